@@ -1,0 +1,52 @@
+//! `skillkeep archive`
+
+use serde_json::json;
+use skillkeep_core::Result;
+
+use super::{Context, show};
+use crate::Exit;
+use crate::args::ArchiveAction;
+use crate::terminal::{DIM, PLAIN, cell, local_time};
+
+pub fn run(context: &Context, action: Option<ArchiveAction>) -> Result<Exit> {
+    let terminal = context.terminal;
+    match action {
+        Some(ArchiveAction::Delete { ids }) => {
+            return context.change(|keep, options| keep.delete_archived(&ids, options));
+        }
+        Some(ArchiveAction::Prune { older_than }) => {
+            return context.change(|keep, options| keep.prune_archive(older_than, options));
+        }
+        Some(ArchiveAction::Show { id, file: Some(file) }) => {
+            return show::document(context, &context.open()?.read_archived_file(&id, &file)?);
+        }
+        Some(ArchiveAction::Show { id, file: None }) => {
+            let files = context.open()?.archived_files(&id)?;
+            terminal.either(&json!({ "files": files }), || {
+                terminal.table(
+                    files
+                        .iter()
+                        .map(|file| vec![cell(PLAIN, &file.path), cell(DIM, format!("{} bytes", file.size))]),
+                )
+            });
+        }
+        None => {
+            let entries = context.open()?.archive()?;
+            terminal.either(&json!({ "entries": entries }), || {
+                terminal.table(entries.iter().map(|entry| {
+                    let item = format!("{}{}", entry.item, if entry.is_bundle { " (bundle)" } else { "" });
+                    vec![
+                        cell(DIM, &entry.id),
+                        cell(DIM, local_time(&entry.archived_at)),
+                        cell(PLAIN, item),
+                        cell(DIM, entry.reason.as_deref().unwrap_or_default()),
+                    ]
+                }));
+                if entries.is_empty() {
+                    terminal.note("the archive is empty");
+                }
+            });
+        }
+    }
+    Ok(Exit::Done)
+}

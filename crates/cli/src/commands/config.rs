@@ -1,0 +1,118 @@
+//! `skillkeep config`
+
+use serde_json::json;
+use skillkeep_core::{Editor, Error, ErrorCode, Preferences, Result, Skillkeep};
+
+use super::Context;
+use crate::args::{ConfigAction, days};
+use crate::terminal::{DIM, PLAIN, cell, tilde};
+use crate::{Exit, system};
+
+pub fn run(context: &Context, action: Option<ConfigAction>) -> Result<Exit> {
+    let (key, value) = match action {
+        None => return show(context),
+        Some(ConfigAction::Set { key, value }) => (key, Some(value)),
+        Some(ConfigAction::Unset { key }) => (key, None),
+    };
+    set(context, &key, value.as_deref()).map_err(|failure| failure.during("changing a setting"))?;
+    let dry_run = context.options.dry_run;
+    context.terminal.either(&json!({ "key": key, "value": value, "dry_run": dry_run }), || {
+        let summary =
+            value.as_ref().map_or_else(|| format!("Unset {key}"), |value| format!("Set {key} to {value}"));
+        context.terminal.line(PLAIN, format!("{}{summary}", if dry_run { "Dry run: " } else { "" }));
+    });
+    Ok(Exit::Done)
+}
+
+fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
+    let (host, dry_run) = (&context.host, context.options.dry_run);
+    let invalid = |help: &str| {
+        Error::new(
+            ErrorCode::InvalidInput,
+            format!("`{}` is no value for `{key}`", value.unwrap_or_default()),
+        )
+        .with_help(help)
+    };
+    let update = |change: &dyn Fn(&mut Preferences)| {
+        if !dry_run {
+            return Preferences::update(host, change).map(drop);
+        }
+        let mut preferences = Preferences::load(host)?;
+        change(&mut preferences);
+        preferences.validate(host)
+    };
+    match (key, key.strip_prefix("editor.").map(str::to_lowercase)) {
+        ("library", _) => {
+            let root = value
+                .map(|folder| Skillkeep::open(host, Some(folder.as_ref())))
+                .transpose()?
+                .map(|keep| keep.root().to_owned());
+            update(&|preferences| preferences.library.clone_from(&root))
+        }
+        ("editor", _) => update(&|preferences| preferences.editor = value.map(str::to_owned)),
+        (_, Some(extension)) if !extension.is_empty() => update(&|preferences| match value {
+            Some(command) => {
+                drop(preferences.editors_by_extension.insert(extension.clone(), command.to_owned()))
+            }
+            None => drop(preferences.editors_by_extension.remove(&extension)),
+        }),
+        ("prune-after", _) => {
+            let age =
+                value.filter(|value| *value != "off").map(days).transpose().map_err(|help| invalid(&help))?;
+            if dry_run { Ok(()) } else { context.open()?.set_pruning(age) }
+        }
+        ("start-at-login", _) => {
+            let on = match value {
+                Some("on" | "true" | "yes") => true,
+                Some("off" | "false" | "no") | None => false,
+                Some(_) => return Err(invalid("give `on` or `off`")),
+            };
+            if dry_run { Ok(()) } else { system::set_start_at_login(on) }
+        }
+        _ => Err(Error::new(ErrorCode::UnknownResource, format!("no setting named `{key}`"))
+            .with_help("the settings are library, editor, editor.EXTENSION, prune-after and start-at-login")),
+    }
+}
+
+fn show(context: &Context) -> Result<Exit> {
+    let (host, terminal) = (&context.host, context.terminal);
+    let (preferences, editors, at_login) =
+        (Preferences::load(host)?, Editor::detect(host), system::starts_at_login());
+    // The settings must stay visible when the library they name has gone.
+    let pruning = context.open().and_then(|keep| keep.pruning()).ok().flatten();
+    let object = json!({
+        "file": host.settings_file().to_string_lossy(),
+        "library": preferences.default_library(host).to_string_lossy(),
+        "editor": preferences.editor,
+        "editors_by_extension": preferences.editors_by_extension,
+        "detected_editors": editors,
+        "prune_after_days": pruning,
+        "start_at_login": at_login,
+    });
+    terminal.either(&object, || {
+        let mut rows = vec![
+            ("library".to_owned(), tilde(&preferences.default_library(host))),
+            ("editor".to_owned(), preferences.editor.clone().unwrap_or_else(|| "(the system's)".to_owned())),
+        ];
+        rows.extend(
+            preferences
+                .editors_by_extension
+                .iter()
+                .map(|(extension, command)| (format!("editor.{extension}"), command.clone())),
+        );
+        rows.push((
+            "prune-after".to_owned(),
+            pruning.map_or_else(|| "off".to_owned(), |days| format!("{days}d")),
+        ));
+        rows.push(("start-at-login".to_owned(), if at_login { "on" } else { "off" }.to_owned()));
+        terminal.table(rows.into_iter().map(|(key, value)| vec![cell(DIM, key), cell(PLAIN, value)]));
+        terminal.note(format!("settings are kept in {}", tilde(&host.settings_file())));
+        if !editors.is_empty() {
+            terminal.note(format!(
+                "editors found: {}",
+                editors.iter().map(|editor| editor.command.as_str()).collect::<Vec<_>>().join(", ")
+            ));
+        }
+    });
+    Ok(Exit::Done)
+}

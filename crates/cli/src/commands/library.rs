@@ -1,0 +1,119 @@
+//! Commands that need more than one call, or a word with the user: init, open, enable and setup.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use skillkeep_core::{Error, ErrorCode, Opening, Options, Outcome, Preferences, Result, Skillkeep};
+
+use super::Context;
+use crate::terminal::{PLAIN, tilde};
+use crate::{Exit, report};
+
+const PLACEHOLDER: &str = "Not described yet. Use only when the user asks for this skill by name.";
+
+pub fn init(
+    context: &Context,
+    folder: Option<PathBuf>,
+    make_default: bool,
+    add_setup_skill: bool,
+) -> Result<Exit> {
+    let Context { host, options, terminal, .. } = context;
+    let default = Preferences::load(host)?.default_library(host);
+    let folder = host.expand(folder.or_else(|| context.library.clone()).unwrap_or_else(|| default.clone()));
+    let mut root = std::path::absolute(&folder).unwrap_or(folder);
+    let is_new = !root.join("plugins").is_dir();
+    if !options.dry_run {
+        let keep = Skillkeep::init(host, &root)?;
+        keep.root().clone_into(&mut root);
+        if make_default {
+            Preferences::update(host, |preferences| preferences.library = Some(root.clone()))?;
+        }
+        if add_setup_skill {
+            keep.add_setup_skill(*options)?;
+        }
+    }
+    terminal.either(
+        &json!({ "library": root.to_string_lossy(), "created": is_new, "dry_run": options.dry_run }),
+        || {
+            let summary = if is_new { "Made a library in" } else { "Already a library:" };
+            terminal.line(
+                PLAIN,
+                format!("{}{summary} {}", if options.dry_run { "Dry run: " } else { "" }, tilde(&root)),
+            );
+            if !make_default && root != default && context.library.is_none() {
+                terminal.note("use it with --library, or run this again with --default");
+            }
+        },
+    );
+    Ok(Exit::Done)
+}
+
+pub fn open(context: &Context, id: &str, file: Option<&str>, reveal: bool) -> Result<Exit> {
+    let path = context.open()?.locate(id, file)?;
+    if reveal && !context.options.dry_run {
+        Opening::reveal(&path)?;
+    } else if !context.options.dry_run
+        && let Opening::Editor(mut editor) = Opening::of(&context.host, &path)?
+    {
+        if context.terminal.json {
+            editor.stdout(std::io::stderr());
+        }
+        let failed = |cause: String| Error::new(ErrorCode::Launch, format!("the editor failed: {cause}"));
+        let status = editor.status().map_err(|cause| failed(cause.to_string()))?;
+        if !status.success() {
+            return Err(failed(status.to_string()));
+        }
+    }
+    context
+        .terminal
+        .either(&json!({ "path": path.to_string_lossy() }), || context.terminal.line(PLAIN, path.display()));
+    Ok(Exit::Done)
+}
+
+pub fn enable(context: &Context, ids: &[String], with_dependencies: bool) -> Result<Exit> {
+    let (keep, terminal) = (context.open()?, context.terminal);
+    let mut preview: Options = context.options;
+    preview.dry_run = true;
+    let needs = match keep.enable(ids, preview)? {
+        Outcome::Done(plan) => plan.needs.join(", "),
+        Outcome::Undecided(_) => String::new(),
+    };
+    if needs.is_empty()
+        || with_dependencies
+        || context.options.consent
+        || terminal.confirm(&format!("Also enable what it requires ({needs})?"))
+    {
+        return report::with_consent(terminal, context.options, |options| {
+            keep.enable_with_needs(ids, options)
+        });
+    }
+    let exit = report::with_consent(terminal, context.options, |options| keep.enable(ids, options))?;
+    if !terminal.json {
+        terminal.warning(format!(
+            "it requires what is still disabled: {needs}; --with-dependencies enables that too"
+        ));
+    }
+    Ok(exit)
+}
+
+pub fn set_up(context: &Context, id: &str, description: Option<String>) -> Result<Exit> {
+    let (keep, terminal, options) = (context.open()?, context.terminal, context.options);
+    let mut outcome = keep.set_up(id, description.as_deref(), options)?;
+    if matches!(outcome, Outcome::Undecided(_)) {
+        let answer = if options.consent || options.dry_run {
+            Some(PLACEHOLDER.to_owned())
+        } else {
+            terminal.ask("What does it do, and when should an agent use it?")
+        };
+        outcome = keep.set_up(id, answer.as_deref(), options)?;
+    }
+    Ok(match outcome {
+        Outcome::Done(done) => report::show(terminal, &done),
+        Outcome::Undecided(decision) => {
+            terminal.either(&decision, || {
+                terminal.note("nothing was changed: a new SKILL.md needs --description TEXT")
+            });
+            Exit::Undecided
+        }
+    })
+}

@@ -1,0 +1,93 @@
+//! Each command calls core once and shows the result.
+
+mod activity;
+mod agents;
+mod archive;
+mod config;
+mod library;
+mod list;
+mod show;
+mod watch;
+
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+use skillkeep_core::{Host, Options, Outcome, Result, Skillkeep};
+
+use crate::args::{Cli, Command};
+use crate::terminal::Terminal;
+use crate::{Exit, report, system};
+
+/// What every command is run with.
+struct Context<'a> {
+    host: Host,
+    library: Option<PathBuf>,
+    options: Options,
+    terminal: &'a Terminal,
+}
+
+impl Context<'_> {
+    fn open(&self) -> Result<Skillkeep> {
+        Skillkeep::open(&self.host, self.library.as_deref())
+    }
+
+    fn change(&self, change: impl Fn(&Skillkeep, Options) -> Result<Outcome>) -> Result<Exit> {
+        let keep = self.open()?;
+        report::with_consent(self.terminal, self.options, |options| change(&keep, options))
+    }
+}
+
+pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
+    let mut options = Options::default();
+    (options.dry_run, options.consent) = (cli.dry_run, cli.yes);
+    let named = || std::env::var_os("SKILLKEEP_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let context = &Context { host: system::host()?, library: cli.library.or_else(named), options, terminal };
+    match cli.command {
+        Command::Init { dir, default, setup_skill } => library::init(context, dir, default, setup_skill),
+        Command::List { query, on, off } => list::run(context, &query, (on || off).then_some(on)),
+        Command::Show { id, file: None } => show::item(context, &id),
+        Command::Show { id, file: Some(file) } => {
+            show::document(context, &context.open()?.read_file(&id, &file)?)
+        }
+        Command::Open { id, file, reveal } => library::open(context, &id, file.as_deref(), reveal),
+        Command::Enable { ids, with_dependencies } => library::enable(context, &ids, with_dependencies),
+        Command::Disable { ids, reason } => {
+            context.change(|keep, options| keep.disable(&ids, reason.as_deref(), options))
+        }
+        Command::Agents { action, all } => agents::run(context, action, all),
+        Command::Connect { agents } => agents::connect(context, &agents),
+        Command::Disconnect { agents } => context.change(|keep, options| keep.disconnect(&agents, options)),
+        Command::Mount { clean } => context.change(|keep, options| keep.mount(clean, options)),
+        Command::Watch => watch::run(context),
+        Command::Scan => activity::scan(context),
+        Command::Setup { id, bundle: true, .. } => {
+            context.change(|keep, options| keep.create_bundle(&id, options))
+        }
+        Command::Setup { id, description, .. } => library::set_up(context, &id, description),
+        Command::Move { ids, bundle } => {
+            context.change(|keep, options| keep.move_skills(&ids, &bundle, options))
+        }
+        Command::Rename { id, name } => context.change(|keep, options| keep.rename(&id, &name, options)),
+        Command::Impact { id } => show::impact(context, &id),
+        Command::Uninstall { ids, reason } => {
+            context.change(|keep, options| keep.uninstall(&ids, reason.as_deref(), options))
+        }
+        Command::Archive { action } => archive::run(context, action),
+        Command::Restore { id } => context.change(|keep, options| keep.restore(&id, options)),
+        Command::Events { action, all } => activity::events(context, action, all),
+        Command::Todos { action } => activity::todos(context, action),
+        Command::History => activity::history(context),
+        Command::Undo { operation } => {
+            context.change(|keep, options| keep.undo(operation.as_deref(), options))
+        }
+        Command::Migrate { dir } => context.change(|keep, options| keep.migrate(dir.as_deref(), options)),
+        Command::Config { action } => config::run(context, action),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "skillkeep", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            terminal.either(&serde_json::json!({ "script": script }), || terminal.text(&script));
+            Ok(Exit::Done)
+        }
+    }
+}

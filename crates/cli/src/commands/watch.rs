@@ -1,0 +1,64 @@
+//! `skillkeep watch`
+
+use serde_json::json;
+use skillkeep_core::{Error, ErrorCode, Overview, Result, Update};
+
+use super::Context;
+use crate::terminal::{DIM, PLAIN, Terminal, tilde};
+use crate::{Exit, report};
+
+pub fn run(context: &Context) -> Result<Exit> {
+    if context.options.dry_run {
+        return Err(Error::new(ErrorCode::InvalidInput, "`watch` has no dry run")
+            .with_help("`skillkeep scan --dry-run` shows what it would do now"));
+    }
+    let (keep, terminal) = (context.open()?, context.terminal);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime =
+        runtime.map_err(|cause| Error::new(ErrorCode::State, format!("cannot start watching: {cause}")))?;
+    runtime.block_on(async {
+        let (mut watcher, mut warnings, mut conflicts, mut is_first) = (keep.watch(), Vec::new(), Vec::new(), true);
+        loop {
+            let update = watcher.next().await?;
+            conflicts = update.overview.as_deref().map_or(conflicts, conflicts_in);
+            let trouble = update.error.iter().map(|error| error.message.clone());
+            let now: Vec<String> = trouble.chain(update.polling.iter().map(|reason| format!("{reason}; checking every 10 seconds"))).chain(conflicts.clone()).collect();
+            let has_news = is_first || now != warnings || !update.events.is_empty() || !update.changes.is_empty();
+            if terminal.json && has_news {
+                terminal.object(&json!({ "events": update.events, "changes": update.changes, "notes": update.notes, "warnings": now, "error": update.error }));
+            } else if has_news {
+                if is_first {
+                    terminal.note(format!("watching {}; Ctrl+C stops", tilde(keep.root())));
+                }
+                now.iter().filter(|warning| !warnings.contains(*warning)).for_each(|warning| terminal.warning(warning));
+                show(terminal, &update);
+            }
+            if terminal.is_closed() {
+                return Ok(Exit::Done);
+            }
+            (warnings, is_first) = (now, false);
+        }
+    })
+}
+
+fn conflicts_in(overview: &Overview) -> Vec<String> {
+    let of_agent = |agent: &skillkeep_core::Agent| {
+        let conflicts = agent.conflicts.iter().map(|conflict| {
+            format!("conflict between {} and {}: {}", agent.id, conflict.skill, conflict.message)
+        });
+        conflicts.chain(agent.error.iter().map(|error| format!("{}: {error}", agent.id))).collect::<Vec<_>>()
+    };
+    overview.agents.iter().flat_map(of_agent).collect()
+}
+
+fn show(terminal: &Terminal, update: &Update) {
+    let time = jiff::Zoned::now().strftime("%H:%M:%S").to_string();
+    let mounts = report::mount_lines(&update.changes).into_iter().map(|line| (DIM, line));
+    let news = update
+        .events
+        .iter()
+        .map(|event| event.headline())
+        .chain(update.notes.clone())
+        .map(|line| (PLAIN, line));
+    mounts.chain(news).for_each(|(style, line)| terminal.line(style, format!("{time}  {line}")));
+}

@@ -1,0 +1,53 @@
+//! The Skillkeep command line, and the few facts about this system that the window needs too.
+
+mod args;
+mod commands;
+mod report;
+pub mod system;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use serde_json::json;
+use skillkeep_core::{Error, ErrorCode};
+
+use crate::args::Cli;
+use crate::terminal::Terminal;
+
+/// How a command ended. Scripts depend on these numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    Undecided = 3,
+}
+
+/// Runs the command that this process was started with.
+pub fn run() -> ExitCode {
+    let exit = match Cli::try_parse() {
+        Ok(cli) => {
+            let terminal = Terminal::new(cli.json);
+            commands::run(cli, &terminal).unwrap_or_else(|failure| {
+                terminal.error(&failure);
+                Exit::Failed
+            })
+        }
+        Err(misuse) => explain(&misuse),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn explain(misuse: &clap::Error) -> Exit {
+    if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+        let text = misuse.to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let error =
+            Error::new(ErrorCode::InvalidInput, cause).with_help("`skillkeep --help` shows the usage");
+        Terminal::new(true).object(&json!({ "error": error }));
+    } else {
+        misuse.print().ok();
+    }
+    if misuse.use_stderr() { Exit::Usage } else { Exit::Done }
+}

@@ -1,0 +1,129 @@
+//! Shows what a change did, and asks the questions that it raises.
+
+use skillkeep_core::{Action, Change, Decision, Impact, Options, Outcome, Report, Result};
+
+use crate::Exit;
+use crate::terminal::{DIM, PLAIN, Terminal, cell, counted, local_time, tilde};
+
+/// Runs a change, and runs it again with consent if it needs that and the user gives it.
+pub fn with_consent(
+    terminal: &Terminal,
+    mut options: Options,
+    change: impl Fn(Options) -> Result<Outcome>,
+) -> Result<Exit> {
+    let decision = match change(options)? {
+        Outcome::Done(report) => return Ok(show(terminal, &report)),
+        Outcome::Undecided(decision) => decision,
+    };
+    terminal.either(&decision, || explain(terminal, &decision));
+    if terminal.confirm("Go ahead?") {
+        options.consent = true;
+        if let Outcome::Done(mut report) = change(options)? {
+            // It has just been shown.
+            report.impact = Impact::default();
+            return Ok(show(terminal, &report));
+        }
+    }
+    if !terminal.json {
+        terminal.note("nothing was changed; --yes goes ahead without asking");
+    }
+    Ok(Exit::Undecided)
+}
+
+fn explain(terminal: &Terminal, decision: &Decision) {
+    match decision {
+        Decision::Dependents { dependents, impact, .. } => {
+            terminal.line(PLAIN, format!("This would break {}.", counted(dependents.len(), "dependent")));
+            show_impact(terminal, impact);
+        }
+        Decision::Delete { entries, .. } => {
+            terminal.line(PLAIN, "This would delete for good, with no undo:");
+            terminal.table(entries.iter().map(|entry| {
+                vec![
+                    cell(PLAIN, format!("  {}", entry.item)),
+                    cell(DIM, format!("archived {}", local_time(&entry.archived_at))),
+                ]
+            }));
+        }
+        _ => terminal.line(PLAIN, "This needs a decision; --json shows it."),
+    }
+}
+
+/// A mount that could not be written fails the command. One that is blocked by the user's own files does not.
+pub fn show(terminal: &Terminal, report: &Report) -> Exit {
+    terminal.either(report, || {
+        if report.dry_run {
+            terminal.line(PLAIN, format!("Dry run: {}", report.summary));
+            terminal.table(report.changes.iter().map(|change| {
+                let destination =
+                    change.to.as_ref().map(|to| format!(" -> {}", tilde(to))).unwrap_or_default();
+                vec![
+                    cell(DIM, format!("  {}", format!("{:?}", change.action).to_lowercase())),
+                    cell(PLAIN, tilde(&change.path) + &destination),
+                    cell(PLAIN, ""),
+                ]
+            }));
+        } else {
+            terminal.line(PLAIN, &report.summary);
+            mount_lines(&report.changes).iter().for_each(|line| terminal.line(DIM, format!("  {line}")));
+        }
+        show_impact(terminal, &report.impact);
+        report.notes.iter().for_each(|note| terminal.note(note));
+        let concerns_it =
+            |skill: &str| report.ids.iter().any(|id| skill == id || skill.starts_with(&format!("{id}/")));
+        let is_about_mounts = report.ids.is_empty()
+            || report
+                .conflicts
+                .iter()
+                .any(|conflict| conflict.agents.iter().any(|agent| report.ids.contains(agent)));
+        for conflict in report.conflicts.iter().filter(|conflict| {
+            is_about_mounts || conflict.failed || conflict.skill.as_deref().is_some_and(concerns_it)
+        }) {
+            let subject = conflict.skill.as_ref().map(|skill| format!(" and {skill}")).unwrap_or_default();
+            terminal.warning(format!(
+                "conflict between {}{subject}: {} ({})",
+                conflict.agents.join(", "),
+                conflict.message,
+                tilde(&conflict.path)
+            ));
+        }
+    });
+    if report.conflicts.iter().any(|conflict| conflict.failed) { Exit::Failed } else { Exit::Done }
+}
+
+/// "codex: 3 links added, 1 removed", for each folder.
+pub fn mount_lines(changes: &[Change]) -> Vec<String> {
+    let mut folders: Vec<&Vec<String>> =
+        changes.iter().map(|change| &change.agents).filter(|agents| !agents.is_empty()).collect();
+    folders.sort();
+    folders.dedup();
+    let line = |agents: &Vec<String>| {
+        let count = |action| {
+            changes.iter().filter(|change| change.action == action && change.agents == *agents).count()
+        };
+        let parts = [(count(Action::Mount), "added"), (count(Action::Unmount), "removed")]
+            .into_iter()
+            .filter(|(count, _)| *count > 0);
+        format!(
+            "{}: {}",
+            agents.join(", "),
+            parts
+                .map(|(count, verb)| format!("{} {verb}", counted(count, "link")))
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
+    };
+    folders.into_iter().map(line).collect()
+}
+
+pub fn show_impact(terminal: &Terminal, impact: &Impact) {
+    let groups = [
+        ("required by", &impact.required),
+        ("required by bundle", &impact.bundles),
+        ("optional for", &impact.optional),
+        ("mentioned by", &impact.mentions),
+    ];
+    terminal.table(groups.into_iter().flat_map(|(label, ids)| {
+        ids.iter().map(move |id| vec![cell(DIM, format!("  {label}")), cell(PLAIN, id)])
+    }));
+}

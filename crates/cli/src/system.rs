@@ -1,0 +1,48 @@
+//! What core leaves to its callers: the environment, and starting at login.
+
+use std::path::Path;
+
+use auto_launch::{AutoLaunch, AutoLaunchBuilder, LinuxLaunchMode, MacOSLaunchMode};
+use skillkeep_core::{Error, ErrorCode, Host, Result};
+
+const APP: &str = "skillkeep-app";
+
+/// This machine, as the environment describes it.
+pub fn host() -> Result<Host> {
+    let home = std::env::home_dir().filter(|home| home.is_absolute());
+    let home = home.ok_or_else(|| {
+        Error::new(ErrorCode::Config, "the home folder is unknown").with_help("set HOME to its full path")
+    })?;
+    Ok(Host::new(home, std::env::vars_os()))
+}
+
+/// Whether the app starts, in the tray, when the user logs in.
+pub fn starts_at_login() -> bool {
+    login_item(Path::new(APP)).and_then(|item| item.is_enabled()).unwrap_or(false)
+}
+
+/// Turns that on or off. The app must be installed beside this program.
+pub fn set_start_at_login(on: bool) -> Result<()> {
+    let app = std::env::current_exe()
+        .unwrap_or_default()
+        .with_file_name(format!("{APP}{}", std::env::consts::EXE_SUFFIX));
+    if on && !app.is_file() {
+        let error = Error::new(ErrorCode::State, format!("the app is not at `{}`", app.display()));
+        return Err(error.with_help("turn this on in the app's Settings instead"));
+    }
+    let changed = login_item(&app).and_then(|item| if on { item.enable() } else { item.disable() });
+    changed.map_err(|cause| Error::new(ErrorCode::Write, format!("cannot change the login item: {cause}")))
+}
+
+fn login_item(app: &Path) -> auto_launch::Result<AutoLaunch> {
+    let path = app.to_string_lossy();
+    // The path becomes part of a command line everywhere but on macOS.
+    let command = if cfg!(target_os = "macos") { path.into_owned() } else { format!("\"{path}\"") };
+    AutoLaunchBuilder::new()
+        .set_app_name("Skillkeep")
+        .set_app_path(&command)
+        .set_args(&["--hidden"])
+        .set_linux_launch_mode(LinuxLaunchMode::XdgAutostart)
+        .set_macos_launch_mode(MacOSLaunchMode::LaunchAgent)
+        .build()
+}

@@ -1,0 +1,35 @@
+//! Makes the calls in `write` fail on demand, on the current thread.
+
+use std::cell::Cell;
+use std::io;
+
+/// Which changing call fails, counted from zero.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Fault {
+    /// That call alone: a passing error.
+    Once(usize),
+    /// That call and all after it, which leaves the disk as a kill would.
+    From(usize),
+}
+
+thread_local! {
+    static ARMED: Cell<Option<(Fault, usize)>> = const { Cell::new(None) };
+}
+
+/// Runs `work` under the fault, and says whether the fault was reached.
+pub(crate) fn with<T>(fault: Fault, work: impl FnOnce() -> T) -> (T, bool) {
+    ARMED.set(Some((fault, 0)));
+    let result = work();
+    let (Fault::Once(first) | Fault::From(first)) = fault;
+    (result, ARMED.take().is_some_and(|(_, calls)| calls > first))
+}
+
+pub(super) fn check() -> io::Result<()> {
+    let Some((fault, calls)) = ARMED.get() else { return Ok(()) };
+    ARMED.set(Some((fault, calls + 1)));
+    let fails = match fault {
+        Fault::Once(call) => calls == call,
+        Fault::From(call) => calls >= call,
+    };
+    if fails { Err(io::Error::other("injected fault")) } else { Ok(()) }
+}

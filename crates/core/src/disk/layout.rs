@@ -1,0 +1,128 @@
+//! The names of the files and folders in a library.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+pub(crate) const PLUGINS: &str = "plugins";
+pub(crate) const SKILLS: &str = "skills";
+pub(crate) const SKILL_FILE: &str = "SKILL.md";
+pub(crate) const DASHBOARD_FILE: &str = "dashboard.yaml";
+pub(crate) const DASHBOARD_PAGES: &str = "dashboard";
+pub(crate) const ARCHIVE: &str = "plugins/.archive";
+pub(crate) const LEGACY_CONFIG: &str = "config.yaml";
+pub(crate) const LEGACY_STATE: &str = "config/system/plugin_state.json";
+
+pub(crate) const DISABLED: &str = ".disabled";
+pub(crate) const STARTER: &str = ".starter";
+pub(crate) const ARCHIVE_META: &str = ".archive-meta.json";
+pub(crate) const PROVENANCE: &str = ".registry.json";
+pub(crate) const TODO_NEW: &str = "TODO_NEWSKILL";
+pub(crate) const TODO_BROKEN: &str = "TODO_BROKEN_DEP";
+pub(crate) const TEMPORARY_PREFIX: &str = ".skillkeep-tmp-";
+
+/// Whether a file is one of our markers, which are never the user's edits.
+pub(crate) fn is_marker(name: &str) -> bool {
+    [DISABLED, STARTER, ARCHIVE_META, PROVENANCE, TODO_NEW, TODO_BROKEN]
+        .iter()
+        .any(|marker| name.eq_ignore_ascii_case(marker))
+        || name.starts_with(".disabled.")
+        || name.starts_with(TEMPORARY_PREFIX)
+        || (name.starts_with('.')
+            && [DISABLED, TODO_NEW, TODO_BROKEN].iter().any(|marker| name.ends_with(marker)))
+}
+
+/// Folders that tools fill and that never hold a skill.
+pub(crate) fn is_tool_folder(name: &str) -> bool {
+    matches!(
+        name,
+        ".git"
+            | ".hg"
+            | ".svn"
+            | ".jj"
+            | "node_modules"
+            | ".venv"
+            | "__pycache__"
+            | "__pypackages__"
+            | "site-packages"
+            | ".tox"
+            | "__MACOSX"
+    )
+}
+
+/// A library's root, with links resolved, and the places below it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub(crate) root: PathBuf,
+}
+
+impl Layout {
+    pub(crate) fn plugins(&self) -> PathBuf {
+        self.root.join(PLUGINS)
+    }
+
+    /// Fails unless `plugins/` can be listed, so that a missing drive never reads as an empty library.
+    pub(crate) fn require_plugins(&self) -> Result<()> {
+        std::fs::read_dir(self.plugins()).map(drop).map_err(|cause| self.unavailable(&cause))
+    }
+
+    pub(crate) fn unavailable(&self, cause: &std::io::Error) -> Error {
+        Error::read(&self.plugins(), cause)
+            .with_help("your agents keep their links meanwhile; reconnect the drive or put the folder back")
+    }
+
+    pub(crate) fn archive(&self) -> PathBuf {
+        self.absolute(ARCHIVE)
+    }
+
+    pub(crate) fn runtime(&self) -> PathBuf {
+        self.root.join("runtime")
+    }
+
+    pub(crate) fn snapshot(&self) -> PathBuf {
+        self.runtime().join("plugin_watcher_snapshot.json")
+    }
+
+    pub(crate) fn events(&self) -> PathBuf {
+        self.runtime().join("plugin_events.json")
+    }
+
+    pub(crate) fn todos(&self) -> PathBuf {
+        self.runtime().join("todos")
+    }
+
+    pub(crate) fn history(&self) -> PathBuf {
+        self.runtime().join("history")
+    }
+
+    /// `path` as records hold it: from the root and with `/`, or whole if it lies outside.
+    pub(crate) fn relative(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.root) {
+            Ok(below) => slashed(below),
+            Err(_) => path.to_string_lossy().into_owned(),
+        }
+    }
+
+    pub(crate) fn absolute(&self, recorded: &str) -> PathBuf {
+        self.root.join(recorded).components().collect()
+    }
+}
+
+/// A relative path with `/` between its parts on every system.
+pub(crate) fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// The last part of a path.
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().map(|name| name.to_string_lossy().into_owned()).unwrap_or_default()
+}
+
+/// The id of the skill or bundle that is, or was, at this path below `plugins/`.
+pub(crate) fn id_at(below_plugins: &Path) -> Option<String> {
+    let mut parts: Vec<&str> = below_plugins.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
+    if parts.len() > 2 && parts[1].eq_ignore_ascii_case(SKILLS) {
+        parts.remove(1);
+    }
+    super::read::stays_below(below_plugins).then(|| parts.join("/"))
+}

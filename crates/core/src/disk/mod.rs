@@ -1,0 +1,13 @@
+//! Every read and write of the filesystem that needs care: limits, atomic files, the lock, the journal.
+
+#[cfg(test)]
+pub(crate) mod fault;
+pub(crate) mod journal;
+pub(crate) mod layout;
+pub(crate) mod lock;
+pub(crate) mod plan;
+pub(crate) mod read;
+pub(crate) mod record;
+pub(crate) mod step;
+pub(crate) mod text;
+pub(crate) mod write;

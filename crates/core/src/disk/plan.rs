@@ -1,0 +1,203 @@
+//! Builds a list of steps, checking each against the disk as the steps before it will leave it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::layout::Layout;
+use super::step::{Content, Step, changed_meanwhile};
+use super::{read, write};
+use crate::error::{Error, Result};
+
+/// Steps that fit the disk. Building one writes nothing.
+#[derive(Debug)]
+pub(crate) struct Plan<'a> {
+    pub(crate) layout: &'a Layout,
+    steps: Vec<Step>,
+    /// The positions of the steps that name each path.
+    touched: HashMap<PathBuf, Vec<usize>>,
+}
+
+/// What a path will hold once the planned steps have run.
+enum Foreseen<'a> {
+    Nothing,
+    Folder,
+    File(&'a Content),
+    Link(&'a Path),
+    /// Whatever is at this path now.
+    AsOnDisk(PathBuf),
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(layout: &'a Layout) -> Self {
+        Self { layout, steps: Vec::new(), touched: HashMap::new() }
+    }
+
+    pub(crate) fn into_steps(self) -> Vec<Step> {
+        self.steps
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    pub(crate) fn exists(&self, path: &Path) -> bool {
+        match self.foresee(path, self.steps.len()) {
+            Foreseen::Nothing => false,
+            Foreseen::AsOnDisk(now) => read::occupied(&now),
+            Foreseen::Folder | Foreseen::File(_) | Foreseen::Link(_) => true,
+        }
+    }
+
+    pub(crate) fn content(&self, path: &Path) -> Result<Vec<u8>> {
+        match self.foresee(path, self.steps.len()) {
+            Foreseen::File(content) => Ok(content.bytes().to_vec()),
+            Foreseen::AsOnDisk(now) => {
+                read::bytes(&now, read::FILE_LIMIT).map_err(|cause| Error::read(&now, &cause))
+            }
+            Foreseen::Nothing | Foreseen::Folder | Foreseen::Link(_) => Err(missing(path)),
+        }
+    }
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        match self.foresee(path, self.steps.len()) {
+            Foreseen::Link(target) => Some(target.to_owned()),
+            Foreseen::AsOnDisk(now) => read::link_target(&now).ok(),
+            Foreseen::Nothing | Foreseen::Folder | Foreseen::File(_) => None,
+        }
+    }
+
+    /// Makes a folder and whatever is missing above it.
+    pub(crate) fn create_folders(&mut self, path: &Path) -> Result<()> {
+        let missing: Vec<&Path> = path.ancestors().take_while(|folder| !self.exists(folder)).collect();
+        missing
+            .into_iter()
+            .rev()
+            .try_for_each(|folder| self.push(Step::CreateFolder { path: self.layout.relative(folder) }))
+    }
+
+    /// Removes `folder` and those above it, short of `kept`, as far as they turn out to be empty.
+    pub(crate) fn remove_empty_folders(&mut self, folder: &Path, kept: &Path) -> Result<()> {
+        folder
+            .ancestors()
+            .take_while(|folder| folder.starts_with(kept) && *folder != kept)
+            .try_for_each(|folder| self.push(Step::RemoveFolder { path: self.layout.relative(folder) }))
+    }
+
+    pub(crate) fn create_file(&mut self, path: &Path, content: impl Into<Vec<u8>>) -> Result<()> {
+        self.create_folders(write::parent(path))?;
+        self.push(Step::CreateFile { path: self.layout.relative(path), content: content.into().into() })
+    }
+
+    /// Removes a file, or a link in its place.
+    pub(crate) fn remove_file(&mut self, path: &Path) -> Result<()> {
+        let recorded = self.layout.relative(path);
+        match self.link_target(path) {
+            Some(target) => self.push(Step::RemoveLink { path: recorded, target }),
+            None => self.push(Step::RemoveFile { path: recorded, content: self.content(path)?.into() }),
+        }
+    }
+
+    pub(crate) fn edit_file(&mut self, path: &Path, after: Vec<u8>) -> Result<()> {
+        self.push(Step::EditFile {
+            path: self.layout.relative(path),
+            before: self.content(path)?.into(),
+            after: after.into(),
+        })
+    }
+
+    pub(crate) fn create_link(&mut self, path: &Path, target: PathBuf) -> Result<()> {
+        self.create_folders(write::parent(path))?;
+        self.push(Step::CreateLink { path: self.layout.relative(path), target })
+    }
+
+    pub(crate) fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
+        self.create_folders(write::parent(to))?;
+        self.push(Step::Move { from: self.layout.relative(from), to: self.layout.relative(to) })
+    }
+
+    /// Adds a step as it is, or says why it does not fit.
+    pub(crate) fn push(&mut self, step: Step) -> Result<()> {
+        step.check_reach(self.layout)?;
+        let path = &self.layout.absolute(step.paths().0);
+        match &step {
+            Step::CreateFolder { .. } => self.require(write::parent(path))?,
+            Step::RemoveFolder { .. } if !self.exists(path) => return Ok(()),
+            Step::RemoveFolder { .. } => {}
+            Step::CreateFile { .. } | Step::CreateLink { .. } => self.require_free(path)?,
+            Step::RemoveFile { content, .. } | Step::EditFile { before: content, .. } => {
+                self.require(path)?;
+                if self.content(path)? != content.bytes() {
+                    return Err(changed_meanwhile(path));
+                }
+            }
+            Step::RemoveLink { target, .. } => {
+                if self.link_target(path).as_ref() != Some(target) {
+                    return Err(changed_meanwhile(path));
+                }
+            }
+            Step::Move { to, .. } => {
+                self.require(path)?;
+                self.require_free(&self.layout.absolute(to))?;
+            }
+        }
+        // Making a folder that is there must not hide its contents from later checks, and a
+        // removal may find the folder in use, so it counts as still there.
+        let changes_outlook = match step {
+            Step::CreateFolder { .. } => !self.exists(path),
+            Step::RemoveFolder { .. } => false,
+            _ => true,
+        };
+        if changes_outlook {
+            for named in step.each_path() {
+                self.touched.entry(self.layout.absolute(named)).or_default().push(self.steps.len());
+            }
+        }
+        self.steps.push(step);
+        Ok(())
+    }
+
+    fn require(&self, path: &Path) -> Result<()> {
+        if self.exists(path) { Ok(()) } else { Err(missing(path)) }
+    }
+
+    fn require_free(&self, path: &Path) -> Result<()> {
+        if self.exists(path) {
+            return Err(Error::state(format!("`{}` already exists", path.display())));
+        }
+        self.require(write::parent(path))
+    }
+
+    /// Follows `path` back through the first `count` steps.
+    fn foresee(&self, path: &Path, count: usize) -> Foreseen<'_> {
+        let latest = path
+            .ancestors()
+            .filter_map(|named| {
+                Some((*self.touched.get(named)?.iter().rfind(|position| **position < count)?, named))
+            })
+            .max();
+        let Some((position, named)) = latest else { return Foreseen::AsOnDisk(path.to_owned()) };
+        match &self.steps[position] {
+            Step::Move { from, to } if self.layout.absolute(to) == named => {
+                let below = path.components().skip(named.components().count());
+                self.foresee(
+                    &self.layout.absolute(from).components().chain(below).collect::<PathBuf>(),
+                    position,
+                )
+            }
+            _ if named != path => Foreseen::Nothing,
+            Step::CreateFolder { .. } => Foreseen::Folder,
+            Step::CreateFile { content, .. } | Step::EditFile { after: content, .. } => {
+                Foreseen::File(content)
+            }
+            Step::CreateLink { target, .. } => Foreseen::Link(target),
+            Step::Move { .. }
+            | Step::RemoveFolder { .. }
+            | Step::RemoveFile { .. }
+            | Step::RemoveLink { .. } => Foreseen::Nothing,
+        }
+    }
+}
+
+fn missing(path: &Path) -> Error {
+    Error::state(format!("`{}` is no longer there", path.display()))
+}

@@ -1,0 +1,153 @@
+//! Reading files that someone else wrote: only regular files, and only up to a limit.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+/// The most that is read of a `SKILL.md`, manifest, page or previewed file.
+pub(crate) const FILE_LIMIT: u64 = 2 * 1024 * 1024;
+
+/// A whole file of at most `limit` bytes.
+pub(crate) fn bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let size = readable_size(&fs::metadata(path)?, limit)?;
+    let mut content = Vec::with_capacity(size + 1);
+    File::open(path)?.take(limit).read_to_end(&mut content)?;
+    Ok(content)
+}
+
+/// Opening a pipe or device would block for ever, so the kind is checked first.
+fn readable_size(metadata: &Metadata, limit: u64) -> io::Result<usize> {
+    if metadata.is_dir() {
+        return Err(io::Error::other("it is a folder, not a file"));
+    }
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is a pipe, socket or device, not a regular file"));
+    }
+    if metadata.len() > limit {
+        let message = format!("it is larger than the limit of {} MiB", limit / (1024 * 1024));
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    usize::try_from(metadata.len()).map_err(io::Error::other)
+}
+
+/// Whether an error says that nothing is there, as opposed to something that cannot be reached.
+pub(crate) fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// `None` in place of the error for a missing file.
+pub(crate) fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(error) if is_absent(&error) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether anything has this name, a dangling link included.
+pub(crate) fn occupied(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok()
+}
+
+/// One entry of a folder. The kind is the entry's own: links are not followed.
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    pub(crate) name: String,
+    pub(crate) kind: fs::FileType,
+    /// False when the name is not valid Unicode, so that `name` only resembles it.
+    pub(crate) exact: bool,
+}
+
+/// A folder's entries in name order.
+pub(crate) fn entries(folder: &Path) -> io::Result<Vec<Entry>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let Some(kind) = optional(entry.file_type())? else { continue };
+        found.push(match entry.file_name().into_string() {
+            Ok(name) => Entry { name, kind, exact: true },
+            Err(name) => Entry { name: name.to_string_lossy().into_owned(), kind, exact: false },
+        });
+    }
+    found.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Ok(found)
+}
+
+/// The entry called `name` in any letter case; the exact spelling wins.
+pub(crate) fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
+    let exact = entries.iter().find(|entry| entry.name == name);
+    exact.or_else(|| entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)))
+}
+
+/// `path` with every link resolved.
+pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
+/// Where `path` is or would be made: its longest existing part resolved, and the rest as written.
+pub(crate) fn real_path_so_far(path: &Path) -> PathBuf {
+    path.ancestors()
+        .find_map(|existing| {
+            let (real, rest) = (real_path(existing).ok()?, path.strip_prefix(existing).ok()?);
+            Some(real.components().chain(rest.components()).collect())
+        })
+        .unwrap_or_else(|| path.to_owned())
+}
+
+/// Whether `path` is relative, names something, and never climbs.
+pub(crate) fn stays_below(path: &Path) -> bool {
+    path.components().next().is_some() && path.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// What a stat says about a file's version. Equal signatures mean it need not be read again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Signature {
+    pub(crate) size: u64,
+    /// Nanoseconds since 1970.
+    pub(crate) modified: i128,
+    /// When the inode last changed. Copying and unpacking restore `modified`, but cannot restore this.
+    pub(crate) changed: i128,
+    pub(crate) inode: u64,
+}
+
+impl Signature {
+    pub(crate) fn of(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().ok().and_then(nanoseconds).unwrap_or(0);
+        #[cfg(unix)]
+        let (changed, inode) = {
+            use std::os::unix::fs::MetadataExt;
+            (i128::from(metadata.ctime()) * 1_000_000_000 + i128::from(metadata.ctime_nsec()), metadata.ino())
+        };
+        #[cfg(not(unix))]
+        let (changed, inode) = (modified.max(metadata.created().ok().and_then(nanoseconds).unwrap_or(0)), 0);
+        Self { size: metadata.len(), modified, changed, inode }
+    }
+
+    pub(crate) fn at(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|metadata| Self::of(&metadata))
+    }
+}
+
+/// What stays the same when a folder is renamed. Inode numbers are reused at once, so the time of
+/// birth is part of it, and a filesystem that does not record one gives no identity.
+pub(crate) fn identity(metadata: &Metadata) -> Option<String> {
+    let born = nanoseconds(metadata.created().ok()?)?;
+    Some(format!("{}:{born}", Signature::of(metadata).inode))
+}
+
+fn nanoseconds(time: std::time::SystemTime) -> Option<i128> {
+    i128::try_from(time.duration_since(UNIX_EPOCH).ok()?.as_nanos()).ok()
+}
+
+/// A link's target as it was written, without the `\\?\` that Windows adds.
+pub(crate) fn link_target(path: &Path) -> io::Result<PathBuf> {
+    fs::read_link(path).map(|target| dunce::simplified(&target).to_owned())
+}
+
+pub(crate) fn is_executable(metadata: &Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0;
+    #[cfg(not(unix))]
+    return metadata.is_dir();
+}

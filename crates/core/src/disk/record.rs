@@ -1,0 +1,94 @@
+//! JSON files whose shape we define. Each carries a `format` number.
+
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::layout::file_name;
+use super::{read, write};
+use crate::error::{Error, ErrorCode, Result};
+
+/// The format that this release writes, and the newest it reads.
+pub(crate) const FORMAT: u32 = 1;
+
+const RECORD_LIMIT: u64 = 256 * 1024 * 1024;
+
+/// What was found where a record should be.
+#[derive(Debug)]
+pub(crate) enum Loaded<T> {
+    Missing,
+    /// With the reason.
+    Corrupt(String),
+    Found(T),
+}
+
+impl<T> Loaded<T> {
+    pub(crate) fn found(self) -> Option<T> {
+        match self {
+            Self::Found(value) => Some(value),
+            Self::Missing | Self::Corrupt(_) => None,
+        }
+    }
+}
+
+/// Reads a record. One from a newer release is an error, so that no caller rewrites it.
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Loaded<T>> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u32,
+    }
+
+    let bytes = match read::optional(read::bytes(path, RECORD_LIMIT)) {
+        Ok(Some(bytes)) => bytes,
+        Ok(None) => return Ok(Loaded::Missing),
+        Err(cause) if cause.raw_os_error().is_none() => return Ok(Loaded::Corrupt(cause.to_string())),
+        Err(cause) => return Err(Error::read(path, &cause)),
+    };
+    let text = super::text::decode(&bytes).text;
+    if let Ok(Header { format }) = serde_json::from_str(&text)
+        && format > FORMAT
+    {
+        let message =
+            format!("`{}` has format {format}, and this Skillkeep reads up to {FORMAT}", path.display());
+        return Err(Error::new(ErrorCode::NewerFormat, message));
+    }
+    Ok(serde_json::from_str(&text).map_or_else(|cause| Loaded::Corrupt(cause.to_string()), Loaded::Found))
+}
+
+/// Reads a record that can be rebuilt, moving a corrupt one out of the way. Needs the lock.
+pub(crate) fn load_or_set_aside<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let loaded = load(path)?;
+    if let Loaded::Corrupt(reason) = &loaded {
+        set_aside(path, reason)?;
+    }
+    Ok(loaded.found())
+}
+
+pub(crate) fn set_aside(path: &Path, reason: &str) -> Result<()> {
+    let aside = unused_name(path, "corrupt");
+    tracing::warn!(file = %aside.display(), reason, "set a corrupt file aside");
+    write::rename(path, &aside)
+}
+
+/// `NAME.SUFFIX` beside `path`, numbered if that is taken.
+pub(crate) fn unused_name(path: &Path, suffix: &str) -> PathBuf {
+    let name = file_name(path);
+    let mut candidate = path.with_file_name(format!("{name}.{suffix}"));
+    let mut number = 1;
+    while read::occupied(&candidate) {
+        number += 1;
+        candidate = path.with_file_name(format!("{name}.{suffix}-{number}"));
+    }
+    candidate
+}
+
+pub(crate) fn to_bytes(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec_pretty(value).map_err(|cause| Error::write(path, &cause.into()))?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<()> {
+    write::replace_file(path, &to_bytes(path, value)?)
+}

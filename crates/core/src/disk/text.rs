@@ -1,0 +1,88 @@
+//! Text as editors save it: with a byte order mark, in UTF-16, or in a Windows code page.
+
+use std::io;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use super::read;
+
+/// A file's text, and how to write it back the way it came.
+#[derive(Debug)]
+pub(crate) struct Decoded {
+    /// Without its byte order mark; line ends are as in the file.
+    pub(crate) text: String,
+    encoding: &'static Encoding,
+    has_mark: bool,
+}
+
+/// A text file with `\n` line ends.
+pub(crate) fn read(path: &Path) -> io::Result<String> {
+    Ok(unix_lines(decode(&read::bytes(path, read::FILE_LIMIT)?).text))
+}
+
+pub(crate) fn unix_lines(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Decoded {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    let text = encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned();
+    Decoded { text, encoding, has_mark: mark > 0 }
+}
+
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
+        [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        // One stray byte must not garble the real UTF-8 around it.
+        _ if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => UTF_8,
+        _ => WINDOWS_1252,
+    }
+}
+
+impl Decoded {
+    /// `text` in this file's encoding.
+    pub(crate) fn encode(&self, text: &str) -> Vec<u8> {
+        let marked = if self.has_mark { format!("\u{feff}{text}") } else { text.to_owned() };
+        if self.encoding == UTF_16LE {
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            self.encoding.encode(&marked).0.into_owned()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_reads_alike_and_writes_back_unchanged() {
+        let text = "name: café\r\n";
+        let little = || text.encode_utf16().flat_map(u16::to_le_bytes);
+        let big = || text.encode_utf16().flat_map(u16::to_be_bytes);
+        let files: [Vec<u8>; 7] = [
+            text.into(),
+            format!("\u{feff}{text}").into(),
+            [0xff, 0xfe].into_iter().chain(little()).collect(),
+            [0xfe, 0xff].into_iter().chain(big()).collect(),
+            little().collect(),
+            big().collect(),
+            b"name: caf\xe9\r\n".into(),
+        ];
+        for bytes in files {
+            let decoded = decode(&bytes);
+            assert_eq!(decoded.text, text);
+            assert_eq!(decoded.encode(text), bytes);
+        }
+    }
+
+    #[test]
+    fn a_stray_byte_spoils_only_itself() {
+        assert_eq!(decode(b"caf\xc3\xa9 \xff").text, "café \u{fffd}");
+    }
+}

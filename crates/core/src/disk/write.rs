@@ -1,0 +1,146 @@
+//! The only code that changes the filesystem. Nothing here overwrites unless its name says so.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::layout::TEMPORARY_PREFIX;
+use super::read;
+use crate::error::{Error, Result};
+
+/// Runs one changing call. Every such call passes here, so that tests can fail each in turn.
+pub(super) fn attempt<T>(path: &Path, call: impl FnOnce() -> io::Result<T>) -> Result<T> {
+    #[cfg(test)]
+    super::fault::check().map_err(|cause| Error::write(path, &cause))?;
+    call().map_err(|cause| Error::write(path, &cause))
+}
+
+/// Makes a file that must not exist yet. It appears whole or not at all.
+pub(crate) fn create_file(path: &Path, content: &[u8]) -> Result<()> {
+    if content.is_empty() {
+        return attempt(path, || File::create_new(path).map(drop));
+    }
+    let temporary = filled_temporary(path, content)?;
+    attempt(path, || temporary.persist_noclobber(path).map(drop).map_err(|failure| failure.error))
+}
+
+/// Makes or replaces a file in one step, keeping its permissions, and a link that leads to it.
+pub(crate) fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
+    let path = &read::real_path(path).unwrap_or_else(|_| path.to_owned());
+    let temporary = filled_temporary(path, content)?;
+    if let Ok(existing) = fs::metadata(path) {
+        attempt(path, || temporary.as_file().set_permissions(existing.permissions()))?;
+    }
+    attempt(path, || temporary.persist(path).map(drop).map_err(|failure| failure.error))?;
+    sync_folder(parent(path));
+    Ok(())
+}
+
+fn filled_temporary(path: &Path, content: &[u8]) -> Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(TEMPORARY_PREFIX);
+    // `make_in` with a plain create gives the mode that the user's umask asks for.
+    let mut temporary = attempt(path, || builder.make_in(parent(path), |name| File::create_new(name)))?;
+    attempt(path, || {
+        temporary.as_file_mut().write_all(content)?;
+        temporary.as_file().sync_all()
+    })?;
+    Ok(temporary)
+}
+
+pub(crate) fn remove_file(path: &Path) -> Result<()> {
+    attempt(path, || read::optional(fs::remove_file(path)).map(drop))
+}
+
+/// Makes one folder, unless it is there.
+pub(crate) fn create_folder(path: &Path) -> Result<()> {
+    attempt(path, || match fs::create_dir(path) {
+        Err(_) if path.is_dir() => Ok(()),
+        other => other,
+    })
+}
+
+/// The folders that `create_folders` would make, outermost first.
+pub(crate) fn missing_folders(path: &Path) -> Vec<PathBuf> {
+    let missing =
+        path.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !read::occupied(folder));
+    let mut missing: Vec<PathBuf> = missing.map(Path::to_owned).collect();
+    missing.reverse();
+    missing
+}
+
+pub(crate) fn create_folders(path: &Path) -> Result<()> {
+    missing_folders(path).iter().try_for_each(|folder| create_folder(folder))
+}
+
+/// Removes a folder if it is empty, and leaves anything else as it is.
+pub(crate) fn remove_empty_folder(path: &Path) -> Result<()> {
+    let is_empty = !path.is_symlink() && fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
+    if is_empty { attempt(path, || fs::remove_dir(path)) } else { Ok(()) }
+}
+
+/// Deletes a tree for good. Links in it are removed, never followed.
+pub(crate) fn delete_tree(path: &Path) -> Result<()> {
+    attempt(path, || read::optional(fs::remove_dir_all(path)).map(drop))
+}
+
+/// Renames without replacing. A plain rename would silently take the place of an empty folder.
+pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
+    attempt(to, || {
+        #[cfg(any(target_os = "linux", target_os = "macos"))]
+        {
+            use rustix::fs::{CWD, RenameFlags, renameat_with};
+            use rustix::io::Errno;
+            match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
+                // Some network filesystems lack the flag; the check below stands in for it.
+                Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+                result => return result.map_err(io::Error::from),
+            }
+        }
+        if read::occupied(to) {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
+        fs::rename(from, to)
+    })
+}
+
+/// Makes a link to a folder. It fails if the name is taken.
+pub(crate) fn create_link(path: &Path, target: &Path) -> Result<()> {
+    attempt(path, || {
+        #[cfg(unix)]
+        return std::os::unix::fs::symlink(target, path);
+        // Junctions need no special rights, but cannot be relative.
+        #[cfg(windows)]
+        return if target.is_absolute() {
+            junction::create(target, path)
+        } else {
+            std::os::windows::fs::symlink_dir(target, path)
+        };
+    })
+}
+
+/// Removes `path` only while it still is a link to `target`.
+pub(crate) fn remove_link(path: &Path, target: &Path) -> Result<()> {
+    attempt(path, || match read::optional(read::link_target(path))? {
+        None => Ok(()),
+        Some(found) if found != target => Err(io::Error::other("the link leads somewhere else now")),
+        Some(_) if cfg!(windows) => fs::remove_dir(path),
+        Some(_) => fs::remove_file(path),
+    })
+}
+
+/// Makes a folder's entries durable. Not every filesystem can, and the change itself has
+/// happened by now, so a refusal is only logged.
+pub(crate) fn sync_folder(folder: &Path) {
+    if cfg!(unix)
+        && let Err(cause) = read::optional(File::open(folder).and_then(|handle| handle.sync_all()))
+    {
+        tracing::warn!(folder = %folder.display(), %cause, "cannot sync");
+    }
+}
+
+pub(crate) fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}

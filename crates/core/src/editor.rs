@@ -1,0 +1,134 @@
+//! Opens files in the user's editor. Paths go as arguments, never through a shell.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde::Serialize;
+
+use crate::error::{Error, ErrorCode, Result, plain_cause};
+use crate::host::Host;
+use crate::library::files::extension;
+use crate::settings::Preferences;
+
+/// Editors with a window of their own, and the programs that start them.
+const KNOWN: [(&str, &[&str]); 13] = [
+    ("Visual Studio Code", &["code", "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code"]),
+    ("Cursor", &["cursor", "/Applications/Cursor.app/Contents/Resources/app/bin/cursor"]),
+    ("Zed", &["zed", "zeditor", "/Applications/Zed.app/Contents/MacOS/cli"]),
+    ("Sublime Text", &["subl", "/Applications/Sublime Text.app/Contents/SharedSupport/bin/subl"]),
+    ("Windsurf", &["windsurf"]),
+    ("VSCodium", &["codium"]),
+    ("IntelliJ IDEA", &["idea"]),
+    ("Kate", &["kate"]),
+    ("GNOME Text Editor", &["gnome-text-editor"]),
+    ("gedit", &["gedit"]),
+    ("GVim", &["gvim"]),
+    ("Emacs", &["emacs"]),
+    ("Notepad++", &["notepad++"]),
+];
+
+/// The system may run a script when asked to open it, so only these are handed to it.
+const INERT_EXTENSIONS: [&str; 9] = ["md", "markdown", "txt", "json", "yaml", "yml", "toml", "png", "jpg"];
+const PLACEHOLDER: &str = "{path}";
+
+/// An editor that is installed on this machine.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Editor {
+    /// The name to show.
+    pub name: String,
+    /// The command to put in the preferences.
+    pub command: String,
+}
+
+impl Editor {
+    /// The well-known editors that can be found.
+    pub fn detect(host: &Host) -> Vec<Self> {
+        let installed = |(name, programs): &(&str, &[&str])| {
+            let program = programs.iter().find(|program| find_program(host, program).is_some())?;
+            Some(Self { name: (*name).to_owned(), command: shell_words::quote(program).into_owned() })
+        };
+        KNOWN.iter().filter_map(installed).collect()
+    }
+}
+
+/// How a file will be opened.
+#[derive(Debug)]
+pub enum Opening {
+    /// With the configured editor. The caller starts it, since a terminal waits for it and a window does not.
+    Editor(Box<Command>),
+    /// It has been handed to the system.
+    Done,
+}
+
+impl Opening {
+    /// Opens `path` with the system, or prepares the editor's command if one is configured.
+    pub fn of(host: &Host, path: &Path) -> Result<Self> {
+        let preferences = Preferences::load(host)?;
+        if let Some(command) =
+            preferences.editors_by_extension.get(&extension(path)).or(preferences.editor.as_ref())
+        {
+            return editor_command(host, command, path).map(|command| Self::Editor(Box::new(command)));
+        }
+        let is_inert = |metadata: std::fs::Metadata| match metadata.is_dir() {
+            true => extension(path).is_empty(),
+            false => INERT_EXTENSIONS.contains(&extension(path).as_str()),
+        };
+        if std::fs::metadata(path).is_ok_and(is_inert) {
+            opener::open(path).map_err(|cause| system_refused(path, &cause))?;
+        } else {
+            Self::reveal(path)?;
+        }
+        Ok(Self::Done)
+    }
+
+    /// Shows `path` in the system's file manager.
+    pub fn reveal(path: &Path) -> Result<()> {
+        opener::reveal(path).map_err(|cause| system_refused(path, &cause))
+    }
+}
+
+fn system_refused(path: &Path, cause: &opener::OpenError) -> Error {
+    let cause = match cause {
+        opener::OpenError::Io(cause) => plain_cause(cause),
+        other => other.to_string(),
+    };
+    Error::new(ErrorCode::Launch, format!("the system could not open `{}`: {cause}", path.display()))
+}
+
+fn editor_command(host: &Host, command: &str, path: &Path) -> Result<Command> {
+    let (program, arguments) = words(host, command)?;
+    let found = find_program(host, &program)
+        .ok_or_else(|| Error::new(ErrorCode::Launch, format!("the editor `{program}` was not found")))?;
+    let filled = |argument: &String| match argument.split_once(PLACEHOLDER) {
+        Some((before, after)) => [before.as_ref(), path.as_os_str(), after.as_ref()].into_iter().collect(),
+        None => OsString::from(argument),
+    };
+    let mut process = Command::new(found);
+    process.args(arguments.iter().map(filled));
+    if !command.contains(PLACEHOLDER) {
+        process.arg(path);
+    }
+    Ok(process)
+}
+
+/// A command as its program and arguments. The path of a program counts as one word, spaces and all.
+pub(crate) fn words(host: &Host, command: &str) -> Result<(String, Vec<String>)> {
+    if host.expand(command).is_file() {
+        return Ok((command.to_owned(), Vec::new()));
+    }
+    let invalid = |reason: &str| {
+        Error::new(ErrorCode::Config, format!("the editor command `{command}` {reason}"))
+            .with_help("give a program and its options, such as `code --wait`")
+    };
+    let escaped = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
+    let mut words =
+        shell_words::split(&escaped).map_err(|_| invalid("has a quote that is not closed"))?.into_iter();
+    Ok((words.next().ok_or_else(|| invalid("is empty"))?, words.collect()))
+}
+
+fn find_program(host: &Host, program: &str) -> Option<PathBuf> {
+    which::which_in(host.expand(program), host.variable("PATH"), host.home()).ok()
+}

@@ -1,0 +1,235 @@
+//! The frontmatter of a `SKILL.md`, read as its author meant it even where it is not strict YAML.
+
+use serde_yaml::{Mapping, Value};
+
+use super::yaml;
+
+/// What a `SKILL.md` says about itself.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Frontmatter {
+    pub(crate) name: Option<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) version: Option<String>,
+    /// What a strict reader would trip over, in words.
+    pub(crate) flaws: Vec<String>,
+}
+
+/// Reads text with `\n` line ends, and returns the Markdown that follows the frontmatter too.
+pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
+    let Some(block) = locate(text) else {
+        let flaw = "there is no frontmatter, so agents have no name or description to go by";
+        return (Frontmatter { flaws: vec![flaw.to_owned()], ..Frontmatter::default() }, text);
+    };
+    let mut flaws: Vec<String> = block.flaws.iter().map(|flaw| (*flaw).to_owned()).collect();
+    // The blank lines make the parser's line numbers those of the file.
+    let strict = yaml::parse(&format!("{}{}", "\n".repeat(block.lines_before), block.yaml))
+        .inspect_err(|reason| flaws.push(format!("the frontmatter is not strict YAML: {reason}")))
+        .ok();
+
+    let strict_text = |key| {
+        strict.as_ref().and_then(|mapping| yaml::field(mapping, key)).and_then(|value| match value {
+            Value::String(_) => yaml::text(value),
+            _ => None,
+        })
+    };
+    let name = strict_text("name").or_else(|| loose_value(block.yaml, "name"));
+    let mut description = strict_text("description");
+    if let Some(whole) = description.as_ref().and_then(|cut| uncut(block.yaml, cut)) {
+        flaws.push(
+            "` #` starts a YAML comment, so agents see the description cut short; put it in quotes"
+                .to_owned(),
+        );
+        description = Some(whole);
+    }
+    let description = description.or_else(|| loose_value(block.yaml, "description"));
+    if description.is_none() {
+        flaws.push("there is no description, so agents cannot tell when to use this skill".to_owned());
+    }
+    let version = version(strict.as_ref(), block.yaml);
+    (Frontmatter { name, description, version, flaws }, block.body)
+}
+
+/// `text` with the value of its `name` line replaced and every other byte as it was.
+pub(crate) fn with_name(text: &str, old: &str, new: &str) -> Option<String> {
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        if let Some(value) = value_of(line, "name") {
+            let before = offset + line.len() - value.len();
+            let spellings = [format!("\"{old}\""), format!("'{old}'"), old.to_owned()];
+            let (start, spelling) =
+                spellings.iter().find_map(|spelling| Some((before + value.find(spelling)?, spelling)))?;
+            return Some(format!(
+                "{}{}{}",
+                &text[..start],
+                yaml::scalar(new),
+                &text[start + spelling.len()..]
+            ));
+        }
+        offset += line.len();
+    }
+    None
+}
+
+struct Block<'a> {
+    yaml: &'a str,
+    body: &'a str,
+    lines_before: usize,
+    flaws: Vec<&'static str>,
+}
+
+fn locate(text: &str) -> Option<Block<'_>> {
+    let mut flaws = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+        rest = after.trim_start();
+    }
+    if rest.starts_with("```") {
+        flaws.push("the whole file is inside a code fence, so agents do not see its frontmatter");
+        rest = rest.split_once('\n')?.1.trim();
+        rest = rest.strip_suffix("```").map_or(rest, |inner| inner.trim_end_matches('`'));
+    } else if rest.len() < text.len() {
+        flaws.push("the frontmatter does not start on the first line, so agents do not see it");
+    }
+    let (opening, inside) = rest.split_once('\n')?;
+    if opening.trim_end() != "---" {
+        return None;
+    }
+    let lines_before = text.find(rest).map_or(0, |start| text[..start].lines().count()) + 1;
+
+    let (yaml, body) =
+        split_at_line(inside, |line| matches!(line.trim_end(), "---" | "...")).or_else(|| {
+            flaws.push("the frontmatter has no closing `---` at the start of a line");
+            split_at_line(inside, |line| line.trim() == "---")
+                .or_else(|| split_at_line(inside, |line| line.trim().is_empty()))
+                .or(Some((inside, "")))
+        })?;
+    Some(Block { yaml, body, lines_before, flaws })
+}
+
+/// What comes before and after the first line that matches.
+fn split_at_line(text: &str, matches: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        if matches(line) {
+            return Some((&text[..offset], &text[offset + line.len()..]));
+        }
+        offset += line.len();
+    }
+    None
+}
+
+/// What follows `key:` on a line that starts with it.
+fn value_of<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let (name, value) = line.split_once(':')?;
+    name.trim_end().eq_ignore_ascii_case(key).then_some(value)
+}
+
+/// The first line of the first `key`, and the indented lines that continue it.
+fn entry<'a>(block: &'a str, key: &str) -> Option<(&'a str, Vec<&'a str>)> {
+    let mut lines = block.lines();
+    let first = lines.find_map(|line| value_of(line, key))?;
+    Some((first.trim(), lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t'])).collect()))
+}
+
+/// Reads one key on its own, so that a fault elsewhere in the block cannot spoil it.
+fn loose_value(block: &str, key: &str) -> Option<String> {
+    let (first, rest) = entry(block, key)?;
+    let alone = yaml::parse(&format!("key: {first}\n{}\n", rest.join("\n")));
+    match alone.as_ref().ok().and_then(|mapping| mapping.get("key")) {
+        Some(Value::Null) => return None,
+        Some(value @ Value::String(_)) if !is_cut_by_hash(first) => return yaml::text(value),
+        // As written, since the number 1.10 would come back as 1.1.
+        Some(Value::Number(_) | Value::Bool(_)) => return first.split_whitespace().next().map(str::to_owned),
+        _ => {}
+    }
+    let first = if is_block_header(first) { "" } else { first };
+    let joined = std::iter::once(first)
+        .chain(rest)
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let value = unquoted(&joined).trim();
+    let end = value.floor_char_boundary(yaml::SIZE_LIMIT);
+    Some(value[..end].to_owned()).filter(|value| !value.is_empty())
+}
+
+fn is_block_header(value: &str) -> bool {
+    value
+        .strip_prefix(['|', '>'])
+        .is_some_and(|rest| rest.chars().all(|letter| "+-".contains(letter) || letter.is_ascii_digit()))
+}
+
+/// Drops quotes around the whole value, or one that never closes. A quoted first phrase is text.
+fn unquoted(value: &str) -> &str {
+    for quote in ['"', '\''] {
+        if let Some(inner) = value.strip_prefix(quote) {
+            return inner.strip_suffix(quote).unwrap_or(if inner.contains(quote) { value } else { inner });
+        }
+    }
+    value
+}
+
+/// `#12` in an unquoted sentence is text that YAML cuts off; `# note` is a comment that was meant.
+fn is_cut_by_hash(value: &str) -> bool {
+    !value.starts_with(['"', '\'', '|', '>'])
+        && value
+            .split_once(" #")
+            .is_some_and(|(_, after)| after.starts_with(|letter: char| !letter.is_whitespace()))
+}
+
+fn uncut(block: &str, cut: &str) -> Option<String> {
+    let (first, _) = entry(block, "description")?;
+    (is_cut_by_hash(first) && first.starts_with(cut)).then(|| first.to_owned())
+}
+
+fn version(strict: Option<&Mapping>, block: &str) -> Option<String> {
+    let nested = strict.and_then(|mapping| yaml::field(mapping, "metadata")?.as_mapping());
+    nested
+        .and_then(|metadata| yaml::text_field(metadata, "version"))
+        .or_else(|| loose_value(block, "version"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(block: &str, name: Option<&str>, description: Option<&str>, flaws: usize) {
+        let (found, _) = read(&format!("---\n{block}\n---\nBody\n"));
+        assert_eq!((found.name.as_deref(), found.description.as_deref()), (name, description));
+        assert_eq!(found.flaws.len(), flaws, "{:?}", found.flaws);
+    }
+
+    #[test]
+    fn values_are_read_as_meant() {
+        check("Name: a\nDESCRIPTION: b", Some("a"), Some("b"), 0);
+        check("name: 1.10\ndescription: true", Some("1.10"), Some("true"), 0);
+        check("name: a # the id\ndescription: b # a note", Some("a"), Some("b"), 0);
+        check("name: a\ndescription: [beta] Does it", Some("a"), Some("[beta] Does it"), 1);
+        check("name: a\ndescription: Use when: one\n  or two", Some("a"), Some("Use when: one or two"), 1);
+        check("name: a\ndescription: >-\n  one\n  two\nhint: [a] [b]", Some("a"), Some("one two"), 1);
+        check("name: a\ndescription: Use: issue #4", Some("a"), Some("Use: issue #4"), 1);
+        check("name: a\ndescription: first\ndescription: second", Some("a"), Some("first"), 1);
+        check("name:\ndescription: \"\"", None, None, 1);
+    }
+
+    #[test]
+    fn a_yaml_error_names_the_line_of_the_file() {
+        let (found, _) = read("---\nname: a\ndescription: b: c\n---\n");
+        assert!(found.flaws[0].contains("line 3"), "{:?}", found.flaws);
+    }
+
+    #[test]
+    fn the_body_keeps_its_own_rules() {
+        assert_eq!(read("---\nname: a\n---\nOne\n---\nTwo\n").1, "One\n---\nTwo\n");
+        assert_eq!(read("Title\n---\nText").1, "Title\n---\nText");
+    }
+
+    #[test]
+    fn renaming_touches_only_the_name() {
+        let text = "---\r\nname: 'name'  # id\r\ndescription: name\r\n---\r\nname: name\r\n";
+        let renamed = "---\r\nname: new  # id\r\ndescription: name\r\n---\r\nname: name\r\n";
+        assert_eq!(with_name(text, "name", "new").unwrap(), renamed);
+    }
+}

@@ -1,0 +1,175 @@
+//! Plugin manifests of every agent, read into one shape.
+
+use serde_json::Value;
+
+use crate::disk::read::stays_below;
+
+/// Where manifests are found, and the name of each format. Earlier ones win on metadata.
+pub(crate) const LOCATIONS: [(&str, &str); 6] = [
+    (".claude-plugin/plugin.json", "Claude Code"),
+    ("plugin.json", "Copilot"),
+    (".codex-plugin/plugin.json", "Codex"),
+    (".cursor-plugin/plugin.json", "Cursor"),
+    (".plugin/plugin.json", "VS Code"),
+    ("gemini-extension.json", "Gemini CLI"),
+];
+
+/// Catalogues, which may describe the very folder they are in.
+pub(crate) const MARKETPLACES: [&str; 3] = [
+    ".claude-plugin/marketplace.json",
+    ".cursor-plugin/marketplace.json",
+    ".agents/plugins/marketplace.json",
+];
+
+pub(crate) const AGENT_PLUGINS: &str = "Agent Plugins";
+const AGENT_PLUGINS_SCHEMAS: &str = "https://agent-plugins.org/schemas/";
+const AGENT_PLUGINS_1_0: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
+
+/// What manifests say about a bundle.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Manifest {
+    pub(crate) formats: Vec<&'static str>,
+    pub(crate) name: Option<String>,
+    pub(crate) title: Option<String>,
+    pub(crate) version: Option<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) author: Option<String>,
+    pub(crate) homepage: Option<String>,
+    pub(crate) license: Option<String>,
+    pub(crate) keywords: Vec<String>,
+    /// Listed skills or folders of skills, from the bundle's root. The root itself is `""`.
+    pub(crate) skills: Vec<String>,
+    pub(crate) dependencies: Vec<PluginDependency>,
+}
+
+/// Another plugin that this one needs.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct PluginDependency {
+    pub(crate) name: String,
+    /// A node-semver range.
+    pub(crate) range: Option<String>,
+}
+
+/// Reads a manifest of the given format. Whatever is wrong with it goes to `flaws`.
+pub(crate) fn read(text: &str, format: &'static str, flaws: &mut Vec<String>) -> Option<Manifest> {
+    let json = parse(text, flaws)?;
+    let schema = json["$schema"]
+        .as_str()
+        .filter(|schema| format == "Copilot" && schema.starts_with(AGENT_PLUGINS_SCHEMAS));
+    let Some(schema) = schema else { return Some(from_json(&json, format, flaws)) };
+    if schema != AGENT_PLUGINS_1_0 {
+        flaws.push(format!("`{schema}` is not Agent Plugins 1.0.0, the version that Skillkeep reads"));
+    }
+    // That specification gives these two fields no meaning, and forbids honouring them.
+    Some(Manifest {
+        skills: Vec::new(),
+        dependencies: Vec::new(),
+        ..from_json(&json, AGENT_PLUGINS, &mut Vec::new())
+    })
+}
+
+/// The entries of a marketplace whose source is the marketplace's own folder.
+pub(crate) fn read_own_entries(text: &str, flaws: &mut Vec<String>) -> Vec<Manifest> {
+    let Some(json) = parse(text, flaws) else { return Vec::new() };
+    let is_own = |entry: &&Value| {
+        let source = &entry["source"];
+        let path =
+            source.as_str().or_else(|| source["path"].as_str().filter(|_| source["source"] == "local"));
+        matches!(path, Some("." | "./"))
+    };
+    items(&json["plugins"])
+        .iter()
+        .filter(is_own)
+        .map(|entry| from_json(entry, "marketplace entry", flaws))
+        .collect()
+}
+
+impl Manifest {
+    /// Fills what this manifest leaves open from another of the same bundle.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.name = self.name.take().or(other.name);
+        self.title = self.title.take().or(other.title);
+        self.version = self.version.take().or(other.version);
+        self.description = self.description.take().or(other.description);
+        self.author = self.author.take().or(other.author);
+        self.homepage = self.homepage.take().or(other.homepage);
+        self.license = self.license.take().or(other.license);
+        add_new(&mut self.formats, other.formats);
+        add_new(&mut self.keywords, other.keywords);
+        add_new(&mut self.skills, other.skills);
+        add_new(&mut self.dependencies, other.dependencies);
+    }
+}
+
+fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
+    let new: Vec<T> = more.into_iter().filter(|item| !known.contains(item)).collect();
+    known.extend(new);
+}
+
+fn parse(text: &str, flaws: &mut Vec<String>) -> Option<Value> {
+    match serde_json::from_str::<Value>(text) {
+        Ok(json) if json.is_object() => return Some(json),
+        Ok(_) => flaws.push("it is not a JSON object".to_owned()),
+        Err(cause) => flaws.push(format!("it is not valid JSON: {cause}")),
+    }
+    None
+}
+
+fn from_json(json: &Value, format: &'static str, flaws: &mut Vec<String>) -> Manifest {
+    let first = |pointers: &[&str]| pointers.iter().find_map(|pointer| text(json.pointer(pointer)?));
+    Manifest {
+        formats: vec![format],
+        name: first(&["/name"]),
+        title: first(&["/displayName", "/interface/displayName", "/presentation/displayName"]),
+        version: first(&["/version"]),
+        description: first(&["/description", "/interface/shortDescription"]),
+        author: first(&["/author/name", "/author", "/publisher"]),
+        homepage: first(&["/homepage", "/repository", "/repository/url"]),
+        license: first(&["/license"]),
+        keywords: items(&json["keywords"]).iter().filter_map(text).collect(),
+        skills: items(&json["skills"]).iter().filter_map(|listed| skill_path(listed, flaws)).collect(),
+        dependencies: items(&json["dependencies"]).iter().filter_map(dependency).collect(),
+    }
+}
+
+/// A field that may be one value or a list of them.
+fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        one => std::slice::from_ref(one),
+    }
+}
+
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+fn skill_path(listed: &Value, flaws: &mut Vec<String>) -> Option<String> {
+    let Some(written) = listed.as_str() else {
+        flaws.push("`skills` must be a path or a list of paths".to_owned());
+        return None;
+    };
+    let mut parts: Vec<&str> = written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    parts.pop_if(|last| last.eq_ignore_ascii_case("SKILL.md"));
+    let path = parts.join("/");
+    if written.starts_with(['/', '\\']) || !(path.is_empty() || stays_below(path.as_ref())) {
+        flaws.push(format!("`skills` lists `{written}`, which lies outside the bundle"));
+        return None;
+    }
+    Some(path)
+}
+
+fn dependency(listed: &Value) -> Option<PluginDependency> {
+    let name = text(listed).or_else(|| text(&listed["name"]))?;
+    // `name@marketplace` names the same plugin.
+    let name = name
+        .split_once('@')
+        .filter(|(plugin, _)| !plugin.is_empty())
+        .map_or(name.as_str(), |(plugin, _)| plugin);
+    Some(PluginDependency { name: name.to_owned(), range: text(&listed["version"]) })
+}

@@ -1,0 +1,169 @@
+//! The calls that notice changes and clear what they leave waiting.
+
+use jiff::Timestamp;
+
+use super::Skillkeep;
+use super::report::{Action, Change, Options, Outcome, Report};
+use crate::disk::lock::WriteLock;
+use crate::disk::write;
+use crate::error::{Error, ErrorCode, Result};
+use crate::library::model::Inventory;
+use crate::lifecycle::events::{self, Event};
+use crate::lifecycle::history::Record;
+use crate::lifecycle::{Proposal, archive, cycle, setup, todos};
+use crate::mount;
+use crate::words::counted;
+
+impl Skillkeep {
+    /// One cycle of the watcher: updates the mounts, and reports what has changed since the last
+    /// cycle. The first is a silent baseline.
+    pub fn run_cycle(&self, options: Options) -> Result<Outcome> {
+        let run = || {
+            let lock = self.lock_unless_dry(options)?;
+            let (inventory, now) = (self.scan()?, Timestamp::now());
+            let mut report = Report { dry_run: options.dry_run, ..Report::default() };
+            if let Some(lock) = &lock {
+                report.add_mounts(&self.update_mounts(lock, &inventory)?);
+                self.record_events(lock, &inventory, now, &mut report)?;
+            } else {
+                report.add_mounts(&mount::plan_all(
+                    &self.layout,
+                    &inventory,
+                    &self.library_settings()?.connections,
+                ));
+                report.events = cycle::preview(&self.layout, &inventory, now)?;
+            }
+            report.summary = format!("Found {}", counted(report.events.len(), "new event"));
+            Ok(report.into())
+        };
+        run().map_err(|failure: Error| failure.during("scanning"))
+    }
+
+    /// Records events and does the chores that are due. Returns when the next chore will be.
+    pub(crate) fn record_events(
+        &self,
+        lock: &WriteLock,
+        inventory: &Inventory,
+        now: Timestamp,
+        report: &mut Report,
+    ) -> Result<Option<Timestamp>> {
+        let cycle = cycle::run(lock, inventory, false, now)?;
+        report.events = cycle.events;
+        let (due, waiting): (Vec<_>, Vec<_>) =
+            cycle.empty_bundles.into_iter().partition(|(_, due)| *due <= now);
+        for (bundle, _) in due {
+            let add = |proposal: &mut Proposal| match proposal
+                .inventory
+                .bundle(&bundle)
+                .is_some_and(|found| found.is_empty)
+            {
+                true => setup::add_starter(proposal, &bundle),
+                false => Ok(()),
+            };
+            self.do_chore(lock, false, add, report);
+        }
+        if let Some(days) = self.library_settings()?.prune_after_days.filter(|days| *days > 0) {
+            let old = archive::older_than(&self.layout, days, now)?;
+            if !old.is_empty() {
+                self.do_chore(lock, true, |proposal| archive::delete(proposal, &old), report);
+            }
+        }
+        Ok(waiting.into_iter().map(|(_, due)| due).min())
+    }
+
+    /// A chore that fails is noted, and tried again by a later cycle.
+    fn do_chore(
+        &self,
+        lock: &WriteLock,
+        permanent: bool,
+        plan: impl FnOnce(&mut Proposal) -> Result<()>,
+        report: &mut Report,
+    ) {
+        let (options, record) = (
+            Options { seen: true, ..Options::default() },
+            Record { automatic: true, permanent, ..Record::default() },
+        );
+        match self.change_holding(Some(lock), options, record, |proposal| plan(proposal).map(|()| None)) {
+            Ok(Outcome::Done(done)) if !done.changes.is_empty() => {
+                report.notes.push(done.summary);
+                report.changes.extend(done.changes);
+            }
+            Ok(_) => {}
+            Err(failure) => report.notes.push(failure.message),
+        }
+    }
+
+    /// Marks events as dealt with.
+    pub fn acknowledge(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        let mark = |events: &mut Vec<Event>| {
+            if let Some(unknown) =
+                ids.iter().map(AsRef::as_ref).find(|id| !events.iter().any(|event| event.id == *id))
+            {
+                return Err(Error::new(
+                    ErrorCode::UnknownResource,
+                    format!("no event has the id `{unknown}`"),
+                )
+                .with_help("`skillkeep events --all` lists them"));
+            }
+            let named = events.iter_mut().filter(|event| ids.iter().any(|id| id.as_ref() == event.id));
+            named.for_each(|event| event.acknowledged = true);
+            Ok(())
+        };
+        let marked = self.lock_unless_dry(options).and_then(|lock| match lock {
+            Some(lock) => events::update(&lock, mark),
+            None => mark(&mut events::read(&self.layout)?),
+        });
+        marked.map_err(|failure| failure.during("acknowledging events"))?;
+        let ids: Vec<String> = ids.iter().map(|id| id.as_ref().to_owned()).collect();
+        Ok(Report {
+            summary: format!("Acknowledged {}", counted(ids.len(), "event")),
+            dry_run: options.dry_run,
+            ids,
+            ..Report::default()
+        }
+        .into())
+    }
+
+    /// Cleans up after removed skills or bundles, or with no ids after all: takes out stale mounts,
+    /// deletes the removal markers, and acknowledges the removals.
+    pub fn clean_up(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        let is_named = |id: &str| {
+            ids.is_empty()
+                || ids.iter().any(|named| format!("{id}/").starts_with(&format!("{}/", named.as_ref())))
+        };
+        let run = || {
+            let lock = self.lock_unless_dry(options)?;
+            let inventory = self.scan()?;
+            let mut report = Report { dry_run: options.dry_run, ..Report::default() };
+            for todo in todos::removals(&self.layout).into_iter().filter(|todo| is_named(&todo.id)) {
+                lock.iter().try_for_each(|_| write::remove_file(&todo.path))?;
+                report.changes.push(Change {
+                    action: Action::Remove,
+                    path: todo.path,
+                    to: None,
+                    agents: Vec::new(),
+                });
+                report.ids.push(todo.id);
+            }
+            report.summary = format!("Cleaned up after {}", counted(report.ids.len(), "removed skill"));
+            let Some(lock) = lock else {
+                report.add_mounts(&mount::plan_all(
+                    &self.layout,
+                    &inventory,
+                    &self.library_settings()?.connections,
+                ));
+                return Ok(report.into());
+            };
+            events::update(&lock, |events| {
+                events
+                    .iter_mut()
+                    .filter(|event| cycle::is_removal(event) && is_named(&event.subject()))
+                    .for_each(|event| event.acknowledged = true);
+                Ok(())
+            })?;
+            report.add_mounts(&self.update_mounts(&lock, &inventory)?);
+            Ok(report.into())
+        };
+        run().map_err(|failure: Error| failure.during("cleaning up"))
+    }
+}

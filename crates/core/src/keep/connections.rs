@@ -1,0 +1,270 @@
+//! The calls that change which agents get the library.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::Skillkeep;
+use super::report::{Options, Outcome, Report};
+use crate::agents::{self, Agent};
+use crate::disk::lock::WriteLock;
+use crate::error::{Error, ErrorCode, Result};
+use crate::lifecycle::history::{self, ConnectionChange, Record};
+use crate::lifecycle::names::Name;
+use crate::mount::{self, connect, plan};
+use crate::settings::{AgentChoice, Connections, Settings};
+use crate::words::{counted, listed};
+
+impl Skillkeep {
+    /// Links every enabled skill into these agents' folders, now and from now on.
+    pub fn connect(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        self.change_agents(ids, options, "Connected", |connections, agent| {
+            connect::add(&self.layout, connections, agent)
+        })
+        .map_err(|failure| failure.during("connecting"))
+    }
+
+    /// Takes our links out of these agents' folders, unless a connected agent shares the folder.
+    pub fn disconnect(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        let remove = |connections: &mut Connections, agent: &Agent| {
+            connections.remove(&agent.id);
+            Ok(())
+        };
+        self.change_agents(ids, options, "Disconnected", remove)
+            .map_err(|failure| failure.during("disconnecting"))
+    }
+
+    /// Gives an agent another folder, or adds an agent. With no folder, the agent goes back to its
+    /// default, and one that the user added is forgotten. Mounts move along.
+    pub fn set_agent(
+        &self,
+        id: &str,
+        folder: Option<&Path>,
+        name: Option<&str>,
+        options: Options,
+    ) -> Result<Outcome> {
+        let set = || {
+            let lock = self.lock_unless_dry(options)?;
+            let mut settings = Settings::load(&self.host)?;
+            let choice = folder.map(|folder| self.agent_choice(&settings, id, folder, name)).transpose()?;
+            let before = settings.of_library(self.root()).connections;
+            let choose = |settings: &mut Settings| match choice.clone() {
+                Some(choice) => drop(settings.agents.insert(id.to_owned(), choice)),
+                None => drop(settings.agents.remove(id)),
+            };
+            if choice.is_none() {
+                agents::find(&agents::all(&self.host, &settings, &before), id)?;
+            }
+            choose(&mut settings);
+
+            let mut after = before.clone();
+            let agent = agents::all(&self.host, &settings, &Connections::new())
+                .into_iter()
+                .find(|agent| agent.id == id && agent.path.is_some());
+            match &agent {
+                Some(agent) if before.contains_key(id) => connect::add(&self.layout, &mut after, agent)?,
+                _ => drop(after.remove(id)),
+            }
+            let summary = match agent.and_then(|agent| agent.path) {
+                Some(path) => format!("Set the folder of {id} to {}", path.display()),
+                None => format!("Forgot the folder of {id}"),
+            };
+            let report =
+                self.reconnect(lock.as_ref(), &before, &after, Record { summary, ..Record::default() })?;
+            if lock.is_some() {
+                Settings::update(&self.host, |settings| {
+                    choose(settings);
+                    Ok(())
+                })?;
+            }
+            Ok(Report { ids: vec![id.to_owned()], ..report }.into())
+        };
+        set().map_err(|failure: Error| failure.during("setting an agent's folder"))
+    }
+
+    /// Brings the mounts up to date. With `clean`, first takes our links out of every known
+    /// agent's folder, connected or not, so that names are given out afresh.
+    pub fn mount(&self, clean: bool, options: Options) -> Result<Outcome> {
+        let run = || {
+            let lock = self.lock_unless_dry(options)?;
+            let (inventory, settings) = (self.scan()?, Settings::load(&self.host)?);
+            let connections = settings.of_library(self.root()).connections;
+            let mut report = Report { dry_run: options.dry_run, ..Report::default() };
+            let mut swept = BTreeSet::new();
+            for agent in agents::all(&self.host, &settings, &connections).into_iter().filter(|_| clean) {
+                let Some(folder) =
+                    agent.path.filter(|folder| swept.insert(crate::disk::read::real_path_so_far(folder)))
+                else {
+                    continue;
+                };
+                let mut emptying = plan::FolderPlan {
+                    error: None,
+                    ..plan::for_emptying(&self.layout, folder, vec![agent.id])
+                };
+                lock.iter().for_each(|lock| mount::apply(lock, &mut emptying));
+                report.add_mounts(&[emptying]);
+            }
+            let mut plans = mount::plan_all(&self.layout, &inventory, &connections);
+            for plan in &mut plans {
+                match &lock {
+                    Some(lock) => mount::apply(lock, plan),
+                    None if clean => *plan = plan::from_scratch(&self.layout, &inventory, plan),
+                    None => {}
+                }
+            }
+            report.add_mounts(&plans);
+            report.summary = match plans.iter().map(|plan| plan.holdings.len()).max() {
+                Some(skills) => format!(
+                    "Mounted {} for {}",
+                    counted(skills, "skill"),
+                    counted(connections.len(), "agent")
+                ),
+                None => "No agent is connected, so nothing is mounted".to_owned(),
+            };
+            Ok(report.into())
+        };
+        run().map_err(|failure: Error| failure.during("mounting"))
+    }
+
+    pub(super) fn undo_connections(&self, lock: Option<&WriteLock>, record: &Record) -> Result<Outcome> {
+        let settings = Settings::load(&self.host)?;
+        let before = settings.of_library(self.root()).connections;
+        let (known, mut after) = (agents::all(&self.host, &settings, &Connections::new()), before.clone());
+        for change in &record.connections {
+            if before.get(&change.agent) != change.after.as_ref() {
+                return Err(history::refusal(
+                    record,
+                    &format!("the connection of `{}` has changed since", change.agent),
+                ));
+            }
+            after.remove(&change.agent);
+            if let Some(connection) = &change.before {
+                // The folder comes from the settings, never from a record that could have been edited.
+                let agent = known
+                    .iter()
+                    .find(|agent| agent.id == change.agent && agent.path.as_ref() == Some(&connection.path));
+                let agent = agent.ok_or_else(|| {
+                    history::refusal(record, &format!("`{}` has another folder now", change.agent))
+                })?;
+                connect::add(&self.layout, &mut after, agent)?;
+            }
+        }
+        let undo = Record {
+            summary: history::summary_of_undo(record),
+            undoes: Some(record.id.clone()),
+            ..Record::default()
+        };
+        self.reconnect(lock, &before, &after, undo).map(Outcome::from)
+    }
+
+    fn change_agents(
+        &self,
+        ids: &[impl AsRef<str>],
+        options: Options,
+        verb: &str,
+        change: impl Fn(&mut Connections, &Agent) -> Result<()>,
+    ) -> Result<Outcome> {
+        let lock = self.lock_unless_dry(options)?;
+        let settings = Settings::load(&self.host)?;
+        let before = settings.of_library(self.root()).connections;
+        let known = agents::all(&self.host, &settings, &before);
+        let named = ids.iter().map(|id| agents::find(&known, id.as_ref())).collect::<Result<Vec<_>>>()?;
+        let mut after = before.clone();
+        named.iter().try_for_each(|agent| change(&mut after, agent))?;
+
+        let names = listed(&named.iter().map(|agent| &agent.name).collect::<Vec<_>>());
+        let summary = if after == before {
+            format!("Already {}: {names}", verb.to_lowercase())
+        } else {
+            format!("{verb} {names}")
+        };
+        let mut report =
+            self.reconnect(lock.as_ref(), &before, &after, Record { summary, ..Record::default() })?;
+        report.ids = named.iter().map(|agent| agent.id.clone()).collect();
+        report.notes.extend(named.iter().filter_map(|agent| caveat(agent, &after)));
+        Ok(report.into())
+    }
+
+    /// Goes from one set of connections to another. Links go before their connection is forgotten
+    /// and come after it is saved, so that a kill in between strands none.
+    fn reconnect(
+        &self,
+        lock: Option<&WriteLock>,
+        before: &Connections,
+        after: &Connections,
+        mut record: Record,
+    ) -> Result<Report> {
+        let inventory = self.scan()?;
+        let mut report =
+            Report { summary: record.summary.clone(), dry_run: lock.is_none(), ..Report::default() };
+        let mut leaving = connect::plan_leaving(&self.layout, before, after);
+        let Some(lock) = lock else {
+            report.add_mounts(&leaving);
+            report.add_mounts(&mount::plan_all(&self.layout, &inventory, after));
+            return Ok(report);
+        };
+        leaving.iter_mut().for_each(|plan| mount::apply(lock, plan));
+        report.add_mounts(&leaving);
+        if let Some(stuck) = report.conflicts.first() {
+            return Err(Error::new(ErrorCode::Write, &stuck.message)
+                .with_help("the agent stays connected until all our links can be removed"));
+        }
+        connect::remove_created(before, after)?;
+
+        let agents: BTreeSet<&String> =
+            before.keys().chain(after.keys()).filter(|id| before.get(*id) != after.get(*id)).collect();
+        record.connections = agents
+            .into_iter()
+            .map(|id| ConnectionChange {
+                agent: id.clone(),
+                before: before.get(id).cloned(),
+                after: after.get(id).cloned(),
+            })
+            .collect();
+        if !record.connections.is_empty() {
+            self.update_library_settings(|settings| settings.connections.clone_from(after))?;
+            report.operation = Some(history::commit(lock, record, jiff::Timestamp::now())?);
+        }
+        report.add_mounts(&self.update_mounts(lock, &inventory)?);
+        Ok(report)
+    }
+
+    fn agent_choice(
+        &self,
+        settings: &Settings,
+        id: &str,
+        folder: &Path,
+        name: Option<&str>,
+    ) -> Result<AgentChoice> {
+        Name::parse(id)?;
+        let path = self.host.expand(folder);
+        if !path.is_absolute() || path.to_str().is_none() {
+            return Err(Error::new(
+                ErrorCode::InvalidInput,
+                format!("`{}` is not a full path", path.display()),
+            )
+            .with_help("start it with `~` or at the root of the disk"));
+        }
+        plan::check_folder(&self.layout, &path).map_err(|reason| {
+            Error::new(ErrorCode::InvalidInput, reason).with_help("choose another folder")
+        })?;
+        let name = name.map(str::to_owned).or_else(|| settings.agents.get(id)?.name.clone());
+        Ok(AgentChoice { path, name })
+    }
+}
+
+/// What the user might not expect after connecting or disconnecting this agent.
+fn caveat(agent: &Agent, connections: &Connections) -> Option<String> {
+    if connections.contains_key(&agent.id) {
+        return (!agent.follows_links).then(|| {
+            format!("{} has been reported to ignore linked skills, so check that it lists them", agent.name)
+        });
+    }
+    let reads = |folder: &Path| {
+        agent.path.iter().chain(&agent.also_reads).any(|own| connect::is_same_folder(own, folder))
+    };
+    let (other, _) = connections.iter().find(|(_, connection)| reads(&connection.path))?;
+    Some(format!(
+        "{} still sees the skills, because it reads the folder of `{other}`, which is connected",
+        agent.name
+    ))
+}

@@ -1,0 +1,130 @@
+//! The one type that front ends call.
+
+mod activity;
+mod connections;
+#[cfg(test)]
+mod fault_tests;
+mod forecast;
+mod operations;
+pub(crate) mod queries;
+pub(crate) mod report;
+mod transaction;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::disk::layout::{Layout, PLUGINS};
+use crate::disk::lock::WriteLock;
+use crate::disk::{journal, read, write};
+use crate::error::{Error, ErrorCode, Result};
+use crate::host::Host;
+use crate::library::model::Inventory;
+use crate::library::scan::scan;
+use crate::lifecycle::archive;
+use crate::settings::{LibrarySettings, Settings};
+
+/// One library on one machine. Every call reads the disk afresh; clones are cheap.
+#[derive(Debug, Clone)]
+pub struct Skillkeep {
+    pub(crate) host: Arc<Host>,
+    pub(crate) layout: Layout,
+    /// The last scan, which spares the next one from reading unchanged files.
+    latest: Arc<Mutex<Arc<Inventory>>>,
+}
+
+impl Skillkeep {
+    /// Opens the named library, or else the default one. Only `~/.skillkeep` is made on first use.
+    pub fn open(host: &Host, library: Option<&Path>) -> Result<Self> {
+        let settings = Settings::load(host)?;
+        let root =
+            library.map_or_else(|| settings.preferences.default_library(host), |named| host.expand(named));
+        let was_used = settings.libraries.contains_key(&read::real_path_so_far(&root))
+            || read::occupied(&root.join("runtime"));
+        let plugins = root.join(PLUGINS);
+        if library.is_none()
+            && settings.preferences.library.is_none()
+            && !was_used
+            && !read::occupied(&plugins)
+        {
+            return Self::init(host, &root);
+        }
+        if !was_used && std::fs::symlink_metadata(&plugins).is_err_and(|cause| read::is_absent(&cause)) {
+            let fault =
+                if root.exists() { "is not a library: it has no `plugins` folder" } else { "does not exist" };
+            let help = format!(
+                "`skillkeep init {}` makes a library there",
+                shell_words::quote(&root.to_string_lossy())
+            );
+            return Err(
+                Error::new(ErrorCode::Config, format!("`{}` {fault}", root.display())).with_help(help)
+            );
+        }
+        // A library that was in use and is away for now still opens, so that a watcher can wait for it.
+        Self::at(host, &root)
+    }
+
+    /// Makes `folder` a library, unless it is one already, and opens it.
+    pub fn init(host: &Host, folder: &Path) -> Result<Self> {
+        let keep = Self::at(host, &host.expand(folder))?;
+        write::create_folders(&keep.layout.plugins())?;
+        keep.layout.require_plugins()?;
+        Ok(keep)
+    }
+
+    fn at(host: &Host, root: &Path) -> Result<Self> {
+        let root: PathBuf =
+            read::real_path_so_far(&std::path::absolute(root).map_err(|cause| Error::read(root, &cause))?);
+        if root.to_str().is_none() {
+            return Err(Error::new(
+                ErrorCode::Config,
+                format!("the path `{}` is not valid Unicode", root.display()),
+            )
+            .with_help("move or rename the library"));
+        }
+        Ok(Self { host: Arc::new(host.clone()), layout: Layout { root }, latest: Arc::default() })
+    }
+
+    /// The library's folder, with links resolved.
+    pub fn root(&self) -> &Path {
+        &self.layout.root
+    }
+
+    /// Scans the library. It writes nothing, unless an interrupted operation has to be taken back first.
+    pub fn inventory(&self) -> Result<Arc<Inventory>> {
+        self.require_settled()?;
+        self.scan()
+    }
+
+    /// Waits for an operation that is under way, or takes back one that was cut off.
+    fn require_settled(&self) -> Result<()> {
+        if journal::is_pending(&self.layout) { self.lock().map(drop) } else { self.layout.require_plugins() }
+    }
+
+    pub(crate) fn scan(&self) -> Result<Arc<Inventory>> {
+        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let previous = Arc::clone(&latest());
+        let inventory = Arc::new(scan(&self.layout, &previous)?);
+        *latest() = Arc::clone(&inventory);
+        Ok(inventory)
+    }
+
+    /// Takes the lock, and finishes whatever its last holder left undone.
+    pub(crate) fn lock(&self) -> Result<WriteLock> {
+        let lock = WriteLock::acquire(&self.layout)?;
+        journal::recover(&lock).map_err(|failure| failure.during("taking back an interrupted operation"))?;
+        archive::empty_trash(&lock)
+            .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot finish deleting from the archive"));
+        Ok(lock)
+    }
+
+    pub(crate) fn library_settings(&self) -> Result<LibrarySettings> {
+        Ok(Settings::load(&self.host)?.of_library(self.root()))
+    }
+
+    fn update_library_settings(&self, change: impl FnOnce(&mut LibrarySettings)) -> Result<()> {
+        Settings::update(&self.host, |settings| {
+            change(settings.libraries.entry(self.layout.root.clone()).or_default());
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! The calls that change the library. Each leaves the mounts up to date, and can be undone.
+
+use std::path::Path;
+
+use super::Skillkeep;
+use super::report::{Decision, Options, Outcome};
+use crate::error::{Error, ErrorCode, Result};
+use crate::lifecycle::archive_index::{self, ArchiveEntry};
+use crate::lifecycle::history::{self, Record};
+use crate::lifecycle::{Proposal, archive, migrate, organise, setup, switches};
+
+impl Skillkeep {
+    /// Removes the `.disabled` markers of skills or bundles. The report's `needs` names what they
+    /// require and is still off.
+    pub fn enable(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        self.simply(options, "enabling", |proposal| switches::enable(proposal, ids, false))
+    }
+
+    /// Enables skills or bundles together with everything that they require.
+    pub fn enable_with_needs(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        self.simply(options, "enabling", |proposal| switches::enable(proposal, ids, true))
+    }
+
+    /// Writes `.disabled` markers. Needs consent if an enabled skill requires one of them.
+    pub fn disable(
+        &self,
+        ids: &[impl AsRef<str>],
+        reason: Option<&str>,
+        options: Options,
+    ) -> Result<Outcome> {
+        self.simply(options, "disabling", |proposal| switches::disable(proposal, ids, reason))
+    }
+
+    /// Writes the files that a draft or skill lacks, gives a bundle without skills its starter, or
+    /// makes the skill `bundle/name`. Nothing is overwritten.
+    pub fn set_up(&self, id: &str, description: Option<&str>, options: Options) -> Result<Outcome> {
+        self.change(options, "setting up", |proposal| {
+            Ok(ask_description(id, setup::set_up(proposal, id, description)?))
+        })
+    }
+
+    /// Makes the skill `bundle/name`, and the bundle if need be. Fails if the folder exists.
+    pub fn create_skill(&self, id: &str, description: Option<&str>, options: Options) -> Result<Outcome> {
+        self.change(options, "creating a skill", |proposal| {
+            Ok(ask_description(id, setup::create_skill(proposal, id, description)?))
+        })
+    }
+
+    /// Makes a bundle with a starter skill.
+    pub fn create_bundle(&self, name: &str, options: Options) -> Result<Outcome> {
+        self.simply(options, "creating a bundle", |proposal| setup::create_bundle(proposal, name))
+    }
+
+    /// Adds `skillkeep/skill-setup`, with which an agent can set up drafts.
+    pub fn add_setup_skill(&self, options: Options) -> Result<Outcome> {
+        self.simply(options, "adding the setup skill", setup::add_setup_skill)
+    }
+
+    /// Moves skills into a bundle, which is made if need be. Needs consent if a required dependency
+    /// is declared by a name that would no longer fit.
+    pub fn move_skills(&self, ids: &[impl AsRef<str>], bundle: &str, options: Options) -> Result<Outcome> {
+        self.simply(options, "moving", |proposal| organise::move_skills(proposal, ids, bundle))
+    }
+
+    /// Renames a skill or bundle. Needs consent as a move does.
+    pub fn rename(&self, id: &str, name: &str, options: Options) -> Result<Outcome> {
+        self.simply(options, "renaming", |proposal| organise::rename(proposal, id, name))
+    }
+
+    /// Moves skills or bundles to the archive. Needs consent if another skill requires one of them.
+    pub fn uninstall(
+        &self,
+        ids: &[impl AsRef<str>],
+        reason: Option<&str>,
+        options: Options,
+    ) -> Result<Outcome> {
+        self.simply(options, "uninstalling", |proposal| archive::uninstall(proposal, ids, reason))
+    }
+
+    /// Brings back an archive entry, named by its id or as the newest of a skill or bundle.
+    pub fn restore(&self, id: &str, options: Options) -> Result<Outcome> {
+        self.simply(options, "restoring", |proposal| archive::restore(proposal, id))
+    }
+
+    /// Deletes archive entries for good. Needs consent, and cannot be undone.
+    pub fn delete_archived(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        self.delete_entries(options, |_| {
+            let all = archive_index::list(&self.layout)?;
+            let named =
+                ids.iter().map(|id| archive_index::find(&all, id.as_ref())).collect::<Result<Vec<_>>>()?;
+            Ok(all.iter().filter(|entry| named.contains(entry)).cloned().collect())
+        })
+    }
+
+    /// Deletes the entries archived at least `days` ago for good. Needs consent, and cannot be undone.
+    pub fn prune_archive(&self, days: u32, options: Options) -> Result<Outcome> {
+        self.delete_entries(options, |now| archive::older_than(&self.layout, days, now))
+    }
+
+    /// Lets the watcher prune entries older than this many days, or with `None` stops it.
+    pub fn set_pruning(&self, days: Option<u32>) -> Result<()> {
+        if days == Some(0) {
+            return Err(Error::new(
+                ErrorCode::InvalidInput,
+                "pruning after 0 days would delete everything as it is uninstalled",
+            )
+            .with_help("give at least one day"));
+        }
+        self.update_library_settings(|settings| settings.prune_after_days = days)
+    }
+
+    /// Turns the central on/off lists in `folder`, by default the library's own, into markers.
+    pub fn migrate(&self, folder: Option<&Path>, options: Options) -> Result<Outcome> {
+        self.simply(options, "migrating", |proposal| {
+            let folder = folder.map_or_else(|| self.layout.root.clone(), |folder| self.host.expand(folder));
+            let real = crate::disk::read::real_path(&folder).map_err(|cause| Error::read(&folder, &cause))?;
+            migrate::migrate(proposal, &real)
+        })
+    }
+
+    /// Takes back the operation with this id, or the user's latest. Refuses if it no longer fits the disk.
+    pub fn undo(&self, id: Option<&str>, options: Options) -> Result<Outcome> {
+        let undo = || {
+            let lock = self.lock_unless_dry(options)?;
+            let record = history::to_undo(&self.layout, id)?;
+            if !record.connections.is_empty() {
+                return self.undo_connections(lock.as_ref(), &record);
+            }
+            self.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
+                history::plan_undo(proposal, &record).map(|()| None)
+            })
+        };
+        undo().map_err(|failure| failure.during("undoing"))
+    }
+
+    fn simply(
+        &self,
+        options: Options,
+        activity: &str,
+        plan: impl FnOnce(&mut Proposal) -> Result<()>,
+    ) -> Result<Outcome> {
+        self.change(options, activity, |proposal| plan(proposal).map(|()| None))
+    }
+
+    fn delete_entries(
+        &self,
+        options: Options,
+        choose: impl FnOnce(jiff::Timestamp) -> Result<Vec<ArchiveEntry>>,
+    ) -> Result<Outcome> {
+        let plan = |proposal: &mut Proposal| {
+            let entries = choose(proposal.now)?;
+            if !entries.is_empty() && !options.consent && !options.dry_run {
+                return Ok(Some(Decision::Delete { entries }));
+            }
+            archive::delete(proposal, &entries).map(|()| None)
+        };
+        let record = Record { permanent: true, ..Record::default() };
+        let outcome = self
+            .lock_unless_dry(options)
+            .and_then(|lock| self.change_holding(lock.as_ref(), options, record, plan));
+        outcome.map_err(|failure| failure.during("deleting from the archive"))
+    }
+}
+
+fn ask_description(id: &str, planned: Option<()>) -> Option<Decision> {
+    planned.is_none().then(|| Decision::Description { id: id.to_owned() })
+}

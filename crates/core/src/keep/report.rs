@@ -1,0 +1,196 @@
+//! What a changing call is given, and what it gives back.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::disk::layout::Layout;
+use crate::disk::step::Step;
+use crate::library::impact::Impact;
+use crate::lifecycle::archive_index::ArchiveEntry;
+use crate::lifecycle::events::Event;
+use crate::mount::plan::FolderPlan;
+
+/// How to carry out a change.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Report the plan and write nothing.
+    pub dry_run: bool,
+    /// Go ahead although dependents break or archive entries are deleted for good.
+    pub consent: bool,
+    /// File the events that this change raises as acknowledged, because the user is watching it happen.
+    pub seen: bool,
+}
+
+/// The end of a changing call that did not fail.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(untagged)]
+pub enum Outcome {
+    /// It was done, or with a dry run, would be.
+    Done(Box<Report>),
+    /// Nothing was changed, because the user has to decide first.
+    Undecided(Decision),
+}
+
+/// A question for the user.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(tag = "decision", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Decision {
+    /// Other skills require what would go. Call again with consent.
+    #[non_exhaustive]
+    Dependents {
+        /// The ids of the skills that would break, or of their bundles if they have no skills.
+        dependents: Vec<String>,
+        /// Everything that would be affected.
+        impact: Impact,
+    },
+    /// These would be deleted for good. Call again with consent.
+    #[non_exhaustive]
+    Delete {
+        /// The entries.
+        entries: Vec<ArchiveEntry>,
+    },
+    /// A new `SKILL.md` needs a description. Call again with one.
+    #[non_exhaustive]
+    Description {
+        /// The skill, as it was named.
+        id: String,
+    },
+}
+
+/// What a change did, or would do.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Report {
+    /// One line, in the past tense.
+    pub summary: String,
+    /// Whether this is only a plan.
+    pub dry_run: bool,
+    /// Its id in the history, if it changed something that can be undone.
+    pub operation: Option<String>,
+    /// The full ids of what it acted on, as they are afterwards.
+    pub ids: Vec<String>,
+    /// Each write to the library and to agents' folders.
+    pub changes: Vec<Change>,
+    /// Who is affected.
+    pub impact: Impact,
+    /// Disabled skills and bundles that what was enabled requires.
+    pub needs: Vec<String>,
+    /// Things the user should know.
+    pub notes: Vec<String>,
+    /// Where agents' folders are not as the switches say.
+    pub conflicts: Vec<Conflict>,
+    /// The events that were raised.
+    pub events: Vec<Event>,
+}
+
+/// One write.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Change {
+    /// What is done.
+    pub action: Action,
+    /// To what.
+    pub path: PathBuf,
+    /// A move's destination, or a mount's target.
+    pub to: Option<PathBuf>,
+    /// For a mount: the agents whose folder it is in.
+    pub agents: Vec<String>,
+}
+
+/// The kinds of write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Action {
+    /// A file or link is made in the library.
+    Create,
+    /// A file is rewritten.
+    Edit,
+    /// A file or link is removed from the library.
+    Remove,
+    /// A folder is moved.
+    Move,
+    /// A link is put in an agent's folder.
+    Mount,
+    /// A link is taken out of an agent's folder.
+    Unmount,
+}
+
+/// A place in an agent's folder that was left as it is.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Conflict {
+    /// The agents whose folder it is.
+    pub agents: Vec<String>,
+    /// The skill concerned, unless it is the whole folder.
+    pub skill: Option<String>,
+    /// The entry or folder.
+    pub path: PathBuf,
+    /// The cause.
+    pub message: String,
+    /// True if a read or write failed; false if something that is not ours is in the way.
+    pub failed: bool,
+}
+
+impl From<Report> for Outcome {
+    fn from(report: Report) -> Self {
+        Self::Done(Box::new(report))
+    }
+}
+
+impl Report {
+    pub(crate) fn add_steps(&mut self, layout: &Layout, steps: &[Step]) {
+        for step in steps {
+            let action = match step {
+                Step::CreateFolder { .. } | Step::RemoveFolder { .. } => continue,
+                Step::CreateFile { .. } | Step::CreateLink { .. } => Action::Create,
+                Step::RemoveFile { .. } | Step::RemoveLink { .. } => Action::Remove,
+                Step::EditFile { .. } => Action::Edit,
+                Step::Move { .. } => Action::Move,
+            };
+            let (path, to) = step.paths();
+            self.changes.push(Change {
+                action,
+                path: layout.absolute(path),
+                to: to.map(|to| layout.absolute(to)),
+                agents: Vec::new(),
+            });
+        }
+    }
+
+    pub(crate) fn add_mounts(&mut self, plans: &[FolderPlan]) {
+        for plan in plans {
+            let links = plan
+                .unlink
+                .iter()
+                .map(|link| (Action::Unmount, link))
+                .chain(plan.link.iter().map(|link| (Action::Mount, link)));
+            self.changes.extend(links.map(|(action, link)| Change {
+                action,
+                path: link.path.clone(),
+                to: Some(link.target.clone()),
+                agents: plan.agents.clone(),
+            }));
+            let conflict = |skill, path: &PathBuf, message: &String, failed| Conflict {
+                agents: plan.agents.clone(),
+                skill,
+                path: path.clone(),
+                message: message.clone(),
+                failed,
+            };
+            self.conflicts.extend(plan.error.iter().map(|reason| conflict(None, &plan.folder, reason, true)));
+            self.conflicts.extend(plan.obstacles.iter().map(|obstacle| {
+                conflict(Some(obstacle.skill.clone()), &obstacle.path, &obstacle.message, obstacle.failed)
+            }));
+        }
+    }
+}

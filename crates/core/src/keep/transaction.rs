@@ -1,0 +1,121 @@
+//! The one path that every change to the library takes: lock, scan, plan, ask, apply, mount.
+
+use jiff::Timestamp;
+
+use super::report::{Decision, Options, Outcome, Report};
+use super::{Skillkeep, forecast};
+use crate::disk::layout::{DISABLED, Layout};
+use crate::disk::lock::WriteLock;
+use crate::disk::step::Step;
+use crate::error::Result;
+use crate::library::model::Inventory;
+use crate::lifecycle::history::{self, Record};
+use crate::lifecycle::{Proposal, archive, cycle};
+use crate::mount::{self, plan::FolderPlan};
+
+impl Skillkeep {
+    /// A dry run takes no lock, because taking it would write.
+    pub(super) fn lock_unless_dry(&self, options: Options) -> Result<Option<WriteLock>> {
+        (!options.dry_run).then(|| self.lock()).transpose()
+    }
+
+    pub(super) fn change(
+        &self,
+        options: Options,
+        activity: &str,
+        plan: impl FnOnce(&mut Proposal) -> Result<Option<Decision>>,
+    ) -> Result<Outcome> {
+        let outcome = self
+            .lock_unless_dry(options)
+            .and_then(|lock| self.change_holding(lock.as_ref(), options, Record::default(), plan));
+        outcome.map_err(|failure| failure.during(activity))
+    }
+
+    /// `record` holds what the history should say beyond the plan.
+    pub(super) fn change_holding(
+        &self,
+        lock: Option<&WriteLock>,
+        options: Options,
+        record: Record,
+        plan: impl FnOnce(&mut Proposal) -> Result<Option<Decision>>,
+    ) -> Result<Outcome> {
+        // Read first: settings that cannot be understood must stop us before anything is written.
+        let connections = self.library_settings()?.connections;
+        let (before, now) = (self.scan()?, Timestamp::now());
+        let mut proposal = Proposal::new(&self.layout, &before, now);
+        if let Some(question) = plan(&mut proposal)? {
+            return Ok(Outcome::Undecided(question));
+        }
+        let Proposal { plan, summary, ids, impact, notes, needs, undoes, .. } = proposal;
+        if impact.breaks_something() && !options.consent && !options.dry_run {
+            let empty_bundles = impact.bundles.iter().filter(|bundle| before.skills_of(bundle).is_empty());
+            let dependents = impact.required.iter().chain(empty_bundles).cloned().collect();
+            return Ok(Outcome::Undecided(Decision::Dependents { dependents, impact }));
+        }
+
+        let steps = plan.into_steps();
+        let mut report = Report {
+            summary: summary.clone(),
+            dry_run: options.dry_run,
+            ids,
+            impact,
+            notes,
+            needs,
+            ..Report::default()
+        };
+        report.add_steps(&self.layout, &steps);
+        let Some(lock) = lock else {
+            report.add_mounts(&mount::plan_all(
+                &self.layout,
+                &forecast::after(&self.layout, &before, &steps),
+                &connections,
+            ));
+            return Ok(report.into());
+        };
+        if steps.is_empty() {
+            report.add_mounts(&self.update_mounts(lock, &before)?);
+            return Ok(report.into());
+        }
+
+        let raises_events = !steps.iter().all(|step| is_switch(&self.layout, step));
+        if raises_events {
+            // What happened outside must not be taken for part of this operation.
+            cycle::run(lock, &before, false, now)?;
+        }
+        let permanent = record.permanent;
+        let id = history::commit(lock, Record { summary, undoes, steps, ..record }, now)?;
+        report.operation = (!permanent).then_some(id);
+        if let Err(failure) = self.follow_up(lock, raises_events.then_some(options.seen), &mut report) {
+            report.notes.push(format!(
+                "it is done, but the mounts and events may lag until the next change: {failure}"
+            ));
+        }
+        Ok(report.into())
+    }
+
+    fn follow_up(&self, lock: &WriteLock, events_seen: Option<bool>, report: &mut Report) -> Result<()> {
+        let after = self.scan()?;
+        report.add_mounts(&self.update_mounts(lock, &after)?);
+        if let Some(seen) = events_seen {
+            report.events = cycle::run(lock, &after, seen, Timestamp::now())?.events;
+        }
+        archive::empty_trash(lock)
+    }
+
+    pub(crate) fn update_mounts(&self, lock: &WriteLock, inventory: &Inventory) -> Result<Vec<FolderPlan>> {
+        let mut plans = mount::plan_all(&self.layout, inventory, &self.library_settings()?.connections);
+        plans.iter_mut().for_each(|plan| mount::apply(lock, plan));
+        Ok(plans)
+    }
+}
+
+/// Switches are the everyday change and raise no event, so they skip the cycle.
+fn is_switch(layout: &Layout, step: &Step) -> bool {
+    let path = step.paths().0;
+    !matches!(step, Step::Move { .. })
+        && (path.ends_with(DISABLED)
+            || layout
+                .absolute(path)
+                .iter()
+                .any(|part| crate::library::markers::is_shadow(&part.to_string_lossy())))
+}

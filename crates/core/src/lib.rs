@@ -1,0 +1,41 @@
+//! Every rule of Skillkeep: one library of skills, switched by marker files and linked into agents.
+//!
+//! Front ends describe the machine with a [`Host`], open a [`Skillkeep`], and call its methods.
+//! This crate never prints, and never reads the environment.
+
+#![warn(missing_docs)]
+
+mod agents;
+mod disk;
+mod editor;
+mod error;
+mod formats;
+mod host;
+mod keep;
+mod library;
+mod lifecycle;
+mod mount;
+mod settings;
+mod stamp;
+mod watch;
+mod words;
+
+pub use agents::Agent;
+pub use editor::{Editor, Opening};
+pub use error::{Error, ErrorCode, Result};
+pub use host::Host;
+pub use keep::Skillkeep;
+pub use keep::queries::{Overview, Presence, PresenceState};
+pub use keep::report::{Action, Change, Conflict, Decision, Options, Outcome, Report};
+pub use library::dependencies::{Need, NeedState};
+pub use library::detail::{Detail, Page};
+pub use library::files::{Document, FileEntry};
+pub use library::impact::{Edge, EdgeKind, Impact};
+pub use library::model::{Bundle, Inventory, Problem, Skill, SkillStatus};
+pub use lifecycle::archive_index::ArchiveEntry;
+pub use lifecycle::events::{Event, EventKind};
+pub use lifecycle::history::Operation;
+pub use lifecycle::todos::{Todo, TodoKind};
+pub use mount::plan::Obstacle;
+pub use settings::Preferences;
+pub use watch::{Refresher, Update, Watcher};

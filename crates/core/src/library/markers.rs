@@ -1,0 +1,120 @@
+//! Where the markers of a skill or bundle are, and where new ones go.
+//!
+//! They go inside the folder, unless it belongs to a checkout elsewhere, which must stay clean.
+//! For a link they go beside it, as `.<link>.disabled`. For a folder further down they go into
+//! `.<link>.markers/`, at the path that the folder has below the link.
+
+use std::path::{Path, PathBuf};
+
+use crate::disk::layout::{DISABLED, file_name, is_marker};
+use crate::disk::read::{self, Entry};
+use crate::disk::write::parent;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Markers {
+    /// The outermost link on the way from `plugins/` to the folder, which may be the folder itself.
+    pub(crate) link: Option<PathBuf>,
+    /// Each marker's plain name, and the file. Markers in the checkout count too.
+    found: Vec<(String, PathBuf)>,
+}
+
+impl Markers {
+    /// `siblings` is given if the folder is itself a link, and lists the folder that holds it.
+    pub(super) fn find(
+        folder: &Path,
+        inside: &[Entry],
+        link: Option<&Path>,
+        siblings: Option<&[Entry]>,
+    ) -> Self {
+        let plain = |home: &Path, entries: &[Entry]| -> Vec<(String, PathBuf)> {
+            entries
+                .iter()
+                .filter(|entry| is_marker(&entry.name))
+                .map(|entry| (entry.name.clone(), home.join(&entry.name)))
+                .collect()
+        };
+        let mut found = plain(folder, inside);
+        if let Some(siblings) = siblings {
+            found.extend(beside(folder, siblings));
+        }
+        if let Some(shadow) = link.filter(|link| *link != folder).map(|link| shadow_of(link, folder)) {
+            found.extend(plain(&shadow, &read::entries(&shadow).unwrap_or_default()));
+        }
+        Self { link: link.map(Path::to_owned), found }
+    }
+
+    /// For a folder that is itself a link.
+    pub(crate) fn of_link(link: &Path) -> Self {
+        Self { link: Some(link.to_owned()), found: Vec::new() }
+    }
+
+    pub(crate) fn all(&self, marker: &'static str) -> impl Iterator<Item = &Path> {
+        self.found
+            .iter()
+            .filter(move |(name, _)| name.eq_ignore_ascii_case(marker))
+            .map(|(_, path)| path.as_path())
+    }
+
+    pub(crate) fn has(&self, marker: &'static str) -> bool {
+        self.all(marker).next().is_some()
+    }
+
+    pub(crate) fn is_disabled(&self) -> bool {
+        self.has(DISABLED)
+    }
+
+    /// Where a new marker for `folder` goes.
+    pub(crate) fn place(&self, folder: &Path, marker: &str) -> PathBuf {
+        match &self.link {
+            None => folder.join(marker),
+            Some(link) if link == folder => {
+                folder.with_file_name(format!(".{}.{}", file_name(folder), marker.trim_start_matches('.')))
+            }
+            Some(link) => shadow_of(link, folder).join(marker),
+        }
+    }
+
+    /// The checkout's link, if `folder` lies somewhere below it.
+    pub(crate) fn link_above(&self, folder: &Path) -> Option<&Path> {
+        self.link.as_deref().filter(|link| *link != folder)
+    }
+}
+
+const SHADOW: &str = "markers";
+
+fn shadow_of(link: &Path, folder: &Path) -> PathBuf {
+    let shadow = link.with_file_name(format!(".{}.{SHADOW}", file_name(link)));
+    shadow.join(folder.strip_prefix(link).unwrap_or(Path::new("")))
+}
+
+pub(crate) fn is_shadow(name: &str) -> bool {
+    name.starts_with('.')
+        && name.strip_suffix(SHADOW).is_some_and(|rest| rest.len() > 1 && rest.ends_with('.'))
+}
+
+/// The markers beside a link, by plain name.
+fn beside(link: &Path, siblings: &[Entry]) -> Vec<(String, PathBuf)> {
+    let prefix = format!(".{}.", file_name(link));
+    let marker = |entry: &Entry| {
+        let suffix = entry.name.strip_prefix(&prefix)?;
+        let name = if suffix.starts_with("TODO_") { suffix.to_owned() } else { format!(".{suffix}") };
+        // `.a.b.disabled` belongs to a link `a.b`, not to `a`.
+        let is_own = !suffix.contains('.') || suffix.starts_with("disabled.");
+        (is_own && is_marker(&name)).then(|| (name, parent(link).join(&entry.name)))
+    };
+    siblings.iter().take_while(|entry| entry.name.as_str() < "/").filter_map(marker).collect()
+}
+
+/// What we keep beside a link, which must travel with it: each path, and what follows `.<link>` in its name.
+pub(crate) fn companions(link: &Path) -> Vec<(PathBuf, String)> {
+    let siblings = read::entries(parent(link)).unwrap_or_default();
+    let prefix = format!(".{}", file_name(link));
+    let shadow = link.with_file_name(format!("{prefix}.{SHADOW}"));
+    let paths = beside(link, &siblings)
+        .into_iter()
+        .map(|(_, path)| path)
+        .chain(read::occupied(&shadow).then_some(shadow));
+    paths
+        .filter_map(|path| Some((path.clone(), file_name(&path).strip_prefix(&prefix)?.to_owned())))
+        .collect()
+}

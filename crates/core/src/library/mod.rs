@@ -1,0 +1,13 @@
+//! What is in a library. Everything here only reads.
+
+pub(crate) mod dependencies;
+pub(crate) mod detail;
+mod discover;
+pub(crate) mod files;
+mod hubs;
+pub(crate) mod impact;
+pub(crate) mod markers;
+pub(crate) mod model;
+pub(crate) mod resolve;
+pub(crate) mod scan;
+pub(crate) mod skill;

@@ -1,0 +1,233 @@
+//! The result of a scan.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::dependencies::Need;
+use super::markers::Markers;
+use super::skill::Source;
+use crate::formats::dashboard::Dashboard;
+use crate::formats::manifest::Manifest;
+
+/// Everything that a scan could read, and what it could not.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Inventory {
+    /// In id order.
+    pub bundles: Vec<Bundle>,
+    /// Skills and drafts, by bundle and then in id order.
+    pub skills: Vec<Skill>,
+    /// Faults, each of which harms only its own skill or bundle.
+    pub problems: Vec<Problem>,
+    /// Places that could not be looked into. What was there before has not been removed.
+    #[serde(skip)]
+    pub(crate) unreadable: Vec<PathBuf>,
+    /// Every folder whose entries this scan depends on.
+    #[serde(skip)]
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+/// A child folder of `plugins/`.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Bundle {
+    /// The folder's name.
+    pub id: String,
+    /// The name to show: from the bundle's hub or a manifest, else the id.
+    pub title: String,
+    /// From a manifest or the bundle's hub.
+    pub description: Option<String>,
+    /// From a manifest.
+    pub version: Option<String>,
+    /// The name of a Lucide icon.
+    pub icon: Option<String>,
+    /// Whether it has no `.disabled` marker.
+    pub enabled: bool,
+    /// Its folder in the library.
+    pub path: PathBuf,
+    /// Where that folder really is, if it is a link.
+    pub linked_to: Option<String>,
+    /// The plugins that its manifest depends on.
+    pub needs: Vec<Need>,
+    #[serde(skip)]
+    pub(crate) manifest: Manifest,
+    #[serde(skip)]
+    pub(crate) markers: Markers,
+    /// Whether the folder holds nothing at all.
+    #[serde(skip)]
+    pub(crate) is_empty: bool,
+}
+
+/// A skill, or a draft of one.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Skill {
+    /// The bundle's id and the path below `skills/`; the bundle's id alone if its root is the skill.
+    pub id: String,
+    /// The id of its bundle.
+    pub bundle: String,
+    /// The declared name, else the folder's.
+    pub name: String,
+    /// Trimmed, and never empty.
+    pub description: Option<String>,
+    /// Whether neither it nor its bundle has a `.disabled` marker.
+    pub enabled: bool,
+    /// Whether it has a `.disabled` marker of its own.
+    pub switched_off: bool,
+    /// Whether it can be given to agents.
+    pub status: SkillStatus,
+    /// Its folder in the library.
+    pub path: PathBuf,
+    /// Where that folder really is, if it is reached through a link.
+    pub linked_to: Option<String>,
+    /// From `dashboard.yaml`.
+    pub title: Option<String>,
+    /// The name of a Lucide icon, from `dashboard.yaml`.
+    pub icon: Option<String>,
+    /// The hub of which it is the primary.
+    pub hub: Option<String>,
+    /// The id of the primary whose hub it extends.
+    pub extends: Option<String>,
+    /// The skills that its `dashboard.yaml` depends on.
+    pub needs: Vec<Need>,
+    #[serde(skip)]
+    pub(crate) source: Option<Source>,
+    #[serde(skip)]
+    pub(crate) dashboard: Option<Box<Dashboard>>,
+    /// The names of the files in `dashboard/`.
+    #[serde(skip)]
+    pub(crate) pages: Vec<String>,
+    #[serde(skip)]
+    pub(crate) markers: Markers,
+}
+
+/// Whether a skill can be given to agents.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SkillStatus {
+    /// It is mounted while it is enabled.
+    Ready,
+    /// There is no `SKILL.md` yet.
+    Draft,
+    /// We wrote it for a new bundle, and the user has not edited it yet.
+    Starter,
+    /// Its `SKILL.md` cannot be read; a problem gives the cause.
+    Unreadable,
+}
+
+/// Something wrong with one file or folder.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Problem {
+    /// The id of the bundle it is in.
+    pub bundle: String,
+    /// The id of the skill it is in.
+    pub skill: Option<String>,
+    /// The file or folder.
+    pub path: PathBuf,
+    /// The cause.
+    pub message: String,
+}
+
+impl Inventory {
+    pub(crate) fn bundle(&self, id: &str) -> Option<&Bundle> {
+        self.bundles
+            .binary_search_by(|bundle| bundle.id.as_str().cmp(id))
+            .ok()
+            .map(|position| &self.bundles[position])
+    }
+
+    pub(crate) fn skill(&self, id: &str) -> Option<&Skill> {
+        let siblings = self.skills_of(split_id(id).0);
+        siblings.binary_search_by(|skill| skill.id.as_str().cmp(id)).ok().map(|position| &siblings[position])
+    }
+
+    /// The skills and drafts of one bundle.
+    pub fn skills_of(&self, bundle: &str) -> &[Skill] {
+        let start = self.skills.partition_point(|skill| skill.bundle.as_str() < bundle);
+        let length = self.skills[start..].partition_point(|skill| skill.bundle == bundle);
+        &self.skills[start..start + length]
+    }
+
+    pub(crate) fn is_unreadable(&self, path: &Path) -> bool {
+        self.unreadable.iter().any(|place| path.starts_with(place))
+    }
+
+    pub(super) fn append(&mut self, other: Self) {
+        self.bundles.extend(other.bundles);
+        self.skills.extend(other.skills);
+        self.problems.extend(other.problems);
+        self.unreadable.extend(other.unreadable);
+        self.folders.extend(other.folders);
+    }
+}
+
+impl Skill {
+    /// A skill of which only the folder is known so far.
+    pub(crate) fn at(path: &Path) -> Self {
+        Self {
+            id: String::new(),
+            bundle: String::new(),
+            name: String::new(),
+            description: None,
+            enabled: true,
+            switched_off: false,
+            status: SkillStatus::Ready,
+            path: path.to_owned(),
+            linked_to: None,
+            title: None,
+            icon: None,
+            hub: None,
+            extends: None,
+            needs: Vec::new(),
+            source: None,
+            dashboard: None,
+            pages: Vec::new(),
+            markers: Markers::default(),
+        }
+    }
+
+    /// The name of its folder.
+    pub(crate) fn folder_name(&self) -> &str {
+        last_part(&self.id)
+    }
+
+    /// Whether the bundle's own folder is this skill.
+    pub(crate) fn is_bundle_root(&self) -> bool {
+        self.id == self.bundle
+    }
+
+    pub(crate) fn is_draft(&self) -> bool {
+        self.status == SkillStatus::Draft
+    }
+
+    /// Its `SKILL.md`, in the letter case it has on disk.
+    pub(crate) fn file(&self) -> Option<PathBuf> {
+        self.source.as_ref().map(|source| self.path.join(&source.file_name))
+    }
+
+    pub(super) fn problem(&self, file: &str, message: impl Into<String>) -> Problem {
+        Problem {
+            bundle: self.bundle.clone(),
+            skill: Some(self.id.clone()),
+            path: self.path.join(file),
+            message: message.into(),
+        }
+    }
+}
+
+/// A skill's id as its bundle and the rest. A bundle that is one skill is both.
+pub(crate) fn split_id(id: &str) -> (&str, &str) {
+    id.split_once('/').unwrap_or((id, id))
+}
+
+pub(crate) fn last_part(id: &str) -> &str {
+    id.rsplit('/').next().unwrap_or(id)
+}

@@ -1,0 +1,114 @@
+//! Turns what the user typed into a skill or bundle.
+
+use std::path::Path;
+
+use super::markers::Markers;
+use super::model::{Bundle, Inventory, Skill};
+use crate::error::{Error, ErrorCode, Result};
+
+/// A skill or a bundle.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Item<'a> {
+    Skill(&'a Skill),
+    Bundle(&'a Bundle),
+}
+
+impl<'a> Item<'a> {
+    pub(crate) fn id(self) -> &'a str {
+        match self {
+            Self::Skill(skill) => &skill.id,
+            Self::Bundle(bundle) => &bundle.id,
+        }
+    }
+
+    pub(crate) fn path(self) -> &'a Path {
+        match self {
+            Self::Skill(skill) => &skill.path,
+            Self::Bundle(bundle) => &bundle.path,
+        }
+    }
+
+    pub(crate) fn markers(self) -> &'a Markers {
+        match self {
+            Self::Skill(skill) => &skill.markers,
+            Self::Bundle(bundle) => &bundle.markers,
+        }
+    }
+
+    pub(crate) fn skills(self, inventory: &'a Inventory) -> &'a [Skill] {
+        match self {
+            Self::Skill(skill) => std::slice::from_ref(skill),
+            Self::Bundle(bundle) => inventory.skills_of(&bundle.id),
+        }
+    }
+}
+
+impl Inventory {
+    /// The item with this id, or the only one that has this shorter form. A bundle that is one
+    /// skill resolves to the bundle.
+    pub(crate) fn resolve(&self, typed: &str) -> Result<Item<'_>> {
+        let typed = typed.trim_end_matches('/');
+        if let Some(item) = self.item(typed) {
+            return Ok(item);
+        }
+        let wanted = typed.replace([':', '\\'], "/").to_lowercase();
+        let by_id = self.items().filter(|item| item.id().to_lowercase() == wanted).collect();
+        let skills_where = |fits: &dyn Fn(&Skill) -> bool| {
+            self.skills.iter().filter(|skill| fits(skill)).map(|skill| self.item_for(skill)).collect()
+        };
+        let rounds: [Vec<Item>; 3] = [
+            by_id,
+            skills_where(&|skill| is_short_form(skill, &wanted)),
+            skills_where(&|skill| skill.name.to_lowercase() == wanted),
+        ];
+        match rounds.iter().find(|round| !round.is_empty()).map(Vec::as_slice) {
+            Some([only]) => Ok(*only),
+            Some(several) => {
+                let ids: Vec<String> = several.iter().map(|item| format!("`{}`", item.id())).collect();
+                let error =
+                    Error::new(ErrorCode::Ambiguous, format!("`{typed}` fits {} skills", several.len()));
+                Err(error.with_help(format!("give the full id: {}", ids.join(", "))))
+            }
+            None => {
+                let folders = self.skills.iter().map(|skill| (skill.folder_name(), skill.id.as_str()));
+                let known = folders.chain(self.items().map(|item| (item.id(), item.id())));
+                Err(Error::new(ErrorCode::UnknownId, format!("no skill or bundle named `{typed}`"))
+                    .suggesting(typed, known))
+            }
+        }
+    }
+
+    /// Each item once, in the order given. One unknown id fails them all.
+    pub(crate) fn resolve_all(&self, typed: &[impl AsRef<str>]) -> Result<Vec<Item<'_>>> {
+        let mut items = typed.iter().map(|id| self.resolve(id.as_ref())).collect::<Result<Vec<_>>>()?;
+        let mut seen = std::collections::HashSet::new();
+        items.retain(|item| seen.insert(item.id()));
+        Ok(items)
+    }
+
+    /// The item with exactly this id.
+    pub(crate) fn item(&self, id: &str) -> Option<Item<'_>> {
+        self.bundle(id).map(Item::Bundle).or_else(|| self.skill(id).map(Item::Skill))
+    }
+
+    fn item_for<'a>(&'a self, skill: &'a Skill) -> Item<'a> {
+        self.bundle(&skill.id).map_or(Item::Skill(skill), Item::Bundle)
+    }
+
+    fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        self.bundles
+            .iter()
+            .map(Item::Bundle)
+            .chain(self.skills.iter().filter(|skill| !skill.is_bundle_root()).map(Item::Skill))
+    }
+}
+
+/// `edit`, `writing/edit`, `kit/edit` and `kit/skills/writing/edit` all stand for `kit/writing/edit`.
+fn is_short_form(skill: &Skill, wanted: &str) -> bool {
+    let ends_with_parts = |whole: &str| {
+        whole.to_lowercase().strip_suffix(wanted).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    };
+    ends_with_parts(&skill.id)
+        || format!("{}/{}", skill.bundle, skill.folder_name()).to_lowercase() == wanted
+        || (wanted.contains('/') && ends_with_parts(&skill.path.to_string_lossy().replace('\\', "/")))
+}

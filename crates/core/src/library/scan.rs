@@ -1,0 +1,127 @@
+//! Reads a whole library. A part that cannot be read becomes a problem and hides nothing else.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::discover::{Folder, Walk, shadow_folders};
+use super::markers::{Markers, is_shadow};
+use super::model::{Bundle, Inventory};
+use super::{dependencies, hubs, skill};
+use crate::disk::layout::Layout;
+use crate::disk::read::{self, Entry};
+use crate::disk::text;
+use crate::error::{Result, plain_cause};
+use crate::formats::manifest::{self, Manifest};
+
+/// Scans the library. Files that have not changed since `previous` are not read again.
+pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
+    let path = layout.plugins();
+    let entries = read::entries(&path).map_err(|cause| layout.unavailable(&cause))?;
+    let real = read::real_path(&path).map_err(|cause| layout.unavailable(&cause))?;
+    let plugins = Folder { real: (real != path).then_some(real), path, entries, markers: Markers::default() };
+
+    let visible = plugins.entries.par_iter().filter(|entry| !entry.name.starts_with('.'));
+    let parts: Vec<Inventory> = visible.map(|entry| scan_bundle(&plugins, entry, previous)).collect();
+    let mut inventory = Inventory { folders: vec![plugins.real_path().to_owned()], ..Inventory::default() };
+    parts.into_iter().for_each(|part| inventory.append(part));
+    for shadow in plugins.entries.iter().filter(|entry| is_shadow(&entry.name)) {
+        inventory.folders.extend(shadow_folders(&plugins.real_path().join(&shadow.name)));
+    }
+    // A drive that went away during the scan would otherwise read as bundles that were removed.
+    layout.require_plugins()?;
+
+    hubs::assign(&mut inventory);
+    dependencies::resolve(&mut inventory);
+    Ok(inventory)
+}
+
+fn scan_bundle(plugins: &Folder, entry: &Entry, previous: &Inventory) -> Inventory {
+    let id = &entry.name;
+    let mut walk = Walk::new(plugins, id);
+    let Some(root) = walk.enter(plugins, entry) else { return walk.notes };
+    let manifest = read_manifests(&root, &mut walk);
+    let found = walk.skills(&root, &manifest);
+
+    let bundle = Bundle {
+        id: id.clone(),
+        title: manifest.title.clone().unwrap_or_else(|| id.clone()),
+        description: manifest.description.clone(),
+        version: manifest.version.clone(),
+        icon: None,
+        enabled: !root.markers.is_disabled(),
+        linked_to: linked_to(&root),
+        needs: Vec::new(),
+        is_empty: root.entries.is_empty(),
+        path: root.path,
+        markers: root.markers,
+        manifest,
+    };
+    let mut part = walk.notes;
+    // Listed skills are walked twice, and would have their problems twice.
+    let mut seen = HashSet::new();
+    part.problems.retain(|problem| seen.insert((problem.path.clone(), problem.message.clone())));
+    let skills: Vec<Inventory> = found
+        .into_par_iter()
+        .map(|(id, folder)| skill::read(&bundle, previous.skill(&id), id, folder))
+        .collect();
+    skills.into_iter().for_each(|skill| part.append(skill));
+    part.bundles.push(bundle);
+    part
+}
+
+pub(super) fn linked_to(folder: &Folder) -> Option<String> {
+    folder.markers.link.as_ref().map(|_| folder.real_path().to_string_lossy().into_owned())
+}
+
+fn read_manifests(root: &Folder, walk: &mut Walk) -> Manifest {
+    let mut merged = Manifest::default();
+    for (location, format) in manifest::LOCATIONS {
+        let read = |text: &str, flaws: &mut Vec<String>| manifest::read(text, format, flaws);
+        if let Some(manifest) = read_file(root, location, walk, read) {
+            merged.absorb(manifest);
+        }
+    }
+    for location in manifest::MARKETPLACES {
+        let entries =
+            read_file(root, location, walk, |text, flaws| Some(manifest::read_own_entries(text, flaws)))
+                .unwrap_or_default();
+        // Several entries share out one folder's skills, and none of them describes the whole.
+        let describes_bundle = entries.len() == 1;
+        for entry in entries {
+            merged.absorb(if describes_bundle {
+                entry
+            } else {
+                Manifest { skills: entry.skills, ..Manifest::default() }
+            });
+        }
+    }
+    merged
+}
+
+fn read_file<T>(
+    root: &Folder,
+    location: &str,
+    walk: &mut Walk,
+    parse: impl FnOnce(&str, &mut Vec<String>) -> Option<T>,
+) -> Option<T> {
+    let (first, rest) = location.split_once('/').unwrap_or((location, ""));
+    let first = &read::find(&root.entries, first)?.name;
+    let relative: std::path::PathBuf =
+        Path::new(first).components().chain(Path::new(rest).components()).collect();
+    if let Some(folder) = relative.parent().filter(|_| !rest.is_empty()) {
+        walk.notes.folders.push(root.real_path().join(folder));
+    }
+    let path = root.path.join(relative);
+    let mut flaws = Vec::new();
+    let parsed = match read::optional(text::read(&path)) {
+        Ok(text) => parse(&text?, &mut flaws),
+        Err(cause) => {
+            flaws.push(format!("it cannot be read: {}", plain_cause(&cause)));
+            None
+        }
+    };
+    flaws.into_iter().for_each(|flaw| walk.problem(&path, flaw));
+    parsed
+}

@@ -1,0 +1,152 @@
+//! Reads one skill's folder.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::discover::Folder;
+use super::model::{Bundle, Inventory, Skill, SkillStatus, last_part};
+use super::scan::linked_to;
+use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, SKILL_FILE, STARTER};
+use crate::disk::read::{self, Signature};
+use crate::disk::{record, text};
+use crate::error::plain_cause;
+use crate::formats::dashboard;
+use crate::formats::frontmatter::{self, Frontmatter};
+use crate::stamp;
+
+/// A `SKILL.md` as it was when read.
+#[derive(Debug, Clone)]
+pub(crate) struct Source {
+    pub(crate) file_name: String,
+    pub(crate) signature: Signature,
+    pub(crate) frontmatter: Arc<Frontmatter>,
+    /// Timestamps are coarse: a file read just after a write can change again under the same signature.
+    settled: bool,
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.file_name, self.signature, &self.frontmatter)
+            == (&other.file_name, other.signature, &other.frontmatter)
+    }
+}
+
+/// The `.starter` marker: a digest of each file as we wrote it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct StarterRecord {
+    pub(crate) format: u32,
+    pub(crate) files: BTreeMap<String, String>,
+}
+
+/// The skill, with its problems and the folders it depends on.
+pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder: Folder) -> Inventory {
+    let mut part = Inventory::default();
+    let switched_off = folder.markers.is_disabled();
+    let mut skill = Skill {
+        name: last_part(&id).to_owned(),
+        id,
+        bundle: bundle.id.clone(),
+        enabled: bundle.enabled && !switched_off,
+        switched_off,
+        status: SkillStatus::Draft,
+        linked_to: linked_to(&folder),
+        markers: folder.markers.clone(),
+        ..Skill::at(&folder.path)
+    };
+    if let Some(entry) = folder.skill_file() {
+        describe(&mut skill, &entry.name, previous.and_then(|skill| skill.source.as_ref()), &mut part);
+        if entry.kind.is_symlink() {
+            part.folders.extend(
+                read::real_path(&folder.path.join(&entry.name))
+                    .ok()
+                    .and_then(|real| Some(real.parent()?.to_owned())),
+            );
+        }
+    }
+    read_dashboard(&mut skill, &folder, &mut part);
+    if skill.status == SkillStatus::Ready && skill.markers.has(STARTER) && is_unedited_starter(&skill.path) {
+        skill.status = SkillStatus::Starter;
+    }
+    part.skills.push(skill);
+    part
+}
+
+fn describe(skill: &mut Skill, file_name: &str, previous: Option<&Source>, part: &mut Inventory) {
+    let source = match read_source(&skill.path.join(file_name), file_name, previous) {
+        Ok(source) => source,
+        Err(cause) => {
+            skill.status = SkillStatus::Unreadable;
+            part.problems
+                .push(skill.problem(file_name, format!("it cannot be read: {}", plain_cause(&cause))));
+            return;
+        }
+    };
+    if file_name != SKILL_FILE {
+        part.problems.push(
+            skill.problem(file_name, format!("agents look for `{SKILL_FILE}` in exactly those capitals")),
+        );
+    }
+    part.problems.extend(source.frontmatter.flaws.iter().map(|flaw| skill.problem(file_name, flaw)));
+    if let Some(name) = &source.frontmatter.name {
+        skill.name.clone_from(name);
+    }
+    skill.description.clone_from(&source.frontmatter.description);
+    skill.status = SkillStatus::Ready;
+    skill.source = Some(source);
+}
+
+fn read_source(path: &Path, file_name: &str, previous: Option<&Source>) -> io::Result<Source> {
+    const SETTLING_NANOSECONDS: i128 = 2_000_000_000;
+
+    let signature = Signature::of(&std::fs::metadata(path)?);
+    if let Some(unchanged) = previous
+        .filter(|source| source.settled && source.signature == signature && source.file_name == file_name)
+    {
+        return Ok(unchanged.clone());
+    }
+    let settled = jiff::Timestamp::now().as_nanosecond() - signature.changed > SETTLING_NANOSECONDS;
+    let frontmatter = Arc::new(frontmatter::read(&text::read(path)?).0);
+    Ok(Source { file_name: file_name.to_owned(), signature, frontmatter, settled })
+}
+
+fn read_dashboard(skill: &mut Skill, folder: &Folder, part: &mut Inventory) {
+    if folder.entries.iter().any(|entry| entry.name == DASHBOARD_PAGES && entry.kind.is_dir()) {
+        let pages = read::entries(&folder.path.join(DASHBOARD_PAGES)).unwrap_or_default();
+        skill.pages = pages.into_iter().map(|page| page.name).filter(|name| !name.starts_with('.')).collect();
+        part.folders.push(folder.real_path().join(DASHBOARD_PAGES));
+    }
+    let Some(entry) =
+        read::find(&folder.entries, DASHBOARD_FILE).or_else(|| read::find(&folder.entries, "dashboard.yml"))
+    else {
+        return;
+    };
+    match text::read(&folder.path.join(&entry.name)) {
+        Ok(text) => {
+            let dashboard = dashboard::read(&text);
+            part.problems.extend(dashboard.flaws.iter().map(|flaw| skill.problem(&entry.name, flaw)));
+            skill.title.clone_from(&dashboard.title);
+            skill.icon.clone_from(&dashboard.icon);
+            skill.dashboard = Some(Box::new(dashboard));
+        }
+        Err(cause) => part
+            .problems
+            .push(skill.problem(&entry.name, format!("it cannot be read: {}", plain_cause(&cause)))),
+    }
+}
+
+fn is_unedited_starter(folder: &Path) -> bool {
+    let Some(starter) =
+        record::load::<StarterRecord>(&folder.join(STARTER)).ok().and_then(record::Loaded::found)
+    else {
+        return false;
+    };
+    let is_as_written = |(file, digest): (&String, &String)| {
+        read::stays_below(file.as_ref())
+            && text::read(&folder.join(file)).is_ok_and(|text| stamp::digest(&[&text]) == *digest)
+    };
+    starter.files.iter().all(is_as_written)
+}

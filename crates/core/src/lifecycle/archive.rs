@@ -1,0 +1,171 @@
+//! Uninstalling into the archive, restoring from it, and the one way to delete for good.
+
+use std::path::{Path, PathBuf};
+
+use super::Proposal;
+use super::archive_index::{self, ArchiveEntry, ArchiveRecord, ENTRIES};
+use crate::disk::layout::{ARCHIVE_META, Layout, SKILLS, file_name};
+use crate::disk::lock::WriteLock;
+use crate::disk::plan::Plan;
+use crate::disk::write::{self, parent};
+use crate::disk::{read, record};
+use crate::error::{Error, Result};
+use crate::library::resolve::Item;
+use crate::library::{detail, impact, markers};
+use crate::stamp;
+use crate::words::listed;
+
+pub(crate) fn uninstall(
+    proposal: &mut Proposal,
+    ids: &[impl AsRef<str>],
+    reason: Option<&str>,
+) -> Result<()> {
+    let inventory = proposal.inventory;
+    let named = inventory.resolve_all(ids)?;
+    let goes_with_bundle = |item: &Item| matches!(item, Item::Skill(skill) if named.iter().any(|other| other.id() == skill.bundle));
+    let items: Vec<Item> = named.iter().copied().filter(|item| !goes_with_bundle(item)).collect();
+    for item in &items {
+        require_movable(*item)?;
+        let record = ArchiveRecord {
+            format: record::FORMAT,
+            archived_at: stamp::iso(proposal.now),
+            original_path: proposal.plan.layout.relative(item.path()),
+            reason: reason.map(str::trim).filter(|reason| !reason.is_empty()).map(str::to_owned),
+            version: detail::version_of(inventory, *item),
+        };
+        put_away(&mut proposal.plan, item.path(), &record)?;
+    }
+    proposal.impact = impact::of_losing(inventory, &items);
+    proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
+    proposal.summary = format!("Uninstalled {}", listed(&proposal.ids));
+    Ok(())
+}
+
+/// We never take a folder out of somebody's checkout.
+pub(super) fn require_movable(item: Item) -> Result<()> {
+    let Some(link) = item.markers().link_above(item.path()) else { return Ok(()) };
+    let error = Error::state(format!(
+        "`{}` lives in the checkout that `{}` links to, which Skillkeep does not change",
+        item.id(),
+        link.display()
+    ));
+    Err(error.with_help("disable it instead, or uninstall its whole bundle"))
+}
+
+fn put_away(plan: &mut Plan, folder: &Path, details: &ArchiveRecord) -> Result<()> {
+    let bytes = record::to_bytes(folder, details)?;
+    if let Some(plain) = plain_path(plan, folder) {
+        plan.rename(folder, &plain)?;
+        let record = plain.join(ARCHIVE_META);
+        if plan.exists(&record) {
+            plan.remove_file(&record)?;
+        }
+        return plan.create_file(&record, bytes);
+    }
+    let id = archive_index::entry_id(&details.original_path, &details.archived_at);
+    let holder = plan.layout.archive().join(ENTRIES).join(id);
+    plan.create_file(&holder.join(ARCHIVE_META), bytes)?;
+    move_with_companions(plan, folder, &holder.join(file_name(folder)))
+}
+
+/// The path that mirrors the folder's own, if it is free and a plain `mv` from it would restore the folder.
+fn plain_path(plan: &Plan, folder: &Path) -> Option<PathBuf> {
+    let archive = plan.layout.archive();
+    let below = folder.strip_prefix(plan.layout.plugins()).ok()?;
+    let plain = archive.join(below);
+    let own_record = folder.join(ARCHIVE_META);
+    let has_foreign_record = read::occupied(&own_record) && archive_index::load(&own_record).is_none();
+    let is_read_only = folder.metadata().is_ok_and(|metadata| metadata.permissions().readonly());
+    let is_in_entry = plain
+        .ancestors()
+        .take_while(|above| *above != archive)
+        .any(|above| archive_index::is_entry(above) || plan.exists(&above.join(ARCHIVE_META)));
+    let is_usual_place = below.iter().nth(1).is_none_or(|second| second == SKILLS);
+    (is_usual_place
+        && !folder.is_symlink()
+        && !has_foreign_record
+        && !is_read_only
+        && !is_in_entry
+        && !plan.exists(&plain))
+    .then_some(plain)
+}
+
+/// Moves a folder; or a link as it is, with the markers that we keep beside it.
+pub(super) fn move_with_companions(plan: &mut Plan, from: &Path, to: &Path) -> Result<()> {
+    let companions = if from.is_symlink() { markers::companions(from) } else { Vec::new() };
+    plan.rename(from, to)?;
+    companions.iter().try_for_each(|(path, suffix)| {
+        plan.rename(path, &to.with_file_name(format!(".{}{suffix}", file_name(to))))
+    })
+}
+
+pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
+    let plan = &mut proposal.plan;
+    let entries = archive_index::list(plan.layout)?;
+    let entry = archive_index::find(&entries, typed)?;
+    let home = plan.layout.absolute(&entry.original_path);
+    if plan.exists(&home) {
+        let error = Error::state(format!(
+            "`{}` already exists, so the archived `{}` was not restored",
+            home.display(),
+            entry.item
+        ));
+        return Err(error.with_help("nothing was changed; rename or uninstall the one in the library first"));
+    }
+    if let Some(record) = entry.record.as_ref().filter(|record| read::occupied(record)) {
+        // A record from a newer release may mean more than we know.
+        record::load::<ArchiveRecord>(record)?;
+        plan.remove_file(record)?;
+    }
+    move_with_companions(plan, &entry.path, &home)?;
+    plan.remove_empty_folders(parent(&entry.path), &plan.layout.plugins())?;
+    proposal.ids = vec![entry.item.clone()];
+    proposal.summary = format!("Restored {}", entry.item);
+    Ok(())
+}
+
+/// Plans to move entries to the trash, which `empty_trash` deletes once that has been committed.
+pub(crate) fn delete(proposal: &mut Proposal, entries: &[ArchiveEntry]) -> Result<()> {
+    let plan = &mut proposal.plan;
+    for entry in entries {
+        plan.rename(entry.holder(), &trash(plan.layout).join(&entry.id))?;
+        plan.remove_empty_folders(parent(entry.holder()), &plan.layout.archive())?;
+    }
+    proposal.ids = entries.iter().map(|entry| entry.id.clone()).collect();
+    let items: Vec<&str> = entries.iter().map(|entry| entry.item.as_str()).collect();
+    proposal.summary = if items.is_empty() {
+        "Nothing in the archive is that old".to_owned()
+    } else {
+        format!("Deleted {} from the archive", listed(&items))
+    };
+    Ok(())
+}
+
+/// The entries archived more than `days` ago. One without a readable date never counts as old.
+pub(crate) fn older_than(layout: &Layout, days: u32, now: jiff::Timestamp) -> Result<Vec<ArchiveEntry>> {
+    let is_old = |entry: &ArchiveEntry| {
+        let archived_at = entry
+            .record
+            .as_deref()
+            .and_then(archive_index::load)
+            .and_then(|record| record.archived_at.parse::<jiff::Timestamp>().ok());
+        archived_at.is_some_and(|time| {
+            now.duration_since(time) >= jiff::SignedDuration::from_hours(i64::from(days) * 24)
+        })
+    };
+    Ok(archive_index::list(layout)?.into_iter().filter(is_old).collect())
+}
+
+/// Call only when no journal is pending, since rolling one back may need what is in the trash.
+pub(crate) fn empty_trash(lock: &WriteLock) -> Result<()> {
+    let trash = trash(&lock.layout);
+    if !read::occupied(&trash) || lock.layout.archive().is_symlink() {
+        return Ok(());
+    }
+    write::delete_tree(&trash)?;
+    write::remove_empty_folder(&lock.layout.archive())
+}
+
+fn trash(layout: &Layout) -> PathBuf {
+    layout.archive().join(".deleting")
+}

@@ -1,0 +1,157 @@
+//! The log of operations. Undoing one appends another and erases nothing.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Proposal;
+use crate::disk::layout::{Layout, TODO_NEW};
+use crate::disk::lock::WriteLock;
+use crate::disk::step::Step;
+use crate::disk::{journal, read, record, write};
+use crate::error::{Error, ErrorCode, Result};
+use crate::settings::Connection;
+use crate::stamp;
+
+const KEPT: usize = 500;
+
+/// One change that was made to the library or its connections.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Operation {
+    /// Never changes.
+    pub id: String,
+    /// What it did.
+    pub summary: String,
+    /// ISO 8601, in UTC.
+    pub timestamp: String,
+    /// False once it has been undone, and for a deletion from the archive.
+    pub can_undo: bool,
+    /// The operation that it took back.
+    pub undoes: Option<String>,
+    /// The operation that took it back.
+    pub undone_by: Option<String>,
+    /// Whether the watcher did it, rather than the user.
+    pub automatic: bool,
+}
+
+/// A file in `runtime/history/`, which is first the journal of its operation.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Record {
+    pub(crate) format: u32,
+    pub(crate) id: String,
+    pub(crate) summary: String,
+    pub(crate) timestamp: String,
+    pub(crate) undoes: Option<String>,
+    pub(crate) automatic: bool,
+    pub(crate) permanent: bool,
+    pub(crate) connections: Vec<ConnectionChange>,
+    pub(crate) steps: Vec<Step>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ConnectionChange {
+    pub(crate) agent: String,
+    pub(crate) before: Option<Connection>,
+    pub(crate) after: Option<Connection>,
+}
+
+/// Applies the record's steps and files it, giving it its id, which is returned.
+pub(crate) fn commit(lock: &WriteLock, mut record: Record, now: jiff::Timestamp) -> Result<String> {
+    let files = files(&lock.layout);
+    let number = files.last().map_or(1, |(number, _)| number + 1);
+    record.format = record::FORMAT;
+    record.timestamp = stamp::iso(now);
+    record.id = stamp::stable_id("op", &[&number.to_string(), &record.timestamp, &record.summary]);
+    let destination = lock.layout.history().join(format!("{number:08}-{}.json", record.id));
+    journal::apply(lock, &record.steps, &record::to_bytes(&destination, &record)?, &destination)?;
+    tracing::info!(id = record.id, summary = ?record.summary, "applied");
+    for (_, old) in files.iter().rev().skip(KEPT - 1) {
+        write::remove_file(old).unwrap_or_else(|failure| tracing::warn!(%failure, "cannot trim the history"));
+    }
+    Ok(record.id)
+}
+
+/// The newest first. A record that cannot be read is passed over.
+pub(crate) fn records(layout: &Layout) -> impl Iterator<Item = Record> {
+    files(layout).into_iter().rev().filter_map(|(_, path)| record::load(&path).ok()?.found())
+}
+
+/// The newest first.
+pub(crate) fn operations(layout: &Layout) -> impl Iterator<Item = (Operation, Record)> {
+    let mut undone_by: HashMap<String, String> = HashMap::new();
+    records(layout).map(move |record| {
+        let taken_back = undone_by.remove(&record.id);
+        // An undo that was itself undone no longer counts.
+        if let Some(undone) = record.undoes.clone().filter(|_| taken_back.is_none()) {
+            undone_by.insert(undone, record.id.clone());
+        }
+        let operation = Operation {
+            id: record.id.clone(),
+            summary: record.summary.clone(),
+            timestamp: record.timestamp.clone(),
+            can_undo: !record.permanent && taken_back.is_none(),
+            undoes: record.undoes.clone(),
+            undone_by: taken_back,
+            automatic: record.automatic,
+        };
+        (operation, record)
+    })
+}
+
+/// The operation with this id, or else the user's latest that still stands.
+pub(crate) fn to_undo(layout: &Layout, id: Option<&str>) -> Result<Record> {
+    let is_wanted = |operation: &Operation| match id {
+        Some(id) => operation.id == id,
+        None => operation.undone_by.is_none() && operation.undoes.is_none() && !operation.automatic,
+    };
+    let Some((operation, record)) = operations(layout).find(|(operation, _)| is_wanted(operation)) else {
+        return Err(match id {
+            Some(id) => Error::new(ErrorCode::UnknownResource, format!("no operation has the id `{id}`"))
+                .with_help("`skillkeep history` lists them"),
+            None => Error::state("there is nothing to undo"),
+        });
+    };
+    match operation.undone_by {
+        Some(_) => Err(refusal(&record, "it has been undone already")),
+        None if record.permanent => Err(refusal(&record, "what it deleted is gone for good")),
+        None => Ok(record),
+    }
+}
+
+/// Plans the opposite of each step, last first, and refuses if any no longer fits the disk.
+pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> {
+    for step in record.steps.iter().rev() {
+        // Reminders come and go by themselves, and must not block an undo.
+        match proposal.plan.push(step.opposite()) {
+            Err(_) if step.paths().0.ends_with(TODO_NEW) => {}
+            fit => fit.map_err(|misfit| refusal(record, &misfit.message))?,
+        }
+    }
+    proposal.summary = summary_of_undo(record);
+    proposal.undoes = Some(record.id.clone());
+    Ok(())
+}
+
+pub(crate) fn summary_of_undo(record: &Record) -> String {
+    match record.summary.strip_prefix("Undid: ") {
+        Some(original) => format!("Redid: {original}"),
+        None => format!("Undid: {}", record.summary.trim_start_matches("Redid: ")),
+    }
+}
+
+pub(crate) fn refusal(record: &Record, reason: &str) -> Error {
+    Error::state(format!("cannot undo \"{}\": {reason}", record.summary))
+        .with_help("nothing was changed; an earlier operation can be undone by its id, from the history")
+}
+
+fn files(layout: &Layout) -> Vec<(u64, PathBuf)> {
+    let folder = layout.history();
+    let numbered = |entry: read::Entry| {
+        Some((entry.name.strip_suffix(".json")?.split_once('-')?.0.parse().ok()?, folder.join(&entry.name)))
+    };
+    read::entries(&folder).unwrap_or_default().into_iter().filter_map(numbered).collect()
+}

@@ -1,0 +1,58 @@
+//! Changes to a library. Each operation is planned here as steps, and applied by the journal.
+
+pub(crate) mod archive;
+pub(crate) mod archive_index;
+pub(crate) mod compare;
+pub(crate) mod cycle;
+pub(crate) mod events;
+pub(crate) mod history;
+pub(crate) mod migrate;
+pub(crate) mod names;
+pub(crate) mod organise;
+pub(crate) mod setup;
+pub(crate) mod snapshot;
+pub(crate) mod switches;
+pub(crate) mod todos;
+
+use crate::disk::plan::Plan;
+use crate::library::impact::Impact;
+use crate::library::model::Inventory;
+
+/// An operation while it is being planned.
+#[derive(Debug)]
+pub(crate) struct Proposal<'a> {
+    pub(crate) inventory: &'a Inventory,
+    pub(crate) plan: Plan<'a>,
+    pub(crate) now: jiff::Timestamp,
+    /// What it does, in the past tense: "Disabled pdf".
+    pub(crate) summary: String,
+    /// The ids of what it acts on, as they will be afterwards.
+    pub(crate) ids: Vec<String>,
+    pub(crate) impact: Impact,
+    /// Things the user should know.
+    pub(crate) notes: Vec<String>,
+    /// Disabled skills and bundles that what was enabled requires.
+    pub(crate) needs: Vec<String>,
+    /// The operation that this one takes back.
+    pub(crate) undoes: Option<String>,
+}
+
+impl<'a> Proposal<'a> {
+    pub(crate) fn new(
+        layout: &'a crate::disk::layout::Layout,
+        inventory: &'a Inventory,
+        now: jiff::Timestamp,
+    ) -> Self {
+        Self {
+            inventory,
+            plan: Plan::new(layout),
+            now,
+            summary: String::new(),
+            ids: Vec::new(),
+            impact: Impact::default(),
+            notes: Vec::new(),
+            needs: Vec::new(),
+            undoes: None,
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Moving skills between bundles, and renaming skills and bundles.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::Proposal;
+use super::archive::{move_with_companions, require_movable};
+use super::names::Name;
+use super::setup::{require_vacant, vacant_folder};
+use crate::disk::layout::{DISABLED, file_name, slashed};
+use crate::disk::plan::Plan;
+use crate::disk::write::parent;
+use crate::disk::{read, text};
+use crate::error::{Error, Result};
+use crate::formats::{frontmatter, manifest};
+use crate::library::impact;
+use crate::library::markers::Markers;
+use crate::library::model::Skill;
+use crate::library::resolve::Item;
+use crate::words::listed;
+
+/// Moves skills into a bundle, which is made if there is none of that name.
+pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bundle: &str) -> Result<()> {
+    let inventory = proposal.inventory;
+    let bundle = inventory
+        .bundles
+        .iter()
+        .map(|known| known.id.as_str())
+        .filter(|known| known.eq_ignore_ascii_case(bundle))
+        .max_by_key(|known| *known == bundle)
+        .unwrap_or(bundle);
+    let mut new_ids = HashMap::new();
+    for item in inventory.resolve_all(ids)? {
+        let Some(skill) = inventory.skill(item.id()) else {
+            return Err(Error::state(format!("`{}` is a bundle, and only skills can be moved", item.id()))
+                .with_help("name its skills, or rename the bundle"));
+        };
+        if skill.bundle == bundle {
+            proposal.notes.push(format!("`{}` is already in `{bundle}`", skill.id));
+            continue;
+        }
+        require_movable(item)?;
+        let destination = vacant_folder(proposal, bundle, skill.folder_name())?;
+        move_folder(&mut proposal.plan, &skill.path, &destination)?;
+        // A move must not switch anything on.
+        if !skill.enabled && !skill.switched_off {
+            let markers =
+                if skill.path.is_symlink() { Markers::of_link(&destination) } else { Markers::default() };
+            proposal.plan.create_file(&markers.place(&destination, DISABLED), "")?;
+        }
+        proposal.ids.push(format!("{bundle}/{}", skill.folder_name()));
+        new_ids.insert(skill.id.as_str(), format!("{bundle}/{}", skill.folder_name()));
+    }
+    let mut moved: Vec<&str> = new_ids.keys().copied().collect();
+    moved.sort_unstable();
+    if !moved.is_empty() && !inventory.bundle(bundle).is_none_or(|bundle| bundle.enabled) {
+        proposal.notes.push(format!("`{bundle}` is disabled, so what was moved there is off"));
+    }
+    proposal.impact =
+        impact::of_renaming(inventory, |id| new_ids.get(id).cloned().unwrap_or_else(|| id.to_owned()));
+    proposal.summary = if moved.is_empty() {
+        "Nothing to move".to_owned()
+    } else {
+        format!("Moved {} to {bundle}", listed(&moved))
+    };
+    Ok(())
+}
+
+pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()> {
+    let inventory = proposal.inventory;
+    let (item, name) = (inventory.resolve(id)?, Name::parse(name)?.as_str());
+    let old_name = file_name(item.path());
+    let new_id = format!("{}{name}", item.id().strip_suffix(&old_name).unwrap_or_default());
+    proposal.ids = vec![new_id.clone()];
+    if old_name == name {
+        proposal.summary = format!("Already named {name}");
+        return Ok(());
+    }
+    require_movable(item)?;
+    if let Some(skill) = inventory.skill(item.id()) {
+        rename_in_frontmatter(proposal, skill, name)?;
+    }
+    let (mut source, destination) = (item.path().to_owned(), item.path().with_file_name(name));
+    if old_name.eq_ignore_ascii_case(name) && !source.is_symlink() {
+        // Where case is ignored, the new name is taken until the old one is free.
+        source = item.path().with_file_name(format!(".{name}.renaming"));
+        proposal.plan.rename(item.path(), &source)?;
+    }
+    require_vacant(proposal, &destination)?;
+    move_folder(&mut proposal.plan, &source, &destination)?;
+    if let Item::Skill(skill) = item {
+        rename_in_manifests(&mut proposal.plan, skill, name)?;
+    }
+    proposal.impact = impact::of_renaming(inventory, |id| match id.strip_prefix(item.id()) {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{new_id}{rest}"),
+        _ => id.to_owned(),
+    });
+    proposal.summary = format!("Renamed {} to {name}", item.id());
+    Ok(())
+}
+
+/// A relative link would lead elsewhere from its new place, so it is made absolute.
+fn move_folder(plan: &mut Plan, from: &Path, to: &Path) -> Result<()> {
+    move_with_companions(plan, from, to)?;
+    if parent(from) != parent(to) && read::link_target(from).is_ok_and(|target| target.is_relative()) {
+        plan.remove_file(to)?;
+        plan.create_link(to, read::real_path(from).map_err(|cause| Error::read(from, &cause))?)?;
+    }
+    Ok(())
+}
+
+/// Most agents go by the declared name, so a rename that left it would change nothing for them.
+fn rename_in_frontmatter(proposal: &mut Proposal, skill: &Skill, name: &str) -> Result<()> {
+    let Some((file, declared)) =
+        skill.file().zip(skill.source.as_ref().and_then(|source| source.frontmatter.name.as_deref()))
+    else {
+        return Ok(());
+    };
+    let is_ours_to_edit = declared == skill.folder_name() && skill.linked_to.is_none() && !file.is_symlink();
+    if !(is_ours_to_edit
+        && edit_text(&mut proposal.plan, &file, |text| frontmatter::with_name(text, declared, name))?)
+        && declared != name
+    {
+        proposal.notes.push(format!(
+            "its SKILL.md still says `name: {declared}`, which is the name that most agents show"
+        ));
+    }
+    Ok(())
+}
+
+/// A skill that is only found through a manifest's list would otherwise drop out of the library.
+fn rename_in_manifests(plan: &mut Plan, skill: &Skill, name: &str) -> Result<()> {
+    let bundle = plan.layout.plugins().join(&skill.bundle);
+    let Ok(old) = skill.path.strip_prefix(&bundle) else { return Ok(()) };
+    let (old, new) = (slashed(old), slashed(&old.with_file_name(name)));
+    let relist = |text: &str| {
+        let spellings = ["\"./", "\""].into_iter().flat_map(|start| {
+            ["\"", "/"].map(|end| (format!("{start}{old}{end}"), format!("{start}{new}{end}")))
+        });
+        let edited = spellings
+            .filter(|(old, _)| old.contains('/'))
+            .fold(text.to_owned(), |text, (old, new)| text.replace(&old, &new));
+        (edited != text).then_some(edited)
+    };
+    let manifests = manifest::LOCATIONS
+        .iter()
+        .map(|(location, _)| location)
+        .chain(&manifest::MARKETPLACES)
+        .map(|location| bundle.join(location));
+    for path in manifests.filter(|path| path.is_file() && !path.is_symlink()) {
+        edit_text(plan, &path, relist)?;
+    }
+    Ok(())
+}
+
+/// Plans an edit that keeps the file's encoding, and says whether there was one to make.
+pub(super) fn edit_text(
+    plan: &mut Plan,
+    path: &Path,
+    edit: impl FnOnce(&str) -> Option<String>,
+) -> Result<bool> {
+    let bytes = plan.content(path)?;
+    let decoded = text::decode(&bytes);
+    // Bytes that do not survive decoding must not be rewritten.
+    let Some(edited) = edit(&decoded.text).filter(|_| decoded.encode(&decoded.text) == bytes) else {
+        return Ok(false);
+    };
+    plan.edit_file(path, decoded.encode(&edited)).map(|()| true)
+}

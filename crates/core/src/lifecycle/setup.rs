@@ -1,0 +1,240 @@
+//! Writes the first files of a new skill or bundle. Nothing that exists is overwritten.
+
+use std::path::{Path, PathBuf};
+
+use super::names::Name;
+use super::{Proposal, switches};
+use crate::disk::layout::{DASHBOARD_FILE, SKILL_FILE, SKILLS, STARTER, TODO_NEW};
+use crate::disk::{read, record};
+use crate::error::{Error, ErrorCode, Result};
+use crate::formats::yaml;
+use crate::library::dependencies::Names;
+use crate::library::resolve::Item;
+use crate::library::skill::StarterRecord;
+use crate::stamp;
+use crate::words::{listed, title_of};
+
+const STARTER_NAME: &str = "overview";
+const PAGE_FILE: &str = "dashboard/overview.md";
+const DESCRIPTION_LIMIT: usize = 1024;
+const SETUP_SKILL: &str = include_str!("../../skills/skill-setup/SKILL.md");
+
+/// Completes a draft or skill, gives a bundle its starter, or makes `bundle/name` anew.
+/// `None` is returned, and nothing planned, if a description is needed and there is none.
+pub(crate) fn set_up(proposal: &mut Proposal, id: &str, description: Option<&str>) -> Result<Option<()>> {
+    let inventory = proposal.inventory;
+    let item = match inventory.resolve(id) {
+        Ok(item) => inventory.skill(item.id()).map_or(item, Item::Skill),
+        Err(unknown) if unknown.code == ErrorCode::UnknownId && id.contains('/') => {
+            return create_skill(proposal, id, description);
+        }
+        Err(unknown) if unknown.code == ErrorCode::UnknownId && !unknown.help.contains("did you mean") => {
+            return Err(
+                unknown.with_help(format!("to make a new skill, give its bundle too: `personal/{id}`"))
+            );
+        }
+        Err(other) => return Err(other),
+    };
+    let Item::Skill(skill) = item else { return add_starter(proposal, item.id()).map(Some) };
+    if description.is_some() && !skill.is_draft() {
+        proposal
+            .notes
+            .push(format!("`{}` already has a {SKILL_FILE}, so its description was left as it is", skill.id));
+    }
+    let description = match checked(description)? {
+        _ if !skill.is_draft() => skill.description.as_deref().unwrap_or_default(),
+        Some(description) => description,
+        None => return Ok(None),
+    };
+    write_missing(proposal, &skill.id, &skill.path, skill_files(skill.folder_name(), description))?;
+    switches::remove_markers(&mut proposal.plan, item, TODO_NEW).map(Some)
+}
+
+/// Makes the skill `bundle/name`, and the bundle if there is none.
+pub(crate) fn create_skill(
+    proposal: &mut Proposal,
+    id: &str,
+    description: Option<&str>,
+) -> Result<Option<()>> {
+    let (bundle, name) = id.split_once('/').ok_or_else(|| {
+        Error::new(ErrorCode::InvalidInput, format!("`{id}` does not say which bundle the skill belongs in"))
+            .with_help(format!("give both, as in `personal/{id}`"))
+    })?;
+    let folder = vacant_folder(proposal, bundle, Name::parse(name)?.as_str())?;
+    let Some(description) = checked(description)? else { return Ok(None) };
+    write_missing(proposal, id, &folder, skill_files(name, description))?;
+    proposal.summary = format!("Created {id}");
+    Ok(Some(()))
+}
+
+pub(crate) fn create_bundle(proposal: &mut Proposal, name: &str) -> Result<()> {
+    let name = Name::parse(name)?.as_str();
+    require_vacant(proposal, &proposal.plan.layout.plugins().join(name))?;
+    add_starter(proposal, name)?;
+    proposal.summary = format!("Created the bundle {name}");
+    Ok(())
+}
+
+/// Gives a bundle the skill `overview`, which agents get only once it has been edited.
+pub(crate) fn add_starter(proposal: &mut Proposal, bundle: &str) -> Result<()> {
+    if !proposal.inventory.skills_of(bundle).is_empty() {
+        let error = Error::state(format!("`{bundle}` already has skills, so it needs no starter"));
+        return Err(error.with_help(format!("to add a skill to it, set up `{bundle}/NAME`")));
+    }
+    let folder = vacant_folder(proposal, bundle, STARTER_NAME)?;
+    let is_hub_taken = !Names::of(proposal.inventory).hubs_named(bundle).is_empty();
+    let files =
+        starter_files(bundle, &if is_hub_taken { format!("{bundle}-bundle") } else { bundle.to_owned() });
+    let digests =
+        files.iter().map(|(file, content)| ((*file).to_owned(), stamp::digest(&[content]))).collect();
+    // The marker goes first, so that a scan in between never mounts the unedited text.
+    let marker = folder.join(STARTER);
+    proposal.plan.create_file(
+        &marker,
+        record::to_bytes(&marker, &StarterRecord { format: record::FORMAT, files: digests })?,
+    )?;
+    write_missing(proposal, &format!("{bundle}/{STARTER_NAME}"), &folder, files)?;
+    proposal.summary = format!("Added a starter skill to {bundle}");
+    Ok(())
+}
+
+/// Adds the skill that teaches an agent to set up drafts through the command line.
+pub(crate) fn add_setup_skill(proposal: &mut Proposal) -> Result<()> {
+    let id = "skillkeep/skill-setup";
+    let folder = proposal.plan.layout.plugins().join("skillkeep").join(SKILLS).join("skill-setup");
+    write_missing(proposal, id, &folder, vec![(SKILL_FILE, SETUP_SKILL.to_owned())])?;
+    proposal.summary = if proposal.plan.is_empty() {
+        format!("Already in the library: {id}")
+    } else {
+        format!("Added {id}")
+    };
+    Ok(())
+}
+
+/// Where the skill `name` would go in `bundle`, provided that it can go there.
+pub(super) fn vacant_folder(proposal: &Proposal, bundle: &str, name: &str) -> Result<PathBuf> {
+    let path = proposal.plan.layout.plugins().join(bundle);
+    match proposal.inventory.bundle(bundle) {
+        None if proposal.plan.exists(&path) && !read::occupied(&path) => {}
+        None => Name::parse(bundle).and_then(|_| require_vacant(proposal, &path))?,
+        Some(_) if proposal.inventory.skill(bundle).is_some() => {
+            return Err(Error::state(format!("`{bundle}` is a single skill, and cannot hold others"))
+                .with_help("choose another bundle"));
+        }
+        Some(_) => {}
+    }
+    let entries = read::entries(&path).unwrap_or_default();
+    let skills = path.join(read::find(&entries, SKILLS).map_or(SKILLS, |entry| &entry.name));
+    if path.is_symlink() || skills.is_symlink() {
+        let error = Error::state(format!(
+            "`{bundle}` is a link to a checkout elsewhere, and Skillkeep adds no folders there"
+        ));
+        return Err(error.with_help("make the folder in the checkout, or choose another bundle"));
+    }
+    require_vacant(proposal, &skills.join(name)).map(|()| skills.join(name))
+}
+
+/// Names that differ only in case are one name on macOS and Windows.
+pub(super) fn require_vacant(proposal: &Proposal, path: &Path) -> Result<()> {
+    let siblings = read::entries(crate::disk::write::parent(path)).unwrap_or_default();
+    let namesake = read::find(&siblings, &crate::disk::layout::file_name(path))
+        .map(|entry| path.with_file_name(&entry.name));
+    match namesake.into_iter().chain([path.to_owned()]).find(|path| proposal.plan.exists(path)) {
+        Some(taken) => Err(Error::state(format!("`{}` already exists", taken.display()))
+            .with_help("nothing was changed; choose another name")),
+        None => Ok(()),
+    }
+}
+
+fn checked(description: Option<&str>) -> Result<Option<&str>> {
+    let description = description.map(str::trim).filter(|description| !description.is_empty());
+    if description.is_some_and(|description| description.chars().count() > DESCRIPTION_LIMIT) {
+        let error = Error::new(
+            ErrorCode::InvalidInput,
+            format!("the description is longer than the {DESCRIPTION_LIMIT} characters that agents accept"),
+        );
+        return Err(error.with_help("say what the skill does and when to use it; the details go in its body"));
+    }
+    Ok(description)
+}
+
+fn write_missing(proposal: &mut Proposal, id: &str, folder: &Path, files: Vec<(&str, String)>) -> Result<()> {
+    let entries = read::entries(folder).unwrap_or_default();
+    let has_pages = proposal.inventory.skill(id).is_some_and(|skill| !skill.pages.is_empty());
+    let has_dashboard = proposal.inventory.skill(id).is_some_and(|skill| skill.dashboard.is_some());
+    let mut written = Vec::new();
+    for (file, content) in files {
+        let is_there = match file {
+            PAGE_FILE => has_pages || read::occupied(&folder.join(file)),
+            DASHBOARD_FILE if has_dashboard => true,
+            _ => read::find(&entries, file).is_some(),
+        };
+        if !is_there {
+            // A tab for a page that is not written would be an empty one.
+            let content = if file == DASHBOARD_FILE && has_pages {
+                content.split("tabs:").next().unwrap_or_default().to_owned()
+            } else {
+                content
+            };
+            proposal.plan.create_file(&folder.join(file), content)?;
+            written.push(file);
+        }
+    }
+    proposal.ids = vec![id.to_owned()];
+    proposal.summary = if written.is_empty() {
+        format!("Already set up: {id}")
+    } else {
+        format!("Set up {id} with {}", listed(&written))
+    };
+    Ok(())
+}
+
+/// `SKILL.md` comes last, so that agents never see a skill that is half made.
+fn skill_files(name: &str, description: &str) -> Vec<(&'static str, String)> {
+    let title = title_of(name);
+    let dashboard = format!(
+        "title: {}\ndependencies:\n  required: []\n  optional: []\ntabs:\n  - {{ id: overview, label: Notes, icon: NotebookPen }}\n",
+        yaml::quoted(&title)
+    );
+    let page = format!(
+        "# {title}\n\n{description}\n\nThis page is for people. Each Markdown file in `dashboard/` is a tab here; agents follow `SKILL.md`.\n"
+    );
+    vec![
+        (DASHBOARD_FILE, dashboard),
+        (PAGE_FILE, page),
+        (SKILL_FILE, skill_text(name, description, &format!("# {title}\n\n{description}\n"))),
+    ]
+}
+
+fn starter_files(bundle: &str, hub: &str) -> Vec<(&'static str, String)> {
+    let title = title_of(bundle);
+    let dashboard = format!(
+        "hub:\n  id: {}\n  role: primary\n  title: {}\n  icon: Package\ntabs:\n  - {{ id: overview, label: Start here, icon: Compass, default: true }}\n",
+        yaml::scalar(hub),
+        yaml::quoted(&title)
+    );
+    let page = format!(
+        "# {title}\n\n\
+         1. **Add a skill.** Use New skill, or make a folder in this bundle's `skills/`.\n\
+         2. **Say what the bundle is for** in the `SKILL.md` of `overview`. Agents get that skill once you have edited it.\n\
+         3. **Replace this page**, which is `{PAGE_FILE}`.\n"
+    );
+    let body =
+        format!("# {title}\n\nSay here what the skills of this bundle are for, and which to use when.\n");
+    vec![
+        (DASHBOARD_FILE, dashboard),
+        (PAGE_FILE, page),
+        (SKILL_FILE, skill_text(STARTER_NAME, &format!("Explains what the {title} skills are for."), &body)),
+    ]
+}
+
+fn skill_text(name: &str, description: &str, body: &str) -> String {
+    // A folder made by hand can have any name, but agents accept only this form.
+    let words: Vec<String> = name
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect();
+    let name = if words.is_empty() { "skill".to_owned() } else { words.join("-") };
+    format!("---\nname: {}\ndescription: {}\n---\n\n{body}", yaml::scalar(&name), yaml::quoted(description))
+}

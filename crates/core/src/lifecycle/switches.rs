@@ -1,0 +1,129 @@
+//! Enabling and disabling, which only write and remove markers.
+
+use std::collections::BTreeSet;
+
+use super::Proposal;
+use crate::disk::layout::DISABLED;
+use crate::disk::plan::Plan;
+use crate::disk::write::parent;
+use crate::error::Result;
+use crate::library::dependencies::Need;
+use crate::library::impact;
+use crate::library::model::{Inventory, SkillStatus, split_id};
+use crate::library::resolve::Item;
+use crate::stamp;
+use crate::words::listed;
+
+pub(crate) fn disable(proposal: &mut Proposal, ids: &[impl AsRef<str>], reason: Option<&str>) -> Result<()> {
+    let inventory = proposal.inventory;
+    let items = inventory.resolve_all(ids)?;
+    // Without a reason the marker is empty, so that git merges it.
+    let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
+    let content =
+        reason.map(|reason| format!("{}\n{reason}\n", stamp::iso(proposal.now))).unwrap_or_default();
+    let mut changed = Vec::new();
+    for item in &items {
+        let markers: Vec<_> = item.markers().all(DISABLED).collect();
+        if markers.is_empty() || reason.is_some() {
+            let place = item.markers().place(item.path(), DISABLED);
+            if markers.contains(&place.as_path()) {
+                proposal.plan.remove_file(&place)?;
+            }
+            proposal.plan.create_file(&place, content.as_str())?;
+            changed.push(item.id());
+        }
+    }
+    let going_off: Vec<Item> = items.iter().copied().filter(|item| inventory.is_enabled(item.id())).collect();
+    if !going_off.is_empty() {
+        proposal.impact = impact::of_losing(inventory, &going_off).among_enabled(inventory);
+    }
+    summarise(proposal, &items, &changed, "Disabled");
+    Ok(())
+}
+
+/// With `with_needs`, also enables everything that the items require.
+pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_needs: bool) -> Result<()> {
+    let inventory = proposal.inventory;
+    let mut items = inventory.resolve_all(ids)?;
+    let needed = switched_off_needs(inventory, &items);
+    if with_needs {
+        items.extend(needed);
+    } else {
+        proposal.needs = needed.iter().map(|item| item.id().to_owned()).collect();
+    }
+    let mut changed = Vec::new();
+    for item in items.iter().filter(|item| item.markers().is_disabled()) {
+        remove_markers(&mut proposal.plan, *item, DISABLED)?;
+        changed.push(item.id());
+    }
+    proposal.notes.extend(items.iter().filter_map(|item| why_still_off(inventory, &items, *item)));
+    summarise(proposal, &items, &changed, "Enabled");
+    Ok(())
+}
+
+/// Removes every marker of that name, and the folders that only held it.
+pub(super) fn remove_markers(plan: &mut Plan, item: Item, marker: &'static str) -> Result<()> {
+    for path in item.markers().all(marker) {
+        plan.remove_file(path)?;
+        if let Some(link) = item.markers().link_above(item.path()).filter(|link| !path.starts_with(link)) {
+            plan.remove_empty_folders(parent(path), parent(link))?;
+        }
+    }
+    Ok(())
+}
+
+fn summarise(proposal: &mut Proposal, items: &[Item], changed: &[&str], verb: &str) {
+    proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
+    proposal.summary = match changed {
+        [] => format!("Already {}: {}", verb.to_lowercase(), listed(&proposal.ids)),
+        changed => format!("{verb} {}", listed(changed)),
+    };
+}
+
+fn why_still_off(inventory: &Inventory, enabled: &[Item], item: Item) -> Option<String> {
+    let Item::Skill(skill) = item else { return None };
+    let is_bundle_off =
+        !inventory.bundle(&skill.bundle)?.enabled && !enabled.iter().any(|other| other.id() == skill.bundle);
+    let reason = match skill.status {
+        _ if is_bundle_off => format!("is still off, because its bundle `{}` is disabled", skill.bundle),
+        SkillStatus::Draft => "reaches no agent until it is set up".to_owned(),
+        SkillStatus::Starter => "reaches no agent until you edit it".to_owned(),
+        SkillStatus::Unreadable => "reaches no agent until its SKILL.md can be read".to_owned(),
+        SkillStatus::Ready => return None,
+    };
+    Some(format!("`{}` {reason}", skill.id))
+}
+
+/// The switches that must also go on for every requirement of `items` to be met, transitively.
+fn switched_off_needs<'a>(inventory: &'a Inventory, items: &[Item<'a>]) -> Vec<Item<'a>> {
+    let needs_of = |item: Item<'a>| -> Vec<&'a Need> {
+        match item {
+            Item::Skill(skill) => inventory.needs_of(skill).collect(),
+            Item::Bundle(bundle) => {
+                let coming_on = item
+                    .skills(inventory)
+                    .iter()
+                    .filter(|skill| !skill.switched_off || skill.is_bundle_root());
+                coming_on.flat_map(|skill| &skill.needs).chain(&bundle.needs).collect()
+            }
+        }
+    };
+    let mut seen: BTreeSet<&str> = items.iter().map(|item| item.id()).collect();
+    let (mut pending, mut found) = (items.to_vec(), Vec::new());
+    while let Some(item) = pending.pop() {
+        for need in needs_of(item).into_iter().filter(|need| need.required) {
+            let is_coming_on = |id: &&String| inventory.is_enabled(id) || seen.contains(id.as_str());
+            let Some(provider) = need.providers.iter().find(is_coming_on).or(need.providers.first()) else {
+                continue;
+            };
+            let bundle = inventory.item(split_id(provider).0).filter(|bundle| bundle.markers().is_disabled());
+            for next in
+                inventory.item(provider).into_iter().chain(bundle).filter(|next| seen.insert(next.id()))
+            {
+                pending.push(next);
+                found.extend(next.markers().is_disabled().then_some(next));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,79 @@
+//! Connecting and disconnecting agents, so that a folder is left as it was found.
+
+use std::path::{Path, PathBuf};
+
+use super::plan::{self, FolderPlan};
+use crate::agents::Agent;
+use crate::disk::layout::Layout;
+use crate::disk::{read, write};
+use crate::error::{Error, ErrorCode, Result};
+use crate::settings::{Connection, Connections};
+
+/// Adds a connection to `connections`, noting the folders that mounting will have to make.
+pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent) -> Result<()> {
+    let Some(path) = agent.path.clone() else {
+        let error = Error::state(format!(
+            "{} loads skills only from projects, so it has no folder to connect",
+            agent.name
+        ));
+        return Err(error.with_help(format!(
+            "if yours has one, name it with `skillkeep agents set {} FOLDER`",
+            agent.id
+        )));
+    };
+    plan::check_folder(layout, &path).map_err(|reason| {
+        Error::new(ErrorCode::Config, reason).with_help(format!(
+            "repair it, or choose another folder with `skillkeep agents set {} FOLDER`",
+            agent.id
+        ))
+    })?;
+    if connections.get(&agent.id).is_some_and(|connection| connection.path == path) {
+        return Ok(());
+    }
+    // Whichever agent leaves a shared folder last must know that we made it.
+    let real = read::real_path_so_far(&path);
+    let made_for_others = connections
+        .values()
+        .flat_map(|other| &other.created)
+        .filter(|folder| real.starts_with(read::real_path_so_far(folder)));
+    let mut created: Vec<PathBuf> = made_for_others.cloned().chain(write::missing_folders(&path)).collect();
+    created.sort();
+    created.dedup();
+    connections.insert(agent.id.clone(), Connection { path, created });
+    Ok(())
+}
+
+/// The plans that empty the folders which `before` uses and `after` does not.
+pub(crate) fn plan_leaving(layout: &Layout, before: &Connections, after: &Connections) -> Vec<FolderPlan> {
+    let mut plans: Vec<FolderPlan> = Vec::new();
+    for (agent, connection) in before.iter().filter(|(_, connection)| !is_used(after, &connection.path)) {
+        if !plans.iter().any(|plan| is_same_folder(&plan.folder, &connection.path)) {
+            // A folder that cannot be reached must not make its agent impossible to disconnect.
+            let plan = plan::for_emptying(layout, connection.path.clone(), vec![agent.clone()]);
+            plans.push(FolderPlan {
+                error: plan.error.filter(|_| plan::check_folder(layout, &connection.path).is_ok()),
+                ..plan
+            });
+        }
+    }
+    plans
+}
+
+/// Removes the folders that were made for connections which have ended, if nothing is in them.
+pub(crate) fn remove_created(before: &Connections, after: &Connections) -> Result<()> {
+    let mut created: Vec<&PathBuf> = before
+        .values()
+        .filter(|connection| !is_used(after, &connection.path))
+        .flat_map(|connection| &connection.created)
+        .collect();
+    created.sort();
+    created.into_iter().rev().try_for_each(|folder| write::remove_empty_folder(folder))
+}
+
+pub(crate) fn is_used(connections: &Connections, folder: &Path) -> bool {
+    connections.values().any(|connection| is_same_folder(&connection.path, folder))
+}
+
+pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
+    one == other || read::real_path_so_far(one) == read::real_path_so_far(other)
+}

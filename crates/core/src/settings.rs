@@ -1,0 +1,132 @@
+//! The user's settings, and each library's connections on this machine.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::disk::record::{self, Loaded};
+use crate::disk::{lock, write};
+use crate::error::{Error, ErrorCode, Result};
+use crate::host::Host;
+
+/// Choices that hold for every library.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Preferences {
+    /// The library to open when none is named, if not `~/.skillkeep`.
+    pub library: Option<PathBuf>,
+    /// The command that opens files, if not the system's choice.
+    pub editor: Option<String>,
+    /// Commands for particular file extensions, which are in lower case and without the dot.
+    pub editors_by_extension: BTreeMap<String, String>,
+    /// Whether the window's first run has been completed.
+    pub first_run_done: bool,
+    /// Whether the window has said that agents may need a restart.
+    pub restart_hint_shown: bool,
+}
+
+impl Preferences {
+    /// Reads them from the settings file.
+    pub fn load(host: &Host) -> Result<Self> {
+        Ok(Settings::load(host)?.preferences)
+    }
+
+    /// Changes them in the settings file, and returns the result.
+    pub fn update(host: &Host, change: impl FnOnce(&mut Self)) -> Result<Self> {
+        Settings::update(host, |settings| {
+            change(&mut settings.preferences);
+            settings.preferences.validate(host)?;
+            Ok(settings.preferences.clone())
+        })
+    }
+
+    /// Fails if an editor command cannot be split into words.
+    pub fn validate(&self, host: &Host) -> Result<()> {
+        self.editor
+            .iter()
+            .chain(self.editors_by_extension.values())
+            .try_for_each(|command| crate::editor::words(host, command).map(drop))
+    }
+
+    /// The library that opens when none is named.
+    pub fn default_library(&self, host: &Host) -> PathBuf {
+        host.expand(self.library.as_deref().unwrap_or(Path::new("~/.skillkeep")))
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    format: u32,
+    #[serde(flatten)]
+    pub(crate) preferences: Preferences,
+    /// Agents that the user added or moved, by id.
+    pub(crate) agents: BTreeMap<String, AgentChoice>,
+    /// By the library's real path.
+    pub(crate) libraries: BTreeMap<PathBuf, LibrarySettings>,
+    /// Keys of other releases, kept as they are.
+    #[serde(flatten)]
+    unknown: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct AgentChoice {
+    pub(crate) path: PathBuf,
+    #[serde(default)]
+    pub(crate) name: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct LibrarySettings {
+    pub(crate) connections: Connections,
+    /// The watcher deletes archive entries older than this.
+    pub(crate) prune_after_days: Option<u32>,
+}
+
+/// By agent id.
+pub(crate) type Connections = BTreeMap<String, Connection>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Connection {
+    /// Fixed when connecting, because the window and a terminal do not see the same variables.
+    pub(crate) path: PathBuf,
+    /// The folders that connecting made, which disconnecting removes again if they are empty.
+    #[serde(default)]
+    pub(crate) created: Vec<PathBuf>,
+}
+
+impl Settings {
+    pub(crate) fn load(host: &Host) -> Result<Self> {
+        let path = host.settings_file();
+        match record::load(&path)? {
+            Loaded::Found(settings) => Ok(settings),
+            Loaded::Missing => Ok(Self::default()),
+            Loaded::Corrupt(reason) => Err(Error::new(
+                ErrorCode::Config,
+                format!("the settings in `{}` cannot be understood: {reason}", path.display()),
+            )
+            .with_help("correct the file, or move it away to start afresh; it was left as it is")),
+        }
+    }
+
+    pub(crate) fn update<T>(host: &Host, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let path = host.settings_file();
+        write::create_folders(write::parent(&path))?;
+        let _held = lock::hold(&path.with_extension("lock"), "the settings")?;
+        let before = Self::load(host)?;
+        let mut settings = before.clone();
+        let result = change(&mut settings)?;
+        if settings != before {
+            settings.format = record::FORMAT;
+            record::save(&path, &settings)?;
+        }
+        Ok(result)
+    }
+
+    pub(crate) fn of_library(&self, root: &Path) -> LibrarySettings {
+        self.libraries.get(root).cloned().unwrap_or_default()
+    }
+}

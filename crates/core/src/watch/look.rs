@@ -1,0 +1,183 @@
+//! One look at the library, on a blocking thread.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::Update;
+use super::schedule::{Cause, SETTLING};
+use super::watches::{Signal, Watches};
+use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE};
+use crate::disk::lock::WriteLock;
+use crate::error::{Error, Result};
+use crate::keep::Skillkeep;
+use crate::keep::queries::Overview;
+use crate::keep::report::Report;
+use crate::library::model::{Inventory, Skill};
+use crate::lifecycle::{cycle, events};
+
+/// A new folder that never stops changing is announced after this many waits.
+const MOST_POSTPONEMENTS: u32 = 200;
+
+#[derive(Debug, Default)]
+pub(super) struct Look {
+    pub(super) update: Update,
+    /// Whether the update says anything that the last one did not.
+    pub(super) is_news: bool,
+    pub(super) watches_grew: bool,
+    pub(super) settle_again_in: Option<Duration>,
+    pub(super) has_slow_chores: bool,
+}
+
+/// What the watcher remembers between looks.
+#[derive(Debug)]
+pub(super) struct Lookout {
+    keep: Skillkeep,
+    pub(super) watches: Watches,
+    overview: Option<Arc<Overview>>,
+    trouble: (Option<Error>, Option<String>),
+    announced: Option<HashSet<String>>,
+    postponements: u32,
+}
+
+impl Lookout {
+    pub(super) fn new(keep: Skillkeep, signals: UnboundedSender<Signal>) -> Self {
+        Self {
+            keep,
+            watches: Watches::new(signals),
+            overview: None,
+            trouble: (None, None),
+            announced: None,
+            postponements: 0,
+        }
+    }
+
+    pub(super) fn look(&mut self, cause: Cause) -> Look {
+        let mut look = Look::default();
+        // Held to the end, so that no other Skillkeep writes between our reading and our noting what we read.
+        let lock = self.keep.lock();
+        match self.survey(lock.as_ref().ok(), cause, &mut look) {
+            Ok(overview) => {
+                look.update.error = look.update.error.take().or_else(|| lock.as_ref().err().cloned());
+                self.note_news(overview, &mut look);
+            }
+            Err(failure) => look.update.error = Some(failure),
+        }
+        let has_recovered = self.trouble.0.is_some() && look.update.error.is_none();
+        if has_recovered || (cause == Cause::Poll && look.update.overview.is_some()) {
+            self.watches.start_over();
+        }
+        let (folders, todos) = self
+            .overview
+            .as_ref()
+            .map_or((&[][..], &[][..]), |overview| (&overview.inventory.folders, &overview.todos));
+        look.watches_grew = self.watches.update(
+            folders,
+            self.side_files(),
+            todos.iter().map(|todo| todo.path.clone()).collect(),
+        );
+        look.update.polling = self.watches.failure.clone();
+
+        let trouble = (look.update.error.clone(), look.update.polling.clone());
+        if trouble != self.trouble {
+            tracing::info!(error = ?trouble.0, polling = ?trouble.1, "the watcher's state changed");
+            (self.trouble, look.is_news) = (trouble, true);
+        }
+        look
+    }
+
+    /// Without the lock, as in a read-only library, it only reads.
+    fn survey(&mut self, lock: Option<&WriteLock>, cause: Cause, look: &mut Look) -> Result<Overview> {
+        let keep = self.keep.clone();
+        let mut inventory = keep.scan()?;
+        if self.announced.is_none() {
+            self.announced = Some(events::read(&keep.layout)?.into_iter().map(|event| event.id).collect());
+        }
+        let Some(lock) = lock else {
+            return keep.overview(Arc::clone(&inventory), &keep.mount_plans(&inventory)?.1);
+        };
+
+        let mut report = Report::default();
+        let mut plans = keep.update_mounts(lock, &inventory)?;
+        report.add_mounts(&plans);
+        if matches!(cause, Cause::Start | Cause::Settled) {
+            match self.settle(lock, &inventory, &mut report) {
+                Ok(wait) => look.settle_again_in = wait,
+                Err(failure) => look.update.error = Some(failure),
+            }
+            // The cycle may have written markers, and its chores may have changed the mounts.
+            inventory = keep.scan()?;
+            plans = keep.update_mounts(lock, &inventory)?;
+            report.add_mounts(&plans);
+        }
+        (look.update.changes, look.update.notes) = (report.changes, report.notes);
+        keep.overview(inventory, &plans)
+    }
+
+    /// Records events, unless a copy is still in progress. Returns when to do so again.
+    fn settle(
+        &mut self,
+        lock: &WriteLock,
+        inventory: &Inventory,
+        report: &mut Report,
+    ) -> Result<Option<Duration>> {
+        let now = Timestamp::now();
+        let stillness = cycle::last_change(inventory, &cycle::preview(&lock.layout, inventory, now)?)
+            .and_then(|last| Duration::try_from(now.duration_since(last)).ok());
+        if let Some(wait) = stillness
+            .and_then(|still| SETTLING.checked_sub(still))
+            .filter(|_| self.postponements < MOST_POSTPONEMENTS)
+        {
+            self.postponements += 1;
+            return Ok(Some(wait));
+        }
+        self.postponements = 0;
+        let next_chore = self.keep.record_events(lock, inventory, now, report)?;
+        Ok(next_chore.map(|due| due.duration_since(now).unsigned_abs()))
+    }
+
+    fn note_news(&mut self, overview: Overview, look: &mut Look) {
+        look.has_slow_chores =
+            overview.prune_after_days.is_some() || overview.inventory.skills.iter().any(Skill::is_draft);
+        let announced = self
+            .announced
+            .replace(overview.events.iter().map(|event| event.id.clone()).collect())
+            .unwrap_or_default();
+        look.update.events = overview
+            .events
+            .iter()
+            .filter(|event| !event.acknowledged && !announced.contains(&event.id))
+            .cloned()
+            .collect();
+        if self.overview.as_deref() != Some(&overview) {
+            self.overview = Some(Arc::new(overview));
+            look.update.overview.clone_from(&self.overview);
+        }
+        look.is_news = look.update.overview.is_some() || !look.update.changes.is_empty();
+    }
+
+    /// What matters besides the library's own folders. We write some of these ourselves.
+    fn side_files(&self) -> Vec<PathBuf> {
+        let layout = &self.keep.layout;
+        let connected =
+            self.overview.iter().flat_map(|overview| &overview.agents).filter(|agent| agent.connected);
+        let fixed = [
+            layout.root.clone(),
+            layout.plugins(),
+            layout.archive(),
+            layout.events(),
+            layout.history(),
+            layout.todos(),
+            self.keep.host.settings_file(),
+        ];
+        fixed
+            .into_iter()
+            .chain([LEGACY_CONFIG, LEGACY_STATE].map(|file| layout.absolute(file)))
+            .chain(connected.filter_map(|agent| agent.path.clone()))
+            .collect()
+    }
+}

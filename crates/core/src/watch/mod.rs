@@ -1,0 +1,122 @@
+//! Keeps the mounts and the events current while the disk changes.
+//!
+//! A notification only means "look again": the truth is always a scan. Each change is handled in
+//! two phases. The mounts and the overview follow at once; events wait until the disk has settled.
+
+mod look;
+mod schedule;
+mod watches;
+
+use std::sync::Arc;
+
+use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout_at};
+
+use self::look::Lookout;
+use self::schedule::{Cause, Schedule};
+use self::watches::Signal;
+use crate::error::{Error, ErrorCode, Result};
+use crate::keep::Skillkeep;
+use crate::keep::queries::Overview;
+use crate::keep::report::Change;
+use crate::lifecycle::events::Event;
+
+/// What the watcher found when it looked.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Update {
+    /// The library now, if it differs from the last update's.
+    pub overview: Option<Arc<Overview>>,
+    /// Unacknowledged events that no earlier update had, whichever process recorded them.
+    pub events: Vec<Event>,
+    /// What the watcher wrote.
+    pub changes: Vec<Change>,
+    /// What it did by itself, such as adding a starter skill.
+    pub notes: Vec<String>,
+    /// Why the library cannot be read or kept current. The watcher keeps trying.
+    pub error: Option<Error>,
+    /// Why changes are found only by polling, if they are.
+    pub polling: Option<String>,
+}
+
+/// Watches one library for as long as [`Watcher::next`] is called. It needs a tokio runtime with timers.
+#[derive(Debug)]
+pub struct Watcher {
+    /// Away on a blocking thread during a look.
+    lookout: Option<Lookout>,
+    schedule: Schedule,
+    signals: mpsc::UnboundedReceiver<Signal>,
+    refresher: Refresher,
+}
+
+/// Asks a [`Watcher`] to look now.
+#[derive(Debug, Clone)]
+pub struct Refresher(mpsc::UnboundedSender<Signal>);
+
+impl Refresher {
+    /// Does nothing once the watcher is gone.
+    pub fn refresh(&self) {
+        self.0.send(Signal::Refresh).ok();
+    }
+}
+
+impl Skillkeep {
+    /// A watcher of this library. Its first update comes at once.
+    pub fn watch(&self) -> Watcher {
+        let (sender, signals) = mpsc::unbounded_channel();
+        Watcher {
+            lookout: Some(Lookout::new(self.clone(), sender.clone())),
+            schedule: Schedule::new(Instant::now()),
+            signals,
+            refresher: Refresher(sender),
+        }
+    }
+}
+
+impl Watcher {
+    /// A handle with which other tasks can make this watcher look.
+    pub fn refresher(&self) -> Refresher {
+        self.refresher.clone()
+    }
+
+    /// Waits until something has changed on disk, deals with it, and says what it was. It fails only
+    /// if an earlier call was dropped or panicked in the middle of a look; make a new watcher then.
+    pub async fn next(&mut self) -> Result<Update> {
+        loop {
+            let cause = self.wait().await;
+            let stopped =
+                || Error::new(ErrorCode::State, "the watcher has stopped").with_help("start Skillkeep again");
+            let mut lookout = self.lookout.take().ok_or_else(stopped)?;
+            let (lookout, look) = tokio::task::spawn_blocking(move || {
+                let look = lookout.look(cause);
+                (lookout, look)
+            })
+            .await
+            .map_err(|_| stopped())?;
+            self.lookout = Some(lookout);
+            self.schedule.looked(cause, &look, Instant::now());
+            if look.is_news || matches!(cause, Cause::Change) {
+                return Ok(look.update);
+            }
+        }
+    }
+
+    async fn wait(&mut self) -> Cause {
+        loop {
+            let (due, cause) = self.schedule.next();
+            // Checked first, or a stream of signals would put the look off for ever.
+            if due <= Instant::now() {
+                return cause;
+            }
+            match timeout_at(due, self.signals.recv()).await {
+                Ok(Some(Signal::Refresh)) => self.schedule.refresh(Instant::now()),
+                Ok(Some(Signal::Disk(event))) => {
+                    if self.lookout.as_mut().is_some_and(|lookout| lookout.watches.matters(event)) {
+                        self.schedule.notified(Instant::now());
+                    }
+                }
+                Ok(None) | Err(_) => return cause,
+            }
+        }
+    }
+}

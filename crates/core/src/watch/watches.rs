@@ -1,0 +1,176 @@
+//! The system's notifications: which folders are watched, and which events are worth a look.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use notify::event::ModifyKind;
+use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::disk::layout::{TEMPORARY_PREFIX, TODO_BROKEN, TODO_NEW, file_name, is_tool_folder};
+use crate::disk::read::{self, Signature};
+
+/// Dropping more watches than this is slower than starting over.
+const MOST_UNWATCHED: usize = 200;
+
+/// Linux pays for each folder, so there we watch only those that a scan read, which leaves out
+/// dependency trees. Elsewhere a whole tree costs one watch, and one for each folder would block renames.
+const WATCH_TREES: bool = !cfg!(target_os = "linux");
+
+#[derive(Debug)]
+pub(super) enum Signal {
+    Disk(notify::Result<notify::Event>),
+    Refresh,
+}
+
+#[derive(Debug)]
+pub(super) struct Watches {
+    signals: UnboundedSender<Signal>,
+    watcher: Option<RecommendedWatcher>,
+    watched: BTreeSet<PathBuf>,
+    /// Watched paths that were removed or renamed. A new folder of that name needs a new watch.
+    stale: BTreeSet<PathBuf>,
+    folders: HashSet<PathBuf>,
+    /// Other files and folders as we last left them, so that our own writes can be told from others'.
+    side_files: Vec<(PathBuf, Option<Signature>)>,
+    todos: HashSet<PathBuf>,
+    /// Why some folders are not watched.
+    pub(super) failure: Option<String>,
+}
+
+impl Watches {
+    pub(super) fn new(signals: UnboundedSender<Signal>) -> Self {
+        Self {
+            signals,
+            watcher: None,
+            watched: BTreeSet::new(),
+            stale: BTreeSet::new(),
+            folders: HashSet::new(),
+            side_files: Vec::new(),
+            todos: HashSet::new(),
+            failure: None,
+        }
+    }
+
+    /// Forgets every watch, for when notifications may have been lost.
+    pub(super) fn start_over(&mut self) {
+        self.watcher = None;
+        self.watched.clear();
+        self.stale.clear();
+    }
+
+    pub(super) fn matters(&mut self, event: notify::Result<notify::Event>) -> bool {
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            self.start_over();
+            return true;
+        };
+        let mut lost_watch = false;
+        if matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))) {
+            for path in &event.paths {
+                let gone: Vec<PathBuf> = self
+                    .watched
+                    .range(path.clone()..)
+                    .take_while(|watched| watched.starts_with(path))
+                    .cloned()
+                    .collect();
+                lost_watch |= !gone.is_empty();
+                self.stale.extend(gone);
+            }
+        }
+        let in_library = |path: &&PathBuf| {
+            self.folders.contains(*path) || path.parent().is_some_and(|parent| self.folders.contains(parent))
+        };
+        lost_watch
+            || match event.paths.iter().find(in_library) {
+                Some(_) => event.paths.iter().any(|path| self.is_users_doing(path)),
+                None => self.side_files.iter().any(|(path, left)| Signature::at(path) != *left),
+            }
+    }
+
+    fn is_users_doing(&self, path: &Path) -> bool {
+        let name = file_name(path);
+        if name.ends_with(TODO_NEW) || name.ends_with(TODO_BROKEN) {
+            return self.todos.contains(path) && !read::occupied(path);
+        }
+        !name.starts_with(TEMPORARY_PREFIX) && !is_tool_folder(&name)
+    }
+
+    /// Watches what the last scan read, and says whether any watch is new.
+    pub(super) fn update(
+        &mut self,
+        folders: &[PathBuf],
+        side_files: Vec<PathBuf>,
+        todos: HashSet<PathBuf>,
+    ) -> bool {
+        self.folders = folders.iter().cloned().collect();
+        self.todos = todos;
+        let mut wanted: BTreeSet<PathBuf> = folders.iter().cloned().collect();
+        let tops = wanted
+            .iter()
+            .filter(|folder| folder.parent().is_none_or(|parent| !self.folders.contains(parent)))
+            .cloned()
+            .collect::<BTreeSet<_>>();
+        if WATCH_TREES {
+            wanted.clone_from(&tops);
+        }
+        let surroundings = side_files.iter().flat_map(|path| [Some(path.as_path()), path.parent()]).flatten();
+        let existing = surroundings
+            .filter_map(|path| read::real_path(path.ancestors().find(|folder| folder.is_dir())?).ok());
+        wanted.extend(existing.filter(|folder| !self.folders.contains(folder)));
+        self.side_files = side_files.into_iter().map(|path| (path.clone(), Signature::at(&path))).collect();
+
+        self.register(&wanted, &tops).unwrap_or_else(|cause| {
+            self.failure = Some(match cause.kind {
+                notify::ErrorKind::MaxFilesWatch => {
+                    "the system's limit on watched folders is used up".to_owned()
+                }
+                _ => format!("the system gives no notifications of changes: {cause}"),
+            });
+            false
+        })
+    }
+
+    fn register(&mut self, wanted: &BTreeSet<PathBuf>, trees: &BTreeSet<PathBuf>) -> notify::Result<bool> {
+        let mut unwanted = std::mem::take(&mut self.stale);
+        unwanted.extend(self.watched.difference(wanted).cloned());
+        if unwanted.len() > MOST_UNWATCHED {
+            self.start_over();
+            unwanted.clear();
+        }
+        let watcher = match &mut self.watcher {
+            Some(watcher) => watcher,
+            none => {
+                let signals = self.signals.clone();
+                // The default mask reports opened files, so each scan would cause the next.
+                let config = notify::Config::default()
+                    .with_follow_symlinks(false)
+                    .with_event_kinds(EventKindMask::CORE);
+                none.insert(RecommendedWatcher::new(
+                    move |event| drop(signals.send(Signal::Disk(event))),
+                    config,
+                )?)
+            }
+        };
+        for folder in unwanted {
+            // The watch of a deleted folder has gone with it.
+            watcher.unwatch(&folder).ok();
+            self.watched.remove(&folder);
+        }
+        let mut grew = false;
+        for folder in wanted.difference(&self.watched.clone()) {
+            let mode = if WATCH_TREES && trees.contains(folder) {
+                RecursiveMode::Recursive
+            } else {
+                RecursiveMode::NonRecursive
+            };
+            match watcher.watch(folder, mode) {
+                Ok(()) => grew |= self.watched.insert(folder.clone()),
+                Err(cause) if matches!(cause.kind, notify::ErrorKind::MaxFilesWatch) => return Err(cause),
+                // It has gone since the scan, or may not be read; its parent's watch and the poll cover it.
+                Err(_) => {}
+            }
+        }
+        self.failure = None;
+        Ok(grew)
+    }
+}
