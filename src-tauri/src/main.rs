@@ -1,1 +1,81 @@
-fn main() {}
+//! The desktop shell: window, tray, notifications and dialogs. The rules are all in core.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod commands;
+mod logging;
+mod notifications;
+mod session;
+mod tray;
+mod tray_host;
+mod window;
+
+use std::error::Error;
+use std::path::PathBuf;
+
+use clap::Parser;
+use tauri::{AppHandle, RunEvent};
+
+use crate::session::Session;
+
+/// One library of skills for every AI coding agent on this machine
+#[derive(Debug, Parser)]
+#[command(version)]
+struct Arguments {
+    /// The library to open, in place of SKILLKEEP_LIBRARY or the default
+    #[arg(long, value_name = "DIR")]
+    library: Option<PathBuf>,
+    /// Start in the tray, if there is one
+    #[arg(long)]
+    hidden: bool,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments = Arguments::parse();
+    let named = || std::env::var_os("SKILLKEEP_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let library = arguments.library.or_else(named);
+    let host = skillkeep::system::host()?;
+    logging::start(&host);
+
+    let api = commands::api();
+    let app = tauri::Builder::default()
+        .plugin(tauri_plugin_single_instance::init(second_launch))
+        .plugin(window::memory())
+        .manage(Session::new(host))
+        .invoke_handler(api.invoke_handler())
+        .setup(move |app| {
+            let app = app.handle();
+            api.mount_events(app);
+            tray::create(app);
+            let is_ready = session::start(app, library.as_deref());
+            if arguments.hidden && is_ready {
+                window::stay_in_tray(app)
+            } else {
+                window::show(app)
+            }
+            Ok(())
+        })
+        .build(tauri::generate_context!())?;
+
+    app.run(|app, event| match event {
+        // The last window has closed. Without a tray to come back from, that is the end.
+        RunEvent::ExitRequested { code: None, api, .. } if tray::is_visible(app) => {
+            api.prevent_exit();
+            window::stay_in_tray(app);
+        }
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::show(app),
+        _ => {}
+    });
+    Ok(())
+}
+
+fn second_launch(app: &AppHandle, arguments: Vec<String>, folder: String) {
+    let Ok(arguments) = Arguments::try_parse_from(arguments) else { return };
+    if let Some(library) = arguments.library {
+        session::start(app, Some(&PathBuf::from(folder).join(library)));
+    }
+    if !arguments.hidden {
+        window::show(app);
+    }
+}

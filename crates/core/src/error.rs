@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, while doing what, and what to try.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type), specta(rename = "Failure"))]
+#[cfg_attr(feature = "specta", derive(specta::Type), serde(rename = "Failure"))]
 #[non_exhaustive]
 pub struct Error {
     /// The kind of failure. Programs branch on this, never on the message.

@@ -23,17 +23,15 @@ pub(super) fn after(layout: &Layout, before: &Inventory, steps: &[Step]) -> Inve
     for step in steps {
         let path = layout.absolute(step.paths().0);
         match step {
-            Step::CreateFile { .. } if path.ends_with(STARTER) => {
-                drop(starters.insert(parent(&path).to_owned()))
-            }
+            Step::CreateFile { .. } if path.ends_with(STARTER) => starters.extend([parent(&path).to_owned()]),
             Step::CreateFile { .. } | Step::RemoveFile { .. } if path.ends_with(SKILL_FILE) => {
                 after.skills.retain(|skill| skill.path != parent(&path));
                 let is_mountable =
                     matches!(step, Step::CreateFile { .. }) && !starters.contains(parent(&path));
                 after.skills.extend(is_mountable.then(|| Skill::at(parent(&path))));
             }
-            Step::CreateFile { .. } => drop(switches.insert(path)),
-            Step::RemoveFile { .. } | Step::RemoveLink { .. } => drop(switches.remove(&path)),
+            Step::CreateFile { .. } => switches.extend([path]),
+            Step::RemoveFile { .. } | Step::RemoveLink { .. } => switches.retain(|marker| *marker != path),
             Step::Move { to, .. } => {
                 if path.starts_with(layout.archive()) {
                     add_archived(&path, &mut after.skills, &mut switches);

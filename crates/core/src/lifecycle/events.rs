@@ -13,7 +13,7 @@ const KEPT: usize = 100;
 
 /// One change that a cycle noticed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type), specta(rename = "LibraryEvent"))]
+#[cfg_attr(feature = "specta", derive(specta::Type), serde(rename = "LibraryEvent"))]
 #[non_exhaustive]
 pub struct Event {
     /// Never changes.

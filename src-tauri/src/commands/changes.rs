@@ -1,0 +1,85 @@
+//! The one command that changes the library, so that the window treats every change alike.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use skillkeep_core::{Error, Options, Outcome, Skillkeep};
+use tauri::AppHandle;
+
+use super::blocking;
+
+#[derive(Debug, Deserialize, specta::Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Request {
+    Enable { ids: Vec<String> },
+    EnableWithNeeds { ids: Vec<String> },
+    Disable { ids: Vec<String>, reason: Option<String> },
+    SetUp { id: String, description: Option<String> },
+    CreateSkill { id: String, description: String },
+    CreateBundle { name: String },
+    AddSetupSkill,
+    Move { ids: Vec<String>, bundle: String },
+    Rename { id: String, name: String },
+    Uninstall { ids: Vec<String>, reason: Option<String> },
+    Restore { id: String },
+    DeleteArchived { ids: Vec<String> },
+    Migrate,
+    Undo { operation: Option<String> },
+    Connect { agents: Vec<String> },
+    Disconnect { agents: Vec<String> },
+    SetAgent { id: String, folder: Option<PathBuf>, name: Option<String> },
+    Remount,
+    Acknowledge { events: Vec<String> },
+    CleanUp { ids: Vec<String> },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, specta::Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Manner {
+    Preview,
+    Ask,
+    Consent,
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn change(app: AppHandle, request: Request, manner: Manner) -> Result<Outcome, Error> {
+    let mut options = Options::default();
+    (options.dry_run, options.consent, options.seen) =
+        (manner == Manner::Preview, manner == Manner::Consent, true);
+    blocking(app, move |_, session| {
+        let outcome = carry_out(&session.keep()?, request, options);
+        if !options.dry_run {
+            session.refresh();
+        }
+        outcome
+    })
+    .await
+}
+
+fn carry_out(keep: &Skillkeep, request: Request, options: Options) -> Result<Outcome, Error> {
+    match request {
+        Request::Enable { ids } => keep.enable(&ids, options),
+        Request::EnableWithNeeds { ids } => keep.enable_with_needs(&ids, options),
+        Request::Disable { ids, reason } => keep.disable(&ids, reason.as_deref(), options),
+        Request::SetUp { id, description } => keep.set_up(&id, description.as_deref(), options),
+        Request::CreateSkill { id, description } => keep.create_skill(&id, Some(&description), options),
+        Request::CreateBundle { name } => keep.create_bundle(&name, options),
+        Request::AddSetupSkill => keep.add_setup_skill(options),
+        Request::Move { ids, bundle } => keep.move_skills(&ids, &bundle, options),
+        Request::Rename { id, name } => keep.rename(&id, &name, options),
+        Request::Uninstall { ids, reason } => keep.uninstall(&ids, reason.as_deref(), options),
+        Request::Restore { id } => keep.restore(&id, options),
+        Request::DeleteArchived { ids } => keep.delete_archived(&ids, options),
+        Request::Migrate => keep.migrate(None, options),
+        Request::Undo { operation } => keep.undo(operation.as_deref(), options),
+        Request::Connect { agents } => keep.connect(&agents, options),
+        Request::Disconnect { agents } => keep.disconnect(&agents, options),
+        Request::SetAgent { id, folder, name } => {
+            keep.set_agent(&id, folder.as_deref(), name.as_deref(), options)
+        }
+        Request::Remount => keep.mount(true, options),
+        Request::Acknowledge { events } => keep.acknowledge(&events, options),
+        Request::CleanUp { ids } => keep.clean_up(&ids, options),
+    }
+}

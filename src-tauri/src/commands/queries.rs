@@ -1,0 +1,74 @@
+//! Commands that only look.
+
+use skillkeep_core::{ArchiveEntry, Detail, Document, Edge, Error, FileEntry, Operation, Presence};
+use tauri::{AppHandle, State};
+
+use super::with_library;
+use crate::session::{Session, View};
+use crate::window::{self, Errand};
+
+#[tauri::command]
+#[specta::specta]
+pub fn view(session: State<Session>) -> View {
+    session.view()
+}
+
+#[tauri::command]
+#[specta::specta]
+pub fn take_errand() -> Option<Errand> {
+    window::take_errand()
+}
+
+#[tauri::command]
+#[specta::specta]
+pub fn refresh(session: State<Session>) {
+    session.refresh();
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn show(app: AppHandle, id: String) -> Result<Detail, Error> {
+    with_library(app, move |keep| keep.show(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn presence(app: AppHandle, id: String) -> Result<Vec<Presence>, Error> {
+    with_library(app, move |keep| keep.presence(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn read_file(app: AppHandle, id: String, file: String) -> Result<Document, Error> {
+    with_library(app, move |keep| keep.read_file(&id, &file)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn neighbourhood(app: AppHandle, id: String) -> Result<Vec<Edge>, Error> {
+    with_library(app, move |keep| keep.neighbourhood(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn archive(app: AppHandle) -> Result<Vec<ArchiveEntry>, Error> {
+    with_library(app, move |keep| keep.archive()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn archived_files(app: AppHandle, entry: String) -> Result<Vec<FileEntry>, Error> {
+    with_library(app, move |keep| keep.archived_files(&entry)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn read_archived_file(app: AppHandle, entry: String, file: String) -> Result<Document, Error> {
+    with_library(app, move |keep| keep.read_archived_file(&entry, &file)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn history(app: AppHandle) -> Result<Vec<Operation>, Error> {
+    with_library(app, move |keep| keep.history()).await
+}

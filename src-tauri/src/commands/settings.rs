@@ -1,0 +1,137 @@
+//! Commands for the settings and the first run.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skillkeep::system;
+use skillkeep_core::{Agent, Editor, Error, Host, Options, Preferences, Skillkeep};
+use tauri::AppHandle;
+
+use super::blocking;
+use crate::{session, tray};
+
+#[derive(Debug, Serialize, specta::Type)]
+pub struct Settings {
+    editor: Option<String>,
+    editors_by_extension: BTreeMap<String, String>,
+    detected_editors: Vec<Editor>,
+    start_at_login: bool,
+    has_tray: bool,
+    version: String,
+}
+
+#[derive(Debug, Deserialize, specta::Type)]
+pub struct FirstRun {
+    library: PathBuf,
+    agents: Vec<String>,
+    start_at_login: bool,
+    setup_skill: bool,
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn settings(app: AppHandle) -> Result<Settings, Error> {
+    blocking(app, |app, session| {
+        let preferences = Preferences::load(&session.host)?;
+        Ok(Settings {
+            editor: preferences.editor,
+            editors_by_extension: preferences.editors_by_extension,
+            detected_editors: Editor::detect(&session.host),
+            start_at_login: system::starts_at_login(),
+            has_tray: tray::is_visible(app),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+        })
+    })
+    .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_editors(
+    app: AppHandle,
+    editor: Option<String>,
+    by_extension: BTreeMap<String, String>,
+) -> Result<(), Error> {
+    let set = |preferences: &mut Preferences| {
+        (preferences.editor, preferences.editors_by_extension) = (editor, by_extension)
+    };
+    blocking(app, |_, session| Preferences::update(&session.host, set).map(drop)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result<(), Error> {
+    blocking(app, move |_, _| system::set_start_at_login(on)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_pruning(app: AppHandle, days: Option<u32>) -> Result<(), Error> {
+    blocking(app, move |_, session| session.keep()?.set_pruning(days).map(|()| session.refresh())).await
+}
+
+/// True the first time it is asked, and never again.
+#[tauri::command]
+#[specta::specta]
+pub async fn take_restart_hint(app: AppHandle) -> Result<bool, Error> {
+    blocking(app, |_, session| {
+        let mut was_shown = true;
+        Preferences::update(&session.host, |preferences| {
+            was_shown = std::mem::replace(&mut preferences.restart_hint_shown, true)
+        })?;
+        Ok(!was_shown)
+    })
+    .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn detected_agents(app: AppHandle) -> Result<Vec<Agent>, Error> {
+    blocking(app, |_, session| Agent::detect(&session.host)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn finish_first_run(app: AppHandle, choices: FirstRun) -> Result<(), Error> {
+    blocking(app, move |app, session| {
+        let keep = Skillkeep::init(&session.host, &choices.library)?;
+        if choices.setup_skill {
+            let mut options = Options::default();
+            options.seen = true;
+            keep.add_setup_skill(options)?;
+        }
+        if !choices.agents.is_empty() {
+            keep.connect(&choices.agents, Options::default())?;
+        }
+        system::set_start_at_login(choices.start_at_login)?;
+        make_default(&session.host, keep.root())?;
+        session::watch(app, keep);
+        Ok(())
+    })
+    .await
+}
+
+/// Makes a folder the default library and opens it. Without `create`, it must be a library already.
+#[tauri::command]
+#[specta::specta]
+pub async fn open_library(app: AppHandle, folder: PathBuf, create: bool) -> Result<(), Error> {
+    blocking(app, move |app, session| {
+        let keep = if create {
+            Skillkeep::init(&session.host, &folder)
+        } else {
+            Skillkeep::open(&session.host, Some(&folder))
+        }?;
+        make_default(&session.host, keep.root())?;
+        session::watch(app, keep);
+        Ok(())
+    })
+    .await
+}
+
+fn make_default(host: &Host, root: &Path) -> Result<(), Error> {
+    let choose = |preferences: &mut Preferences| {
+        (preferences.library, preferences.first_run_done) = (Some(root.to_owned()), true)
+    };
+    Preferences::update(host, choose).map(drop)
+}

@@ -1,0 +1,86 @@
+//! Commands that hand something to another program.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use serde::Deserialize;
+use skillkeep_core::{Error, ErrorCode, Opening};
+use tauri::{AppHandle, Url};
+
+use super::blocking;
+
+#[derive(Debug, Deserialize, specta::Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Place {
+    Plugins,
+    Logs,
+    Agent { id: String },
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn pick_folder(title: String) -> Option<PathBuf> {
+    let folder =
+        rfd::AsyncFileDialog::new().set_title(title).set_can_create_directories(true).pick_folder().await?;
+    Some(folder.path().to_owned())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn open_in_editor(app: AppHandle, id: String, file: Option<String>) -> Result<(), Error> {
+    blocking(app, move |_, session| {
+        let path = session.keep()?.locate(&id, file.as_deref())?;
+        if let Opening::Editor(mut command) = Opening::of(&session.host, &path)? {
+            let started = command.stdin(Stdio::null()).spawn();
+            let mut editor = started.map_err(|cause| {
+                Error::new(ErrorCode::Launch, format!("the editor did not start: {cause}"))
+            })?;
+            // Waiting keeps a closed editor from lingering as a zombie.
+            std::thread::spawn(move || editor.wait());
+        }
+        Ok(())
+    })
+    .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn reveal(app: AppHandle, id: String) -> Result<(), Error> {
+    blocking(app, move |_, session| Opening::reveal(&session.keep()?.locate(&id, None)?)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn reveal_place(app: AppHandle, place: Place) -> Result<(), Error> {
+    blocking(app, move |_, session| {
+        let folder = match place {
+            Place::Plugins => session.keep()?.root().join("plugins"),
+            Place::Logs => session.host.log_folder(),
+            Place::Agent { id } => {
+                let agent = session.keep()?.agents()?.into_iter().find(|agent| agent.id == id);
+                agent
+                    .and_then(|agent| agent.path)
+                    .ok_or_else(|| Error::new(ErrorCode::UnknownResource, format!("`{id}` has no folder")))?
+            }
+        };
+        Opening::reveal(&folder)
+    })
+    .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn open_link(app: AppHandle, link: String) -> Result<(), Error> {
+    blocking(app, move |_, _| {
+        let url = Url::parse(&link).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
+        let url = url.ok_or_else(|| {
+            Error::new(ErrorCode::InvalidInput, format!("`{link}` is not opened"))
+                .with_help("only web and mail links are")
+        })?;
+        opener::open_browser(url.as_str()).map_err(|cause| {
+            Error::new(ErrorCode::Launch, format!("the browser did not start: {cause}"))
+                .with_help("check the system's default browser")
+        })
+    })
+    .await
+}

@@ -1,0 +1,63 @@
+//! Tells the user about events: a toast if the window is on screen, else a system notification.
+
+use notify_rust::Notification;
+use serde::Serialize;
+use skillkeep_core::Event;
+use tauri::AppHandle;
+use tauri_specta::Event as _;
+
+use crate::window::{self, Errand};
+
+const LONGEST_LINE: usize = 120;
+
+/// One batch of events, however many.
+#[derive(Debug, Clone, Serialize, specta::Type, tauri_specta::Event)]
+pub struct Announcement {
+    pub text: String,
+    /// Where a click leads.
+    pub errand: Errand,
+}
+
+pub fn announce(app: &AppHandle, events: &[Event]) {
+    let announcement = match events {
+        [] => return,
+        [event] => Announcement { text: event.headline(), errand: Errand::Event { id: event.id.clone() } },
+        // Only the latest 100 are kept, so there may have been more.
+        many if many.len() >= 100 => {
+            Announcement { text: "100 or more changes in your library".to_owned(), errand: Errand::Activity }
+        }
+        many => {
+            Announcement { text: format!("{} changes in your library", many.len()), errand: Errand::Activity }
+        }
+    };
+    if window::is_on_screen(app) {
+        announcement.emit(app).ok();
+    } else {
+        let app = app.clone();
+        std::thread::spawn(move || notify(&app, announcement));
+    }
+}
+
+/// Blocks until the notification is clicked or goes away.
+fn notify(app: &AppHandle, announcement: Announcement) {
+    // A summary is plain text to every notification server, whereas a body may be read as markup.
+    let shown = Notification::new()
+        .appname("Skillkeep")
+        .summary(&one_line(&announcement.text))
+        .body("Click to review it in Skillkeep.")
+        .action("default", "Review")
+        .show();
+    match shown {
+        Ok(notification) => notification.wait_for_action(|action| {
+            if action == "default" {
+                window::show_for(app, announcement.errand);
+            }
+        }),
+        Err(cause) => tracing::warn!(%cause, "cannot show a notification"),
+    }
+}
+
+/// A name from a plugin, made fit for a menu or notification.
+pub fn one_line(text: &str) -> String {
+    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(LONGEST_LINE).collect()
+}

@@ -1,0 +1,155 @@
+//! The open library, its watcher, and the view that is pushed to the window and the tray.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use skillkeep_core::{Error, ErrorCode, Host, Overview, Preferences, Refresher, Result, Skillkeep, Update};
+use tauri::async_runtime::JoinHandle;
+use tauri::{AppHandle, Manager};
+use tauri_specta::Event;
+
+use crate::{notifications, tray};
+
+/// Everything that the window shows at a glance.
+#[derive(Debug, Clone, Default, Serialize, specta::Type, Event)]
+pub struct View {
+    /// Counts up, so that a late answer never replaces a newer view.
+    pub revision: u32,
+    pub home: String,
+    pub library: PathBuf,
+    pub first_run: bool,
+    /// The last good one; it stays while the library is unreadable.
+    pub overview: Option<Arc<Overview>>,
+    pub error: Option<Error>,
+    pub polling: Option<String>,
+}
+
+/// Files have changed although the view has not.
+#[derive(Debug, Clone, Serialize, specta::Type, Event)]
+pub struct FilesChanged;
+
+pub struct Session {
+    pub host: Host,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    view: View,
+    open: Option<OpenLibrary>,
+}
+
+struct OpenLibrary {
+    keep: Skillkeep,
+    refresher: Refresher,
+    watching: JoinHandle<()>,
+}
+
+impl Session {
+    pub fn new(host: Host) -> Self {
+        Self { host, state: Mutex::default() }
+    }
+
+    pub fn view(&self) -> View {
+        self.state().view.clone()
+    }
+
+    pub fn keep(&self) -> Result<Skillkeep> {
+        let keep = self.state().open.as_ref().map(|open| open.keep.clone());
+        keep.ok_or_else(|| {
+            Error::new(ErrorCode::State, "no library is open").with_help("choose one in Settings")
+        })
+    }
+
+    pub fn refresh(&self) {
+        self.state().open.iter().for_each(|open| open.refresher.refresh());
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Opens the named or default library, and says whether it did. If not, the view says why.
+pub fn start(app: &AppHandle, library: Option<&Path>) -> bool {
+    let host = &app.state::<Session>().inner().host;
+    let preferences = Preferences::load(host);
+    let first_run =
+        library.is_none() && preferences.as_ref().is_ok_and(|preferences| !preferences.first_run_done);
+    let error = match (!first_run).then(|| Skillkeep::open(host, library)) {
+        Some(Ok(keep)) => {
+            watch(app, keep);
+            return true;
+        }
+        failed => failed.and_then(Result::err),
+    };
+    let library =
+        library.map_or_else(|| preferences.unwrap_or_default().default_library(host), Path::to_owned);
+    replace(
+        app,
+        None,
+        View { library: library.to_string_lossy().into_owned().into(), first_run, error, ..View::default() },
+    );
+    false
+}
+
+/// Makes `keep` the open library.
+pub fn watch(app: &AppHandle, keep: Skillkeep) {
+    tracing::info!(library = %keep.root().display(), "opening");
+    let (mut watcher, root) = (keep.watch(), keep.root().to_owned());
+    let (refresher, (ready, is_ready)) = (watcher.refresher(), tokio::sync::oneshot::channel());
+    let view = View { library: root.clone(), ..View::default() };
+    let handle = app.clone();
+    let watching = tauri::async_runtime::spawn(async move {
+        is_ready.await.ok();
+        loop {
+            match watcher.next().await {
+                Ok(update) => publish(&handle, &root, update),
+                Err(stopped) => return change_view(&handle, |view| view.error = Some(stopped)),
+            }
+        }
+    });
+    replace(app, Some(OpenLibrary { keep, refresher, watching }), view);
+    ready.send(()).ok();
+}
+
+fn replace(app: &AppHandle, open: Option<OpenLibrary>, new: View) {
+    let session = app.state::<Session>();
+    let closed = std::mem::replace(&mut session.state().open, open);
+    closed.iter().for_each(|library| library.watching.abort());
+    change_view(app, |view| {
+        *view =
+            View { revision: view.revision, home: session.host.home().to_string_lossy().into_owned(), ..new }
+    });
+}
+
+fn publish(app: &AppHandle, root: &Path, update: Update) {
+    let shown = app.state::<Session>().view();
+    if shown.library != root {
+        return;
+    }
+    if update.overview.is_none() && (&shown.error, &shown.polling) == (&update.error, &update.polling) {
+        FilesChanged.emit(app).ok();
+        return;
+    }
+    change_view(app, |view| {
+        view.overview = update.overview.or(view.overview.take());
+        (view.error, view.polling) = (update.error, update.polling);
+    });
+    notifications::announce(app, &update.events);
+}
+
+fn change_view(app: &AppHandle, change: impl FnOnce(&mut View)) {
+    let view = {
+        let session = app.state::<Session>();
+        let view = &mut session.state().view;
+        change(view);
+        view.revision += 1;
+        view.clone()
+    };
+    if app.get_webview_window(crate::window::LABEL).is_some() {
+        view.emit(app).ok();
+    }
+    tray::show(app, &view);
+}

@@ -1,0 +1,149 @@
+//! The tray icon: the library's status, what is waiting, and a switch for each bundle.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
+
+use skillkeep_core::{Options, Outcome, SkillStatus};
+use tauri::image::Image;
+use tauri::menu::{CheckMenuItemBuilder, MenuBuilder, MenuItemBuilder, SubmenuBuilder};
+use tauri::tray::{TrayIcon, TrayIconBuilder};
+use tauri::{AppHandle, Manager, include_image};
+
+use crate::session::{Session, View};
+use crate::window::{self, Errand};
+use crate::{notifications, tray_host};
+
+const ID: &str = "skillkeep";
+const ICON: Image = include_image!("icons/tray.png");
+const ICON_WAITING: Image = include_image!("icons/tray-waiting.png");
+const MOST_BUNDLES: usize = 200;
+
+/// What the menu says. It is rebuilt only when this changes, since rebuilding closes it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Contents {
+    status: String,
+    waiting: usize,
+    /// Each bundle's id, title and switch.
+    bundles: Vec<(String, String, bool)>,
+}
+
+static SHOWN: Mutex<Option<Contents>> = Mutex::new(None);
+
+pub fn create(app: &AppHandle) {
+    let build = || {
+        // Some panels show no icon until it has a menu.
+        let menu = MenuBuilder::new(app).text("open", "Open Skillkeep").text("quit", "Quit").build()?;
+        TrayIconBuilder::with_id(ID)
+            .icon(ICON)
+            .menu(&menu)
+            .on_menu_event(|app, event| choose(app, event.id().as_ref()))
+            .build(app)
+    };
+    // Without the appindicator library, building panics.
+    if !matches!(catch_unwind(AssertUnwindSafe(build)), Ok(Ok(_))) {
+        tracing::warn!("cannot make a tray icon, so closing the window will quit");
+    }
+}
+
+pub fn is_visible(app: &AppHandle) -> bool {
+    app.tray_by_id(ID).is_some() && tray_host::exists()
+}
+
+pub fn show(app: &AppHandle, view: &View) {
+    let (contents, handle) = (Contents::of(view), app.clone());
+    let update = move || {
+        let is_new = SHOWN.lock().unwrap_or_else(PoisonError::into_inner).replace(contents.clone()).as_ref()
+            != Some(&contents);
+        if let Some(tray) = handle.tray_by_id(ID).filter(|_| is_new) {
+            fill(&handle, &tray, &contents)
+                .unwrap_or_else(|cause| tracing::warn!(%cause, "cannot update the tray"));
+        }
+    };
+    app.run_on_main_thread(update).ok();
+}
+
+impl Contents {
+    fn of(view: &View) -> Self {
+        let Some(overview) = view.overview.as_ref().filter(|_| view.error.is_none()) else {
+            let status =
+                if view.error.is_some() { "The library needs attention" } else { "No library is open yet" };
+            return Self { status: status.to_owned(), waiting: 0, bundles: Vec::new() };
+        };
+        let skills = || overview.inventory.skills.iter().filter(|skill| skill.status != SkillStatus::Draft);
+        let agents = match overview.agents.iter().filter(|agent| agent.connected).count() {
+            0 => "no agent".to_owned(),
+            1 => "1 agent".to_owned(),
+            count => format!("{count} agents"),
+        };
+        let with_skills = overview
+            .inventory
+            .bundles
+            .iter()
+            .filter(|bundle| !overview.inventory.skills_of(&bundle.id).is_empty());
+        Self {
+            status: format!(
+                "{} of {} skills on, {agents}",
+                skills().filter(|skill| skill.enabled).count(),
+                skills().count()
+            ),
+            waiting: overview.events.iter().filter(|event| !event.acknowledged).count(),
+            bundles: with_skills
+                .take(MOST_BUNDLES)
+                .map(|bundle| (bundle.id.clone(), bundle.title.clone(), bundle.enabled))
+                .collect(),
+        }
+    }
+}
+
+fn fill(app: &AppHandle, tray: &TrayIcon, contents: &Contents) -> tauri::Result<()> {
+    let mut bundles = SubmenuBuilder::new(app, "Bundles").enabled(!contents.bundles.is_empty());
+    for (id, title, is_on) in &contents.bundles {
+        let flip = format!("{}:{id}", if *is_on { "off" } else { "on" });
+        // `&` marks a menu's shortcut key.
+        let label = notifications::one_line(title).replace('&', "&&");
+        bundles = bundles.item(&CheckMenuItemBuilder::with_id(flip, label).checked(*is_on).build(app)?);
+    }
+    let mut menu =
+        MenuBuilder::new(app).item(&MenuItemBuilder::new(&contents.status).enabled(false).build(app)?);
+    if contents.waiting > 0 {
+        menu = menu.text("activity", format!("{} waiting in Activity", contents.waiting));
+    }
+    let menu = menu
+        .separator()
+        .text("open", "Open Skillkeep")
+        .item(&bundles.build()?)
+        .separator()
+        .text("quit", "Quit")
+        .build()?;
+    tray.set_menu(Some(menu))?;
+    tray.set_icon(Some(if contents.waiting > 0 { ICON_WAITING } else { ICON }))?;
+    tray.set_title(Some(if contents.waiting > 0 { contents.waiting.to_string() } else { String::new() }))?;
+    tray.set_tooltip(Some(format!("Skillkeep: {}, {} waiting", contents.status, contents.waiting)))
+}
+
+fn choose(app: &AppHandle, item: &str) {
+    match item.split_once(':').unwrap_or((item, "")) {
+        ("open", _) => window::show(app),
+        ("activity", _) => window::show_for(app, Errand::Activity),
+        ("quit", _) => app.exit(0),
+        (flip @ ("on" | "off"), id) => {
+            let (app, id, on) = (app.clone(), id.to_owned(), flip == "on");
+            tauri::async_runtime::spawn_blocking(move || switch(&app, id, on));
+        }
+        _ => {}
+    }
+}
+
+fn switch(app: &AppHandle, id: String, on: bool) {
+    let (session, options) = (app.state::<Session>(), Options::default());
+    let outcome = session
+        .keep()
+        .and_then(|keep| if on { keep.enable(&[&id], options) } else { keep.disable(&[&id], None, options) });
+    if !matches!(outcome, Ok(Outcome::Done(_))) {
+        // The menu has ticked the item by itself. The window asks the question, or shows the error.
+        SHOWN.lock().unwrap_or_else(PoisonError::into_inner).take();
+        show(app, &session.view());
+        window::show_for(app, Errand::Switch { id, on });
+    }
+    session.refresh();
+}

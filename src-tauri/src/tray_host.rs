@@ -1,0 +1,37 @@
+//! Whether the desktop shows tray icons at all. On Linux, making an icon succeeds either way.
+
+#[cfg(not(target_os = "linux"))]
+pub fn exists() -> bool {
+    true
+}
+
+#[cfg(target_os = "linux")]
+pub fn exists() -> bool {
+    has_status_notifier_host().unwrap_or(false) || has_x11_tray().unwrap_or(false)
+}
+
+/// KDE, GNOME with its extension, and most Wayland panels.
+#[cfg(target_os = "linux")]
+fn has_status_notifier_host() -> zbus::Result<bool> {
+    const WATCHER: &str = "org.kde.StatusNotifierWatcher";
+    let bus = zbus::blocking::connection::Builder::session()?
+        .method_timeout(std::time::Duration::from_secs(1))
+        .build()?;
+    zbus::blocking::Proxy::new(&bus, WATCHER, "/StatusNotifierWatcher", WATCHER)?
+        .get_property("IsStatusNotifierHostRegistered")
+}
+
+/// Older panels, which own an X11 selection.
+#[cfg(target_os = "linux")]
+fn has_x11_tray() -> Result<bool, Box<dyn std::error::Error>> {
+    use x11rb::protocol::xproto::ConnectionExt;
+
+    // A Wayland client cannot dock there, even if XWayland has such a tray.
+    if std::env::var_os("WAYLAND_DISPLAY").is_some() {
+        return Ok(false);
+    }
+    let (display, screen) = x11rb::connect(None)?;
+    let selection =
+        display.intern_atom(false, format!("_NET_SYSTEM_TRAY_S{screen}").as_bytes())?.reply()?.atom;
+    Ok(display.get_selection_owner(selection)?.reply()?.owner != x11rb::NONE)
+}

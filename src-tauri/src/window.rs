@@ -1,0 +1,114 @@
+//! The one window. Closing it frees the web view; showing it again makes a new one.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use serde::Serialize;
+use tauri::plugin::TauriPlugin;
+use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent, Wry};
+use tauri_plugin_window_state::{AppHandleExt, StateFlags};
+use tauri_specta::Event;
+
+use crate::tray;
+
+pub const LABEL: &str = "main";
+const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
+/// At login the panel may start after us, and later it may crash.
+const TRAY_CHECK: Duration = Duration::from_secs(5);
+
+/// Something that the tray or a notification wants the window to do.
+#[derive(Debug, Clone, Serialize, specta::Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Errand {
+    /// Open the wizard for this event.
+    Event {
+        id: String,
+    },
+    Activity,
+    /// Flip this bundle's switch, which needs a word with the user.
+    Switch {
+        id: String,
+        on: bool,
+    },
+}
+
+/// An errand is waiting to be taken.
+#[derive(Debug, Clone, Serialize, specta::Type, Event)]
+pub struct ErrandWaiting;
+
+/// Kept here because the window may not exist yet, let alone be listening.
+static ERRAND: Mutex<Option<Errand>> = Mutex::new(None);
+
+pub fn memory() -> TauriPlugin<Wry> {
+    tauri_plugin_window_state::Builder::new().with_state_flags(REMEMBERED).build()
+}
+
+pub fn show(app: &AppHandle) {
+    let handle = app.clone();
+    // Building a window inside an event handler deadlocks on Windows.
+    tauri::async_runtime::spawn(async move {
+        let shown = match handle.get_webview_window(LABEL) {
+            Some(window) => window.unminimize().and_then(|()| window.set_focus()),
+            None => create(&handle),
+        };
+        shown.unwrap_or_else(|cause| tracing::error!(%cause, "cannot show the window"));
+    });
+}
+
+pub fn show_for(app: &AppHandle, errand: Errand) {
+    *ERRAND.lock().unwrap_or_else(PoisonError::into_inner) = Some(errand);
+    ErrandWaiting.emit(app).ok();
+    show(app);
+}
+
+pub fn take_errand() -> Option<Errand> {
+    ERRAND.lock().unwrap_or_else(PoisonError::into_inner).take()
+}
+
+/// Whether the user can see the window.
+pub fn is_on_screen(app: &AppHandle) -> bool {
+    app.get_webview_window(LABEL).is_some_and(|window| !window.is_minimized().unwrap_or(false))
+}
+
+/// Carries on without a window for as long as the tray icon can be seen.
+pub fn stay_in_tray(app: &AppHandle) {
+    static IS_CHECKING: AtomicBool = AtomicBool::new(false);
+    if IS_CHECKING.swap(true, Ordering::Relaxed) {
+        return;
+    }
+    let app = app.clone();
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(TRAY_CHECK);
+            if app.get_webview_window(LABEL).is_none() && !tray::is_visible(&app) {
+                tracing::info!("no tray can be seen, so the window opens");
+                show(&app);
+            }
+        }
+    });
+}
+
+fn create(app: &AppHandle) -> tauri::Result<()> {
+    let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
+        .title("Skillkeep")
+        .inner_size(1180.0, 740.0)
+        .min_inner_size(860.0, 520.0)
+        .on_navigation(is_own_page)
+        .build()?;
+    let app = app.clone();
+    window.on_window_event(move |event| {
+        // The plugin saves only on a clean exit, which a logout from the tray is not.
+        if matches!(event, WindowEvent::CloseRequested { .. }) {
+            app.save_window_state(REMEMBERED)
+                .unwrap_or_else(|cause| tracing::warn!(%cause, "cannot save the window's place"));
+        }
+    });
+    Ok(())
+}
+
+fn is_own_page(url: &Url) -> bool {
+    url.scheme() == "tauri"
+        || url.host_str() == Some("tauri.localhost")
+        || (tauri::is_dev() && url.host_str() == Some("localhost"))
+}

@@ -1,0 +1,88 @@
+<script lang="ts">
+  import { commands, type Detail } from "../api";
+  import { Archive, FolderInput, FolderOpen, Pencil, SquarePen } from "../parts/icons";
+  import NamedIcon from "../parts/NamedIcon.svelte";
+  import Switch from "../parts/Switch.svelte";
+  import { counted } from "../parts/words";
+  import { flip, openInEditor, uninstall } from "../state/changes";
+  import { library } from "../state/library.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import { toasts } from "../state/toasts.svelte";
+
+  const { detail }: { detail: Detail } = $props();
+  const { id, skill, bundle } = $derived(detail);
+  const item = $derived(skill ?? bundle);
+  const facts = $derived(
+    [
+      skill ? id : `Bundle of ${counted(library.index.skillsOf.get(id)?.length ?? 0, "skill")}`,
+      detail.version && `v${detail.version.replace(/^v/, "")}`,
+      detail.author,
+      detail.license,
+      !skill && detail.manifests.join(", "),
+      item.linked_to && `links to ${library.tilde(item.linked_to)}`,
+    ].filter(Boolean),
+  );
+</script>
+
+<header class="stack">
+  <div>
+    <div class="title">
+      {#if item.icon}<NamedIcon name={item.icon} size={18} />{/if}
+      <h1 class="grow selectable">{skill?.name ?? bundle.title}</h1>
+      <Switch
+        on={library.isOn(id)}
+        muted={!library.isEnabled(item)}
+        label="Enabled"
+        onflip={(on) => flip([id], on)}
+      />
+    </div>
+    <p class="small grow selectable">{facts.join(" · ")}</p>
+  </div>
+  {#if item.description}<p class="description soft selectable" title={item.description}>
+      {item.description}
+    </p>{/if}
+  <div class="cluster">
+    <button class="button" onclick={() => openInEditor(id)}><SquarePen size={14} />Open in editor</button>
+    <button class="button" onclick={() => commands.reveal(id).catch(toasts.fail)}>
+      <FolderOpen size={14} />Show in folder
+    </button>
+    <span class="grow"></span>
+    <button
+      class="button quiet square"
+      aria-label="Rename"
+      title="Rename"
+      onclick={() => (navigation.dialog = { kind: "rename", id })}
+    >
+      <Pencil size={15} />
+    </button>
+    {#if skill}
+      <button
+        class="button quiet square"
+        aria-label="Move to another bundle"
+        title="Move to another bundle"
+        onclick={() => (navigation.dialog = { kind: "move", ids: [id] })}
+      >
+        <FolderInput size={15} />
+      </button>
+    {/if}
+    <button class="button quiet" title="Move to the archive" onclick={() => uninstall([id])}>
+      <Archive size={15} />Uninstall
+    </button>
+  </div>
+</header>
+
+<style>
+  .title {
+    display: flex;
+    align-items: center;
+    gap: 9px;
+  }
+  .description {
+    display: -webkit-box;
+    overflow: hidden;
+    overflow-wrap: anywhere;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 6;
+    line-clamp: 6;
+  }
+</style>

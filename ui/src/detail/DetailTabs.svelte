@@ -1,0 +1,99 @@
+<script lang="ts" module>
+  /** Kept from one skill to the next, so that arrowing down the list compares like with like. */
+  let chosen: string | null = $state(null);
+</script>
+
+<script lang="ts">
+  import { Tabs } from "bits-ui";
+  import { commands, type Detail } from "../api";
+  import Empty from "../parts/Empty.svelte";
+  import NamedIcon from "../parts/NamedIcon.svelte";
+  import { openInEditor } from "../state/changes";
+  import AgentsTab from "./AgentsTab.svelte";
+  import DependenciesTab from "./DependenciesTab.svelte";
+  import DocumentView from "./DocumentView.svelte";
+  import FileBrowser from "./FileBrowser.svelte";
+  import FileView from "./FileView.svelte";
+
+  const { detail }: { detail: Detail } = $props();
+
+  let file: string | null = $state(null);
+
+  const pages = $derived(
+    detail.pages.map((page, position) => ({ ...page, key: `${detail.id} ${position}` })),
+  );
+  const tabs = $derived([
+    ...(detail.document
+      ? [{ key: "document", label: detail.skill ? "Instructions" : "Read me", icon: null }]
+      : []),
+    ...pages,
+    { key: "files", label: "Files", icon: null },
+    { key: "dependencies", label: "Dependencies", icon: null },
+    ...(detail.skill ? [{ key: "agents", label: "Agents", icon: null }] : []),
+  ]);
+  const current = $derived(
+    (tabs.find((tab) => tab.key === chosen) ?? pages.find((page) => page.is_default) ?? tabs[0])?.key ??
+      "files",
+  );
+  const page = $derived(pages.find((each) => each.key === current));
+
+  function follow(path: string): void {
+    file = path;
+    chosen = "files";
+  }
+</script>
+
+<Tabs.Root value={current} onValueChange={(key) => (chosen = key)} class="tabs">
+  <Tabs.List aria-label="About {detail.id}">
+    {#each tabs as tab (tab.key)}
+      <Tabs.Trigger value={tab.key}>
+        {#if tab.icon}<NamedIcon name={tab.icon} size={13} />{/if}{tab.label}
+      </Tabs.Trigger>
+    {/each}
+  </Tabs.List>
+  <Tabs.Content value={current}>
+    {#if current === "document" && detail.document}
+      <DocumentView document={detail.document} onfollow={follow} />
+    {:else if page?.file}
+      {const skill = $derived(page.skill)}
+      {const path = $derived(page.file)}
+      <FileView read={() => commands.readFile(skill, path)} onfollow={follow} />
+    {:else if page}
+      <Empty title="This page is not written yet" text="Add dashboard/{page.id}.md to {page.skill}." />
+    {:else if current === "files"}
+      <FileBrowser
+        files={detail.files}
+        bind:file
+        read={(path) => commands.readFile(detail.id, path)}
+        onedit={(path) => openInEditor(detail.id, path)}
+      />
+    {:else if current === "dependencies"}
+      <DependenciesTab id={detail.id} />
+    {:else}
+      <AgentsTab id={detail.id} />
+    {/if}
+  </Tabs.Content>
+</Tabs.Root>
+
+<style>
+  :global {
+    .tabs [role="tablist"] {
+      display: flex;
+      flex-wrap: wrap;
+      gap: 0 18px;
+      margin-bottom: 16px;
+      border-bottom: 1px solid var(--line);
+    }
+    .tabs [role="tab"] {
+      display: flex;
+      align-items: center;
+      gap: 5px;
+      padding: 7px 0;
+      color: var(--text-soft);
+    }
+    .tabs [role="tab"][aria-selected="true"] {
+      box-shadow: 0 2px var(--accent);
+      color: var(--text);
+    }
+  }
+</style>

@@ -1,0 +1,68 @@
+<script lang="ts">
+  import type { Document, FileEntry } from "../api";
+  import Empty from "../parts/Empty.svelte";
+  import { FileIcon, Link } from "../parts/icons";
+  import { fileSize } from "../parts/words";
+  import FileView from "./FileView.svelte";
+
+  const AT_ONCE = 200;
+
+  interface Props {
+    files: FileEntry[];
+    /** The file being read, or null for the list. */
+    file: string | null;
+    read: (path: string) => Promise<Document>;
+    onedit?: (path: string) => void;
+  }
+
+  let { files, file = $bindable(), read, onedit }: Props = $props();
+  let shown = $state(AT_ONCE);
+</script>
+
+{#if file !== null}
+  {const path = $derived(file)}
+  <div class="stack">
+    <div class="cluster">
+      <button class="link" onclick={() => (file = null)}>All files</button>
+      <span class="grow soft">/ {path}</span>
+      {#if onedit}<button class="button" onclick={() => onedit(path)}>Edit</button>{/if}
+    </div>
+    <FileView read={() => read(path)} onfollow={(next) => (file = next)} />
+  </div>
+{:else if files.length === 0}
+  <Empty title="This folder is empty" />
+{:else}
+  <ul>
+    {#each files.slice(0, shown) as entry (entry.path)}
+      <li>
+        <button class="file" onclick={() => (file = entry.path)}>
+          {#if entry.linked_to}<Link size={14} />{:else}<FileIcon size={14} />{/if}
+          <span class="grow clip">{entry.path}</span>
+          {#if entry.executable}<span class="badge">executable</span>{/if}
+          <span class="small">{entry.linked_to ? "link" : fileSize(entry.size)}</span>
+        </button>
+      </li>
+    {/each}
+  </ul>
+  {#if files.length > shown}<button class="button" onclick={() => (shown = Infinity)}>
+      Show all {files.length}
+    </button>{/if}
+{/if}
+
+<style>
+  .file {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    width: 100%;
+    height: var(--control);
+    padding: 0 8px;
+    border-radius: var(--radius);
+  }
+  .file :global(svg) {
+    color: var(--text-faint);
+  }
+  .file:hover {
+    background: var(--hover);
+  }
+</style>

@@ -1,0 +1,72 @@
+<script lang="ts">
+  import { untrack } from "svelte";
+  import { type Agent, commands } from "../api";
+  import { perform, submit } from "../state/changes";
+  import { library } from "../state/library.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import Modal from "./Modal.svelte";
+
+  /** Null adds an agent. */
+  const { agent }: { agent: Agent | null } = $props();
+
+  let name = $state("");
+  let folder = $state(untrack(() => library.tilde(agent?.path ?? "")));
+
+  const id = $derived(
+    agent?.id ??
+      name
+        .toLowerCase()
+        .split(/[^\p{L}\p{N}]+/u)
+        .filter(Boolean)
+        .join("-"),
+  );
+
+  async function browse(): Promise<void> {
+    folder = (await commands.pickFolder("Choose the agent's skills folder")) ?? folder;
+  }
+
+  function reset(): void {
+    void perform({ kind: "set_agent", id, folder: null, name: null });
+    navigation.close();
+  }
+
+  const save = (): Promise<unknown> =>
+    submit({ kind: "set_agent", id, folder: folder.trim(), name: agent ? null : name.trim() });
+</script>
+
+<Modal
+  title={agent ? `Folder of ${agent.name}` : "Add an agent"}
+  action={{ label: agent ? "Save" : "Add", run: save, isDisabled: !id || !folder.trim() }}
+>
+  {#if !agent}
+    <label class="field">
+      Name <input class="input" name="name" autocomplete="off" data-first bind:value={name} />
+    </label>
+  {/if}
+  <div class="folder">
+    <label class="field grow">
+      The folder it loads skills from
+      <input
+        class="input"
+        name="folder"
+        placeholder="~/.my-agent/skills"
+        spellcheck="false"
+        autocomplete="off"
+        data-first
+        bind:value={folder}
+      />
+    </label>
+    <button type="button" class="button" onclick={browse}>Browse…</button>
+  </div>
+  {#snippet others()}
+    {#if agent?.custom}<button type="button" class="button" onclick={reset}>Forget this folder</button>{/if}
+  {/snippet}
+</Modal>
+
+<style>
+  .folder {
+    display: flex;
+    align-items: end;
+    gap: 8px;
+  }
+</style>

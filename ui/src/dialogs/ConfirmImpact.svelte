@@ -1,0 +1,29 @@
+<script lang="ts">
+  import type { Impact, Request } from "../api";
+  import ImpactList from "../parts/ImpactList.svelte";
+  import { listed } from "../parts/words";
+  import { submit } from "../state/changes";
+  import Modal from "./Modal.svelte";
+
+  const { request, impact }: { request: Request & { kind: "disable" | "uninstall" }; impact: Impact } =
+    $props();
+  const verb = $derived(request.kind === "disable" ? "Disable" : "Uninstall");
+  const breaks = $derived(impact.required.length + impact.bundles.length > 0);
+</script>
+
+<Modal
+  title="{verb} {listed(request.ids)}?"
+  action={{
+    label: breaks ? `${verb} anyway` : verb,
+    isDangerous: breaks,
+    run: () => submit(request, "consent"),
+  }}
+>
+  <p class="soft">
+    {breaks
+      ? "Other skills require it, and will not work without it."
+      : "Nothing requires it, but other skills refer to it."}
+    You can undo this.
+  </p>
+  <ImpactList {impact} />
+</Modal>

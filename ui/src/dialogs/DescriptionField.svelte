@@ -1,0 +1,22 @@
+<script lang="ts">
+  let { value = $bindable(), isFirst = false }: { value: string; isFirst?: boolean } = $props();
+
+  function submitOnEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }): void {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.currentTarget.form?.requestSubmit();
+  }
+</script>
+
+<label class="field">
+  Description
+  <textarea
+    class="input"
+    name="description"
+    rows="3"
+    maxlength="1024"
+    data-first={isFirst || undefined}
+    onkeydown={submitOnEnter}
+    bind:value></textarea>
+  <span class="small">What it does and when to use it. Agents choose a skill by this text alone.</span>
+</label>

@@ -1,0 +1,110 @@
+import { commands } from "../api";
+import { matches, wordsOf } from "../library/rows";
+import { MODIFIER } from "../parts/words";
+import { flip, openInEditor, perform, undo, uninstall } from "../state/changes";
+import { library } from "../state/library.svelte";
+import { type Dialog, navigation, type Screen } from "../state/navigation.svelte";
+import { toasts } from "../state/toasts.svelte";
+
+export interface Choice {
+  label: string;
+  hint: string;
+  run: () => unknown;
+}
+
+const MOST_ITEMS = 40;
+const SCREENS: Record<Screen, string> = {
+  library: "Library",
+  agents: "Agents",
+  activity: "Activity",
+  archive: "Archive",
+  settings: "Settings",
+};
+
+/** Actions that fit the query, then skills and bundles. "disable pdf" switches without selecting. */
+export function choicesFor(query: string): Choice[] {
+  const words = wordsOf(query);
+  const [verb, ...rest] = words;
+  // Typing a skill's name must find the skill, not "Uninstall" followed by that name.
+  const isAskedFor = ({ label }: Choice): boolean =>
+    verb === undefined || label.toLowerCase().startsWith(verb);
+  const fitting = [...actionsOnSelection().filter(isAskedFor), ...actions()].filter(({ label }) =>
+    words.every((word) => label.toLowerCase().includes(word)),
+  );
+  const wantsOn = rest.length > 0 && (verb === "enable" || verb === "disable") ? verb === "enable" : null;
+  const sought = wantsOn === null ? words : rest;
+  if (sought.length === 0) return fitting;
+
+  const { bundles, skills } = library.inventory;
+  const found = [...skills, ...bundles.filter(({ id }) => !library.index.skills.has(id))].filter((item) =>
+    matches(item, sought),
+  );
+  const rank = (id: string): number =>
+    sought.every((word) => id.toLowerCase().includes(word)) ? id.length : Infinity;
+  const best = found
+    .filter(({ id }) => library.isOn(id) !== wantsOn)
+    .sort((a, b) => rank(a.id) - rank(b.id) || 0);
+  const items = best.slice(0, MOST_ITEMS).map((item) => ({
+    label: wantsOn === null ? item.id : `${wantsOn ? "Enable" : "Disable"} ${item.id}`,
+    hint: ("bundle" in item ? "skill" : "bundle") + (library.isEnabled(item) ? "" : ", off"),
+    run: () => (wantsOn === null ? navigation.reveal(item.id) : flip([item.id], wantsOn)),
+  }));
+  return [...fitting.filter(({ label }) => !items.some((item) => item.label === label)), ...items];
+}
+
+function actions(): Choice[] {
+  const agents =
+    library.overview?.agents.filter((agent) => agent.path !== null && (agent.detected || agent.connected)) ??
+    [];
+  return [
+    { label: "New skill", hint: `${MODIFIER}N`, run: open({ kind: "new_skill" }) },
+    { label: "New bundle", hint: "", run: open({ kind: "new_bundle" }) },
+    { label: "Undo the last change", hint: `${MODIFIER}Z`, run: () => undo(null) },
+    ...Object.entries(SCREENS).map(([screen, name]) => ({
+      label: `Go to ${name}`,
+      hint: "",
+      run: () => (navigation.screen = screen as Screen),
+    })),
+    ...agents.map(({ id, name, connected }) => ({
+      label: `${connected ? "Disconnect" : "Connect"} ${name}`,
+      hint: "agent",
+      run: () => perform({ kind: connected ? "disconnect" : "connect", agents: [id] }),
+    })),
+    {
+      label: "Collapse all bundles",
+      hint: "",
+      run: () => library.inventory.bundles.forEach(({ id }) => navigation.collapsed.add(id)),
+    },
+    { label: "Expand all bundles", hint: "", run: () => navigation.collapsed.clear() },
+    {
+      label: "Show the library's folder",
+      hint: "",
+      run: () => commands.revealPlace({ kind: "plugins" }).catch(toasts.fail),
+    },
+    { label: "Refresh", hint: `${MODIFIER}R`, run: () => commands.refresh() },
+  ];
+}
+
+function actionsOnSelection(): Choice[] {
+  const ids = navigation.screen === "library" ? navigation.selection.filter((id) => library.has(id)) : [];
+  const [id] = ids;
+  if (id === undefined) return [];
+  const name = ids.length === 1 ? id : `${ids.length} selected`;
+  const isOn = ids.every((each) => library.isOn(each));
+  const choices: (Choice | false)[] = [
+    { label: `${isOn ? "Disable" : "Enable"} ${name}`, hint: "Space", run: () => flip(ids, !isOn) },
+    ids.length === 1 && { label: `Open ${name} in editor`, hint: "Enter", run: () => openInEditor(id) },
+    ids.length === 1 && { label: `Rename ${name}`, hint: "F2", run: open({ kind: "rename", id }) },
+    ids.every((each) => library.index.skills.has(each)) && {
+      label: `Move ${name}`,
+      hint: "",
+      run: open({ kind: "move", ids }),
+    },
+    { label: `Uninstall ${name}`, hint: "Delete", run: () => uninstall(ids) },
+  ];
+  return choices.filter((choice) => choice !== false);
+}
+
+function open(dialog: Dialog): () => void {
+  return () => (navigation.dialog = dialog);
+}

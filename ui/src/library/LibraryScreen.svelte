@@ -1,0 +1,199 @@
+<script lang="ts">
+  import { commands } from "../api";
+  import DetailPane from "../detail/DetailPane.svelte";
+  import Selection from "../detail/Selection.svelte";
+  import Empty from "../parts/Empty.svelte";
+  import { Library, Plus, Search } from "../parts/icons";
+  import Notice from "../parts/Notice.svelte";
+  import { counted, MODIFIER } from "../parts/words";
+  import { library } from "../state/library.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import { toasts } from "../state/toasts.svelte";
+  import { rowsOf } from "./rows";
+  import SkillList from "./SkillList.svelte";
+
+  let list: SkillList | undefined = $state();
+
+  const bundle = $derived(
+    navigation.bundle !== null && library.has(navigation.bundle) ? navigation.bundle : null,
+  );
+  const rows = $derived(
+    rowsOf(library.index, {
+      bundle,
+      query: navigation.query,
+      filter: navigation.filter,
+      collapsed: navigation.collapsed,
+    }),
+  );
+  const selected = $derived(navigation.selection.filter((id) => library.has(id)));
+  const off = $derived(library.inventory.skills.filter((skill) => !skill.enabled).length);
+  const strays = $derived(library.inventory.problems.filter((problem) => !library.has(problem.bundle)));
+  const filters = $derived([
+    { filter: "all", label: "All" },
+    { filter: "on", label: "On" },
+    { filter: "off", label: "Off" },
+    {
+      filter: "attention",
+      label: `Attention${library.index.attention.size ? ` ${library.index.attention.size}` : ""}`,
+    },
+  ] as const);
+
+  function onSearchKey(event: KeyboardEvent): void {
+    if (event.key === "Escape") navigation.query = "";
+    if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+    event.preventDefault();
+    list?.enter();
+  }
+
+  function widen(): void {
+    navigation.query = "";
+    navigation.filter = "all";
+    navigation.bundle = null;
+  }
+</script>
+
+{#if library.overview === null}
+  <Empty title={library.view?.error ? "The library cannot be opened" : "Reading the library…"} />
+{:else if library.inventory.bundles.length === 0 && strays.length === 0}
+  <Empty
+    icon={Library}
+    title="Your library is empty"
+    text="Drop a plugin or a skill's folder into {library.tilde(
+      library.view?.library ?? '',
+    )}/plugins and it appears here at once."
+  >
+    <button class="button primary" onclick={() => (navigation.dialog = { kind: "new_skill" })}>
+      New skill
+    </button>
+    <button class="button" onclick={() => commands.revealPlace({ kind: "plugins" }).catch(toasts.fail)}>
+      Show the folder
+    </button>
+  </Empty>
+{:else}
+  <section class="list" aria-label="Library">
+    <header>
+      <div class="search">
+        <Search size={14} />
+        <input
+          id="search"
+          class="input"
+          aria-label="Search skills"
+          placeholder={bundle ? `Search in ${bundle}` : "Search skills"}
+          spellcheck="false"
+          autocomplete="off"
+          bind:value={navigation.query}
+          onkeydown={onSearchKey}
+        />
+        <button
+          class="button"
+          title="{MODIFIER}N"
+          onclick={() => (navigation.dialog = { kind: "new_skill" })}
+        >
+          <Plus size={14} />New skill
+        </button>
+      </div>
+      <div class="cluster" role="group" aria-label="Filter">
+        {#each filters as { filter, label } (filter)}
+          <button
+            class="filter"
+            aria-pressed={navigation.filter === filter}
+            onclick={() => (navigation.filter = filter)}
+          >
+            {label}
+          </button>
+        {/each}
+      </div>
+    </header>
+    {#each strays as problem (problem.path)}
+      <Notice text={`\`${problem.bundle}\`: ${problem.message}.`} />
+    {/each}
+    {#if rows.length > 0}
+      <SkillList bind:this={list} {rows} />
+    {:else}
+      <Empty
+        title={navigation.filter === "attention" && !navigation.query
+          ? "Nothing needs attention"
+          : "No skill matches"}
+      >
+        <button class="button" onclick={widen}>Show everything</button>
+      </Empty>
+    {/if}
+    <footer class="small">
+      <span class="grow clip">
+        {counted(library.index.count, "skill")} in {counted(library.inventory.bundles.length, "bundle")}{off
+          ? `, ${off} off`
+          : ""}
+      </span>
+      {#if library.connected.length === 0}
+        <button class="link" onclick={() => (navigation.screen = "agents")}>Connect an agent</button>
+      {/if}
+    </footer>
+  </section>
+  <section class="detail" aria-label="Details">
+    {#if selected.length > 1}
+      <Selection ids={selected} />
+    {:else if selected[0] !== undefined}
+      <DetailPane id={selected[0]} />
+    {:else}
+      <Empty
+        title="Nothing selected"
+        text="Choose a skill to read it. In the list, Space flips its switch, and Shift selects several."
+      />
+    {/if}
+  </section>
+{/if}
+
+<style>
+  section {
+    display: flex;
+    flex-direction: column;
+    min-width: 0;
+  }
+  .list {
+    flex: none;
+    width: clamp(300px, 42%, 480px);
+    border-right: 1px solid var(--line);
+  }
+  .detail {
+    flex: 1;
+  }
+  header {
+    display: grid;
+    gap: 8px;
+    padding: 10px 12px 8px;
+    border-bottom: 1px solid var(--line);
+  }
+  .search {
+    position: relative;
+    display: flex;
+    align-items: center;
+    gap: 8px;
+  }
+  .search > :global(svg) {
+    position: absolute;
+    left: 9px;
+    color: var(--text-faint);
+  }
+  input {
+    padding-left: 29px;
+  }
+  .cluster {
+    gap: 2px;
+  }
+  .filter {
+    padding: 2px 9px;
+    border-radius: 11px;
+    color: var(--text-soft);
+    font-size: 12px;
+  }
+  .filter[aria-pressed="true"] {
+    background: var(--pressed);
+    color: var(--text);
+  }
+  footer {
+    display: flex;
+    gap: 8px;
+    padding: 6px 14px;
+    border-top: 1px solid var(--line);
+  }
+</style>

@@ -1,0 +1,140 @@
+<script lang="ts">
+  import { ChevronDown, ChevronRight, Link } from "../parts/icons";
+  import Switch from "../parts/Switch.svelte";
+  import { flip, openInEditor } from "../state/changes";
+  import { library } from "../state/library.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import type { Row } from "./rows";
+
+  interface Props {
+    row: Row;
+    position: number;
+    isSelected: boolean;
+    isCursor: boolean;
+    onchoose: (event: MouseEvent) => void;
+    onpress: () => void;
+  }
+
+  const { row, position, isSelected, isCursor, onchoose, onpress }: Props = $props();
+
+  const item = $derived(row.kind === "skill" ? row.skill : row.bundle);
+  const isEnabled = $derived(library.isEnabled(item));
+  const attention = $derived(library.index.attention.get(row.id));
+  const isTopLevel = $derived(!row.id.includes("/"));
+
+  function fold(event: MouseEvent): void {
+    event.stopPropagation();
+    if (!navigation.collapsed.delete(row.id)) navigation.collapsed.add(row.id);
+  }
+
+  /** The list keeps the focus, since a row may be scrolled out of existence. */
+  function press(event: MouseEvent): void {
+    event.preventDefault();
+    onpress();
+  }
+</script>
+
+<!-- svelte-ignore a11y_click_events_have_key_events (the list handles the keys) -->
+<div
+  id="row-{position}"
+  class={["row", row.kind, { off: !isEnabled, cursor: isCursor, top: isTopLevel }]}
+  role="row"
+  tabindex="-1"
+  data-id={row.id}
+  aria-rowindex={position + 1}
+  aria-level={isTopLevel ? 1 : 2}
+  aria-selected={isSelected}
+  aria-expanded={row.kind === "bundle" && row.count > 0 ? row.isOpen : undefined}
+  onmousedown={press}
+  onclick={onchoose}
+  ondblclick={row.kind === "skill" ? () => openInEditor(row.id) : fold}
+>
+  <div class="fold" role="gridcell">
+    {#if row.kind === "bundle" && row.count > 0}
+      <button
+        tabindex="-1"
+        aria-label="{row.isOpen ? 'Collapse' : 'Expand'} {row.id}"
+        onclick={fold}
+        ondblclick={(event) => event.stopPropagation()}
+      >
+        {#if row.isOpen}<ChevronDown size={14} />{:else}<ChevronRight size={14} />{/if}
+      </button>
+    {/if}
+  </div>
+  <div class="grow" role="gridcell">
+    <div class="title">
+      <span class="name clip">{row.kind === "skill" ? row.skill.name : row.bundle.title}</span>
+      {#if row.kind === "bundle"}<span class="small count">{row.count || "no skills"}</span>{/if}
+      {#if item.linked_to}<Link size={12} aria-label="linked" />{/if}
+      {#if !isEnabled}<span class="badge">{library.isOn(row.id) ? "bundle off" : "disabled"}</span>{/if}
+      {#if row.kind === "skill" && row.skill.status === "starter"}<span class="badge">starter</span>{/if}
+      {#if attention}<span class="badge warning">{attention}</span>{/if}
+    </div>
+    {#if row.kind === "skill"}
+      <p class="small clip">
+        {row.skill.description?.slice(0, 200) ??
+          (row.skill.status === "draft" ? "No SKILL.md yet" : "No description")}
+      </p>
+    {/if}
+  </div>
+  <div class="switch" role="gridcell">
+    <Switch
+      on={library.isOn(row.id)}
+      muted={!isEnabled || (row.kind === "skill" && row.skill.status !== "ready")}
+      label={row.id}
+      tabindex={-1}
+      onflip={(on) => flip([row.id], on)}
+    />
+  </div>
+</div>
+
+<style>
+  .row {
+    display: flex;
+    align-items: center;
+    height: 48px;
+    padding-right: 16px;
+  }
+  .bundle {
+    height: 34px;
+    background: var(--surface-side);
+    font-weight: 600;
+  }
+  .top {
+    box-shadow: 0 -1px var(--line);
+  }
+  .row:hover {
+    background-image: linear-gradient(var(--hover), var(--hover));
+  }
+  .row[aria-selected="true"] {
+    background: var(--accent-wash);
+  }
+  .fold,
+  .fold button {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 30px;
+    height: 100%;
+    color: var(--text-faint);
+  }
+  .title {
+    display: flex;
+    align-items: center;
+    gap: 7px;
+  }
+  .skill .name {
+    font-weight: 500;
+  }
+  .count {
+    flex: none;
+    font-weight: 400;
+  }
+  .off .name {
+    color: var(--text-faint);
+  }
+  .switch {
+    display: flex;
+    margin-left: 14px;
+  }
+</style>

@@ -1,0 +1,157 @@
+<script lang="ts">
+  import { tick, untrack } from "svelte";
+  import { VList, type VListHandle } from "virtua/svelte";
+  import { flip, openInEditor, uninstall } from "../state/changes";
+  import { library } from "../state/library.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import ListRow from "./ListRow.svelte";
+  import { type Row, span } from "./rows";
+
+  const PAGE = 10;
+
+  const { rows }: { rows: Row[] } = $props();
+
+  let grid: HTMLElement | undefined = $state();
+  let list: VListHandle | undefined = $state();
+  /** The row that the keys act from. */
+  let cursorId: string | undefined = $state();
+  let shown: { rows: Row[]; narrowing: string } | undefined;
+
+  const selected = $derived(new Set(navigation.selection));
+  const cursor = $derived(
+    rows.findIndex(
+      (row) => row.id === (navigation.selection.length === 1 ? navigation.selection[0] : cursorId),
+    ),
+  );
+  /** Keys never act on what a search has hidden. */
+  const targets = $derived(rows.filter((row) => selected.has(row.id)).map((row) => row.id));
+
+  /** Takes the focus, on the first skill. */
+  export function enter(): void {
+    grid?.focus();
+    moveTo(
+      Math.max(
+        rows.findIndex((row) => row.kind === "skill"),
+        0,
+      ),
+      false,
+    );
+  }
+
+  // Rows that come or go above the viewport must not move what the user is looking at.
+  $effect.pre(() => {
+    const [before, now] = [
+      shown,
+      { rows, narrowing: `${navigation.bundle} ${navigation.filter} ${navigation.query}` },
+    ];
+    shown = now;
+    untrack(() => {
+      if (!list || !before || navigation.wanted !== null) return;
+      const scrolled = list.getScrollOffset();
+      const top = list.findItemIndex(scrolled);
+      const offset = scrolled - list.getItemOffset(top);
+      const moved = now.rows.findIndex((row) => row.id === before.rows[top]?.id);
+      if (before.narrowing !== now.narrowing) void tick().then(() => list?.scrollTo(0));
+      else if (scrolled > 0 && moved >= 0 && moved !== top)
+        void tick().then(() => list?.scrollToIndex(moved, { offset }));
+    });
+  });
+
+  $effect(() => {
+    const position = rows.findIndex((row) => row.id === navigation.wanted);
+    if (position < 0) return;
+    navigation.wanted = null;
+    untrack(() => list?.scrollToIndex(position, { align: "center" }));
+  });
+
+  function choose(id: string, { extend, toggle }: { extend: boolean; toggle: boolean }): void {
+    const { selection } = navigation;
+    cursorId = id;
+    navigation.wanted = null;
+    if (extend) navigation.selection = span(rows, selection[0], id);
+    else if (toggle)
+      navigation.selection = selected.has(id)
+        ? selection.filter((other) => other !== id)
+        : [...selection, id];
+    else navigation.selection = [id];
+  }
+
+  function moveTo(wanted: number, extend: boolean): void {
+    const position = Math.min(Math.max(wanted, 0), rows.length - 1);
+    const row = rows[position];
+    if (row) choose(row.id, { extend, toggle: false });
+    list?.scrollToIndex(position, { align: "nearest" });
+  }
+
+  function onKey(event: KeyboardEvent): void {
+    const row = rows[cursor];
+    const bundle = row?.kind === "skill" ? row.skill.bundle : row?.id;
+    const moves: Record<string, number | undefined> = {
+      ArrowDown: cursor + 1,
+      ArrowUp: cursor - 1,
+      PageDown: cursor + PAGE,
+      PageUp: cursor - PAGE,
+      Home: 0,
+      End: rows.length,
+    };
+    const move = moves[event.key];
+    if (move !== undefined) moveTo(move, event.shiftKey);
+    else if (event.key === "a" && (event.ctrlKey || event.metaKey))
+      navigation.selection = rows.filter((each) => each.kind === "skill").map((each) => each.id);
+    else if (targets.length === 0) return;
+    else if (event.key === " ") void flip(targets, !targets.every((id) => library.isOn(id)));
+    else if (event.key === "Delete" || (event.key === "Backspace" && event.metaKey)) void uninstall(targets);
+    else if (event.key === "Escape") navigation.selection = [];
+    else if (row === undefined || bundle === undefined) return;
+    else if (event.key === "Enter") openInEditor(row.id);
+    else if (event.key === "F2") navigation.dialog = { kind: "rename", id: row.id };
+    else if (event.key === "ArrowRight") navigation.collapsed.delete(bundle);
+    else if (event.key === "ArrowLeft" && row.kind === "bundle") navigation.collapsed.add(bundle);
+    else if (event.key === "ArrowLeft")
+      moveTo(
+        rows.findIndex((each) => each.id === bundle),
+        false,
+      );
+    else return;
+    event.preventDefault();
+  }
+</script>
+
+<div
+  bind:this={grid}
+  class="grid"
+  role="treegrid"
+  aria-label="Skills"
+  aria-multiselectable="true"
+  aria-rowcount={rows.length}
+  aria-activedescendant={cursor < 0 ? undefined : `row-${cursor}`}
+  tabindex="0"
+  onkeydown={onKey}
+>
+  <VList bind:this={list} data={rows} getKey={(row: Row) => row.id} tabindex={-1}>
+    {#snippet children(row: Row, position: number)}
+      <ListRow
+        {row}
+        {position}
+        isSelected={selected.has(row.id)}
+        isCursor={position === cursor}
+        onchoose={(event) =>
+          choose(row.id, { extend: event.shiftKey, toggle: event.ctrlKey || event.metaKey })}
+        onpress={() => grid?.focus()}
+      />
+    {/snippet}
+  </VList>
+</div>
+
+<style>
+  .grid {
+    flex: 1;
+    min-height: 0;
+    outline: none;
+  }
+  .grid:focus-visible :global(.cursor),
+  .grid:focus-visible:not([aria-activedescendant]) {
+    outline: 2px solid var(--accent);
+    outline-offset: -2px;
+  }
+</style>

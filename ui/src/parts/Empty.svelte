@@ -1,0 +1,42 @@
+<script lang="ts">
+  import type { Component, Snippet } from "svelte";
+
+  interface Props {
+    icon?: Component<{ size: number; strokeWidth: number }>;
+    title: string;
+    text?: string;
+    children?: Snippet;
+  }
+
+  const { icon: Icon, title, text, children }: Props = $props();
+</script>
+
+<div class="empty soft">
+  {#if Icon}<Icon size={30} strokeWidth={1.4} />{/if}
+  <h2>{title}</h2>
+  {#if text}<p>{text}</p>{/if}
+  {#if children}<div class="cluster">{@render children()}</div>{/if}
+</div>
+
+<style>
+  .empty {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    align-items: center;
+    justify-content: center;
+    gap: 6px;
+    max-width: 380px;
+    margin: 0 auto;
+    padding: 32px 24px;
+    text-align: center;
+    overflow-wrap: anywhere;
+  }
+  h2 {
+    color: var(--text);
+  }
+  .cluster {
+    justify-content: center;
+    margin-top: 8px;
+  }
+</style>

@@ -1,0 +1,12 @@
+<script lang="ts">
+  import type { Snippet } from "svelte";
+  import type { Failure } from "../api";
+  import Notice from "./Notice.svelte";
+  import { sentence } from "./words";
+
+  const { failure, children }: { failure: Failure | null | undefined; children?: Snippet } = $props();
+</script>
+
+{#if failure}
+  <Notice tone="error" text="{sentence(failure.message)} {sentence(failure.help)}" {children} />
+{/if}

@@ -1,0 +1,42 @@
+<script lang="ts">
+  import type { Snippet } from "svelte";
+  import { CircleAlert, Info, TriangleAlert } from "./icons";
+  import Message from "./Message.svelte";
+
+  interface Props {
+    tone?: "info" | "warning" | "error";
+    text: string;
+    /** Buttons. */
+    children?: Snippet;
+  }
+
+  const { tone = "warning", text, children }: Props = $props();
+  const Icon = $derived({ info: Info, warning: TriangleAlert, error: CircleAlert }[tone]);
+</script>
+
+<div class="notice {tone}" role={tone === "error" ? "alert" : "note"}>
+  <Icon size={15} />
+  <p class="grow selectable"><Message {text} /></p>
+  {@render children?.()}
+</div>
+
+<style>
+  .notice {
+    display: flex;
+    align-items: center;
+    gap: 9px;
+    min-height: 40px;
+    padding: 6px 7px 6px 11px;
+    border-radius: var(--radius);
+    background: var(--surface-sunken);
+    color: var(--text-soft);
+  }
+  .warning {
+    background: var(--warning-wash);
+    color: var(--warning);
+  }
+  .error {
+    background: var(--danger-wash);
+    color: var(--danger);
+  }
+</style>

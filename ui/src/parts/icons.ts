@@ -1,0 +1,25 @@
+// One import each, since the package's index makes the build read every icon.
+export { default as Archive } from "@lucide/svelte/icons/archive";
+export { default as ArchiveRestore } from "@lucide/svelte/icons/archive-restore";
+export { default as Bell } from "@lucide/svelte/icons/bell";
+export { default as Bot } from "@lucide/svelte/icons/bot";
+export { default as Check } from "@lucide/svelte/icons/check";
+export { default as ChevronDown } from "@lucide/svelte/icons/chevron-down";
+export { default as ChevronRight } from "@lucide/svelte/icons/chevron-right";
+export { default as CircleAlert } from "@lucide/svelte/icons/circle-alert";
+export { default as FileIcon } from "@lucide/svelte/icons/file";
+export { default as FolderInput } from "@lucide/svelte/icons/folder-input";
+export { default as FolderOpen } from "@lucide/svelte/icons/folder-open";
+export { default as Info } from "@lucide/svelte/icons/info";
+export { default as Library } from "@lucide/svelte/icons/library";
+export { default as Link } from "@lucide/svelte/icons/link";
+export { default as Package } from "@lucide/svelte/icons/package";
+export { default as PackagePlus } from "@lucide/svelte/icons/package-plus";
+export { default as Pencil } from "@lucide/svelte/icons/pencil";
+export { default as Plus } from "@lucide/svelte/icons/plus";
+export { default as Search } from "@lucide/svelte/icons/search";
+export { default as SettingsIcon } from "@lucide/svelte/icons/settings";
+export { default as SquarePen } from "@lucide/svelte/icons/square-pen";
+export { default as TriangleAlert } from "@lucide/svelte/icons/triangle-alert";
+export { default as Undo2 } from "@lucide/svelte/icons/undo-2";
+export { default as X } from "@lucide/svelte/icons/x";

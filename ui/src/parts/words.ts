@@ -1,0 +1,36 @@
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "a", "a and b", "a, b and 3 more". */
+export function listed(names: string[]): string {
+  const shown = names.length > 3 ? [...names.slice(0, 2), `${names.length - 2} more`] : names;
+  return new Intl.ListFormat("en-GB").format(shown);
+}
+
+/** The backend's messages start in lower case and have no full stop. */
+export function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+}
+
+export function lastPart(id: string): string {
+  return id.split(/[/\\]/).at(-1) ?? id;
+}
+
+export function when(timestamp: string): string {
+  const date = new Date(timestamp);
+  if (Number.isNaN(date.getTime())) return timestamp;
+  const isToday = date.toDateString() === new Date().toDateString();
+  const format: Intl.DateTimeFormatOptions = {
+    dateStyle: isToday ? undefined : "medium",
+    timeStyle: "short",
+  };
+  return (isToday ? "Today, " : "") + date.toLocaleString("en-GB", format);
+}
+
+export function fileSize(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export const MODIFIER: string = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";

@@ -1,0 +1,100 @@
+<script lang="ts">
+  import { type Agent, commands } from "../api";
+  import { FolderOpen, Pencil } from "../parts/icons";
+  import Notice from "../parts/Notice.svelte";
+  import { counted, sentence } from "../parts/words";
+  import { perform } from "../state/changes";
+  import { library } from "../state/library.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import { toasts } from "../state/toasts.svelte";
+
+  const MOST_CONFLICTS = 5;
+
+  const { agent }: { agent: Agent } = $props();
+  const verb = $derived(agent.connected ? "Disconnect" : "Connect");
+  const source = $derived(
+    agent.connected || !agent.detected
+      ? undefined
+      : library.connected.find(
+          ({ path }) => path !== null && (path === agent.path || agent.also_reads.includes(path)),
+        ),
+  );
+</script>
+
+<li data-agent={agent.id}>
+  <div class="grow">
+    <div class="cluster">
+      <h3>{agent.name}</h3>
+      {#if agent.connected}<span class="badge accent">{counted(agent.mounted, "skill")}</span>{/if}
+      {#if source}<span class="badge">reads the skills of {source.name}</span>{/if}
+      {#if !agent.follows_links}<span
+          class="badge warning"
+          title="It has been reported to ignore linked skills"
+        >
+          may ignore links
+        </span>{/if}
+    </div>
+    <p class="small selectable">
+      {agent.path ? library.tilde(agent.path) : "Loads skills only from projects"}
+    </p>
+  </div>
+  {#if agent.connected}
+    <button
+      class="button quiet square"
+      aria-label="Show the folder of {agent.name}"
+      title="Show in folder"
+      onclick={() => commands.revealPlace({ kind: "agent", id: agent.id }).catch(toasts.fail)}
+    >
+      <FolderOpen size={14} />
+    </button>
+  {/if}
+  <button
+    class="button quiet square"
+    aria-label="Change the folder of {agent.name}"
+    title="Change folder"
+    onclick={() => (navigation.dialog = { kind: "agent", agent })}
+  >
+    <Pencil size={14} />
+  </button>
+  <button
+    class={["button", "toggle", { primary: agent.detected && !agent.connected }]}
+    aria-label="{verb} {agent.name}"
+    disabled={!agent.path}
+    onclick={() => perform({ kind: agent.connected ? "disconnect" : "connect", agents: [agent.id] })}
+  >
+    {verb}
+  </button>
+  {#if agent.error || agent.conflicts.length > 0}
+    <div class="trouble stack">
+      {#if agent.error}<Notice tone="error" text={sentence(agent.error)} />{/if}
+      {#each agent.conflicts.slice(0, MOST_CONFLICTS) as conflict (conflict.skill + conflict.path)}
+        <Notice text={`\`${conflict.skill}\`: ${conflict.message}.`}>
+          <button class="button" onclick={() => navigation.reveal(conflict.skill)}>Show skill</button>
+        </Notice>
+      {/each}
+      {#if agent.conflicts.length > MOST_CONFLICTS}
+        <p class="small">
+          And {agent.conflicts.length - MOST_CONFLICTS} more, under Attention in the library.
+        </p>
+      {/if}
+    </div>
+  {/if}
+</li>
+
+<style>
+  li {
+    flex-wrap: wrap;
+    gap: 8px 4px;
+  }
+  h3 {
+    font-weight: 500;
+  }
+  .toggle {
+    width: 96px;
+    margin-left: 4px;
+  }
+  .trouble {
+    gap: 4px;
+    width: 100%;
+  }
+</style>

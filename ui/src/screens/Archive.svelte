@@ -1,0 +1,74 @@
+<script lang="ts">
+  import { commands } from "../api";
+  import Empty from "../parts/Empty.svelte";
+  import FailureNotice from "../parts/FailureNotice.svelte";
+  import { Archive } from "../parts/icons";
+  import Page from "../parts/Page.svelte";
+  import { when } from "../parts/words";
+  import { perform } from "../state/changes";
+  import { load } from "../state/loader.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import ArchivePreview from "./ArchivePreview.svelte";
+
+  let previewed: string | null = $state(null);
+
+  const archive = load(() => commands.archive());
+  const entries = $derived(archive.value ?? []);
+</script>
+
+<Page title="Archive" text="Whatever you uninstall is kept here, whole, until you delete it.">
+  {#snippet actions()}
+    {#if entries.length > 1}<button
+        class="button danger"
+        onclick={() => (navigation.dialog = { kind: "delete", entries })}
+      >
+        Empty the archive…
+      </button>{/if}
+  {/snippet}
+  <FailureNotice failure={archive.failure} />
+  {#if entries.length > 0}
+    <ul class="card" aria-label="Archive">
+      {#each entries as entry (entry.id)}
+        {const isOpen = $derived(previewed === entry.id)}
+        <li>
+          <div class="grow">
+            <div class="cluster">
+              {entry.item}
+              {#if entry.is_bundle}<span class="badge">bundle</span>{/if}
+              {#if entry.linked_to}<span class="badge">link</span>{/if}
+            </div>
+            <p class="small">
+              {[when(entry.archived_at), entry.version && `v${entry.version}`, entry.reason]
+                .filter(Boolean)
+                .join(" · ")}
+            </p>
+          </div>
+          <button
+            class="button quiet"
+            aria-expanded={isOpen}
+            onclick={() => (previewed = isOpen ? null : entry.id)}
+          >
+            {isOpen ? "Hide" : "Preview"}
+          </button>
+          <button
+            class="button quiet"
+            onclick={() => (navigation.dialog = { kind: "delete", entries: [entry] })}
+          >
+            Delete…
+          </button>
+          <button class="button" onclick={() => perform({ kind: "restore", id: entry.id })}>Restore</button>
+          {#if isOpen}<ArchivePreview id={entry.id} />{/if}
+        </li>
+      {/each}
+    </ul>
+  {:else if !archive.failure}
+    <Empty icon={Archive} title={archive.value ? "The archive is empty" : "Reading…"} />
+  {/if}
+</Page>
+
+<style>
+  li {
+    flex-wrap: wrap;
+    gap: 8px 4px;
+  }
+</style>

@@ -1,0 +1,109 @@
+<script lang="ts">
+  import { commands, type Settings } from "../api";
+  import { X } from "../parts/icons";
+
+  const { settings, onsave }: { settings: Settings; onsave: (saving: Promise<unknown>) => void } = $props();
+
+  let extension = $state("");
+  let command = $state("");
+
+  const offers = $derived([{ name: "System default", command: null }, ...settings.detected_editors]);
+
+  function setEditor(editor: string | null): void {
+    onsave(commands.setEditors(editor, settings.editors_by_extension));
+  }
+
+  function setFor(ending: string, editor: string | null): void {
+    const others = Object.entries(settings.editors_by_extension).filter(([other]) => other !== ending);
+    onsave(
+      commands.setEditors(
+        settings.editor,
+        Object.fromEntries(editor ? [...others, [ending, editor]] : others),
+      ),
+    );
+  }
+
+  function add(event: Event): void {
+    event.preventDefault();
+    setFor(
+      extension
+        .trim()
+        .toLowerCase()
+        .replace(/^\*?\./, ""),
+      command.trim(),
+    );
+    [extension, command] = ["", ""];
+  }
+</script>
+
+<section class="stack">
+  <h2>Editor</h2>
+  <div class="card">
+    <div>
+      <div class="stack grow">
+        <div class="cluster" role="group" aria-label="Editors found">
+          {#each offers as offer (offer.name)}
+            {const isChosen = $derived(settings.editor === offer.command)}
+            <button
+              class={["button", { primary: isChosen }]}
+              aria-pressed={isChosen}
+              onclick={() => setEditor(offer.command)}
+            >
+              {offer.name}
+            </button>
+          {/each}
+        </div>
+        <label class="field">
+          <span class="small">
+            Or a command of your own. The file is added at the end, or in place of {"{path}"}.
+          </span>
+          <input
+            class="input"
+            name="editor"
+            placeholder="kitty nvim"
+            spellcheck="false"
+            value={settings.editor ?? ""}
+            onchange={(event) => setEditor(event.currentTarget.value.trim() || null)}
+          />
+        </label>
+      </div>
+    </div>
+    {#each Object.entries(settings.editors_by_extension) as [ending, editor] (ending)}
+      <div>
+        <code class="ending">.{ending}</code>
+        <code class="grow">{editor}</code>
+        <button
+          class="button quiet square"
+          aria-label="Remove the editor for .{ending}"
+          onclick={() => setFor(ending, null)}
+        >
+          <X size={14} />
+        </button>
+      </div>
+    {/each}
+    <form onsubmit={add}>
+      <input
+        class="input ending"
+        aria-label="File extension"
+        placeholder=".md"
+        spellcheck="false"
+        bind:value={extension}
+      />
+      <input
+        class="input"
+        aria-label="Editor for that extension"
+        placeholder="Another editor for this kind of file"
+        spellcheck="false"
+        bind:value={command}
+      />
+      <button class="button" disabled={!extension.trim() || !command.trim()}>Add</button>
+    </form>
+  </div>
+</section>
+
+<style>
+  .ending {
+    flex: none;
+    width: 80px;
+  }
+</style>

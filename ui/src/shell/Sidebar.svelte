@@ -1,0 +1,177 @@
+<script lang="ts">
+  import type { Skill } from "../api";
+  import { Archive, Bell, Bot, Library, Plus, Search, SettingsIcon } from "../parts/icons";
+  import NamedIcon from "../parts/NamedIcon.svelte";
+  import { MODIFIER } from "../parts/words";
+  import { library } from "../state/library.svelte";
+  import { navigation, type Screen } from "../state/navigation.svelte";
+
+  const sections = $derived([
+    { screen: "library", label: "Library", icon: Library, count: library.index.count },
+    { screen: "agents", label: "Agents", icon: Bot, count: library.connected.length },
+    { screen: "activity", label: "Activity", icon: Bell, count: library.waiting.length },
+    { screen: "archive", label: "Archive", icon: Archive, count: 0 },
+  ] as const);
+  const extensions = $derived(library.inventory.skills.filter((skill) => skill.extends !== null));
+  const shownBundle = $derived(navigation.screen === "library" ? navigation.bundle : null);
+
+  function go(screen: Screen): void {
+    if (screen === "library") navigation.showLibrary(null);
+    else navigation.screen = screen;
+  }
+
+  /** Arrow keys walk the bundles, so that Tab can pass them all in one step. */
+  function walk(event: KeyboardEvent): void {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const buttons = [...document.querySelectorAll<HTMLElement>(".bundles .entry")];
+    buttons[buttons.findIndex((button) => button === event.currentTarget) + step]?.focus();
+  }
+</script>
+
+{#snippet member(skill: Skill, label: string, depth: number)}
+  <button
+    class={["entry", { off: !library.isEnabled(skill) }]}
+    style:padding-left="{8 + depth * 16}px"
+    tabindex="-1"
+    onkeydown={walk}
+    onclick={() => navigation.reveal(skill.id)}
+  >
+    <span class="twig" aria-hidden="true"></span>
+    <span class="grow clip">{label}</span>
+  </button>
+{/snippet}
+
+<nav aria-label="Sections">
+  <div class="group">
+    {#each sections as { screen, label, icon: Icon, count } (screen)}
+      <button
+        class="entry"
+        aria-current={navigation.screen === screen && shownBundle === null ? "page" : undefined}
+        onclick={() => go(screen)}
+      >
+        <Icon size={15} />
+        <span class="grow">{label}</span>
+        {#if count > 0}<span class={screen === "activity" ? "badge accent" : "small"}>{count}</span>{/if}
+      </button>
+    {/each}
+  </div>
+  <div class="heading small">
+    <span class="grow">Bundles</span>
+    <span>{library.inventory.bundles.length}</span>
+    <button
+      class="button quiet square"
+      aria-label="New bundle"
+      title="New bundle"
+      onclick={() => (navigation.dialog = { kind: "new_bundle" })}
+    >
+      <Plus size={14} />
+    </button>
+  </div>
+  <ul class="bundles" aria-label="Bundles">
+    {#each library.inventory.bundles as bundle, position (bundle.id)}
+      {const skills = $derived(library.index.skillsOf.get(bundle.id) ?? [])}
+      {const isTabStop = $derived(shownBundle === null ? position === 0 : shownBundle === bundle.id)}
+      <li>
+        <button
+          class={["entry", { off: !library.isOn(bundle.id) }]}
+          aria-current={shownBundle === bundle.id ? "page" : undefined}
+          tabindex={isTabStop ? 0 : -1}
+          title={bundle.id}
+          onkeydown={walk}
+          onclick={() => navigation.showLibrary(bundle.id)}
+        >
+          <NamedIcon name={bundle.icon} />
+          <span class="grow clip">{bundle.title}</span>
+          <span class="small">{library.isOn(bundle.id) ? skills.length || "" : "off"}</span>
+        </button>
+        <ul>
+          {#each skills.filter((skill) => skill.hub !== null) as primary (primary.id)}
+            <li>
+              {@render member(
+                primary,
+                primary.title === bundle.title ? primary.name : (primary.title ?? primary.name),
+                1,
+              )}
+              <ul>
+                {#each extensions.filter((skill) => skill.extends === primary.id) as extension (extension.id)}
+                  <li>{@render member(extension, extension.title ?? extension.name, 2)}</li>
+                {/each}
+              </ul>
+            </li>
+          {/each}
+        </ul>
+      </li>
+    {/each}
+  </ul>
+  <div class="group last">
+    <button class="entry" onclick={() => (navigation.dialog = { kind: "palette" })}>
+      <Search size={15} /><span class="grow">Find anything</span><span class="small">{MODIFIER}K</span>
+    </button>
+    <button
+      class="entry"
+      aria-current={navigation.screen === "settings" ? "page" : undefined}
+      onclick={() => go("settings")}
+    >
+      <SettingsIcon size={15} /><span class="grow">Settings</span>
+    </button>
+  </div>
+</nav>
+
+<style>
+  nav {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    width: clamp(184px, 18vw, 240px);
+    border-right: 1px solid var(--line);
+    background: var(--surface-side);
+  }
+  .group {
+    padding: 8px;
+  }
+  .last {
+    border-top: 1px solid var(--line);
+  }
+  .heading {
+    display: flex;
+    align-items: center;
+    gap: 2px;
+    padding: 0 8px 0 16px;
+    font-weight: 600;
+  }
+  .bundles {
+    flex: 1;
+    padding: 0 8px 8px;
+    overflow-y: auto;
+  }
+  .entry {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    width: 100%;
+    height: var(--control);
+    padding: 0 8px;
+    border-radius: var(--radius);
+    outline-offset: -2px;
+  }
+  .entry :global(svg),
+  .off {
+    color: var(--text-faint);
+  }
+  .entry:hover {
+    background: var(--hover);
+  }
+  .entry[aria-current] {
+    background: var(--pressed);
+    font-weight: 500;
+  }
+  .twig {
+    width: 7px;
+    height: 8px;
+    margin-top: -6px;
+    border: solid var(--line-strong);
+    border-width: 0 0 1px 1px;
+  }
+</style>

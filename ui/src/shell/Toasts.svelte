@@ -1,0 +1,67 @@
+<script lang="ts">
+  import { CircleAlert, X } from "../parts/icons";
+  import Message from "../parts/Message.svelte";
+  import { type Toast, toasts } from "../state/toasts.svelte";
+
+  const hold = (): void => void (toasts.isHeld = true);
+  const release = (): void => void (toasts.isHeld = false);
+
+  function close(toast: Toast, then?: () => void): void {
+    release();
+    toasts.dismiss(toast);
+    then?.();
+  }
+</script>
+
+<section
+  aria-label="Notifications"
+  aria-live="polite"
+  onpointerenter={hold}
+  onpointerleave={release}
+  onfocusin={hold}
+  onfocusout={release}
+>
+  {#each toasts.shown as toast (toast)}
+    <div class="toast">
+      {#if toast.tone === "error"}<CircleAlert size={16} color="var(--danger)" />{/if}
+      <div class="grow">
+        <p><Message text={toast.text} /></p>
+        {#each toast.details ?? [] as detail, position (position)}<p class="small">
+            <Message text={detail} />
+          </p>{/each}
+      </div>
+      {#each toast.actions ?? [] as action (action.label)}
+        <button
+          class={["button", { primary: toast.tone === "news" }]}
+          onclick={() => close(toast, action.run)}
+        >
+          {action.label}
+        </button>
+      {/each}
+      <button class="button quiet square" aria-label="Dismiss" onclick={() => close(toast)}>
+        <X size={14} />
+      </button>
+    </div>
+  {/each}
+</section>
+
+<style>
+  section {
+    position: fixed;
+    right: 16px;
+    bottom: 16px;
+    z-index: 5;
+    display: grid;
+    gap: 8px;
+    width: 400px;
+  }
+  .toast {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    padding: 8px 6px 8px 14px;
+    border-radius: var(--radius-large);
+    background: var(--surface-raised);
+    box-shadow: var(--shadow);
+  }
+</style>

@@ -1,0 +1,69 @@
+import { commands, type Errand, events, type LibraryEvent } from "../api";
+import { acknowledge, flip } from "./changes";
+import { library } from "./library.svelte";
+import { navigation } from "./navigation.svelte";
+import { toasts } from "./toasts.svelte";
+
+/** Listens to the backend first and asks second, so that nothing falls in between. */
+export async function connect(): Promise<void> {
+  await Promise.all([
+    events.view.listen(({ payload }) => library.accept(payload)),
+    events.filesChanged.listen(() => library.touch()),
+    events.errandWaiting.listen(() => void takeErrand()),
+    events.announcement.listen(({ payload: { text, errand } }) => {
+      const event = eventOf(errand);
+      toasts.show({
+        text,
+        tone: "news",
+        actions: [{ label: event ? verbFor(event) : "Review", run: () => run(errand) }],
+      });
+    }),
+  ]);
+  library.accept(await commands.view());
+  await takeErrand();
+}
+
+/** The id of the skill or bundle that an event is about. */
+export function subjectOf(event: LibraryEvent): string {
+  return event.skill === null ? event.bundle : `${event.bundle}/${event.skill}`;
+}
+
+export function verbFor(event: LibraryEvent): string {
+  return event.type === "skill_added" && library.index.skills.get(subjectOf(event))?.status === "draft"
+    ? "Set up"
+    : "Review";
+}
+
+export function openWizard(event: LibraryEvent): void {
+  const id = subjectOf(event);
+  if (event.type === "skill_removed" || event.type === "bundle_removed") {
+    navigation.dialog = { kind: "removal_wizard", event };
+  } else if (!library.has(id)) {
+    toasts.show({ text: `${id} is no longer in the library` });
+    acknowledge([event.id]);
+  } else if (event.old_id !== null) {
+    navigation.reveal(id);
+    acknowledge([event.id]);
+  } else {
+    navigation.dialog =
+      event.type === "bundle_added" ? { kind: "bundle_wizard", event } : { kind: "skill_wizard", id };
+  }
+}
+
+function eventOf(errand: Errand): LibraryEvent | undefined {
+  return errand.kind === "event"
+    ? library.overview?.events.find((event) => event.id === errand.id)
+    : undefined;
+}
+
+async function takeErrand(): Promise<void> {
+  const errand = await commands.takeErrand();
+  if (errand) run(errand);
+}
+
+function run(errand: Errand): void {
+  const event = eventOf(errand);
+  if (event) openWizard(event);
+  else if (errand.kind === "switch") void flip([errand.id], errand.on);
+  else navigation.screen = "activity";
+}

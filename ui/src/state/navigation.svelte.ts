@@ -1,0 +1,59 @@
+import { SvelteSet } from "svelte/reactivity";
+import type { Agent, ArchiveEntry, Impact, LibraryEvent, Request } from "../api";
+import type { Filter } from "../library/rows";
+
+export type Screen = "library" | "agents" | "activity" | "archive" | "settings";
+
+export type Dialog =
+  | { kind: "palette" }
+  | { kind: "impact"; request: Request & { kind: "disable" | "uninstall" }; impact: Impact }
+  | { kind: "new_skill" }
+  | { kind: "new_bundle" }
+  | { kind: "skill_wizard"; id: string }
+  | { kind: "bundle_wizard"; event: LibraryEvent }
+  | { kind: "removal_wizard"; event: LibraryEvent }
+  | { kind: "move"; ids: string[] }
+  | { kind: "rename"; id: string }
+  | { kind: "migrate" }
+  | { kind: "agent"; agent: Agent | null }
+  | { kind: "delete"; entries: ArchiveEntry[] };
+
+/** Where the user is. It holds ids only, so it survives any change on disk. */
+class Navigation {
+  screen: Screen = $state("library");
+  /** The bundle that the list is narrowed to. */
+  bundle: string | null = $state(null);
+  query: string = $state("");
+  filter: Filter = $state("all");
+  readonly collapsed = new SvelteSet<string>();
+  selection: string[] = $state.raw([]);
+  /** A row that the list should scroll to as soon as it has it. */
+  wanted: string | null = $state(null);
+  dialog: Dialog | null = $state.raw(null);
+
+  showLibrary(bundle: string | null): void {
+    this.screen = "library";
+    this.bundle = bundle;
+    if (bundle === null) return;
+    this.collapsed.delete(bundle);
+    this.selection = [bundle];
+  }
+
+  /** Selects a skill or bundle, and clears whatever would hide it. */
+  reveal(id: string): void {
+    const bundle = id.split("/")[0] ?? id;
+    this.screen = "library";
+    if (this.bundle !== bundle) this.bundle = null;
+    this.query = "";
+    this.filter = "all";
+    this.collapsed.delete(bundle);
+    this.selection = [id];
+    this.wanted = id;
+  }
+
+  close(): void {
+    this.dialog = null;
+  }
+}
+
+export const navigation = new Navigation();
