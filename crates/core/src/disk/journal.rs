@@ -22,7 +22,8 @@ pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination
     write::create_folder(write::parent(destination))?;
     let progress = Progress::open(layout)?;
     progress.set(0)?;
-    write::create_file(&journal_path(layout), record)?;
+    // It holds the contents of the files that it changes.
+    write::create_private_file(&journal_path(layout), record)?;
     write::sync_folder(&layout.runtime());
 
     let mut finished = 0;

@@ -123,6 +123,10 @@ impl Step {
         match self {
             Self::CreateFolder { .. } => write::create_folder(path),
             Self::RemoveFolder { .. } => write::remove_empty_folder(path),
+            // Another tool's configuration may hold secrets, and so may its backup.
+            Self::CreateFile { content, .. } if is_legacy_file(&file_name(path)) => {
+                write::create_private_file(path, content.bytes())
+            }
             Self::CreateFile { content, .. } => write::create_file(path, content.bytes()),
             Self::RemoveFile { content, .. } => {
                 content.require_at(path).and_then(|()| write::remove_file(path))

@@ -26,6 +26,16 @@ pub(crate) fn create_file(path: &Path, content: &[u8]) -> Result<()> {
     attempt(path, || temporary.persist_noclobber(path).map(drop).map_err(|failure| failure.error))
 }
 
+/// Like `create_file`, but only its owner may read it.
+pub(crate) fn create_private_file(path: &Path, content: &[u8]) -> Result<()> {
+    let temporary = filled_temporary(path, content)?;
+    #[cfg(unix)]
+    attempt(path, || {
+        temporary.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))
+    })?;
+    attempt(path, || temporary.persist_noclobber(path).map(drop).map_err(|failure| failure.error))
+}
+
 /// Makes or replaces a file in one step, keeping its permissions, and a link that leads to it.
 pub(crate) fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
     let path = &read::real_path(path).unwrap_or_else(|_| path.to_owned());

@@ -162,8 +162,7 @@ pub(crate) fn empty_trash(lock: &WriteLock) -> Result<()> {
     if !read::occupied(&trash) || lock.layout.archive().is_symlink() {
         return Ok(());
     }
-    write::delete_tree(&trash)?;
-    write::remove_empty_folder(&lock.layout.archive())
+    write::delete_tree(&trash)
 }
 
 fn trash(layout: &Layout) -> PathBuf {

@@ -1,0 +1,34 @@
+use skillkeep_testkit::Home;
+
+use crate::*;
+
+#[test]
+fn wshobson_has_91_bundles_and_181_skills_and_looking_changes_nothing() {
+    let home = Home::bare();
+    if !home.unpack_corpus("wshobson-agents") {
+        return;
+    }
+    let before = home.rename("wshobson-agents/plugins", "@").tree("@");
+    let keep = connected(&home);
+    cycle(&keep);
+    let inventory = keep.inventory().unwrap();
+    assert_eq!((inventory.bundles.len(), inventory.skills.len(), home.names(CLAUDE).len()), (91, 181, 181));
+    assert!(inventory.skills.iter().all(|skill| skill.description.is_some()));
+    assert!(home.tree("@") == before);
+}
+
+#[test]
+fn whole_repositories_read_as_bundles() {
+    let home = Home::default();
+    if !(home.unpack_corpus("superpowers") && home.unpack_corpus("mattpocock-skills")) {
+        return;
+    }
+    let keep = open(home.rename("superpowers", "@superpowers").rename("mattpocock-skills", "@matt"));
+    let inventory = keep.inventory().unwrap();
+    let count = |bundle| inventory.skills_of(bundle).len();
+    assert_eq!((count("superpowers"), count("matt")), (14, 22));
+    assert_eq!(
+        keep.impact(&["test-driven-development"]).unwrap().mentions,
+        ["superpowers/systematic-debugging", "superpowers/writing-skills"]
+    );
+}

@@ -1,0 +1,66 @@
+use skillkeep_core::*;
+use skillkeep_testkit::Home;
+
+use crate::*;
+
+#[test]
+fn several_skills_move_at_once_and_keep_their_switches() {
+    let home = Home::default();
+    home.skills(&["old/a", "off/b"])
+        .file("@off/.disabled", "")
+        .skill_at("repo/c")
+        .link("@old/skills/deep/c", "../../../../../repo/c");
+    let keep = connected(&home);
+    done(keep.move_skills(&["a", "b", "c"], "new", ask()));
+    assert_eq!(
+        (ids(&keep).iter().filter(|id| id.starts_with("new/")).count(), home.names(CLAUDE)),
+        (3, vec!["a".into(), "c".into()])
+    );
+    assert_eq!(std::fs::read_link(home.path(".claude/skills/a")).unwrap(), home.path("@new/skills/a"));
+}
+
+#[test]
+fn a_move_onto_a_taken_name_moves_nothing() {
+    let home = Home::default();
+    let (keep, before) = (open(home.skills(&["x/a", "x/b", "y/B"])), home.tree("@"));
+    refused(keep.move_skills(&["x/a", "x/b"], "y", ask()), ErrorCode::State, "already exists");
+    assert_eq!(home.tree("@"), before);
+}
+
+#[test]
+fn a_rename_reaches_the_frontmatter_the_manifest_and_the_link() {
+    let home = Home::default();
+    let keep = connected(
+        home.skills(&["kit/group/old"])
+            .file("@kit/.claude-plugin/plugin.json", r#"{"skills": ["./skills/group/old"]}"#),
+    );
+    let before = home.tree("@");
+    assert_eq!(
+        done(keep.rename("old", "new", ask())).events[0].headline(),
+        "Renamed: kit/group/old is now kit/group/new"
+    );
+    assert_eq!(
+        (skill(&keep, "kit/group/new").name.as_str(), home.names(CLAUDE)),
+        ("new", vec!["new".into()])
+    );
+    done(keep.undo(None, ask()));
+    assert_eq!(home.tree("@"), before);
+}
+
+#[test]
+fn consent_is_needed_only_for_references_that_would_break() {
+    let home = Home::default();
+    let keep = open(
+        home.skills(&["a/base", "b/bare", "b/exact"])
+            .needs("b/bare", "base", "")
+            .needs("b/exact", "a/base", ""),
+    );
+    let broken = |outcome| match undecided(outcome) {
+        Decision::Dependents { dependents, .. } => dependents,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(broken(keep.move_skills(&["base"], "c", ask())), ["b/exact"]);
+    assert_eq!(broken(keep.rename("a", "c", ask())), ["b/exact"]);
+    assert_eq!(broken(keep.rename("base", "root", ask())), ["b/bare", "b/exact"]);
+    done(keep.rename("b", "c", ask()));
+}

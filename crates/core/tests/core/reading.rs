@@ -1,0 +1,95 @@
+use skillkeep_core::*;
+use skillkeep_testkit::Home;
+
+use crate::*;
+
+#[test]
+fn every_odd_skill_gives_its_expected_name_and_description() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/odd-skills");
+    let expected: serde_json::Map<String, serde_json::Value> =
+        serde_json::from_slice(&std::fs::read(fixtures.join("expected.json")).unwrap()).unwrap();
+    let home = Home::default();
+    let keep = open(home.link("@odd/skills", fixtures.to_str().unwrap()));
+    assert_eq!(ids(&keep).len(), expected.len());
+    for (case, expected) in &expected {
+        let detail = keep.show(&format!("odd/{case}")).unwrap();
+        let skill = detail.skill.unwrap();
+        assert_eq!(skill.name, expected["name"].as_str().unwrap_or(case), "{case}");
+        assert_eq!(skill.description.as_deref(), expected["description"].as_str(), "{case}");
+        let is_flawed = expected["strict_yaml"] == false
+            || ["hash-in-description", "lowercase-filename", "no-description"].contains(&case.as_str());
+        assert_eq!(!detail.problems.is_empty(), is_flawed, "{case}: {:?}", detail.problems);
+    }
+}
+
+#[test]
+fn utf16_and_crlf_read_like_a_clean_file() {
+    let utf16 = |text: &str| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>()
+    };
+    let home = Home::default();
+    home.file("@kit/skills/a/SKILL.md", utf16("---\nname: a\ndescription: Café.\n---\n# Hi\n"))
+        .file("@kit/skills/a/Dashboard.YAML", utf16("hub:\n  id: kit\n  title: Kit é\n"));
+    let detail = open(&home).show("a").unwrap();
+    assert_eq!(detail.skill.unwrap().description.unwrap(), "Café.");
+    assert_eq!(detail.bundle.title, "Kit é");
+    assert_eq!(detail.document.unwrap().html.unwrap(), "<h1>Hi</h1>\n");
+    assert_eq!(detail.problems, []);
+}
+
+#[test]
+fn pages_become_tabs_and_tsx_stays_source() {
+    let home = Home::default();
+    home.skills(&["garden/beds"])
+        .file("@garden/skills/beds/dashboard/notes.md", "# N")
+        .file("@garden/skills/beds/dashboard/plan/page.tsx", "<b/>");
+    home.file("@garden/skills/beds/dashboard.yaml", "hub: {id: g, role: primary, title: Garden, icon: Leaf}\ntabs:\n- {id: plan, label: The plan, default: true}\n- {id: later}\n");
+    let keep = open(&home);
+    let detail = keep.show("garden").unwrap();
+    let tabs: Vec<_> = detail
+        .pages
+        .iter()
+        .map(|page| (page.label.as_str(), page.file.as_deref(), page.is_default))
+        .collect();
+    assert_eq!(
+        tabs,
+        [
+            ("The plan", Some("dashboard/plan/page.tsx"), true),
+            ("Later", None, false),
+            ("Notes", Some("dashboard/notes.md"), false)
+        ]
+    );
+    assert_eq!(detail.bundle.icon.unwrap(), "Leaf");
+    let source = keep.read_file("beds", "dashboard/plan/page.tsx").unwrap();
+    assert_eq!((source.text.unwrap().as_str(), source.html), ("<b/>", None));
+}
+
+#[test]
+fn settings_that_are_corrupt_or_newer_are_refused_and_kept() {
+    for (text, code) in [("{oops", ErrorCode::Config), (r#"{"format": 2}"#, ErrorCode::NewerFormat)] {
+        let home = Home::default();
+        let keep = open(home.skills(&["kit/a"]));
+        let before = home.file(".config/skillkeep/settings.json", text).tree("@");
+        refused(keep.disable(&["a"], None, ask()), code, "settings.json");
+        refused(
+            Preferences::update(&host(&home), |preferences| preferences.first_run_done = true),
+            code,
+            "left as it is",
+        );
+        assert_eq!((home.read(".config/skillkeep/settings.json").as_str(), home.tree("@")), (text, before));
+    }
+}
+
+#[test]
+fn saving_settings_keeps_unknown_keys_and_a_link_to_them() {
+    let home = Home::default();
+    connected(
+        home.file("dotfiles/settings.json", r#"{"later": [1]}"#)
+            .link(".config/skillkeep/settings.json", "dotfiles/settings.json"),
+    );
+    let saved: serde_json::Value = serde_json::from_str(&home.read("dotfiles/settings.json")).unwrap();
+    assert_eq!((&saved["later"][0], &saved["format"]), (&1.into(), &1.into()));
+}

@@ -1,0 +1,33 @@
+//! The real app on a virtual desktop, with a scratch home.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::expect_used, clippy::unwrap_used)]
+
+mod desktop;
+mod driver;
+mod library;
+mod lifecycle;
+mod shell;
+
+use skillkeep_core::{Host, Options, Preferences, Skillkeep};
+use skillkeep_testkit::Home;
+
+fn open(home: &Home) -> Skillkeep {
+    Skillkeep::open(&Host::new(home.path(""), []), None).unwrap()
+}
+
+/// A home with these skills, Claude Code connected, and an editor that notes what it is given in `~/opened`.
+fn home_with(skills: &[&str]) -> Home {
+    let home = Home::default();
+    home.skills(skills).file(
+        "editor",
+        "printf '%s\\n' \"$@\" > \"$HOME/opening\" && mv \"$HOME/opening\" \"$HOME/opened\"\n",
+    );
+    open(&home).connect(&["claude-code"], Options::default()).unwrap();
+    let editor = format!("sh {}", home.path("editor").display());
+    Preferences::update(&Host::new(home.path(""), []), |preferences| {
+        (preferences.editor, preferences.first_run_done) = (Some(editor), true)
+    })
+    .unwrap();
+    home
+}

@@ -1,0 +1,102 @@
+use skillkeep_testkit::{wait_for, wait_until};
+
+use crate::desktop::{APP, Desktop};
+use crate::{home_with, open};
+
+const SNAPSHOT: &str = ".skillkeep/runtime/plugin_watcher_snapshot.json";
+
+/// Opens the tray's menu and presses keys in it.
+fn use_tray(desktop: &Desktop, keys: &[&str]) {
+    let menus = || {
+        desktop
+            .try_run("xdotool", &["search", "--onlyvisible", "--name", "^skillkeep-app$"])
+            .map_or(0, |found| found.lines().count())
+    };
+    let before = menus();
+    wait_until("the tray's menu", || {
+        menus() > before
+            || desktop
+                .try_run(
+                    "xdotool",
+                    &[
+                        "mousemove",
+                        "12",
+                        "12",
+                        "click",
+                        "--delay",
+                        "500",
+                        "--repeat",
+                        "1",
+                        "1",
+                        "sleep",
+                        "0.5",
+                    ],
+                )
+                .is_none()
+    });
+    desktop.run("xdotool", &[&["key", "--delay", "100"], keys].concat());
+}
+
+#[test]
+fn without_a_tray_the_app_is_never_invisible() {
+    let desktop = Desktop::new(home_with(&["kit/a"]));
+    let mut app = desktop.start(APP, &["--hidden"]);
+    desktop.close_window();
+    assert!(wait_for("the app to quit", || app.0.try_wait().unwrap()).success());
+    assert!(desktop.home.names(".local/state/skillkeep")[0].ends_with(".log"));
+}
+
+#[test]
+fn in_the_tray_it_keeps_watching_and_comes_back_as_it_was() {
+    let mut desktop = Desktop::with_panel(home_with(&["kit/a"]));
+    let mut app = desktop.start(APP, &[]);
+    desktop.run("wmctrl", &["-ir", &desktop.wait_for_window(), "-e", "0,200,150,900,600"]);
+    let place = wait_for("the new size", || {
+        desktop.window("Skillkeep").map(|window| window.1).filter(|place| place[2..] == [900, 600])
+    });
+    desktop.close_window();
+    desktop.home.file("@kit/skills/a/.disabled", "");
+    wait_until("the link to go", || !desktop.home.has(".claude/skills/a"));
+
+    desktop.run(APP, &[]);
+    wait_until(&format!("the window at {place:?}"), || {
+        desktop.window("Skillkeep").is_some_and(|window| window.1 == place)
+    });
+    desktop.close_window();
+    desktop.remove_tray();
+    desktop.wait_for_window();
+    assert!(app.0.try_wait().unwrap().is_none());
+}
+
+#[test]
+fn the_trays_menu_switches_a_bundle_and_quits() {
+    let desktop = Desktop::with_panel(home_with(&["kit/a"]));
+    let mut app = desktop.start(APP, &["--hidden"]);
+    wait_until("the baseline", || desktop.home.has(SNAPSHOT));
+    use_tray(&desktop, &["Down", "Down", "Right", "Return"]);
+    wait_until("the bundle to be off", || {
+        desktop.home.has("@kit/.disabled") && !desktop.home.has(".claude/skills/a")
+    });
+    use_tray(&desktop, &["End", "Return"]);
+    assert!(wait_for("the app to quit", || app.0.try_wait().unwrap()).success());
+}
+
+#[test]
+fn a_click_on_a_notification_opens_its_wizard() {
+    let desktop = Desktop::with_panel(home_with(&["kit/a"]));
+    let (home, _app) = (&desktop.home, desktop.start(APP, &["--hidden"]));
+    wait_until("the baseline", || home.has(SNAPSHOT));
+    home.skills(&["kit/new"]);
+    wait_until("a notification", || desktop.run("dunstctl", &["count", "displayed"]).trim() == "1");
+    assert!(desktop.window("Skillkeep").is_none());
+    desktop.run("dunstctl", &["action", "0"]);
+    desktop.wait_for_window();
+    desktop.run("dunstctl", &["close-all"]);
+    assert!(desktop.run("dunstctl", &["history"]).contains("New skill: kit/new"));
+
+    // The wizard opens with Quick Setup focused; without it, Return does nothing.
+    wait_until("Quick Setup", || {
+        home.has("@kit/skills/new/dashboard.yaml") || desktop.try_run("xdotool", &["key", "Return"]).is_none()
+    });
+    wait_until("the event to be dealt with", || open(home).events().unwrap()[0].acknowledged);
+}
