@@ -55,10 +55,7 @@
 
 <FailureNotice failure={edges.failure} />
 {#if edges.value?.length === 0}
-  <Empty
-    title="It stands alone"
-    text="It neither depends on nor mentions another skill, and none does so to it."
-  />
+  <Empty title="It stands alone" text="It uses no other skill, and no other skill uses or mentions it." />
 {:else if edges.value}
   <div class="stack">
     <div class="graph">

@@ -14,7 +14,7 @@
   const item = $derived(skill ?? bundle);
   const facts = $derived(
     [
-      skill ? id : `Bundle of ${counted(library.index.skillsOf.get(id)?.length ?? 0, "skill")}`,
+      skill ? id : `${id} · ${counted(library.index.skillsOf.get(id)?.length ?? 0, "skill")}`,
       detail.version && `v${detail.version.replace(/^v/, "")}`,
       detail.author,
       detail.license,
@@ -46,28 +46,29 @@
     <button class="button" onclick={() => commands.reveal(id).catch(toasts.fail)}>
       <FolderOpen size={14} />Show in folder
     </button>
-    <span class="grow"></span>
-    <button
-      class="button quiet square"
-      aria-label="Rename"
-      title="Rename"
-      onclick={() => (navigation.dialog = { kind: "rename", id })}
-    >
-      <Pencil size={15} />
-    </button>
-    {#if skill}
+    <div class="organise">
       <button
         class="button quiet square"
-        aria-label="Move to another bundle"
-        title="Move to another bundle"
-        onclick={() => (navigation.dialog = { kind: "move", ids: [id] })}
+        aria-label="Rename"
+        title="Rename"
+        onclick={() => (navigation.dialog = { kind: "rename", id })}
       >
-        <FolderInput size={15} />
+        <Pencil size={15} />
       </button>
-    {/if}
-    <button class="button quiet" title="Move to the archive" onclick={() => uninstall([id])}>
-      <Archive size={15} />Uninstall
-    </button>
+      {#if skill}
+        <button
+          class="button quiet square"
+          aria-label="Move to another bundle"
+          title="Move to another bundle"
+          onclick={() => (navigation.dialog = { kind: "move", ids: [id] })}
+        >
+          <FolderInput size={15} />
+        </button>
+      {/if}
+      <button class="button quiet" title="Move to the archive" onclick={() => uninstall([id])}>
+        <Archive size={15} />Uninstall
+      </button>
+    </div>
   </div>
 </header>
 
@@ -76,6 +77,10 @@
     display: flex;
     align-items: center;
     gap: 9px;
+  }
+  .organise {
+    display: flex;
+    margin-left: auto;
   }
   .description {
     display: -webkit-box;

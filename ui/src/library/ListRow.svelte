@@ -4,7 +4,7 @@
   import { flip, openInEditor } from "../state/changes";
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";
-  import type { Row } from "./rows";
+  import { type Row, ROW_HEIGHT } from "./rows";
 
   interface Props {
     row: Row;
@@ -20,6 +20,7 @@
   const item = $derived(row.kind === "skill" ? row.skill : row.bundle);
   const isEnabled = $derived(library.isEnabled(item));
   const attention = $derived(library.index.attention.get(row.id));
+  const isDraft = $derived(row.kind === "skill" && row.skill.status === "draft");
   const isTopLevel = $derived(!row.id.includes("/"));
 
   function fold(event: MouseEvent): void {
@@ -38,6 +39,7 @@
 <div
   id="row-{position}"
   class={["row", row.kind, { off: !isEnabled, cursor: isCursor, top: isTopLevel }]}
+  style:height="{ROW_HEIGHT}px"
   role="row"
   tabindex="-1"
   data-id={row.id}
@@ -70,12 +72,9 @@
       {#if row.kind === "skill" && row.skill.status === "starter"}<span class="badge">starter</span>{/if}
       {#if attention}<span class="badge warning">{attention}</span>{/if}
     </div>
-    {#if row.kind === "skill"}
-      <p class="small clip">
-        {row.skill.description?.slice(0, 200) ??
-          (row.skill.status === "draft" ? "No SKILL.md yet" : "No description")}
-      </p>
-    {/if}
+    <p class="small clip">
+      {item.description?.slice(0, 200) ?? (isDraft ? "No SKILL.md yet" : "No description")}
+    </p>
   </div>
   <div class="switch" role="gridcell">
     <Switch
@@ -92,13 +91,10 @@
   .row {
     display: flex;
     align-items: center;
-    height: 48px;
     padding-right: 16px;
   }
   .bundle {
-    height: 34px;
     background: var(--surface-side);
-    font-weight: 600;
   }
   .top {
     box-shadow: 0 -1px var(--line);
@@ -123,12 +119,14 @@
     align-items: center;
     gap: 7px;
   }
+  .bundle .name {
+    font-weight: 650;
+  }
   .skill .name {
-    font-weight: 500;
+    font-weight: 450;
   }
   .count {
     flex: none;
-    font-weight: 400;
   }
   .off .name {
     color: var(--text-faint);

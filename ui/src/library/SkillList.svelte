@@ -5,7 +5,7 @@
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";
   import ListRow from "./ListRow.svelte";
-  import { type Row, span } from "./rows";
+  import { type Row, ROW_HEIGHT, span } from "./rows";
 
   const PAGE = 10;
 
@@ -48,12 +48,11 @@
     untrack(() => {
       if (!list || !before || navigation.wanted !== null) return;
       const scrolled = list.getScrollOffset();
-      const top = list.findItemIndex(scrolled);
-      const offset = scrolled - list.getItemOffset(top);
+      const top = Math.floor(scrolled / ROW_HEIGHT);
       const moved = now.rows.findIndex((row) => row.id === before.rows[top]?.id);
       if (before.narrowing !== now.narrowing) void tick().then(() => list?.scrollTo(0));
       else if (scrolled > 0 && moved >= 0 && moved !== top)
-        void tick().then(() => list?.scrollToIndex(moved, { offset }));
+        void tick().then(() => list?.scrollTo(scrolled + (moved - top) * ROW_HEIGHT));
     });
   });
 
@@ -128,7 +127,7 @@
   tabindex="0"
   onkeydown={onKey}
 >
-  <VList bind:this={list} data={rows} getKey={(row: Row) => row.id} tabindex={-1}>
+  <VList bind:this={list} data={rows} getKey={(row: Row) => row.id} itemSize={ROW_HEIGHT} tabindex={-1}>
     {#snippet children(row: Row, position: number)}
       <ListRow
         {row}

@@ -1,5 +1,8 @@
 import type { Agent, Bundle, Inventory, Need, Skill } from "../api";
 
+/** Every row is this high, so that the list knows any position without measuring. */
+export const ROW_HEIGHT = 46;
+
 export type Filter = "all" | "on" | "off" | "attention";
 
 export type Row =

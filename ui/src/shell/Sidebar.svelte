@@ -107,7 +107,7 @@
   </ul>
   <div class="group last">
     <button class="entry" onclick={() => (navigation.dialog = { kind: "palette" })}>
-      <Search size={15} /><span class="grow">Find anything</span><span class="small">{MODIFIER}K</span>
+      <Search size={15} /><span class="grow clip">Find anything</span><span class="small">{MODIFIER}K</span>
     </button>
     <button
       class="entry"

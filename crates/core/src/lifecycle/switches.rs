@@ -116,7 +116,11 @@ fn switched_off_needs<'a>(inventory: &'a Inventory, items: &[Item<'a>]) -> Vec<I
             let Some(provider) = need.providers.iter().find(is_coming_on).or(need.providers.first()) else {
                 continue;
             };
-            let bundle = inventory.item(split_id(provider).0).filter(|bundle| bundle.markers().is_disabled());
+            // An item's own bundle being off is said in a note, not as something that it requires.
+            let is_own = |bundle: &Item| items.iter().any(|item| split_id(item.id()).0 == bundle.id());
+            let bundle = inventory
+                .item(split_id(provider).0)
+                .filter(|bundle| bundle.markers().is_disabled() && !is_own(bundle));
             for next in
                 inventory.item(provider).into_iter().chain(bundle).filter(|next| seen.insert(next.id()))
             {
