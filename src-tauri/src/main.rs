@@ -14,9 +14,11 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use clap::Parser;
-use tauri::{AppHandle, RunEvent};
+use skillkeep_core::Skillkeep;
+use tauri::{AppHandle, Manager, RunEvent};
 
 use crate::session::Session;
+use crate::window::Errand;
 
 /// One library of skills for every AI coding agent on this machine
 #[derive(Debug, Parser)]
@@ -73,7 +75,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn second_launch(app: &AppHandle, arguments: Vec<String>, folder: String) {
     let Ok(arguments) = Arguments::try_parse_from(arguments) else { return };
     if let Some(library) = arguments.library {
-        session::start(app, Some(&PathBuf::from(folder).join(library)));
+        // A mistyped library must not close the one that is open.
+        match Skillkeep::open(&app.state::<Session>().host, Some(&PathBuf::from(folder).join(library))) {
+            Ok(keep) => session::watch(app, keep),
+            Err(failure) => return window::show_for(app, Errand::Failure { failure }),
+        }
     }
     if !arguments.hidden {
         window::show(app);

@@ -26,6 +26,10 @@ pub enum Errand {
         id: String,
     },
     Activity,
+    /// Show this error.
+    Failure {
+        failure: skillkeep_core::Error,
+    },
     /// Flip this bundle's switch, which needs a word with the user.
     Switch {
         id: String,

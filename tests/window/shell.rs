@@ -5,36 +5,31 @@ use crate::{home_with, open};
 
 const SNAPSHOT: &str = ".skillkeep/runtime/plugin_watcher_snapshot.json";
 
-/// Opens the tray's menu and presses keys in it.
-fn use_tray(desktop: &Desktop, keys: &[&str]) {
-    let menus = || {
+/// How many of the app's menus are open.
+fn open_menus(desktop: &Desktop) -> usize {
+    let search = ["search", "--onlyvisible", "--name", "^skillkeep-app$"];
+    let is_menu = |window: &&str| {
         desktop
-            .try_run("xdotool", &["search", "--onlyvisible", "--name", "^skillkeep-app$"])
-            .map_or(0, |found| found.lines().count())
+            .try_run("xprop", &["-id", window, "_NET_WM_WINDOW_TYPE"])
+            .is_some_and(|kind| kind.contains("MENU"))
     };
-    let before = menus();
-    wait_until("the tray's menu", || {
-        menus() > before
-            || desktop
-                .try_run(
-                    "xdotool",
-                    &[
-                        "mousemove",
-                        "12",
-                        "12",
-                        "click",
-                        "--delay",
-                        "500",
-                        "--repeat",
-                        "1",
-                        "1",
-                        "sleep",
-                        "0.5",
-                    ],
-                )
-                .is_none()
+    desktop.try_run("xdotool", &search).unwrap_or_default().lines().filter(is_menu).count()
+}
+
+/// Opens the tray's menu and presses keys in it, until that has had its effect. The icon takes
+/// a moment to dock, and a menu that is rebuilt closes.
+fn use_tray(desktop: &Desktop, keys: &[&str], mut has_worked: impl FnMut() -> bool) {
+    wait_until("the tray's menu to work", || {
+        if has_worked() {
+            return true;
+        }
+        if open_menus(desktop) == 0 {
+            desktop.run("xdotool", &["mousemove", "12", "12", "click", "1"]);
+        } else {
+            desktop.run("xdotool", &[&["key", "--delay", "200"], keys, &["Escape", "Escape"]].concat());
+        }
+        false
     });
-    desktop.run("xdotool", &[&["key", "--delay", "100"], keys].concat());
 }
 
 #[test]
@@ -73,12 +68,10 @@ fn the_trays_menu_switches_a_bundle_and_quits() {
     let desktop = Desktop::with_panel(home_with(&["kit/a"]));
     let mut app = desktop.start(APP, &["--hidden"]);
     wait_until("the baseline", || desktop.home.has(SNAPSHOT));
-    use_tray(&desktop, &["Down", "Down", "Right", "Return"]);
-    wait_until("the bundle to be off", || {
-        desktop.home.has("@kit/.disabled") && !desktop.home.has(".claude/skills/a")
-    });
-    use_tray(&desktop, &["End", "Return"]);
-    assert!(wait_for("the app to quit", || app.0.try_wait().unwrap()).success());
+    use_tray(&desktop, &["End", "Up", "Right", "Return"], || desktop.home.has("@kit/.disabled"));
+    wait_until("the link to go", || !desktop.home.has(".claude/skills/a"));
+    use_tray(&desktop, &["End", "Return"], || app.0.try_wait().unwrap().is_some());
+    assert!(app.0.wait().unwrap().success());
 }
 
 #[test]

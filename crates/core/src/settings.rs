@@ -96,6 +96,9 @@ pub(crate) struct Connection {
     /// The folders that connecting made, which disconnecting removes again if they are empty.
     #[serde(default)]
     pub(crate) created: Vec<PathBuf>,
+    /// The skills to which the user had already made links just like ours. Disconnecting leaves those.
+    #[serde(default)]
+    pub(crate) found: Vec<String>,
 }
 
 impl Settings {

@@ -253,6 +253,8 @@ export type Editor = {
 export type Errand = 
 /**  Open the wizard for this event. */
 { kind: "event"; id: string } | { kind: "activity" } | 
+/**  Show this error. */
+{ kind: "failure"; failure: Failure } | 
 /**  Flip this bundle's switch, which needs a word with the user. */
 { kind: "switch"; id: string; on: boolean };
 

@@ -87,6 +87,9 @@ async function announce(report: Report, request: Request): Promise<void> {
   if (request.kind === "disable" && impact.mentions.length > 0) {
     details.push(`It is mentioned by ${listed(impact.mentions)}.`);
   }
+  if (request.kind === "undo" && impact.required.length > 0) {
+    details.push(`It is required by ${listed(impact.required)}.`);
+  }
   const isRelevant = (id: string | null): boolean => id !== null && report.ids.includes(id);
   const conflict = report.conflicts.find(
     (one) => one.failed || isRelevant(one.skill) || one.agents.some(isRelevant),

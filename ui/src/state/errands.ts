@@ -65,5 +65,6 @@ function run(errand: Errand): void {
   const event = eventOf(errand);
   if (event) openWizard(event);
   else if (errand.kind === "switch") void flip([errand.id], errand.on);
+  else if (errand.kind === "failure") toasts.fail(errand.failure);
   else navigation.screen = "activity";
 }

@@ -12,7 +12,7 @@ pub fn scan(context: &Context) -> Result<Exit> {
     let Outcome::Done(done) = context.open()?.run_cycle(context.options)? else { return Ok(Exit::Undecided) };
     let exit = report::show(context.terminal, &done);
     if !context.terminal.json {
-        context.terminal.table(done.events.iter().map(event_row));
+        context.terminal.table(done.events.iter().filter(|event| !event.acknowledged).map(event_row));
     }
     Ok(exit)
 }

@@ -52,7 +52,9 @@ pub fn run(context: &Context, query: &[String], enabled: Option<bool>) -> Result
                 if bundle.enabled { BOLD } else { DIM },
                 format!("{}{}", bundle.id, if bundle.enabled { "" } else { " (disabled)" }),
             )];
-            std::iter::once(heading).chain(inventory.skills_of(&bundle.id).iter().filter(skill_fits).map(row))
+            std::iter::once(heading).chain(
+                inventory.skills_of(&bundle.id).iter().filter(skill_fits).map(|skill| row(skill, bundle)),
+            )
         }));
         let off = listing.skills.iter().filter(|skill| !skill.enabled).count();
         terminal.line(
@@ -67,7 +69,7 @@ pub fn run(context: &Context, query: &[String], enabled: Option<bool>) -> Result
             .problems
             .iter()
             .for_each(|problem| terminal.warning(format!("{}: {}", tilde(&problem.path), problem.message)));
-        if inventory.bundles.is_empty() {
+        if inventory.bundles.is_empty() && inventory.problems.is_empty() {
             terminal.note(format!(
                 "drop a plugin into {}, or run `skillkeep setup personal/NAME`",
                 tilde(&keep.root().join("plugins"))
@@ -77,22 +79,27 @@ pub fn run(context: &Context, query: &[String], enabled: Option<bool>) -> Result
     Ok(Exit::Done)
 }
 
-fn row(skill: &Skill) -> Vec<Cell> {
+fn row(skill: &Skill, bundle: &Bundle) -> Vec<Cell> {
     let name = skill.id.split_once('/').map_or(skill.id.as_str(), |(_, name)| name);
     vec![
         cell(if skill.enabled { PLAIN } else { DIM }, format!("  {name}")),
-        state(skill),
+        state(skill, bundle),
         cell(DIM, skill.description.as_deref().unwrap_or_default()),
     ]
 }
 
-pub fn state(skill: &Skill) -> Cell {
+pub fn state(skill: &Skill, bundle: &Bundle) -> Cell {
     match skill.status {
         SkillStatus::Draft => cell(YELLOW, "needs setup"),
         _ if !skill.enabled => cell(DIM, "off"),
         SkillStatus::Starter => cell(YELLOW, "unedited"),
         SkillStatus::Unreadable => cell(YELLOW, "unreadable"),
-        _ if skill.needs.iter().any(|need| need.required && need.state != NeedState::Met) => {
+        _ if skill
+            .needs
+            .iter()
+            .chain(&bundle.needs)
+            .any(|need| need.required && need.state != NeedState::Met) =>
+        {
             cell(YELLOW, "on, unmet need")
         }
         _ => cell(GREEN, "on"),

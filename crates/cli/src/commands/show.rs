@@ -59,7 +59,7 @@ fn facts(detail: &Detail, agents: &[Presence], skills: &[Skill]) -> Vec<(&'stati
         Some(skill) if !skill.switched_off && !detail.bundle.enabled => {
             cell(DIM, "off, because its bundle is disabled")
         }
-        Some(skill) => list::state(skill),
+        Some(skill) => list::state(skill, &detail.bundle),
         None if detail.bundle.enabled => cell(GREEN, "on"),
         None => cell(DIM, "off"),
     };
@@ -79,9 +79,9 @@ fn facts(detail: &Detail, agents: &[Presence], skills: &[Skill]) -> Vec<(&'stati
     facts.extend(detail.skill.iter().flat_map(|skill| &skill.needs).chain(&detail.bundle.needs).map(need));
     facts.extend(agents.iter().map(|presence| ("agent", agent(presence))));
     facts.extend(detail.pages.iter().map(|page| ("tab", cell(PLAIN, &page.label))));
-    facts.extend(
-        skills.iter().map(|skill| ("skill", cell(PLAIN, format!("{} ({})", skill.id, list::state(skill).1)))),
-    );
+    facts.extend(skills.iter().map(|skill| {
+        ("skill", cell(PLAIN, format!("{} ({})", skill.id, list::state(skill, &detail.bundle).1)))
+    }));
     facts.extend(
         detail.files.iter().filter(|_| detail.skill.is_some()).map(|file| ("file", cell(PLAIN, &file.path))),
     );

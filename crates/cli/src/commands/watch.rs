@@ -17,13 +17,13 @@ pub fn run(context: &Context) -> Result<Exit> {
     let runtime =
         runtime.map_err(|cause| Error::new(ErrorCode::State, format!("cannot start watching: {cause}")))?;
     runtime.block_on(async {
-        let (mut watcher, mut warnings, mut conflicts, mut is_first) = (keep.watch(), Vec::new(), Vec::new(), true);
+        let (mut watcher, mut warnings, mut faults, mut is_first) = (keep.watch(), Vec::new(), Vec::new(), true);
         loop {
             let update = watcher.next().await?;
-            conflicts = update.overview.as_deref().map_or(conflicts, conflicts_in);
+            faults = update.overview.as_deref().map_or(faults, faults_in);
             let trouble = update.error.iter().map(|error| error.message.clone());
-            let now: Vec<String> = trouble.chain(update.polling.iter().map(|reason| format!("{reason}; checking every 10 seconds"))).chain(conflicts.clone()).collect();
-            let has_news = is_first || now != warnings || !update.events.is_empty() || !update.changes.is_empty();
+            let now: Vec<String> = trouble.chain(update.polling.iter().map(|reason| format!("{reason}; checking every 10 seconds"))).chain(faults.clone()).collect();
+            let has_news = is_first || now != warnings || !update.events.is_empty() || !update.changes.is_empty() || !update.notes.is_empty();
             if terminal.json && has_news {
                 terminal.object(&json!({ "events": update.events, "changes": update.changes, "notes": update.notes, "warnings": now, "error": update.error }));
             } else if has_news {
@@ -41,14 +41,20 @@ pub fn run(context: &Context) -> Result<Exit> {
     })
 }
 
-fn conflicts_in(overview: &Overview) -> Vec<String> {
+fn faults_in(overview: &Overview) -> Vec<String> {
     let of_agent = |agent: &skillkeep_core::Agent| {
         let conflicts = agent.conflicts.iter().map(|conflict| {
             format!("conflict between {} and {}: {}", agent.id, conflict.skill, conflict.message)
         });
         conflicts.chain(agent.error.iter().map(|error| format!("{}: {error}", agent.id))).collect::<Vec<_>>()
     };
-    overview.agents.iter().flat_map(of_agent).collect()
+    let problems = overview.inventory.problems.iter().filter(|problem| problem.skill.is_none());
+    overview
+        .agents
+        .iter()
+        .flat_map(of_agent)
+        .chain(problems.map(|problem| format!("{}: {}", tilde(&problem.path), problem.message)))
+        .collect()
 }
 
 fn show(terminal: &Terminal, update: &Update) {

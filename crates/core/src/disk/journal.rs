@@ -57,6 +57,9 @@ pub(crate) fn recover(lock: &WriteLock) -> Result<()> {
     if let Some(refusal) = steps.iter().find_map(|step| step.check_reach(layout).err()) {
         return record::set_aside(&journal_path(layout), &refusal.message);
     }
+    let folders: BTreeSet<PathBuf> =
+        steps.iter().flat_map(|step| folders_of(layout, step)).chain([layout.runtime()]).collect();
+    folders.iter().try_for_each(|folder| write::remove_temporaries(folder))?;
     let progress = Progress::open(layout)?;
     // The count can lag: it is written after its step, and synced only around moves.
     let counted = progress.get().min(steps.len());

@@ -66,6 +66,11 @@ impl<'a> Plan<'a> {
         }
     }
 
+    fn identity(&self, path: &Path) -> Option<String> {
+        let Foreseen::AsOnDisk(now) = self.foresee(path, self.steps.len()) else { return None };
+        read::identity(&now.symlink_metadata().ok().filter(std::fs::Metadata::is_dir)?)
+    }
+
     /// Makes a folder and whatever is missing above it.
     pub(crate) fn create_folders(&mut self, path: &Path) -> Result<()> {
         let missing: Vec<&Path> = path.ancestors().take_while(|folder| !self.exists(folder)).collect();
@@ -112,7 +117,11 @@ impl<'a> Plan<'a> {
 
     pub(crate) fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
         self.create_folders(write::parent(to))?;
-        self.push(Step::Move { from: self.layout.relative(from), to: self.layout.relative(to) })
+        self.push(Step::Move {
+            from: self.layout.relative(from),
+            to: self.layout.relative(to),
+            identity: self.identity(from),
+        })
     }
 
     /// Adds a step as it is, or says why it does not fit.
@@ -135,8 +144,15 @@ impl<'a> Plan<'a> {
                     return Err(changed_meanwhile(path));
                 }
             }
-            Step::Move { to, .. } => {
+            Step::Move { to, identity, .. } => {
                 self.require(path)?;
+                if identity
+                    .as_ref()
+                    .zip(self.identity(path))
+                    .is_some_and(|(expected, found)| *expected != found)
+                {
+                    return Err(Error::state(format!("`{}` is another folder now", path.display())));
+                }
                 self.require_free(&self.layout.absolute(to))?;
             }
         }
@@ -177,7 +193,7 @@ impl<'a> Plan<'a> {
             .max();
         let Some((position, named)) = latest else { return Foreseen::AsOnDisk(path.to_owned()) };
         match &self.steps[position] {
-            Step::Move { from, to } if self.layout.absolute(to) == named => {
+            Step::Move { from, to, .. } if self.layout.absolute(to) == named => {
                 let below = path.components().skip(named.components().count());
                 self.foresee(
                     &self.layout.absolute(from).components().chain(below).collect::<PathBuf>(),

@@ -151,3 +151,11 @@ pub(crate) fn is_executable(metadata: &Metadata) -> bool {
     #[cfg(not(unix))]
     return metadata.is_dir();
 }
+
+/// Which filesystem a path is on, where the system says.
+pub(crate) fn device(path: &Path) -> u64 {
+    #[cfg(unix)]
+    return fs::metadata(path).map_or(0, |metadata| std::os::unix::fs::MetadataExt::dev(&metadata));
+    #[cfg(not(unix))]
+    return u64::from(path.exists());
+}

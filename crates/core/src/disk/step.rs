@@ -45,6 +45,9 @@ pub(crate) enum Step {
     Move {
         from: String,
         to: String,
+        /// Tells the folder that was moved from a later one of the same name.
+        #[serde(default)]
+        identity: Option<String>,
     },
 }
 
@@ -93,14 +96,14 @@ impl Step {
             Self::EditFile { path, before, after } => Self::EditFile { path, before: after, after: before },
             Self::CreateLink { path, target } => Self::RemoveLink { path, target },
             Self::RemoveLink { path, target } => Self::CreateLink { path, target },
-            Self::Move { from, to } => Self::Move { from: to, to: from },
+            Self::Move { from, to, identity } => Self::Move { from: to, to: from, identity },
         }
     }
 
     /// The path acted on, and a move's destination.
     pub(crate) fn paths(&self) -> (&str, Option<&str>) {
         match self {
-            Self::Move { from, to } => (from, Some(to)),
+            Self::Move { from, to, .. } => (from, Some(to)),
             Self::CreateFolder { path }
             | Self::RemoveFolder { path }
             | Self::CreateFile { path, .. }

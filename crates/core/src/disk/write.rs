@@ -64,6 +64,14 @@ pub(crate) fn remove_file(path: &Path) -> Result<()> {
     attempt(path, || read::optional(fs::remove_file(path)).map(drop))
 }
 
+/// Removes the half-written files that a kill left in a folder. Needs the lock.
+pub(crate) fn remove_temporaries(folder: &Path) -> Result<()> {
+    let entries = read::entries(folder).unwrap_or_default().into_iter();
+    entries
+        .filter(|entry| entry.name.starts_with(TEMPORARY_PREFIX) && entry.kind.is_file())
+        .try_for_each(|entry| remove_file(&folder.join(entry.name)))
+}
+
 /// Makes one folder, unless it is there.
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
     attempt(path, || match fs::create_dir(path) {
@@ -113,6 +121,10 @@ pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
             return Err(io::ErrorKind::AlreadyExists.into());
         }
         fs::rename(from, to)
+    })
+    .map_err(|failure| Error {
+        message: format!("{}, when moving `{}` there", failure.message, from.display()),
+        ..failure
     })
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::yaml;
 use crate::disk::read::stays_below;
 
 /// Where manifests are found, and the name of each format. Earlier ones win on metadata.
@@ -84,6 +85,35 @@ pub(crate) fn read_own_entries(text: &str, flaws: &mut Vec<String>) -> Vec<Manif
         .collect()
 }
 
+/// `text` with the listed skill `old` renamed, or taken out of its list, and all else as it was.
+/// The last entry of a list stays, since an empty list would bring in every unlisted skill.
+pub(crate) fn relisted(text: &str, old: &str, new: Option<&str>) -> Option<String> {
+    let mut edited = text.to_owned();
+    for (start, key) in text.rmatch_indices("\"skills\"") {
+        let Some(rest) = text[start + key.len()..].trim_start().strip_prefix(':') else { continue };
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+        let Some(Ok(list)) = values.next() else { continue };
+        let Some(entry) =
+            items(&list).iter().find(|entry| skill_path(entry, &mut Vec::new()).as_deref() == Some(old))
+        else {
+            continue;
+        };
+        let Some((before, after)) = rest[..values.byte_offset()].split_once(&entry.to_string()) else {
+            continue;
+        };
+        let replacement =
+            match (new, before.trim_end().strip_suffix(','), after.trim_start().strip_prefix(',')) {
+                (Some(new), ..) => format!("{before}{}{after}", Value::from(format!("./{new}"))),
+                (None, Some(earlier), _) => format!("{earlier}{after}"),
+                (None, None, Some(later)) => format!("{before}{}", later.trim_start()),
+                (None, None, None) => continue,
+            };
+        let offset = text.len() - rest.len();
+        edited.replace_range(offset..offset + values.byte_offset(), &replacement);
+    }
+    (edited != text).then_some(edited)
+}
+
 impl Manifest {
     /// Fills what this manifest leaves open from another of the same bundle.
     pub(crate) fn absorb(&mut self, other: Self) {
@@ -112,7 +142,11 @@ fn parse(text: &str, flaws: &mut Vec<String>) -> Option<Value> {
         Ok(_) => flaws.push("it is not a JSON object".to_owned()),
         Err(cause) => flaws.push(format!("it is not valid JSON: {cause}")),
     }
-    None
+    // A trailing comma or a comment must not change which skills the bundle has. YAML takes the former.
+    let lines =
+        text.lines().map(str::trim).filter(|line| !line.starts_with("//") && !line.starts_with("```"));
+    let mended = lines.collect::<Vec<_>>().join("\n");
+    serde_json::to_value(yaml::parse(&mended).ok().filter(|_| mended.starts_with('{'))?).ok()
 }
 
 fn from_json(json: &Value, format: &'static str, flaws: &mut Vec<String>) -> Manifest {

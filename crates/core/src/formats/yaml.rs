@@ -58,7 +58,8 @@ fn expanded_size(text: &str) -> usize {
     size
 }
 
-/// Rewrites what is meant but not legal: tabs that indent, and unquoted values that hold `: `.
+/// Rewrites what is meant but not legal: tabs that indent, unquoted values that hold `: `, and
+/// the code fences and no-break spaces that come with pasting.
 pub(crate) fn mend(text: &str) -> String {
     let mend_line = |line: &str| {
         let content = line.trim_start();
@@ -70,7 +71,7 @@ pub(crate) fn mend(text: &str) -> String {
             _ => format!("{indent}{content}\n"),
         }
     };
-    text.lines().map(mend_line).collect()
+    text.replace('\u{a0}', " ").lines().filter(|line| !line.starts_with("```")).map(mend_line).collect()
 }
 
 fn needs_quotes(value: &str) -> bool {

@@ -33,7 +33,9 @@ impl Skillkeep {
                 ));
                 report.events = cycle::preview(&self.layout, &inventory, now)?;
             }
-            report.summary = format!("Found {}", counted(report.events.len(), "new event"));
+            report.note_unreadable(&inventory);
+            let waiting = report.events.iter().filter(|event| !event.acknowledged).count();
+            report.summary = format!("Found {}", counted(waiting, "new event"));
             Ok(report.into())
         };
         run().map_err(|failure: Error| failure.during("scanning"))
@@ -48,6 +50,12 @@ impl Skillkeep {
         report: &mut Report,
     ) -> Result<Option<Timestamp>> {
         let cycle = cycle::run(lock, inventory, false, now)?;
+        report.notes.extend(
+            cycle
+                .set_aside
+                .iter()
+                .map(|file| format!("`{}` was corrupt; it is set aside and made anew", file.display())),
+        );
         report.events = cycle.events;
         let (due, waiting): (Vec<_>, Vec<_>) =
             cycle.empty_bundles.into_iter().partition(|(_, due)| *due <= now);
@@ -76,7 +84,7 @@ impl Skillkeep {
         &self,
         lock: &WriteLock,
         permanent: bool,
-        plan: impl FnOnce(&mut Proposal) -> Result<()>,
+        plan: impl Fn(&mut Proposal) -> Result<()>,
         report: &mut Report,
     ) {
         let (options, record) = (

@@ -112,6 +112,7 @@ impl Skillkeep {
                 }
             }
             report.add_mounts(&plans);
+            report.note_unreadable(&inventory);
             report.summary = match plans.iter().map(|plan| plan.holdings.len()).max() {
                 Some(skills) => format!(
                     "Mounted {} for {}",

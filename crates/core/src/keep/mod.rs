@@ -36,8 +36,8 @@ impl Skillkeep {
     /// Opens the named library, or else the default one. Only `~/.skillkeep` is made on first use.
     pub fn open(host: &Host, library: Option<&Path>) -> Result<Self> {
         let settings = Settings::load(host)?;
-        let root =
-            library.map_or_else(|| settings.preferences.default_library(host), |named| host.expand(named));
+        let root = library
+            .map_or_else(|| settings.preferences.default_library(host), |named| root_meant(host, named));
         let was_used = settings.libraries.contains_key(&read::real_path_so_far(&root))
             || read::occupied(&root.join("runtime"));
         let plugins = root.join(PLUGINS);
@@ -65,7 +65,7 @@ impl Skillkeep {
 
     /// Makes `folder` a library, unless it is one already, and opens it.
     pub fn init(host: &Host, folder: &Path) -> Result<Self> {
-        let keep = Self::at(host, &host.expand(folder))?;
+        let keep = Self::at(host, &root_meant(host, folder))?;
         write::create_folders(&keep.layout.plugins())?;
         keep.layout.require_plugins()?;
         Ok(keep)
@@ -127,4 +127,13 @@ impl Skillkeep {
             Ok(())
         })
     }
+}
+
+/// People point at the folder that holds their bundles as often as at the library around it.
+fn root_meant(host: &Host, named: &Path) -> PathBuf {
+    let named = host.expand(named);
+    let is_plugins = named.ends_with(PLUGINS)
+        && !read::occupied(&named.join(PLUGINS))
+        && read::entries(&named).is_ok_and(|entries| !entries.is_empty());
+    if is_plugins { write::parent(&std::path::absolute(&named).unwrap_or(named)).to_owned() } else { named }
 }

@@ -126,9 +126,13 @@ impl Skillkeep {
             if !record.connections.is_empty() {
                 return self.undo_connections(lock.as_ref(), &record);
             }
-            self.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
-                history::plan_undo(proposal, &record).map(|()| None)
-            })
+            // Going back to how things were needs no consent, though the report says who is affected.
+            self.change_holding(
+                lock.as_ref(),
+                Options { consent: true, ..options },
+                Record::default(),
+                |proposal| history::plan_undo(proposal, &record).map(|()| None),
+            )
         };
         undo().map_err(|failure| failure.during("undoing"))
     }
@@ -137,7 +141,7 @@ impl Skillkeep {
         &self,
         options: Options,
         activity: &str,
-        plan: impl FnOnce(&mut Proposal) -> Result<()>,
+        plan: impl Fn(&mut Proposal) -> Result<()>,
     ) -> Result<Outcome> {
         self.change(options, activity, |proposal| plan(proposal).map(|()| None))
     }
@@ -145,7 +149,7 @@ impl Skillkeep {
     fn delete_entries(
         &self,
         options: Options,
-        choose: impl FnOnce(jiff::Timestamp) -> Result<Vec<ArchiveEntry>>,
+        choose: impl Fn(jiff::Timestamp) -> Result<Vec<ArchiveEntry>>,
     ) -> Result<Outcome> {
         let plan = |proposal: &mut Proposal| {
             let entries = choose(proposal.now)?;

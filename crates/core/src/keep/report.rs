@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::disk::layout::Layout;
 use crate::disk::step::Step;
 use crate::library::impact::Impact;
+use crate::library::model::Inventory;
 use crate::lifecycle::archive_index::ArchiveEntry;
 use crate::lifecycle::events::Event;
 use crate::mount::plan::FolderPlan;
@@ -165,6 +166,14 @@ impl Report {
                 agents: Vec::new(),
             });
         }
+    }
+
+    /// Says which places could not be looked into, since their skills are in no count.
+    pub(crate) fn note_unreadable(&mut self, inventory: &Inventory) {
+        let problems =
+            inventory.problems.iter().filter(|problem| inventory.unreadable.contains(&problem.path));
+        self.notes
+            .extend(problems.map(|problem| format!("`{}`: {}", problem.path.display(), problem.message)));
     }
 
     pub(crate) fn add_mounts(&mut self, plans: &[FolderPlan]) {

@@ -23,7 +23,7 @@ impl Skillkeep {
         &self,
         options: Options,
         activity: &str,
-        plan: impl FnOnce(&mut Proposal) -> Result<Option<Decision>>,
+        plan: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
     ) -> Result<Outcome> {
         let outcome = self
             .lock_unless_dry(options)
@@ -37,13 +37,13 @@ impl Skillkeep {
         lock: Option<&WriteLock>,
         options: Options,
         record: Record,
-        plan: impl FnOnce(&mut Proposal) -> Result<Option<Decision>>,
+        planner: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
     ) -> Result<Outcome> {
         // Read first: settings that cannot be understood must stop us before anything is written.
         let connections = self.library_settings()?.connections;
         let (before, now) = (self.scan()?, Timestamp::now());
         let mut proposal = Proposal::new(&self.layout, &before, now);
-        if let Some(question) = plan(&mut proposal)? {
+        if let Some(question) = planner(&mut proposal)? {
             return Ok(Outcome::Undecided(question));
         }
         let Proposal { plan, summary, ids, impact, notes, needs, undoes, .. } = proposal;
@@ -78,9 +78,10 @@ impl Skillkeep {
         }
 
         let raises_events = !steps.iter().all(|step| is_switch(&self.layout, step));
-        if raises_events {
-            // What happened outside must not be taken for part of this operation.
-            cycle::run(lock, &before, false, now)?;
+        // What happened outside must not be taken for part of this operation. Recording it moves
+        // markers, so the plan is then made again.
+        if raises_events && !cycle::run(lock, &before, false, now)?.events.is_empty() {
+            return self.change_holding(Some(lock), options, record, planner);
         }
         let permanent = record.permanent;
         let id = history::commit(lock, Record { summary, undoes, steps, ..record }, now)?;

@@ -24,6 +24,9 @@ pub struct Inventory {
     /// Places that could not be looked into. What was there before has not been removed.
     #[serde(skip)]
     pub(crate) unreadable: Vec<PathBuf>,
+    /// The filesystem that `plugins/` was on.
+    #[serde(skip)]
+    pub(crate) device: u64,
     /// Every folder whose entries this scan depends on.
     #[serde(skip)]
     pub(crate) folders: Vec<PathBuf>,

@@ -20,11 +20,16 @@ pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
     let path = layout.plugins();
     let entries = read::entries(&path).map_err(|cause| layout.unavailable(&cause))?;
     let real = read::real_path(&path).map_err(|cause| layout.unavailable(&cause))?;
+    let device = read::device(&path);
+    if entries.is_empty() && !previous.bundles.is_empty() && device != previous.device {
+        return Err(layout.unavailable(&std::io::Error::other("the drive that held it is no longer mounted")));
+    }
     let plugins = Folder { real: (real != path).then_some(real), path, entries, markers: Markers::default() };
 
     let visible = plugins.entries.par_iter().filter(|entry| !entry.name.starts_with('.'));
     let parts: Vec<Inventory> = visible.map(|entry| scan_bundle(&plugins, entry, previous)).collect();
-    let mut inventory = Inventory { folders: vec![plugins.real_path().to_owned()], ..Inventory::default() };
+    let mut inventory =
+        Inventory { device, folders: vec![plugins.real_path().to_owned()], ..Inventory::default() };
     parts.into_iter().for_each(|part| inventory.append(part));
     for shadow in plugins.entries.iter().filter(|entry| is_shadow(&entry.name)) {
         inventory.folders.extend(shadow_folders(&plugins.real_path().join(&shadow.name)));

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::Proposal;
 use super::archive_index::{self, ArchiveEntry, ArchiveRecord, ENTRIES};
-use crate::disk::layout::{ARCHIVE_META, Layout, SKILLS, file_name};
+use crate::disk::layout::{ARCHIVE, ARCHIVE_META, Layout, SKILLS, file_name, id_at};
 use crate::disk::lock::WriteLock;
 use crate::disk::plan::Plan;
+use crate::disk::step::Step;
 use crate::disk::write::{self, parent};
 use crate::disk::{read, record};
 use crate::error::{Error, Result};
+use crate::library::model::split_id;
 use crate::library::resolve::Item;
 use crate::library::{detail, impact, markers};
 use crate::stamp;
@@ -21,24 +23,66 @@ pub(crate) fn uninstall(
     reason: Option<&str>,
 ) -> Result<()> {
     let inventory = proposal.inventory;
-    let named = inventory.resolve_all(ids)?;
+    let (broken, readable): (Vec<&str>, Vec<&str>) =
+        ids.iter().map(AsRef::as_ref).partition(|id| broken_link(proposal, id).is_some());
+    let named = inventory.resolve_all(&readable)?;
     let goes_with_bundle = |item: &Item| matches!(item, Item::Skill(skill) if named.iter().any(|other| other.id() == skill.bundle));
     let items: Vec<Item> = named.iter().copied().filter(|item| !goes_with_bundle(item)).collect();
-    for item in &items {
-        require_movable(*item)?;
+    items.iter().try_for_each(|item| require_movable(*item))?;
+
+    let links: Vec<_> =
+        broken.iter().filter_map(|id| Some((*id, broken_link(proposal, id)?, None))).collect();
+    for (id, folder, version) in
+        items.iter().map(|item| (item.id(), item.path(), detail::version_of(inventory, *item))).chain(links)
+    {
         let record = ArchiveRecord {
             format: record::FORMAT,
             archived_at: stamp::iso(proposal.now),
-            original_path: proposal.plan.layout.relative(item.path()),
+            original_path: proposal.plan.layout.relative(folder),
             reason: reason.map(str::trim).filter(|reason| !reason.is_empty()).map(str::to_owned),
-            version: detail::version_of(inventory, *item),
+            version,
         };
-        put_away(&mut proposal.plan, item.path(), &record)?;
+        put_away(&mut proposal.plan, folder, &record)?;
+        remove_emptied_categories(&mut proposal.plan, folder)?;
+        proposal.ids.push(id.to_owned());
     }
     proposal.impact = impact::of_losing(inventory, &items);
-    proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
     proposal.summary = format!("Uninstalled {}", listed(&proposal.ids));
     Ok(())
+}
+
+/// A category that has lost its last skill would otherwise turn into a draft.
+pub(super) fn remove_emptied_categories(plan: &mut Plan, skill: &Path) -> Result<()> {
+    let plugins = plan.layout.plugins();
+    let skills: PathBuf = skill.components().take(plugins.components().count() + 2).collect();
+    plan.remove_empty_folders(parent(skill), &skills)
+}
+
+/// A link that leads nowhere is in no scan, but can still be uninstalled by the id that it would have.
+fn broken_link<'a>(proposal: &Proposal<'a>, id: &str) -> Option<&'a Path> {
+    let plugins = proposal.plan.layout.plugins();
+    let has_id = |link: &&PathBuf| link.strip_prefix(&plugins).ok().and_then(id_at).as_deref() == Some(id);
+    proposal.inventory.unreadable.iter().filter(|place| place.is_symlink()).find(has_id).map(PathBuf::as_path)
+}
+
+/// Fits a step of an undo to the archive. What returns there is archived as of now, or pruning
+/// could delete it at once; so a record that is to go may have a later date than it had.
+pub(super) fn refit(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
+    let is_record = |path: &str| path.starts_with(ARCHIVE) && path.ends_with(ARCHIVE_META);
+    match step {
+        Step::CreateFile { path, content } if is_record(&path) => {
+            let dated = serde_json::from_slice(content.bytes())
+                .ok()
+                .map(|old| ArchiveRecord { archived_at: stamp::iso(now), ..old });
+            let dated = dated.and_then(|record| record::to_bytes(path.as_ref(), &record).ok());
+            Step::CreateFile { path, content: dated.map_or(content, Into::into) }
+        }
+        Step::RemoveFile { path, content } if is_record(&path) => Step::RemoveFile {
+            content: plan.content(&plan.layout.absolute(&path)).map_or(content, Into::into),
+            path,
+        },
+        other => other,
+    }
 }
 
 /// We never take a folder out of somebody's checkout.
@@ -110,12 +154,22 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
             home.display(),
             entry.item
         ));
-        return Err(error.with_help("nothing was changed; rename or uninstall the one in the library first"));
+        return Err(error.with_help(format!(
+            "nothing was changed; rename or uninstall the one in the library, then restore `{}`",
+            entry.id
+        )));
     }
     if let Some(record) = entry.record.as_ref().filter(|record| read::occupied(record)) {
         // A record from a newer release may mean more than we know.
         record::load::<ArchiveRecord>(record)?;
         plan.remove_file(record)?;
+    }
+    let bundle = split_id(&entry.item).0;
+    if !entry.is_bundle
+        && proposal.inventory.bundle(bundle).is_none()
+        && entries.iter().any(|other| other.item == bundle)
+    {
+        proposal.notes.push(format!("the rest of `{bundle}` is still in the archive; to have both, undo this and restore the bundle first"));
     }
     move_with_companions(plan, &entry.path, &home)?;
     plan.remove_empty_folders(parent(&entry.path), &plan.layout.plugins())?;

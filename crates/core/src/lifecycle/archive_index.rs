@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::disk::layout::{ARCHIVE_META, Layout, PLUGINS, SKILL_FILE, SKILLS, file_name, slashed};
+use crate::disk::layout::{ARCHIVE, ARCHIVE_META, Layout, PLUGINS, SKILL_FILE, SKILLS, file_name, slashed};
 use crate::disk::read::{self, Signature};
 use crate::disk::record::{self, Loaded};
 use crate::error::{Error, ErrorCode, Result};
+use crate::library::files;
 use crate::library::model::{last_part, split_id};
 use crate::stamp;
 
@@ -126,19 +127,28 @@ pub(crate) fn find<'a>(entries: &'a [ArchiveEntry], typed: &str) -> Result<&'a A
 
 /// Whether a folder on a plain path is an entry itself, rather than the way to some.
 pub(super) fn is_entry(folder: &Path) -> bool {
-    folder.is_symlink()
-        || read::entries(folder).is_ok_and(|children| {
-            let is_content = |child: &read::Entry| child.kind.is_file() && child.name != ".DS_Store";
-            read::find(&children, SKILL_FILE).is_some() || children.iter().any(is_content)
-        })
+    let children = read::entries(folder).unwrap_or_default();
+    if folder.is_symlink()
+        || [ARCHIVE_META, SKILL_FILE].iter().any(|name| read::find(&children, name).is_some())
+    {
+        return true;
+    }
+    // Otherwise it was moved here by hand, unless it only holds entries and a file manager's litter.
+    let is_bundle = folder.parent().is_some_and(|archive| archive.ends_with(ARCHIVE));
+    let is_content = |child: &read::Entry| {
+        if child.kind.is_dir() {
+            is_bundle && child.name != SKILLS
+        } else {
+            child.kind.is_file() && !child.name.starts_with('.')
+        }
+    };
+    children.iter().any(is_content) && !files::walk(folder).any(|inner| inner.file_name() == ARCHIVE_META)
 }
 
 fn collect(archive: &Path, folder: &Path, found: &mut Vec<ArchiveEntry>) {
     let below = folder.strip_prefix(archive).unwrap_or(folder);
     let children = read::entries(folder).unwrap_or_default();
-    let is_hand_moved_plugin =
-        below.iter().count() == 1 && children.iter().any(|child| child.kind.is_dir() && child.name != SKILLS);
-    if is_entry(folder) || is_hand_moved_plugin {
+    if is_entry(folder) {
         let record =
             Some(folder.join(ARCHIVE_META)).filter(|record| !folder.is_symlink() && record.is_file());
         // On a plain path the place says where it came from, whatever its record claims.

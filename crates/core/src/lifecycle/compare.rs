@@ -28,8 +28,11 @@ pub(super) fn events_between(
     };
     let (left_bundles, new_bundles) =
         (only_in(&before.bundles, &after.bundles), only_in(&after.bundles, &before.bundles));
-    let (left_skills, new_skills) =
+    let (mut left_skills, mut new_skills) =
         (only_in(&before.skills, &after.skills), only_in(&after.skills, &before.skills));
+    // A folder that turns from a draft into a category, or back, has neither come nor gone.
+    left_skills.retain(|id, seen| seen.draft.is_none() || !after.has_skills_below(id));
+    new_skills.retain(|id, seen| seen.draft.is_none() || !before.has_skills_below(id));
     let renamed_bundles = pairs(&left_bundles, &new_bundles, |seen| seen.identity.as_deref());
     let mut renamed_skills = pairs(&left_skills, &new_skills, |seen: &SeenSkill| seen.likeness.as_deref());
     let moved = pairs(&left_skills, &new_skills, |seen: &SeenSkill| seen.identity.as_deref());

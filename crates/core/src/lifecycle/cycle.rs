@@ -1,6 +1,6 @@
 //! One cycle: compare a scan with the snapshot, record the events, then save the snapshot.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -10,7 +10,8 @@ use super::{archive_index, compare, todos};
 use crate::disk::layout::{ARCHIVE_META, Layout, TODO_BROKEN, TODO_NEW};
 use crate::disk::lock::WriteLock;
 use crate::disk::read::Signature;
-use crate::disk::{record, write};
+use crate::disk::record::{self, Loaded};
+use crate::disk::write;
 use crate::error::Result;
 use crate::library::model::{Inventory, Skill};
 
@@ -23,6 +24,8 @@ const SETTLING_ENTRIES: usize = 20_000;
 pub(crate) struct Cycle {
     /// The events that this cycle found.
     pub(crate) events: Vec<Event>,
+    /// Runtime files that were corrupt.
+    pub(crate) set_aside: Vec<PathBuf>,
     /// Empty bundles, each with the time at which it is due a starter.
     pub(crate) empty_bundles: Vec<(String, Timestamp)>,
 }
@@ -49,7 +52,13 @@ pub(crate) fn last_change(inventory: &Inventory, events: &[Event]) -> Option<Tim
 /// With `seen`, the user is looking at the result already, so its events are filed as acknowledged.
 pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Timestamp) -> Result<Cycle> {
     let layout = &lock.layout;
+    let mut set_aside = Vec::new();
+    if matches!(record::load::<Vec<Event>>(&layout.events())?, Loaded::Corrupt(_)) {
+        set_aside.push(layout.events());
+    }
+    let had_snapshot = layout.snapshot().exists();
     let before: Option<Snapshot> = record::load_or_set_aside(&layout.snapshot())?;
+    set_aside.extend((had_snapshot && before.is_none()).then(|| layout.snapshot()));
     let mut after = Snapshot::of(layout, inventory, before.as_ref(), now);
     let found = events::update(lock, |known| {
         let Some(before) = &before else { return Ok(Vec::new()) };
@@ -73,7 +82,7 @@ pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Time
         .bundles
         .iter()
         .filter_map(|(id, bundle)| Some((id.clone(), bundle.empty_since?.checked_add(STARTER_WAIT).ok()?)));
-    Ok(Cycle { events: found, empty_bundles: empty_bundles.collect() })
+    Ok(Cycle { events: found, set_aside, empty_bundles: empty_bundles.collect() })
 }
 
 /// Whether what an event asks for has been done: the draft was set up, or what had gone is back.
@@ -81,7 +90,10 @@ fn is_overtaken(event: &Event, found: &[Event], before: &Snapshot, after: &Snaps
     let subject = event.subject();
     let is_draft = |snapshot: &Snapshot| snapshot.skills.get(&subject).map(|seen| seen.draft.is_some());
     match event.kind {
-        EventKind::SkillAdded => is_draft(before) == Some(true) && is_draft(after) == Some(false),
+        EventKind::SkillAdded => {
+            is_draft(before) == Some(true)
+                && (is_draft(after) == Some(false) || after.has_skills_below(&subject))
+        }
         EventKind::SkillRemoved | EventKind::BundleRemoved => {
             found.iter().any(|newer| newer.subject() == subject && !is_removal(newer))
         }
@@ -125,12 +137,23 @@ fn update_markers(
         let was_missing = before.skills.get(&skill.id).map_or(&[][..], |then| &then.missing);
         if missing.is_empty() {
             results.push(todos::clear(skill, TODO_BROKEN));
-        } else if missing.iter().any(|name| !was_missing.contains(name)) && inventory.unreadable.is_empty() {
+        } else if missing.iter().any(|name| !was_missing.contains(name)) {
             results.push(todos::write_broken(skill, missing));
         }
         if !skill.is_draft() {
             results.push(todos::clear(skill, TODO_NEW));
         }
+    }
+    for (id, _) in
+        before.skills.iter().filter(|(id, seen)| seen.draft.is_some() && after.has_skills_below(id))
+    {
+        let inner = inventory
+            .skills
+            .iter()
+            .find(|skill| skill.id.starts_with(&format!("{id}/")) && skill.linked_to.is_none());
+        let category =
+            inner.and_then(|skill| skill.path.ancestors().nth(skill.id[id.len()..].matches('/').count()));
+        results.extend(category.map(|folder| todos::retire(&folder.join(TODO_NEW))));
     }
     let returned =
         todos::removals(&lock.layout).into_iter().filter(|todo| inventory.skill(&todo.id).is_some());

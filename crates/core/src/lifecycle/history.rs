@@ -1,16 +1,18 @@
 //! The log of operations. Undoing one appends another and erases nothing.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Proposal;
-use crate::disk::layout::{Layout, TODO_NEW};
+use super::{Proposal, archive};
+use crate::disk::layout::{ARCHIVE, DISABLED, Layout, PLUGINS, SKILL_FILE, id_at};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
 use crate::disk::{journal, read, record, write};
 use crate::error::{Error, ErrorCode, Result};
+use crate::library::impact;
+use crate::library::resolve::Item;
 use crate::settings::Connection;
 use crate::stamp;
 
@@ -125,15 +127,27 @@ pub(crate) fn to_undo(layout: &Layout, id: Option<&str>) -> Result<Record> {
 /// Plans the opposite of each step, last first, and refuses if any no longer fits the disk.
 pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> {
     for step in record.steps.iter().rev() {
-        // Reminders come and go by themselves, and must not block an undo.
-        match proposal.plan.push(step.opposite()) {
-            Err(_) if step.paths().0.ends_with(TODO_NEW) => {}
-            fit => fit.map_err(|misfit| refusal(record, &misfit.message))?,
-        }
+        let opposite = archive::refit(&proposal.plan, step.opposite(), proposal.now);
+        proposal.plan.push(opposite).map_err(|misfit| refusal(record, &misfit.message))?;
+    }
+    let losing: Vec<Item> = record.steps.iter().filter_map(|step| lost_by_undoing(proposal, step)).collect();
+    if !losing.is_empty() {
+        proposal.impact = impact::of_losing(proposal.inventory, &losing).among_enabled(proposal.inventory);
     }
     proposal.summary = summary_of_undo(record);
     proposal.undoes = Some(record.id.clone());
     Ok(())
+}
+
+/// What goes off or away if this step is taken back: something it restored, enabled or made.
+fn lost_by_undoing<'a>(proposal: &Proposal<'a>, step: &Step) -> Option<Item<'a>> {
+    let folder = match step {
+        Step::Move { from, to, .. } if from.starts_with(ARCHIVE) => to,
+        Step::RemoveFile { path, .. } => path.strip_suffix(DISABLED)?,
+        Step::CreateFile { path, .. } => path.strip_suffix(SKILL_FILE)?,
+        _ => return None,
+    };
+    proposal.inventory.item(&id_at(Path::new(folder).strip_prefix(PLUGINS).ok()?)?)
 }
 
 pub(crate) fn summary_of_undo(record: &Record) -> String {

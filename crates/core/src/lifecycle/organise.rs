@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::Proposal;
-use super::archive::{move_with_companions, require_movable};
+use super::archive::{move_with_companions, remove_emptied_categories, require_movable};
 use super::names::Name;
 use super::setup::{require_vacant, vacant_folder};
 use crate::disk::layout::{DISABLED, file_name, slashed};
@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::formats::{frontmatter, manifest};
 use crate::library::impact;
 use crate::library::markers::Markers;
-use crate::library::model::Skill;
+use crate::library::model::{Skill, SkillStatus};
 use crate::library::resolve::Item;
 use crate::words::listed;
 
@@ -42,6 +42,8 @@ pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bund
         require_movable(item)?;
         let destination = vacant_folder(proposal, bundle, skill.folder_name())?;
         move_folder(&mut proposal.plan, &skill.path, &destination)?;
+        relist(&mut proposal.plan, skill, None)?;
+        remove_emptied_categories(&mut proposal.plan, &skill.path)?;
         // A move must not switch anything on.
         if !skill.enabled && !skill.switched_off {
             let markers =
@@ -89,7 +91,7 @@ pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()
     require_vacant(proposal, &destination)?;
     move_folder(&mut proposal.plan, &source, &destination)?;
     if let Item::Skill(skill) = item {
-        rename_in_manifests(&mut proposal.plan, skill, name)?;
+        relist(&mut proposal.plan, skill, Some(name))?;
     }
     proposal.impact = impact::of_renaming(inventory, |id| match id.strip_prefix(item.id()) {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{new_id}{rest}"),
@@ -116,7 +118,11 @@ fn rename_in_frontmatter(proposal: &mut Proposal, skill: &Skill, name: &str) -> 
     else {
         return Ok(());
     };
-    let is_ours_to_edit = declared == skill.folder_name() && skill.linked_to.is_none() && !file.is_symlink();
+    // Editing a starter would count as the user's edit, and give its placeholder text to agents.
+    let is_ours_to_edit = declared == skill.folder_name()
+        && skill.status != SkillStatus::Starter
+        && skill.linked_to.is_none()
+        && !file.is_symlink();
     if !(is_ours_to_edit
         && edit_text(&mut proposal.plan, &file, |text| frontmatter::with_name(text, declared, name))?)
         && declared != name
@@ -128,27 +134,18 @@ fn rename_in_frontmatter(proposal: &mut Proposal, skill: &Skill, name: &str) -> 
     Ok(())
 }
 
-/// A skill that is only found through a manifest's list would otherwise drop out of the library.
-fn rename_in_manifests(plan: &mut Plan, skill: &Skill, name: &str) -> Result<()> {
+/// Keeps manifests' lists true of a skill that has a new name, or has left the bundle.
+fn relist(plan: &mut Plan, skill: &Skill, name: Option<&str>) -> Result<()> {
     let bundle = plan.layout.plugins().join(&skill.bundle);
-    let Ok(old) = skill.path.strip_prefix(&bundle) else { return Ok(()) };
-    let (old, new) = (slashed(old), slashed(&old.with_file_name(name)));
-    let relist = |text: &str| {
-        let spellings = ["\"./", "\""].into_iter().flat_map(|start| {
-            ["\"", "/"].map(|end| (format!("{start}{old}{end}"), format!("{start}{new}{end}")))
-        });
-        let edited = spellings
-            .filter(|(old, _)| old.contains('/'))
-            .fold(text.to_owned(), |text, (old, new)| text.replace(&old, &new));
-        (edited != text).then_some(edited)
+    let Some(old) = skill.path.strip_prefix(&bundle).ok().filter(|_| !skill.is_bundle_root()) else {
+        return Ok(());
     };
-    let manifests = manifest::LOCATIONS
-        .iter()
-        .map(|(location, _)| location)
-        .chain(&manifest::MARKETPLACES)
-        .map(|location| bundle.join(location));
-    for path in manifests.filter(|path| path.is_file() && !path.is_symlink()) {
-        edit_text(plan, &path, relist)?;
+    let new = name.map(|name| slashed(&old.with_file_name(name)));
+    let locations = manifest::LOCATIONS.iter().map(|(location, _)| location).chain(&manifest::MARKETPLACES);
+    for path in
+        locations.map(|location| bundle.join(location)).filter(|path| path.is_file() && !path.is_symlink())
+    {
+        edit_text(plan, &path, |text| manifest::relisted(text, &slashed(old), new.as_deref()))?;
     }
     Ok(())
 }

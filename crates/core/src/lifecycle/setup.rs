@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Proposal;
 use super::names::Name;
-use super::{Proposal, switches};
-use crate::disk::layout::{DASHBOARD_FILE, SKILL_FILE, SKILLS, STARTER, TODO_NEW};
+use crate::disk::layout::{DASHBOARD_FILE, SKILL_FILE, SKILLS, STARTER};
 use crate::disk::{read, record};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::yaml;
@@ -46,8 +46,7 @@ pub(crate) fn set_up(proposal: &mut Proposal, id: &str, description: Option<&str
         Some(description) => description,
         None => return Ok(None),
     };
-    write_missing(proposal, &skill.id, &skill.path, skill_files(skill.folder_name(), description))?;
-    switches::remove_markers(&mut proposal.plan, item, TODO_NEW).map(Some)
+    write_missing(proposal, &skill.id, &skill.path, skill_files(skill.folder_name(), description)).map(Some)
 }
 
 /// Makes the skill `bundle/name`, and the bundle if there is none.

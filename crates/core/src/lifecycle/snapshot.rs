@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::disk::layout::{Layout, is_marker};
 use crate::disk::read::{self, Signature};
 use crate::disk::record;
+use crate::library::dependencies::Names;
 use crate::library::files;
-use crate::library::model::{Bundle, Inventory, Skill};
+use crate::library::model::{Bundle, Inventory, Skill, split_id};
 use crate::stamp;
 
 /// How many entries of a draft are looked at to tell whether it has changed.
@@ -59,6 +60,11 @@ pub(super) struct SeenSkill {
 }
 
 impl Snapshot {
+    pub(super) fn has_skills_below(&self, id: &str) -> bool {
+        let prefix = format!("{id}/");
+        self.skills.range(prefix.clone()..).next().is_some_and(|(next, _)| next.starts_with(&prefix))
+    }
+
     /// The library now. What cannot be read at present is carried over from `previous`.
     pub(super) fn of(
         layout: &Layout,
@@ -82,20 +88,18 @@ impl Snapshot {
         snapshot.taken_at.clone_from(&previous.taken_at);
         let is_hidden =
             |path: &str| !inventory.unreadable.is_empty() && inventory.is_unreadable(&layout.absolute(path));
-        snapshot.bundles.extend(
-            previous
-                .bundles
-                .iter()
-                .filter(|(_, seen)| is_hidden(&seen.path))
-                .map(|(id, seen)| (id.clone(), seen.clone())),
-        );
-        snapshot.skills.extend(
-            previous
-                .skills
-                .iter()
-                .filter(|(_, seen)| is_hidden(&seen.path))
-                .map(|(id, seen)| (id.clone(), seen.clone())),
-        );
+        let mut hidden = Names::default();
+        for (id, seen) in previous.bundles.iter().filter(|(_, seen)| is_hidden(&seen.path)) {
+            hidden.add_bundle(id, seen.name.as_deref());
+            snapshot.bundles.insert(id.clone(), seen.clone());
+        }
+        for (id, seen) in previous.skills.iter().filter(|(_, seen)| is_hidden(&seen.path)) {
+            hidden.add_skill(id, Some(&seen.name), seen.hub.as_deref());
+            snapshot.skills.insert(id.clone(), seen.clone());
+        }
+        for (id, seen) in &mut snapshot.skills {
+            seen.missing.retain(|name| hidden.providers(name, split_id(id).0).is_empty());
+        }
         snapshot
     }
 }

@@ -53,7 +53,7 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
     }
     let mut changed = Vec::new();
     for item in items.iter().filter(|item| item.markers().is_disabled()) {
-        remove_markers(&mut proposal.plan, *item, DISABLED)?;
+        remove_markers(&mut proposal.plan, *item)?;
         changed.push(item.id());
     }
     proposal.notes.extend(items.iter().filter_map(|item| why_still_off(inventory, &items, *item)));
@@ -61,9 +61,9 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
     Ok(())
 }
 
-/// Removes every marker of that name, and the folders that only held it.
-pub(super) fn remove_markers(plan: &mut Plan, item: Item, marker: &'static str) -> Result<()> {
-    for path in item.markers().all(marker) {
+/// Removes every `.disabled` marker, and the folders that only held one.
+fn remove_markers(plan: &mut Plan, item: Item) -> Result<()> {
+    for path in item.markers().all(DISABLED) {
         plan.remove_file(path)?;
         if let Some(link) = item.markers().link_above(item.path()).filter(|link| !path.starts_with(link)) {
             plan.remove_empty_folders(parent(path), parent(link))?;

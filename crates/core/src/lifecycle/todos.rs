@@ -8,7 +8,7 @@ use super::events::Event;
 use super::snapshot::Snapshot;
 use crate::disk::layout::{Layout, TODO_BROKEN, TODO_NEW};
 use crate::disk::lock::WriteLock;
-use crate::disk::{read, text, write};
+use crate::disk::{read, record, text, write};
 use crate::error::Result;
 use crate::library::dependencies::Names;
 use crate::library::impact::{self, Impact};
@@ -16,6 +16,18 @@ use crate::library::model::{Inventory, Skill, split_id};
 use crate::words::listed;
 
 const REMOVED_PREFIX: &str = "TODO_SKILL_REMOVED_";
+
+/// What a marker says before and after its indented lines. Other text in it is the user's.
+const NEW_TEXT: (&str, &str) = (
+    "This folder has no SKILL.md yet, so no agent loads it.\n\nWrite one, or let Skillkeep start it:\n\n",
+    "\nThis file goes away once the skill is set up. Delete it to dismiss the reminder.\n",
+);
+const BROKEN_TEXT: (&str, &str) = (
+    "This skill requires what is no longer in the library:\n\n",
+    "\n`skillkeep archive` shows what `skillkeep restore` can bring back.\n\
+     This file goes away when the dependency returns, or is no longer declared.\n",
+);
+const INDENT: &str = "    ";
 
 /// Something that is waiting for the user.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -117,25 +129,38 @@ pub(super) fn write_removal(lock: &WriteLock, id: &str, event: &Event, impact: &
 }
 
 pub(super) fn write_new(skill: &Skill) -> Result<()> {
-    let content = format!(
-        "This folder has no SKILL.md yet, so no agent loads it.\n\n\
-         Write one, or let Skillkeep start it:\n\n    \
-         skillkeep setup {} --description \"What it does, and when to use it\"\n\n\
-         This file goes away once the skill is set up. Delete it to dismiss the reminder.\n",
+    let command = format!(
+        "skillkeep setup {} --description \"What it does, and when to use it\"",
         shell_words::quote(&skill.id)
     );
-    if skill.markers.has(TODO_NEW) { Ok(()) } else { put(skill, TODO_NEW, &content) }
+    if skill.markers.has(TODO_NEW) { Ok(()) } else { put(skill, TODO_NEW, &fill(NEW_TEXT, &[command])) }
 }
 
 pub(super) fn write_broken(skill: &Skill, missing: &[String]) -> Result<()> {
-    let names: String = missing.iter().map(|name| format!("    {name}\n")).collect();
-    let content = format!(
-        "This skill requires what is no longer in the library:\n\n{names}\n\
-         `skillkeep archive` shows what `skillkeep restore` can bring back.\n\
-         This file goes away when the dependency returns, or is no longer declared.\n"
-    );
     clear(skill, TODO_BROKEN)?;
-    put(skill, TODO_BROKEN, &content)
+    put(skill, TODO_BROKEN, &fill(BROKEN_TEXT, missing))
+}
+
+fn fill((opening, closing): (&str, &str), lines: &[String]) -> String {
+    let indented: String =
+        lines.iter().map(|line| format!("{INDENT}{}\n", line.replace(char::is_control, " "))).collect();
+    format!("{opening}{indented}{closing}")
+}
+
+/// Takes a marker away. One that the user has written in is renamed, never deleted.
+pub(super) fn retire(marker: &Path) -> Result<()> {
+    let is_as_written = |text: &String| {
+        let middle = |(opening, closing): &(&str, &str)| text.strip_prefix(opening)?.strip_suffix(closing);
+        text.trim().is_empty()
+            || [NEW_TEXT, BROKEN_TEXT]
+                .iter()
+                .filter_map(middle)
+                .any(|middle| middle.lines().all(|line| line.starts_with(INDENT)))
+    };
+    match read::optional(text::read(marker)) {
+        Ok(text) if text.as_ref().is_none_or(is_as_written) => write::remove_file(marker),
+        _ => write::rename(marker, &record::unused_name(marker, "notes")),
+    }
 }
 
 fn put(skill: &Skill, marker: &str, content: &str) -> Result<()> {
@@ -150,5 +175,5 @@ fn put(skill: &Skill, marker: &str, content: &str) -> Result<()> {
 /// Removes a marker from the place where we put it.
 pub(super) fn clear(skill: &Skill, marker: &'static str) -> Result<()> {
     let path = skill.markers.place(&skill.path, marker);
-    if skill.markers.has(marker) { write::remove_file(&path) } else { Ok(()) }
+    if skill.markers.has(marker) { retire(&path) } else { Ok(()) }
 }

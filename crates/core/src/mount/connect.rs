@@ -39,7 +39,14 @@ pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent)
     let mut created: Vec<PathBuf> = made_for_others.cloned().chain(write::missing_folders(&path)).collect();
     created.sort();
     created.dedup();
-    connections.insert(agent.id.clone(), Connection { path, created });
+    let found = match connections.values().find(|other| is_same_folder(&other.path, &path)) {
+        Some(sharing) => sharing.found.clone(),
+        None => {
+            let links = plan::for_emptying(layout, path.clone(), Vec::new()).unlink;
+            links.into_iter().filter(|link| link.path.exists()).map(|link| link.skill).collect()
+        }
+    };
+    connections.insert(agent.id.clone(), Connection { path, created, found });
     Ok(())
 }
 
@@ -49,7 +56,8 @@ pub(crate) fn plan_leaving(layout: &Layout, before: &Connections, after: &Connec
     for (agent, connection) in before.iter().filter(|(_, connection)| !is_used(after, &connection.path)) {
         if !plans.iter().any(|plan| is_same_folder(&plan.folder, &connection.path)) {
             // A folder that cannot be reached must not make its agent impossible to disconnect.
-            let plan = plan::for_emptying(layout, connection.path.clone(), vec![agent.clone()]);
+            let mut plan = plan::for_emptying(layout, connection.path.clone(), vec![agent.clone()]);
+            plan.unlink.retain(|link| !connection.found.contains(&link.skill));
             plans.push(FolderPlan {
                 error: plan.error.filter(|_| plan::check_folder(layout, &connection.path).is_ok()),
                 ..plan

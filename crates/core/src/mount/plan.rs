@@ -97,7 +97,7 @@ fn decide(
     // Links that are there keep their names, whatever has arrived since.
     let mut taken = HashSet::from([names::RESERVED.to_owned()]);
     for link in &survey.ours {
-        if !plan.holdings.contains_key(&link.skill) && stays(inventory, link) {
+        if !matches!(plan.holdings.get(&link.skill), Some(Holding::Link(_))) && stays(inventory, link) {
             taken.insert(file_name(&link.path).to_lowercase());
             plan.holdings.insert(link.skill.clone(), Holding::Link(link.path.clone()));
         } else {
@@ -157,9 +157,9 @@ fn survey(layout: &Layout, folder: &Path) -> Result<Survey, String> {
 fn our_link(plugins: &Path, path: &Path, name: &str) -> Option<Link> {
     let target = read::link_target(path).ok()?;
     let skill = id_at(target.strip_prefix(plugins).ok()?)?;
-    // We link a whole bundle only when it is one skill; any other such link is the user's.
+    // We link a bundle only when it is one skill. A link to a whole Claude Code plugin is the user's.
     let is_whole_plugin = !skill.contains('/')
-        && target.is_dir()
+        && target.join(".claude-plugin").is_dir()
         && read::entries(&target).is_ok_and(|entries| read::find(&entries, SKILL_FILE).is_none());
     let is_ours = !is_whole_plugin
         && !target.is_file()

@@ -13,6 +13,7 @@ use super::schedule::{Cause, SETTLING};
 use super::watches::{Signal, Watches};
 use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE};
 use crate::disk::lock::WriteLock;
+use crate::disk::read;
 use crate::error::{Error, Result};
 use crate::keep::Skillkeep;
 use crate::keep::queries::Overview;
@@ -28,6 +29,7 @@ pub(super) struct Look {
     pub(super) update: Update,
     /// Whether the update says anything that the last one did not.
     pub(super) is_news: bool,
+    pub(super) is_unreadable: bool,
     pub(super) watches_grew: bool,
     pub(super) settle_again_in: Option<Duration>,
     pub(super) has_slow_chores: bool,
@@ -40,6 +42,9 @@ pub(super) struct Lookout {
     pub(super) watches: Watches,
     overview: Option<Arc<Overview>>,
     trouble: (Option<Error>, Option<String>),
+    was_unreadable: bool,
+    /// Why events cannot be recorded. It holds until they can.
+    settling_failure: Option<Error>,
     announced: Option<HashSet<String>>,
     postponements: u32,
 }
@@ -51,6 +56,8 @@ impl Lookout {
             watches: Watches::new(signals),
             overview: None,
             trouble: (None, None),
+            was_unreadable: false,
+            settling_failure: None,
             announced: None,
             postponements: 0,
         }
@@ -62,12 +69,13 @@ impl Lookout {
         let lock = self.keep.lock();
         match self.survey(lock.as_ref().ok(), cause, &mut look) {
             Ok(overview) => {
-                look.update.error = look.update.error.take().or_else(|| lock.as_ref().err().cloned());
+                look.update.error = self.settling_failure.clone().or_else(|| lock.as_ref().err().cloned());
                 self.note_news(overview, &mut look);
             }
-            Err(failure) => look.update.error = Some(failure),
+            Err(failure) => (look.update.error, look.is_unreadable) = (Some(failure), true),
         }
-        let has_recovered = self.trouble.0.is_some() && look.update.error.is_none();
+        let has_recovered =
+            std::mem::replace(&mut self.was_unreadable, look.is_unreadable) && !look.is_unreadable;
         if has_recovered || (cause == Cause::Poll && look.update.overview.is_some()) {
             self.watches.start_over();
         }
@@ -105,10 +113,10 @@ impl Lookout {
         let mut plans = keep.update_mounts(lock, &inventory)?;
         report.add_mounts(&plans);
         if matches!(cause, Cause::Start | Cause::Settled) {
-            match self.settle(lock, &inventory, &mut report) {
-                Ok(wait) => look.settle_again_in = wait,
-                Err(failure) => look.update.error = Some(failure),
-            }
+            (look.settle_again_in, self.settling_failure) = match self.settle(lock, &inventory, &mut report) {
+                Ok(wait) => (wait, None),
+                Err(failure) => (None, Some(failure)),
+            };
             // The cycle may have written markers, and its chores may have changed the mounts.
             inventory = keep.scan()?;
             plans = keep.update_mounts(lock, &inventory)?;
@@ -141,8 +149,9 @@ impl Lookout {
     }
 
     fn note_news(&mut self, overview: Overview, look: &mut Look) {
-        look.has_slow_chores =
-            overview.prune_after_days.is_some() || overview.inventory.skills.iter().any(Skill::is_draft);
+        look.has_slow_chores = self.settling_failure.is_some()
+            || overview.prune_after_days.is_some()
+            || overview.inventory.skills.iter().any(Skill::is_draft);
         let announced = self
             .announced
             .replace(overview.events.iter().map(|event| event.id.clone()).collect())
@@ -157,7 +166,9 @@ impl Lookout {
             self.overview = Some(Arc::new(overview));
             look.update.overview.clone_from(&self.overview);
         }
-        look.is_news = look.update.overview.is_some() || !look.update.changes.is_empty();
+        look.is_news = look.update.overview.is_some()
+            || !look.update.changes.is_empty()
+            || !look.update.notes.is_empty();
     }
 
     /// What matters besides the library's own folders. We write some of these ourselves.
@@ -165,6 +176,9 @@ impl Lookout {
         let layout = &self.keep.layout;
         let connected =
             self.overview.iter().flat_map(|overview| &overview.agents).filter(|agent| agent.connected);
+        let unreadable = self.overview.iter().flat_map(|overview| &overview.inventory.unreadable);
+        let missing_targets =
+            unreadable.filter_map(|link| Some(link.parent()?.join(read::link_target(link).ok()?)));
         let fixed = [
             layout.root.clone(),
             layout.plugins(),
@@ -178,6 +192,7 @@ impl Lookout {
             .into_iter()
             .chain([LEGACY_CONFIG, LEGACY_STATE].map(|file| layout.absolute(file)))
             .chain(connected.filter_map(|agent| agent.path.clone()))
+            .chain(missing_targets)
             .collect()
     }
 }

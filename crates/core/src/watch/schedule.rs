@@ -98,7 +98,7 @@ impl Schedule {
             // Drafts and the age of archive entries change without the overview showing it.
             self.settled = look.has_slow_chores.then_some(now + SETTLING);
         }
-        self.poll = now + if look.update.error.is_some() { RETRY } else { self.poll_interval };
+        self.poll = now + if look.is_unreadable { RETRY } else { self.poll_interval };
     }
 
     fn unsettle(&mut self, now: Instant) {

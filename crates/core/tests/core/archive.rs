@@ -125,3 +125,30 @@ fn an_edited_record_cannot_steer_a_restore_out_of_the_library() {
     done(keep.restore("arc-x", ask()));
     assert_eq!((ids(&keep), home.has("outside")), (vec!["a".into()], false));
 }
+
+#[test]
+fn a_categorys_last_skill_leaves_no_draft_behind() {
+    let home = Home::default();
+    let (keep, before) = (open(home.skills(&["kit/writing/edit"])), home.tree("@"));
+    assert_eq!((done(keep.uninstall(&["edit"], None, ask())).events.len(), ids(&keep)), (1, vec![]));
+    assert_eq!((done(keep.restore("edit", ask())).events.len(), home.tree("@")), (1, before));
+}
+
+#[test]
+fn a_stray_file_hides_no_entry() {
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/a"]));
+    done(keep.uninstall(&["a"], None, ask()));
+    home.file("@.archive/kit/Thumbs.db", "");
+    assert_eq!(done(keep.restore("a", ask())).ids, ["kit/a"]);
+}
+
+#[test]
+fn what_was_moved_back_by_hand_or_leads_nowhere_can_be_uninstalled() {
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/a"]).link("@gone", "nowhere"));
+    done(keep.uninstall(&["a"], None, ask()));
+    home.rename("@.archive/kit/skills/a", "@kit/skills/a");
+    assert_eq!(done(keep.uninstall(&["a", "gone"], None, ask())).ids, ["kit/a", "gone"]);
+    assert_eq!((keep.archive().unwrap().len(), problems(&keep)), (2, vec![]));
+}

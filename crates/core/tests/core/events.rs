@@ -158,3 +158,37 @@ fn a_checkout_that_is_away_has_not_been_removed() {
     assert_eq!(cycle(&open(home.rename("drive", "unplugged"))), [""; 0]);
     assert_eq!(cycle(&open(home.rename("unplugged", "drive"))), [""; 0]);
 }
+
+#[test]
+fn only_a_dependency_that_is_really_gone_is_marked() {
+    let home = Home::default();
+    home.skills(&["kit/base", "kit/near", "kit/far"])
+        .needs("kit/near", "base", "")
+        .needs("kit/far", "remote", "");
+    cycle(&open(home.skill_at("drive/skills/remote").link("@linked", "drive")));
+    let report = done(open(home.rename("drive", "unplugged").remove("@kit/skills/base")).run_cycle(ask()));
+    assert!(report.notes[0].contains("cannot be followed"));
+    assert!(home.has("@kit/skills/near/TODO_BROKEN_DEP") && !home.has("@kit/skills/far/TODO_BROKEN_DEP"));
+}
+
+#[test]
+fn a_draft_that_becomes_a_category_has_not_been_removed() {
+    let home = Home::default();
+    cycle(&open(home.skills(&["kit/a"])));
+    cycle(&open(home.folder("@kit/skills/writing")));
+    let keep = open(home.skills(&["kit/writing/edit"]));
+    cycle(&keep);
+    assert_eq!(
+        (waiting(&keep), home.names("@kit/skills/writing")),
+        (vec!["New skill: kit/writing/edit".into()], vec!["edit".into()])
+    );
+}
+
+#[test]
+fn notes_written_in_a_marker_outlive_it() {
+    let (home, marker) = (Home::default(), "@kit/skills/new/TODO_NEWSKILL");
+    cycle(&open(home.skills(&["kit/a"])));
+    cycle(&open(home.folder("@kit/skills/new")));
+    cycle(&open(home.file(marker, home.read(marker) + "my plan\n").skills(&["kit/new"])));
+    assert!(!home.has(marker) && home.read(&format!("{marker}.notes")).ends_with("my plan\n"));
+}

@@ -27,7 +27,9 @@ fn a_handwritten_skill_or_foreign_link_is_untouched_and_a_conflict() {
     home.link(".claude/skills/linked", "elsewhere")
         .link(".claude/skills/broken", "nowhere")
         .file(".claude/skills/FILE", "x");
-    home.link(".claude/skills/my-alias", "@kit/skills/gone").link(".claude/skills/kit", "@kit");
+    home.link(".claude/skills/my-alias", "@kit/skills/gone")
+        .link(".claude/skills/kit", "@kit")
+        .folder("@kit/.claude-plugin");
     let (keep, before) = (open(&home), home.tree(".claude"));
 
     let report = done(keep.connect(&["claude-code"], ask()));
@@ -154,4 +156,23 @@ fn connections_belong_to_one_library_and_outlive_its_runtime_folder() {
     home.remove(".skillkeep/runtime").remove(".claude");
     done(keep.mount(false, ask()));
     assert_eq!(home.names(CLAUDE), ["a"]);
+}
+
+#[test]
+fn a_one_skill_bundle_that_grows_keeps_no_stale_link() {
+    let home = Home::default();
+    let keep = connected(home.skill_at("@solo"));
+    home.rename("@solo/SKILL.md", "@solo/skills/solo/SKILL.md");
+    done(keep.mount(false, ask()));
+    assert_eq!(std::fs::read_link(home.path(".claude/skills/solo")).unwrap(), home.path("@solo/skills/solo"));
+}
+
+#[test]
+fn the_users_own_links_into_the_library_stay_and_displace_nothing() {
+    let home = Home::default();
+    let keep = connected(home.skills(&["kit/a", "kit/b"]).link(".claude/skills/a", "@kit/skills/a"));
+    home.link(".claude/skills/alias", "@kit/skills/b");
+    assert_eq!(done(keep.mount(false, ask())).changes, []);
+    done(keep.disconnect(&["claude-code"], ask()));
+    assert_eq!(home.names(CLAUDE), ["a", "alias"]);
 }

@@ -64,3 +64,35 @@ fn consent_is_needed_only_for_references_that_would_break() {
     assert_eq!(broken(keep.rename("base", "root", ask())), ["b/bare", "b/exact"]);
     done(keep.rename("b", "c", ask()));
 }
+
+#[test]
+fn a_manifests_list_follows_however_it_is_spelled() {
+    let (home, manifest) = (Home::default(), "@kit/.claude-plugin/plugin.json");
+    let keep = open(
+        home.skill_at("@kit/tool")
+            .skill_at("@kit/other")
+            .file(manifest, r#"{"name": "tool", "skills": ["tool", "./other/"]}"#),
+    );
+    done(keep.rename("kit/tool", "better", ask()));
+    done(keep.move_skills(&["other"], "new", ask()));
+    assert_eq!(
+        (home.read(manifest).as_str(), problems(&keep)),
+        (r#"{"name": "tool", "skills": ["./better"]}"#, vec![])
+    );
+}
+
+#[test]
+fn renaming_a_starter_is_not_editing_it() {
+    let home = Home::default();
+    let keep = connected(&home);
+    done(keep.create_bundle("garden", ask()));
+    done(keep.rename("overview", "intro", ask()));
+    assert_eq!(home.names(CLAUDE), [""; 0]);
+}
+
+#[test]
+fn in_a_cycle_a_skill_is_not_its_own_dependent() {
+    let home = Home::default();
+    let keep = open(home.skills(&["k/a", "k/b"]).needs("k/a", "b", "").needs("k/b", "a", ""));
+    assert_eq!(done(keep.rename("a", "z", dry())).impact.required, ["k/b"]);
+}

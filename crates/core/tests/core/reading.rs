@@ -93,3 +93,16 @@ fn saving_settings_keeps_unknown_keys_and_a_link_to_them() {
     let saved: serde_json::Value = serde_json::from_str(&home.read("dotfiles/settings.json")).unwrap();
     assert_eq!((&saved["later"][0], &saved["format"]), (&1.into(), &1.into()));
 }
+
+#[test]
+fn pasted_and_hand_edited_files_read_as_meant_with_a_problem() {
+    let home = Home::default();
+    home.skills(&["kit/group/a", "kit/group/b"])
+        .file("@kit/skills/group/a/dashboard.yaml", "```yaml\ntitle:\u{a0}Mine\n```\n");
+    let keep =
+        open(home.file("@kit/plugin.json", "{\n\t// chosen\n\t\"skills\": [\"./skills/group/a\",],\n}"));
+    assert_eq!(
+        (ids(&keep), skill(&keep, "a").title.unwrap().as_str(), problems(&keep).len()),
+        (vec!["kit/group/a".into()], "Mine", 2)
+    );
+}

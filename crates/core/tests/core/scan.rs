@@ -188,3 +188,9 @@ fn only_the_default_library_is_made_on_first_use() {
     assert_eq!(ids(&open(&home)), [""; 0]);
     assert!(home.has("@"));
 }
+
+#[test]
+fn naming_the_plugins_folder_means_its_library() {
+    let home = Home::default();
+    assert_eq!(ids(&Skillkeep::init(&host(&home), &home.skills(&["kit/a"]).path("@")).unwrap()), ["kit/a"]);
+}

@@ -8,7 +8,7 @@ fn quick_setup_writes_only_what_is_missing_and_mounts_at_once() {
     let home = Home::default();
     let keep = connected(
         home.file("@kit/skills/My Notes/dashboard.yaml", "title: Mine\n")
-            .file("@kit/skills/My Notes/TODO_NEWSKILL", "x"),
+            .file("@kit/skills/My Notes/TODO_NEWSKILL", ""),
     );
     assert!(matches!(undecided(keep.set_up("My Notes", None, ask())), Decision::Description { .. }));
     let description = "Use: \"quotes\" # and\n---\nname: evil $(x) \u{1b}[0m";

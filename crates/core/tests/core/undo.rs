@@ -22,7 +22,14 @@ fn undo_walks_back_through_every_kind_of_operation() {
         &|| keep.restore("box", ask()),
         &|| keep.disconnect(&["claude-code"], ask()),
     ];
-    let state = || (home.tree("@"), home.tree(".claude"));
+    // What an undo puts back in the archive is dated anew.
+    let undated = || {
+        home.tree("@")
+            .into_iter()
+            .filter(|(path, _)| !path.ends_with(".archive-meta.json"))
+            .collect::<Vec<_>>()
+    };
+    let state = || (undated(), home.tree(".claude"));
     let states: Vec<_> = operations.iter().map(|operation| (state(), done(operation()).summary)).collect();
     for (before, summary) in states.into_iter().rev() {
         assert_eq!(done(keep.undo(None, ask())).summary, format!("Undid: {summary}"));
@@ -73,4 +80,36 @@ fn edited_records_cannot_reach_outside_the_library() {
         refused(open(&home).undo(None, ask()), ErrorCode::State, "outside the library");
         assert_eq!(home.read("precious"), "mine");
     }
+}
+
+#[test]
+fn an_undone_restore_is_archived_as_of_now_and_names_dependents() {
+    let home = Home::default();
+    home.skill_at("@.archive/kit/skills/a").skills(&["kit/user"]).needs("kit/user", "a", "");
+    let keep = open(home.file(
+        "@.archive/kit/skills/a/.archive-meta.json",
+        r#"{"archived_at": "2020-01-01T00:00:00Z", "original_path": "plugins/kit/skills/a"}"#,
+    ));
+    done(keep.restore("a", ask()));
+    assert_eq!(done(keep.undo(None, ask())).impact.required, ["kit/user"]);
+    assert_eq!(done(keep.prune_archive(90, yes())).ids, [""; 0]);
+}
+
+#[test]
+fn undo_does_not_move_a_namesake() {
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/a"]));
+    done(keep.move_skills(&["a"], "new", ask()));
+    home.skill_at("a").remove("@new/skills/a").rename("a", "@new/skills/a");
+    refused(keep.undo(None, ask()), ErrorCode::State, "another folder");
+}
+
+#[test]
+fn recovery_removes_what_a_kill_left_half_written() {
+    let home = Home::default();
+    let (before, folder) = (home.skills(&["kit/a"]).tree("@"), "plugins/kit/skills/new");
+    let steps = serde_json::json!({"steps": [{"do": "create_folder", "path": folder}, {"do": "create_file", "path": format!("{folder}/SKILL.md"), "content": "whole"}]});
+    home.file(".skillkeep/runtime/journal.json", steps.to_string())
+        .file("@kit/skills/new/.skillkeep-tmp-x", "wh");
+    assert_eq!((ids(&open(&home)), home.tree("@")), (vec!["kit/a".into()], before));
 }
