@@ -8,7 +8,7 @@
   import { load } from "../state/loader.svelte";
   import { navigation } from "../state/navigation.svelte";
 
-  const ROW = 36;
+  const ROW = 44;
   const KINDS = ["required", "optional", "mention"] as const;
 
   const { id }: { id: string } = $props();
@@ -32,7 +32,7 @@
       {const note = $derived(item ? (library.isEnabled(item) ? "" : " (off)") : " (missing)")}
       <li style:height="{ROW}px">
         <button
-          class={["node", "clip", { faulty: note !== "" }]}
+          class={["node", { faulty: note !== "" }]}
           disabled={!item}
           title="{other}{note}: {side[position]?.kind}"
           onclick={() => navigation.reveal(other)}
@@ -67,7 +67,7 @@
         )}
         {@render lines(users, true)}
       {/if}
-      <div class="centre"><p class="node clip" title={id}>{lastPart(id)}</p></div>
+      <div class="centre"><p class="node" title={id}>{lastPart(id)}</p></div>
       {#if used.length > 0}
         {@render lines(used, false)}
         {@render nodes(
@@ -80,7 +80,9 @@
     <p class="cluster small">
       An arrow points at what is used:
       {#each KINDS as kind (kind)}
-        <svg width="30" height="8" aria-hidden="true"><path class={kind} d="M8 4 H30" /></svg>{kind}
+        <span class="clip">
+          <svg width="30" height="8" aria-hidden="true"><path class={kind} d="M4 4 H26" /></svg>{kind}
+        </span>
       {/each}
     </p>
   </div>
@@ -102,7 +104,11 @@
   }
   .node {
     width: 100%;
-    padding: 4px 8px;
+    max-height: 38px;
+    padding: 3px 6px;
+    overflow: hidden;
+    overflow-wrap: anywhere;
+    line-height: 15px;
     border: 1px solid var(--line-strong);
     border-radius: var(--radius);
     font-size: 12px;

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { commands, type Detail } from "../api";
+  import { countSkills } from "../library/rows";
   import { Archive, FolderInput, FolderOpen, Pencil, SquarePen } from "../parts/icons";
   import NamedIcon from "../parts/NamedIcon.svelte";
   import Switch from "../parts/Switch.svelte";
@@ -14,7 +15,7 @@
   const item = $derived(skill ?? bundle);
   const facts = $derived(
     [
-      skill ? id : `${id} · ${counted(library.index.skillsOf.get(id)?.length ?? 0, "skill")}`,
+      skill ? id : `${id} · ${counted(countSkills(library.index.skillsOf.get(id) ?? []), "skill")}`,
       detail.version && `v${detail.version.replace(/^v/, "")}`,
       detail.author,
       detail.license,

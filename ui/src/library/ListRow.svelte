@@ -46,13 +46,13 @@
   aria-rowindex={position + 1}
   aria-level={isTopLevel ? 1 : 2}
   aria-selected={isSelected}
-  aria-expanded={row.kind === "bundle" && row.count > 0 ? row.isOpen : undefined}
+  aria-expanded={row.kind === "bundle" && row.hasRows ? row.isOpen : undefined}
   onmousedown={press}
   onclick={onchoose}
   ondblclick={row.kind === "skill" ? () => openInEditor(row.id) : fold}
 >
   <div class="fold" role="gridcell">
-    {#if row.kind === "bundle" && row.count > 0}
+    {#if row.kind === "bundle" && row.hasRows}
       <button
         tabindex="-1"
         aria-label="{row.isOpen ? 'Collapse' : 'Expand'} {row.id}"

@@ -6,7 +6,7 @@ export const ROW_HEIGHT = 46;
 export type Filter = "all" | "on" | "off" | "attention";
 
 export type Row =
-  | { kind: "bundle"; id: string; bundle: Bundle; count: number; isOpen: boolean }
+  | { kind: "bundle"; id: string; bundle: Bundle; count: number; hasRows: boolean; isOpen: boolean }
   | { kind: "skill"; id: string; skill: Skill };
 
 export interface Index {
@@ -30,6 +30,11 @@ export function isUnmet(need: Need): boolean {
   return need.required && need.state !== "met";
 }
 
+/** A draft is listed, but is not a skill yet. */
+export function countSkills(skills: Skill[]): number {
+  return skills.filter((skill) => skill.status !== "draft").length;
+}
+
 export function indexOf(inventory: Inventory, agents: Agent[]): Index {
   const skillsOf = new Map<string, Skill[]>(inventory.bundles.map((bundle) => [bundle.id, []]));
   const attention = new Map<string, string>();
@@ -50,7 +55,7 @@ export function indexOf(inventory: Inventory, agents: Agent[]): Index {
     skills: new Map(inventory.skills.map((skill) => [skill.id, skill])),
     skillsOf,
     attention,
-    count: inventory.skills.filter((skill) => skill.status !== "draft").length,
+    count: countSkills(inventory.skills),
   };
 }
 
@@ -91,7 +96,15 @@ export function rowsOf(index: Index, { bundle: only, query, filter, collapsed }:
     if (skills.length === 0 && !standsAlone) continue;
     // A search must show what it found.
     const isOpen = isOneSkill || words.length > 0 || !collapsed.has(bundle.id);
-    if (!isOneSkill) rows.push({ kind: "bundle", id: bundle.id, bundle, count: all.length, isOpen });
+    if (!isOneSkill)
+      rows.push({
+        kind: "bundle",
+        id: bundle.id,
+        bundle,
+        count: countSkills(all),
+        hasRows: all.length > 0,
+        isOpen,
+      });
     if (isOpen) for (const skill of skills) rows.push({ kind: "skill", id: skill.id, skill });
   }
   return rows;

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Skill } from "../api";
+  import { countSkills } from "../library/rows";
   import { Archive, Bell, Bot, Library, Plus, Search, SettingsIcon } from "../parts/icons";
   import NamedIcon from "../parts/NamedIcon.svelte";
   import { MODIFIER } from "../parts/words";
@@ -84,7 +85,7 @@
         >
           <NamedIcon name={bundle.icon} />
           <span class="grow clip">{bundle.title}</span>
-          <span class="small">{library.isOn(bundle.id) ? skills.length || "" : "off"}</span>
+          <span class="small">{library.isOn(bundle.id) ? countSkills(skills) || "" : "off"}</span>
         </button>
         <ul>
           {#each skills.filter((skill) => skill.hub !== null) as primary (primary.id)}

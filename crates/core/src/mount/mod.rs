@@ -1,6 +1,6 @@
 //! Keeps agents' folders in step with the library.
 //!
-//! Mounts are derived from a scan and hold nothing of the user's, so they need no journal: each
+//! Mounts are derived from a scan and hold nothing of the user's, so they need no journal or sync: each
 //! link is made or removed in one call, and the next run finishes whatever this one could not.
 
 pub(crate) mod connect;
@@ -68,5 +68,4 @@ pub(crate) fn apply(_lock: &WriteLock, plan: &mut FolderPlan) {
             failed: true,
         });
     }
-    write::sync_folder(folder);
 }

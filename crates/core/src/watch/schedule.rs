@@ -7,9 +7,9 @@ use tokio::time::Instant;
 use super::look::Look;
 
 /// A burst of notifications is over once there has been none for this long,
-const QUIET: Duration = Duration::from_millis(30);
+const QUIET: Duration = Duration::from_millis(20);
 /// or once it has lasted this long.
-const LONGEST_BURST: Duration = Duration::from_millis(120);
+const LONGEST_BURST: Duration = Duration::from_millis(100);
 /// How long the library must be still before changes become events.
 pub(super) const SETTLING: Duration = Duration::from_millis(1500);
 /// A file that is written without pause must not hold back the events of other skills for ever.
