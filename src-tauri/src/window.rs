@@ -44,11 +44,15 @@ pub struct ErrandWaiting;
 /// Kept here because the window may not exist yet, let alone be listening.
 static ERRAND: Mutex<Option<Errand>> = Mutex::new(None);
 
+/// A window that is on its way shows waiting events by itself, so they need no notification.
+static IS_OPENING: AtomicBool = AtomicBool::new(false);
+
 pub fn memory() -> TauriPlugin<Wry> {
     tauri_plugin_window_state::Builder::new().with_state_flags(REMEMBERED).build()
 }
 
 pub fn show(app: &AppHandle) {
+    IS_OPENING.store(true, Ordering::Relaxed);
     let handle = app.clone();
     // Building a window inside an event handler deadlocks on Windows.
     tauri::async_runtime::spawn(async move {
@@ -56,6 +60,7 @@ pub fn show(app: &AppHandle) {
             Some(window) => window.unminimize().and_then(|()| window.set_focus()),
             None => create(&handle),
         };
+        IS_OPENING.store(false, Ordering::Relaxed);
         shown.unwrap_or_else(|cause| tracing::error!(%cause, "cannot show the window"));
     });
 }
@@ -72,7 +77,8 @@ pub fn take_errand() -> Option<Errand> {
 
 /// Whether the user can see the window.
 pub fn is_on_screen(app: &AppHandle) -> bool {
-    app.get_webview_window(LABEL).is_some_and(|window| !window.is_minimized().unwrap_or(false))
+    IS_OPENING.load(Ordering::Relaxed)
+        || app.get_webview_window(LABEL).is_some_and(|window| !window.is_minimized().unwrap_or(false))
 }
 
 /// Carries on without a window for as long as the tray icon can be seen.

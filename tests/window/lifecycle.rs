@@ -144,3 +144,14 @@ fn skills_are_renamed_moved_archived_and_migrated() {
     window.press(DIALOG, "Delete for good");
     wait_until("the deletion", || home.names("@.archive").is_empty());
 }
+
+#[test]
+fn what_changed_while_it_was_closed_is_announced_at_the_start() {
+    let home = home_with(&["kit/a"]);
+    open(&home).run_cycle(Options::default()).unwrap();
+    home.remove("@kit/skills/a");
+    let desktop = Desktop::new(home);
+    let window = Window::open(&desktop);
+    window.press(TOASTS, "Review");
+    window.see("//body", "Skill removed: kit/a");
+}

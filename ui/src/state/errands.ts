@@ -1,4 +1,5 @@
 import { commands, type Errand, events, type LibraryEvent } from "../api";
+import { counted } from "../parts/words";
 import { acknowledge, flip } from "./changes";
 import { library } from "./library.svelte";
 import { navigation } from "./navigation.svelte";
@@ -10,17 +11,23 @@ export async function connect(): Promise<void> {
     events.view.listen(({ payload }) => library.accept(payload)),
     events.filesChanged.listen(() => library.touch()),
     events.errandWaiting.listen(() => void takeErrand()),
-    events.announcement.listen(({ payload: { text, errand } }) => {
-      const event = eventOf(errand);
-      toasts.show({
-        text,
-        tone: "news",
-        actions: [{ label: event ? verbFor(event) : "Review", run: () => run(errand) }],
-      });
-    }),
+    events.announcement.listen(({ payload }) => announce(payload.text, payload.errand)),
   ]);
   library.accept(await commands.view());
-  await takeErrand();
+  // What was announced before this page could listen is still waiting.
+  const isAnnounced = (await takeErrand()) || toasts.shown.length > 0;
+  if (!isAnnounced && library.waiting.length > 0) {
+    announce(`${counted(library.waiting.length, "change")} to review`, { kind: "activity" });
+  }
+}
+
+function announce(text: string, errand: Errand): void {
+  const event = eventOf(errand);
+  toasts.show({
+    text,
+    tone: "news",
+    actions: [{ label: event ? verbFor(event) : "Review", run: () => run(errand) }],
+  });
 }
 
 /** The id of the skill or bundle that an event is about. */
@@ -56,9 +63,10 @@ function eventOf(errand: Errand): LibraryEvent | undefined {
     : undefined;
 }
 
-async function takeErrand(): Promise<void> {
+async function takeErrand(): Promise<boolean> {
   const errand = await commands.takeErrand();
   if (errand) run(errand);
+  return errand !== null;
 }
 
 function run(errand: Errand): void {

@@ -20,14 +20,14 @@ const PLACES: [&str; 22] = [
 const HTTP_METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
 pub(crate) fn find(text: &str) -> BTreeSet<Mention<'_>> {
-    let found = text.match_indices([':', '/']).filter_map(|(at, sign)| {
+    let found = memchr::memchr2_iter(b':', b'/', text.as_bytes()).filter_map(|at| {
         let (before, rest) = (&text[..at], &text[at + 1..]);
         let name = rest[..rest.find(|letter| !is_name_letter(letter)).unwrap_or(rest.len())]
             .trim_end_matches(['-', '_']);
         let after = &rest[name.len()..];
         if name.is_empty() {
             None
-        } else if sign == ":" {
+        } else if text[at..].starts_with(':') {
             let plugin = &before[before.trim_end_matches(is_name_letter).len()..];
             (!plugin.is_empty()).then_some(Mention::Qualified { plugin, skill: name })
         } else if before.ends_with("..") {

@@ -118,7 +118,9 @@ impl Skillkeep {
             Ok(())
         };
         let marked = self.lock_unless_dry(options).and_then(|lock| match lock {
-            Some(lock) => events::update(&lock, mark),
+            Some(lock) => {
+                events::update(&lock, mark).and_then(|()| self.update_mounts(&lock, &*self.scan()?).map(drop))
+            }
             None => mark(&mut events::read(&self.layout)?),
         });
         marked.map_err(|failure| failure.during("acknowledging events"))?;

@@ -68,15 +68,15 @@ impl Skillkeep {
                 Some(path) => format!("Set the folder of {id} to {}", path.display()),
                 None => format!("Forgot the folder of {id}"),
             };
-            let report =
-                self.reconnect(lock.as_ref(), &before, &after, Record { summary, ..Record::default() })?;
+            // A folder is a setting, and settings are not in the history.
+            let report = self.reconnect(lock.as_ref(), &before, &after, None)?;
             if lock.is_some() {
                 Settings::update(&self.host, |settings| {
                     choose(settings);
                     Ok(())
                 })?;
             }
-            Ok(Report { ids: vec![id.to_owned()], ..report }.into())
+            Ok(Report { summary, ids: vec![id.to_owned()], ..report }.into())
         };
         set().map_err(|failure: Error| failure.during("setting an agent's folder"))
     }
@@ -131,7 +131,8 @@ impl Skillkeep {
         let before = settings.of_library(self.root()).connections;
         let (known, mut after) = (agents::all(&self.host, &settings, &Connections::new()), before.clone());
         for change in &record.connections {
-            if before.get(&change.agent) != change.after.as_ref() {
+            if before.get(&change.agent).map(|now| &now.path) != change.after.as_ref().map(|then| &then.path)
+            {
                 return Err(history::refusal(
                     record,
                     &format!("the connection of `{}` has changed since", change.agent),
@@ -154,7 +155,7 @@ impl Skillkeep {
             undoes: Some(record.id.clone()),
             ..Record::default()
         };
-        self.reconnect(lock, &before, &after, undo).map(Outcome::from)
+        self.reconnect(lock, &before, &after, Some(undo)).map(Outcome::from)
     }
 
     fn change_agents(
@@ -179,24 +180,24 @@ impl Skillkeep {
             format!("{verb} {names}")
         };
         let mut report =
-            self.reconnect(lock.as_ref(), &before, &after, Record { summary, ..Record::default() })?;
+            self.reconnect(lock.as_ref(), &before, &after, Some(Record { summary, ..Record::default() }))?;
         report.ids = named.iter().map(|agent| agent.id.clone()).collect();
         report.notes.extend(named.iter().filter_map(|agent| caveat(agent, &after)));
         Ok(report.into())
     }
 
     /// Goes from one set of connections to another. Links go before their connection is forgotten
-    /// and come after it is saved, so that a kill in between strands none.
+    /// and come after it is saved, so that a kill in between strands none. With a `record`, it enters the history.
     fn reconnect(
         &self,
         lock: Option<&WriteLock>,
         before: &Connections,
         after: &Connections,
-        mut record: Record,
+        record: Option<Record>,
     ) -> Result<Report> {
         let inventory = self.scan()?;
-        let mut report =
-            Report { summary: record.summary.clone(), dry_run: lock.is_none(), ..Report::default() };
+        let mut report = Report { dry_run: lock.is_none(), ..Report::default() };
+        report.summary = record.as_ref().map(|record| record.summary.clone()).unwrap_or_default();
         let mut leaving = connect::plan_leaving(&self.layout, before, after);
         let Some(lock) = lock else {
             report.add_mounts(&leaving);
@@ -213,7 +214,7 @@ impl Skillkeep {
 
         let agents: BTreeSet<&String> =
             before.keys().chain(after.keys()).filter(|id| before.get(*id) != after.get(*id)).collect();
-        record.connections = agents
+        let connections: Vec<ConnectionChange> = agents
             .into_iter()
             .map(|id| ConnectionChange {
                 agent: id.clone(),
@@ -221,9 +222,11 @@ impl Skillkeep {
                 after: after.get(id).cloned(),
             })
             .collect();
-        if !record.connections.is_empty() {
+        if !connections.is_empty() {
             self.update_library_settings(|settings| settings.connections.clone_from(after))?;
-            report.operation = Some(history::commit(lock, record, jiff::Timestamp::now())?);
+            let commit =
+                |record| history::commit(lock, Record { connections, ..record }, jiff::Timestamp::now());
+            report.operation = record.map(commit).transpose()?;
         }
         report.add_mounts(&self.update_mounts(lock, &inventory)?);
         Ok(report)

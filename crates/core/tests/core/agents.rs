@@ -54,3 +54,13 @@ fn an_agent_can_be_added_and_forgotten() {
     done(keep.set_agent("mine", None, None, ask()));
     assert!(!home.has("mine") && keep.agents().unwrap().len() == 91);
 }
+
+#[test]
+fn a_changed_folder_does_not_stand_in_the_way_of_undo() {
+    let home = Home::default();
+    let keep = connected(home.skills(&["kit/a"]));
+    done(keep.disable(&["a"], None, ask()));
+    done(keep.set_agent("claude-code", Some("~/custom".as_ref()), None, ask()));
+    done(keep.undo(None, ask()));
+    assert_eq!(home.names("custom"), ["a"]);
+}
