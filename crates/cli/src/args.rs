@@ -208,6 +208,9 @@ pub enum Command {
         /// The folder that holds those files, if not the library
         dir: Option<PathBuf>,
     },
+    /// Print a folder's content hash and tree hash
+    #[command(after_help = "Example:\n  skillkeep hash ~/.skillkeep/plugins/career")]
+    Hash { dir: PathBuf },
     /// Show or change the settings
     #[command(
         after_help = "Keys: library, editor, editor.EXTENSION, prune-after, start-at-login\n\nExamples:\n  skillkeep config set editor 'code --wait'\n  skillkeep config set prune-after 90d\n  skillkeep config unset editor.md"

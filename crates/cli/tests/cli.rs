@@ -106,6 +106,8 @@ fn json_has_the_promised_keys() {
     assert_keys(&object(&home, "agents", 0)["agents"][0], "id detected connected path");
     assert_keys(&object(&home, "impact job-search", 0), "required optional mentions");
 
+    assert_keys(&object(&home, "hash .skillkeep/plugins/career", 0), "contentHash treeHash");
+
     let decision = object(&home, "uninstall job-search", 3);
     assert_eq!(
         (&decision["decision"], &decision["dependents"]),

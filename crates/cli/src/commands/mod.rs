@@ -4,6 +4,7 @@ mod activity;
 mod agents;
 mod archive;
 mod config;
+mod hash;
 mod library;
 mod list;
 mod show;
@@ -81,6 +82,7 @@ pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
             context.change(|keep, options| keep.undo(operation.as_deref(), options))
         }
         Command::Migrate { dir } => context.change(|keep, options| keep.migrate(dir.as_deref(), options)),
+        Command::Hash { dir } => hash::run(context, &dir),
         Command::Config { action } => config::run(context, action),
         Command::Completions { shell } => {
             let mut script = Vec::new();

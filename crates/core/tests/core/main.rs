@@ -8,6 +8,7 @@ mod archive;
 mod corpus;
 mod dependencies;
 mod events;
+mod hashes;
 mod migrate;
 mod mounts;
 mod organise;
