@@ -9,6 +9,7 @@ use crate::desktop::{APP, Desktop};
 
 pub const ENTER: &str = "\u{e007}";
 pub const DOWN: &str = "\u{e015}";
+pub const DELETE: &str = "\u{e017}";
 pub const SHIFT: &str = "\u{e008}";
 pub const CONTROL: &str = "\u{e009}";
 

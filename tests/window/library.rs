@@ -135,3 +135,49 @@ fn the_corpus_is_shown_whole_and_left_unchanged_and_the_list_holds_still() {
     wait_until("the same row in the same place", || window.script(on_top) == id.as_str());
     assert!(window.has(&format!("{}[@aria-selected='true']", row(&id))));
 }
+
+#[test]
+fn the_keyboard_keeps_its_place_and_acts_only_on_what_is_shown() {
+    let desktop = Desktop::new(home_with(&["kit/a", "kit/b", "kit/c", "kit/d-one", "kit/d-two"]));
+    let (home, window) = (&desktop.home, Window::open(&desktop));
+    let selected = |id: &str| window.find(&format!("{}[@aria-selected='true']", row(id)));
+    wait_until("the list to have the focus", || {
+        window.script("return document.activeElement.role") == "treegrid"
+    });
+    window.keys(&DOWN.repeat(3));
+    selected("kit/b");
+    window.keys(DELETE);
+    window.wait_until_gone(&row("kit/b"));
+    window.keys(DOWN);
+    selected("kit/c");
+    home.rename("@kit/skills/c", "@kit/skills/renamed");
+    selected("kit/renamed");
+
+    window.chord(&[CONTROL, "a"]);
+    window.see(DETAILS, "4 selected");
+    window.fill("search", "d-");
+    window.see(DETAILS, "2 selected");
+    window.press(DETAILS, "Disable");
+    wait_until("only those two to be off", || home.names(".claude/skills") == ["a", "renamed"]);
+}
+
+#[test]
+fn settings_save_editors_and_an_agent_can_be_added() {
+    let desktop = Desktop::new(home_with(&["kit/a"]));
+    let (home, window) = (&desktop.home, Window::open(&desktop));
+    window.press(SIDEBAR, "Settings");
+    window.fill("editor", "my-editor --wait");
+    window.chord(&[CONTROL, "f"]);
+    wait_until("the editor to be saved", || {
+        home.read(".config/skillkeep/settings.json").contains("my-editor --wait")
+    });
+
+    window.press(SIDEBAR, "Agents");
+    window.press(MAIN, "Add agent");
+    window.fill("name", "Claude Code");
+    window.see(DIALOG, "in the list already");
+    window.fill("name", "Mine");
+    window.fill("folder", &format!("~/mine{ENTER}"));
+    window.press(MAIN, "Connect Mine");
+    wait_until("its link", || home.has("mine/a"));
+}

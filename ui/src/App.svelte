@@ -10,6 +10,7 @@
   import Archive from "./screens/Archive.svelte";
   import FirstRun from "./screens/FirstRun.svelte";
   import Settings from "./screens/Settings.svelte";
+  import { noteInput, rescueFocus } from "./shell/focus";
   import { onShortcut } from "./shell/shortcuts";
   import Sidebar from "./shell/Sidebar.svelte";
   import Toasts from "./shell/Toasts.svelte";
@@ -26,6 +27,11 @@
     ],
   );
 
+  $effect(() => {
+    void [library.changes, navigation.screen, navigation.dialog, toasts.shown];
+    rescueFocus();
+  });
+
   /** The web view's own menu offers Back and Reload, so it is kept for text only. */
   function onContextMenu(event: MouseEvent): void {
     const isEditing = event.target instanceof Element && event.target.matches("input, textarea");
@@ -33,7 +39,13 @@
   }
 </script>
 
-<svelte:window onkeydown={onShortcut} oncontextmenu={onContextMenu} />
+<svelte:window
+  onkeydowncapture={noteInput}
+  onpointerdowncapture={noteInput}
+  onkeyup={rescueFocus}
+  onkeydown={onShortcut}
+  oncontextmenu={onContextMenu}
+/>
 
 {#if library.view?.first_run}
   <FirstRun suggested={library.view.library} />

@@ -1,6 +1,6 @@
 //! The user's settings, and each library's connections on this machine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,8 @@ pub(crate) struct Settings {
     pub(crate) preferences: Preferences,
     /// Agents that the user added or moved, by id.
     pub(crate) agents: BTreeMap<String, AgentChoice>,
+    /// Folders that agents had before. Undo goes back only to these, never to one that a record merely claims.
+    pub(crate) former_folders: BTreeSet<PathBuf>,
     /// By the library's real path.
     pub(crate) libraries: BTreeMap<PathBuf, LibrarySettings>,
     /// Keys of other releases, kept as they are.

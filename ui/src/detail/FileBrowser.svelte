@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { tick } from "svelte";
   import type { Document, FileEntry } from "../api";
   import Empty from "../parts/Empty.svelte";
   import { FileIcon, Link } from "../parts/icons";
@@ -17,25 +18,33 @@
 
   let { files, file = $bindable(), read, onedit }: Props = $props();
   let shown = $state(AT_ONCE);
+  let holder: HTMLElement | undefined = $state();
+
+  /** The button that was pressed goes away, so the focus moves to what took its place. */
+  async function show(path: string | null): Promise<void> {
+    file = path;
+    await tick();
+    holder?.querySelector("button")?.focus();
+  }
 </script>
 
 {#if file !== null}
   {const path = $derived(file)}
-  <div class="stack">
+  <div class="stack" bind:this={holder}>
     <div class="cluster">
-      <button class="link" onclick={() => (file = null)}>All files</button>
+      <button class="link" onclick={() => show(null)}>All files</button>
       <span class="grow soft">/ {path}</span>
       {#if onedit}<button class="button" onclick={() => onedit(path)}>Edit</button>{/if}
     </div>
-    <FileView read={() => read(path)} onfollow={(next) => (file = next)} />
+    <FileView read={() => read(path)} onfollow={show} />
   </div>
 {:else if files.length === 0}
   <Empty title="This folder is empty" />
 {:else}
-  <ul>
+  <ul bind:this={holder}>
     {#each files.slice(0, shown) as entry (entry.path)}
       <li>
-        <button class="file" onclick={() => (file = entry.path)}>
+        <button class="file" onclick={() => show(entry.path)}>
           {#if entry.linked_to}<Link size={14} />{:else}<FileIcon size={14} />{/if}
           <span class="grow clip">{entry.path}</span>
           {#if entry.executable}<span class="badge">executable</span>{/if}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import { type Agent, commands } from "../api";
+  import Notice from "../parts/Notice.svelte";
   import { perform, submit } from "../state/changes";
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";
@@ -21,6 +22,8 @@
         .join("-"),
   );
 
+  const namesake = $derived(agent ? undefined : library.overview?.agents.find((known) => known.id === id));
+
   async function browse(): Promise<void> {
     folder = (await commands.pickFolder("Choose the agent's skills folder")) ?? folder;
   }
@@ -36,13 +39,20 @@
 
 <Modal
   title={agent ? `Folder of ${agent.name}` : "Add an agent"}
-  action={{ label: agent ? "Save" : "Add", run: save, isDisabled: !id || !folder.trim() }}
+  action={{
+    label: agent ? "Save" : "Add",
+    run: save,
+    isDisabled: !id || namesake !== undefined || !folder.trim(),
+  }}
 >
   {#if !agent}
     <label class="field">
       Name <input class="input" name="name" autocomplete="off" data-first bind:value={name} />
     </label>
   {/if}
+  {#if namesake}<Notice
+      text="{namesake.name} is in the list already; you can change its folder there."
+    />{/if}
   <div class="folder">
     <label class="field grow">
       The folder it loads skills from

@@ -53,8 +53,8 @@
         <Dialog.Title><h1 class="grow">{title}</h1></Dialog.Title>
         <div class="body stack">
           {@render children()}
-          <FailureNotice {failure} />
         </div>
+        {#if failure}<div class="failure"><FailureNotice {failure} /></div>{/if}
         <footer class="cluster">
           <Dialog.Close type="button" class="button quiet">{cancel}</Dialog.Close>
           <span class="grow"></span>
@@ -87,6 +87,9 @@
     padding: 4px 20px 18px;
     overflow-y: auto;
     overflow-wrap: anywhere;
+  }
+  .failure {
+    padding: 0 20px 14px;
   }
   footer {
     gap: 8px;

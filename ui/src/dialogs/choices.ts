@@ -25,12 +25,14 @@ const SCREENS: Record<Screen, string> = {
 export function choicesFor(query: string): Choice[] {
   const words = wordsOf(query);
   const [verb, ...rest] = words;
-  // Typing a skill's name must find the skill, not "Uninstall" followed by that name.
+  // Typing a skill's name must find the skill, not "Uninstall" or "Disconnect" with that word in it.
   const isAskedFor = ({ label }: Choice): boolean =>
     verb === undefined || label.toLowerCase().startsWith(verb);
-  const fitting = [...actionsOnSelection().filter(isAskedFor), ...actions()].filter(({ label }) =>
-    words.every((word) => label.toLowerCase().includes(word)),
-  );
+  const fitting = [
+    ...actionsOnSelection().filter(isAskedFor),
+    ...actions(),
+    ...actionsOnAgents().filter(isAskedFor),
+  ].filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
   const wantsOn = rest.length > 0 && (verb === "enable" || verb === "disable") ? verb === "enable" : null;
   const sought = wantsOn === null ? words : rest;
   if (sought.length === 0) return fitting;
@@ -53,9 +55,6 @@ export function choicesFor(query: string): Choice[] {
 }
 
 function actions(): Choice[] {
-  const agents =
-    library.overview?.agents.filter((agent) => agent.path !== null && (agent.detected || agent.connected)) ??
-    [];
   return [
     { label: "New skill", hint: `${MODIFIER}N`, run: open({ kind: "new_skill" }) },
     { label: "New bundle", hint: "", run: open({ kind: "new_bundle" }) },
@@ -65,11 +64,7 @@ function actions(): Choice[] {
       hint: "",
       run: () => (navigation.screen = screen as Screen),
     })),
-    ...agents.map(({ id, name, connected }) => ({
-      label: `${connected ? "Disconnect" : "Connect"} ${name}`,
-      hint: "agent",
-      run: () => perform({ kind: connected ? "disconnect" : "connect", agents: [id] }),
-    })),
+
     {
       label: "Collapse all bundles",
       hint: "",
@@ -83,6 +78,17 @@ function actions(): Choice[] {
     },
     { label: "Refresh", hint: `${MODIFIER}R`, run: () => commands.refresh() },
   ];
+}
+
+function actionsOnAgents(): Choice[] {
+  const agents =
+    library.overview?.agents.filter((agent) => agent.path !== null && (agent.detected || agent.connected)) ??
+    [];
+  return agents.map(({ id, name, connected }) => ({
+    label: `${connected ? "Disconnect" : "Connect"} ${name}`,
+    hint: "agent",
+    run: () => perform({ kind: connected ? "disconnect" : "connect", agents: [id] }),
+  }));
 }
 
 function actionsOnSelection(): Choice[] {

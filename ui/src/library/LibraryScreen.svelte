@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { untrack } from "svelte";
   import { commands } from "../api";
   import DetailPane from "../detail/DetailPane.svelte";
   import Selection from "../detail/Selection.svelte";
@@ -6,6 +7,7 @@
   import { Library, Plus, Search } from "../parts/icons";
   import Notice from "../parts/Notice.svelte";
   import { counted, MODIFIER } from "../parts/words";
+  import { subjectOf } from "../state/errands";
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";
   import { toasts } from "../state/toasts.svelte";
@@ -37,6 +39,29 @@
       label: `Attention${library.index.attention.size ? ` ${library.index.attention.size}` : ""}`,
     },
   ] as const);
+
+  // Acting on several rows must not reach those that a search or filter has since hidden.
+  $effect(() => {
+    void [navigation.query, navigation.filter, bundle];
+    untrack(() => {
+      const visible = new Set(rows.map((row) => row.id));
+      if (navigation.selection.length > 1)
+        navigation.selection = navigation.selection.filter((id) => visible.has(id));
+    });
+  });
+
+  // The selection follows a skill that is renamed, by whatever means.
+  $effect(() => {
+    const renames = library.overview?.events.filter((event) => event.old_id !== null) ?? [];
+    const follow = (id: string): string => {
+      const rename = library.has(id)
+        ? undefined
+        : renames.findLast((event) => `${id}/`.startsWith(`${event.old_id}/`));
+      const renamed = rename?.old_id ? subjectOf(rename) + id.slice(rename.old_id.length) : id;
+      return library.has(renamed) ? renamed : id;
+    };
+    untrack(() => (navigation.selection = navigation.selection.map(follow)));
+  });
 
   function onSearchKey(event: KeyboardEvent): void {
     if (event.key === "Escape") navigation.query = "";
@@ -76,6 +101,7 @@
         <Search size={14} />
         <input
           id="search"
+          data-home
           class="input"
           aria-label="Search skills"
           placeholder={bundle ? `Search in ${bundle}` : "Search skills"}

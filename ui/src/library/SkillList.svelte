@@ -15,6 +15,8 @@
   let list: VListHandle | undefined = $state();
   /** The row that the keys act from. */
   let cursorId: string | undefined = $state();
+  /** Where the cursor last was, so that the keys carry on from a row that has gone. */
+  let lastCursor = 0;
   let shown: { rows: Row[]; narrowing: string } | undefined;
 
   const selected = $derived(new Set(navigation.selection));
@@ -50,8 +52,10 @@
       const scrolled = list.getScrollOffset();
       const top = Math.floor(scrolled / ROW_HEIGHT);
       const moved = now.rows.findIndex((row) => row.id === before.rows[top]?.id);
-      if (before.narrowing !== now.narrowing) void tick().then(() => list?.scrollTo(0));
-      else if (scrolled > 0 && moved >= 0 && moved !== top)
+      if (before.narrowing !== now.narrowing) {
+        lastCursor = 0;
+        void tick().then(() => list?.scrollTo(0));
+      } else if (scrolled > 0 && moved >= 0 && moved !== top)
         void tick().then(() => list?.scrollTo(scrolled + (moved - top) * ROW_HEIGHT));
     });
   });
@@ -61,6 +65,11 @@
     if (position < 0) return;
     navigation.wanted = null;
     untrack(() => list?.scrollToIndex(position, { align: "center" }));
+    requestAnimationFrame(() => grid?.focus());
+  });
+
+  $effect(() => {
+    if (cursor >= 0) lastCursor = cursor;
   });
 
   function choose(id: string, { extend, toggle }: { extend: boolean; toggle: boolean }): void {
@@ -86,10 +95,10 @@
     const row = rows[cursor];
     const bundle = row?.kind === "skill" ? row.skill.bundle : row?.id;
     const moves: Record<string, number | undefined> = {
-      ArrowDown: cursor + 1,
-      ArrowUp: cursor - 1,
-      PageDown: cursor + PAGE,
-      PageUp: cursor - PAGE,
+      ArrowDown: cursor < 0 ? lastCursor : cursor + 1,
+      ArrowUp: lastCursor - 1,
+      PageDown: lastCursor + PAGE,
+      PageUp: lastCursor - PAGE,
       Home: 0,
       End: rows.length,
     };
@@ -120,6 +129,7 @@
   bind:this={grid}
   class="grid"
   role="treegrid"
+  data-home
   aria-label="Skills"
   aria-multiselectable="true"
   aria-rowcount={rows.length}
@@ -148,8 +158,8 @@
     min-height: 0;
     outline: none;
   }
-  .grid:focus-visible :global(.cursor),
-  .grid:focus-visible:not([aria-activedescendant]) {
+  :global([data-keyboard]) .grid:focus :global(.cursor),
+  :global([data-keyboard]) .grid:focus:not([aria-activedescendant]) {
     outline: 2px solid var(--accent);
     outline-offset: -2px;
   }

@@ -9,7 +9,7 @@
   }: { title: string; text?: string; actions?: Snippet; children: Snippet } = $props();
 </script>
 
-<div class="scroller">
+<div class="scroller" tabindex="-1" data-home>
   <div class="page stack">
     <header>
       <div class="grow">
@@ -26,6 +26,7 @@
   .scroller {
     flex: 1;
     overflow-y: auto;
+    outline: none;
   }
   .page {
     gap: 22px;

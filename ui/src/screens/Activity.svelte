@@ -1,6 +1,7 @@
 <script lang="ts">
   import { commands, type LibraryEvent } from "../api";
   import FailureNotice from "../parts/FailureNotice.svelte";
+  import Message from "../parts/Message.svelte";
   import Page from "../parts/Page.svelte";
   import { counted, when } from "../parts/words";
   import { acknowledge, perform, undo } from "../state/changes";
@@ -81,7 +82,7 @@
       {#each history.value?.slice(0, shown) ?? [] as operation (operation.id)}
         <li>
           <div class={["grow", { soft: operation.undone_by }]}>
-            {library.tilde(operation.summary)}
+            <Message text={operation.summary} />
             <p class="small">{when(operation.timestamp)}{operation.automatic ? " · automatic" : ""}</p>
           </div>
           {#if operation.undone_by}<span class="badge">undone</span>{/if}

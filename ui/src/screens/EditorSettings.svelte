@@ -7,32 +7,29 @@
   let extension = $state("");
   let command = $state("");
 
+  const typedEnding = $derived(
+    extension
+      .trim()
+      .toLowerCase()
+      .replace(/^\*?\./, ""),
+  );
   const offers = $derived([{ name: "System default", command: null }, ...settings.detected_editors]);
 
   function setEditor(editor: string | null): void {
     onsave(commands.setEditors(editor, settings.editors_by_extension));
   }
 
-  function setFor(ending: string, editor: string | null): void {
+  function setFor(ending: string, editor: string | null): Promise<unknown> {
     const others = Object.entries(settings.editors_by_extension).filter(([other]) => other !== ending);
-    onsave(
-      commands.setEditors(
-        settings.editor,
-        Object.fromEntries(editor ? [...others, [ending, editor]] : others),
-      ),
+    return commands.setEditors(
+      settings.editor,
+      Object.fromEntries(editor ? [...others, [ending, editor]] : others),
     );
   }
 
   function add(event: Event): void {
     event.preventDefault();
-    setFor(
-      extension
-        .trim()
-        .toLowerCase()
-        .replace(/^\*?\./, ""),
-      command.trim(),
-    );
-    [extension, command] = ["", ""];
+    onsave(setFor(typedEnding, command.trim()).then(() => ([extension, command] = ["", ""])));
   }
 </script>
 
@@ -75,7 +72,7 @@
         <button
           class="button quiet square"
           aria-label="Remove the editor for .{ending}"
-          onclick={() => setFor(ending, null)}
+          onclick={() => onsave(setFor(ending, null))}
         >
           <X size={14} />
         </button>
@@ -96,7 +93,7 @@
         spellcheck="false"
         bind:value={command}
       />
-      <button class="button" disabled={!extension.trim() || !command.trim()}>Add</button>
+      <button class="button" disabled={!typedEnding || !command.trim()}>Add</button>
     </form>
   </div>
 </section>

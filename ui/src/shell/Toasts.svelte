@@ -53,7 +53,7 @@
     z-index: 5;
     display: grid;
     gap: 8px;
-    width: 400px;
+    width: min(400px, 40vw);
   }
   .toast {
     display: flex;

@@ -21,6 +21,8 @@ export function onShortcut(event: KeyboardEvent): void {
   };
   if (!actions[key]) return;
   event.preventDefault();
+  // A field that is removed while it has the focus never reports its change.
+  if (isEditing && event.target instanceof HTMLElement && navigation.dialog === null) event.target.blur();
   actions[key]();
 }
 

@@ -22,7 +22,7 @@ class Toasts {
     const isRoutine = (other: Toast): boolean => !other.tone && !other.details?.length;
     const kept = this.shown.filter((other) => other.text !== toast.text && !isRoutine(other));
     this.shown = [...kept, toast].slice(-MOST_SHOWN);
-    if (toast.tone !== "error") this.expire(toast, isRoutine(toast) ? BRIEF_MILLISECONDS : LONG_MILLISECONDS);
+    this.expire(toast, isRoutine(toast) ? BRIEF_MILLISECONDS : LONG_MILLISECONDS);
   }
 
   fail = (thrown: unknown): void => {

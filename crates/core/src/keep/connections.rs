@@ -9,9 +9,8 @@ use crate::agents::{self, Agent};
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
 use crate::lifecycle::history::{self, ConnectionChange, Record};
-use crate::lifecycle::names::Name;
 use crate::mount::{self, connect, plan};
-use crate::settings::{AgentChoice, Connections, Settings};
+use crate::settings::{Connections, Settings};
 use crate::words::{counted, listed};
 
 impl Skillkeep {
@@ -31,54 +30,6 @@ impl Skillkeep {
         };
         self.change_agents(ids, options, "Disconnected", remove)
             .map_err(|failure| failure.during("disconnecting"))
-    }
-
-    /// Gives an agent another folder, or adds an agent. With no folder, the agent goes back to its
-    /// default, and one that the user added is forgotten. Mounts move along.
-    pub fn set_agent(
-        &self,
-        id: &str,
-        folder: Option<&Path>,
-        name: Option<&str>,
-        options: Options,
-    ) -> Result<Outcome> {
-        let set = || {
-            let lock = self.lock_unless_dry(options)?;
-            let mut settings = Settings::load(&self.host)?;
-            let choice = folder.map(|folder| self.agent_choice(&settings, id, folder, name)).transpose()?;
-            let before = settings.of_library(self.root()).connections;
-            let choose = |settings: &mut Settings| match choice.clone() {
-                Some(choice) => drop(settings.agents.insert(id.to_owned(), choice)),
-                None => drop(settings.agents.remove(id)),
-            };
-            if choice.is_none() {
-                agents::find(&agents::all(&self.host, &settings, &before), id)?;
-            }
-            choose(&mut settings);
-
-            let mut after = before.clone();
-            let agent = agents::all(&self.host, &settings, &Connections::new())
-                .into_iter()
-                .find(|agent| agent.id == id && agent.path.is_some());
-            match &agent {
-                Some(agent) if before.contains_key(id) => connect::add(&self.layout, &mut after, agent)?,
-                _ => drop(after.remove(id)),
-            }
-            let summary = match agent.and_then(|agent| agent.path) {
-                Some(path) => format!("Set the folder of {id} to {}", path.display()),
-                None => format!("Forgot the folder of {id}"),
-            };
-            // A folder is a setting, and settings are not in the history.
-            let report = self.reconnect(lock.as_ref(), &before, &after, None)?;
-            if lock.is_some() {
-                Settings::update(&self.host, |settings| {
-                    choose(settings);
-                    Ok(())
-                })?;
-            }
-            Ok(Report { summary, ids: vec![id.to_owned()], ..report }.into())
-        };
-        set().map_err(|failure: Error| failure.during("setting an agent's folder"))
     }
 
     /// Brings the mounts up to date. With `clean`, first takes our links out of every known
@@ -150,12 +101,8 @@ impl Skillkeep {
                 connect::add(&self.layout, &mut after, agent)?;
             }
         }
-        let undo = Record {
-            summary: history::summary_of_undo(record),
-            undoes: Some(record.id.clone()),
-            ..Record::default()
-        };
-        self.reconnect(lock, &before, &after, Some(undo)).map(Outcome::from)
+
+        self.reconnect(lock, &before, &after, Some(history::undo_of(record))).map(Outcome::from)
     }
 
     fn change_agents(
@@ -188,7 +135,7 @@ impl Skillkeep {
 
     /// Goes from one set of connections to another. Links go before their connection is forgotten
     /// and come after it is saved, so that a kill in between strands none. With a `record`, it enters the history.
-    fn reconnect(
+    pub(super) fn reconnect(
         &self,
         lock: Option<&WriteLock>,
         before: &Connections,
@@ -230,29 +177,6 @@ impl Skillkeep {
         }
         report.add_mounts(&self.update_mounts(lock, &inventory)?);
         Ok(report)
-    }
-
-    fn agent_choice(
-        &self,
-        settings: &Settings,
-        id: &str,
-        folder: &Path,
-        name: Option<&str>,
-    ) -> Result<AgentChoice> {
-        Name::parse(id)?;
-        let path = self.host.expand(folder);
-        if !path.is_absolute() || path.to_str().is_none() {
-            return Err(Error::new(
-                ErrorCode::InvalidInput,
-                format!("`{}` is not a full path", path.display()),
-            )
-            .with_help("start it with `~` or at the root of the disk"));
-        }
-        plan::check_folder(&self.layout, &path).map_err(|reason| {
-            Error::new(ErrorCode::InvalidInput, reason).with_help("choose another folder")
-        })?;
-        let name = name.map(str::to_owned).or_else(|| settings.agents.get(id)?.name.clone());
-        Ok(AgentChoice { path, name })
     }
 }
 

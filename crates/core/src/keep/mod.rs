@@ -1,6 +1,7 @@
 //! The one type that front ends call.
 
 mod activity;
+mod agent_folders;
 mod connections;
 #[cfg(test)]
 mod fault_tests;

@@ -123,6 +123,9 @@ impl Skillkeep {
         let undo = || {
             let lock = self.lock_unless_dry(options)?;
             let record = history::to_undo(&self.layout, id)?;
+            if let Some(change) = &record.folder {
+                return self.undo_folder(lock.as_ref(), &record, change);
+            }
             if !record.connections.is_empty() {
                 return self.undo_connections(lock.as_ref(), &record);
             }

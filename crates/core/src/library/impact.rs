@@ -101,7 +101,7 @@ pub(crate) fn of_renaming(inventory: &Inventory, new_id: impl Fn(&str) -> String
         };
         !need.providers.is_empty() && !need.providers.iter().any(|id| providers.contains(&new_id(id)))
     };
-    let mut impact = spread(inventory, &BTreeSet::new(), &is_cut);
+    let mut impact = spread(inventory, &BTreeSet::new(), is_cut);
     // A cycle leads back to what is being renamed, which is not its own dependent.
     let is_cut_itself = |skill: &Skill| skill.needs.iter().any(|need| is_cut(Item::Skill(skill), need));
     impact.required.retain(|id| new_id(id) == *id || inventory.skill(id).is_some_and(is_cut_itself));

@@ -13,7 +13,7 @@ use crate::disk::{journal, read, record, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::impact;
 use crate::library::resolve::Item;
-use crate::settings::Connection;
+use crate::settings::{AgentChoice, Connection};
 use crate::stamp;
 
 const KEPT: usize = 500;
@@ -51,7 +51,15 @@ pub(crate) struct Record {
     pub(crate) automatic: bool,
     pub(crate) permanent: bool,
     pub(crate) connections: Vec<ConnectionChange>,
+    pub(crate) folder: Option<FolderChange>,
     pub(crate) steps: Vec<Step>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct FolderChange {
+    pub(crate) agent: String,
+    pub(crate) before: Option<AgentChoice>,
+    pub(crate) after: Option<AgentChoice>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -150,7 +158,12 @@ fn lost_by_undoing<'a>(proposal: &Proposal<'a>, step: &Step) -> Option<Item<'a>>
     proposal.inventory.item(&id_at(Path::new(folder).strip_prefix(PLUGINS).ok()?)?)
 }
 
-pub(crate) fn summary_of_undo(record: &Record) -> String {
+/// The start of the record of undoing `record`.
+pub(crate) fn undo_of(record: &Record) -> Record {
+    Record { summary: summary_of_undo(record), undoes: Some(record.id.clone()), ..Record::default() }
+}
+
+fn summary_of_undo(record: &Record) -> String {
     match record.summary.strip_prefix("Undid: ") {
         Some(original) => format!("Redid: {original}"),
         None => format!("Undid: {}", record.summary.trim_start_matches("Redid: ")),

@@ -56,11 +56,16 @@ fn an_agent_can_be_added_and_forgotten() {
 }
 
 #[test]
-fn a_changed_folder_does_not_stand_in_the_way_of_undo() {
+fn a_change_of_folder_can_be_undone() {
     let home = Home::default();
     let keep = connected(home.skills(&["kit/a"]));
-    done(keep.disable(&["a"], None, ask()));
-    done(keep.set_agent("claude-code", Some("~/custom".as_ref()), None, ask()));
+    for folder in ["~/first", "~/second"] {
+        done(keep.set_agent("claude-code", Some(folder.as_ref()), None, ask()));
+    }
     done(keep.undo(None, ask()));
-    assert_eq!(home.names("custom"), ["a"]);
+    assert!(home.has("first/a") && !home.has("second"));
+    done(keep.undo(None, ask()));
+    assert!(home.has(".claude/skills/a") && !home.has("first"));
+    done(keep.undo(None, ask()));
+    assert!(!home.has(".claude"));
 }
