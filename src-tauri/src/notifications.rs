@@ -2,7 +2,7 @@
 
 use notify_rust::Notification;
 use serde::Serialize;
-use skillkeep_core::Event;
+use skillkeep_core::{Event, Update};
 use tauri::AppHandle;
 use tauri_specta::Event as _;
 
@@ -18,9 +18,31 @@ pub struct Announcement {
     pub errand: Errand,
 }
 
-pub fn announce(app: &AppHandle, events: &[Event]) {
-    let announcement = match events {
-        [] => return,
+/// What an update of the watcher has that is worth telling.
+pub fn news_in(update: &Update) -> Vec<Announcement> {
+    let strays = match &update.importable[..] {
+        [] => None,
+        [path] => Some(format!(
+            "{} has appeared in an agent's folder",
+            path.file_name().unwrap_or_default().display()
+        )),
+        many => Some(format!("{} skills have appeared in your agents' folders", many.len())),
+    };
+    let updates = match &update.updates[..] {
+        [] => None,
+        [check] => Some(format!("{} has an update", check.id)),
+        many => Some(format!("{} updates are available", many.len())),
+    };
+    let others = [(strays, Errand::Import), (updates, Errand::Updates)].into_iter();
+    of_events(&update.events)
+        .into_iter()
+        .chain(others.filter_map(|(text, errand)| Some(Announcement { text: text?, errand })))
+        .collect()
+}
+
+fn of_events(events: &[Event]) -> Option<Announcement> {
+    Some(match events {
+        [] => return None,
         [event] => Announcement { text: event.headline(), errand: Errand::Event { id: event.id.clone() } },
         // Only the latest 100 are kept, so there may have been more.
         many if many.len() >= 100 => {
@@ -29,7 +51,10 @@ pub fn announce(app: &AppHandle, events: &[Event]) {
         many => {
             Announcement { text: format!("{} changes in your library", many.len()), errand: Errand::Activity }
         }
-    };
+    })
+}
+
+pub fn announce(app: &AppHandle, announcement: Announcement) {
     if window::is_on_screen(app) {
         announcement.emit(app).ok();
     } else {

@@ -129,15 +129,16 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
     if shown.library != root {
         return;
     }
+    let news = notifications::news_in(&update);
     if update.overview.is_none() && (&shown.error, &shown.polling) == (&update.error, &update.polling) {
         FilesChanged.emit(app).ok();
-        return;
+    } else {
+        change_view(app, |view| {
+            view.overview = update.overview.or(view.overview.take());
+            (view.error, view.polling) = (update.error, update.polling);
+        });
     }
-    change_view(app, |view| {
-        view.overview = update.overview.or(view.overview.take());
-        (view.error, view.polling) = (update.error, update.polling);
-    });
-    notifications::announce(app, &update.events);
+    news.into_iter().for_each(|announcement| notifications::announce(app, announcement));
 }
 
 fn change_view(app: &AppHandle, change: impl FnOnce(&mut View)) {

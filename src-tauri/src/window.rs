@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tauri::plugin::TauriPlugin;
-use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent, Wry};
+use tauri::{AppHandle, DragDropEvent, Manager, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent, Wry};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use tauri_specta::Event;
 
@@ -26,6 +26,12 @@ pub enum Errand {
         id: String,
     },
     Activity,
+    /// Stage what was dropped on the window.
+    Stage {
+        sources: Vec<String>,
+    },
+    Import,
+    Updates,
     /// Show this error.
     Failure {
         failure: skillkeep_core::Error,
@@ -40,6 +46,10 @@ pub enum Errand {
 /// An errand is waiting to be taken.
 #[derive(Debug, Clone, Serialize, specta::Type, Event)]
 pub struct ErrandWaiting;
+
+/// Whether files are being held over the window.
+#[derive(Debug, Clone, Serialize, specta::Type, Event)]
+pub struct Dragging(bool);
 
 /// Kept here because the window may not exist yet, let alone be listening.
 static ERRAND: Mutex<Option<Errand>> = Mutex::new(None);
@@ -108,6 +118,9 @@ fn create(app: &AppHandle) -> tauri::Result<()> {
         .build()?;
     let app = app.clone();
     window.on_window_event(move |event| {
+        if let WindowEvent::DragDrop(drag) = event {
+            follow_drag(&app, drag);
+        }
         // The plugin saves only on a clean exit, which a logout from the tray is not.
         if matches!(event, WindowEvent::CloseRequested { .. }) {
             app.save_window_state(REMEMBERED)
@@ -115,6 +128,22 @@ fn create(app: &AppHandle) -> tauri::Result<()> {
         }
     });
     Ok(())
+}
+
+fn follow_drag(app: &AppHandle, drag: &DragDropEvent) {
+    match drag {
+        DragDropEvent::Over { .. } => {}
+        DragDropEvent::Enter { paths, .. } => drop(Dragging(!paths.is_empty()).emit(app)),
+        _ => drop(Dragging(false).emit(app)),
+    }
+    if let DragDropEvent::Drop { paths, .. } = drag
+        && !paths.is_empty()
+    {
+        show_for(
+            app,
+            Errand::Stage { sources: paths.iter().map(|path| path.to_string_lossy().into_owned()).collect() },
+        );
+    }
 }
 
 fn is_own_page(url: &Url) -> bool {

@@ -43,7 +43,7 @@ fn the_keyboard_searches_selects_switches_and_undoes() {
     wait_until("both to be back", || home.names(".claude/skills").len() == 3);
 
     window.chord(&[CONTROL, "k"]);
-    window.find("//input[@role='combobox']");
+    wait_until("the focus", || window.script("return document.activeElement.role") == "combobox");
     window.keys("beta");
     window.see("//*[@role='option'][@aria-selected='true']", "kit/beta");
     window.keys(ENTER);
@@ -108,6 +108,7 @@ fn the_first_run_makes_a_library_and_connects_the_ticked_agents() {
     window.press(MAIN, "Connect Claude Code");
     window.see("//*[@data-agent='claude-code']", "its name is taken by a folder");
     window.press(MAIN, "Disconnect Codex");
+    window.press(DIALOG, "Disconnect");
     wait_until("Codex's folder to be as it was", || home.names(".codex").is_empty());
 }
 

@@ -5,6 +5,7 @@
 
 mod desktop;
 mod driver;
+mod install;
 mod library;
 mod lifecycle;
 mod shell;

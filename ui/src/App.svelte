@@ -1,16 +1,17 @@
 <script lang="ts">
-  import { commands } from "./api";
   import Dialogs from "./dialogs/Dialogs.svelte";
+  import Discover from "./install/Discover.svelte";
+  import Review from "./install/Review.svelte";
   import LibraryScreen from "./library/LibraryScreen.svelte";
-  import FailureNotice from "./parts/FailureNotice.svelte";
-  import Notice from "./parts/Notice.svelte";
-  import { counted, sentence } from "./parts/words";
+  import Empty from "./parts/Empty.svelte";
+  import { Download } from "./parts/icons";
   import Activity from "./screens/Activity.svelte";
   import Agents from "./screens/Agents.svelte";
   import Archive from "./screens/Archive.svelte";
   import FirstRun from "./screens/FirstRun.svelte";
   import Settings from "./screens/Settings.svelte";
   import { noteInput, rescueFocus } from "./shell/focus";
+  import Notices from "./shell/Notices.svelte";
   import { onShortcut } from "./shell/shortcuts";
   import Sidebar from "./shell/Sidebar.svelte";
   import Toasts from "./shell/Toasts.svelte";
@@ -22,9 +23,15 @@
   connect().catch(toasts.fail);
 
   const Screen = $derived(
-    { library: null, agents: Agents, activity: Activity, archive: Archive, settings: Settings }[
-      navigation.screen
-    ],
+    {
+      library: null,
+      discover: Discover,
+      review: Review,
+      agents: Agents,
+      activity: Activity,
+      archive: Archive,
+      settings: Settings,
+    }[navigation.screen],
   );
 
   $effect(() => {
@@ -53,24 +60,7 @@
   <div class="frame">
     <Sidebar />
     <main>
-      <div class="notices stack">
-        <FailureNotice failure={library.view.error}>
-          <button class="button" onclick={() => (navigation.screen = "settings")}>Choose library</button>
-        </FailureNotice>
-        {#if library.view.polling}
-          <Notice text="{sentence(library.view.polling)} Changes on disk take up to 10 seconds to show.">
-            <button class="button" onclick={() => commands.refresh()}>Refresh</button>
-          </Notice>
-        {/if}
-        {#if library.overview?.migratable}
-          <Notice
-            tone="info"
-            text="Found {counted(library.overview.migratable, 'on/off setting')} from an earlier tool."
-          >
-            <button class="button" onclick={() => (navigation.dialog = { kind: "migrate" })}>Migrate…</button>
-          </Notice>
-        {/if}
-      </div>
+      <Notices />
       <div class="screens">
         <!-- It stays laid out underneath, so that its scroll position is there on return. -->
         <div class={["screen", { covered: Screen !== null }]}><LibraryScreen /></div>
@@ -79,6 +69,9 @@
     </main>
   </div>
   <Dialogs />
+  {#if navigation.isDragging}<div class="drop">
+      <Empty icon={Download} title="Drop to review it" text="Nothing is installed until you say so." />
+    </div>{/if}
 {/if}
 <Toasts />
 
@@ -93,9 +86,16 @@
     flex-direction: column;
     min-width: 0;
   }
-  .notices:has(> :global(*)) {
-    padding: 8px;
-    border-bottom: 1px solid var(--line);
+  .drop {
+    position: fixed;
+    inset: 8px;
+    z-index: 20;
+    display: flex;
+    border: 2px dashed var(--accent);
+    border-radius: var(--radius-large);
+    background: var(--surface);
+    opacity: 0.94;
+    pointer-events: none;
   }
   .screens {
     position: relative;

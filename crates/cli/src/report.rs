@@ -30,7 +30,7 @@ pub fn with_consent(
     Ok(Exit::Undecided)
 }
 
-fn explain(terminal: &Terminal, decision: &Decision) {
+pub fn explain(terminal: &Terminal, decision: &Decision) {
     match decision {
         Decision::Dependents { dependents, impact, .. } => {
             terminal.line(PLAIN, format!("This would break {}.", counted(dependents.len(), "dependent")));
@@ -44,6 +44,22 @@ fn explain(terminal: &Terminal, decision: &Decision) {
                     cell(DIM, format!("archived {}", local_time(&entry.archived_at))),
                 ]
             }));
+        }
+        Decision::Select { source, offers, .. } => {
+            terminal.line(PLAIN, format!("{source} has {}:", counted(offers.len(), "plugin")));
+            crate::review::offers(terminal, offers);
+        }
+        Decision::Mismatch { name, of, expected, actual, .. } => {
+            terminal.line(PLAIN, format!("The {of} of {name} is not the promised one."));
+            terminal.line(PLAIN, format!("  expected  {expected}"));
+            terminal.line(PLAIN, format!("  actual    {actual}"));
+        }
+        Decision::Name { reason, .. } => {
+            terminal.line(PLAIN, format!("It needs another name or bundle: {reason}."))
+        }
+        Decision::Edits { files, .. } => {
+            terminal.line(PLAIN, "Your changes to these files cannot be kept:");
+            files.iter().for_each(|file| terminal.line(PLAIN, format!("  {file}")));
         }
         _ => terminal.line(PLAIN, "This needs a decision; --json shows it."),
     }
@@ -69,6 +85,7 @@ pub fn show(terminal: &Terminal, report: &Report) -> Exit {
         }
         show_impact(terminal, &report.impact);
         report.notes.iter().for_each(|note| terminal.note(note));
+        crate::review::failures(terminal, &report.failures);
         let concerns_it =
             |skill: &str| report.ids.iter().any(|id| skill == id || skill.starts_with(&format!("{id}/")));
         let is_about_mounts = report.ids.is_empty()
@@ -88,7 +105,11 @@ pub fn show(terminal: &Terminal, report: &Report) -> Exit {
             ));
         }
     });
-    if report.conflicts.iter().any(|conflict| conflict.failed) { Exit::Failed } else { Exit::Done }
+    if !report.failures.is_empty() || report.conflicts.iter().any(|conflict| conflict.failed) {
+        Exit::Failed
+    } else {
+        Exit::Done
+    }
 }
 
 /// "codex: 3 links added, 1 removed", for each folder.

@@ -16,7 +16,7 @@ pub const DIM: Style = Style::new().dimmed();
 pub const PLAIN: Style = Style::new();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
-const RED: Style = AnsiColor::Red.on_default().bold();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
 
 /// Text in one style. Whatever it holds, it is printed as text.
 pub type Cell = (Style, String);
@@ -102,6 +102,13 @@ impl Terminal {
         aside(DIM, "note", text);
     }
 
+    /// A note that only a person needs.
+    pub fn hint(&self, text: impl Display) {
+        if !self.json {
+            self.note(text);
+        }
+    }
+
     pub fn warning(&self, text: impl Display) {
         aside(YELLOW, "warning", text);
     }
@@ -114,9 +121,13 @@ impl Terminal {
         });
     }
 
+    pub fn can_ask(&self) -> bool {
+        !self.json && std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+    }
+
     /// The user's answer, or `None` if there is nobody to ask.
     pub fn ask(&self, question: &str) -> Option<String> {
-        if self.json || !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
+        if !self.can_ask() {
             return None;
         }
         write!(anstream::stderr(), "{BOLD}{}{BOLD:#} ", inert(question)).ok()?;
@@ -136,7 +147,7 @@ fn aside(style: Style, label: &str, text: impl Display) {
 }
 
 /// A skill's text must not be able to move the cursor, retitle the terminal or reverse a line.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     let shown = |letter: char| match letter {
         '\n' | '\t' => ' ',
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',

@@ -4,13 +4,13 @@ use std::fmt;
 use std::io;
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, while doing what, and what to try.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type), serde(rename = "Failure"))]
 #[non_exhaustive]
 pub struct Error {
@@ -24,8 +24,19 @@ pub struct Error {
     pub help: String,
 }
 
+/// One part of a request that failed while the rest went ahead.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type), serde(rename = "PartFailure"))]
+#[non_exhaustive]
+pub struct Failure {
+    /// The plugin or skill.
+    pub name: String,
+    /// Why.
+    pub error: Error,
+}
+
 /// The kinds of failure. A code keeps its meaning in every release.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub enum ErrorCode {
@@ -62,6 +73,18 @@ pub enum ErrorCode {
     /// A name or value given by the user cannot be used.
     #[serde(rename = "E011")]
     InvalidInput,
+    /// A source could not be reached, or did not answer as it should.
+    #[serde(rename = "E012")]
+    Fetch,
+    /// What a source holds is unsafe, invalid or past a limit.
+    #[serde(rename = "E013")]
+    Refused,
+    /// The user cancelled it.
+    #[serde(rename = "E014")]
+    Cancelled,
+    /// The source answered, and does not have what was asked for.
+    #[serde(rename = "E015")]
+    NotInSource,
 }
 
 impl ErrorCode {
@@ -80,6 +103,10 @@ impl ErrorCode {
                 ("E010", "choose an editor in Settings or with `skillkeep config set editor COMMAND`")
             }
             Self::InvalidInput => ("E011", "choose another value"),
+            Self::Fetch => ("E012", "check the address, your connection and your credentials"),
+            Self::Refused => ("E013", "nothing of it was installed; tell its author"),
+            Self::Cancelled => ("E014", "nothing was changed"),
+            Self::NotInSource => ("E015", "check the spelling, and what the source holds now"),
         }
     }
 }
@@ -121,6 +148,18 @@ impl Error {
 
     pub(crate) fn state(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::State, message)
+    }
+
+    pub(crate) fn fetch(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Fetch, message)
+    }
+
+    pub(crate) fn refused(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Refused, message)
+    }
+
+    pub(crate) fn not_in_source(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::NotInSource, message)
     }
 
     /// Makes the closest of `known` the help, if any is close. Each pair is a spelling and its id.

@@ -57,6 +57,18 @@ impl Host {
         self.variables.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
     }
 
+    /// The first of these variables that is set.
+    pub(crate) fn first_variable(&self, names: &[&str]) -> Option<&str> {
+        names.iter().find_map(|name| self.variable(name)?.to_str())
+    }
+
+    /// A program that sees this machine's variables, whatever those of our own process are.
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> std::process::Command {
+        let mut command = std::process::Command::new(program);
+        command.env_clear().envs(&self.variables).env("HOME", &self.home);
+        command
+    }
+
     /// The folder a variable names. A relative value is ignored: it would move with the working folder.
     pub(crate) fn folder_variable(&self, name: &str) -> Option<PathBuf> {
         self.variable(name).map(|value| self.expand(value)).filter(|path| path.is_absolute())

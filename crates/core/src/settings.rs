@@ -25,6 +25,8 @@ pub struct Preferences {
     pub first_run_done: bool,
     /// Whether the window has said that agents may need a restart.
     pub restart_hint_shown: bool,
+    /// Whether the app and `skillkeep watch` look for updates once a day.
+    pub check_updates: bool,
 }
 
 impl Preferences {
@@ -66,6 +68,8 @@ pub(crate) struct Settings {
     pub(crate) agents: BTreeMap<String, AgentChoice>,
     /// Folders that agents had before. Undo goes back only to these, never to one that a record merely claims.
     pub(crate) former_folders: BTreeSet<PathBuf>,
+    /// What Discover searches.
+    pub(crate) sources: Vec<String>,
     /// By the library's real path.
     pub(crate) libraries: BTreeMap<PathBuf, LibrarySettings>,
     /// Keys of other releases, kept as they are.
@@ -86,6 +90,12 @@ pub(crate) struct LibrarySettings {
     pub(crate) connections: Connections,
     /// The watcher deletes archive entries older than this.
     pub(crate) prune_after_days: Option<u32>,
+    /// The skills that were imported from each folder. They stay mounted there, connected or not.
+    pub(crate) imported: BTreeMap<PathBuf, BTreeSet<String>>,
+    /// The agents' folders that an import or eject has changed. Undo and recovery reach no others.
+    pub(crate) handled_folders: BTreeSet<PathBuf>,
+    /// Entries of agents' folders that the user does not want to be offered for import.
+    pub(crate) dismissed: BTreeSet<PathBuf>,
 }
 
 /// By agent id.

@@ -24,6 +24,14 @@ pub(crate) fn digest(parts: &[&str]) -> String {
         .collect()
 }
 
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
+}
+
 /// ISO 8601 in UTC with milliseconds. The width is fixed, so these sort as text.
 pub(crate) fn iso(time: jiff::Timestamp) -> String {
     format!("{time:.3}")

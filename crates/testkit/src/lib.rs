@@ -1,11 +1,15 @@
 //! Scratch homes for tests, and ways to look at and wait for the disk.
 
+mod server;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
+
+pub use server::{Reply, Request, Server};
 
 /// Long enough for a loaded machine; a test that passes never waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(40);
@@ -80,6 +84,25 @@ impl Home {
     /// Valid skills in the library, by id.
     pub fn skills(&self, ids: &[&str]) -> &Self {
         ids.iter().fold(self, |home, id| home.skill_at(&folder_of(id)))
+    }
+
+    /// A Claude Code plugin in this folder, named after it, with valid skills.
+    pub fn plugin_at(&self, folder: &str, version: &str, skills: &[&str]) -> &Self {
+        let name = folder.rsplit(['/', '@']).next().unwrap();
+        self.file(
+            &format!("{folder}/.claude-plugin/plugin.json"),
+            format!(r#"{{"name": "{name}", "version": "{version}"}}"#),
+        );
+        skills.iter().fold(self, |home, skill| home.skill_at(&format!("{folder}/skills/{skill}")))
+    }
+
+    /// Packs a folder with real tar, as `<folder>.tar.gz`, and returns the bytes.
+    pub fn pack(&self, folder: &str) -> Vec<u8> {
+        let (path, archive) = (self.path(folder), self.path(&format!("{folder}.tar.gz")));
+        let mut tar = self.command("tar");
+        tar.arg("czf").arg(&archive).arg("-C").arg(path.parent().unwrap()).arg(path.file_name().unwrap());
+        assert!(tar.status().unwrap().success());
+        fs::read(archive).unwrap()
     }
 
     /// Declares a skill's dependencies.

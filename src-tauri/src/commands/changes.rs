@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use skillkeep_core::{Error, Options, Outcome, Skillkeep};
+use skillkeep_core::{Acceptance, Error, Options, Outcome, Skillkeep};
 use tauri::AppHandle;
 
 use super::blocking;
@@ -31,6 +31,11 @@ pub enum Request {
     Remount,
     Acknowledge { events: Vec<String> },
     CleanUp { ids: Vec<String> },
+    Commit { stage: String, accepted: Acceptance },
+    Rollback { id: String },
+    Unlink { id: String },
+    Import { ids: Vec<String> },
+    Eject { agents: Vec<String> },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, specta::Type)]
@@ -78,6 +83,11 @@ fn carry_out(keep: &Skillkeep, request: Request, options: Options) -> Result<Out
         Request::SetAgent { id, folder, name } => {
             keep.set_agent(&id, folder.as_deref(), name.as_deref(), options)
         }
+        Request::Commit { stage, accepted } => keep.commit(&stage, &accepted, options),
+        Request::Rollback { id } => keep.rollback(&id, options),
+        Request::Unlink { id } => keep.unlink(&id, options),
+        Request::Import { ids } => keep.import(&ids, options),
+        Request::Eject { agents } => keep.eject(&agents, options),
         Request::Remount => keep.mount(true, options),
         Request::Acknowledge { events } => keep.acknowledge(&events, options),
         Request::CleanUp { ids } => keep.clean_up(&ids, options),

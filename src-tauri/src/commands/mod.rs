@@ -1,6 +1,7 @@
 //! What the window may ask for. `ui/src/api/bindings.ts` is generated from this.
 
 mod changes;
+mod installs;
 mod queries;
 mod settings;
 mod system;
@@ -27,6 +28,26 @@ pub fn api() -> Builder<tauri::Wry> {
             queries::read_archived_file,
             queries::history,
             changes::change,
+            installs::cancel_fetch,
+            installs::stage,
+            installs::stage_updates,
+            installs::stage_repair,
+            installs::outdated,
+            installs::adopt,
+            installs::add_source,
+            installs::refresh_sources,
+            installs::remove_source,
+            installs::discard,
+            installs::dismiss_importable,
+            installs::review,
+            installs::staged_files,
+            installs::read_staged_file,
+            installs::staged_diffs,
+            installs::verify,
+            installs::strays,
+            installs::sources,
+            installs::search,
+            settings::set_check_updates,
             settings::settings,
             settings::set_editors,
             settings::set_start_at_login,
@@ -36,6 +57,7 @@ pub fn api() -> Builder<tauri::Wry> {
             settings::finish_first_run,
             settings::open_library,
             system::pick_folder,
+            system::pick_archive,
             system::open_in_editor,
             system::reveal,
             system::reveal_place,
@@ -45,7 +67,9 @@ pub fn api() -> Builder<tauri::Wry> {
             session::View,
             session::FilesChanged,
             notifications::Announcement,
-            window::ErrandWaiting
+            installs::Fetching,
+            window::ErrandWaiting,
+            window::Dragging
         ])
         .error_handling(ErrorHandlingMode::Throw)
         .disable_serde_phases()

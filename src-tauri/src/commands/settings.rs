@@ -17,6 +17,7 @@ pub struct Settings {
     editors_by_extension: BTreeMap<String, String>,
     detected_editors: Vec<Editor>,
     start_at_login: bool,
+    check_updates: bool,
     has_tray: bool,
     version: String,
 }
@@ -39,6 +40,7 @@ pub async fn settings(app: AppHandle) -> Result<Settings, Error> {
             editors_by_extension: preferences.editors_by_extension,
             detected_editors: Editor::detect(&session.host),
             start_at_login: system::starts_at_login(),
+            check_updates: preferences.check_updates,
             has_tray: tray::is_visible(app),
             version: env!("CARGO_PKG_VERSION").to_owned(),
         })
@@ -69,6 +71,15 @@ pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result<(), Error> {
 #[specta::specta]
 pub async fn set_pruning(app: AppHandle, days: Option<u32>) -> Result<(), Error> {
     blocking(app, move |_, session| session.keep()?.set_pruning(days).map(|()| session.refresh())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_check_updates(app: AppHandle, on: bool) -> Result<(), Error> {
+    blocking(app, move |_, session| {
+        Preferences::update(&session.host, |preferences| preferences.check_updates = on).map(drop)
+    })
+    .await
 }
 
 /// True the first time it is asked, and never again.

@@ -27,6 +27,20 @@ pub async fn pick_folder(title: String) -> Option<PathBuf> {
 
 #[tauri::command]
 #[specta::specta]
+pub async fn pick_archive() -> Option<PathBuf> {
+    let dialog = rfd::AsyncFileDialog::new().set_title("Choose an archive to install");
+    Some(
+        dialog
+            .add_filter("Archives", &["zip", "skill", "gz", "tgz", "tar"])
+            .pick_file()
+            .await?
+            .path()
+            .to_owned(),
+    )
+}
+
+#[tauri::command]
+#[specta::specta]
 pub async fn open_in_editor(app: AppHandle, id: String, file: Option<String>) -> Result<(), Error> {
     blocking(app, move |_, session| {
         let path = session.keep()?.locate(&id, file.as_deref())?;

@@ -17,6 +17,26 @@ export const commands = {
 	readArchivedFile: (entry: string, file: string) => __TAURI_INVOKE<Document>("read_archived_file", { entry, file }),
 	history: () => __TAURI_INVOKE<Operation[]>("history"),
 	change: (request: Request, manner: Manner) => __TAURI_INVOKE<Outcome>("change", { request, manner }),
+	cancelFetch: () => __TAURI_INVOKE<void>("cancel_fetch"),
+	stage: (request: StageRequest) => __TAURI_INVOKE<Staging>("stage", { request }),
+	stageUpdates: (ids: string[]) => __TAURI_INVOKE<Updates>("stage_updates", { ids }),
+	stageRepair: (id: string) => __TAURI_INVOKE<Stage>("stage_repair", { id }),
+	outdated: (ids: string[]) => __TAURI_INVOKE<UpdateCheck[]>("outdated", { ids }),
+	adopt: (id: string, source: string) => __TAURI_INVOKE<Outcome>("adopt", { id, source }),
+	addSource: (source: string) => __TAURI_INVOKE<string>("add_source", { source }),
+	refreshSources: (sources: string[]) => __TAURI_INVOKE<KnownSource[]>("refresh_sources", { sources }),
+	removeSource: (source: string) => __TAURI_INVOKE<string>("remove_source", { source }),
+	discard: (stage: string) => __TAURI_INVOKE<null>("discard", { stage }),
+	dismissImportable: (paths: string[]) => __TAURI_INVOKE<null>("dismiss_importable", { paths }),
+	review: (stage: string) => __TAURI_INVOKE<Stage>("review", { stage }),
+	stagedFiles: (stage: string, name: string) => __TAURI_INVOKE<FileEntry[]>("staged_files", { stage, name }),
+	readStagedFile: (stage: string, name: string, file: string) => __TAURI_INVOKE<Document>("read_staged_file", { stage, name, file }),
+	stagedDiffs: (stage: string, name: string, files: string[]) => __TAURI_INVOKE<string[]>("staged_diffs", { stage, name, files }),
+	verify: (ids: string[]) => __TAURI_INVOKE<Drift[]>("verify", { ids }),
+	strays: () => __TAURI_INVOKE<Strays>("strays"),
+	sources: () => __TAURI_INVOKE<KnownSource[]>("sources"),
+	search: (query: string) => __TAURI_INVOKE<Found[]>("search", { query }),
+	setCheckUpdates: (on: boolean) => __TAURI_INVOKE<null>("set_check_updates", { on }),
 	settings: () => __TAURI_INVOKE<Settings>("settings"),
 	setEditors: (editor: string | null, byExtension: { [key in string]: string }) => __TAURI_INVOKE<null>("set_editors", { editor, byExtension }),
 	setStartAtLogin: (on: boolean) => __TAURI_INVOKE<null>("set_start_at_login", { on }),
@@ -28,6 +48,7 @@ export const commands = {
 	/**  Makes a folder the default library and opens it. Without `create`, it must be a library already. */
 	openLibrary: (folder: string, create: boolean) => __TAURI_INVOKE<null>("open_library", { folder, create }),
 	pickFolder: (title: string) => __TAURI_INVOKE<string | null>("pick_folder", { title }),
+	pickArchive: () => __TAURI_INVOKE<string | null>("pick_archive"),
 	openInEditor: (id: string, file: string | null) => __TAURI_INVOKE<null>("open_in_editor", { id, file }),
 	reveal: (id: string) => __TAURI_INVOKE<null>("reveal", { id }),
 	revealPlace: (place: Place) => __TAURI_INVOKE<null>("reveal_place", { place }),
@@ -37,12 +58,30 @@ export const commands = {
 /** Events */
 export const events = {
 	announcement: makeEvent<Announcement, Announcement>("announcement"),
+	dragging: makeEvent<Dragging, Dragging>("dragging"),
 	errandWaiting: makeEvent<ErrandWaiting, ErrandWaiting>("errand-waiting"),
+	fetching: makeEvent<Fetching, Fetching>("fetching"),
 	filesChanged: makeEvent<FilesChanged, FilesChanged>("files-changed"),
 	view: makeEvent<View, View>("view"),
 };
 
 /* Types */
+/**  What the user has decided about a stage. */
+export type Acceptance = {
+	/**  Install although a hash or commit is not the promised one. */
+	accept_mismatch?: boolean,
+	/**  Where local edits cannot be kept, take the source's file. The edits remain in the archive. */
+	replace_edits?: boolean,
+	/**  Other folder names, by the name of the staged item. */
+	names?: { [key in string]: string },
+	/**  The bundle for lone skills, if not `personal`. */
+	bundle?: string | null,
+	/**  The folders of the skills to enable, by the name of the staged item, where not as staged. */
+	chosen?: { [key in string]: string[] },
+	/**  The names of staged items to leave out. */
+	skip?: string[],
+};
+
 /**  The kinds of write. */
 export type Action = 
 /**  A file or link is made in the library. */
@@ -56,7 +95,9 @@ export type Action =
 /**  A link is put in an agent's folder. */
 "mount" | 
 /**  A link is taken out of an agent's folder. */
-"unmount";
+"unmount" | 
+/**  A folder takes the place of another version of it, or of a link. */
+"replace";
 
 /**  A program that loads skills. */
 export type Agent = {
@@ -107,6 +148,8 @@ export type ArchiveEntry = {
 	reason: string | null,
 	/**  The version that it declared. */
 	version: string | null,
+	/**  Whether another version took its place, in an update, repair or rollback. */
+	replaced: boolean,
 	/**  Where it is now. */
 	path: string,
 	/**  Its target, if a link was archived. */
@@ -133,6 +176,8 @@ export type Bundle = {
 	linked_to: string | null,
 	/**  The plugins that its manifest depends on. */
 	needs: Need[],
+	/**  Where it came from, if Skillkeep installed it. */
+	provenance: Provenance | null,
 };
 
 /**  One write. */
@@ -145,6 +190,16 @@ export type Change = {
 	to: string | null,
 	/**  For a mount: the agents whose folder it is in. */
 	agents: string[],
+};
+
+/**  One promise, and what was found. */
+export type Check = {
+	/**  `contentHash`, `treeHash`, `sha256` or `commit`. */
+	of: string,
+	/**  What was promised. */
+	expected: string,
+	/**  What it is. */
+	actual: string,
 };
 
 /**  A place in an agent's folder that was left as it is. */
@@ -176,7 +231,41 @@ entries: ArchiveEntry[] } |
 /**  A new `SKILL.md` needs a description. Call again with one. */
 { decision: "description"; 
 /**  The skill, as it was named. */
-id: string };
+id: string } | 
+/**  The source has several things to install. Call again with a selection. */
+{ decision: "select"; 
+/**  The source. */
+source: string; 
+/**  What it has. */
+offers: Offer[] } | 
+/**  What was fetched is not what was promised. Commit again accepting that, or discard. */
+{ decision: "mismatch"; 
+/**  The stage's id. */
+stage: string; 
+/**  The staged item. */
+name: string; 
+/**  `contentHash`, `treeHash`, `sha256` or `commit`. */
+of: string; 
+/**  What was promised. */
+expected: string; 
+/**  What it is. */
+actual: string } | 
+/**  Something else has the name. Commit again with another name or bundle. */
+{ decision: "name"; 
+/**  The stage's id. */
+stage: string; 
+/**  The staged item. */
+name: string; 
+/**  The id that is taken. */
+id: string; 
+/**  What has it. */
+reason: string } | 
+/**  Local edits cannot be kept. Commit again accepting their replacement, or discard. */
+{ decision: "edits"; 
+/**  The stage's id. */
+stage: string; 
+/**  The files, from `plugins/`. */
+files: string[] };
 
 /**  One skill or bundle in full. */
 export type Detail = {
@@ -222,6 +311,29 @@ export type Document = {
 	html: string | null,
 };
 
+/**  Whether files are being held over the window. */
+export type Dragging = boolean;
+
+/**  How one installed bundle or skill differs from what was installed. */
+export type Drift = {
+	/**  Its id. */
+	id: string,
+	/**  Whether any file is changed, added or removed, or it could not be checked. */
+	drifted: boolean,
+	/**  Files with another content, execute bit or target. */
+	changed: string[],
+	/**  Files that the source did not have. */
+	added: string[],
+	/**  Files that are gone. */
+	removed: string[],
+	/**  Files that differ in their line endings alone, which is no drift. */
+	line_endings: string[],
+	/**  The folders of skills that were uninstalled, which is no drift either. */
+	uninstalled: string[],
+	/**  Why it could not be checked. */
+	error: Failure | null,
+};
+
 /**  One line of the dependency graph: `from` depends on or mentions `to`. */
 export type Edge = {
 	/**  A skill's or bundle's id. */
@@ -249,10 +361,25 @@ export type Editor = {
 	command: string,
 };
 
+/**  What committing a staged item does. */
+export type Effect = 
+/**  It is added to the library. */
+"install" | 
+/**  It replaces another version from the same source. */
+"update" | 
+/**  It puts the recorded version back. */
+"repair" | 
+/**  This very version is installed. */
+"unchanged" | 
+/**  Something else has its name, so it needs another. */
+"name_taken";
+
 /**  Something that the tray or a notification wants the window to do. */
 export type Errand = 
 /**  Open the wizard for this event. */
 { kind: "event"; id: string } | { kind: "activity" } | 
+/**  Stage what was dropped on the window. */
+{ kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | 
 /**  Show this error. */
 { kind: "failure"; failure: Failure } | 
 /**  Flip this bundle's switch, which needs a word with the user. */
@@ -284,7 +411,15 @@ export type ErrorCode =
 /**  An editor or file manager could not be started. */
 "E010" | 
 /**  A name or value given by the user cannot be used. */
-"E011";
+"E011" | 
+/**  A source could not be reached, or did not answer as it should. */
+"E012" | 
+/**  What a source holds is unsafe, invalid or past a limit. */
+"E013" | 
+/**  The user cancelled it. */
+"E014" | 
+/**  The source answered, and does not have what was asked for. */
+"E015";
 
 /**  What an event reports. */
 export type EventKind = 
@@ -311,6 +446,34 @@ export type Failure = {
 	help: string,
 };
 
+/**  What the fetch that is under way is doing. */
+export type Fetching = Status;
+
+/**  One file that an update touches, or in which it keeps the user's work. */
+export type FileChange = {
+	/**  From the bundle's root. */
+	path: string,
+	/**  What happens to the file that is installed. */
+	kind: FileChangeKind,
+	/**  Whether it is, or declares, something that can run and that is new or altered. */
+	runs: boolean,
+};
+
+/**  What an update does to a file. */
+export type FileChangeKind = 
+/**  It is new. */
+"added" | 
+/**  It gets the source's content. */
+"changed" | 
+/**  It goes. */
+"removed" | 
+/**  The user's edits and the source's changes are combined. */
+"merged" | 
+/**  The user's file, edit or deletion stays as it is. */
+"kept" | 
+/**  The user's work cannot be kept. If that is accepted, it remains in the archived version. */
+"conflict";
+
 /**  A file within a skill, bundle or archive entry. */
 export type FileEntry = {
 	/**  From the folder, with `/` between the parts. */
@@ -333,6 +496,18 @@ export type FirstRun = {
 	setup_skill: boolean,
 };
 
+/**  An offer that a search found. */
+export type Found = {
+	/**  The source that has it. */
+	source: string,
+	/**  The names of its skills that fit the query. */
+	matching_skills: string[],
+	/**  Its id in the library, if it is installed from this source. */
+	installed: string | null,
+	/**  Whether the last check found an update for it. */
+	has_update: boolean,
+} & Offer;
+
 /**  Who depends on some skills. Each list holds ids in order, and no id is in two of them. */
 export type Impact = {
 	/**  Skills that cannot do without them, directly or through one another. */
@@ -345,6 +520,24 @@ export type Impact = {
 	bundles: string[],
 };
 
+/**  A skill that was found in agents' folders, with all its identical copies. */
+export type Importable = {
+	/**  The id that it would have in the library. */
+	id: string,
+	/**  Its folder's name, by which agents know it. */
+	name: string,
+	/**  What it is for. */
+	description: string | null,
+	/**  Every place where it was found. */
+	paths: string[],
+	/**  Why it stays where it is and is linked into the library, if it does. */
+	stays: string | null,
+	/**  Where the `skills` CLI took it from. */
+	origin: string | null,
+	/**  Whether the library has an identical skill, which takes its place. */
+	merges: boolean,
+};
+
 /**  Everything that a scan could read, and what it could not. */
 export type Inventory = {
 	/**  In id order. */
@@ -353,6 +546,22 @@ export type Inventory = {
 	skills: Skill[],
 	/**  Faults, each of which harms only its own skill or bundle. */
 	problems: Problem[],
+};
+
+/**  A place to find plugins and skills. */
+export type KnownSource = {
+	/**  As `stage` takes it. */
+	source: string,
+	/**  False for a suggestion, from which nothing has been fetched. */
+	added: boolean,
+	/**  What a well-known source is. */
+	description: string | null,
+	/**  How many plugins and lone skills it had. */
+	offers: number,
+	/**  When it was last fetched with success. ISO 8601, in UTC. */
+	fetched_at: string | null,
+	/**  Why the last refresh failed. */
+	error: Failure | null,
 };
 
 /**  One change that a cycle noticed. */
@@ -377,6 +586,22 @@ export type LibraryEvent = {
 	count: number | null,
 	/**  For a removal: who depended on what has gone. */
 	impact: Impact | null,
+};
+
+/**  A plugin that an agent installed through its own marketplace, and that Skillkeep leaves alone. */
+export type ManagedPlugin = {
+	/**  Its name. */
+	name: string,
+	/**  The marketplace that it came from. */
+	marketplace: string | null,
+	/**  Its version. */
+	version: string | null,
+	/**  The agent that manages it. */
+	managed_by: string,
+	/**  Where the agent keeps it. */
+	path: string | null,
+	/**  The project that it is for, unless it is for all. */
+	project: string | null,
 };
 
 export type Manner = "preview" | "ask" | "consent";
@@ -418,6 +643,30 @@ export type Obstacle = {
 	failed: boolean,
 };
 
+/**  One plugin, bundle of skills or lone skill that a source has. */
+export type Offer = {
+	/**  What it is selected by. */
+	name: string,
+	/**  What it is for. */
+	description: string | null,
+	/**  Its version, if it states one. */
+	version: string | null,
+	/**  Its skills, as far as they are known without fetching more. */
+	skills: OfferedSkill[],
+	/**  Whether its files have to be fetched from another place. */
+	remote: boolean,
+	/**  Why it cannot be installed, if so. */
+	refusal: string | null,
+};
+
+/**  A skill within an offer. */
+export type OfferedSkill = {
+	/**  Its name. */
+	name: string,
+	/**  What it is for. */
+	description: string | null,
+};
+
 /**  One change that was made to the library or its connections. */
 export type Operation = {
 	/**  Never changes. */
@@ -434,6 +683,18 @@ export type Operation = {
 	undone_by: string | null,
 	/**  Whether the watcher did it, rather than the user. */
 	automatic: boolean,
+};
+
+/**  Where something is fetched from. Each place is written as `skillkeep stage` takes it. */
+export type Origin = {
+	/**  The source that the user named. */
+	location: string,
+	/**  Which of its entries, if it is a list or holds several plugins. */
+	entry: string | null,
+	/**  Where that entry led, if elsewhere. */
+	fetched_from: string | null,
+	/**  The commit, if it came from git. */
+	commit: string | null,
 };
 
 /**  The end of a changing call that did not fail. */
@@ -457,6 +718,12 @@ export type Overview = {
 	migratable: number,
 	/**  The age in days at which the watcher deletes archive entries, if it does. */
 	prune_after_days: number | null,
+	/**  The last answers of `outdated` that still hold. */
+	updates: UpdateCheck[],
+	/**  The ids of the stages that wait for a decision. */
+	stages: string[],
+	/**  Skills in connected agents' folders that could be imported, and have not been dismissed. */
+	importable: string[],
 };
 
 /**  A dashboard tab. */
@@ -473,6 +740,14 @@ export type Page = {
 	skill: string,
 	/**  Its file within that skill, if it has been written. */
 	file: string | null,
+};
+
+/**  One part of a request that failed while the rest went ahead. */
+export type PartFailure = {
+	/**  The plugin or skill. */
+	name: string,
+	/**  Why. */
+	error: Failure,
 };
 
 export type Place = { kind: "plugins" } | { kind: "logs" } | { kind: "agent"; id: string };
@@ -518,6 +793,26 @@ export type Problem = {
 	message: string,
 };
 
+/**  What Skillkeep recorded when it installed a bundle or a lone skill. */
+export type Provenance = {
+	/**  Its id in a feed, else its name. */
+	pluginId: string,
+	/**  The registry's hash, as we computed it. */
+	contentHash: string | null,
+	/**  What tells its skills from others of the same name. It never changes. */
+	qualifier: string,
+	/**  ISO 8601, in UTC. */
+	installedAt: string,
+	/**  When this version was put in place. */
+	updatedAt: string,
+	/**  Where it came from. */
+	source: Origin,
+	/**  Our hash of what the source held. */
+	treeHash: string,
+	/**  How it compared with what was promised. */
+	verification: Verdict,
+};
+
 /**  What a change did, or would do. */
 export type Report = {
 	/**  One line, in the past tense. */
@@ -540,15 +835,47 @@ export type Report = {
 	conflicts: Conflict[],
 	/**  The events that were raised. */
 	events: LibraryEvent[],
+	/**  What was asked for and left out, while the rest went ahead. */
+	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] };
+
+/**  One thing that can run. */
+export type Runnable = {
+	/**  How it comes to run. */
+	kind: RunnableKind,
+	/**  The file that holds or declares it. */
+	file: string,
+	/**  A hook's event, or a server's name. */
+	name: string | null,
+	/**  The command, address or tools. Empty for a script. */
+	detail: string,
+	/**  In an update: whether the installed version lacks it, or has it otherwise. */
+	is_new: boolean,
+};
+
+/**  The kinds, from those that run unasked to those that an agent has to start. */
+export type RunnableKind = 
+/**  Runs by itself on an event. */
+"hook" | 
+/**  An MCP server, started or contacted with each session. */
+"server" | 
+/**  A language server, monitor or status line. */
+"program" | 
+/**  A shell command that runs when its skill or command is loaded. */
+"injected" | 
+/**  Tools that the agent may use without asking. */
+"allowed_tools" | 
+/**  A file that can be executed. */
+"script";
 
 export type Settings = {
 	editor: string | null,
 	editors_by_extension: { [key in string]: string },
 	detected_editors: Editor[],
 	start_at_login: boolean,
+	check_updates: boolean,
 	has_tray: boolean,
 	version: string,
 };
@@ -583,6 +910,8 @@ export type Skill = {
 	extends: string | null,
 	/**  The skills that its `dashboard.yaml` depends on. */
 	needs: Need[],
+	/**  Where it came from, if Skillkeep installed it on its own. */
+	provenance: Provenance | null,
 };
 
 /**  Whether a skill can be given to agents. */
@@ -595,6 +924,110 @@ export type SkillStatus =
 "starter" | 
 /**  Its `SKILL.md` cannot be read; a problem gives the cause. */
 "unreadable";
+
+/**  What has been fetched and checked, and waits to be committed or discarded. */
+export type Stage = {
+	/**  Its id. */
+	stage: string,
+	/**  What was asked for. */
+	source: string,
+	/**  ISO 8601, in UTC. */
+	created_at: string,
+	/**  The bundles and lone skills in it. */
+	items: StagedItem[],
+	/**  What was asked for and could not be had. */
+	failures: PartFailure[],
+	/**  Things the user should know. */
+	notes: string[],
+};
+
+/**  What to stage. */
+export type StageRequest = {
+	/**  A folder, archive, git address, shorthand, marketplace or feed. */
+	source?: string,
+	/**  Names of entries or skills, or `entry/skill`. */
+	select?: string[],
+	/**  Take everything that the source has. */
+	all?: boolean,
+	/**  The content hash, tree hash or archive's SHA-256 that it must have. */
+	hash?: string | null,
+	/**  A branch, tag or commit. */
+	reference?: string | null,
+	/**  A folder within the source. */
+	path?: string | null,
+};
+
+/**  One bundle or lone skill in a stage. */
+export type StagedItem = {
+	/**  Its name in the source, and in the stage. */
+	name: string,
+	/**  The id that it has, or will have, in the library. */
+	id: string,
+	/**  Whether it is a lone skill. */
+	is_skill: boolean,
+	/**  What committing would do. */
+	effect: Effect,
+	/**  What it is for. */
+	description: string | null,
+	/**  Its version, if it states one. */
+	version: string | null,
+	/**  The version that it would replace. */
+	installed_version: string | null,
+	/**  Where it came from. */
+	source: Origin,
+	/**  The registry's hash. */
+	contentHash: string | null,
+	/**  Our hash. */
+	treeHash: string,
+	/**  How it compares with what was promised. */
+	verification: Verdict,
+	/**  Each promise. */
+	checks: Check[],
+	/**  Its skills. */
+	skills: StagedSkill[],
+	/**  Everything in it that can run, with what is new first. */
+	runnables: Runnable[],
+	/**  For an update or repair: the files that differ, with what can run first. */
+	changes: FileChange[],
+	/**  How many files it has. */
+	files: number,
+	/**  What is wrong with parts of it, or was left out. */
+	notes: string[],
+};
+
+/**  A skill in a staged item. */
+export type StagedSkill = {
+	/**  Its folder, from the item's root. */
+	path: string,
+	/**  Its name. */
+	name: string,
+	/**  What it is for. */
+	description: string | null,
+	/**  Whether its own switch will be on. */
+	enabled: boolean,
+};
+
+/**  The end of staging that did not fail. */
+export type Staging = 
+/**  It waits to be committed or discarded. */
+Stage | 
+/**  Nothing was kept, because the user has to select first. */
+Decision;
+
+/**  What long work is doing now. */
+export type Status = {
+	/**  Such as "Fetching https://example.org/kit.zip". */
+	activity: string,
+	/**  How many bytes have come or been unpacked. */
+	bytes: number,
+	/**  How far it is, if that is known. */
+	percent: number | null,
+};
+
+export type Strays = {
+	skills: Importable[],
+	managed: ManagedPlugin[],
+};
 
 /**  Something that is waiting for the user. */
 export type Todo = {
@@ -616,6 +1049,50 @@ export type TodoKind =
 "skill_removed" | 
 /**  A required dependency has gone. */
 "broken_dependency";
+
+/**  How one installed bundle or skill compares with its source. */
+export type UpdateCheck = {
+	/**  Its id. */
+	id: string,
+	/**  The answer. */
+	status: UpdateStatus,
+	/**  The installed version, if it states one. */
+	version: string | null,
+	/**  The source's version, if it states one. */
+	latest_version: string | null,
+	/**  Why it is gone, or could not be checked. */
+	error: Failure | null,
+	/**  ISO 8601, in UTC. */
+	checked_at: string,
+};
+
+/**  The answers to a check for updates. */
+export type UpdateStatus = 
+/**  The source has the same files. */
+"current" | 
+/**  The source has other files. */
+"update_available" | 
+/**  The source answered, and no longer has it. */
+"gone" | 
+/**  The source could not be asked, or what it has cannot be installed. */
+"could_not_check";
+
+/**  The end of staging updates. */
+export type Updates = {
+	/**  The answer for everything that was asked about. */
+	checks: UpdateCheck[],
+	/**  What has an update, if anything has. */
+	stage: Stage | null,
+};
+
+/**  How files compare with what their source, or the user, promised. */
+export type Verdict = 
+/**  Something was promised, and all of it matches. */
+"verified" | 
+/**  Nothing was promised. */
+"none" | 
+/**  Something does not match. */
+"mismatch";
 
 /**  Everything that the window shows at a glance. */
 export type View = {

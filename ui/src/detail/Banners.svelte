@@ -5,6 +5,7 @@
   import Notice from "../parts/Notice.svelte";
   import { lastPart, sentence } from "../parts/words";
   import { flip, openInEditor, perform } from "../state/changes";
+  import { reviewUpdates } from "../state/installs.svelte";
   import { library } from "../state/library.svelte";
   import { load } from "../state/loader.svelte";
   import { navigation } from "../state/navigation.svelte";
@@ -50,6 +51,11 @@
     <button class="button" onclick={() => flip([bundle.id], true)}>Enable bundle</button>
   </Notice>
 {/if}
+{#each library.updatable.filter((owner) => owner === id || owner === bundle.id) as owner (owner)}
+  <Notice tone="info" text={`\`${owner}\` has an update.`}>
+    <button class="button" onclick={() => reviewUpdates([owner])}>Review update…</button>
+  </Notice>
+{/each}
 {#if detail.reason}<Notice tone="info" text="Disabled: {detail.reason}" />{/if}
 {#each unmet as need, position (position)}
   {#if need.state === "disabled"}

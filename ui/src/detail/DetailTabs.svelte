@@ -6,9 +6,11 @@
 <script lang="ts">
   import { Tabs } from "bits-ui";
   import { commands, type Detail } from "../api";
+  import SourceTab from "../install/SourceTab.svelte";
   import Empty from "../parts/Empty.svelte";
   import NamedIcon from "../parts/NamedIcon.svelte";
   import { openInEditor } from "../state/changes";
+  import { navigation } from "../state/navigation.svelte";
   import AgentsTab from "./AgentsTab.svelte";
   import DependenciesTab from "./DependenciesTab.svelte";
   import DocumentView from "./DocumentView.svelte";
@@ -19,6 +21,7 @@
 
   let file: string | null = $state(null);
 
+  const provenance = $derived(detail.skill?.provenance ?? detail.bundle.provenance);
   const pages = $derived(
     detail.pages.map((page, position) => ({ ...page, key: `${detail.id} ${position}` })),
   );
@@ -29,6 +32,7 @@
     ...pages,
     { key: "files", label: "Files", icon: null },
     { key: "dependencies", label: "Dependencies", icon: null },
+    { key: "source", label: "Source", icon: null },
     ...(detail.skill ? [{ key: "agents", label: "Agents", icon: null }] : []),
   ]);
   const current = $derived(
@@ -67,6 +71,19 @@
         read={(path) => commands.readFile(detail.id, path)}
         onedit={(path) => openInEditor(detail.id, path)}
       />
+    {:else if current === "source" && provenance}
+      <SourceTab {detail} own={provenance} />
+    {:else if current === "source" && (detail.skill ?? detail.bundle).linked_to}
+      <Empty
+        title="This is a link to a checkout"
+        text="Update it there, and your agents have the change at once."
+      />
+    {:else if current === "source"}
+      <Empty title="This is your own" text="Skillkeep did not install it, and never updates it.">
+        <button class="button" onclick={() => (navigation.dialog = { kind: "adopt", id: detail.id })}>
+          Give it a source…
+        </button>
+      </Empty>
     {:else if current === "dependencies"}
       <DependenciesTab id={detail.id} />
     {:else}

@@ -14,9 +14,11 @@
     file: string | null;
     read: (path: string) => Promise<Document>;
     onedit?: (path: string) => void;
+    /** Shows Markdown as an agent reads it, with its frontmatter and comments. */
+    asSource?: boolean;
   }
 
-  let { files, file = $bindable(), read, onedit }: Props = $props();
+  let { files, file = $bindable(), read, onedit, asSource = false }: Props = $props();
   let shown = $state(AT_ONCE);
   let holder: HTMLElement | undefined = $state();
 
@@ -36,7 +38,13 @@
       <span class="grow soft">/ {path}</span>
       {#if onedit}<button class="button" onclick={() => onedit(path)}>Edit</button>{/if}
     </div>
-    <FileView read={() => read(path)} onfollow={show} />
+    <FileView
+      read={async () => {
+        const document = await read(path);
+        return asSource ? { ...document, html: null } : document;
+      }}
+      onfollow={show}
+    />
   </div>
 {:else if files.length === 0}
   <Empty title="This folder is empty" />

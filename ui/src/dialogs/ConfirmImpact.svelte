@@ -5,14 +5,16 @@
   import { submit } from "../state/changes";
   import Modal from "./Modal.svelte";
 
-  const { request, impact }: { request: Request & { kind: "disable" | "uninstall" }; impact: Impact } =
-    $props();
-  const verb = $derived(request.kind === "disable" ? "Disable" : "Uninstall");
+  const {
+    request,
+    impact,
+  }: { request: Request & { kind: "disable" | "uninstall" | "rollback" }; impact: Impact } = $props();
+  const verb = $derived({ disable: "Disable", uninstall: "Uninstall", rollback: "Roll back" }[request.kind]);
   const breaks = $derived(impact.required.length + impact.bundles.length > 0);
 </script>
 
 <Modal
-  title="{verb} {listed(request.ids)}?"
+  title="{verb} {listed('ids' in request ? request.ids : [request.id])}?"
   action={{
     label: breaks ? `${verb} anyway` : verb,
     isDangerous: breaks,

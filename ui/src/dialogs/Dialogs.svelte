@@ -1,9 +1,14 @@
 <script lang="ts">
+  import AdoptDialog from "../install/AdoptDialog.svelte";
+  import ImportDialog from "../install/ImportDialog.svelte";
+  import InstallDialog from "../install/InstallDialog.svelte";
+  import SelectDialog from "../install/SelectDialog.svelte";
   import { navigation } from "../state/navigation.svelte";
   import AgentFolder from "./AgentFolder.svelte";
   import BundleWizard from "./BundleWizard.svelte";
   import ConfirmDelete from "./ConfirmDelete.svelte";
   import ConfirmImpact from "./ConfirmImpact.svelte";
+  import Disconnect from "./Disconnect.svelte";
   import Migrate from "./Migrate.svelte";
   import NewBundle from "./NewBundle.svelte";
   import NewSkill from "./NewSkill.svelte";
@@ -33,6 +38,11 @@
     <Organise subject={dialog} />
   {:else if dialog.kind === "migrate"}
     <Migrate />
+  {:else if dialog.kind === "install"}<InstallDialog />
+  {:else if dialog.kind === "select"}<SelectDialog request={dialog.request} offers={dialog.offers} />
+  {:else if dialog.kind === "adopt"}<AdoptDialog id={dialog.id} />
+  {:else if dialog.kind === "import"}<ImportDialog />
+  {:else if dialog.kind === "disconnect"}<Disconnect agent={dialog.agent} />
   {:else if dialog.kind === "agent"}
     <AgentFolder agent={dialog.agent} />
   {:else}

@@ -1,7 +1,8 @@
 import { commands } from "../api";
 import { matches, wordsOf } from "../library/rows";
 import { MODIFIER } from "../parts/words";
-import { flip, openInEditor, perform, undo, uninstall } from "../state/changes";
+import { flip, openInEditor, toggleAgent, undo, uninstall } from "../state/changes";
+import { checkForUpdates } from "../state/installs.svelte";
 import { library } from "../state/library.svelte";
 import { type Dialog, navigation, type Screen } from "../state/navigation.svelte";
 import { toasts } from "../state/toasts.svelte";
@@ -13,8 +14,9 @@ export interface Choice {
 }
 
 const MOST_ITEMS = 40;
-const SCREENS: Record<Screen, string> = {
+const SCREENS: Partial<Record<Screen, string>> = {
   library: "Library",
+  discover: "Discover",
   agents: "Agents",
   activity: "Activity",
   archive: "Archive",
@@ -58,6 +60,9 @@ function actions(): Choice[] {
   return [
     { label: "New skill", hint: `${MODIFIER}N`, run: open({ kind: "new_skill" }) },
     { label: "New bundle", hint: "", run: open({ kind: "new_bundle" }) },
+    { label: "Install from…", hint: `${MODIFIER}I`, run: open({ kind: "install" }) },
+    { label: "Import from agents", hint: "", run: open({ kind: "import" }) },
+    { label: "Check for updates", hint: "", run: () => checkForUpdates([]) },
     { label: "Undo the last change", hint: `${MODIFIER}Z`, run: () => undo(null) },
     ...Object.entries(SCREENS).map(([screen, name]) => ({
       label: `Go to ${name}`,
@@ -84,10 +89,10 @@ function actionsOnAgents(): Choice[] {
   const agents =
     library.overview?.agents.filter((agent) => agent.path !== null && (agent.detected || agent.connected)) ??
     [];
-  return agents.map(({ id, name, connected }) => ({
-    label: `${connected ? "Disconnect" : "Connect"} ${name}`,
+  return agents.map((agent) => ({
+    label: `${agent.connected ? "Disconnect" : "Connect"} ${agent.name}`,
     hint: "agent",
-    run: () => perform({ kind: connected ? "disconnect" : "connect", agents: [id] }),
+    run: () => toggleAgent(agent),
   }));
 }
 

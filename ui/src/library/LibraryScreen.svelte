@@ -87,9 +87,9 @@
       library.view?.library ?? '',
     )}/plugins and it appears here at once."
   >
-    <button class="button primary" onclick={() => (navigation.dialog = { kind: "new_skill" })}>
-      New skill
-    </button>
+    <button class="button primary" onclick={() => (navigation.screen = "discover")}>Discover</button>
+    <button class="button" onclick={() => (navigation.dialog = { kind: "import" })}>Import…</button>
+    <button class="button" onclick={() => (navigation.dialog = { kind: "new_skill" })}> New skill </button>
     <button class="button" onclick={() => commands.revealPlace({ kind: "plugins" }).catch(toasts.fail)}>
       Show the folder
     </button>

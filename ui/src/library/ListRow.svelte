@@ -70,6 +70,7 @@
       {#if item.linked_to}<Link size={12} aria-label="linked" />{/if}
       {#if !isEnabled}<span class="badge">{library.isOn(row.id) ? "bundle off" : "disabled"}</span>{/if}
       {#if row.kind === "skill" && row.skill.status === "starter"}<span class="badge">starter</span>{/if}
+      {#if library.updatable.includes(row.id)}<span class="badge accent">update</span>{/if}
       {#if attention}<span class="badge warning">{attention}</span>{/if}
     </div>
     <p class="small clip">

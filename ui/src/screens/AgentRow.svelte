@@ -3,7 +3,7 @@
   import { FolderOpen, Pencil } from "../parts/icons";
   import Notice from "../parts/Notice.svelte";
   import { counted, sentence } from "../parts/words";
-  import { perform } from "../state/changes";
+  import { toggleAgent } from "../state/changes";
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";
   import { toasts } from "../state/toasts.svelte";
@@ -60,7 +60,7 @@
     class={["button", "toggle", { primary: agent.detected && !agent.connected }]}
     aria-label="{verb} {agent.name}"
     disabled={!agent.path}
-    onclick={() => perform({ kind: agent.connected ? "disconnect" : "connect", agents: [agent.id] })}
+    onclick={() => toggleAgent(agent)}
   >
     {verb}
   </button>

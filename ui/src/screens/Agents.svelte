@@ -24,6 +24,13 @@
   {#snippet actions()}
     <button
       class="button quiet"
+      title="Take in the skills that your agents already have"
+      onclick={() => (navigation.dialog = { kind: "import" })}
+    >
+      Import…
+    </button>
+    <button
+      class="button quiet"
       title="Remove all our links and make them afresh"
       onclick={() => perform({ kind: "remount" })}
     >

@@ -6,6 +6,7 @@
   import Page from "../parts/Page.svelte";
   import { when } from "../parts/words";
   import { perform } from "../state/changes";
+  import { library } from "../state/library.svelte";
   import { load } from "../state/loader.svelte";
   import { navigation } from "../state/navigation.svelte";
   import ArchivePreview from "./ArchivePreview.svelte";
@@ -35,6 +36,7 @@
             <div class="cluster">
               {entry.item}
               {#if entry.is_bundle}<span class="badge">bundle</span>{/if}
+              {#if entry.replaced}<span class="badge">other version</span>{/if}
               {#if entry.linked_to}<span class="badge">link</span>{/if}
             </div>
             <p class="small">
@@ -56,7 +58,13 @@
           >
             Delete…
           </button>
-          <button class="button" onclick={() => perform({ kind: "restore", id: entry.id })}>Restore</button>
+          {const swaps = $derived(entry.replaced && library.has(entry.item))}
+          <button
+            class="button"
+            onclick={() => perform({ kind: swaps ? "rollback" : "restore", id: entry.id })}
+          >
+            {swaps ? "Swap in" : "Restore"}
+          </button>
           {#if isOpen}<ArchivePreview id={entry.id} />{/if}
         </li>
       {/each}

@@ -5,6 +5,7 @@
   import FailureNotice from "../parts/FailureNotice.svelte";
   import { library } from "../state/library.svelte";
   import { load } from "../state/loader.svelte";
+  import { navigation } from "../state/navigation.svelte";
 
   const { suggested }: { suggested: string } = $props();
 
@@ -22,6 +23,10 @@
     picked = (await commands.pickFolder("Choose or create a library")) ?? picked;
   }
 
+  async function offerImport(): Promise<void> {
+    if ((await commands.strays()).skills.length > 0) navigation.dialog = { kind: "import" };
+  }
+
   async function finish(event: Event): Promise<void> {
     event.preventDefault();
     isBusy = true;
@@ -31,7 +36,10 @@
       start_at_login: startAtLogin,
       setup_skill: setupSkill,
     };
-    await commands.finishFirstRun(choices).catch((thrown: unknown) => (failure = asFailure(thrown)));
+    await commands
+      .finishFirstRun(choices)
+      .then(offerImport)
+      .catch((thrown: unknown) => (failure = asFailure(thrown)));
     isBusy = false;
   }
 </script>

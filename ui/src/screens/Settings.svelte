@@ -103,6 +103,19 @@
           />
         </div>
         <div>
+          <div class="grow">
+            Check for updates once a day
+            <p class="small">
+              Asks the sources of what you installed, and tells you. Nothing updates by itself.
+            </p>
+          </div>
+          <Switch
+            on={settings.value.check_updates}
+            label="Check for updates once a day"
+            onflip={(on) => save(commands.setCheckUpdates(on))}
+          />
+        </div>
+        <div>
           <span class="grow">Skillkeep {settings.value.version}</span>
           <button
             class="button quiet"

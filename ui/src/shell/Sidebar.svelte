@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Skill } from "../api";
   import { countSkills } from "../library/rows";
-  import { Archive, Bell, Bot, Library, Plus, Search, SettingsIcon } from "../parts/icons";
+  import { Archive, Bell, Bot, Compass, Download, Library, Plus, Search, SettingsIcon } from "../parts/icons";
   import NamedIcon from "../parts/NamedIcon.svelte";
   import { MODIFIER } from "../parts/words";
   import { library } from "../state/library.svelte";
@@ -9,12 +9,20 @@
 
   const sections = $derived([
     { screen: "library", label: "Library", icon: Library, count: library.index.count },
+    { screen: "discover", label: "Discover", icon: Compass, count: library.updatable.length },
     { screen: "agents", label: "Agents", icon: Bot, count: library.connected.length },
     { screen: "activity", label: "Activity", icon: Bell, count: library.waiting.length },
     { screen: "archive", label: "Archive", icon: Archive, count: 0 },
   ] as const);
   const extensions = $derived(library.inventory.skills.filter((skill) => skill.extends !== null));
   const shownBundle = $derived(navigation.screen === "library" ? navigation.bundle : null);
+
+  const stages = $derived(library.overview?.stages ?? []);
+
+  function reviewNext(): void {
+    const shown = navigation.screen === "review" ? stages.indexOf(navigation.stage) : -1;
+    navigation.review(stages[(shown + 1) % stages.length] ?? "");
+  }
 
   function go(screen: Screen): void {
     if (screen === "library") navigation.showLibrary(null);
@@ -54,9 +62,24 @@
       >
         <Icon size={15} />
         <span class="grow">{label}</span>
-        {#if count > 0}<span class={screen === "activity" ? "badge accent" : "small"}>{count}</span>{/if}
+        {#if count > 0}<span
+            class={screen === "activity" || screen === "discover" ? "badge accent" : "small"}
+          >
+            {count}
+          </span>{/if}
       </button>
     {/each}
+    {#if stages.length > 0}
+      <button
+        class="entry"
+        aria-current={navigation.screen === "review" ? "page" : undefined}
+        onclick={reviewNext}
+      >
+        <Download size={15} /><span class="grow">To review</span><span class="badge accent">
+          {stages.length}
+        </span>
+      </button>
+    {/if}
   </div>
   <div class="heading small">
     <span class="grow">Bundles</span>

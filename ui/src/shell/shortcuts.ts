@@ -14,6 +14,7 @@ export function onShortcut(event: KeyboardEvent): void {
   const actions: Record<string, (() => void) | undefined> = {
     k: () => (navigation.dialog = navigation.dialog ? null : { kind: "palette" }),
     n: () => (navigation.dialog = { kind: "new_skill" }),
+    i: () => (navigation.dialog = { kind: "install" }),
     f: () => void focusSearch(),
     r: () => void commands.refresh(),
     ",": () => (navigation.screen = "settings"),

@@ -1,4 +1,4 @@
-import { commands, type Manner, type Report, type Request } from "../api";
+import { type Agent, commands, type Manner, type Report, type Request } from "../api";
 import { listed, sentence } from "../parts/words";
 import { library } from "./library.svelte";
 import { navigation } from "./navigation.svelte";
@@ -15,7 +15,10 @@ export async function send(request: Request, manner: Manner = "ask"): Promise<Re
   queue = sent.catch(() => undefined);
   const outcome = await sent;
   if (!("decision" in outcome)) return outcome;
-  if (outcome.decision === "dependents" && (request.kind === "disable" || request.kind === "uninstall")) {
+  if (
+    outcome.decision === "dependents" &&
+    (request.kind === "disable" || request.kind === "uninstall" || request.kind === "rollback")
+  ) {
     navigation.dialog = { kind: "impact", request, impact: outcome.impact };
   } else if (outcome.decision === "description") {
     navigation.dialog = { kind: "skill_wizard", id: outcome.id };
@@ -61,6 +64,12 @@ export async function uninstall(ids: string[]): Promise<void> {
   }
 }
 
+/** An agent that has skills from us is offered copies of them. */
+export function toggleAgent(agent: Agent): void {
+  if (agent.connected && agent.mounted > 0) navigation.dialog = { kind: "disconnect", agent };
+  else void perform({ kind: agent.connected ? "disconnect" : "connect", agents: [agent.id] });
+}
+
 export function undo(operation: string | null): void {
   void perform({ kind: "undo", operation });
 }
@@ -73,9 +82,11 @@ export function openInEditor(id: string, file: string | null = null): void {
   commands.openInEditor(id, file).catch(toasts.fail);
 }
 
-async function announce(report: Report, request: Request): Promise<void> {
+export async function announce(report: Report, request?: Request): Promise<void> {
   const { operation, needs, impact } = report;
   const details = report.notes.map(sentence);
+  for (const { name, error } of report.failures.slice(0, 3))
+    details.push(`${name} is left out: ${error.message}.`);
   const actions: Toast["actions"] = [];
   if (needs.length > 0) {
     details.push(`It requires ${listed(needs)}, still disabled.`);
@@ -84,10 +95,10 @@ async function announce(report: Report, request: Request): Promise<void> {
       run: () => void perform({ kind: "enable_with_needs", ids: report.ids }),
     });
   }
-  if (request.kind === "disable" && impact.mentions.length > 0) {
+  if (request?.kind === "disable" && impact.mentions.length > 0) {
     details.push(`It is mentioned by ${listed(impact.mentions)}.`);
   }
-  if (request.kind === "undo" && impact.required.length > 0) {
+  if (request?.kind === "undo" && impact.required.length > 0) {
     details.push(`It is required by ${listed(impact.required)}.`);
   }
   const isRelevant = (id: string | null): boolean => id !== null && report.ids.includes(id);
@@ -101,7 +112,7 @@ async function announce(report: Report, request: Request): Promise<void> {
   }
   if (operation)
     actions.push({
-      label: request.kind === "undo" && !report.summary.startsWith("Redid") ? "Redo" : "Undo",
+      label: request?.kind === "undo" && !report.summary.startsWith("Redid") ? "Redo" : "Undo",
       run: () => undo(operation),
     });
   toasts.show({ text: report.summary, details, actions });

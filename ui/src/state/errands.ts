@@ -1,6 +1,7 @@
 import { commands, type Errand, events, type LibraryEvent } from "../api";
 import { counted } from "../parts/words";
 import { acknowledge, flip } from "./changes";
+import { fetching, stageDropped } from "./installs.svelte";
 import { library } from "./library.svelte";
 import { navigation } from "./navigation.svelte";
 import { toasts } from "./toasts.svelte";
@@ -10,6 +11,8 @@ export async function connect(): Promise<void> {
   await Promise.all([
     events.view.listen(({ payload }) => library.accept(payload)),
     events.filesChanged.listen(() => library.touch()),
+    events.fetching.listen(({ payload }) => fetching.accept(payload)),
+    events.dragging.listen(({ payload }) => (navigation.isDragging = payload)),
     events.errandWaiting.listen(() => void takeErrand()),
     events.announcement.listen(({ payload }) => announce(payload.text, payload.errand)),
   ]);
@@ -74,5 +77,7 @@ function run(errand: Errand): void {
   if (event) openWizard(event);
   else if (errand.kind === "switch") void flip([errand.id], errand.on);
   else if (errand.kind === "failure") toasts.fail(errand.failure);
-  else navigation.screen = "activity";
+  else if (errand.kind === "stage") void stageDropped(errand.sources);
+  else if (errand.kind === "import") navigation.dialog = { kind: "import" };
+  else navigation.screen = errand.kind === "updates" ? "discover" : "activity";
 }

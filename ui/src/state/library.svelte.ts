@@ -1,5 +1,5 @@
 import { SvelteMap } from "svelte/reactivity";
-import type { Bundle, Inventory, LibraryEvent, Overview, Skill, View } from "../api";
+import type { Bundle, Inventory, LibraryEvent, Overview, Skill, UpdateCheck, View } from "../api";
 import { type Index, indexOf } from "../library/rows";
 
 const NOTHING: Inventory = { bundles: [], skills: [], problems: [] };
@@ -18,6 +18,14 @@ class Library {
     this.overview?.events.filter((event) => !event.acknowledged) ?? [],
   );
   readonly connected = $derived(this.overview?.agents.filter((agent) => agent.connected) ?? []);
+
+  /** The last answers about updates, by id. */
+  readonly checks: ReadonlyMap<string, UpdateCheck> = $derived(
+    new SvelteMap(this.overview?.updates.map((check) => [check.id, check])),
+  );
+  readonly updatable: string[] = $derived(
+    [...this.checks.values()].filter((check) => check.status === "update_available").map((check) => check.id),
+  );
 
   accept(view: View): void {
     if (this.view && view.revision < this.view.revision) return;

@@ -1,12 +1,12 @@
 import { SvelteSet } from "svelte/reactivity";
-import type { Agent, ArchiveEntry, Impact, LibraryEvent, Request } from "../api";
+import type { Agent, ArchiveEntry, Impact, LibraryEvent, Offer, Request, StageRequest } from "../api";
 import type { Filter } from "../library/rows";
 
-export type Screen = "library" | "agents" | "activity" | "archive" | "settings";
+export type Screen = "library" | "discover" | "review" | "agents" | "activity" | "archive" | "settings";
 
 export type Dialog =
   | { kind: "palette" }
-  | { kind: "impact"; request: Request & { kind: "disable" | "uninstall" }; impact: Impact }
+  | { kind: "impact"; request: Request & { kind: "disable" | "uninstall" | "rollback" }; impact: Impact }
   | { kind: "new_skill" }
   | { kind: "new_bundle" }
   | { kind: "skill_wizard"; id: string }
@@ -15,6 +15,11 @@ export type Dialog =
   | { kind: "move"; ids: string[] }
   | { kind: "rename"; id: string }
   | { kind: "migrate" }
+  | { kind: "install" }
+  | { kind: "select"; request: StageRequest & { source: string }; offers: Offer[] }
+  | { kind: "adopt"; id: string }
+  | { kind: "import" }
+  | { kind: "disconnect"; agent: Agent }
   | { kind: "agent"; agent: Agent | null }
   | { kind: "delete"; entries: ArchiveEntry[] };
 
@@ -30,6 +35,21 @@ class Navigation {
   /** A row that the list should scroll to as soon as it has it. */
   wanted: string | null = $state(null);
   dialog: Dialog | null = $state.raw(null);
+
+  /** The stage that the review screen shows. */
+  stage: string = $state("");
+  isDragging: boolean = $state(false);
+  private beforeReview: Screen = "library";
+
+  review(stage: string): void {
+    if (this.screen !== "review") this.beforeReview = this.screen;
+    this.stage = stage;
+    this.screen = "review";
+  }
+
+  leaveReview(): void {
+    this.screen = this.beforeReview;
+  }
 
   showLibrary(bundle: string | null): void {
     this.screen = "library";

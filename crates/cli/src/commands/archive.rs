@@ -21,14 +21,7 @@ pub fn run(context: &Context, action: Option<ArchiveAction>) -> Result<Exit> {
             return show::document(context, &context.open()?.read_archived_file(&id, &file)?);
         }
         Some(ArchiveAction::Show { id, file: None }) => {
-            let files = context.open()?.archived_files(&id)?;
-            terminal.either(&json!({ "files": files }), || {
-                terminal.table(
-                    files
-                        .iter()
-                        .map(|file| vec![cell(PLAIN, &file.path), cell(DIM, format!("{} bytes", file.size))]),
-                )
-            });
+            show::files(context, &context.open()?.archived_files(&id)?)
         }
         None => {
             let entries = context.open()?.archive()?;

@@ -41,6 +41,11 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
         change(&mut preferences);
         preferences.validate(host)
     };
+    let as_switch = || match value {
+        Some("on" | "true" | "yes") => Ok(true),
+        Some("off" | "false" | "no") | None => Ok(false),
+        Some(_) => Err(invalid("give `on` or `off`")),
+    };
     match (key, key.strip_prefix("editor.").map(str::to_lowercase)) {
         ("library", _) => {
             let root = value
@@ -61,16 +66,13 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
                 value.filter(|value| *value != "off").map(days).transpose().map_err(|help| invalid(&help))?;
             if dry_run { Ok(()) } else { context.open()?.set_pruning(age) }
         }
-        ("start-at-login", _) => {
-            let on = match value {
-                Some("on" | "true" | "yes") => true,
-                Some("off" | "false" | "no") | None => false,
-                Some(_) => return Err(invalid("give `on` or `off`")),
-            };
+        ("check-updates", _) => as_switch().and_then(|on| update(&|preferences| preferences.check_updates = on)),
+("start-at-login", _) => {
+            let on = as_switch()?;
             if dry_run { Ok(()) } else { system::set_start_at_login(on) }
         }
         _ => Err(Error::new(ErrorCode::UnknownResource, format!("no setting named `{key}`"))
-            .with_help("the settings are library, editor, editor.EXTENSION, prune-after and start-at-login")),
+            .with_help("the settings are library, editor, editor.EXTENSION, prune-after, check-updates and start-at-login")),
     }
 }
 
@@ -87,6 +89,7 @@ fn show(context: &Context) -> Result<Exit> {
         "editors_by_extension": preferences.editors_by_extension,
         "detected_editors": editors,
         "prune_after_days": pruning,
+        "check_updates": preferences.check_updates,
         "start_at_login": at_login,
     });
     terminal.either(&object, || {
@@ -103,6 +106,10 @@ fn show(context: &Context) -> Result<Exit> {
         rows.push((
             "prune-after".to_owned(),
             pruning.map_or_else(|| "off".to_owned(), |days| format!("{days}d")),
+        ));
+        rows.push((
+            "check-updates".to_owned(),
+            if preferences.check_updates { "on" } else { "off" }.to_owned(),
         ));
         rows.push(("start-at-login".to_owned(), if at_login { "on" } else { "off" }.to_owned()));
         terminal.table(rows.into_iter().map(|(key, value)| vec![cell(DIM, key), cell(PLAIN, value)]));

@@ -4,10 +4,14 @@ mod activity;
 mod agents;
 mod archive;
 mod config;
+mod discover;
 mod hash;
+mod import;
+mod install;
 mod library;
 mod list;
 mod show;
+mod update;
 mod watch;
 
 use std::path::PathBuf;
@@ -59,6 +63,7 @@ pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
         Command::Connect { agents } => agents::connect(context, &agents),
         Command::Disconnect { agents } => context.change(|keep, options| keep.disconnect(&agents, options)),
         Command::Mount { clean } => context.change(|keep, options| keep.mount(clean, options)),
+        Command::Installs(command) => install::run(context, command),
         Command::Watch => watch::run(context),
         Command::Scan => activity::scan(context),
         Command::Setup { id, bundle: true, .. } => {

@@ -1,11 +1,11 @@
 //! `skillkeep show` and `skillkeep impact`
 
 use serde_json::{Value, json};
-use skillkeep_core::{Detail, Document, Need, NeedState, Presence, PresenceState, Result, Skill};
+use skillkeep_core::{Detail, Document, FileEntry, Need, NeedState, Presence, PresenceState, Result, Skill};
 
 use super::{Context, list};
-use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, YELLOW, cell, tilde};
-use crate::{Exit, report};
+use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, YELLOW, cell, local_time, tilde};
+use crate::{Exit, report, review};
 
 pub fn item(context: &Context, id: &str) -> Result<Exit> {
     let (keep, terminal) = (context.open()?, context.terminal);
@@ -76,6 +76,19 @@ fn facts(detail: &Detail, agents: &[Presence], skills: &[Skill]) -> Vec<(&'stati
     facts.extend(
         optional.into_iter().filter_map(|(label, value)| Some((label, cell(PLAIN, value.as_ref()?)))),
     );
+    if let Some(own) = detail
+        .skill
+        .as_ref()
+        .and_then(|skill| skill.provenance.as_ref())
+        .or(detail.bundle.provenance.as_ref())
+    {
+        facts.push(("source", cell(PLAIN, &own.source.location)));
+        facts.extend(own.source.commit.iter().map(|commit| ("commit", cell(PLAIN, commit))));
+        facts.push((
+            "installed",
+            cell(PLAIN, format!("{}, {}", local_time(&own.updated_at), review::verdict(own.verification).1)),
+        ));
+    }
     facts.extend(detail.skill.iter().flat_map(|skill| &skill.needs).chain(&detail.bundle.needs).map(need));
     facts.extend(agents.iter().map(|presence| ("agent", agent(presence))));
     facts.extend(detail.pages.iter().map(|page| ("tab", cell(PLAIN, &page.label))));
@@ -128,6 +141,12 @@ pub fn document(context: &Context, document: &Document) -> Result<Exit> {
         None => context.terminal.note(format!("{} is a binary file", document.path)),
     });
     Ok(Exit::Done)
+}
+
+pub fn files(context: &Context, files: &[FileEntry]) {
+    let rows =
+        files.iter().map(|file| vec![cell(PLAIN, &file.path), cell(DIM, format!("{} bytes", file.size))]);
+    context.terminal.either(&json!({ "files": files }), || context.terminal.table(rows));
 }
 
 pub fn impact(context: &Context, id: &str) -> Result<Exit> {

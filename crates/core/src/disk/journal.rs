@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::layout::Layout;
 use super::lock::WriteLock;
 use super::step::Step;
-use super::{read, record, write};
+use super::{reach, read, record, stand_in, write};
 use crate::error::Result;
 
 /// Runs `steps`, and files `record`, which must hold them under `steps`, at `destination`.
@@ -54,12 +54,17 @@ pub(crate) fn recover(lock: &WriteLock) -> Result<()> {
 
     let layout = &lock.layout;
     let Some(Journal { steps }) = record::load_or_set_aside(&journal_path(layout))? else { return Ok(()) };
-    if let Some(refusal) = steps.iter().find_map(|step| step.check_reach(layout).err()) {
+    if let Some(refusal) = steps.iter().find_map(|step| reach::check(step, layout).err()) {
         return record::set_aside(&journal_path(layout), &refusal.message);
     }
     let folders: BTreeSet<PathBuf> =
         steps.iter().flat_map(|step| folders_of(layout, step)).chain([layout.runtime()]).collect();
     folders.iter().try_for_each(|folder| write::remove_temporaries(folder))?;
+    for step in
+        steps.iter().filter(|step| matches!(step, Step::FolderToLink { .. } | Step::LinkToFolder { .. }))
+    {
+        stand_in::tidy(&layout.absolute(step.paths().0))?;
+    }
     let progress = Progress::open(layout)?;
     // The count can lag: it is written after its step, and synced only around moves.
     let counted = progress.get().min(steps.len());
@@ -72,7 +77,7 @@ fn run(layout: &Layout, steps: &[Step], progress: &Progress, finished: &mut usiz
     let mut unsynced = BTreeSet::new();
     for step in steps {
         // A move hides the results of the steps before it, so these must be on record first.
-        if matches!(step, Step::Move { .. }) && !unsynced.is_empty() {
+        if step.is_move() && !unsynced.is_empty() {
             sync_all(&mut unsynced);
             progress.sync()?;
         }
@@ -88,6 +93,7 @@ fn run(layout: &Layout, steps: &[Step], progress: &Progress, finished: &mut usiz
 fn roll_back(layout: &Layout, finished: &[Step], progress: &Progress) -> Result<()> {
     let mut unsynced = BTreeSet::new();
     for (position, step) in finished.iter().enumerate().rev() {
+        // Set first, so that a kill in the middle of this leaves the step to be looked at again.
         progress.set(position)?;
         // What the user has changed since the interruption is theirs, and stays.
         let has_home = step.each_path().all(|path| write::parent(&layout.absolute(path)).is_dir());

@@ -10,6 +10,10 @@ pub(crate) const SKILL_FILE: &str = "SKILL.md";
 pub(crate) const DASHBOARD_FILE: &str = "dashboard.yaml";
 pub(crate) const DASHBOARD_PAGES: &str = "dashboard";
 pub(crate) const ARCHIVE: &str = "plugins/.archive";
+pub(crate) const INCOMING: &str = "plugins/.incoming";
+pub(crate) const PLUGIN_DATA: &str = "plugin-data";
+/// What a plugin's data is called in its archive entry.
+pub(crate) const ARCHIVED_DATA: &str = ".plugin-data";
 pub(crate) const LEGACY_CONFIG: &str = "config.yaml";
 pub(crate) const LEGACY_STATE: &str = "config/system/plugin_state.json";
 
@@ -54,6 +58,8 @@ pub(crate) fn is_tool_folder(name: &str) -> bool {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub(crate) root: PathBuf,
+    /// The agents' folders in which steps may swap folders and links. Empty for most operations.
+    pub(crate) outposts: Vec<PathBuf>,
 }
 
 impl Layout {
@@ -77,6 +83,19 @@ impl Layout {
 
     pub(crate) fn runtime(&self) -> PathBuf {
         self.root.join("runtime")
+    }
+
+    pub(crate) fn data_of(&self, bundle: &str) -> PathBuf {
+        self.root.join(PLUGIN_DATA).join(bundle)
+    }
+
+    pub(crate) fn stages(&self) -> PathBuf {
+        self.runtime().join("stages")
+    }
+
+    /// A place for what can be worked out or fetched again.
+    pub(crate) fn cache(&self, name: &str) -> PathBuf {
+        self.runtime().join("cache").join(name)
     }
 
     pub(crate) fn snapshot(&self) -> PathBuf {

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::layout::Layout;
-use super::step::{Content, Step, changed_meanwhile};
-use super::{read, write};
+use super::arrival::{self, Arrival};
+use super::layout::{INCOMING, Layout, PROVENANCE};
+use super::step::{Content, Step, changed_meanwhile, version_at};
+use super::{copy, reach, read, record, write};
 use crate::error::{Error, Result};
 
 /// Steps that fit the disk. Building one writes nothing.
@@ -15,6 +16,8 @@ pub(crate) struct Plan<'a> {
     steps: Vec<Step>,
     /// The positions of the steps that name each path.
     touched: HashMap<PathBuf, Vec<usize>>,
+    /// Each with the place where it must be waiting when the steps run.
+    arrivals: Vec<(PathBuf, Arrival)>,
 }
 
 /// What a path will hold once the planned steps have run.
@@ -29,11 +32,21 @@ enum Foreseen<'a> {
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(layout: &'a Layout) -> Self {
-        Self { layout, steps: Vec::new(), touched: HashMap::new() }
+        Self { layout, steps: Vec::new(), touched: HashMap::new(), arrivals: Vec::new() }
     }
 
-    pub(crate) fn into_steps(self) -> Vec<Step> {
-        self.steps
+    pub(crate) fn into_parts(self) -> (Vec<Step>, Vec<(PathBuf, Arrival)>) {
+        (self.steps, self.arrivals)
+    }
+
+    /// Moves a new folder to `to`. That is its `destination`, or a place on the way there.
+    pub(crate) fn bring(&mut self, arrival: Arrival, destination: &Path, to: &Path) -> Result<()> {
+        let waiting = arrival::waiting_place(self.layout, self.arrivals.len(), destination);
+        let step =
+            Step::Move { from: self.layout.relative(&waiting), to: self.layout.relative(to), identity: None };
+        self.arrivals.push((waiting, arrival));
+        self.create_folders(write::parent(to))?;
+        self.push(step)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -51,9 +64,11 @@ impl<'a> Plan<'a> {
     pub(crate) fn content(&self, path: &Path) -> Result<Vec<u8>> {
         match self.foresee(path, self.steps.len()) {
             Foreseen::File(content) => Ok(content.bytes().to_vec()),
-            Foreseen::AsOnDisk(now) => {
-                read::bytes(&now, read::FILE_LIMIT).map_err(|cause| Error::read(&now, &cause))
-            }
+            Foreseen::AsOnDisk(now) => read::bytes(
+                &now,
+                if path.ends_with(PROVENANCE) { record::RECORD_LIMIT } else { read::FILE_LIMIT },
+            )
+            .map_err(|cause| Error::read(&now, &cause)),
             Foreseen::Nothing | Foreseen::Folder | Foreseen::Link(_) => Err(missing(path)),
         }
     }
@@ -126,7 +141,7 @@ impl<'a> Plan<'a> {
 
     /// Adds a step as it is, or says why it does not fit.
     pub(crate) fn push(&mut self, step: Step) -> Result<()> {
-        step.check_reach(self.layout)?;
+        reach::check(&step, self.layout)?;
         let path = &self.layout.absolute(step.paths().0);
         match &step {
             Step::CreateFolder { .. } => self.require(write::parent(path))?,
@@ -154,6 +169,30 @@ impl<'a> Plan<'a> {
                     return Err(Error::state(format!("`{}` is another folder now", path.display())));
                 }
                 self.require_free(&self.layout.absolute(to))?;
+            }
+            Step::Exchange { with, before, .. } => {
+                self.require(&self.layout.absolute(with))?;
+                if !matches!(self.foresee(path, self.steps.len()), Foreseen::AsOnDisk(now) if version_at(&now).as_ref() == Some(before))
+                {
+                    return Err(changed_meanwhile(path));
+                }
+            }
+            Step::FolderToLink { target, .. } => {
+                let is_copy = |now: &Path| copy::is_real_folder(path) && copy::is_copy_of(path, now);
+                let has_copy = match self.foresee(&self.layout.absolute(target), self.steps.len()) {
+                    Foreseen::AsOnDisk(now) => is_copy(&now),
+                    Foreseen::Link(original) => is_copy(original),
+                    _ => false,
+                };
+                if !has_copy {
+                    return Err(changed_meanwhile(path));
+                }
+            }
+            Step::LinkToFolder { target, .. } => {
+                self.require(&self.layout.absolute(target))?;
+                if self.link_target(path) != Some(self.layout.absolute(target)) {
+                    self.require_free(path)?;
+                }
             }
         }
         // Making a folder that is there must not hide its contents from later checks, and a
@@ -191,15 +230,24 @@ impl<'a> Plan<'a> {
                 Some((*self.touched.get(named)?.iter().rfind(|position| **position < count)?, named))
             })
             .max();
-        let Some((position, named)) = latest else { return Foreseen::AsOnDisk(path.to_owned()) };
+        let Some((position, named)) = latest else {
+            let is_incoming = !self.arrivals.is_empty() && path.starts_with(self.layout.absolute(INCOMING));
+            let mut arrivals = self.arrivals.iter().rev().filter(|_| is_incoming);
+            let source = arrivals.find_map(|(waiting, arrival)| {
+                Some(arrival.from.components().chain(path.strip_prefix(waiting).ok()?.components()).collect())
+            });
+            return Foreseen::AsOnDisk(source.unwrap_or_else(|| path.to_owned()));
+        };
+        let before_it_moved = |from: &str| {
+            let below = path.components().skip(named.components().count());
+            self.foresee(&self.layout.absolute(from).components().chain(below).collect::<PathBuf>(), position)
+        };
         match &self.steps[position] {
-            Step::Move { from, to, .. } if self.layout.absolute(to) == named => {
-                let below = path.components().skip(named.components().count());
-                self.foresee(
-                    &self.layout.absolute(from).components().chain(below).collect::<PathBuf>(),
-                    position,
-                )
+            Step::Move { from, to, .. } if self.layout.absolute(to) == named => before_it_moved(from),
+            Step::Exchange { path, with, .. } => {
+                before_it_moved(if self.layout.absolute(path) == named { with } else { path })
             }
+            Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } => before_it_moved(target),
             _ if named != path => Foreseen::Nothing,
             Step::CreateFolder { .. } => Foreseen::Folder,
             Step::CreateFile { content, .. } | Step::EditFile { after: content, .. } => {

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result};
 /// The format that this release writes, and the newest it reads.
 pub(crate) const FORMAT: u32 = 1;
 
-const RECORD_LIMIT: u64 = 256 * 1024 * 1024;
+pub(crate) const RECORD_LIMIT: u64 = 256 * 1024 * 1024;
 
 /// What was found where a record should be.
 #[derive(Debug)]
@@ -87,6 +87,11 @@ pub(crate) fn to_bytes(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = serde_json::to_vec_pretty(value).map_err(|cause| Error::write(path, &cause.into()))?;
     bytes.push(b'\n');
     Ok(bytes)
+}
+
+/// For what can be worked out again. Its folder may have been cleared away.
+pub(crate) fn save_cache(path: &Path, value: &impl Serialize) -> Result<()> {
+    write::create_folders(write::parent(path)).and_then(|()| save(path, value))
 }
 
 pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::{self, Layout, file_name};
-use super::{read, write};
+use super::layout::{Layout, PROVENANCE, file_name};
+use super::reach::{self, is_legacy_file};
+use super::{copy, read, record, stand_in, write};
 use crate::error::{Error, Result};
 
 /// One change. Paths are relative to the library, so that records survive its move.
@@ -49,6 +50,23 @@ pub(crate) enum Step {
         #[serde(default)]
         identity: Option<String>,
     },
+    /// Two versions of an installed folder change places at once. Each is known by its provenance marker.
+    Exchange {
+        path: String,
+        with: String,
+        before: String,
+        after: String,
+    },
+    /// A folder of an agent's becomes a link to its copy in the library.
+    FolderToLink {
+        path: String,
+        target: String,
+    },
+    /// A link of ours, if it is there, becomes a copy of what it leads to.
+    LinkToFolder {
+        path: String,
+        target: String,
+    },
 }
 
 /// A file's bytes, kept readable in records when they are text.
@@ -74,7 +92,7 @@ impl Content {
     }
 
     fn is_at(&self, path: &Path) -> bool {
-        read::bytes(path, read::FILE_LIMIT).is_ok_and(|found| found == self.bytes())
+        read::bytes(path, self.bytes().len() as u64).is_ok_and(|found| found == self.bytes())
     }
 
     fn require_at(&self, path: &Path) -> Result<()> {
@@ -86,7 +104,24 @@ pub(super) fn changed_meanwhile(path: &Path) -> Error {
     Error::state(format!("`{}` has changed in the meantime", path.display()))
 }
 
+/// What tells this version of an installed folder from any other.
+pub(crate) fn version_at(folder: &Path) -> Option<String> {
+    read::bytes(&folder.join(PROVENANCE), record::RECORD_LIMIT).ok().map(|marker| version_of(&marker))
+}
+
+pub(crate) fn version_of(marker: &[u8]) -> String {
+    crate::stamp::digest(&[&String::from_utf8_lossy(marker)])
+}
+
 impl Step {
+    /// Whether it hides the results of the steps before it.
+    pub(crate) fn is_move(&self) -> bool {
+        matches!(
+            self,
+            Self::Move { .. } | Self::Exchange { .. } | Self::FolderToLink { .. } | Self::LinkToFolder { .. }
+        )
+    }
+
     pub(crate) fn opposite(&self) -> Self {
         match self.clone() {
             Self::CreateFolder { path } => Self::RemoveFolder { path },
@@ -97,14 +132,21 @@ impl Step {
             Self::CreateLink { path, target } => Self::RemoveLink { path, target },
             Self::RemoveLink { path, target } => Self::CreateLink { path, target },
             Self::Move { from, to, identity } => Self::Move { from: to, to: from, identity },
+            Self::Exchange { path, with, before, after } => {
+                Self::Exchange { path, with, before: after, after: before }
+            }
+            Self::FolderToLink { path, target } => Self::LinkToFolder { path, target },
+            Self::LinkToFolder { path, target } => Self::FolderToLink { path, target },
         }
     }
 
     /// The path acted on, and a move's destination.
     pub(crate) fn paths(&self) -> (&str, Option<&str>) {
         match self {
-            Self::Move { from, to, .. } => (from, Some(to)),
-            Self::CreateFolder { path }
+            Self::Move { from, to, .. } | Self::Exchange { path: from, with: to, .. } => (from, Some(to)),
+            Self::FolderToLink { path, .. }
+            | Self::LinkToFolder { path, .. }
+            | Self::CreateFolder { path }
             | Self::RemoveFolder { path }
             | Self::CreateFile { path, .. }
             | Self::RemoveFile { path, .. }
@@ -121,7 +163,7 @@ impl Step {
 
     /// Checks the disk once more, then makes the change.
     pub(super) fn run(&self, layout: &Layout) -> Result<()> {
-        self.check_reach(layout)?;
+        reach::check(self, layout)?;
         let path = &layout.absolute(self.paths().0);
         match self {
             Self::CreateFolder { .. } => write::create_folder(path),
@@ -140,6 +182,17 @@ impl Step {
             Self::CreateLink { target, .. } => write::create_link(path, target),
             Self::RemoveLink { target, .. } => write::remove_link(path, target),
             Self::Move { to, .. } => write::rename(path, &layout.absolute(to)),
+            Self::Exchange { with, before, after, .. } => {
+                let with = &layout.absolute(with);
+                if version_at(path).as_ref() != Some(before) || version_at(with).as_ref() != Some(after) {
+                    return Err(changed_meanwhile(path));
+                }
+                write::exchange(path, with)?
+                    .then_some(())
+                    .ok_or_else(|| Error::state("this filesystem cannot swap two folders"))
+            }
+            Self::FolderToLink { target, .. } => stand_in::folder_to_link(path, &layout.absolute(target)),
+            Self::LinkToFolder { target, .. } => stand_in::link_to_folder(path, &layout.absolute(target)),
         }
     }
 
@@ -154,56 +207,13 @@ impl Step {
             Self::CreateFile { content, .. } | Self::EditFile { after: content, .. } => content.is_at(path),
             Self::CreateLink { target, .. } => read::link_target(path).is_ok_and(|found| &found == target),
             Self::Move { to, .. } => !read::occupied(path) && read::occupied(&layout.absolute(to)),
-        }
-    }
-
-    /// Steps are replayed from files that anyone could have edited, so what they may touch is
-    /// fixed here: anything that is really in `plugins/`, and elsewhere only files we are known to write.
-    pub(super) fn check_reach(&self, layout: &Layout) -> Result<()> {
-        let is_file_step =
-            matches!(self, Self::CreateFile { .. } | Self::RemoveFile { .. } | Self::EditFile { .. });
-        let is_folder_step = matches!(self, Self::CreateFolder { .. } | Self::RemoveFolder { .. });
-        for recorded in self.each_path() {
-            let path = layout.absolute(recorded);
-            let name = file_name(&path);
-            let below_plugins = Path::new(recorded)
-                .strip_prefix(layout::PLUGINS)
-                .ok()
-                .filter(|below| read::stays_below(below));
-            let allowed = match below_plugins {
-                None => is_file_step && is_legacy_file(&name),
-                Some(below) => {
-                    let followed = if matches!(self, Self::EditFile { .. }) { 0 } else { 1 };
-                    let leaves =
-                        path.ancestors().take(below.iter().count()).skip(followed).any(Path::is_symlink);
-                    !leaves
-                        || (is_file_step && is_skill_file(&path))
-                        || (is_folder_step && name == layout::DASHBOARD_PAGES)
-                }
-            };
-            if !allowed {
-                return Err(Error::state(format!(
-                    "`{}` lies outside the library, and Skillkeep does not change it",
-                    path.display()
-                )));
+            Self::Exchange { after, .. } => version_at(path).as_ref() == Some(after),
+            Self::FolderToLink { target, .. } => {
+                read::link_target(path).is_ok_and(|found| found == layout.absolute(target))
+            }
+            Self::LinkToFolder { target, .. } => {
+                copy::is_real_folder(path) && copy::is_copy_of(path, &layout.absolute(target))
             }
         }
-        Ok(())
     }
-}
-
-fn is_legacy_file(name: &str) -> bool {
-    let original = name.split_once(".backup").map_or(name, |(original, _)| original);
-    [layout::LEGACY_CONFIG, layout::LEGACY_STATE]
-        .iter()
-        .any(|legacy| legacy.rsplit('/').next() == Some(original))
-}
-
-fn is_skill_file(path: &Path) -> bool {
-    let name = file_name(path);
-    let is_page = name.ends_with(".md") && write::parent(path).ends_with(layout::DASHBOARD_PAGES);
-    is_page
-        || layout::is_marker(&name)
-        || name.eq_ignore_ascii_case(layout::SKILL_FILE)
-        || name == layout::DASHBOARD_FILE
 }

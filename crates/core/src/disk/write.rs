@@ -11,7 +11,7 @@ use super::read;
 use crate::error::{Error, Result};
 
 /// Runs one changing call. Every such call passes here, so that tests can fail each in turn.
-pub(super) fn attempt<T>(path: &Path, call: impl FnOnce() -> io::Result<T>) -> Result<T> {
+pub(crate) fn attempt<T>(path: &Path, call: impl FnOnce() -> io::Result<T>) -> Result<T> {
     #[cfg(test)]
     super::fault::check().map_err(|cause| Error::write(path, &cause))?;
     call().map_err(|cause| Error::write(path, &cause))
@@ -24,6 +24,16 @@ pub(crate) fn create_file(path: &Path, content: &[u8]) -> Result<()> {
     }
     let temporary = filled_temporary(path, content)?;
     attempt(path, || temporary.persist_noclobber(path).map(drop).map_err(|failure| failure.error))
+}
+
+/// Opens a new file in a folder that nobody reads yet, and that `sync_tree` will make durable.
+pub(crate) fn open_new(path: &Path, executable: bool) -> Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o777 } else { 0o666 });
+    #[cfg(not(unix))]
+    let _ = executable;
+    attempt(path, || options.write(true).create_new(true).open(path))
 }
 
 /// Like `create_file`, but only its owner may read it.
@@ -80,6 +90,11 @@ pub(crate) fn create_folder(path: &Path) -> Result<()> {
     })
 }
 
+/// Makes a folder that must not exist yet.
+pub(crate) fn create_new_folder(path: &Path) -> Result<()> {
+    attempt(path, || fs::create_dir(path))
+}
+
 /// The folders that `create_folders` would make, outermost first.
 pub(crate) fn missing_folders(path: &Path) -> Vec<PathBuf> {
     let missing =
@@ -128,6 +143,44 @@ pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
     })
 }
 
+/// Makes two entries change places in one step. False if the system or filesystem cannot.
+pub(crate) fn exchange(one: &Path, other: &Path) -> Result<bool> {
+    attempt(one, || {
+        #[cfg(any(target_os = "linux", target_os = "macos"))]
+        {
+            use rustix::fs::{CWD, RenameFlags, renameat_with};
+            use rustix::io::Errno;
+            match renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE) {
+                Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => Ok(false),
+                result => Ok(result.map(|()| true)?),
+            }
+        }
+        #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+        other.try_exists().map(|_| false)
+    })
+}
+
+/// Whether `exchange` works for children of `folder`, which must be one of our own.
+pub(crate) fn can_exchange_in(folder: &Path) -> Result<bool> {
+    let probes = ["probe-a", "probe-b"].map(|name| folder.join(name));
+    probes.iter().try_for_each(|probe| create_folders(probe))?;
+    let can = exchange(&probes[0], &probes[1])?;
+    probes.iter().try_for_each(|probe| remove_empty_folder(probe)).map(|()| can)
+}
+
+/// Makes everything in a new folder durable. On Linux one call does for thousands of files.
+pub(crate) fn sync_tree(folder: &Path) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    return attempt(folder, || Ok(rustix::fs::syncfs(File::open(folder)?)?));
+    #[cfg(not(target_os = "linux"))]
+    walkdir::WalkDir::new(folder).into_iter().flatten().try_for_each(|entry| match entry.file_type() {
+        kind if kind.is_file() && !entry.metadata().is_ok_and(|file| file.permissions().readonly()) => {
+            attempt(entry.path(), || File::options().write(true).open(entry.path())?.sync_all())
+        }
+        kind => Ok(kind.is_dir().then(|| sync_folder(entry.path())).unwrap_or_default()),
+    })
+}
+
 /// Makes a link to a folder. It fails if the name is taken.
 pub(crate) fn create_link(path: &Path, target: &Path) -> Result<()> {
     attempt(path, || {
@@ -137,6 +190,8 @@ pub(crate) fn create_link(path: &Path, target: &Path) -> Result<()> {
         #[cfg(windows)]
         return if target.is_absolute() {
             junction::create(target, path)
+        } else if parent(path).join(target).is_file() {
+            std::os::windows::fs::symlink_file(target, path)
         } else {
             std::os::windows::fs::symlink_dir(target, path)
         };

@@ -4,6 +4,9 @@ use serde_yaml::{Mapping, Value};
 
 use super::yaml;
 
+/// Each field of a broken frontmatter costs a pass over it.
+const LOOSE_FIELD_LIMIT: usize = 64;
+
 /// What a `SKILL.md` says about itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Frontmatter {
@@ -47,6 +50,25 @@ pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
     }
     let version = version(strict.as_ref(), block.yaml);
     (Frontmatter { name, description, version, flaws }, block.body)
+}
+
+/// Every field of the frontmatter. One that is not YAML even when mended is read on its own.
+pub(crate) fn fields(text: &str) -> Mapping {
+    let Some(block) = locate(text) else { return Mapping::new() };
+    let whole = yaml::parse(block.yaml).or_else(|_| yaml::parse(&yaml::mend(block.yaml)));
+    whole.unwrap_or_else(|_| {
+        let keys = block.yaml.lines().filter_map(|line| Some(line.split_once(':')?.0.trim_end()));
+        let is_key = |key: &&str| {
+            !key.is_empty() && key.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter))
+        };
+        let alone = |key: &str| {
+            let (first, rest) = entry(block.yaml, key)?;
+            let strict = yaml::parse(&format!("key: {first}\n{}\n", rest.join("\n"))).ok();
+            let value = strict.and_then(|mut mapping| mapping.remove("key"));
+            Some((key.into(), value.or_else(|| loose_value(block.yaml, key).map(Value::String))?))
+        };
+        keys.filter(is_key).take(LOOSE_FIELD_LIMIT).filter_map(alone).collect()
+    })
 }
 
 /// `text` with the value of its `name` line replaced and every other byte as it was.
@@ -128,7 +150,12 @@ fn value_of<'a>(line: &'a str, key: &str) -> Option<&'a str> {
 fn entry<'a>(block: &'a str, key: &str) -> Option<(&'a str, Vec<&'a str>)> {
     let mut lines = block.lines();
     let first = lines.find_map(|line| value_of(line, key))?;
-    Some((first.trim(), lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t'])).collect()))
+    Some((
+        first.trim(),
+        lines
+            .take_while(|line| line.is_empty() || line.starts_with([' ', '\t']) || line.starts_with("- "))
+            .collect(),
+    ))
 }
 
 /// Reads one key on its own, so that a fault elsewhere in the block cannot spoil it.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::yaml;
+use super::json::{items, parse, text};
 use crate::disk::read::stays_below;
 
 /// Where manifests are found, and the name of each format. Earlier ones win on metadata.
@@ -23,8 +23,8 @@ pub(crate) const MARKETPLACES: [&str; 3] = [
 ];
 
 pub(crate) const AGENT_PLUGINS: &str = "Agent Plugins";
-const AGENT_PLUGINS_SCHEMAS: &str = "https://agent-plugins.org/schemas/";
-const AGENT_PLUGINS_1_0: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
+pub(super) const AGENT_PLUGINS_SCHEMAS: &str = "https://agent-plugins.org/schemas/";
+pub(super) const AGENT_PLUGINS_1_0: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
 
 /// What manifests say about a bundle.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -67,6 +67,11 @@ pub(crate) fn read(text: &str, format: &'static str, flaws: &mut Vec<String>) ->
         dependencies: Vec::new(),
         ..from_json(&json, AGENT_PLUGINS, &mut Vec::new())
     })
+}
+
+/// Whether a `plugin.json` or `mcp.json` says that it follows Agent Plugins.
+pub(crate) fn is_standard(json: &Value) -> bool {
+    json["$schema"].as_str().is_some_and(|schema| schema.starts_with(AGENT_PLUGINS_SCHEMAS))
 }
 
 /// The entries of a marketplace whose source is the marketplace's own folder.
@@ -136,20 +141,7 @@ fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
     known.extend(new);
 }
 
-fn parse(text: &str, flaws: &mut Vec<String>) -> Option<Value> {
-    match serde_json::from_str::<Value>(text) {
-        Ok(json) if json.is_object() => return Some(json),
-        Ok(_) => flaws.push("it is not a JSON object".to_owned()),
-        Err(cause) => flaws.push(format!("it is not valid JSON: {cause}")),
-    }
-    // A trailing comma or a comment must not change which skills the bundle has. YAML takes the former.
-    let lines =
-        text.lines().map(str::trim).filter(|line| !line.starts_with("//") && !line.starts_with("```"));
-    let mended = lines.collect::<Vec<_>>().join("\n");
-    serde_json::to_value(yaml::parse(&mended).ok().filter(|_| mended.starts_with('{'))?).ok()
-}
-
-fn from_json(json: &Value, format: &'static str, flaws: &mut Vec<String>) -> Manifest {
+pub(crate) fn from_json(json: &Value, format: &'static str, flaws: &mut Vec<String>) -> Manifest {
     let first = |pointers: &[&str]| pointers.iter().find_map(|pointer| text(json.pointer(pointer)?));
     Manifest {
         formats: vec![format],
@@ -163,23 +155,6 @@ fn from_json(json: &Value, format: &'static str, flaws: &mut Vec<String>) -> Man
         keywords: items(&json["keywords"]).iter().filter_map(text).collect(),
         skills: items(&json["skills"]).iter().filter_map(|listed| skill_path(listed, flaws)).collect(),
         dependencies: items(&json["dependencies"]).iter().filter_map(dependency).collect(),
-    }
-}
-
-/// A field that may be one value or a list of them.
-fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(items) => items,
-        Value::Null => &[],
-        one => std::slice::from_ref(one),
-    }
-}
-
-fn text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
-        Value::Number(number) => Some(number.to_string()),
-        _ => None,
     }
 }
 

@@ -1,9 +1,15 @@
 //! Readers for the formats that other people write. They take text and never touch the disk.
 
+pub(crate) mod catalogue;
 pub(crate) mod dashboard;
 pub(crate) mod frontmatter;
+pub(crate) mod hooks;
+pub(crate) mod json;
 pub(crate) mod legacy;
 pub(crate) mod manifest;
 pub(crate) mod markdown;
 pub(crate) mod mentions;
+pub(crate) mod other_installers;
+pub(crate) mod servers;
+pub(crate) mod validity;
 pub(crate) mod yaml;

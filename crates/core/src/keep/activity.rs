@@ -26,11 +26,7 @@ impl Skillkeep {
                 report.add_mounts(&self.update_mounts(lock, &inventory)?);
                 self.record_events(lock, &inventory, now, &mut report)?;
             } else {
-                report.add_mounts(&mount::plan_all(
-                    &self.layout,
-                    &inventory,
-                    &self.library_settings()?.connections,
-                ));
+                report.add_mounts(&mount::plan_all(&self.layout, &inventory, &self.library_settings()?));
                 report.events = cycle::preview(&self.layout, &inventory, now)?;
             }
             report.note_unreadable(&inventory);
@@ -157,11 +153,7 @@ impl Skillkeep {
             }
             report.summary = format!("Cleaned up after {}", counted(report.ids.len(), "removed skill"));
             let Some(lock) = lock else {
-                report.add_mounts(&mount::plan_all(
-                    &self.layout,
-                    &inventory,
-                    &self.library_settings()?.connections,
-                ));
+                report.add_mounts(&mount::plan_all(&self.layout, &inventory, &self.library_settings()?));
                 return Ok(report.into());
             };
             events::update(&lock, |events| {

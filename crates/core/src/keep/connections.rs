@@ -10,7 +10,7 @@ use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
 use crate::lifecycle::history::{self, ConnectionChange, Record};
 use crate::mount::{self, connect, plan};
-use crate::settings::{Connections, Settings};
+use crate::settings::{Connections, LibrarySettings, Settings};
 use crate::words::{counted, listed};
 
 impl Skillkeep {
@@ -54,7 +54,7 @@ impl Skillkeep {
                 lock.iter().for_each(|lock| mount::apply(lock, &mut emptying));
                 report.add_mounts(&[emptying]);
             }
-            let mut plans = mount::plan_all(&self.layout, &inventory, &connections);
+            let mut plans = mount::plan_all(&self.layout, &inventory, &settings.of_library(self.root()));
             for plan in &mut plans {
                 match &lock {
                     Some(lock) => mount::apply(lock, plan),
@@ -64,7 +64,12 @@ impl Skillkeep {
             }
             report.add_mounts(&plans);
             report.note_unreadable(&inventory);
-            report.summary = match plans.iter().map(|plan| plan.holdings.len()).max() {
+            report.summary = match plans
+                .iter()
+                .filter(|plan| !plan.agents.is_empty())
+                .map(|plan| plan.holdings.len())
+                .max()
+            {
                 Some(skills) => format!(
                     "Mounted {} for {}",
                     counted(skills, "skill"),
@@ -146,9 +151,18 @@ impl Skillkeep {
         let mut report = Report { dry_run: lock.is_none(), ..Report::default() };
         report.summary = record.as_ref().map(|record| record.summary.clone()).unwrap_or_default();
         let mut leaving = connect::plan_leaving(&self.layout, before, after);
+        let imported = self.library_settings()?.imported;
+        for plan in &mut leaving {
+            let own = mount::imported_in(&imported, &plan.folder);
+            plan.unlink.retain(|link| !own.contains(&link.skill));
+        }
         let Some(lock) = lock else {
             report.add_mounts(&leaving);
-            report.add_mounts(&mount::plan_all(&self.layout, &inventory, after));
+            report.add_mounts(&mount::plan_all(
+                &self.layout,
+                &inventory,
+                &LibrarySettings { connections: after.clone(), ..self.library_settings()? },
+            ));
             return Ok(report);
         };
         leaving.iter_mut().for_each(|plan| mount::apply(lock, plan));

@@ -4,12 +4,13 @@
 #![cfg(unix)]
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use skillkeep_testkit::{Home, Node};
 
 use crate::disk::fault::{self, Fault};
-use crate::{Host, Options, Outcome, Result, Skillkeep};
+use crate::{Acceptance, Host, Options, Outcome, Progress, Result, Skillkeep, StageRequest, Staging};
 
 const CONSENT: Options = Options { dry_run: false, consent: true, seen: false };
 
@@ -27,12 +28,32 @@ fn library() -> (Home, Skillkeep) {
 
 /// The library without what differs from run to run: its runtime folder and the times in records.
 fn state(home: &Home) -> BTreeMap<PathBuf, Option<Node>> {
-    let kept = home.tree(".skillkeep").into_iter().filter(|(path, _)| !path.starts_with("runtime"));
-    kept.map(|(path, node)| (path.clone(), Some(node).filter(|_| !path.ends_with(".archive-meta.json"))))
+    let kept = home
+        .tree(".skillkeep")
+        .into_iter()
+        .filter(|(path, _)| !path.starts_with("runtime") && !path.ends_with(".archive"));
+    let timeless = |part: &OsStr| {
+        if part.to_string_lossy().starts_with("arc") && part.len() > 12 {
+            "entry".into()
+        } else {
+            part.to_owned()
+        }
+    };
+    let is_dated = |path: &Path| path.ends_with(".archive-meta.json") || path.ends_with(".registry.json");
+    kept.map(|(path, node)| (path.iter().map(timeless).collect(), Some(node).filter(|_| !is_dated(&path))))
         .collect()
 }
 
 fn check(operation: impl Fn(&Skillkeep) -> Result<Outcome>) {
+    check_after(|_, _| {}, operation);
+}
+
+fn check_after(prepare: impl Fn(&Home, &Skillkeep), operation: impl Fn(&Skillkeep) -> Result<Outcome>) {
+    let library = || {
+        let (home, keep) = library();
+        prepare(&home, &keep);
+        (home, keep)
+    };
     let (home, keep) = library();
     let (before, own) = (state(&home), home.tree(".claude/skills/own"));
     operation(&keep).unwrap();
@@ -46,6 +67,12 @@ fn check(operation: impl Fn(&Skillkeep) -> Result<Outcome>) {
             let expected = if result.is_ok() { &after } else { &before };
             assert_eq!(state(&home), *expected, "{:?} gave {result:?}", fault_at(call));
             assert_eq!(home.tree(".claude/skills/own"), own);
+            assert!(
+                !home.names(".claude/skills").iter().any(|name| name.starts_with('.')),
+                "{:?}",
+                fault_at(call)
+            );
+            assert_eq!(home.names(".skillkeep/runtime/stages").len(), keep.stages().unwrap().len());
             if !was_reached {
                 assert!(call > 3 && result.is_ok());
                 break;
@@ -83,4 +110,47 @@ fn setting_up_and_migrating() {
 fn undoing_and_disconnecting() {
     check(|keep| keep.undo(None, CONSENT));
     check(|keep| keep.disconnect(&["claude-code"], CONSENT));
+}
+
+fn install(keep: &Skillkeep) -> Result<Outcome> {
+    let request = StageRequest { source: "~/pack".to_owned(), ..StageRequest::default() };
+    let Staging::Staged(stage) = keep.stage(&request, CONSENT, &Progress::default())? else {
+        panic!("not staged")
+    };
+    keep.commit(&stage.stage, &Acceptance::default(), CONSENT)
+}
+
+fn with_an_update(home: &Home, keep: &Skillkeep) {
+    home.plugin_at("pack", "1.0.0", &["p", "q"]);
+    install(keep).unwrap();
+    home.file("@pack/notes.md", "mine").file("@pack/skills/q/.disabled", "").file("@pack/.venv/lib", "built");
+    home.plugin_at("pack", "2.0.0", &["r"]);
+}
+
+#[test]
+fn installing() {
+    check_after(|home, _| _ = home.plugin_at("pack", "1.0.0", &["p"]), install);
+}
+
+#[test]
+fn updating() {
+    check_after(with_an_update, install);
+}
+
+#[test]
+fn going_back_from_an_update() {
+    let updated = |home: &Home, keep: &Skillkeep| {
+        with_an_update(home, keep);
+        install(keep).unwrap();
+    };
+    check_after(updated, |keep| keep.rollback("pack", CONSENT));
+    check_after(updated, |keep| keep.undo(None, CONSENT));
+}
+
+#[test]
+fn importing_and_ejecting() {
+    let imported = |_: &Home, keep: &Skillkeep| drop(keep.import(&["own"], CONSENT).unwrap());
+    check(|keep| keep.import(&["own"], CONSENT));
+    check_after(imported, |keep| keep.undo(None, CONSENT));
+    check_after(imported, |keep| keep.eject(&["claude-code"], CONSENT));
 }

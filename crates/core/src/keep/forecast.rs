@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::disk::arrival::Arrival;
 use crate::disk::layout::{DISABLED, Layout, SKILL_FILE, STARTER, id_at};
 use crate::disk::step::Step;
 use crate::disk::write::parent;
@@ -10,7 +11,12 @@ use crate::library::markers::Markers;
 use crate::library::model::{Inventory, Skill, split_id};
 
 /// Only what mounting looks at is foreseen: ids, paths, status and switches.
-pub(super) fn after(layout: &Layout, before: &Inventory, steps: &[Step]) -> Inventory {
+pub(super) fn after(
+    layout: &Layout,
+    before: &Inventory,
+    steps: &[Step],
+    arrivals: &[(PathBuf, Arrival)],
+) -> Inventory {
     let mut after = before.clone();
     let markers = before
         .skills
@@ -20,6 +26,13 @@ pub(super) fn after(layout: &Layout, before: &Inventory, steps: &[Step]) -> Inve
     let mut switches: BTreeSet<PathBuf> =
         markers.flat_map(|markers| markers.all(DISABLED)).map(Path::to_owned).collect();
     let mut starters = BTreeSet::new();
+    for (place, arrival) in arrivals {
+        for (below, is_enabled) in &arrival.skills {
+            let path: PathBuf = place.join(below).components().collect();
+            switches.extend((!is_enabled).then(|| path.join(DISABLED)));
+            after.skills.push(Skill::at(&path));
+        }
+    }
     for step in steps {
         let path = layout.absolute(step.paths().0);
         match step {
@@ -32,15 +45,20 @@ pub(super) fn after(layout: &Layout, before: &Inventory, steps: &[Step]) -> Inve
             }
             Step::CreateFile { .. } => switches.extend([path]),
             Step::RemoveFile { .. } | Step::RemoveLink { .. } => switches.retain(|marker| *marker != path),
-            Step::Move { to, .. } => {
+            Step::CreateLink { target, .. } if target.join(SKILL_FILE).is_file() => after
+                .skills
+                .push(Skill { linked_to: Some(target.to_string_lossy().into_owned()), ..Skill::at(&path) }),
+            Step::Move { to, .. } | Step::Exchange { with: to, .. } => {
+                let to = layout.absolute(to);
                 if path.starts_with(layout.archive()) {
                     add_archived(&path, &mut after.skills, &mut switches);
                 }
                 let moved = |old: &Path| {
-                    old.strip_prefix(&path).map_or_else(
-                        |_| old.to_owned(),
-                        |below| layout.absolute(to).components().chain(below.components()).collect(),
-                    )
+                    let carried = |from: &Path, to: &Path| {
+                        Some(to.components().chain(old.strip_prefix(from).ok()?.components()).collect())
+                    };
+                    let back = || carried(&to, &path).filter(|_| matches!(step, Step::Exchange { .. }));
+                    carried(&path, &to).or_else(back).unwrap_or_else(|| old.to_owned())
                 };
                 for skill in &mut after.skills {
                     skill.path = moved(&skill.path);

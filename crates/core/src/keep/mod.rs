@@ -6,19 +6,24 @@ mod connections;
 #[cfg(test)]
 mod fault_tests;
 mod forecast;
+mod imports;
+pub(crate) mod installs;
 mod operations;
 pub(crate) mod queries;
 pub(crate) mod report;
+mod sources;
 mod transaction;
+pub(crate) mod updates;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::disk::layout::{Layout, PLUGINS};
 use crate::disk::lock::WriteLock;
-use crate::disk::{journal, read, write};
+use crate::disk::{arrival, journal, read, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::host::Host;
+use crate::install::stages;
 use crate::library::model::Inventory;
 use crate::library::scan::scan;
 use crate::lifecycle::archive;
@@ -31,6 +36,8 @@ pub struct Skillkeep {
     pub(crate) layout: Layout,
     /// The last scan, which spares the next one from reading unchanged files.
     latest: Arc<Mutex<Arc<Inventory>>>,
+    /// Where the stages of dry runs are kept, outside the library.
+    rehearsals: Arc<Mutex<Option<tempfile::TempDir>>>,
 }
 
 impl Skillkeep {
@@ -82,7 +89,12 @@ impl Skillkeep {
             )
             .with_help("move or rename the library"));
         }
-        Ok(Self { host: Arc::new(host.clone()), layout: Layout { root }, latest: Arc::default() })
+        Ok(Self {
+            host: Arc::new(host.clone()),
+            layout: Layout { root, outposts: Vec::new() },
+            latest: Arc::default(),
+            rehearsals: Arc::default(),
+        })
     }
 
     /// The library's folder, with links resolved.
@@ -98,7 +110,15 @@ impl Skillkeep {
 
     /// Waits for an operation that is under way, or takes back one that was cut off.
     fn require_settled(&self) -> Result<()> {
-        if journal::is_pending(&self.layout) { self.lock().map(drop) } else { self.layout.require_plugins() }
+        if journal::is_pending(&self.layout) {
+            return self.lock().map(drop);
+        }
+        if !stages::leftovers(&self.layout).is_empty() {
+            self.lock()
+                .map(drop)
+                .unwrap_or_else(|failure| tracing::debug!(%failure, "cannot sweep the stages"));
+        }
+        self.layout.require_plugins()
     }
 
     pub(crate) fn scan(&self) -> Result<Arc<Inventory>> {
@@ -111,11 +131,25 @@ impl Skillkeep {
 
     /// Takes the lock, and finishes whatever its last holder left undone.
     pub(crate) fn lock(&self) -> Result<WriteLock> {
-        let lock = WriteLock::acquire(&self.layout)?;
+        let mut lock = WriteLock::acquire(&self.layout)?;
+        if journal::is_pending(&self.layout) {
+            lock.layout.outposts.extend(self.library_settings().unwrap_or_default().handled_folders);
+        }
         journal::recover(&lock).map_err(|failure| failure.during("taking back an interrupted operation"))?;
         archive::empty_trash(&lock)
             .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot finish deleting from the archive"));
+        lock.layout.clone_from(&self.layout);
+        arrival::sweep(&lock)
+            .and_then(|()| stages::sweep(&lock))
+            .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up after an install"));
         Ok(lock)
+    }
+
+    /// A handle whose steps may also change the agents' folders that the user imported from or ejected to.
+    fn reaching_agents(&self) -> Result<Self> {
+        let mut keep = self.clone();
+        keep.layout.outposts = self.library_settings()?.handled_folders.into_iter().collect();
+        Ok(keep)
     }
 
     pub(crate) fn library_settings(&self) -> Result<LibrarySettings> {

@@ -121,19 +121,20 @@ impl Skillkeep {
     /// Takes back the operation with this id, or the user's latest. Refuses if it no longer fits the disk.
     pub fn undo(&self, id: Option<&str>, options: Options) -> Result<Outcome> {
         let undo = || {
-            let lock = self.lock_unless_dry(options)?;
+            let keep = self.reaching_agents()?;
+            let lock = keep.lock_unless_dry(options)?;
             let record = history::to_undo(&self.layout, id)?;
             if let Some(change) = &record.folder {
                 return self.undo_folder(lock.as_ref(), &record, change);
             }
-            if !record.connections.is_empty() {
+            if !record.connections.is_empty() && !record.reaches_agents() {
                 return self.undo_connections(lock.as_ref(), &record);
             }
             // Going back to how things were needs no consent, though the report says who is affected.
-            self.change_holding(
+            keep.change_holding(
                 lock.as_ref(),
                 Options { consent: true, ..options },
-                Record::default(),
+                Record { permanent: history::is_import(&record), ..Record::default() },
                 |proposal| history::plan_undo(proposal, &record).map(|()| None),
             )
         };

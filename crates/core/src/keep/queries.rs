@@ -8,6 +8,8 @@ use serde::Serialize;
 use super::Skillkeep;
 use crate::agents::{self, Agent};
 use crate::error::{Error, ErrorCode, Result};
+use crate::install::outdated::{self, UpdateCheck};
+use crate::install::{stages, strays};
 use crate::library::detail::{self, Detail};
 use crate::library::files::{self, Document, FileEntry};
 use crate::library::impact::{self, Edge, Impact};
@@ -38,6 +40,15 @@ pub struct Overview {
     pub migratable: u32,
     /// The age in days at which the watcher deletes archive entries, if it does.
     pub prune_after_days: Option<u32>,
+    /// The last answers of `outdated` that still hold.
+    pub updates: Vec<UpdateCheck>,
+    /// The ids of the stages that wait for a decision.
+    pub stages: Vec<String>,
+    /// Skills in connected agents' folders that could be imported, and have not been dismissed.
+    pub importable: Vec<PathBuf>,
+    /// Folders beside those that may become skills.
+    #[serde(skip)]
+    pub(crate) unfinished: Vec<PathBuf>,
 }
 
 /// Whether one agent has one skill.
@@ -198,7 +209,17 @@ impl Skillkeep {
 
     pub(crate) fn overview(&self, inventory: Arc<Inventory>, plans: &[FolderPlan]) -> Result<Overview> {
         let settings = Settings::load(&self.host)?;
+        let dismissed = settings.of_library(self.root()).dismissed;
+        let strangers = plans
+            .iter()
+            .flat_map(|plan| &plan.strangers)
+            .filter(|path| !dismissed.contains(*path) && path.is_dir());
+        let (importable, unfinished) = strangers.cloned().partition(|path| strays::is_stray(path));
         Ok(Overview {
+            importable,
+            unfinished,
+            updates: outdated::remembered(&self.layout, &inventory),
+            stages: stages::ids(&self.layout),
             agents: self.agents_with(&settings, plans),
             events: events::read(&self.layout)?,
             todos: todos::list(&self.layout, &inventory),
@@ -210,7 +231,7 @@ impl Skillkeep {
 
     pub(crate) fn mount_plans(&self, inventory: &Inventory) -> Result<(Settings, Vec<FolderPlan>)> {
         let settings = Settings::load(&self.host)?;
-        let plans = mount::plan_all(&self.layout, inventory, &settings.of_library(self.root()).connections);
+        let plans = mount::plan_all(&self.layout, inventory, &settings.of_library(self.root()));
         Ok((settings, plans))
     }
 

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::disk::layout::Layout;
+use crate::disk::layout::{INCOMING, Layout};
 use crate::disk::step::Step;
+use crate::error::Failure;
+use crate::install::offers::Offer;
 use crate::library::impact::Impact;
 use crate::library::model::Inventory;
 use crate::lifecycle::archive_index::ArchiveEntry;
@@ -61,6 +63,48 @@ pub enum Decision {
         /// The skill, as it was named.
         id: String,
     },
+    /// The source has several things to install. Call again with a selection.
+    #[non_exhaustive]
+    Select {
+        /// The source.
+        source: String,
+        /// What it has.
+        offers: Vec<Offer>,
+    },
+    /// What was fetched is not what was promised. Commit again accepting that, or discard.
+    #[non_exhaustive]
+    Mismatch {
+        /// The stage's id.
+        stage: String,
+        /// The staged item.
+        name: String,
+        /// `contentHash`, `treeHash`, `sha256` or `commit`.
+        of: String,
+        /// What was promised.
+        expected: String,
+        /// What it is.
+        actual: String,
+    },
+    /// Something else has the name. Commit again with another name or bundle.
+    #[non_exhaustive]
+    Name {
+        /// The stage's id.
+        stage: String,
+        /// The staged item.
+        name: String,
+        /// The id that is taken.
+        id: String,
+        /// What has it.
+        reason: String,
+    },
+    /// Local edits cannot be kept. Commit again accepting their replacement, or discard.
+    #[non_exhaustive]
+    Edits {
+        /// The stage's id.
+        stage: String,
+        /// The files, from `plugins/`.
+        files: Vec<String>,
+    },
 }
 
 /// What a change did, or would do.
@@ -88,6 +132,8 @@ pub struct Report {
     pub conflicts: Vec<Conflict>,
     /// The events that were raised.
     pub events: Vec<Event>,
+    /// What was asked for and left out, while the rest went ahead.
+    pub failures: Vec<Failure>,
 }
 
 /// One write.
@@ -123,6 +169,8 @@ pub enum Action {
     Mount,
     /// A link is taken out of an agent's folder.
     Unmount,
+    /// A folder takes the place of another version of it, or of a link.
+    Replace,
 }
 
 /// A place in an agent's folder that was left as it is.
@@ -156,9 +204,16 @@ impl Report {
                 Step::CreateFile { .. } | Step::CreateLink { .. } => Action::Create,
                 Step::RemoveFile { .. } | Step::RemoveLink { .. } => Action::Remove,
                 Step::EditFile { .. } => Action::Edit,
+                Step::Move { from, .. } if from.starts_with(INCOMING) => Action::Create,
                 Step::Move { .. } => Action::Move,
+                Step::Exchange { .. } | Step::LinkToFolder { .. } => Action::Replace,
+                Step::FolderToLink { .. } => Action::Mount,
             };
-            let (path, to) = step.paths();
+            let (path, to) = match step {
+                Step::Move { to, .. } if action == Action::Create => (to.as_str(), None),
+                Step::FolderToLink { path, target } => (path.as_str(), Some(target.as_str())),
+                _ => step.paths(),
+            };
             self.changes.push(Change {
                 action,
                 path: layout.absolute(path),

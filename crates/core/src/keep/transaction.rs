@@ -7,6 +7,7 @@ use super::{Skillkeep, forecast};
 use crate::disk::layout::{DISABLED, Layout};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
+use crate::disk::{arrival, journal};
 use crate::error::Result;
 use crate::library::model::Inventory;
 use crate::lifecycle::history::{self, Record};
@@ -40,22 +41,28 @@ impl Skillkeep {
         planner: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
     ) -> Result<Outcome> {
         // Read first: settings that cannot be understood must stop us before anything is written.
-        let connections = self.library_settings()?.connections;
+        let mut settings = self.library_settings()?;
         let (before, now) = (self.scan()?, Timestamp::now());
         let mut proposal = Proposal::new(&self.layout, &before, now);
         if let Some(question) = planner(&mut proposal)? {
             return Ok(Outcome::Undecided(question));
         }
-        let Proposal { plan, summary, ids, impact, notes, needs, undoes, .. } = proposal;
+        let Proposal {
+            plan, summary, ids, impact, notes, needs, undoes, failures, connections, claims, ..
+        } = proposal;
         if impact.breaks_something() && !options.consent && !options.dry_run {
             let empty_bundles = impact.bundles.iter().filter(|bundle| before.skills_of(bundle).is_empty());
             let dependents = impact.required.iter().chain(empty_bundles).cloned().collect();
             return Ok(Outcome::Undecided(Decision::Dependents { dependents, impact }));
         }
 
-        let steps = plan.into_steps();
+        let (steps, arrivals) = plan.into_parts();
+        let planned = Record { summary, undoes, steps, connections, claims, ..record.clone() };
+        let (steps, changes_settings) =
+            (&planned.steps, !planned.connections.is_empty() || !planned.claims.is_empty());
         let mut report = Report {
-            summary: summary.clone(),
+            summary: planned.summary.clone(),
+            failures,
             dry_run: options.dry_run,
             ids,
             impact,
@@ -63,16 +70,22 @@ impl Skillkeep {
             needs,
             ..Report::default()
         };
-        report.add_steps(&self.layout, &steps);
+        report.add_steps(&self.layout, steps);
         let Some(lock) = lock else {
+            settings.handled_folders.extend(self.layout.outposts.iter().cloned());
+            planned.settle(&mut settings);
             report.add_mounts(&mount::plan_all(
                 &self.layout,
-                &forecast::after(&self.layout, &before, &steps),
-                &connections,
+                &forecast::after(&self.layout, &before, steps, &arrivals),
+                &settings,
             ));
+            // What the steps themselves replace is in nobody's way.
+            report.conflicts.retain(|conflict| {
+                !steps.iter().any(|step| self.layout.absolute(step.paths().0) == conflict.path)
+            });
             return Ok(report.into());
         };
-        if steps.is_empty() {
+        if steps.is_empty() && !changes_settings {
             report.add_mounts(&self.update_mounts(lock, &before)?);
             return Ok(report.into());
         }
@@ -83,10 +96,21 @@ impl Skillkeep {
         if raises_events && !cycle::run(lock, &before, false, now)?.events.is_empty() {
             return self.change_holding(Some(lock), options, record, planner);
         }
-        let permanent = record.permanent;
-        let id = history::commit(lock, Record { summary, undoes, steps, ..record }, now)?;
-        report.operation = (!permanent).then_some(id);
-        if let Err(failure) = self.follow_up(lock, raises_events.then_some(options.seen), &mut report) {
+        let committed =
+            arrival::assemble(lock, &arrivals).and_then(|()| history::commit(lock, planned.clone(), now));
+        if !journal::is_pending(&self.layout) {
+            arrival::sweep(lock)
+                .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up after an install"));
+        }
+        report.operation = Some(committed?).filter(|_| !planned.permanent);
+        let settled = if changes_settings {
+            self.update_library_settings(|settings| planned.settle(settings))
+        } else {
+            Ok(())
+        };
+        if let Err(failure) =
+            settled.and_then(|()| self.follow_up(lock, raises_events.then_some(options.seen), &mut report))
+        {
             report.notes.push(format!(
                 "it is done, but the mounts and events may lag until the next change: {failure}"
             ));
@@ -104,7 +128,7 @@ impl Skillkeep {
     }
 
     pub(crate) fn update_mounts(&self, lock: &WriteLock, inventory: &Inventory) -> Result<Vec<FolderPlan>> {
-        let mut plans = mount::plan_all(&self.layout, inventory, &self.library_settings()?.connections);
+        let mut plans = mount::plan_all(&self.layout, inventory, &self.library_settings()?);
         plans.iter_mut().for_each(|plan| mount::apply(lock, plan));
         Ok(plans)
     }
@@ -113,7 +137,7 @@ impl Skillkeep {
 /// Switches are the everyday change and raise no event, so they skip the cycle.
 fn is_switch(layout: &Layout, step: &Step) -> bool {
     let path = step.paths().0;
-    !matches!(step, Step::Move { .. })
+    !step.is_move()
         && (path.ends_with(DISABLED)
             || layout
                 .absolute(path)

@@ -47,6 +47,15 @@ pub(crate) fn walk(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> {
 }
 
 pub(crate) fn list(folder: &Path) -> Vec<FileEntry> {
+    describe(folder, walk(folder).take(LISTING_LIMIT))
+}
+
+/// With tools' folders too, since nothing that is about to be installed may be hidden.
+pub(crate) fn list_all(folder: &Path) -> Vec<FileEntry> {
+    describe(folder, walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten())
+}
+
+fn describe(folder: &Path, entries: impl Iterator<Item = walkdir::DirEntry>) -> Vec<FileEntry> {
     let describe = |entry: walkdir::DirEntry| {
         let metadata = entry.metadata().ok()?;
         Some(FileEntry {
@@ -58,11 +67,7 @@ pub(crate) fn list(folder: &Path) -> Vec<FileEntry> {
                 .then(|| read::link_target(entry.path()).unwrap_or_default().to_string_lossy().into_owned()),
         })
     };
-    walk(folder)
-        .filter(|entry| !entry.file_type().is_dir())
-        .take(LISTING_LIMIT)
-        .filter_map(describe)
-        .collect()
+    entries.filter(|entry| !entry.file_type().is_dir()).filter_map(describe).collect()
 }
 
 /// The real path of `file` below `folder`. Links may lead anywhere within `bounds`, but not out of it.

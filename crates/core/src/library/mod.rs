@@ -1,5 +1,6 @@
 //! What is in a library. Everything here only reads.
 
+pub(crate) mod components;
 pub(crate) mod dependencies;
 pub(crate) mod detail;
 mod discover;
@@ -8,6 +9,7 @@ mod hubs;
 pub(crate) mod impact;
 pub(crate) mod markers;
 pub(crate) mod model;
+pub(crate) mod provenance;
 pub(crate) mod resolve;
 pub(crate) mod scan;
 pub(crate) mod skill;

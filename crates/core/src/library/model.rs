@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::dependencies::Need;
 use super::markers::Markers;
+use super::provenance::Provenance;
 use super::skill::Source;
 use crate::formats::dashboard::Dashboard;
 use crate::formats::manifest::Manifest;
@@ -55,6 +56,11 @@ pub struct Bundle {
     pub linked_to: Option<String>,
     /// The plugins that its manifest depends on.
     pub needs: Vec<Need>,
+    /// Where it came from, if Skillkeep installed it.
+    pub provenance: Option<Box<Provenance>>,
+    /// What the marketplace that it came from says of it.
+    #[serde(skip)]
+    pub(crate) definition: Option<serde_json::Value>,
     #[serde(skip)]
     pub(crate) manifest: Manifest,
     #[serde(skip)]
@@ -97,6 +103,8 @@ pub struct Skill {
     pub extends: Option<String>,
     /// The skills that its `dashboard.yaml` depends on.
     pub needs: Vec<Need>,
+    /// Where it came from, if Skillkeep installed it on its own.
+    pub provenance: Option<Box<Provenance>>,
     #[serde(skip)]
     pub(crate) source: Option<Source>,
     #[serde(skip)]
@@ -190,6 +198,7 @@ impl Skill {
             hub: None,
             extends: None,
             needs: Vec::new(),
+            provenance: None,
             source: None,
             dashboard: None,
             pages: Vec::new(),

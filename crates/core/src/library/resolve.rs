@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::markers::Markers;
 use super::model::{Bundle, Inventory, Skill};
+use super::provenance::Provenance;
 use crate::error::{Error, ErrorCode, Result};
 
 /// A skill or a bundle.
@@ -32,6 +33,13 @@ impl<'a> Item<'a> {
         match self {
             Self::Skill(skill) => &skill.markers,
             Self::Bundle(bundle) => &bundle.markers,
+        }
+    }
+
+    pub(crate) fn provenance(self) -> Option<&'a Provenance> {
+        match self {
+            Self::Skill(skill) => skill.provenance.as_deref(),
+            Self::Bundle(bundle) => bundle.provenance.as_deref(),
         }
     }
 
@@ -89,6 +97,25 @@ impl Inventory {
     /// The item with exactly this id.
     pub(crate) fn item(&self, id: &str) -> Option<Item<'_>> {
         self.bundle(id).map(Item::Bundle).or_else(|| self.skill(id).map(Item::Skill))
+    }
+
+    /// Whatever Skillkeep installed.
+    pub(crate) fn installed(&self) -> impl Iterator<Item = (Item<'_>, &Provenance)> {
+        self.items().filter_map(|item| Some((item, item.provenance()?)))
+    }
+
+    /// The installed thing that `typed` names or is part of.
+    pub(crate) fn resolve_installed(&self, typed: &str) -> Result<(Item<'_>, &Provenance)> {
+        let item = self.resolve(typed)?;
+        let bundle = self.item(super::model::split_id(item.id()).0);
+        [item].into_iter().chain(bundle).find_map(|item| Some((item, item.provenance()?))).ok_or_else(|| {
+            let help = match item.markers().link {
+                Some(_) => "it is a link to a checkout, so update it there".to_owned(),
+                None => format!("`skillkeep adopt {} SOURCE` gives it one", item.id()),
+            };
+            Error::state(format!("`{}` was not installed by Skillkeep, so it has no source", item.id()))
+                .with_help(help)
+        })
     }
 
     fn item_for<'a>(&'a self, skill: &'a Skill) -> Item<'a> {

@@ -4,12 +4,15 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use rayon::prelude::*;
+use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::discover::{Folder, Walk, shadow_folders};
 use super::markers::{Markers, is_shadow};
 use super::model::{Bundle, Inventory};
+use super::provenance::{self, Receipt};
 use super::{dependencies, hubs, skill};
-use crate::disk::layout::Layout;
+use crate::disk::layout::{Layout, PROVENANCE, file_name};
 use crate::disk::read::{self, Entry};
 use crate::disk::text;
 use crate::error::{Result, plain_cause};
@@ -27,7 +30,8 @@ pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
     let plugins = Folder { real: (real != path).then_some(real), path, entries, markers: Markers::default() };
 
     let visible = plugins.entries.par_iter().filter(|entry| !entry.name.starts_with('.'));
-    let parts: Vec<Inventory> = visible.map(|entry| scan_bundle(&plugins, entry, previous)).collect();
+    let parts: Vec<Inventory> =
+        visible.map(|entry| scan_bundle(&plugins, entry, &entry.name, None, previous)).collect();
     let mut inventory =
         Inventory { device, folders: vec![plugins.real_path().to_owned()], ..Inventory::default() };
     parts.into_iter().for_each(|part| inventory.append(part));
@@ -42,16 +46,53 @@ pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
     Ok(inventory)
 }
 
-fn scan_bundle(plugins: &Folder, entry: &Entry, previous: &Inventory) -> Inventory {
-    let id = &entry.name;
+/// Reads any folder as the bundle `id` that it would be in a library.
+pub(crate) fn as_bundle(folder: &Path, id: &str, definition: Option<&Value>) -> Inventory {
+    let Ok(metadata) = folder.symlink_metadata() else { return Inventory::default() };
+    let above = Folder {
+        path: crate::disk::write::parent(folder).to_owned(),
+        real: None,
+        entries: Vec::new(),
+        markers: Markers::default(),
+    };
+    let entry = Entry { name: file_name(folder), kind: metadata.file_type(), exact: true };
+    scan_bundle(&above, &entry, id, definition, &Inventory::default())
+}
+
+/// A marker in somebody's checkout is no licence to replace that checkout.
+pub(super) fn receipt_in(folder: &Folder) -> Result<Option<Receipt<IgnoredAny>>> {
+    if folder.markers.link.is_none() && folder.markers.has(PROVENANCE) {
+        provenance::glance(&folder.path)
+    } else {
+        Ok(None)
+    }
+}
+
+fn scan_bundle(
+    plugins: &Folder,
+    entry: &Entry,
+    id: &str,
+    definition: Option<&Value>,
+    previous: &Inventory,
+) -> Inventory {
     let mut walk = Walk::new(plugins, id);
     let Some(root) = walk.enter(plugins, entry) else { return walk.notes };
-    let manifest = read_manifests(&root, &mut walk);
+    let receipt =
+        receipt_in(&root).map_err(|failure| walk.problem(&root.path.join(PROVENANCE), failure.message));
+    let (provenance, recorded) =
+        receipt.ok().flatten().map(|receipt| (Box::new(receipt.provenance), receipt.definition)).unzip();
+    let definition = definition.cloned().or(recorded.flatten());
+    let mut manifest = read_manifests(&root, &mut walk);
+    if let Some(entry) = &definition {
+        manifest.absorb(manifest::from_json(entry, "marketplace entry", &mut Vec::new()));
+    }
     let found = walk.skills(&root, &manifest);
 
     let bundle = Bundle {
-        id: id.clone(),
-        title: manifest.title.clone().unwrap_or_else(|| id.clone()),
+        id: id.to_owned(),
+        title: manifest.title.clone().unwrap_or_else(|| id.to_owned()),
+        provenance,
+        definition,
         description: manifest.description.clone(),
         version: manifest.version.clone(),
         icon: None,

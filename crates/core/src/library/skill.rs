@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::discover::Folder;
 use super::model::{Bundle, Inventory, Skill, SkillStatus, last_part};
-use super::scan::linked_to;
-use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, SKILL_FILE, STARTER};
+use super::scan::{linked_to, receipt_in};
+use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, PROVENANCE, SKILL_FILE, STARTER};
 use crate::disk::read::{self, Signature};
 use crate::disk::{record, text};
 use crate::error::plain_cause;
@@ -68,6 +68,11 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
         }
     }
     read_dashboard(&mut skill, &folder, &mut part);
+    if !skill.is_bundle_root() {
+        let receipt = receipt_in(&folder)
+            .map_err(|failure| part.problems.push(skill.problem(PROVENANCE, failure.message)));
+        skill.provenance = receipt.ok().flatten().map(|receipt| Box::new(receipt.provenance));
+    }
     if skill.status == SkillStatus::Ready && skill.markers.has(STARTER) && is_unedited_starter(&skill.path) {
         skill.status = SkillStatus::Starter;
     }

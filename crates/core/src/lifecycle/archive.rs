@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Proposal;
 use super::archive_index::{self, ArchiveEntry, ArchiveRecord, ENTRIES};
+use super::{Proposal, plugin_data};
 use crate::disk::layout::{ARCHIVE, ARCHIVE_META, Layout, SKILLS, file_name, id_at};
 use crate::disk::lock::WriteLock;
 use crate::disk::plan::Plan;
@@ -41,6 +41,7 @@ pub(crate) fn uninstall(
             original_path: proposal.plan.layout.relative(folder),
             reason: reason.map(str::trim).filter(|reason| !reason.is_empty()).map(str::to_owned),
             version,
+            replaced: false,
         };
         put_away(&mut proposal.plan, folder, &record)?;
         remove_emptied_categories(&mut proposal.plan, folder)?;
@@ -96,20 +97,37 @@ pub(super) fn require_movable(item: Item) -> Result<()> {
     Err(error.with_help("disable it instead, or uninstall its whole bundle"))
 }
 
-fn put_away(plan: &mut Plan, folder: &Path, details: &ArchiveRecord) -> Result<()> {
-    let bytes = record::to_bytes(folder, details)?;
-    if let Some(plain) = plain_path(plan, folder) {
-        plan.rename(folder, &plain)?;
-        let record = plain.join(ARCHIVE_META);
-        if plan.exists(&record) {
-            plan.remove_file(&record)?;
+/// Moves a folder to the archive, and with a bundle its data. `folder` may be away from its original path.
+pub(crate) fn put_away(plan: &mut Plan, folder: &Path, details: &ArchiveRecord) -> Result<()> {
+    let (bytes, home) = (record::to_bytes(folder, details)?, plan.layout.absolute(&details.original_path));
+    let holder = match plain_path(plan, folder).filter(|_| folder == home) {
+        Some(plain) => {
+            plan.rename(folder, &plain)?;
+            if plan.exists(&plain.join(ARCHIVE_META)) {
+                plan.remove_file(&plain.join(ARCHIVE_META))?;
+            }
+            plan.create_file(&plain.join(ARCHIVE_META), bytes).map(|()| plain)?
         }
-        return plan.create_file(&record, bytes);
+        None => {
+            let holder = new_holder(plan, details)?;
+            move_with_companions(plan, folder, &holder.join(file_name(&home))).map(|()| holder)?
+        }
+    };
+    if details.replaced || parent(&home) != plan.layout.plugins() {
+        Ok(())
+    } else {
+        plugin_data::archive(plan, &file_name(&home), &holder)
     }
-    let id = archive_index::entry_id(&details.original_path, &details.archived_at);
-    let holder = plan.layout.archive().join(ENTRIES).join(id);
-    plan.create_file(&holder.join(ARCHIVE_META), bytes)?;
-    move_with_companions(plan, folder, &holder.join(file_name(folder)))
+}
+
+/// Makes a folder for one entry in `.entries/`, with its record.
+pub(crate) fn new_holder(plan: &mut Plan, details: &ArchiveRecord) -> Result<PathBuf> {
+    let holder = plan
+        .layout
+        .archive()
+        .join(ENTRIES)
+        .join(archive_index::entry_id(&details.original_path, &details.archived_at));
+    plan.create_file(&holder.join(ARCHIVE_META), record::to_bytes(&holder, details)?).map(|()| holder)
 }
 
 /// The path that mirrors the folder's own, if it is free and a plain `mv` from it would restore the folder.
@@ -154,6 +172,12 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
             home.display(),
             entry.item
         ));
+        if entry.replaced {
+            return Err(error.with_help(format!(
+                "it is an earlier version: `skillkeep rollback {}` swaps it in",
+                entry.item
+            )));
+        }
         return Err(error.with_help(format!(
             "nothing was changed; rename or uninstall the one in the library, then restore `{}`",
             entry.id
@@ -170,6 +194,9 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
         && entries.iter().any(|other| other.item == bundle)
     {
         proposal.notes.push(format!("the rest of `{bundle}` is still in the archive; to have both, undo this and restore the bundle first"));
+    }
+    if entry.is_bundle {
+        proposal.notes.extend(plugin_data::restore(plan, &entry.item, entry.holder())?);
     }
     move_with_companions(plan, &entry.path, &home)?;
     plan.remove_empty_folders(parent(&entry.path), &plan.layout.plugins())?;
@@ -195,6 +222,12 @@ pub(crate) fn delete(proposal: &mut Proposal, entries: &[ArchiveEntry]) -> Resul
     Ok(())
 }
 
+/// Plans to move a folder of which a whole copy has been made to the trash.
+pub(super) fn discard(plan: &mut Plan, folder: &Path) -> Result<()> {
+    let place = trash(plan.layout).join(stamp::digest(&[&plan.layout.relative(folder)]));
+    plan.rename(folder, &place)
+}
+
 /// The entries archived more than `days` ago. One without a readable date never counts as old.
 pub(crate) fn older_than(layout: &Layout, days: u32, now: jiff::Timestamp) -> Result<Vec<ArchiveEntry>> {
     let is_old = |entry: &ArchiveEntry| {
@@ -216,7 +249,7 @@ pub(crate) fn empty_trash(lock: &WriteLock) -> Result<()> {
     if !read::occupied(&trash) || lock.layout.archive().is_symlink() {
         return Ok(());
     }
-    write::delete_tree(&trash)
+    write::delete_tree(&trash).and_then(|()| write::remove_empty_folder(&lock.layout.archive()))
 }
 
 fn trash(layout: &Layout) -> PathBuf {

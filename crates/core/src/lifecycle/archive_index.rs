@@ -34,6 +34,8 @@ pub struct ArchiveEntry {
     pub reason: Option<String>,
     /// The version that it declared.
     pub version: Option<String>,
+    /// Whether another version took its place, in an update, repair or rollback.
+    pub replaced: bool,
     /// Where it is now.
     pub path: PathBuf,
     /// Its target, if a link was archived.
@@ -45,20 +47,22 @@ pub struct ArchiveEntry {
 
 /// `.archive-meta.json`
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct ArchiveRecord {
+pub(crate) struct ArchiveRecord {
     #[serde(default)]
-    pub(super) format: u32,
-    pub(super) archived_at: String,
-    pub(super) original_path: String,
+    pub(crate) format: u32,
+    pub(crate) archived_at: String,
+    pub(crate) original_path: String,
     #[serde(default)]
-    pub(super) reason: Option<String>,
+    pub(crate) reason: Option<String>,
     #[serde(default)]
-    pub(super) version: Option<String>,
+    pub(crate) version: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) replaced: bool,
 }
 
 impl ArchiveEntry {
     /// The folder that holds the entry and nothing else.
-    pub(super) fn holder(&self) -> &Path {
+    pub(crate) fn holder(&self) -> &Path {
         self.record.as_deref().and_then(Path::parent).unwrap_or(&self.path)
     }
 }
@@ -188,6 +192,7 @@ fn entry(
         id: id.unwrap_or_else(|| entry_id(&original_path, &archived_at)),
         is_bundle: !item.contains('/'),
         reason: details.as_ref().and_then(|details| details.reason.clone()),
+        replaced: details.as_ref().is_some_and(|details| details.replaced),
         version: details.and_then(|details| details.version),
         linked_to: read::link_target(&path).ok().map(|target| target.to_string_lossy().into_owned()),
         item,

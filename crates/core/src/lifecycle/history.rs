@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Proposal, archive};
-use crate::disk::layout::{ARCHIVE, DISABLED, Layout, PLUGINS, SKILL_FILE, id_at};
+use super::archive_index::ArchiveRecord;
+use super::{Proposal, archive, plugin_data};
+use crate::disk::layout::{ARCHIVE, DISABLED, INCOMING, Layout, PLUGIN_DATA, PLUGINS, SKILL_FILE, id_at};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
-use crate::disk::{journal, read, record, write};
+use crate::disk::{arrival, journal, read, record, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::impact;
 use crate::library::resolve::Item;
-use crate::settings::{AgentChoice, Connection};
+use crate::settings::{AgentChoice, Connection, LibrarySettings};
 use crate::stamp;
 
 const KEPT: usize = 500;
@@ -52,6 +53,8 @@ pub(crate) struct Record {
     pub(crate) permanent: bool,
     pub(crate) connections: Vec<ConnectionChange>,
     pub(crate) folder: Option<FolderChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) claims: Vec<Claim>,
     pub(crate) steps: Vec<Step>,
 }
 
@@ -67,6 +70,46 @@ pub(crate) struct ConnectionChange {
     pub(crate) agent: String,
     pub(crate) before: Option<Connection>,
     pub(crate) after: Option<Connection>,
+}
+
+/// That an imported skill is, or is no longer, kept mounted in the folder that it came from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Claim {
+    pub(crate) folder: PathBuf,
+    pub(crate) skill: String,
+    pub(crate) held: bool,
+}
+
+impl Record {
+    /// Whether an import or eject, or the undoing of one, made it.
+    pub(crate) fn reaches_agents(&self) -> bool {
+        !self.claims.is_empty() || (!self.connections.is_empty() && !self.steps.is_empty())
+    }
+
+    /// Changes the settings as its steps imply. A record could have been edited, so only handled folders count.
+    pub(crate) fn settle(&self, settings: &mut LibrarySettings) {
+        for change in &self.connections {
+            settings.connections.remove(&change.agent);
+            let is_handled = |connection: &Connection| {
+                settings
+                    .handled_folders
+                    .iter()
+                    .any(|folder| read::real_path_so_far(folder) == read::real_path_so_far(&connection.path))
+            };
+            settings.connections.extend(
+                change.after.clone().filter(is_handled).map(|connection| (change.agent.clone(), connection)),
+            );
+        }
+        for claim in self.claims.iter().filter(|claim| settings.handled_folders.contains(&claim.folder)) {
+            let skills = settings.imported.entry(claim.folder.clone()).or_default();
+            if claim.held {
+                skills.insert(claim.skill.clone())
+            } else {
+                skills.remove(&claim.skill)
+            };
+        }
+        settings.imported.retain(|_, skills| !skills.is_empty());
+    }
 }
 
 /// Applies the record's steps and files it, giving it its id, which is returned.
@@ -134,23 +177,65 @@ pub(crate) fn to_undo(layout: &Layout, id: Option<&str>) -> Result<Record> {
 
 /// Plans the opposite of each step, last first, and refuses if any no longer fits the disk.
 pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> {
+    let has_arrival = record.steps.iter().any(|step| step.paths().0.starts_with(INCOMING));
     for step in record.steps.iter().rev() {
-        let opposite = archive::refit(&proposal.plan, step.opposite(), proposal.now);
-        proposal.plan.push(opposite).map_err(|misfit| refusal(record, &misfit.message))?;
+        let planned = match archive::refit(&proposal.plan, step.opposite(), proposal.now) {
+            Step::Move { from, to, .. } if let Some(home) = arrival::destination_of(&to) => {
+                send_away(proposal, record, &from, home)
+            }
+            // Other plugins' data may have come to rely on it.
+            Step::RemoveFile { path, .. } if path == plugin_data::IGNORE_FILE => Ok(()),
+            // It goes to the archive with its plugin.
+            Step::RemoveFolder { path } if has_arrival && path.starts_with(PLUGIN_DATA) => Ok(()),
+            opposite => proposal.plan.push(opposite),
+        };
+        planned.map_err(|misfit| refusal(record, &misfit.message))?;
     }
     let losing: Vec<Item> = record.steps.iter().filter_map(|step| lost_by_undoing(proposal, step)).collect();
     if !losing.is_empty() {
         proposal.impact = impact::of_losing(proposal.inventory, &losing).among_enabled(proposal.inventory);
     }
+    proposal.claims =
+        record.claims.iter().map(|claim| Claim { held: !claim.held, ..claim.clone() }).collect();
+    let reversed = |change: &ConnectionChange| ConnectionChange {
+        agent: change.agent.clone(),
+        before: change.after.clone(),
+        after: change.before.clone(),
+    };
+    proposal.connections = record.connections.iter().map(reversed).collect();
     proposal.summary = summary_of_undo(record);
     proposal.undoes = Some(record.id.clone());
     Ok(())
 }
 
+/// What came in from outside goes to the archive, with any edits. An imported skill has just been
+/// copied back to where it came from, so it leaves no entry.
+fn send_away(proposal: &mut Proposal, record: &Record, from: &str, home: String) -> Result<()> {
+    let folder = proposal.plan.layout.absolute(from);
+    if record.steps.iter().any(|step| matches!(step, Step::FolderToLink { target, .. } if *target == home)) {
+        return archive::discard(&mut proposal.plan, &folder);
+    }
+    let details = ArchiveRecord {
+        format: record::FORMAT,
+        archived_at: stamp::iso(proposal.now),
+        replaced: from != home,
+        original_path: home,
+        reason: Some(summary_of_undo(record)),
+        version: None,
+    };
+    archive::put_away(&mut proposal.plan, &folder, &details)
+}
+
+/// Whether undoing it deletes copies, so that the undo cannot be undone in turn.
+pub(crate) fn is_import(record: &Record) -> bool {
+    let has = |wanted: fn(&Step) -> bool| record.steps.iter().any(wanted);
+    has(|step| matches!(step, Step::FolderToLink { .. })) && has(|step| matches!(step, Step::Move { .. }))
+}
+
 /// What goes off or away if this step is taken back: something it restored, enabled or made.
 fn lost_by_undoing<'a>(proposal: &Proposal<'a>, step: &Step) -> Option<Item<'a>> {
     let folder = match step {
-        Step::Move { from, to, .. } if from.starts_with(ARCHIVE) => to,
+        Step::Move { from, to, .. } if from.starts_with(ARCHIVE) || from.starts_with(INCOMING) => to,
         Step::RemoveFile { path, .. } => path.strip_suffix(DISABLED)?,
         Step::CreateFile { path, .. } => path.strip_suffix(SKILL_FILE)?,
         _ => return None,

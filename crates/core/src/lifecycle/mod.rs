@@ -9,12 +9,14 @@ pub(crate) mod history;
 pub(crate) mod migrate;
 pub(crate) mod names;
 pub(crate) mod organise;
+pub(crate) mod plugin_data;
 pub(crate) mod setup;
 pub(crate) mod snapshot;
 pub(crate) mod switches;
 pub(crate) mod todos;
 
 use crate::disk::plan::Plan;
+use crate::error::Failure;
 use crate::library::impact::Impact;
 use crate::library::model::Inventory;
 
@@ -35,6 +37,11 @@ pub(crate) struct Proposal<'a> {
     pub(crate) needs: Vec<String>,
     /// The operation that this one takes back.
     pub(crate) undoes: Option<String>,
+    /// What was asked for and is left out, while the rest goes ahead.
+    pub(crate) failures: Vec<Failure>,
+    /// What changes in the settings once the steps have run.
+    pub(crate) connections: Vec<history::ConnectionChange>,
+    pub(crate) claims: Vec<history::Claim>,
 }
 
 impl<'a> Proposal<'a> {
@@ -53,6 +60,9 @@ impl<'a> Proposal<'a> {
             notes: Vec::new(),
             needs: Vec::new(),
             undoes: None,
+            failures: Vec::new(),
+            connections: Vec::new(),
+            claims: Vec::new(),
         }
     }
 }

@@ -92,6 +92,8 @@ pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()
     move_folder(&mut proposal.plan, &source, &destination)?;
     if let Item::Skill(skill) = item {
         relist(&mut proposal.plan, skill, Some(name))?;
+    } else {
+        super::plugin_data::rename(&mut proposal.plan, item.id(), name)?;
     }
     proposal.impact = impact::of_renaming(inventory, |id| match id.strip_prefix(item.id()) {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{new_id}{rest}"),

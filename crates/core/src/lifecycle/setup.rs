@@ -111,7 +111,7 @@ pub(crate) fn add_setup_skill(proposal: &mut Proposal) -> Result<()> {
 }
 
 /// Where the skill `name` would go in `bundle`, provided that it can go there.
-pub(super) fn vacant_folder(proposal: &Proposal, bundle: &str, name: &str) -> Result<PathBuf> {
+pub(crate) fn vacant_folder(proposal: &Proposal, bundle: &str, name: &str) -> Result<PathBuf> {
     let path = proposal.plan.layout.plugins().join(bundle);
     match proposal.inventory.bundle(bundle) {
         None if proposal.plan.exists(&path) && !read::occupied(&path) => {}
@@ -134,7 +134,7 @@ pub(super) fn vacant_folder(proposal: &Proposal, bundle: &str, name: &str) -> Re
 }
 
 /// Names that differ only in case are one name on macOS and Windows.
-pub(super) fn require_vacant(proposal: &Proposal, path: &Path) -> Result<()> {
+pub(crate) fn require_vacant(proposal: &Proposal, path: &Path) -> Result<()> {
     let siblings = read::entries(crate::disk::write::parent(path)).unwrap_or_default();
     let namesake = read::find(&siblings, &crate::disk::layout::file_name(path))
         .map(|entry| path.with_file_name(&entry.name));

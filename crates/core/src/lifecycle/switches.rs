@@ -62,7 +62,7 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
 }
 
 /// Removes every `.disabled` marker, and the folders that only held one.
-fn remove_markers(plan: &mut Plan, item: Item) -> Result<()> {
+pub(crate) fn remove_markers(plan: &mut Plan, item: Item) -> Result<()> {
     for path in item.markers().all(DISABLED) {
         plan.remove_file(path)?;
         if let Some(link) = item.markers().link_above(item.path()).filter(|link| !path.starts_with(link)) {

@@ -7,28 +7,50 @@ pub(crate) mod connect;
 mod names;
 pub(crate) mod plan;
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use self::plan::{FolderPlan, Holding, Obstacle};
 use crate::disk::layout::Layout;
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, write};
 use crate::library::model::Inventory;
-use crate::settings::Connections;
+use crate::settings::LibrarySettings;
+
+pub(crate) use self::names::RESERVED;
 
 /// One plan for each real folder, however many connected agents share it.
-pub(crate) fn plan_all(layout: &Layout, inventory: &Inventory, connections: &Connections) -> Vec<FolderPlan> {
+pub(crate) fn plan_all(
+    layout: &Layout,
+    inventory: &Inventory,
+    settings: &LibrarySettings,
+) -> Vec<FolderPlan> {
     let mut sharing: BTreeMap<PathBuf, (PathBuf, Vec<String>)> = BTreeMap::new();
-    for (agent, connection) in connections {
+    for (agent, connection) in &settings.connections {
         let (_, agents) = sharing
             .entry(read::real_path_so_far(&connection.path))
             .or_insert_with(|| (connection.path.clone(), Vec::new()));
         agents.push(agent.clone());
     }
-    sharing
-        .into_values()
-        .map(|(folder, agents)| plan::for_folder(layout, inventory, folder, agents))
+    for folder in settings.imported.keys().filter(|folder| folder.is_dir()) {
+        sharing.entry(read::real_path_so_far(folder)).or_insert_with(|| (folder.clone(), Vec::new()));
+    }
+    let plan = |(folder, agents): (PathBuf, Vec<String>)| {
+        if agents.is_empty() {
+            plan::for_imports(layout, inventory, &imported_in(&settings.imported, &folder), folder)
+        } else {
+            plan::for_folder(layout, inventory, folder, agents)
+        }
+    };
+    sharing.into_values().map(plan).collect()
+}
+
+/// The ids of the skills that were imported from this folder, by whichever path it was reached.
+pub(crate) fn imported_in(imported: &BTreeMap<PathBuf, BTreeSet<String>>, folder: &Path) -> BTreeSet<String> {
+    imported
+        .iter()
+        .filter(|(other, _)| connect::is_same_folder(other, folder))
+        .flat_map(|(_, skills)| skills.clone())
         .collect()
 }
 

@@ -1,7 +1,7 @@
 //! The names we give to links, which are also part of the proof that a link is ours.
 
 /// Claude Code keeps this name in its skills folder for itself.
-pub(super) const RESERVED: &str = "synced";
+pub(crate) const RESERVED: &str = "synced";
 
 /// The names that the link to a skill may have, the plainest first.
 pub(super) fn candidates(id: &str) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! Works out what one agent folder should hold. Writes nothing.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -9,7 +9,7 @@ use super::names;
 use crate::disk::layout::{Layout, SKILL_FILE, file_name, id_at};
 use crate::disk::read;
 use crate::error::{Error, plain_cause};
-use crate::library::model::{Inventory, Skill, SkillStatus};
+use crate::library::model::{Inventory, Skill, SkillStatus, last_part};
 
 /// Why an agent's folder is not as one skill's switch says.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -52,6 +52,8 @@ pub(crate) struct FolderPlan {
     pub(crate) holdings: BTreeMap<String, Holding>,
     pub(crate) obstacles: Vec<Obstacle>,
     pub(crate) error: Option<String>,
+    /// The entries that the library knows nothing of.
+    pub(crate) strangers: Vec<PathBuf>,
 }
 
 /// An agent's folder, split into what is provably ours and the rest.
@@ -70,13 +72,30 @@ pub(super) fn for_folder(
     agents: Vec<String>,
 ) -> FolderPlan {
     let found = survey(layout, &folder);
-    decide(inventory, found, folder, agents)
+    decide(inventory, found, folder, agents, &|_| true)
+}
+
+/// A folder that is not connected keeps the skills that came from it, and gets no others.
+pub(super) fn for_imports(
+    layout: &Layout,
+    inventory: &Inventory,
+    imported: &BTreeSet<String>,
+    folder: PathBuf,
+) -> FolderPlan {
+    // A skill that was moved to another bundle is known by its name.
+    let moved: HashSet<&str> =
+        imported.iter().filter(|id| inventory.skill(id).is_none()).map(|id| last_part(id)).collect();
+    let is_wanted = |skill: &Skill| imported.contains(&skill.id) || moved.contains(skill.folder_name());
+    let found = survey(layout, &folder);
+    FolderPlan { strangers: Vec::new(), ..decide(inventory, found, folder, Vec::new(), &is_wanted) }
 }
 
 /// The plan for the same folder once all our links have been taken out of it.
 pub(crate) fn from_scratch(layout: &Layout, inventory: &Inventory, plan: &FolderPlan) -> FolderPlan {
     let found = survey(layout, &plan.folder).map(|survey| Survey { ours: Vec::new(), ..survey });
-    decide(inventory, found, plan.folder.clone(), plan.agents.clone())
+    decide(inventory, found, plan.folder.clone(), plan.agents.clone(), &|skill| {
+        plan.holdings.contains_key(&skill.id) || !plan.agents.is_empty()
+    })
 }
 
 fn decide(
@@ -84,6 +103,7 @@ fn decide(
     found: Result<Survey, String>,
     folder: PathBuf,
     agents: Vec<String>,
+    is_wanted: &dyn Fn(&Skill) -> bool,
 ) -> FolderPlan {
     let mut plan = FolderPlan { folder, agents, ..FolderPlan::default() };
     let survey = match found {
@@ -105,10 +125,15 @@ fn decide(
         }
     }
     for skill in inventory.skills.iter().filter(|skill| skill.enabled && skill.status == SkillStatus::Ready) {
-        if !plan.holdings.contains_key(&skill.id) {
+        if !plan.holdings.contains_key(&skill.id) && is_wanted(skill) {
             place(&mut plan, &survey, &mut taken, skill);
         }
     }
+    let is_held = |path: &PathBuf| {
+        plan.holdings.values().any(|holding| matches!(holding, Holding::Original(held) if held == path))
+    };
+    plan.strangers = survey.foreign.into_values().filter(|path| !is_held(path)).collect();
+    plan.strangers.sort();
     plan
 }
 

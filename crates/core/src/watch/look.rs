@@ -11,7 +11,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::Update;
 use super::schedule::{Cause, SETTLING};
 use super::watches::{Signal, Watches};
-use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE};
+use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE, SKILL_FILE};
 use crate::disk::lock::WriteLock;
 use crate::disk::read;
 use crate::error::{Error, Result};
@@ -162,6 +162,19 @@ impl Lookout {
             .filter(|event| !event.acknowledged && !announced.contains(&event.id))
             .cloned()
             .collect();
+        if let Some(earlier) = &self.overview {
+            // What an agent had before it was connected is no news.
+            let was_watched = |path: &&PathBuf| {
+                earlier.agents.iter().any(|agent| agent.connected && agent.path.as_deref() == path.parent())
+            };
+            look.update.importable = overview
+                .importable
+                .iter()
+                .filter(was_watched)
+                .filter(|path| !earlier.importable.contains(path))
+                .cloned()
+                .collect();
+        }
         if self.overview.as_deref() != Some(&overview) {
             self.overview = Some(Arc::new(overview));
             look.update.overview.clone_from(&self.overview);
@@ -186,6 +199,8 @@ impl Lookout {
             layout.events(),
             layout.history(),
             layout.todos(),
+            layout.stages(),
+            crate::install::outdated::file(layout),
             self.keep.host.settings_file(),
         ];
         fixed
@@ -193,6 +208,12 @@ impl Lookout {
             .chain([LEGACY_CONFIG, LEGACY_STATE].map(|file| layout.absolute(file)))
             .chain(connected.filter_map(|agent| agent.path.clone()))
             .chain(missing_targets)
+            .chain(
+                self.overview
+                    .iter()
+                    .flat_map(|overview| &overview.unfinished)
+                    .map(|folder| folder.join(SKILL_FILE)),
+            )
             .collect()
     }
 }

@@ -5,6 +5,7 @@
 
 mod look;
 mod schedule;
+mod update_checks;
 mod watches;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use tokio::time::{Instant, timeout_at};
 
 use self::look::Lookout;
 use self::schedule::{Cause, Schedule};
+use self::update_checks::UpdateChecks;
 use self::watches::Signal;
 use crate::error::{Error, ErrorCode, Result};
 use crate::keep::Skillkeep;
@@ -29,6 +31,10 @@ pub struct Update {
     pub overview: Option<Arc<Overview>>,
     /// Unacknowledged events that no earlier update had, whichever process recorded them.
     pub events: Vec<Event>,
+    /// Skills that have just appeared in a connected agent's folder.
+    pub importable: Vec<std::path::PathBuf>,
+    /// Updates that a background check has just found.
+    pub updates: Vec<crate::install::outdated::UpdateCheck>,
     /// What the watcher wrote.
     pub changes: Vec<Change>,
     /// What it did by itself, such as adding a starter skill.
@@ -47,6 +53,7 @@ pub struct Watcher {
     schedule: Schedule,
     signals: mpsc::UnboundedReceiver<Signal>,
     refresher: Refresher,
+    checks: UpdateChecks,
 }
 
 /// Asks a [`Watcher`] to look now.
@@ -68,6 +75,7 @@ impl Skillkeep {
             lookout: Some(Lookout::new(self.clone(), sender.clone())),
             schedule: Schedule::new(Instant::now()),
             signals,
+            checks: UpdateChecks::new(self.clone(), Refresher(sender.clone())),
             refresher: Refresher(sender),
         }
     }
@@ -87,7 +95,7 @@ impl Watcher {
             let stopped =
                 || Error::new(ErrorCode::State, "the watcher has stopped").with_help("start Skillkeep again");
             let mut lookout = self.lookout.take().ok_or_else(stopped)?;
-            let (lookout, look) = tokio::task::spawn_blocking(move || {
+            let (lookout, mut look) = tokio::task::spawn_blocking(move || {
                 let look = lookout.look(cause);
                 (lookout, look)
             })
@@ -95,7 +103,8 @@ impl Watcher {
             .map_err(|_| stopped())?;
             self.lookout = Some(lookout);
             self.schedule.looked(cause, &look, Instant::now());
-            if look.is_news || matches!(cause, Cause::Change) {
+            look.update.updates = self.checks.poll();
+            if look.is_news || !look.update.updates.is_empty() || matches!(cause, Cause::Change) {
                 return Ok(look.update);
             }
         }

@@ -9,6 +9,7 @@ mod corpus;
 mod dependencies;
 mod events;
 mod hashes;
+mod install;
 mod migrate;
 mod mounts;
 mod organise;

@@ -6,13 +6,19 @@ use skillkeep_testkit::{Home, PATIENCE};
 use crate::*;
 
 /// A watcher on its own thread, which ends with the test.
-struct Watching {
+pub struct Watching {
     updates: Receiver<Update>,
     _stop: tokio::sync::oneshot::Sender<()>,
 }
 
 impl Watching {
-    fn start(keep: &Skillkeep) -> Self {
+    pub fn start(keep: &Skillkeep) -> Self {
+        let watching = Self::spawn(keep);
+        watching.until(|_| true);
+        watching
+    }
+
+    pub fn spawn(keep: &Skillkeep) -> Self {
         let (mut watcher, (sender, updates), (stop, stopped)) =
             (keep.watch(), channel(), tokio::sync::oneshot::channel());
         let forward = async move { while sender.send(watcher.next().await.unwrap()).is_ok() {} };
@@ -21,14 +27,12 @@ impl Watching {
                 tokio::select! { () = forward => {}, _ = stopped => {} }
             })
         });
-        let watching = Self { updates, _stop: stop };
-        watching.until(|_| true);
-        watching
+        Self { updates, _stop: stop }
     }
 
     /// The updates up to and including the first that fits.
     #[track_caller]
-    fn until(&self, fits: impl Fn(&Update) -> bool) -> Vec<Update> {
+    pub fn until(&self, fits: impl Fn(&Update) -> bool) -> Vec<Update> {
         let mut seen = Vec::new();
         while !seen.last().is_some_and(&fits) {
             seen.push(self.updates.recv_timeout(PATIENCE).unwrap());

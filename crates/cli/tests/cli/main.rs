@@ -3,6 +3,8 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod install;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 

@@ -1,12 +1,18 @@
 //! The commands and flags. Help and completions are made from these definitions.
 
+mod install;
+
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+pub use self::install::{Accepting, InstallCommand, Placing, SourcesAction, Wanted};
+
 const EXAMPLES: &str = "\
 Examples:
   skillkeep connect claude-code codex   Give these agents every enabled skill
+  skillkeep import                      Take in the skills that they already have
+  skillkeep install obra/superpowers    Review and install a plugin
   skillkeep list python                 Find skills
   skillkeep disable resume-writer       Switch one off everywhere
   skillkeep undo                        Take back the last change
@@ -92,6 +98,8 @@ pub enum Command {
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
     },
+    #[command(flatten)]
+    Installs(InstallCommand),
     /// List agents, or change their folders
     #[command(
         after_help = "Examples:\n  skillkeep agents --all\n  skillkeep agents set my-agent ~/.my-agent/skills --name 'My Agent'"
@@ -213,7 +221,7 @@ pub enum Command {
     Hash { dir: PathBuf },
     /// Show or change the settings
     #[command(
-        after_help = "Keys: library, editor, editor.EXTENSION, prune-after, start-at-login\n\nExamples:\n  skillkeep config set editor 'code --wait'\n  skillkeep config set prune-after 90d\n  skillkeep config unset editor.md"
+        after_help = "Keys: library, editor, editor.EXTENSION, prune-after, check-updates, start-at-login\n\nExamples:\n  skillkeep config set editor 'code --wait'\n  skillkeep config set prune-after 90d\n  skillkeep config unset editor.md"
     )]
     Config {
         #[command(subcommand)]

@@ -1,0 +1,108 @@
+//! `skillkeep sources` and `skillkeep search`
+
+use serde_json::json;
+use skillkeep_core::{KnownSource, Result, Skillkeep};
+
+use super::Context;
+use crate::args::SourcesAction;
+use crate::terminal::{DIM, GREEN, PLAIN, Terminal, YELLOW, cell, counted, local_time};
+use crate::{Exit, progress};
+
+pub fn sources(context: &Context, keep: &Skillkeep, action: Option<SourcesAction>) -> Result<Exit> {
+    let (terminal, options) = (context.terminal, context.options);
+    let (verb, source) = match action {
+        Some(SourcesAction::Add { source }) => {
+            ("Added", progress::following(terminal, |progress| keep.add_source(&source, options, progress))?)
+        }
+        Some(SourcesAction::Remove { source }) => ("Removed", keep.remove_source(&source, options)?),
+        Some(SourcesAction::Refresh { sources }) if !options.dry_run => {
+            let refreshed =
+                progress::following(terminal, |progress| keep.refresh_sources(&sources, progress))?;
+            show(terminal, &refreshed);
+            return Ok(if refreshed.iter().any(|source| source.error.is_some()) {
+                Exit::Failed
+            } else {
+                Exit::Done
+            });
+        }
+        _ => {
+            show(terminal, &keep.sources()?);
+            return Ok(Exit::Done);
+        }
+    };
+    terminal.either(&json!({ "source": source, "dry_run": options.dry_run }), || {
+        terminal.line(PLAIN, format!("{}{verb} {source}", if options.dry_run { "Dry run: " } else { "" }));
+    });
+    Ok(Exit::Done)
+}
+
+fn show(terminal: &Terminal, known: &[KnownSource]) {
+    let (added, suggested): (Vec<&KnownSource>, Vec<&KnownSource>) =
+        known.iter().partition(|source| source.added);
+    terminal.either(&json!({ "sources": added, "suggested": suggested }), || {
+        let own = added.iter().map(|source| {
+            let fetched = source
+                .fetched_at
+                .as_deref()
+                .map_or_else(|| "not fetched yet".to_owned(), |time| format!("fetched {}", local_time(time)));
+            vec![
+                cell(PLAIN, &source.source),
+                cell(PLAIN, counted(source.offers as usize, "plugin")),
+                cell(DIM, fetched),
+            ]
+        });
+        let others = suggested.iter().map(|source| {
+            vec![
+                cell(DIM, &source.source),
+                cell(DIM, "suggested"),
+                cell(DIM, source.description.as_deref().unwrap_or_default()),
+            ]
+        });
+        terminal.table(own.chain(others));
+        added
+            .iter()
+            .filter_map(|source| source.error.as_ref())
+            .for_each(|error| terminal.warning(&error.message));
+    });
+}
+
+pub fn search(context: &Context, keep: &Skillkeep, query: &str) -> Result<Exit> {
+    let (terminal, results) = (context.terminal, keep.search(query)?);
+    let has_sources = keep.sources()?.iter().any(|source| source.added);
+    terminal.either(&json!({ "results": results }), || {
+        for from_one in by_source(&results) {
+            terminal.line(DIM, &from_one[0].source);
+            terminal.table(from_one.iter().map(|found| {
+                let state = match found.installed {
+                    Some(_) if found.has_update => cell(YELLOW, "update available"),
+                    Some(_) => cell(GREEN, "installed"),
+                    None => cell(PLAIN, ""),
+                };
+                let about = if found.matching_skills.is_empty() {
+                    found.offer.description.clone().unwrap_or_default()
+                } else {
+                    format!("has {}", found.matching_skills.join(", "))
+                };
+                vec![cell(PLAIN, format!("  {}", found.offer.name)), state, cell(DIM, about)]
+            }));
+        }
+        terminal.note(match results[..] {
+            _ if !has_sources => "there is no source to search yet; `skillkeep sources` suggests some",
+            [] => "nothing fits; `skillkeep sources refresh` fetches the lists again",
+            _ => "`skillkeep install SOURCE --select NAME` installs one",
+        });
+    });
+    Ok(Exit::Done)
+}
+
+/// The source with the best match comes first.
+fn by_source(results: &[skillkeep_core::Found]) -> Vec<Vec<&skillkeep_core::Found>> {
+    let mut groups: Vec<Vec<&skillkeep_core::Found>> = Vec::new();
+    for found in results {
+        match groups.iter_mut().find(|group| group[0].source == found.source) {
+            Some(group) => group.push(found),
+            None => groups.push(vec![found]),
+        }
+    }
+    groups
+}

@@ -1,0 +1,307 @@
+//! `skillkeep install`, `stage`, `stages`, `commit` and `discard`
+
+use serde_json::{Value, json};
+use skillkeep_core::{
+    Acceptance, Decision, Effect, Error, ErrorCode, Outcome, Result, Skillkeep, Stage, StageRequest,
+    StagedItem, Staging,
+};
+
+use super::{Context, discover, import, show, update};
+use crate::args::{Accepting, InstallCommand, Placing, Wanted};
+use crate::terminal::{DIM, PLAIN, cell, counted, local_time};
+use crate::{Exit, progress, report, review};
+
+pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
+    let keep = &context.open()?;
+    match command {
+        InstallCommand::Install { wanted, placing, accepting } => {
+            let Some(stage) = stage(context, keep, wanted)? else { return Ok(Exit::Undecided) };
+            let result = acceptance(&stage, placing, &accepting)
+                .and_then(|accepted| review_and_commit(context, keep, &stage, accepted));
+            discarding_on_failure(context, keep, &stage, result)
+        }
+        InstallCommand::Stage { wanted } => {
+            Ok(stage(context, keep, wanted)?.map_or(Exit::Undecided, |stage| leave_waiting(context, &stage)))
+        }
+        InstallCommand::Stages { stage: None, .. } => list(context, keep),
+        InstallCommand::Stages { stage: Some(stage), file, item, files, diff } => {
+            look(context, keep, &keep.review(&stage)?, item.as_deref(), file.as_deref(), (files, diff))
+        }
+        InstallCommand::Commit { stage, placing, accepting, skip } => {
+            let mut stage = keep.review(&stage)?;
+            stage.items.retain(|item| !skip.contains(&item.name));
+            let mut accepted = acceptance(&stage, placing, &accepting)?;
+            accepted.skip = skip;
+            commit(context, keep, &stage, accepted)
+        }
+        InstallCommand::Discard { stages, all } => discard(
+            context,
+            keep,
+            if all { keep.stages()?.into_iter().map(|stage| stage.stage).collect() } else { stages },
+        ),
+        InstallCommand::Verify { ids } => update::verify(context, keep, &ids),
+        InstallCommand::Outdated { ids } => update::outdated(context, keep, &ids),
+        InstallCommand::Update { ids, diff, accepting } => {
+            update::update(context, keep, &ids, diff, &accepting)
+        }
+        InstallCommand::Repair { id, accepting } => update::repair(context, keep, &id, &accepting),
+        InstallCommand::Rollback { id } => context.change(|keep, options| keep.rollback(&id, options)),
+        InstallCommand::Adopt { id, source } => context.change(|keep, options| {
+            progress::following(context.terminal, |progress| keep.adopt(&id, &source, options, progress))
+        }),
+        InstallCommand::Unlink { id } => context.change(|keep, options| keep.unlink(&id, options)),
+        InstallCommand::Import { names, all } => import::run(context, keep, names, all),
+        InstallCommand::Eject { agents } => context.change(|keep, options| keep.eject(&agents, options)),
+        InstallCommand::Sources { action } => discover::sources(context, keep, action),
+        InstallCommand::Search { query } => discover::search(context, keep, &query.join(" ")),
+    }
+}
+
+/// `None` if the user has yet to select.
+fn stage(context: &Context, keep: &Skillkeep, wanted: Wanted) -> Result<Option<Stage>> {
+    let (terminal, mut request) = (context.terminal, StageRequest::default());
+    Wanted {
+        source: request.source,
+        select: request.select,
+        all: request.all,
+        hash: request.hash,
+        reference: request.reference,
+        path: request.path,
+    } = wanted;
+    loop {
+        let decision = match progress::following(terminal, |progress| {
+            keep.stage(&request, context.options, progress)
+        })? {
+            Staging::Staged(stage) => return Ok(Some(*stage)),
+            Staging::Undecided(decision) => decision,
+        };
+        terminal.either(&decision, || report::explain(terminal, &decision));
+        match terminal.ask("Which? Give names, or `all`:").filter(|answer| !answer.is_empty()) {
+            Some(answer) if answer == "all" => request.all = true,
+            Some(answer) => {
+                request.select =
+                    answer.split([' ', ',']).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+            }
+            None => {
+                terminal.hint("choose with --select NAME..., or take everything with --all");
+                return Ok(None);
+            }
+        }
+    }
+}
+
+pub fn acceptance(stage: &Stage, placing: Placing, accepting: &Accepting) -> Result<Acceptance> {
+    let mut accepted = Acceptance::default();
+    (accepted.accept_mismatch, accepted.replace_edits, accepted.bundle) =
+        (accepting.accept_mismatch, accepting.replace_edits, placing.bundle);
+    match (placing.name, &stage.items[..]) {
+        (Some(name), [only]) => drop(accepted.names.insert(only.name.clone(), name)),
+        (Some(_), _) => {
+            return Err(Error::new(
+                ErrorCode::InvalidInput,
+                "--name fits only one plugin or skill, and there are several",
+            )
+            .with_help("install that one by itself"));
+        }
+        (None, _) => {}
+    }
+    Ok(accepted)
+}
+
+fn leave_waiting(context: &Context, stage: &Stage) -> Exit {
+    let (terminal, mismatch) = (context.terminal, stage.mismatch());
+    terminal.either(&beside(stage, json!(mismatch)), || review::stage(terminal, stage));
+    if !context.options.dry_run {
+        say_how_to_go_on(context, stage, if mismatch.is_some() { " --accept-mismatch" } else { "" });
+    }
+    match mismatch {
+        Some(_) => Exit::Undecided,
+        None if stage.failures.is_empty() => Exit::Done,
+        None => Exit::Failed,
+    }
+}
+
+/// A command that does both phases leaves a stage behind only for a question.
+pub fn discarding_on_failure(
+    context: &Context,
+    keep: &Skillkeep,
+    stage: &Stage,
+    result: Result<Exit>,
+) -> Result<Exit> {
+    result.inspect_err(|_| drop(keep.discard(&stage.stage, context.options)))
+}
+
+pub fn review_and_commit(
+    context: &Context,
+    keep: &Skillkeep,
+    stage: &Stage,
+    accepted: Acceptance,
+) -> Result<Exit> {
+    if !context.terminal.json {
+        review::stage(context.terminal, stage);
+    }
+    confirm_and_commit(context, keep, stage, accepted)
+}
+
+/// Nothing is installed unseen: without --yes, somebody has to have said so.
+pub fn confirm_and_commit(
+    context: &Context,
+    keep: &Skillkeep,
+    stage: &Stage,
+    accepted: Acceptance,
+) -> Result<Exit> {
+    let (terminal, options) = (context.terminal, context.options);
+    let is_harmless = accepted.names.is_empty()
+        && accepted.bundle.is_none()
+        && stage.items.iter().all(|item| item.effect == Effect::Unchanged);
+    let has_graver_question = stage.mismatch().is_some() && !accepted.accept_mismatch;
+    if options.consent
+        || options.dry_run
+        || is_harmless
+        || has_graver_question
+        || terminal.confirm("Go ahead?")
+    {
+        return commit(context, keep, stage, accepted);
+    }
+    if terminal.json {
+        terminal.object(&beside(stage, json!({ "decision": "review" })));
+    }
+    put_off(context, keep, stage, "")
+}
+
+pub fn commit(context: &Context, keep: &Skillkeep, stage: &Stage, mut accepted: Acceptance) -> Result<Exit> {
+    let (terminal, mut options) = (context.terminal, context.options);
+    loop {
+        let decision = match keep.commit(&stage.stage, &accepted, options)? {
+            Outcome::Done(report) => return Ok(report::show(terminal, &report)),
+            Outcome::Undecided(decision) => decision,
+        };
+        terminal.either(&beside(stage, json!(decision)), || report::explain(terminal, &decision));
+        let flag = match decision {
+            Decision::Mismatch { .. } => {
+                accepted.accept_mismatch = terminal.confirm("Install it all the same?");
+                (!accepted.accept_mismatch).then_some(" --accept-mismatch")
+            }
+            Decision::Edits { .. } => {
+                accepted.replace_edits = terminal.confirm("Replace them? They remain in the archive.");
+                (!accepted.replace_edits).then_some(" --replace-edits")
+            }
+            Decision::Name { name, .. } => {
+                match terminal.ask("Another name, or nothing to stop:").filter(|answer| !answer.is_empty()) {
+                    Some(answer) => accepted.names.insert(name, answer).and(None),
+                    None => Some(" --name NAME"),
+                }
+            }
+            _ => {
+                options.consent = terminal.confirm("Go ahead?");
+                (!options.consent).then_some(" --yes")
+            }
+        };
+        if let Some(flag) = flag {
+            return put_off(context, keep, stage, flag);
+        }
+    }
+}
+
+/// A person who said no is done with the stage. A script gets to decide later.
+fn put_off(context: &Context, keep: &Skillkeep, stage: &Stage, flag: &str) -> Result<Exit> {
+    if context.terminal.can_ask() {
+        keep.discard(&stage.stage, context.options)?;
+        context.terminal.note("nothing was changed");
+    } else if !context.options.dry_run {
+        say_how_to_go_on(context, stage, flag);
+    }
+    Ok(Exit::Undecided)
+}
+
+fn say_how_to_go_on(context: &Context, stage: &Stage, flag: &str) {
+    let id = &stage.stage;
+    context.terminal.hint(format!(
+        "the library is as it was; go on with `skillkeep commit {id}{flag}`, or `skillkeep discard {id}`"
+    ));
+}
+
+fn beside(stage: &Stage, more: Value) -> Value {
+    let mut object = json!(stage);
+    if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
+        object.extend(more);
+    }
+    object
+}
+
+fn list(context: &Context, keep: &Skillkeep) -> Result<Exit> {
+    let (terminal, stages) = (context.terminal, keep.stages()?);
+    terminal.either(&json!({ "stages": stages }), || {
+        terminal.table(stages.iter().map(|stage| {
+            let what = if let [only] = &stage.items[..] {
+                only.id.clone()
+            } else {
+                counted(stage.items.len(), "plugin")
+            };
+            vec![
+                cell(PLAIN, &stage.stage),
+                cell(DIM, local_time(&stage.created_at)),
+                cell(PLAIN, what),
+                cell(DIM, &stage.source),
+            ]
+        }));
+        if stages.is_empty() {
+            terminal.note("no stage is waiting");
+        }
+    });
+    Ok(Exit::Done)
+}
+
+fn look(
+    context: &Context,
+    keep: &Skillkeep,
+    stage: &Stage,
+    item: Option<&str>,
+    file: Option<&str>,
+    (files, diff): (bool, bool),
+) -> Result<Exit> {
+    let terminal = context.terminal;
+    let items: Vec<&StagedItem> =
+        stage.items.iter().filter(|own| item.is_none_or(|name| own.name == name || own.id == name)).collect();
+    let only = match items[..] {
+        [only] => Ok(only),
+        _ => {
+            let names: Vec<&str> = stage.items.iter().map(|item| item.name.as_str()).collect();
+            Err(Error::new(ErrorCode::InvalidInput, "say which of the stage's plugins you mean")
+                .with_help(format!("give --item and one of {}", names.join(", "))))
+        }
+    };
+    if diff {
+        let items = if file.is_some() || item.is_some() { vec![only?] } else { items };
+        let diffs = items
+            .iter()
+            .map(|item| review::diffs(keep, stage, item, file))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        let listed: Vec<Value> =
+            diffs.iter().map(|(path, diff)| json!({ "path": path, "diff": diff })).collect();
+        terminal.either(&json!({ "diffs": listed }), || review::show_diffs(terminal, &diffs));
+    } else if let Some(file) = file {
+        show::document(context, &keep.read_staged_file(&stage.stage, &only?.name, file)?)?;
+    } else if files {
+        show::files(context, &keep.staged_files(&stage.stage, &only?.name)?);
+    } else if item.is_some() {
+        let only = only?;
+        terminal.either(only, || review::in_full(terminal, only));
+    } else {
+        terminal.either(stage, || review::stage(terminal, stage));
+    }
+    Ok(Exit::Done)
+}
+
+fn discard(context: &Context, keep: &Skillkeep, stages: Vec<String>) -> Result<Exit> {
+    stages.iter().try_for_each(|stage| keep.discard(stage, context.options))?;
+    let dry_run = context.options.dry_run;
+    context.terminal.either(&json!({ "discarded": stages, "dry_run": dry_run }), || {
+        context.terminal.line(
+            PLAIN,
+            format!("{}Discarded {}", if dry_run { "Dry run: " } else { "" }, counted(stages.len(), "stage")),
+        );
+    });
+    Ok(Exit::Done)
+}

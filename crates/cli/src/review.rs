@@ -1,0 +1,195 @@
+//! Shows a stage to a person.
+
+use skillkeep_core::{
+    Effect, Failure, FileChangeKind, Offer, Result, Runnable, RunnableKind, Skillkeep, Stage, StagedItem,
+    Verdict,
+};
+
+use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, cell, counted};
+
+/// With more plugins than this, each gets one line, and only what runs by itself is spelled out.
+const SHOWN_IN_FULL: usize = 3;
+const SCRIPTS_SHOWN: usize = 12;
+
+pub fn stage(terminal: &Terminal, stage: &Stage) {
+    if stage.items.len() <= SHOWN_IN_FULL {
+        stage.items.iter().for_each(|item| in_full(terminal, item));
+    } else {
+        terminal.table(stage.items.iter().map(|item| {
+            let runs = if item.runnables.is_empty() {
+                String::new()
+            } else {
+                format!("{} can run", item.runnables.len())
+            };
+            vec![
+                cell(PLAIN, headline(item)),
+                cell(DIM, counted(item.skills.len(), "skill")),
+                verdict(item.verification),
+                cell(YELLOW, runs),
+            ]
+        }));
+        for item in &stage.items {
+            let unasked = item.runnables.iter().filter(|runnable| runnable.kind < RunnableKind::AllowedTools);
+            unasked.for_each(|runnable| {
+                terminal.line(PLAIN, format!("{}: {} {}", item.id, label(runnable.kind), what_runs(runnable)))
+            });
+        }
+        terminal.note(format!("`skillkeep stages {} --item NAME` shows one in full", stage.stage));
+    }
+    stage.notes.iter().for_each(|note| terminal.note(note));
+    failures(terminal, &stage.failures);
+}
+
+pub fn failures(terminal: &Terminal, failures: &[Failure]) {
+    failures.iter().for_each(|failure| {
+        terminal.warning(format!("{} is left out: {}", failure.name, failure.error.message))
+    });
+}
+
+fn headline(item: &StagedItem) -> String {
+    let verb = match item.effect {
+        Effect::Update => "Update",
+        Effect::Repair => "Repair",
+        Effect::Unchanged => "Already installed:",
+        _ => "Install",
+    };
+    let versions = match (&item.installed_version, &item.version) {
+        (Some(old), Some(new)) if old != new => format!(" {old} -> {new}"),
+        (_, new) => new.as_ref().map(|new| format!(" {new}")).unwrap_or_default(),
+    };
+    format!("{verb} {}{versions}", item.id)
+}
+
+pub fn verdict(verdict: Verdict) -> Cell {
+    match verdict {
+        Verdict::Verified => cell(GREEN, "verified"),
+        Verdict::Mismatch => cell(RED, "mismatch"),
+        _ => cell(DIM, "not verified"),
+    }
+}
+
+/// Nothing here is cut to the terminal's width: the end of a command matters as much as its start.
+pub fn in_full(terminal: &Terminal, item: &StagedItem) {
+    let row = |label: &str, (style, text): Cell| terminal.line(style, format!("  {label:<13}{text}"));
+    terminal.line(BOLD, headline(item));
+    row("source", cell(PLAIN, &item.source.location));
+    item.source.fetched_from.iter().for_each(|place| row("fetched from", cell(PLAIN, place)));
+    item.source.commit.iter().for_each(|commit| row("commit", cell(PLAIN, commit)));
+    row("tree hash", cell(DIM, &item.tree_hash));
+    item.content_hash.iter().for_each(|hash| row("content hash", cell(DIM, hash)));
+    if item.checks.is_empty() {
+        row("not verified", cell(PLAIN, "the source promises no hash; --hash gives one"));
+    }
+    for check in &item.checks {
+        if check.holds() {
+            row("verified", cell(GREEN, format!("{} is as promised", check.of)));
+        } else {
+            row(
+                "mismatch",
+                cell(RED, format!("{} should be {}, and is {}", check.of, check.expected, check.actual)),
+            );
+        }
+    }
+    let names = |enabled: bool| {
+        item.skills
+            .iter()
+            .filter(|skill| skill.enabled == enabled)
+            .map(|skill| skill.name.as_str())
+            .collect::<Vec<_>>()
+    };
+    for (label, names) in [("skills", names(true)), ("disabled", names(false))]
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+    {
+        row(label, cell(PLAIN, names.join(", ")));
+    }
+    let (scripts, others): (Vec<&Runnable>, Vec<&Runnable>) =
+        item.runnables.iter().partition(|runnable| runnable.kind == RunnableKind::Script);
+    let mut shown: Vec<&Runnable> =
+        others.into_iter().chain(scripts.iter().copied().take(SCRIPTS_SHOWN)).collect();
+    shown.sort_by_key(|runnable| !runnable.is_new);
+    for runnable in shown {
+        let (style, news) = if runnable.is_new { (YELLOW, "NEW ") } else { (PLAIN, "") };
+        row(label(runnable.kind), cell(style, format!("{news}{}", what_runs(runnable))));
+    }
+    match scripts.len().checked_sub(SCRIPTS_SHOWN) {
+        Some(more @ 1..) => row("script", cell(DIM, format!("and {more} more; --json lists them"))),
+        _ if item.runnables.is_empty() => row("runs", cell(PLAIN, "no hooks, servers, scripts or commands")),
+        _ => {}
+    }
+    for change in &item.changes {
+        let style = match change.kind {
+            FileChangeKind::Conflict => RED,
+            _ if change.runs => YELLOW,
+            _ => PLAIN,
+        };
+        row(&format!("{:?}", change.kind).to_lowercase(), cell(style, &change.path));
+    }
+    item.notes.iter().for_each(|note| terminal.note(note));
+}
+
+fn label(kind: RunnableKind) -> &'static str {
+    match kind {
+        RunnableKind::Hook => "hook",
+        RunnableKind::Server => "MCP server",
+        RunnableKind::Injected => "runs on load",
+        RunnableKind::AllowedTools => "pre-approved",
+        RunnableKind::Script => "script",
+        _ => "program",
+    }
+}
+
+fn what_runs(runnable: &Runnable) -> String {
+    match (&runnable.name, runnable.detail.as_str()) {
+        (_, "") => runnable.file.clone(),
+        (Some(name), detail) => format!("{name}: {detail}"),
+        (None, detail) => format!("{detail} ({})", runnable.file),
+    }
+}
+
+/// Each file that an update touches, with its diff.
+pub fn diffs(
+    keep: &Skillkeep,
+    stage: &Stage,
+    item: &StagedItem,
+    only: Option<&str>,
+) -> Result<Vec<(String, String)>> {
+    let changed = item
+        .changes
+        .iter()
+        .filter(|change| change.kind != FileChangeKind::Kept)
+        .map(|change| change.path.clone());
+    let files: Vec<String> = only.map_or_else(|| changed.collect(), |file| vec![file.to_owned()]);
+    let diffs = keep.staged_diffs(&stage.stage, &item.name, &files)?;
+    Ok(files.iter().map(|file| format!("{}/{file}", item.id)).zip(diffs).collect())
+}
+
+pub fn show_diffs(terminal: &Terminal, diffs: &[(String, String)]) {
+    for (file, diff) in diffs {
+        terminal.line(BOLD, file);
+        for line in diff.lines() {
+            let style = match line.chars().next() {
+                Some('+') => GREEN,
+                Some('-') => RED,
+                Some('@') => DIM,
+                _ => PLAIN,
+            };
+            terminal.line(style, line.replace('\t', "    "));
+        }
+    }
+}
+
+pub fn offers(terminal: &Terminal, offers: &[Offer]) {
+    terminal.table(offers.iter().map(|offer| {
+        let skills = if offer.remote && offer.skills.is_empty() {
+            "elsewhere".to_owned()
+        } else {
+            counted(offer.skills.len(), "skill")
+        };
+        let about = offer.refusal.as_ref().map_or_else(
+            || cell(DIM, offer.description.as_deref().unwrap_or_default()),
+            |reason| cell(YELLOW, reason),
+        );
+        vec![cell(PLAIN, format!("  {}", offer.name)), cell(DIM, skills), about]
+    }));
+}

@@ -1,0 +1,68 @@
+//! What a step may touch. Steps are replayed from files that anyone could have edited, so that is fixed here.
+
+use std::path::Path;
+
+use super::layout::{self, Layout, file_name};
+use super::step::Step;
+use super::{read, write};
+use crate::error::{Error, Result};
+
+/// Allowed are whatever is really in `plugins/` or `plugin-data/`, the few files that we write
+/// elsewhere, and links in the agents' folders that the user has imported from or ejected to.
+pub(super) fn check(step: &Step, layout: &Layout) -> Result<()> {
+    match step.each_path().find(|recorded| !is_allowed(step, layout, recorded)) {
+        None => Ok(()),
+        Some(recorded) => Err(Error::state(format!(
+            "`{}` lies outside the library, and Skillkeep does not change it",
+            layout.absolute(recorded).display()
+        ))),
+    }
+}
+
+fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
+    let is_file_step =
+        matches!(step, Step::CreateFile { .. } | Step::RemoveFile { .. } | Step::EditFile { .. });
+    let is_folder_step = matches!(step, Step::CreateFolder { .. } | Step::RemoveFolder { .. });
+    let path = layout.absolute(recorded);
+    let name = file_name(&path);
+    let below = |recorded: &str, top: &str| {
+        Path::new(recorded)
+            .strip_prefix(top)
+            .ok()
+            .filter(|below| read::stays_below(below))
+            .map(|below| below.iter().count())
+    };
+    let is_in_outpost =
+        path.file_name().is_some() && layout.outposts.iter().any(|folder| folder == write::parent(&path));
+    if let Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } = step {
+        return is_in_outpost && below(target, layout::PLUGINS).is_some();
+    }
+    match below(recorded, layout::PLUGINS).or_else(|| below(recorded, layout::PLUGIN_DATA)) {
+        Some(depth) => {
+            let followed = usize::from(!matches!(step, Step::EditFile { .. }));
+            let leaves = path.ancestors().take(depth).skip(followed).any(Path::is_symlink);
+            !leaves
+                || (is_file_step && is_skill_file(&path))
+                || (is_folder_step && name == layout::DASHBOARD_PAGES)
+        }
+        None if is_folder_step => recorded == layout::PLUGIN_DATA,
+        None if is_file_step => is_legacy_file(&name),
+        None => is_in_outpost && matches!(step, Step::CreateLink { .. } | Step::RemoveLink { .. }),
+    }
+}
+
+pub(super) fn is_legacy_file(name: &str) -> bool {
+    let original = name.split_once(".backup").map_or(name, |(original, _)| original);
+    [layout::LEGACY_CONFIG, layout::LEGACY_STATE]
+        .iter()
+        .any(|legacy| legacy.rsplit('/').next() == Some(original))
+}
+
+fn is_skill_file(path: &Path) -> bool {
+    let name = file_name(path);
+    let is_page = name.ends_with(".md") && write::parent(path).ends_with(layout::DASHBOARD_PAGES);
+    is_page
+        || layout::is_marker(&name)
+        || name.eq_ignore_ascii_case(layout::SKILL_FILE)
+        || name == layout::DASHBOARD_FILE
+}

@@ -1,0 +1,165 @@
+//! Lists of plugins: marketplaces, and the Eclipse AI Registry's feed.
+
+use serde_json::{Map, Value};
+
+use super::json::{items, text};
+
+/// The fields of a marketplace entry that give a plugin something to load.
+pub(crate) const COMPONENTS: [&str; 8] =
+    ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "userConfig"];
+const METADATA: [&str; 9] = [
+    "name",
+    "displayName",
+    "version",
+    "description",
+    "author",
+    "homepage",
+    "license",
+    "keywords",
+    "dependencies",
+];
+const ID_LIMIT: usize = 100;
+
+/// One plugin or skill in a list.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Listed {
+    /// What it is selected by, and its `pluginId`.
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) description: Option<String>,
+    pub(crate) version: Option<String>,
+    pub(crate) kind: Promised,
+    /// Where it is, or why it cannot be had.
+    pub(crate) address: Result<Address, String>,
+    pub(crate) content_hash: Option<String>,
+    /// The names and descriptions of the skills that the list says it holds.
+    pub(crate) skills: Vec<(String, Option<String>)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Promised {
+    /// With what the entry says of it, which stands in for a manifest or adds to one.
+    MarketplacePlugin(Value),
+    FeedPlugin,
+    FeedSkill,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Address {
+    /// From the marketplace's folder, which is `""`.
+    Path(String),
+    Git {
+        url: String,
+        path: Option<String>,
+        reference: Option<String>,
+        sha: Option<String>,
+    },
+    Archive {
+        url: String,
+        sha256: Option<String>,
+    },
+}
+
+/// The entries of a marketplace or feed, or `None` if it is neither.
+pub(crate) fn read(json: &Value) -> Option<Vec<Listed>> {
+    let has = |list: &str, key: &str| items(&json[list]).iter().any(|entry| entry.get(key).is_some());
+    if has("plugins", "pluginId") || has("skills", "skillId") || json["organizations"].is_array() {
+        let plugins =
+            items(&json["plugins"]).iter().map(|entry| in_feed(entry, "pluginId", Promised::FeedPlugin));
+        let skills =
+            items(&json["skills"]).iter().map(|entry| in_feed(entry, "skillId", Promised::FeedSkill));
+        return Some(plugins.chain(skills).flatten().collect());
+    }
+    let root = json.pointer("/metadata/pluginRoot").and_then(text);
+    let entries = json["plugins"].as_array()?.iter().enumerate();
+    Some(entries.map(|(position, entry)| in_marketplace(entry, position, root.as_deref())).collect())
+}
+
+fn in_marketplace(entry: &Value, position: usize, root: Option<&str>) -> Listed {
+    let name = text(&entry["name"]);
+    let kept = METADATA
+        .iter()
+        .chain(&COMPONENTS)
+        .filter_map(|key| Some(((*key).to_owned(), entry.get(key)?.clone())));
+    let address =
+        if name.is_some() { address(&entry["source"], root) } else { Err("it has no `name`".to_owned()) };
+    let name = name.unwrap_or_else(|| format!("entry {}", position + 1));
+    Listed {
+        id: name.clone(),
+        name,
+        description: text(&entry["description"]),
+        version: text(&entry["version"]),
+        kind: Promised::MarketplacePlugin(Value::Object(kept.collect::<Map<_, _>>())),
+        address,
+        content_hash: None,
+        skills: Vec::new(),
+    }
+}
+
+fn address(source: &Value, root: Option<&str>) -> Result<Address, String> {
+    let field = |key: &str| text(&source[key]);
+    let required = |key: &str| field(key).ok_or_else(|| format!("its source has no `{key}`"));
+    let git =
+        |url: String| Address::Git { url, path: field("path"), reference: field("ref"), sha: field("sha") };
+    if let Some(path) = source.as_str() {
+        let is_bare = !path.contains('/') && path != ".";
+        return below(
+            &root.filter(|_| is_bare).map_or_else(|| path.to_owned(), |root| format!("{root}/{path}")),
+        )
+        .map(Address::Path);
+    }
+    match required("source")?.as_str() {
+        "local" => below(&required("path")?).map(Address::Path),
+        "github" => required("repo").map(git),
+        "url" | "git" | "git-subdir" => required("url").map(git),
+        "archive" => Ok(Address::Archive { url: required("url")?, sha256: field("sha256") }),
+        "npm" => Err("it comes from npm, whose installs run code before you could review it".to_owned()),
+        "command" => {
+            Err("it is fetched by running a command, and Skillkeep runs nothing before review".to_owned())
+        }
+        other => Err(format!("its source is of the unknown kind `{other}`")),
+    }
+}
+
+/// A relative path with `/` and nothing superfluous, unless it climbs or is absolute.
+pub(crate) fn below(written: &str) -> Result<String, String> {
+    let parts: Vec<&str> = written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    let has_drive = matches!(written.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic());
+    if written.starts_with(['/', '\\']) || has_drive {
+        Err(format!("`{written}` is an absolute path"))
+    } else if parts.contains(&"..") {
+        Err(format!("`{written}` leads outside with `..`"))
+    } else {
+        Ok(parts.join("/"))
+    }
+}
+
+fn in_feed(entry: &Value, key: &str, kind: Promised) -> Option<Listed> {
+    let id = text(&entry[key])?;
+    let is_segment = |segment: &str| {
+        segment.starts_with(|letter: char| letter.is_ascii_alphanumeric())
+            && segment.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter))
+    };
+    let address = match text(&entry["source"]["url"]) {
+        _ if id.len() > ID_LIMIT || !id.split('/').all(is_segment) => {
+            Err("its id is not one that the registry allows".to_owned())
+        }
+        Some(url) => {
+            Ok(Address::Git { url, path: text(&entry["source"]["path"]), reference: None, sha: None })
+        }
+        None => Err("its source has no `url`".to_owned()),
+    };
+    let skills = items(&entry["containedSkills"]).iter();
+    Some(Listed {
+        name: text(&entry["name"]).unwrap_or_else(|| id.clone()),
+        id,
+        description: text(&entry["description"]),
+        version: text(&entry["version"]),
+        kind,
+        address,
+        content_hash: text(&entry["contentHash"]),
+        skills: skills
+            .filter_map(|skill| Some((text(&skill["name"])?, text(&skill["description"]))))
+            .collect(),
+    })
+}

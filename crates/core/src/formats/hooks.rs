@@ -1,0 +1,38 @@
+//! Hooks: what an agent runs by itself when something happens.
+
+use serde_json::Value;
+
+use super::json::{items, text};
+
+/// One handler of one event.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Hook {
+    pub(crate) event: String,
+    pub(crate) matcher: Option<String>,
+    pub(crate) handler: Value,
+}
+
+/// Reads `{hooks: {Event: [...]}}`, or the events alone. Cursor puts handlers straight under the event.
+pub(crate) fn read(json: &Value) -> Vec<Hook> {
+    let events = json.get("hooks").unwrap_or(json).as_object().into_iter().flatten();
+    let mut hooks = Vec::new();
+    for (event, groups) in events {
+        for group in items(groups).iter().filter(|group| group.is_object()) {
+            hooks.extend(items(group.get("hooks").unwrap_or(group)).iter().map(|handler| Hook {
+                event: event.clone(),
+                matcher: text(&group["matcher"]).filter(|matcher| matcher != "*"),
+                handler: handler.clone(),
+            }));
+        }
+    }
+    hooks
+}
+
+impl Hook {
+    /// What it does, in full. Whatever is not plainly a command is shown as it is written.
+    pub(crate) fn action(&self) -> String {
+        let Some(command) = self.handler["command"].as_str() else { return self.handler.to_string() };
+        let arguments = items(&self.handler["args"]).iter().filter_map(Value::as_str).map(shell_words::quote);
+        std::iter::once(command.into()).chain(arguments).collect::<Vec<_>>().join(" ")
+    }
+}

@@ -1,0 +1,65 @@
+//! What other tools record of their installs: the `skills` CLI's lock, and Claude Code's plugins.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::json::{items, text};
+
+/// Where the `skills` CLI took a skill from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct LockedSkill {
+    pub(crate) location: String,
+    pub(crate) reference: Option<String>,
+    /// The skill's folder within the source.
+    pub(crate) path: Option<String>,
+    pub(crate) updated_at: Option<jiff::Timestamp>,
+}
+
+/// The skills of a global or project lock that come from git or a folder, by name.
+pub(crate) fn read_skills_lock(json: &Value) -> BTreeMap<String, LockedSkill> {
+    let locked = |entry: &Value| {
+        let location = match (entry["sourceType"].as_str()?, text(&entry["sourceUrl"])) {
+            ("local", _) => text(&entry["source"])?,
+            ("github" | "gitlab" | "git", Some(url)) => url,
+            (forge @ ("github" | "gitlab"), None) => text(&entry["source"])
+                .map(|source| if source.contains(':') { source } else { format!("{forge}:{source}") })?,
+            ("git", None) => text(&entry["source"])?,
+            _ => return None,
+        };
+        let folder =
+            |file: String| file.rsplit_once('/').map_or_else(String::new, |(folder, _)| folder.to_owned());
+        Some(LockedSkill {
+            location,
+            reference: text(&entry["ref"]).or_else(|| text(&entry["pinnedRef"])),
+            path: text(&entry["skillPath"]).map(folder),
+            updated_at: text(&entry["updatedAt"]).and_then(|time| time.parse().ok()),
+        })
+    };
+    let skills = json["skills"].as_object().into_iter().flatten();
+    skills.filter_map(|(name, entry)| Some((name.clone(), locked(entry)?))).collect()
+}
+
+/// One install in Claude Code's `installed_plugins.json`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct ClaudePlugin {
+    /// `plugin@marketplace`
+    pub(crate) id: String,
+    pub(crate) version: Option<String>,
+    pub(crate) path: Option<String>,
+    pub(crate) project: Option<String>,
+}
+
+pub(crate) fn read_claude_plugins(json: &Value) -> Vec<ClaudePlugin> {
+    let plugins = json["plugins"].as_object().into_iter().flatten();
+    plugins
+        .flat_map(|(id, installs)| {
+            items(installs).iter().map(|install| ClaudePlugin {
+                id: id.clone(),
+                version: text(&install["version"]),
+                path: text(&install["installPath"]),
+                project: text(&install["projectPath"]),
+            })
+        })
+        .collect()
+}

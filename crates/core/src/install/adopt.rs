@@ -1,0 +1,100 @@
+//! Puts a folder that the user placed under management, or takes it out. Only the marker is touched.
+
+use std::path::Path;
+
+use super::commit::receipt_for;
+use super::fetch::Fetcher;
+use super::naming::canonical_name;
+use super::offers::Spot;
+use super::prepare::{self, Wishes};
+use super::source::Source;
+use super::stages::Staged;
+use crate::disk::layout::PROVENANCE;
+use crate::disk::record;
+use crate::error::{Error, Result};
+use crate::library::model::last_part;
+use crate::library::resolve::Item;
+use crate::lifecycle::Proposal;
+
+pub(crate) fn require_adoptable(item: Item) -> Result<()> {
+    if let Some(own) = item.provenance() {
+        return Err(Error::state(format!(
+            "`{}` is already managed, from `{}`",
+            item.id(),
+            own.source.location
+        ))
+        .with_help(format!("`skillkeep unlink {}` lets go of that source first", item.id())));
+    }
+    match &item.markers().link {
+        Some(link) => Err(Error::state(format!(
+            "`{}` is a link to a checkout, which updates would replace",
+            link.display()
+        ))
+        .with_help("update it there")),
+        None => Ok(()),
+    }
+}
+
+/// Stages what the source has under the item's name.
+pub(crate) fn counterpart(fetcher: &mut Fetcher, source: &Source, item: Item, to: &Path) -> Result<Staged> {
+    let (name, is_skill) = (last_part(item.id()), matches!(item, Item::Skill(_)));
+    let shelf = prepare::shelf(fetcher, source)?;
+    if let Some(candidate) =
+        shelf.candidates.iter().find(|candidate| canonical_name(&candidate.offer.name, is_skill) == name)
+    {
+        let staged = prepare::prepare(fetcher, &shelf, candidate, &Wishes::default(), to)?;
+        if staged.is_skill || !is_skill {
+            return Ok(staged);
+        }
+        crate::disk::write::delete_tree(to)?;
+    }
+    let within = shelf.candidates.iter().filter(|_| is_skill).find_map(|candidate| {
+        let Spot::Here(tree, _) = &candidate.spot else { return None };
+        let folder = candidate.offer.skills.iter().find(|skill| skill.name == name)?.folder.as_ref()?;
+        Some(prepare::below(&tree.root, folder)).filter(|path| !path.is_empty())
+    });
+    if let Some(path) = within {
+        return counterpart(fetcher, &shelf.source.clone().narrowed(None, Some(&path))?, item, to);
+    }
+    let error = Error::state(format!("`{source}` has nothing that would be installed as `{name}`"));
+    Err(match &shelf.candidates[..] {
+        [only] => error.with_help(format!(
+            "a folder is adopted only under its canonical name: `skillkeep rename {} {}` first",
+            item.id(),
+            canonical_name(&only.offer.name, is_skill)
+        )),
+        _ => error.with_help("a folder is adopted only under the name that installing would give it"),
+    })
+}
+
+pub(crate) fn adopt(proposal: &mut Proposal, id: &str, staged: &Staged) -> Result<()> {
+    let item = proposal.inventory.resolve(id)?;
+    require_adoptable(item)?;
+    let short = last_part(&staged.plugin_id);
+    let is_held = proposal.inventory.installed().any(|(_, other)| other.qualifier == short);
+    // What was checked is the source, and not the folder that is here.
+    let unchecked = Staged { checks: Vec::new(), ..staged.clone() };
+    let path = item.path().join(PROVENANCE);
+    let marker = record::to_bytes(
+        &path,
+        &receipt_for(&unchecked, if is_held { last_part(item.id()) } else { short }, proposal.now),
+    )?;
+    if proposal.plan.exists(&path) {
+        proposal.plan.remove_file(&path)?;
+    }
+    proposal.plan.create_file(&path, marker)?;
+    if super::hash::listing(item.path()).is_ok_and(|files| files != staged.files) {
+        proposal.notes.push(format!("its files differ from the source's, and count as your edits: `skillkeep verify {0}` lists them, and `skillkeep repair {0}` takes the source's", item.id()));
+    }
+    proposal.ids = vec![item.id().to_owned()];
+    proposal.summary = format!("Adopted {}", item.id());
+    Ok(())
+}
+
+pub(crate) fn unlink(proposal: &mut Proposal, id: &str) -> Result<()> {
+    let (item, _) = proposal.inventory.resolve_installed(id)?;
+    proposal.plan.remove_file(&item.path().join(PROVENANCE))?;
+    proposal.ids = vec![item.id().to_owned()];
+    proposal.summary = format!("Unlinked {} from its source", item.id());
+    Ok(())
+}

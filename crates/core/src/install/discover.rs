@@ -1,0 +1,161 @@
+//! The sources that the user follows, and searching what they last held. Only a refresh fetches.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::offers::Offer;
+use super::outdated::{UpdateCheck, UpdateStatus};
+use super::source::{Source, is_same_place};
+use crate::disk::layout::Layout;
+use crate::disk::record;
+use crate::error::{Error, Result};
+use crate::host::Host;
+use crate::library::model::Inventory;
+use crate::stamp;
+
+const SUGGESTED: [(&str, &str); 5] = [
+    ("anthropics/skills", "Anthropic's document and example skills"),
+    ("anthropics/claude-plugins-official", "The plugin directory of Claude Code"),
+    ("obra/superpowers", "A way of working, from planning to review"),
+    ("wshobson/agents", "Plugins for many languages and kinds of work"),
+    ("https://ai.open-vsx.org/api/v1/all.json", "The Eclipse AI Registry, with hashes to verify against"),
+];
+
+/// A place to find plugins and skills.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct KnownSource {
+    /// As `stage` takes it.
+    pub source: String,
+    /// False for a suggestion, from which nothing has been fetched.
+    pub added: bool,
+    /// What a well-known source is.
+    pub description: Option<String>,
+    /// How many plugins and lone skills it had.
+    pub offers: u32,
+    /// When it was last fetched with success. ISO 8601, in UTC.
+    pub fetched_at: Option<String>,
+    /// Why the last refresh failed.
+    pub error: Option<Error>,
+}
+
+/// An offer that a search found.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Found {
+    /// The source that has it.
+    pub source: String,
+    /// What it is.
+    #[serde(flatten)]
+    pub offer: Offer,
+    /// The names of its skills that fit the query.
+    pub matching_skills: Vec<String>,
+    /// Its id in the library, if it is installed from this source.
+    pub installed: Option<String>,
+    /// Whether the last check found an update for it.
+    pub has_update: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Cached {
+    format: u32,
+    fetched_at: Option<String>,
+    error: Option<Error>,
+    offers: Vec<Offer>,
+}
+
+pub(crate) fn file(layout: &Layout, source: &str) -> PathBuf {
+    layout.cache("sources").join(format!("{}.json", stamp::digest(&[source])))
+}
+
+fn cached(layout: &Layout, source: &str) -> Cached {
+    record::load(&file(layout, source)).ok().and_then(record::Loaded::found).unwrap_or_default()
+}
+
+/// A failure leaves what was known before.
+pub(crate) fn remember(layout: &Layout, source: &str, offers: Result<Vec<Offer>>) -> Result<()> {
+    let entry = match offers {
+        Ok(offers) => {
+            Cached { offers, fetched_at: Some(stamp::iso(jiff::Timestamp::now())), ..Cached::default() }
+        }
+        Err(failure) => Cached { error: Some(failure), ..cached(layout, source) },
+    };
+    record::save_cache(&file(layout, source), &Cached { format: record::FORMAT, ..entry })
+}
+
+pub(crate) fn known(host: &Host, layout: &Layout, added: &[String]) -> Vec<KnownSource> {
+    let is_meant = |suggested: &str, source: &str| {
+        Source::remote(suggested, host).is_ok_and(|parsed| is_same_place(&parsed.to_string(), source))
+    };
+    let own = added.iter().map(|source| {
+        let Cached { fetched_at, error, offers, .. } = cached(layout, source);
+        let description = SUGGESTED
+            .iter()
+            .find(|(suggested, _)| is_meant(suggested, source))
+            .map(|(_, description)| (*description).to_owned());
+        KnownSource {
+            source: source.clone(),
+            added: true,
+            description,
+            offers: u32::try_from(offers.len()).unwrap_or(u32::MAX),
+            fetched_at,
+            error,
+        }
+    });
+    let others =
+        SUGGESTED.iter().filter(|(suggested, _)| !added.iter().any(|source| is_meant(suggested, source)));
+    own.chain(others.map(|(source, description)| KnownSource {
+        source: (*source).to_owned(),
+        description: Some((*description).to_owned()),
+        ..KnownSource::default()
+    }))
+    .collect()
+}
+
+/// Every word must occur in the offer or in one of its skills. Matches in names come first.
+pub(crate) fn search(
+    layout: &Layout,
+    inventory: &Inventory,
+    sources: &[String],
+    checks: &[UpdateCheck],
+    query: &str,
+) -> Vec<Found> {
+    let words: Vec<String> = query.split_whitespace().map(str::to_lowercase).collect();
+    let fits = |parts: &[&str]| {
+        let text = parts.join(" ").to_lowercase();
+        words.iter().all(|word| text.contains(word))
+    };
+    let mut ranked = Vec::new();
+    for source in sources {
+        for offer in cached(layout, source).offers {
+            let skills = offer.skills.iter().filter(|skill| {
+                !words.is_empty() && fits(&[&skill.name, skill.description.as_deref().unwrap_or_default()])
+            });
+            let matching_skills: Vec<String> = skills.map(|skill| skill.name.clone()).collect();
+            let tests = [
+                offer.name.eq_ignore_ascii_case(query.trim()),
+                fits(&[&offer.name]),
+                matching_skills.iter().any(|name| fits(&[name])),
+                fits(&[&offer.name, offer.description.as_deref().unwrap_or_default()]),
+                !matching_skills.is_empty(),
+            ];
+            let Some(rank) = tests.iter().position(|passed| *passed) else { continue };
+            let installed = inventory
+                .installed()
+                .find(|(_, own)| own.plugin_id == offer.name && is_same_place(&own.source.location, source))
+                .map(|(item, _)| item.id().to_owned());
+            let has_update = checks.iter().any(|check| {
+                Some(&check.id) == installed.as_ref() && check.status == UpdateStatus::UpdateAvailable
+            });
+            ranked.push((
+                rank,
+                Found { source: source.clone(), offer, matching_skills, installed, has_update },
+            ));
+        }
+    }
+    ranked.sort_by_cached_key(|(rank, found)| (*rank, found.offer.name.to_lowercase()));
+    ranked.into_iter().map(|(_, found)| found).collect()
+}

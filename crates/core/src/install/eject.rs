@@ -1,0 +1,85 @@
+//! The way out: our links in agents' folders become real folders, and Skillkeep lets go of them.
+
+use std::path::PathBuf;
+
+use crate::agents::Agent;
+use crate::disk::step::Step;
+use crate::error::{Error, Result};
+use crate::lifecycle::Proposal;
+use crate::lifecycle::history::{Claim, ConnectionChange};
+use crate::mount::connect::is_same_folder;
+use crate::mount::plan;
+use crate::settings::LibrarySettings;
+use crate::words::{counted, listed};
+
+/// The folders that we keep for these agents, or for any if none is named.
+pub(crate) fn folders(settings: &LibrarySettings, named: &[&Agent]) -> Result<Vec<PathBuf>> {
+    let mut kept: Vec<PathBuf> = Vec::new();
+    for folder in
+        settings.connections.values().map(|connection| &connection.path).chain(settings.imported.keys())
+    {
+        if !kept.iter().any(|known| is_same_folder(known, folder)) {
+            kept.push(folder.clone());
+        }
+    }
+    let is_of =
+        |agent: &Agent, folder: &PathBuf| agent.path.as_ref().is_some_and(|own| is_same_folder(own, folder));
+    if let Some(agent) = named.iter().find(|agent| !kept.iter().any(|folder| is_of(agent, folder))) {
+        return Err(Error::state(format!("{} is not connected, so it has no links of ours", agent.name))
+            .with_help("`skillkeep agents` shows which are"));
+    }
+    kept.retain(|folder| named.is_empty() || named.iter().any(|agent| is_of(agent, folder)));
+    Ok(kept)
+}
+
+pub(crate) fn plan(
+    proposal: &mut Proposal,
+    settings: &LibrarySettings,
+    agents: &[Agent],
+    folders: &[PathBuf],
+) -> Result<()> {
+    let (layout, mut copies) = (proposal.plan.layout, 0);
+    for folder in folders {
+        let emptying = plan::for_emptying(layout, folder.clone(), Vec::new());
+        if let Some(reason) = emptying.error {
+            return Err(Error::state(reason));
+        }
+        for link in emptying.unlink {
+            if link.target.is_dir() {
+                proposal.plan.push(Step::LinkToFolder {
+                    path: layout.relative(&link.path),
+                    target: layout.relative(&link.target),
+                })?;
+                copies += 1;
+            } else {
+                proposal.plan.remove_file(&link.path)?;
+            }
+        }
+        let leaving =
+            settings.connections.iter().filter(|(_, connection)| is_same_folder(&connection.path, folder));
+        proposal.connections.extend(leaving.map(|(agent, connection)| ConnectionChange {
+            agent: agent.clone(),
+            before: Some(connection.clone()),
+            after: None,
+        }));
+        for (folder, skills) in settings.imported.iter().filter(|(other, _)| is_same_folder(other, folder)) {
+            proposal.claims.extend(skills.iter().map(|skill| Claim {
+                folder: folder.clone(),
+                skill: skill.clone(),
+                held: false,
+            }));
+        }
+    }
+    proposal.ids = proposal.connections.iter().map(|change| change.agent.clone()).collect();
+    let names: Vec<&String> =
+        agents.iter().filter(|agent| proposal.ids.contains(&agent.id)).map(|agent| &agent.name).collect();
+    proposal.summary = match (&names[..], copies) {
+        ([], 0) => "No agent's folder has links of ours".to_owned(),
+        ([], _) => format!("Ejected {}", counted(copies, "skill")),
+        _ => format!("Ejected {} and disconnected {}", counted(copies, "skill"), listed(&names)),
+    };
+    proposal.notes.extend(
+        (copies > 0).then(|| "the agents now have copies of their own; the library is as it was".to_owned()),
+    );
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! Plans to take skills from agents' folders into the library, and to link them back.
+
+use std::path::{Path, PathBuf};
+
+use super::commit::receipt_for;
+use super::hash::{self, FileHash, Listing};
+use super::source::Source;
+use super::stages::Staged;
+use super::strays::Importable;
+use crate::disk::arrival::{Arrival, Edit};
+use crate::disk::layout::PROVENANCE;
+use crate::disk::step::Step;
+use crate::disk::write::parent;
+use crate::disk::{read, record};
+use crate::error::{Error, ErrorCode, Result};
+use crate::host::Host;
+use crate::library::model::split_id;
+use crate::library::provenance::{Origin, Receipt};
+use crate::lifecycle::history::Claim;
+use crate::lifecycle::{Proposal, setup};
+use crate::words::listed;
+
+/// The `skills` CLI writes its lock a moment before or after the files.
+const INSTALL_TAKES: jiff::SignedDuration = jiff::SignedDuration::from_secs(10);
+
+/// Each name is an id, a folder's name or a path.
+pub(crate) fn choose(
+    host: &Host,
+    found: Vec<Importable>,
+    names: &[impl AsRef<str>],
+) -> Result<Vec<Importable>> {
+    let is_meant = |skill: &Importable, name: &str| {
+        skill.id == name || skill.name == name || skill.paths.contains(&host.expand(name))
+    };
+    if let Some(unknown) =
+        names.iter().map(AsRef::as_ref).find(|name| !found.iter().any(|skill| is_meant(skill, name)))
+    {
+        return Err(Error::new(
+            ErrorCode::UnknownId,
+            format!("no agent's folder has a skill named `{unknown}` to import"),
+        )
+        .with_help("`skillkeep import` lists what there is")
+        .suggesting(unknown, found.iter().map(|skill| (skill.name.as_str(), skill.name.as_str()))));
+    }
+    Ok(found.into_iter().filter(|skill| names.iter().any(|name| is_meant(skill, name.as_ref()))).collect())
+}
+
+pub(crate) fn folders_touched(skills: &[Importable]) -> impl Iterator<Item = PathBuf> {
+    skills.iter().flat_map(|skill| &skill.replaced).map(|path| parent(path).to_owned())
+}
+
+pub(crate) fn plan(proposal: &mut Proposal, host: &Host, skills: &[Importable]) -> Result<()> {
+    let layout = proposal.plan.layout;
+    for skill in skills {
+        let (bundle, name) = split_id(&skill.id);
+        let home = match proposal.inventory.skill(&skill.id).filter(|_| skill.merges) {
+            Some(twin) => twin.path.clone(),
+            None => setup::vacant_folder(proposal, bundle, name)?,
+        };
+        if let Some(reason) = &skill.stays {
+            proposal.plan.create_link(&home, skill.original.clone())?;
+            proposal.notes.push(format!(
+                "`{}` stays at `{}` and is linked into the library, because {reason}",
+                skill.name,
+                skill.original.display()
+            ));
+        } else if !skill.merges {
+            let marker = receipt(host, skill, proposal.now)
+                .map(|receipt| record::to_bytes(&home, &receipt))
+                .transpose()?;
+            let edits = marker.map(|marker| Edit::plain(PROVENANCE, marker)).into_iter().collect();
+            let arrival = Arrival {
+                from: skill.original.clone(),
+                takes_original: false,
+                edits,
+                skills: vec![(PathBuf::new(), true)],
+            };
+            proposal.plan.bring(arrival, &home, &home)?;
+        }
+        for path in &skill.replaced {
+            if path.is_symlink() {
+                proposal.plan.remove_file(path)?;
+                proposal.plan.create_link(path, home.clone())?;
+            } else {
+                proposal.plan.push(Step::FolderToLink {
+                    path: layout.relative(path),
+                    target: layout.relative(&home),
+                })?;
+            }
+            proposal.claims.push(Claim {
+                folder: parent(path).to_owned(),
+                skill: skill.id.clone(),
+                held: true,
+            });
+        }
+        proposal.ids.push(skill.id.clone());
+    }
+    proposal.summary = if skills.is_empty() {
+        "There is nothing to import".to_owned()
+    } else {
+        format!("Imported {}", listed(&proposal.ids))
+    };
+    Ok(())
+}
+
+/// A file that was written after the `skills` CLI installed it may be the user's work. It is recorded
+/// with no known original, so that no update replaces it unasked.
+fn receipt(host: &Host, skill: &Importable, now: jiff::Timestamp) -> Option<Receipt> {
+    let locked = skill.locked.as_ref()?;
+    let source = Source::parse(&locked.location, host)
+        .and_then(|source| source.narrowed(locked.reference.as_deref(), locked.path.as_deref()))
+        .ok()?;
+    let time = |time: std::io::Result<std::time::SystemTime>| jiff::Timestamp::try_from(time.ok()?).ok();
+    let installed =
+        locked.updated_at.max(skill.original.metadata().ok().and_then(|folder| time(folder.created())));
+    let is_edited = |file: &Path| {
+        let modified = file.symlink_metadata().ok().and_then(|metadata| time(metadata.modified()));
+        modified
+            .zip(installed)
+            .is_none_or(|(modified, installed)| modified.duration_since(installed) > INSTALL_TAKES)
+    };
+    let now_there = hash::listing(&skill.original).ok()?;
+    let files: Listing = now_there
+        .iter()
+        .map(|(path, file)| {
+            (path.clone(), if is_edited(&skill.original.join(path)) { FileHash::UNKNOWN } else { *file })
+        })
+        .collect();
+    let staged = Staged {
+        plugin_id: skill.name.clone(),
+        origin: Origin { location: source.to_string(), ..Origin::default() },
+        content_hash: hash::content_hash(&read::real_path_so_far(&skill.original)).ok()?,
+        tree_hash: hash::of_listing(&now_there),
+        files,
+        ..Staged::default()
+    };
+    Some(receipt_for(&staged, &skill.name, now))
+}

@@ -1,0 +1,122 @@
+//! Finds the plugins and skills in a folder that no marketplace describes.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::disk::layout::{SKILL_FILE, SKILLS, file_name, is_tool_folder};
+use crate::disk::write::parent;
+use crate::disk::{read, text};
+use crate::formats::manifest;
+use crate::library::scan;
+
+const DEPTH_LIMIT: usize = 10;
+
+/// The part of a source that becomes one bundle or one lone skill.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Cut {
+    pub(super) folder: PathBuf,
+    pub(super) left_out: Vec<PathBuf>,
+    /// The skills, if they lie loose in `folder`, which then becomes the bundle's `skills/`.
+    pub(super) loose: Vec<PathBuf>,
+    pub(super) is_skill: bool,
+    /// What a marketplace's entry says of it.
+    pub(super) definition: Option<Value>,
+}
+
+impl Cut {
+    pub(super) fn whole(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..Self::default() }
+    }
+}
+
+pub(super) fn cuts(root: &Path) -> Vec<Cut> {
+    if primary_manifest(root).is_some() {
+        return vec![Cut::whole(root)];
+    }
+    let has_own_skills = holds_skills(root);
+    if !has_own_skills && is_skill(root) {
+        return vec![Cut { is_skill: true, ..Cut::whole(root) }];
+    }
+    let (mut plugins, mut loose) = (Vec::new(), Vec::new());
+    search(root, 1, &mut plugins, &mut loose);
+    let own = if has_own_skills {
+        // Anywhere else beside `skills/`, they are examples and fixtures.
+        plugins.retain(|plugin| plugin.starts_with(root.join("plugins")));
+        Some(Cut { left_out: plugins.clone(), ..Cut::whole(root) })
+    } else {
+        gather(root, loose, &plugins)
+    };
+    own.into_iter().chain(plugins.iter().map(|plugin| Cut::whole(plugin))).collect()
+}
+
+/// Skills in dot-folders such as `.claude/skills` serve the repository's own authors, so they count
+/// only where there is nothing else.
+fn gather(root: &Path, skills: Vec<PathBuf>, plugins: &[PathBuf]) -> Option<Cut> {
+    let dot_folder = |skill: &PathBuf| {
+        skill
+            .ancestors()
+            .take_while(|above| *above != root)
+            .filter(|above| file_name(above).starts_with('.'))
+            .last()
+            .map(Path::to_owned)
+    };
+    let (mut hidden, mut loose): (Vec<PathBuf>, Vec<PathBuf>) =
+        skills.into_iter().partition(|skill| dot_folder(skill).is_some());
+    if loose.is_empty() && plugins.is_empty() {
+        // Each agent's folder usually repeats the same skills.
+        let first = dot_folder(hidden.first()?);
+        (loose, hidden) = hidden.into_iter().partition(|skill| dot_folder(skill) == first);
+    }
+    let folder = parent(loose.first()?)
+        .ancestors()
+        .find(|above| loose.iter().all(|skill| skill.starts_with(above)))?
+        .to_owned();
+    let left_out = hidden.iter().filter_map(dot_folder).chain(plugins.iter().cloned()).collect();
+    Some(Cut { folder, left_out, loose, ..Cut::default() })
+}
+
+fn search(folder: &Path, depth: usize, plugins: &mut Vec<PathBuf>, loose: &mut Vec<PathBuf>) {
+    let entries = read::entries(folder).unwrap_or_default();
+    for entry in entries.iter().filter(|entry| entry.kind.is_dir() && !is_tool_folder(&entry.name)) {
+        let path = folder.join(&entry.name);
+        if !entry.name.starts_with('.') && (primary_manifest(&path).is_some() || holds_skills(&path)) {
+            plugins.push(path);
+        } else if is_skill(&path) {
+            loose.push(path);
+        } else if depth < DEPTH_LIMIT && !path.join("pyvenv.cfg").exists() {
+            search(&path, depth + 1, plugins, loose);
+        }
+    }
+}
+
+pub(super) fn skill_file(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(&read::find(&read::entries(folder).ok()?, SKILL_FILE)?.name))
+        .filter(|file| file.is_file())
+}
+
+fn is_skill(folder: &Path) -> bool {
+    skill_file(folder).is_some()
+}
+
+fn holds_skills(folder: &Path) -> bool {
+    read::entries(folder).is_ok_and(|entries| read::find(&entries, SKILLS).is_some())
+        && scan::as_bundle(folder, "source", None)
+            .skills
+            .iter()
+            .any(|skill| !skill.is_draft() && !skill.is_bundle_root())
+}
+
+/// The manifest that decides whether a plugin loads. An Agent Plugins one outranks the agents' own.
+pub(super) fn primary_manifest(folder: &Path) -> Option<&'static str> {
+    let is_standard = || {
+        let json = serde_json::from_str(&text::read(&folder.join("plugin.json")).ok()?).ok()?;
+        manifest::is_standard(&json).then_some("plugin.json")
+    };
+    is_standard().or_else(|| {
+        manifest::LOCATIONS
+            .iter()
+            .map(|(location, _)| *location)
+            .find(|location| read::occupied(&folder.join(location)))
+    })
+}

@@ -1,0 +1,182 @@
+//! Where a staged plugin or skill goes in the library.
+
+use std::path::PathBuf;
+
+use super::source::is_same_place;
+use super::stages::Staged;
+use crate::disk::layout::{Layout, SKILLS, file_name, is_tool_folder};
+use crate::disk::read;
+use crate::disk::write::parent;
+use crate::error::{Error, Result};
+use crate::library::model::{Inventory, last_part};
+use crate::library::provenance::Provenance;
+use crate::library::resolve::Item;
+use crate::lifecycle::names::Name;
+
+pub(super) const PERSONAL: &str = "personal";
+const LENGTH_LIMIT: usize = 100;
+
+#[derive(Debug)]
+pub(super) enum Placement<'a> {
+    Free {
+        id: String,
+        path: PathBuf,
+        qualifier: String,
+    },
+    /// An earlier version from the same source is there.
+    Installed(Item<'a>),
+    Taken {
+        id: String,
+        reason: String,
+    },
+}
+
+/// Gives out places, and remembers those given to others of the same stage.
+pub(super) struct Placer<'a> {
+    layout: &'a Layout,
+    inventory: &'a Inventory,
+    /// Each id in lower case, its plugin's id, and its qualifier.
+    given: Vec<(String, String, String)>,
+}
+
+impl<'a> Placer<'a> {
+    pub(super) fn new(layout: &'a Layout, inventory: &'a Inventory) -> Self {
+        Self { layout, inventory, given: Vec::new() }
+    }
+
+    /// `name` and `bundle` are the user's choice, if any.
+    pub(super) fn place(
+        &mut self,
+        staged: &Staged,
+        name: Option<&str>,
+        bundle: Option<&str>,
+    ) -> Result<Placement<'a>> {
+        let is_earlier = |(item, own): &(Item, &Provenance)| match &staged.replaces {
+            Some(installed_at) => {
+                own.installed_at == *installed_at
+                    && own.plugin_id == staged.plugin_id
+                    && own.source.location == staged.origin.location
+            }
+            None => {
+                own.plugin_id == staged.plugin_id
+                    && is_same_place(&own.source.location, &staged.origin.location)
+                    && matches!(item, Item::Skill(_)) == staged.is_skill
+                    && name.is_none_or(|name| name == last_part(item.id()))
+                    && bundle.is_none_or(|bundle| item.id().starts_with(&format!("{bundle}/")))
+            }
+        };
+        if let Some((item, _)) = self.inventory.installed().find(is_earlier) {
+            return Ok(Placement::Installed(item));
+        }
+        if staged.replaces.is_some() {
+            return Err(Error::state(format!(
+                "`{}` is no longer installed as it was when this was staged",
+                staged.plugin_id
+            ))
+            .with_help("discard the stage"));
+        }
+        name.map(Name::parse).transpose()?;
+        let own_name = name.map_or_else(|| canonical_name(&staged.plugin_id, staged.is_skill), str::to_owned);
+        let mut id = if staged.is_skill {
+            format!("{}/{own_name}", bundle.unwrap_or(PERSONAL))
+        } else {
+            own_name.clone()
+        };
+        for number in 2.. {
+            let reason = match self.holder(&id) {
+                None => break,
+                Some(Some(other)) if other != staged.plugin_id && name.is_none() && !staged.is_skill => {
+                    id = format!("{own_name}-{number}");
+                    continue;
+                }
+                Some(_) => match self.inventory.item(&id).and_then(Item::provenance) {
+                    Some(own) => format!("`{id}` is already installed, from `{}`", own.source.location),
+                    None => format!("the library already has `{id}`"),
+                },
+            };
+            return Ok(Placement::Taken { id, reason });
+        }
+        let short = last_part(&staged.plugin_id);
+        let qualifiers = self
+            .inventory
+            .bundles
+            .iter()
+            .map(|bundle| bundle.provenance.as_ref().map_or(&bundle.id, |own| &own.qualifier));
+        let is_held = qualifiers
+            .chain(self.given.iter().map(|(.., qualifier)| qualifier))
+            .any(|held| held.eq_ignore_ascii_case(short));
+        let qualifier = if is_held { last_part(&id) } else { short }.to_owned();
+        self.given.push((id.to_lowercase(), staged.plugin_id.clone(), qualifier.clone()));
+        Ok(Placement::Free { path: self.path_of(&id), id, qualifier })
+    }
+
+    /// `Some` if the id is taken, with the plugin's id if Skillkeep installed what has it.
+    fn holder(&self, id: &str) -> Option<Option<String>> {
+        if let Some((_, plugin_id, _)) = self.given.iter().find(|(given, ..)| *given == id.to_lowercase()) {
+            return Some(Some(plugin_id.clone()));
+        }
+        let path = self.path_of(id);
+        let siblings = read::entries(parent(&path)).unwrap_or_default();
+        let namesake = read::find(&siblings, &file_name(&path))?;
+        Some(
+            self.inventory
+                .bundle(&namesake.name)
+                .and_then(|bundle| Some(bundle.provenance.as_ref()?.plugin_id.clone())),
+        )
+    }
+
+    fn path_of(&self, id: &str) -> PathBuf {
+        match id.split_once('/') {
+            Some((bundle, skill)) => self.layout.plugins().join(bundle).join(SKILLS).join(skill),
+            None => self.layout.plugins().join(id),
+        }
+    }
+}
+
+/// A plugin's folder has the name that Theia's installer would give it. A skill's is its id's last part.
+pub(super) fn canonical_name(plugin_id: &str, is_skill: bool) -> String {
+    let id = if is_skill { last_part(plugin_id) } else { plugin_id };
+    let lead = if id.starts_with('.') { "_" } else { "" };
+    let replaced = format!("{lead}{}", id.trim_matches('.'))
+        .replace(|letter: char| letter.is_control() || "<>:\"/\\|?*".contains(letter), "_");
+    let mut name = replaced.split('_').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
+    let lower = name.to_lowercase();
+    let is_numbered_device = matches!(lower.as_bytes(), [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] if digit.is_ascii_digit());
+    if is_numbered_device
+        || is_tool_folder(&name)
+        || matches!(lower.as_str(), "" | "con" | "prn" | "aux" | "nul" | "venv")
+    {
+        name.push('_');
+    }
+    // A dot that follows a stripped `_` would hide the folder.
+    let name = if name.starts_with('.') { format!("_{name}") } else { name };
+    let name: String = name.chars().take(LENGTH_LIMIT).collect();
+    name[..name.floor_char_boundary(240)].to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::canonical_name;
+
+    #[test]
+    fn folder_names_agree_with_theia() {
+        let cases = [
+            ("io.github.acme/tools", "io.github.acme_tools"),
+            ("Acme/Tools", "Acme_Tools"),
+            ("a/b/c", "a_b_c"),
+            ("a__b", "a_b"),
+            ("a_/b", "a_b"),
+            ("a/b_", "a_b"),
+            ("a/b.", "a_b"),
+            ("con", "con_"),
+            ("com1", "com1_"),
+            ("CON.x", "CON.x"),
+            ("a..b", "a..b"),
+            ("..", "_"),
+            ("../../up", "_.._up"),
+        ];
+        for (id, name) in cases {
+            assert_eq!(canonical_name(id, false), name, "{id}");
+        }
+    }
+}

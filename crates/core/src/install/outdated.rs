@@ -1,0 +1,131 @@
+//! Whether what is installed is still what its source has, and the memory of the last answers.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::fetch::Fetcher;
+use super::prepare::{self, Shelves};
+use super::stages::Staged;
+use crate::disk::layout::Layout;
+use crate::disk::{record, write};
+use crate::error::{Error, ErrorCode, Result};
+use crate::library::model::Inventory;
+use crate::library::provenance::Provenance;
+use crate::library::resolve::Item;
+use crate::library::{detail, scan};
+use crate::stamp;
+
+/// How one installed bundle or skill compares with its source.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct UpdateCheck {
+    /// Its id.
+    pub id: String,
+    /// The answer.
+    pub status: UpdateStatus,
+    /// The installed version, if it states one.
+    pub version: Option<String>,
+    /// The source's version, if it states one.
+    pub latest_version: Option<String>,
+    /// Why it is gone, or could not be checked.
+    pub error: Option<Error>,
+    /// ISO 8601, in UTC.
+    pub checked_at: String,
+}
+
+/// The answers to a check for updates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum UpdateStatus {
+    /// The source has the same files.
+    Current,
+    /// The source has other files.
+    UpdateAvailable,
+    /// The source answered, and no longer has it.
+    Gone,
+    /// The source could not be asked, or what it has cannot be installed.
+    CouldNotCheck,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Memory {
+    format: u32,
+    /// Each with the `updatedAt` of the version that it is about.
+    checks: Vec<(String, UpdateCheck)>,
+}
+
+/// Fails only when cancelled.
+pub(crate) fn check(
+    fetcher: &mut Fetcher,
+    shelves: &mut Shelves,
+    inventory: &Inventory,
+    item: Item,
+    own: &Provenance,
+) -> Result<UpdateCheck> {
+    let tree = fetcher.spare_path()?;
+    let latest = prepare::latest(fetcher, shelves, own, &tree);
+    fetcher.progress.check()?;
+    let answer = answer(inventory, item, own, latest.as_ref(), &tree);
+    write::delete_tree(&tree).ok();
+    Ok(answer)
+}
+
+pub(crate) fn answer(
+    inventory: &Inventory,
+    item: Item,
+    own: &Provenance,
+    latest: Result<&Staged, &Error>,
+    tree: &std::path::Path,
+) -> UpdateCheck {
+    let definition = if let Item::Bundle(bundle) = item { bundle.definition.as_ref() } else { None };
+    let status = match latest {
+        Ok(staged) if staged.tree_hash == own.tree_hash && staged.definition.as_ref() == definition => {
+            UpdateStatus::Current
+        }
+        Ok(_) => UpdateStatus::UpdateAvailable,
+        Err(failure) if failure.code == ErrorCode::NotInSource => UpdateStatus::Gone,
+        Err(_) => UpdateStatus::CouldNotCheck,
+    };
+    let latest_version = latest.ok().and_then(|staged| {
+        let found = scan::as_bundle(tree, "latest", staged.definition.as_ref());
+        detail::version_of(&found, found.skill("latest").map(Item::Skill).or(found.item("latest"))?)
+    });
+    UpdateCheck {
+        id: item.id().to_owned(),
+        status,
+        version: detail::version_of(inventory, item),
+        latest_version,
+        error: latest.err().cloned(),
+        checked_at: stamp::iso(jiff::Timestamp::now()),
+    }
+}
+
+pub(crate) fn file(layout: &Layout) -> PathBuf {
+    layout.cache("updates.json")
+}
+
+/// The last answers that are still about what is installed.
+pub(crate) fn remembered(layout: &Layout, inventory: &Inventory) -> Vec<UpdateCheck> {
+    let memory: Memory = record::load(&file(layout)).ok().and_then(record::Loaded::found).unwrap_or_default();
+    let holds =
+        |(updated_at, check): &(String, UpdateCheck)| version_at(inventory, &check.id) == Some(updated_at);
+    memory.checks.into_iter().filter(holds).map(|(_, check)| check).collect()
+}
+
+pub(crate) fn remember(layout: &Layout, inventory: &Inventory, fresh: &[UpdateCheck]) {
+    let older =
+        remembered(layout, inventory).into_iter().filter(|old| !fresh.iter().any(|check| check.id == old.id));
+    let checks = older
+        .chain(fresh.iter().cloned())
+        .filter_map(|check| Some((version_at(inventory, &check.id)?.clone(), check)));
+    record::save_cache(&file(layout), &Memory { format: record::FORMAT, checks: checks.collect() })
+        .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remember a check for updates"));
+}
+
+fn version_at<'a>(inventory: &'a Inventory, id: &str) -> Option<&'a String> {
+    Some(&inventory.item(id)?.provenance()?.updated_at)
+}

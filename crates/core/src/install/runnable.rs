@@ -1,0 +1,183 @@
+//! Everything in a plugin or skill that can make a program run.
+
+use std::io::Read;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::prepare::below;
+use crate::disk::{read, text};
+use crate::formats::{frontmatter, hooks, yaml};
+use crate::library::components::Components;
+use crate::library::files;
+
+const SCRIPT_EXTENSIONS: [&str; 20] = [
+    "sh",
+    "bash",
+    "zsh",
+    "fish",
+    "py",
+    "js",
+    "mjs",
+    "cjs",
+    "ts",
+    "mts",
+    "rb",
+    "pl",
+    "php",
+    "lua",
+    "ps1",
+    "bat",
+    "cmd",
+    "exe",
+    "jar",
+    "applescript",
+];
+
+/// One thing that can run.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Runnable {
+    /// How it comes to run.
+    pub kind: RunnableKind,
+    /// The file that holds or declares it.
+    pub file: String,
+    /// A hook's event, or a server's name.
+    pub name: Option<String>,
+    /// The command, address or tools. Empty for a script.
+    pub detail: String,
+    /// In an update: whether the installed version lacks it, or has it otherwise.
+    pub is_new: bool,
+}
+
+/// The kinds, from those that run unasked to those that an agent has to start.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RunnableKind {
+    /// Runs by itself on an event.
+    Hook,
+    /// An MCP server, started or contacted with each session.
+    Server,
+    /// A language server, monitor or status line.
+    Program,
+    /// A shell command that runs when its skill or command is loaded.
+    Injected,
+    /// Tools that the agent may use without asking.
+    AllowedTools,
+    /// A file that can be executed.
+    Script,
+}
+
+pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
+    let mut found = Vec::new();
+    let mut add = |kind, file: &str, name: Option<String>, detail: String| {
+        found.push(Runnable { kind, file: file.to_owned(), name, detail, is_new: false })
+    };
+    let occasion = |hook: &hooks::Hook| {
+        Some(
+            hook.matcher
+                .as_ref()
+                .map_or_else(|| hook.event.clone(), |matcher| format!("{} ({matcher})", hook.event)),
+        )
+    };
+    components
+        .hooks
+        .iter()
+        .for_each(|(file, hook)| add(RunnableKind::Hook, file, occasion(hook), hook.action()));
+    components.servers.iter().for_each(|server| {
+        add(RunnableKind::Server, &server.file, Some(server.name.clone()), server.transport.describe())
+    });
+    components.programs.iter().for_each(|(file, name, entry)| {
+        add(RunnableKind::Program, file, Some(name.clone()), command_line(entry))
+    });
+
+    // Unlike other walks this one enters `node_modules`: what a source ships there can run too.
+    let walk = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    for entry in walk.flatten().filter(|entry| entry.file_type().is_file()) {
+        let (path, file) = (entry.path(), below(root, entry.path()));
+        let extension = files::extension(path);
+        if extension != "md" {
+            let is_script = SCRIPT_EXTENSIONS.contains(&extension.as_str())
+                || entry.metadata().is_ok_and(|metadata| read::is_executable(&metadata))
+                || has_shebang(path);
+            if is_script {
+                add(RunnableKind::Script, &file, None, String::new());
+            }
+        } else if is_loaded(&file)
+            && let Ok(content) = text::read(path)
+        {
+            injected_commands(&content)
+                .into_iter()
+                .for_each(|command| add(RunnableKind::Injected, &file, None, command));
+            let fields = frontmatter::fields(&content);
+            let tools = yaml::field(&fields, "allowed-tools")
+                .map(|tools| yaml::text(tools).unwrap_or_else(|| yaml::names(tools).join(", ")));
+            tools
+                .into_iter()
+                .filter(|tools| !tools.is_empty())
+                .for_each(|tools| add(RunnableKind::AllowedTools, &file, None, tools));
+            let json = |key| yaml::field(&fields, key).and_then(|value| serde_json::to_value(value).ok());
+            json("hooks")
+                .iter()
+                .flat_map(hooks::read)
+                .for_each(|hook| add(RunnableKind::Hook, &file, occasion(&hook), hook.action()));
+            json("mcpServers")
+                .into_iter()
+                .for_each(|servers| add(RunnableKind::Server, &file, None, servers.to_string()));
+        }
+    }
+    found.sort();
+    found.dedup();
+    found
+}
+
+/// Agents expand skills, commands and subagents. A manifest can name any file as one of the last two,
+/// so only what is plainly documentation is passed over.
+fn is_loaded(file: &str) -> bool {
+    let lower = file.to_lowercase();
+    let is_in = |folder: &str| lower.split('/').any(|part| part == folder);
+    lower.ends_with("skill.md")
+        || is_in("commands")
+        || is_in("agents")
+        || !(is_in("references") || is_in("docs") || is_in("examples") || lower.ends_with("readme.md"))
+}
+
+/// Both of Claude Code's forms: `` !`command` `` and a fence opened with `!`.
+fn injected_commands(content: &str) -> Vec<String> {
+    let mut commands = Vec::new();
+    let mut lines = content.lines();
+    while let Some(line) = lines.next() {
+        if line.trim_start().starts_with("```") && line.trim().trim_start_matches('`').trim_start() == "!" {
+            commands.push(
+                lines
+                    .by_ref()
+                    .take_while(|line| !line.trim_start().starts_with("```"))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            );
+            continue;
+        }
+        let starts = line
+            .match_indices("!`")
+            .filter(|(at, _)| line[..*at].chars().next_back().is_none_or(char::is_whitespace));
+        commands.extend(starts.filter_map(|(at, _)| Some(line[at + 2..].split_once('`')?.0.to_owned())));
+    }
+    commands.retain(|command| !command.trim().is_empty());
+    commands
+}
+
+fn command_line(entry: &Value) -> String {
+    let words = [&entry["command"]].into_iter().chain(entry["args"].as_array().into_iter().flatten());
+    Some(words.filter_map(Value::as_str).collect::<Vec<_>>().join(" "))
+        .filter(|line| !line.is_empty())
+        .unwrap_or_else(|| entry.to_string())
+}
+
+fn has_shebang(path: &Path) -> bool {
+    let mut start = [0; 2];
+    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
+}

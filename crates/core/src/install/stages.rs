@@ -1,0 +1,224 @@
+//! `runtime/stages/<id>/`: what has been fetched and checked, and waits for a decision.
+//!
+//! Its maker holds `lock` until it has written `stage.json`, so a folder with neither is a crash's leftover.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::disk::layout::{Layout, file_name};
+use crate::disk::lock::{self, WriteLock};
+use crate::disk::{read, record, write};
+use crate::error::{Error, ErrorCode, Failure, Result};
+use crate::library::provenance::{Check, Listing, Origin, Verdict};
+use crate::stamp;
+
+const RECORD: &str = "stage.json";
+const LOCK: &str = "lock";
+const TREE: &str = "tree";
+const SCRATCH: &str = "scratch";
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct StageRecord {
+    pub(crate) format: u32,
+    pub(crate) source: String,
+    pub(crate) created_at: String,
+    pub(crate) items: Vec<Staged>,
+    pub(crate) failures: Vec<Failure>,
+    pub(crate) notes: Vec<String>,
+    #[serde(skip)]
+    pub(crate) folder: PathBuf,
+}
+
+/// One bundle or lone skill in a stage.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Staged {
+    pub(crate) number: usize,
+    /// Unique in its stage.
+    pub(crate) name: String,
+    pub(crate) plugin_id: String,
+    pub(crate) is_skill: bool,
+    pub(crate) origin: Origin,
+    pub(crate) content_hash: Option<String>,
+    pub(crate) tree_hash: String,
+    pub(crate) checks: Vec<Check>,
+    pub(crate) definition: Option<Value>,
+    /// The folders of the skills that were asked for, unless all were.
+    pub(crate) chosen: Option<Vec<String>>,
+    pub(crate) notes: Vec<String>,
+    /// For an update or repair: the `installedAt` of what it is for, which outlasts a rename.
+    pub(crate) replaces: Option<String>,
+    pub(crate) is_repair: bool,
+    pub(crate) files: Listing,
+}
+
+impl Staged {
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
+    pub(crate) fn verdict(&self) -> Verdict {
+        match &self.checks[..] {
+            [] => Verdict::Unchecked,
+            checks if checks.iter().all(Check::holds) => Verdict::Verified,
+            _ => Verdict::Mismatch,
+        }
+    }
+}
+
+impl StageRecord {
+    pub(crate) fn id(&self) -> String {
+        file_name(&self.folder)
+    }
+
+    pub(crate) fn tree(&self, number: usize) -> PathBuf {
+        self.folder.join(number.to_string()).join(TREE)
+    }
+
+    pub(crate) fn item(&self, name: &str) -> Result<&Staged> {
+        let found = self.items.iter().find(|item| item.name == name);
+        found.ok_or_else(|| {
+            Error::new(ErrorCode::UnknownResource, format!("the stage `{}` has no `{name}`", self.id()))
+                .with_help("`skillkeep stages` shows what it has")
+        })
+    }
+}
+
+/// A stage in the making. Dropping it removes the folder, unless it was finished.
+#[derive(Debug)]
+pub(crate) struct Workbench {
+    pub(crate) record: StageRecord,
+    held: Option<File>,
+    is_finished: bool,
+}
+
+impl Workbench {
+    /// In a library, call it with the lock held, so that no sweep sees the folder before it is guarded.
+    pub(crate) fn create(within: &Path, source: String) -> Result<Self> {
+        write::create_folders(within)?;
+        let now = jiff::Timestamp::now();
+        let name = |attempt: u32| {
+            stamp::stable_id(
+                "stage",
+                &[&now.as_nanosecond().to_string(), &std::process::id().to_string(), &attempt.to_string()],
+            )
+        };
+        let folder = (0..)
+            .map(|attempt| within.join(name(attempt)))
+            .find(|folder| !read::occupied(folder))
+            .unwrap_or_default();
+        write::create_new_folder(&folder)?;
+        let record = StageRecord {
+            format: record::FORMAT,
+            source,
+            created_at: stamp::iso(now),
+            folder,
+            ..StageRecord::default()
+        };
+        let mut bench = Self { record, held: None, is_finished: false };
+        bench.held = Some(lock::hold(&bench.record.folder.join(LOCK), "the stage")?);
+        Ok(bench)
+    }
+
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.record.folder.join(SCRATCH)
+    }
+
+    /// Lets `fill` make the next item's folder. What it leaves when it fails, or wants nothing kept, is removed.
+    pub(crate) fn add(&mut self, fill: impl FnOnce(&Path) -> Result<Option<Staged>>) -> Result<()> {
+        let number = self.record.items.len();
+        let tree = self.record.tree(number);
+        write::create_folders(write::parent(&tree))?;
+        match fill(&tree) {
+            Ok(Some(staged)) => self.record.items.push(Staged { number, ..staged }),
+            unwanted => write::delete_tree(write::parent(&tree)).and(unwanted.map(drop))?,
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(mut self) -> Result<StageRecord> {
+        if read::occupied(&self.scratch()) {
+            write::delete_tree(&self.scratch())?;
+        }
+        record::save(&self.record.folder.join(RECORD), &self.record)?;
+        self.is_finished = true;
+        Ok(std::mem::take(&mut self.record))
+    }
+}
+
+impl Drop for Workbench {
+    fn drop(&mut self) {
+        self.held = None;
+        if !self.is_finished {
+            write::delete_tree(&self.record.folder)
+                .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remove a stage"));
+        }
+    }
+}
+
+pub(crate) fn load(within: &Path, id: &str) -> Result<StageRecord> {
+    let folder = folders(within).find(|folder| file_name(folder) == id && !is_used_up(folder));
+    let found = folder
+        .as_ref()
+        .map(|folder| record::load::<StageRecord>(&folder.join(RECORD)))
+        .transpose()?
+        .and_then(record::Loaded::found);
+    let stage = found.zip(folder).map(|(stage, folder)| StageRecord { folder, ..stage });
+    stage.ok_or_else(|| unknown(id))
+}
+
+/// The oldest first.
+pub(crate) fn waiting(layout: &Layout) -> Vec<StageRecord> {
+    let within = layout.stages();
+    let mut stages: Vec<StageRecord> =
+        folders(&within).filter_map(|folder| load(&within, &file_name(&folder)).ok()).collect();
+    stages.sort_by(|a, b| a.created_at.cmp(&b.created_at));
+    stages
+}
+
+pub(crate) fn ids(layout: &Layout) -> Vec<String> {
+    folders(&layout.stages())
+        .filter(|folder| folder.join(RECORD).exists())
+        .map(|folder| file_name(&folder))
+        .collect()
+}
+
+/// The record goes first, so that a kill leaves a leftover and not half a stage.
+pub(crate) fn discard(lock: &WriteLock, id: &str) -> Result<()> {
+    let folder = folders(&lock.layout.stages())
+        .find(|folder| file_name(folder) == id && folder.join(RECORD).exists())
+        .ok_or_else(|| unknown(id))?;
+    write::remove_file(&folder.join(RECORD)).and_then(|()| write::delete_tree(&folder))
+}
+
+pub(crate) fn leftovers(layout: &Layout) -> Vec<PathBuf> {
+    let is_being_made =
+        |folder: &Path| File::open(folder.join(LOCK)).is_ok_and(|file| file.try_lock().is_err());
+    folders(&layout.stages())
+        .filter(|folder| !is_being_made(folder) && (!folder.join(RECORD).exists() || is_used_up(folder)))
+        .collect()
+}
+
+pub(crate) fn sweep(lock: &WriteLock) -> Result<()> {
+    leftovers(&lock.layout).iter().try_for_each(|folder| write::delete_tree(folder))
+}
+
+/// A commit takes the trees, and may have been cut off before it removed the rest.
+fn is_used_up(stage: &Path) -> bool {
+    folders(stage).any(|item| !item.join(TREE).is_dir())
+}
+
+fn folders(within: &Path) -> impl Iterator<Item = PathBuf> {
+    read::entries(within)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|entry| entry.kind.is_dir())
+        .map(move |entry| within.join(entry.name))
+}
+
+fn unknown(id: &str) -> Error {
+    Error::new(ErrorCode::UnknownResource, format!("no stage has the id `{id}`"))
+        .with_help("`skillkeep stages` lists those that are waiting")
+}

@@ -1,0 +1,280 @@
+//! The two phases of installing: `stage`, then `commit` or `discard`.
+
+use std::path::PathBuf;
+use std::sync::PoisonError;
+
+use serde::{Deserialize, Serialize};
+
+use super::Skillkeep;
+use super::report::{Decision, Options, Outcome};
+use crate::disk::layout::INCOMING;
+use crate::disk::lock::WriteLock;
+use crate::disk::{arrival, write};
+use crate::error::{Error, ErrorCode, Failure, Result};
+use crate::install::commit::{self, Acceptance, Hitch};
+use crate::install::fetch::Fetcher;
+use crate::install::offers::Selection;
+use crate::install::prepare::{self, Expected, Wishes};
+use crate::install::pristine;
+use crate::install::progress::Progress;
+use crate::install::review::{self, Stage};
+use crate::install::source::{Place, Source};
+use crate::install::stages::{self, StageRecord, Workbench};
+use crate::library::files::{self, Document, FileEntry};
+use crate::lifecycle::history::Record;
+
+/// What to stage.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct StageRequest {
+    /// A folder, archive, git address, shorthand, marketplace or feed.
+    pub source: String,
+    /// Names of entries or skills, or `entry/skill`.
+    pub select: Vec<String>,
+    /// Take everything that the source has.
+    pub all: bool,
+    /// The content hash, tree hash or archive's SHA-256 that it must have.
+    pub hash: Option<String>,
+    /// A branch, tag or commit.
+    pub reference: Option<String>,
+    /// A folder within the source.
+    pub path: Option<String>,
+}
+
+/// The end of staging that did not fail.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(untagged)]
+pub enum Staging {
+    /// It waits to be committed or discarded.
+    Staged(Box<Stage>),
+    /// Nothing was kept, because the user has to select first.
+    Undecided(Decision),
+}
+
+impl Skillkeep {
+    /// Fetches, unpacks, validates and hashes, and touches nothing in `plugins/`. A dry run's stage
+    /// lasts as long as this handle and its clones, and can be committed only as a dry run.
+    pub fn stage(&self, request: &StageRequest, options: Options, progress: &Progress) -> Result<Staging> {
+        let stage = || {
+            let source = Source::parse(&request.source, &self.host)?
+                .narrowed(request.reference.as_deref(), request.path.as_deref())?;
+            let hash = request.hash.as_deref().map(Expected::parse).transpose()?;
+            self.require_unlinked(&source)?;
+            let mut bench = self.workbench(options, source.to_string())?;
+            let mut fetcher = Fetcher::new(&self.host, &self.layout, progress, bench.scratch());
+            let shelf = prepare::shelf(&mut fetcher, &source)?;
+            let names: Vec<String> = source.skill.iter().chain(&request.select).cloned().collect();
+            let selected: Vec<Selection> = match names[..] {
+                [] if request.all || shelf.candidates.len() == 1 => {
+                    shelf.candidates.iter().map(|candidate| (candidate, Vec::new())).collect()
+                }
+                [] => {
+                    return Ok(Staging::Undecided(Decision::Select {
+                        source: shelf.source.to_string(),
+                        offers: shelf.offers(),
+                    }));
+                }
+                _ => shelf.select(&names)?,
+            };
+            for (candidate, skills) in &selected {
+                let (name, wishes) = (candidate.offer.name.clone(), Wishes { skills, hash: hash.as_ref() });
+                let added = if bench.record.item(&name).is_ok() {
+                    Err(Error::refused("an earlier entry has the same name"))
+                } else {
+                    bench.add(|tree| {
+                        prepare::prepare(&mut fetcher, &shelf, candidate, &wishes, tree).map(Some)
+                    })
+                };
+                progress.check()?;
+                bench.record.failures.extend(added.err().map(|error| Failure { name, error }));
+            }
+            if bench.record.items.is_empty() {
+                return Err(none_staged(&bench.record.failures, shelf.candidates.len() > 1));
+            }
+            bench.record.notes.clone_from(&shelf.notes);
+            self.present(bench).map(|stage| Staging::Staged(Box::new(stage)))
+        };
+        stage().map_err(|failure| failure.during("staging"))
+    }
+
+    /// The stages that wait for a decision, the oldest first.
+    pub fn stages(&self) -> Result<Vec<Stage>> {
+        let inventory = self.inventory()?;
+        stages::waiting(&self.layout)
+            .iter()
+            .map(|stage| review::review(&self.layout, &inventory, stage))
+            .collect()
+    }
+
+    /// One stage, set against the library as it is now.
+    pub fn review(&self, stage: &str) -> Result<Stage> {
+        review::review(&self.layout, &*self.inventory()?, &self.load_stage(stage)?)
+    }
+
+    /// The files of the item `name` in a stage.
+    pub fn staged_files(&self, stage: &str, name: &str) -> Result<Vec<FileEntry>> {
+        Ok(files::list_all(&self.staged_tree(stage, name)?))
+    }
+
+    /// Reads one of them.
+    pub fn read_staged_file(&self, stage: &str, name: &str, file: &str) -> Result<Document> {
+        let tree = self.staged_tree(stage, name)?;
+        files::open(&files::locate(&tree, &tree, file)?, file)
+    }
+
+    /// For each file, a unified diff from what is installed to what a commit would leave.
+    pub fn staged_diffs(&self, stage: &str, name: &str, files: &[impl AsRef<str>]) -> Result<Vec<String>> {
+        review::diffs(&self.layout, &*self.inventory()?, &self.load_stage(stage)?, name, files)
+    }
+
+    /// Hashes a stage again and moves it into the library, as one operation that can be undone.
+    pub fn commit(&self, stage: &str, accepted: &Acceptance, options: Options) -> Result<Outcome> {
+        let commit = || {
+            let lock = self.lock_unless_dry(options)?;
+            let record = if lock.is_some() {
+                stages::load(&self.layout.stages(), stage)
+            } else {
+                self.load_stage(stage)
+            }?;
+            let at_once = can_swap(lock.as_ref())?;
+            if let Some(lock) = &lock {
+                for staged in &record.items {
+                    pristine::keep(lock, &record.tree(staged.number), &staged.files)
+                        .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"));
+                }
+            }
+            let outcome = self.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
+                Ok(commit::plan(proposal, &record, accepted, at_once)?.map(|hitch| question(stage, hitch)))
+            });
+            // A stage outlives a question or a mistyped choice, but not having been altered or used.
+            let is_spent = outcome.as_ref().map_or_else(
+                |failure| failure.code == ErrorCode::Refused,
+                |outcome| matches!(outcome, Outcome::Done(_)),
+            );
+            if let Some(lock) = &lock {
+                let tidied = if is_spent { stages::discard(lock, stage) } else { stages::sweep(lock) };
+                tidied
+                    .and_then(|()| pristine::collect_garbage(lock, &*self.scan()?))
+                    .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot tidy up after a commit"));
+            }
+            outcome
+        };
+        commit().map_err(|failure: Error| failure.during("committing"))
+    }
+
+    /// Removes a stage. The library never had any of it.
+    pub fn discard(&self, stage: &str, options: Options) -> Result<()> {
+        match self.lock_unless_dry(options)? {
+            Some(lock) => stages::discard(&lock, stage),
+            None => self.load_stage(stage).map(drop),
+        }
+    }
+
+    pub(super) fn workbench(&self, options: Options, source: String) -> Result<Workbench> {
+        let Some(_lock) = self.lock_unless_dry(options)? else {
+            let mut rehearsals = self.rehearsals.lock().unwrap_or_else(PoisonError::into_inner);
+            let folder = match rehearsals.take() {
+                Some(folder) => folder,
+                None => write::attempt(&std::env::temp_dir(), || {
+                    tempfile::Builder::new().prefix("skillkeep-").tempdir()
+                })?,
+            };
+            return Workbench::create(rehearsals.insert(folder).path(), source);
+        };
+        Workbench::create(&self.layout.stages(), source)
+    }
+
+    pub(super) fn present(&self, bench: Workbench) -> Result<Stage> {
+        let stage = review::review(&self.layout, &*self.inventory()?, &bench.record)?;
+        bench.finish().map(|_| stage)
+    }
+
+    fn load_stage(&self, id: &str) -> Result<StageRecord> {
+        let rehearsals = self
+            .rehearsals
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_ref()
+            .map(|folder| folder.path().to_owned());
+        rehearsals
+            .and_then(|within| stages::load(&within, id).ok())
+            .map_or_else(|| stages::load(&self.layout.stages(), id), Ok)
+    }
+
+    fn staged_tree(&self, stage: &str, name: &str) -> Result<PathBuf> {
+        let stage = self.load_stage(stage)?;
+        Ok(stage.tree(stage.item(name)?.number))
+    }
+
+    fn require_unlinked(&self, source: &Source) -> Result<()> {
+        let Place::Disk(folder) = &source.place else { return Ok(()) };
+        let inventory = self.inventory()?;
+        let links = inventory
+            .bundles
+            .iter()
+            .map(|bundle| (&bundle.id, &bundle.linked_to))
+            .chain(inventory.skills.iter().map(|skill| (&skill.id, &skill.linked_to)));
+        let folder = folder.join(&source.path);
+        links.into_iter().find(|(_, target)| target.as_ref().is_some_and(|target| folder == **target)).map_or(
+            Ok(()),
+            |(id, _)| {
+                Err(Error::refused(format!(
+                    "`{id}` in the library is a link to `{source}`, so it would be its own destination"
+                ))
+                .with_help("it needs no install; to have a copy instead, uninstall the link first"))
+            },
+        )
+    }
+}
+
+/// Whether the library's filesystem can swap two folders in one step. A dry run cannot try, and supposes so.
+pub(super) fn can_swap(lock: Option<&WriteLock>) -> Result<bool> {
+    let Some(lock) = lock else { return Ok(true) };
+    let can = write::can_exchange_in(&lock.layout.absolute(INCOMING));
+    arrival::sweep(lock).and(can)
+}
+
+pub(super) fn none_staged(failures: &[Failure], is_one_of_several: bool) -> Error {
+    match failures {
+        [only] if !is_one_of_several => only.error.clone(),
+        [first, ..] => {
+            let causes: Vec<String> = failures
+                .iter()
+                .take(5)
+                .map(|failure| format!("`{}`: {}", failure.name, failure.error.message))
+                .collect();
+            let more = failures
+                .len()
+                .checked_sub(5)
+                .filter(|more| *more > 0)
+                .map(|more| format!("; and {more} more"))
+                .unwrap_or_default();
+            Error { message: causes.join("; ") + &more, ..first.error.clone() }
+        }
+        [] => Error::state("there is nothing to stage"),
+    }
+}
+
+fn question(stage: &str, hitch: Hitch) -> Decision {
+    let stage = stage.to_owned();
+    match hitch {
+        Hitch::Mismatch(name, check) => {
+            Decision::Mismatch { stage, name, of: check.of, expected: check.expected, actual: check.actual }
+        }
+        Hitch::Name { name, id, reason } => Decision::Name { stage, name, id, reason },
+        Hitch::Edits(files) => Decision::Edits { stage, files },
+    }
+}
+
+impl Stage {
+    /// The first broken promise in it, as the question that a commit would ask.
+    pub fn mismatch(&self) -> Option<Decision> {
+        let broken = self.items.iter().find_map(|item| {
+            Some((item.name.clone(), item.checks.iter().find(|check| !check.holds())?.clone()))
+        });
+        broken.map(|(name, check)| question(&self.stage, Hitch::Mismatch(name, check)))
+    }
+}

@@ -1,0 +1,233 @@
+//! The calls about what is installed: drift, updates, rollback, repair and adoption.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Skillkeep;
+use super::installs::can_swap;
+use super::report::{Options, Outcome};
+use crate::disk::read;
+use crate::error::{Error, Failure, Result};
+use crate::install::drift::{Drift, Local};
+use crate::install::fetch::Fetcher;
+use crate::install::outdated::{self, UpdateCheck, UpdateStatus};
+use crate::install::prepare::{self, Shelves};
+use crate::install::progress::Progress;
+use crate::install::review::Stage;
+use crate::install::source::Source;
+use crate::install::{adopt, pristine, swap};
+use crate::library::model::Inventory;
+use crate::library::provenance::{self, Provenance};
+use crate::library::resolve::Item;
+use crate::lifecycle::archive_index;
+use crate::lifecycle::history::Record;
+use crate::settings::Preferences;
+
+const BETWEEN_CHECKS: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);
+const BETWEEN_RETRIES: jiff::SignedDuration = jiff::SignedDuration::from_hours(1);
+
+/// The end of staging updates.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Updates {
+    /// The answer for everything that was asked about.
+    pub checks: Vec<UpdateCheck>,
+    /// What has an update, if anything has.
+    pub stage: Option<Stage>,
+}
+
+impl Skillkeep {
+    /// Compares installed bundles and skills, or all of them, with what was installed.
+    pub fn verify(&self, ids: &[impl AsRef<str>]) -> Result<Vec<Drift>> {
+        let (inventory, archive) = (self.inventory()?, archive_index::list(&self.layout)?);
+        let drift = |(item, _): (Item, _)| {
+            Local::of(&self.layout, item, &archive, true)
+                .map_or_else(|failure| Drift::unknown(item.id(), failure), |local| local.drift)
+        };
+        let mut drifts: Vec<Drift> = installed(&inventory, ids)?.into_par_iter().map(drift).collect();
+        // A marker that cannot be read must not let its folder pass as untouched.
+        let unreadable = inventory
+            .problems
+            .iter()
+            .filter(|problem| ids.is_empty() && problem.path.ends_with(crate::disk::layout::PROVENANCE));
+        drifts.extend(unreadable.map(|problem| {
+            Drift::unknown(
+                problem.skill.as_ref().unwrap_or(&problem.bundle),
+                Error::state(problem.message.clone()),
+            )
+        }));
+        Ok(drifts)
+    }
+
+    /// Asks the sources of installed bundles and skills, or of all, whether they have something else now.
+    pub fn outdated(&self, ids: &[impl AsRef<str>], progress: &Progress) -> Result<Vec<UpdateCheck>> {
+        let inventory = self.inventory()?;
+        let items = installed(&inventory, ids)?;
+        let bench = self.workbench(Options::default(), String::new())?;
+        let (mut fetcher, mut shelves) =
+            (Fetcher::new(&self.host, &self.layout, progress, bench.scratch()), Shelves::default());
+        let checks = items
+            .into_iter()
+            .map(|(item, own)| outdated::check(&mut fetcher, &mut shelves, &inventory, item, own))
+            .collect::<Result<Vec<_>>>()?;
+        outdated::remember(&self.layout, &inventory, &checks);
+        Ok(checks)
+    }
+
+    /// If the user has asked for background checks, checks what has not been for a day. Returns the
+    /// updates that were not known before.
+    pub(crate) fn check_for_updates_if_due(&self, progress: &Progress) -> Result<Vec<UpdateCheck>> {
+        if !Preferences::load(&self.host)?.check_updates {
+            return Ok(Vec::new());
+        }
+        let (inventory, now) = (self.inventory()?, jiff::Timestamp::now());
+        let known = outdated::remembered(&self.layout, &inventory);
+        let is_due = |item: Item, own: &Provenance| {
+            let last = known.iter().find(|check| check.id == item.id());
+            let wait = if last.is_some_and(|check| check.status == UpdateStatus::CouldNotCheck) {
+                BETWEEN_RETRIES
+            } else {
+                BETWEEN_CHECKS
+            };
+            last.map_or(&own.updated_at, |check| &check.checked_at)
+                .parse()
+                .ok()
+                .is_none_or(|then| now.duration_since(then).abs() >= wait)
+        };
+        let due: Vec<&str> = inventory
+            .installed()
+            .filter(|(item, own)| is_due(*item, own))
+            .map(|(item, _)| item.id())
+            .collect();
+        let mut checks = if due.is_empty() { Vec::new() } else { self.outdated(&due, progress)? };
+        let was_known = |check: &UpdateCheck| {
+            known.iter().any(|old| {
+                (&old.id, old.status, &old.latest_version) == (&check.id, check.status, &check.latest_version)
+            })
+        };
+        checks.retain(|check| check.status == UpdateStatus::UpdateAvailable && !was_known(check));
+        Ok(checks)
+    }
+
+    /// Stages the updates of these installed bundles and skills, or of all. `commit` applies them.
+    pub fn stage_updates(
+        &self,
+        ids: &[impl AsRef<str>],
+        options: Options,
+        progress: &Progress,
+    ) -> Result<Updates> {
+        let stage = || {
+            let inventory = self.inventory()?;
+            let items = installed(&inventory, ids)?;
+            let mut bench = self.workbench(
+                options,
+                if let [(_, own)] = &items[..] { own.source.location.clone() } else { "updates".to_owned() },
+            )?;
+            let (mut fetcher, mut shelves) =
+                (Fetcher::new(&self.host, &self.layout, progress, bench.scratch()), Shelves::default());
+            let mut checks = Vec::new();
+            for (item, own) in items {
+                bench.add(|tree| {
+                    let latest = prepare::latest(&mut fetcher, &mut shelves, own, tree);
+                    let check = outdated::answer(&inventory, item, own, latest.as_ref(), tree);
+                    let is_wanted = check.status == UpdateStatus::UpdateAvailable;
+                    checks.push(check);
+                    progress
+                        .check()
+                        .map(|()| latest.ok().filter(|_| is_wanted).map(|staged| staged.named(item.id())))
+                })?;
+            }
+            bench.record.failures = checks
+                .iter()
+                .filter_map(|check| Some(Failure { name: check.id.clone(), error: check.error.clone()? }))
+                .collect();
+            if !options.dry_run {
+                outdated::remember(&self.layout, &inventory, &checks);
+            }
+            Ok(Updates {
+                checks,
+                stage: (!bench.record.items.is_empty()).then(|| self.present(bench)).transpose()?,
+            })
+        };
+        stage().map_err(|failure: Error| failure.during("updating"))
+    }
+
+    /// Stages the very version that was installed. `commit` puts it back.
+    pub fn stage_repair(&self, id: &str, options: Options, progress: &Progress) -> Result<Stage> {
+        let stage = || {
+            let inventory = self.inventory()?;
+            let (item, own) = inventory.resolve_installed(id)?;
+            let receipt = provenance::load(item.path())?
+                .ok_or_else(|| Error::state(format!("`{id}` has lost its provenance marker")))?;
+            let mut bench = self.workbench(options, own.source.location.clone())?;
+            let mut fetcher = Fetcher::new(&self.host, &self.layout, progress, bench.scratch());
+            bench.add(|tree| {
+                prepare::recorded(&mut fetcher, &receipt, matches!(item, Item::Skill(_)), tree)
+                    .map(|staged| Some(staged.named(item.id())))
+            })?;
+            self.present(bench)
+        };
+        stage().map_err(|failure| failure.during("repairing"))
+    }
+
+    /// Swaps in the version before the installed one, or the archive entry with this id.
+    pub fn rollback(&self, id: &str, options: Options) -> Result<Outcome> {
+        let rollback = || {
+            let lock = self.lock_unless_dry(options)?;
+            let at_once = can_swap(lock.as_ref())?;
+            self.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
+                swap::rollback(proposal, id, at_once).map(|()| None)
+            })
+        };
+        rollback().map_err(|failure| failure.during("rolling back"))
+    }
+
+    /// Records that a folder which the user placed comes from `source`. Only the marker is written.
+    pub fn adopt(&self, id: &str, source: &str, options: Options, progress: &Progress) -> Result<Outcome> {
+        let adopt = || {
+            let inventory = self.inventory()?;
+            let (item, source) = (inventory.resolve(id)?, Source::parse(source, &self.host)?);
+            adopt::require_adoptable(item)?;
+            let bench = self.workbench(options, source.to_string())?;
+            let mut fetcher = Fetcher::new(&self.host, &self.layout, progress, bench.scratch());
+            let tree = fetcher.spare_path()?;
+            let staged = adopt::counterpart(&mut fetcher, &source, item, &tree)?;
+            let lock = self.lock_unless_dry(options)?;
+            lock.iter()
+                .try_for_each(|lock| pristine::keep(lock, &read::real_path_so_far(&tree), &staged.files))?;
+            self.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
+                adopt::adopt(proposal, item.id(), &staged).map(|()| None)
+            })
+        };
+        adopt().map_err(|failure| failure.during("adopting"))
+    }
+
+    /// Removes the provenance marker, so that the folder is the user's own.
+    pub fn unlink(&self, id: &str, options: Options) -> Result<Outcome> {
+        self.change(options, "unlinking", |proposal| adopt::unlink(proposal, id).map(|()| None))
+    }
+}
+
+/// Each once. A bundle that only holds installed lone skills stands for those.
+fn installed<'a>(
+    inventory: &'a Inventory,
+    ids: &[impl AsRef<str>],
+) -> Result<Vec<(Item<'a>, &'a Provenance)>> {
+    let mut named = Vec::new();
+    for id in ids {
+        let item = inventory.resolve(id.as_ref())?;
+        let lone: Vec<&str> = item
+            .skills(inventory)
+            .iter()
+            .filter(|skill| skill.provenance.is_some() && item.provenance().is_none())
+            .map(|skill| skill.id.as_str())
+            .collect();
+        named.extend(if lone.is_empty() {
+            vec![inventory.resolve_installed(item.id())?.0.id()]
+        } else {
+            lone
+        });
+    }
+    Ok(inventory.installed().filter(|(item, _)| ids.is_empty() || named.contains(&item.id())).collect())
+}

@@ -1,0 +1,189 @@
+//! What a bundle brings besides skills: hooks, MCP servers, and other programs that an agent starts.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::files;
+use crate::disk::layout::PROVENANCE;
+use crate::disk::{read, text};
+use crate::error::plain_cause;
+use crate::formats::hooks::{self, Hook};
+use crate::formats::servers::{self, Transport};
+use crate::formats::{catalogue, json, manifest};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Components {
+    /// Each with its file, from the bundle's root.
+    pub(crate) hooks: Vec<(String, Hook)>,
+    pub(crate) servers: Vec<Server>,
+    /// Language servers and monitors: the file, a name, and the entry.
+    pub(crate) programs: Vec<(String, String, Value)>,
+    /// Each file, and what in it is passed over.
+    pub(crate) flaws: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Server {
+    pub(crate) name: String,
+    pub(crate) file: String,
+    pub(crate) transport: Transport,
+    /// Whether Agent Plugins' rules hold for it, rather than an agent's own.
+    pub(crate) is_standard: bool,
+}
+
+struct Reader<'a> {
+    root: &'a Path,
+    /// Every manifest, and a marketplace's entry, each with its file.
+    manifests: Vec<(String, Value)>,
+    found: Components,
+}
+
+impl Components {
+    /// `definition` is what a marketplace's entry says of the bundle.
+    pub(crate) fn of(root: &Path, definition: Option<&Value>) -> Self {
+        let mut reader = Reader { root, manifests: Vec::new(), found: Self::default() };
+        let mut is_standard = false;
+        for (location, _) in manifest::LOCATIONS {
+            match reader.json(location) {
+                Some(json) if location == "plugin.json" && manifest::is_standard(&json) => is_standard = true,
+                json => reader.manifests.extend(json.map(|json| (location.to_owned(), json))),
+            }
+        }
+        reader.manifests.extend(definition.map(|json| (PROVENANCE.to_owned(), json.clone())));
+        // The scan reports what is wrong with manifests.
+        reader.found.flaws.clear();
+
+        for (file, json) in reader
+            .declared("/hooks", &["hooks/hooks.json", "hooks.json", "com.github.copilot/hooks/hooks.json"])
+        {
+            reader.found.hooks.extend(hooks::read(&json).into_iter().map(|hook| (file.clone(), hook)));
+        }
+        for (file, json) in reader.declared("/mcpServers", &["mcp.json", ".mcp.json"]) {
+            reader.add_servers(
+                &file,
+                &json,
+                file == "mcp.json" && (is_standard || manifest::is_standard(&json)),
+            );
+        }
+        for (file, json) in reader.declared("/lspServers", &[".lsp.json"]) {
+            let entries = json.as_object().into_iter().flatten();
+            reader.found.programs.extend(
+                entries.map(|(name, entry)| (file.clone(), format!("language server {name}"), entry.clone())),
+            );
+        }
+        let monitors = [
+            reader.declared("/experimental/monitors", &["monitors/monitors.json"]),
+            reader.declared("/monitors", &[]),
+        ];
+        for (file, json) in monitors.into_iter().flatten() {
+            reader.found.programs.extend(
+                json::items(&json).iter().map(|entry| (file.clone(), "monitor".to_owned(), entry.clone())),
+            );
+        }
+        if let Some(line) =
+            reader.json("settings.json").and_then(|settings| settings.get("subagentStatusLine").cloned())
+        {
+            reader.found.programs.push(("settings.json".to_owned(), "status line".to_owned(), line));
+        }
+        reader.found
+    }
+
+    /// The folders below the plugin's data folder that its servers want to run in.
+    pub(crate) fn data_folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.servers.iter().filter_map(|server| match &server.transport {
+            Transport::Local { folder: Some(folder), .. } => servers::below(folder, servers::DATA)
+                .or_else(|| servers::below(folder, "${CLAUDE_PLUGIN_DATA}"))
+                .map(PathBuf::from),
+            _ => None,
+        })
+    }
+}
+
+impl Reader<'_> {
+    /// The default files that exist, and whatever manifests name or hold under `pointer`.
+    fn declared(&mut self, pointer: &str, defaults: &[&str]) -> Vec<(String, Value)> {
+        let mut found: Vec<(String, Value)> =
+            defaults.iter().filter_map(|file| Some(((*file).to_owned(), self.json(file)?))).collect();
+        let listed = |(file, json): &(String, Value)| {
+            json.pointer(pointer)
+                .map_or(&[][..], json::items)
+                .iter()
+                .map(|value| (file.clone(), value.clone()))
+                .collect::<Vec<_>>()
+        };
+        for (manifest, value) in self.manifests.iter().flat_map(listed).collect::<Vec<_>>() {
+            match value
+                .as_str()
+                .map(|path| catalogue::below(path.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/")))
+            {
+                None => found.push((manifest, value)),
+                Some(Err(reason)) => self.found.flaws.push((manifest, reason)),
+                Some(Ok(file)) if found.iter().any(|(known, _)| *known == file) => {}
+                Some(Ok(file)) if !read::occupied(&self.root.join(&file)) => {
+                    self.found.flaws.push((manifest, format!("it names `{file}`, which is not there")));
+                }
+                Some(Ok(file)) => found.extend(self.json(&file).map(|json| (file, json))),
+            }
+        }
+        found
+    }
+
+    fn add_servers(&mut self, file: &str, json: &Value, is_standard: bool) {
+        let listed = if is_standard { servers::read_standard(json) } else { Ok(servers::read_loose(json)) };
+        let listed = listed.map_err(|reason| {
+            self.found.flaws.push((file.to_owned(), format!("none of its servers is used: {reason}")))
+        });
+        for (name, transport) in listed.unwrap_or_default() {
+            match transport
+                .and_then(|transport| if is_standard { self.contained(transport) } else { Ok(transport) })
+            {
+                // Manifests for several agents often repeat one server.
+                Ok(transport)
+                    if self
+                        .found
+                        .servers
+                        .iter()
+                        .any(|known| known.name == name && known.transport == transport) => {}
+                Ok(transport) => {
+                    self.found.servers.push(Server { name, file: file.to_owned(), transport, is_standard })
+                }
+                Err(reason) => self
+                    .found
+                    .flaws
+                    .push((file.to_owned(), format!("the server `{name}` is skipped: {reason}"))),
+            }
+        }
+    }
+
+    fn contained(&self, transport: Transport) -> Result<Transport, String> {
+        let Transport::Local { command, folder, .. } = &transport else { return Ok(transport) };
+        let inside = folder
+            .iter()
+            .filter_map(|folder| folder.strip_prefix("./").or(folder.strip_prefix("${PLUGIN_ROOT}/")));
+        let leaves = |path: &&str| {
+            !read::real_path_so_far(&self.root.join(path)).starts_with(read::real_path_so_far(self.root))
+        };
+        match inside.chain(command.strip_prefix("./")).find(leaves) {
+            Some(path) => Err(format!("`{path}` leads out of the plugin")),
+            None => Ok(transport),
+        }
+    }
+
+    fn json(&mut self, file: &str) -> Option<Value> {
+        if !read::occupied(&self.root.join(file)) {
+            return None;
+        }
+        let path = files::locate(self.root, self.root, file).map_err(|failure| failure.message);
+        let content = path.and_then(|path| {
+            text::read(&path).map_err(|cause| format!("it cannot be read: {}", plain_cause(&cause)))
+        });
+        let content = content.map_err(|reason| self.found.flaws.push((file.to_owned(), reason))).ok()?;
+        let mut flaws = Vec::new();
+        let parsed = serde_json::from_str(&content).ok().or_else(|| json::parse(&content, &mut flaws));
+        let is_sound = flaws.is_empty();
+        self.found.flaws.extend(flaws.into_iter().map(|flaw| (file.to_owned(), flaw)));
+        // The specification switches a broken `mcp.json` off. Elsewhere an agent may be lenient, so it counts.
+        parsed.filter(|json| is_sound || !(file == "mcp.json" && manifest::is_standard(json)))
+    }
+}

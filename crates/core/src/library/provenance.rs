@@ -1,0 +1,200 @@
+//! `.registry.json`: where an installed folder came from, and the only proof that it is ours to update.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::disk::layout::PROVENANCE;
+use crate::disk::record::{self, Loaded};
+use crate::error::{Error, Result};
+
+/// What Skillkeep recorded when it installed a bundle or a lone skill.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Provenance {
+    /// Its id in a feed, else its name.
+    pub plugin_id: String,
+    /// The registry's hash, as we computed it.
+    pub content_hash: Option<String>,
+    /// What tells its skills from others of the same name. It never changes.
+    pub qualifier: String,
+    /// ISO 8601, in UTC.
+    pub installed_at: String,
+    /// When this version was put in place.
+    pub updated_at: String,
+    /// Where it came from.
+    pub source: Origin,
+    /// Our hash of what the source held.
+    pub tree_hash: String,
+    /// How it compared with what was promised.
+    pub verification: Verdict,
+}
+
+/// Where something is fetched from. Each place is written as `skillkeep stage` takes it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Origin {
+    /// The source that the user named.
+    pub location: String,
+    /// Which of its entries, if it is a list or holds several plugins.
+    pub entry: Option<String>,
+    /// Where that entry led, if elsewhere.
+    pub fetched_from: Option<String>,
+    /// The commit, if it came from git.
+    pub commit: Option<String>,
+}
+
+/// How files compare with what their source, or the user, promised.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Something was promised, and all of it matches.
+    Verified,
+    /// Nothing was promised.
+    #[serde(rename = "none")]
+    Unchecked,
+    /// Something does not match.
+    Mismatch,
+}
+
+/// One promise, and what was found.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Check {
+    /// `contentHash`, `treeHash`, `sha256` or `commit`.
+    pub of: String,
+    /// What was promised.
+    pub expected: String,
+    /// What it is.
+    pub actual: String,
+}
+
+impl Check {
+    /// Whether the promise was kept.
+    pub fn holds(&self) -> bool {
+        self.expected.eq_ignore_ascii_case(&self.actual)
+    }
+}
+
+/// The whole file. A scan reads it without `files`, which is most of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Receipt<Files = Listing> {
+    pub(crate) format: u32,
+    #[serde(flatten)]
+    pub(crate) provenance: Provenance,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) accepted_mismatch: Vec<Check>,
+    /// What a marketplace's entry says of the plugin, kept here so that its files stay as they came.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) definition: Option<Value>,
+    /// Only some skills were wanted, so those that an update adds arrive disabled.
+    #[serde(default)]
+    pub(crate) partly_chosen: bool,
+    /// The folders of skills that the user uninstalled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) left_out: Vec<String>,
+    /// Only ever compared with what is found on disk. No path in it is opened.
+    pub(crate) files: Files,
+}
+
+/// `None` if there is no marker, or only another tool's.
+fn load_as<Files: DeserializeOwned>(folder: &Path) -> Result<Option<Receipt<Files>>> {
+    let path = folder.join(PROVENANCE);
+    match record::load(&path)? {
+        Loaded::Found(receipt) => Ok(Some(receipt)),
+        Loaded::Missing => Ok(None),
+        Loaded::Corrupt(_)
+            if record::load::<Value>(&path)?.found().is_some_and(|json| json.get("treeHash").is_none()) =>
+        {
+            Ok(None)
+        }
+        Loaded::Corrupt(reason) => Err(Error::state(format!(
+            "`{}` cannot be understood, so the folder is not updated: {reason}",
+            path.display()
+        ))
+        .with_help("`skillkeep adopt` writes it anew")),
+    }
+}
+
+pub(crate) fn load(folder: &Path) -> Result<Option<Receipt>> {
+    load_as(folder)
+}
+
+pub(crate) fn glance(folder: &Path) -> Result<Option<Receipt<IgnoredAny>>> {
+    load_as(folder)
+}
+
+/// Files and links by their path, in the byte order that the tree hash takes them in.
+pub(crate) type Listing = BTreeMap<String, FileHash>;
+
+/// Written as the kind's letter, a colon and the digest in hex.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct FileHash {
+    pub(crate) kind: FileKind,
+    pub(crate) digest: [u8; 32],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum FileKind {
+    Plain = b'f',
+    Executable = b'x',
+    Link = b'l',
+}
+
+impl FileHash {
+    /// For a file whose original is not known. Nothing matches it.
+    pub(crate) const UNKNOWN: Self = Self { kind: FileKind::Plain, digest: [0; 32] };
+
+    pub(crate) fn new(kind: FileKind, content: Sha256) -> Self {
+        Self { kind, digest: content.finalize().into() }
+    }
+
+    pub(crate) fn is_of(&self, content: &[u8]) -> bool {
+        Sha256::digest(content)[..] == self.digest
+    }
+
+    /// Equal, as far as this system can tell: Windows keeps no execute bit.
+    pub(crate) fn matches(&self, other: &Self) -> bool {
+        let is_link = |file: &Self| file.kind == FileKind::Link;
+        self.digest == other.digest
+            && if cfg!(unix) { self.kind == other.kind } else { is_link(self) == is_link(other) }
+    }
+}
+
+impl From<FileHash> for String {
+    fn from(file: FileHash) -> Self {
+        format!("{}:{}", char::from(file.kind as u8), crate::stamp::hex(&file.digest))
+    }
+}
+
+impl TryFrom<String> for FileHash {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let parse = || {
+            let (letter, hex) = text.split_once(':').filter(|(_, hex)| hex.len() == 64)?;
+            let kind = [FileKind::Plain, FileKind::Executable, FileKind::Link]
+                .into_iter()
+                .find(|kind| letter.as_bytes() == [*kind as u8])?;
+            let mut digest = [0; 32];
+            for (position, byte) in digest.iter_mut().enumerate() {
+                *byte = u8::from_str_radix(hex.get(position * 2..position * 2 + 2)?, 16).ok()?;
+            }
+            Some(Self { kind, digest })
+        };
+        parse().ok_or_else(|| format!("`{text}` is not a file's hash"))
+    }
+}

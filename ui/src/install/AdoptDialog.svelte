@@ -1,0 +1,38 @@
+<script lang="ts">
+  import { onDestroy } from "svelte";
+  import { commands } from "../api";
+  import Modal from "../dialogs/Modal.svelte";
+  import { announce } from "../state/changes";
+  import { fetching } from "../state/installs.svelte";
+  import Fetching from "./Fetching.svelte";
+
+  const { id }: { id: string } = $props();
+
+  let source = $state("");
+
+  async function adopt(): Promise<void> {
+    const outcome = await fetching.follow(() => commands.adopt(id, source));
+    if (outcome && !("decision" in outcome)) await announce(outcome);
+  }
+
+  onDestroy(() => void commands.cancelFetch());
+</script>
+
+<Modal title="Adopt {id}" action={{ label: "Adopt", isDisabled: source.trim() === "", run: adopt }}>
+  <p class="soft">
+    Say where it came from, and it gets updates. Only a marker is written: no file of yours changes.
+  </p>
+  <label class="field">
+    Source
+    <input
+      class="input"
+      name="source"
+      placeholder="owner/repo, a URL, or a path"
+      spellcheck="false"
+      autocomplete="off"
+      data-first
+      bind:value={source}
+    />
+  </label>
+  <Fetching />
+</Modal>

@@ -1,0 +1,57 @@
+<script lang="ts">
+  import { onDestroy } from "svelte";
+  import { commands } from "../api";
+  import Modal from "../dialogs/Modal.svelte";
+  import { stage } from "../state/installs.svelte";
+  import Fetching from "./Fetching.svelte";
+
+  let source = $state("");
+  let hash = $state("");
+
+  onDestroy(() => void commands.cancelFetch());
+</script>
+
+<Modal
+  title="Install"
+  action={{
+    label: "Review",
+    isDisabled: source.trim() === "",
+    run: () => stage({ source, hash: hash.trim() || null }),
+  }}
+>
+  <label class="field">
+    From
+    <input
+      class="input"
+      name="source"
+      placeholder="owner/repo, a URL, or a path"
+      spellcheck="false"
+      autocomplete="off"
+      data-first
+      bind:value={source}
+    />
+  </label>
+  <div class="cluster">
+    <button
+      type="button"
+      class="button"
+      onclick={async () => (source = (await commands.pickFolder("Choose a folder to install")) ?? source)}
+    >
+      Choose folder…
+    </button>
+    <button
+      type="button"
+      class="button"
+      onclick={async () => (source = (await commands.pickArchive()) ?? source)}
+    >
+      Choose archive…
+    </button>
+    <span class="small">or drop one on the window</span>
+  </div>
+  <label class="field">
+    Hash that it must have (optional)
+    <input class="input" name="hash" spellcheck="false" autocomplete="off" bind:value={hash} />
+  </label>
+  <p class="small">Nothing is installed, and nothing runs, until you have seen what it is.</p>
+  <Fetching />
+</Modal>

@@ -1,0 +1,72 @@
+<script lang="ts">
+  import type { Runnable, RunnableKind } from "../api";
+
+  const AT_ONCE = 8;
+  const KINDS: Record<RunnableKind, [label: string, meaning: string]> = {
+    hook: ["Hook", "Runs by itself on an event"],
+    server: ["MCP server", "Is started or contacted with each session"],
+    program: ["Program", "Is started by the agent"],
+    injected: ["Runs on load", "A shell command that runs when its skill or command is loaded"],
+    allowed_tools: ["Pre-approved", "Tools that the agent may use without asking"],
+    script: ["Script", "A file that an agent can execute"],
+  };
+
+  const { runnables, onopen }: { runnables: Runnable[]; onopen: (file: string) => void } = $props();
+
+  let showsAll = $state(false);
+
+  // What is new, or runs by itself, is never folded away.
+  const shown = $derived(
+    runnables.filter(
+      ({ kind, is_new }, position) => showsAll || position < AT_ONCE || is_new || kind !== "script",
+    ),
+  );
+</script>
+
+<section class="stack" aria-label="What can run">
+  <h2>What can run</h2>
+  <ul class="card">
+    {#each shown as { kind, file, name, detail, is_new }, position (position)}
+      <li>
+        <span class="kind soft" title={KINDS[kind][1]}>{KINDS[kind][0]}</span>
+        <div class="grow">
+          {#if detail}<p class="command selectable">
+              {#if name}<span class="soft">{name}</span>{/if} <code>{detail}</code>
+            </p>{/if}
+          {#if file === ".registry.json"}
+            <span class="small">from the marketplace's entry</span>
+          {:else}
+            <button class={["link", { small: detail }]} onclick={() => onopen(file)}>{file}</button>
+          {/if}
+        </div>
+        {#if is_new}<span class="badge warning">new</span>{/if}
+      </li>
+    {:else}
+      <li class="soft">No hooks, servers, scripts, injected commands or pre-approved tools.</li>
+    {/each}
+    {#if shown.length < runnables.length}
+      <li>
+        <button class="link" onclick={() => (showsAll = true)}>
+          Show {runnables.length - shown.length} more scripts
+        </button>
+      </li>
+    {/if}
+  </ul>
+</section>
+
+<style>
+  .card > li {
+    align-items: baseline;
+    min-height: 0;
+  }
+  .kind {
+    flex: none;
+    width: 88px;
+  }
+  .command code {
+    white-space: pre-wrap;
+  }
+  .grow {
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -1,0 +1,51 @@
+<!-- What concerns the whole library, above every screen. -->
+<script lang="ts">
+  import { commands } from "../api";
+  import Fetching from "../install/Fetching.svelte";
+  import FailureNotice from "../parts/FailureNotice.svelte";
+  import Notice from "../parts/Notice.svelte";
+  import { counted, sentence } from "../parts/words";
+  import { library } from "../state/library.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import { toasts } from "../state/toasts.svelte";
+
+  const importable = $derived(library.overview?.importable ?? []);
+</script>
+
+<div class="notices stack">
+  <FailureNotice failure={library.view?.error}>
+    <button class="button" onclick={() => (navigation.screen = "settings")}>Choose library</button>
+  </FailureNotice>
+  {#if library.view?.polling}
+    <Notice text="{sentence(library.view.polling)} Changes on disk take up to 10 seconds to show.">
+      <button class="button" onclick={() => commands.refresh()}>Refresh</button>
+    </Notice>
+  {/if}
+  {#if library.overview?.migratable}
+    <Notice
+      tone="info"
+      text="Found {counted(library.overview.migratable, 'on/off setting')} from an earlier tool."
+    >
+      <button class="button" onclick={() => (navigation.dialog = { kind: "migrate" })}>Migrate…</button>
+    </Notice>
+  {/if}
+  {#if importable.length > 0 && (navigation.screen === "library" || navigation.screen === "agents")}
+    <Notice
+      tone="info"
+      text="Your agents have {counted(importable.length, 'skill')} that the library does not."
+    >
+      <button class="button quiet" onclick={() => commands.dismissImportable(importable).catch(toasts.fail)}>
+        Dismiss
+      </button>
+      <button class="button" onclick={() => (navigation.dialog = { kind: "import" })}>Import…</button>
+    </Notice>
+  {/if}
+  {#if navigation.dialog === null}<Fetching />{/if}
+</div>
+
+<style>
+  .notices:has(> :global(*)) {
+    padding: 8px;
+    border-bottom: 1px solid var(--line);
+  }
+</style>
