@@ -12,6 +12,7 @@ mod window;
 
 use std::error::Error;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::Parser;
 use skillkeep_core::Skillkeep;
@@ -32,7 +33,11 @@ struct Arguments {
     hidden: bool,
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    // Where the command line is not installed, agents start their servers through the app.
+    if std::env::args_os().nth(1).is_some_and(|first| first == "mcp") {
+        return Ok(skillkeep::run());
+    }
     let arguments = Arguments::parse();
     let named = || std::env::var_os("SKILLKEEP_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
     let library = arguments.library.or_else(named);
@@ -69,7 +74,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         RunEvent::Reopen { .. } => window::show(app),
         _ => {}
     });
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }
 
 fn second_launch(app: &AppHandle, arguments: Vec<String>, folder: String) {

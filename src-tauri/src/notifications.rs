@@ -34,8 +34,18 @@ pub fn news_in(update: &Update) -> Vec<Announcement> {
         many => Some(format!("{} updates are available", many.len())),
     };
     let others = [(strays, Errand::Import), (updates, Errand::Updates)].into_iter();
+    let approvals = update.unapproved.first().map(|id| Announcement {
+        text: format!("The hooks or servers of {id} have changed, and wait for approval"),
+        errand: Errand::Approve { id: id.clone() },
+    });
+    let edits = update.edits.first().map(|edit| Announcement {
+        text: format!("An agent's edit of {} waits to be merged", edit.file.trim_start_matches("plugins/")),
+        errand: Errand::Edit { id: edit.id.clone() },
+    });
     of_events(&update.events)
         .into_iter()
+        .chain(approvals)
+        .chain(edits)
         .chain(others.filter_map(|(text, errand)| Some(Announcement { text: text?, errand })))
         .collect()
 }

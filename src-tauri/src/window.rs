@@ -32,6 +32,12 @@ pub enum Errand {
     },
     Import,
     Updates,
+    Approve {
+        id: String,
+    },
+    Edit {
+        id: String,
+    },
     /// Show this error.
     Failure {
         failure: skillkeep_core::Error,

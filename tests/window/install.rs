@@ -44,7 +44,10 @@ fn stage_mismatch_discard_commit_update_and_rollback() {
     window.click("//input[@aria-label='Enable b']");
     window.press("//footer", "Install");
     window.find(&row("kit/a"));
-    assert_eq!((home.names(".claude/skills"), home.has("@kit/skills/b/.disabled")), (vec!["a".into()], true));
+    assert_eq!(
+        (home.names(".claude/skills/kit/skills"), home.has("@kit/skills/b/.disabled")),
+        (vec!["a".into()], true)
+    );
 
     let hooks =
         json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": "./run.sh --now" }] }] } });
@@ -69,7 +72,11 @@ fn stage_mismatch_discard_commit_update_and_rollback() {
     window.press(DETAILS, "Roll back");
     window.see(TOASTS, "Rolled back kit to 1.0.0");
     assert_eq!(
-        (home.read("@kit/guide.md").as_str(), home.has("@kit/hooks"), home.names(".claude/skills")),
+        (
+            home.read("@kit/guide.md").as_str(),
+            home.has("@kit/hooks"),
+            home.names(".claude/skills/kit/skills")
+        ),
         ("my advice\n", false, vec!["a".into()])
     );
 }

@@ -6,7 +6,7 @@
   import Empty from "./parts/Empty.svelte";
   import { Download } from "./parts/icons";
   import Activity from "./screens/Activity.svelte";
-  import Agents from "./screens/Agents.svelte";
+  import Agents from "./agents/Agents.svelte";
   import Archive from "./screens/Archive.svelte";
   import FirstRun from "./screens/FirstRun.svelte";
   import Settings from "./screens/Settings.svelte";

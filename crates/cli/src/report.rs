@@ -94,12 +94,19 @@ pub fn show(terminal: &Terminal, report: &Report) -> Exit {
                 .iter()
                 .any(|conflict| conflict.agents.iter().any(|agent| report.ids.contains(agent)));
         for conflict in report.conflicts.iter().filter(|conflict| {
-            is_about_mounts || conflict.failed || conflict.skill.as_deref().is_some_and(concerns_it)
+            is_about_mounts
+                || conflict.failed
+                || conflict.skill.is_none()
+                || conflict.skill.as_deref().is_some_and(concerns_it)
         }) {
             let subject = conflict.skill.as_ref().map(|skill| format!(" and {skill}")).unwrap_or_default();
             terminal.warning(format!(
                 "conflict between {}{subject}: {} ({})",
-                conflict.agents.join(", "),
+                if conflict.agents.is_empty() {
+                    "an agent's folder".to_owned()
+                } else {
+                    conflict.agents.join(", ")
+                },
                 conflict.message,
                 tilde(&conflict.path)
             ));
@@ -122,14 +129,22 @@ pub fn mount_lines(changes: &[Change]) -> Vec<String> {
         let count = |action| {
             changes.iter().filter(|change| change.action == action && change.agents == *agents).count()
         };
-        let parts = [(count(Action::Mount), "added"), (count(Action::Unmount), "removed")]
+        let kinds = [
+            (Action::Mount, "link", "added"),
+            (Action::Replace, "link", "changed"),
+            (Action::Unmount, "link", "removed"),
+            (Action::Register, "MCP server", "added"),
+            (Action::Unregister, "MCP server", "removed"),
+        ];
+        let parts = kinds
             .into_iter()
-            .filter(|(count, _)| *count > 0);
+            .map(|(action, noun, verb)| (count(action), noun, verb))
+            .filter(|(count, ..)| *count > 0);
         format!(
             "{}: {}",
             agents.join(", "),
             parts
-                .map(|(count, verb)| format!("{} {verb}", counted(count, "link")))
+                .map(|(count, noun, verb)| format!("{} {verb}", counted(count, noun)))
                 .collect::<Vec<_>>()
                 .join(", ")
         )

@@ -128,7 +128,7 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
     item.notes.iter().for_each(|note| terminal.note(note));
 }
 
-fn label(kind: RunnableKind) -> &'static str {
+pub fn label(kind: RunnableKind) -> &'static str {
     match kind {
         RunnableKind::Hook => "hook",
         RunnableKind::Server => "MCP server",

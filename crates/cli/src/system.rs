@@ -1,6 +1,6 @@
 //! What core leaves to its callers: the environment, and starting at login.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, LinuxLaunchMode, MacOSLaunchMode};
 use skillkeep_core::{Error, ErrorCode, Host, Result};
@@ -13,7 +13,23 @@ pub fn host() -> Result<Host> {
     let home = home.ok_or_else(|| {
         Error::new(ErrorCode::Config, "the home folder is unknown").with_help("set HOME to its full path")
     })?;
-    Ok(Host::new(home, std::env::vars_os()))
+    let host = Host::new(home, std::env::vars_os());
+    Ok(launcher().into_iter().fold(host, Host::with_program))
+}
+
+/// The command line if it is installed beside this program. The app understands `mcp` too.
+fn launcher() -> Option<PathBuf> {
+    // Inside an AppImage, this program's path lasts only while it runs.
+    if let Some(image) = std::env::var_os("APPIMAGE").filter(|_| {
+        std::env::var_os("APPDIR")
+            .is_some_and(|folder| std::env::current_exe().is_ok_and(|own| own.starts_with(folder)))
+    }) {
+        return Some(image.into());
+    }
+    let own = std::env::current_exe().ok()?;
+    Some(own.with_file_name(format!("skillkeep{}", std::env::consts::EXE_SUFFIX)))
+        .filter(|beside| beside.is_file())
+        .or(Some(own))
 }
 
 /// Whether the app starts, in the tray, when the user logs in.

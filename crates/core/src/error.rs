@@ -67,7 +67,7 @@ pub enum ErrorCode {
     /// A newer release wrote the file.
     #[serde(rename = "E009")]
     NewerFormat,
-    /// An editor or file manager could not be started.
+    /// An editor, file manager or MCP server could not be started.
     #[serde(rename = "E010")]
     Launch,
     /// A name or value given by the user cannot be used.

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 pub struct Host {
     home: PathBuf,
     variables: HashMap<OsString, OsString>,
+    pub(crate) program: Option<PathBuf>,
 }
 
 impl Host {
@@ -17,7 +18,12 @@ impl Host {
         // Windows ignores the case of variable names and spells PATH as `Path`.
         let canonical = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
         let variables = variables.into_iter().map(|(name, value)| (canonical(name), value)).collect();
-        Self { home: home.into(), variables }
+        Self { home: home.into(), variables, program: None }
+    }
+
+    /// Names the program that understands `mcp run`. Without it, agents look for `skillkeep` on their `PATH`.
+    pub fn with_program(self, program: impl Into<PathBuf>) -> Self {
+        Self { program: Some(program.into()), ..self }
     }
 
     /// The user's home folder.

@@ -70,6 +70,8 @@ pub(crate) struct Settings {
     pub(crate) former_folders: BTreeSet<PathBuf>,
     /// What Discover searches.
     pub(crate) sources: Vec<String>,
+    /// The program that agents start MCP servers with. Fixed, since the window and the command line are two.
+    pub(crate) launcher: Option<PathBuf>,
     /// By the library's real path.
     pub(crate) libraries: BTreeMap<PathBuf, LibrarySettings>,
     /// Keys of other releases, kept as they are.
@@ -96,6 +98,27 @@ pub(crate) struct LibrarySettings {
     pub(crate) handled_folders: BTreeSet<PathBuf>,
     /// Entries of agents' folders that the user does not want to be offered for import.
     pub(crate) dismissed: BTreeSet<PathBuf>,
+    /// For each bundle, the digests of the hooks and servers that the user has approved.
+    pub(crate) approved: BTreeMap<String, BTreeSet<String>>,
+    /// What we have put in agents' configuration files, by file.
+    pub(crate) registered: BTreeMap<PathBuf, Registered>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Registered {
+    pub(crate) agent: String,
+    /// By the name in the file: the server's id, and the entry as we wrote it.
+    pub(crate) entries: BTreeMap<String, (String, serde_json::Value)>,
+    pub(crate) made_file: bool,
+    pub(crate) made_section: bool,
+}
+
+impl LibrarySettings {
+    pub(crate) fn is_approved(&self, bundle: &str, digest: Option<&String>) -> bool {
+        digest
+            .is_none_or(|digest| self.approved.get(bundle).is_some_and(|approved| approved.contains(digest)))
+    }
 }
 
 /// By agent id.
@@ -111,6 +134,9 @@ pub(crate) struct Connection {
     /// The skills to which the user had already made links just like ours. Disconnecting leaves those.
     #[serde(default)]
     pub(crate) found: Vec<String>,
+    /// The folder of the agent's own configuration, fixed like `path`.
+    #[serde(default)]
+    pub(crate) home: Option<PathBuf>,
 }
 
 impl Settings {

@@ -24,6 +24,10 @@ pub(crate) fn digest(parts: &[&str]) -> String {
         .collect()
 }
 
+pub(crate) fn sha256(bytes: &[u8]) -> String {
+    hex(&Sha256::digest(bytes))
+}
+
 pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes
         .iter()

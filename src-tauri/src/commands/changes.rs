@@ -36,6 +36,11 @@ pub enum Request {
     Unlink { id: String },
     Import { ids: Vec<String> },
     Eject { agents: Vec<String> },
+    EnableFor { ids: Vec<String>, agent: String },
+    DisableFor { ids: Vec<String>, agent: String },
+    Approve { id: String, digest: String },
+    RevokeApproval { id: String },
+    SettleEdit { id: String, take: bool },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, specta::Type)]
@@ -88,6 +93,11 @@ fn carry_out(keep: &Skillkeep, request: Request, options: Options) -> Result<Out
         Request::Unlink { id } => keep.unlink(&id, options),
         Request::Import { ids } => keep.import(&ids, options),
         Request::Eject { agents } => keep.eject(&agents, options),
+        Request::EnableFor { ids, agent } => keep.enable_for(&ids, &agent, options),
+        Request::DisableFor { ids, agent } => keep.disable_for(&ids, &agent, None, options),
+        Request::Approve { id, digest } => keep.approve(&[id], &[digest], options),
+        Request::RevokeApproval { id } => keep.revoke_approval(&[id], options),
+        Request::SettleEdit { id, take } => keep.settle_edit(&id, take, options),
         Request::Remount => keep.mount(true, options),
         Request::Acknowledge { events } => keep.acknowledge(&events, options),
         Request::CleanUp { ids } => keep.clean_up(&ids, options),

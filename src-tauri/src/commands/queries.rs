@@ -1,6 +1,8 @@
 //! Commands that only look.
 
-use skillkeep_core::{ArchiveEntry, Detail, Document, Edge, Error, FileEntry, Operation, Presence};
+use skillkeep_core::{
+    ArchiveEntry, Automation, Detail, Document, Edge, Error, FileEntry, Grid, McpServers, Operation, Presence,
+};
 use tauri::{AppHandle, State};
 
 use super::with_library;
@@ -71,4 +73,28 @@ pub async fn read_archived_file(app: AppHandle, entry: String, file: String) -> 
 #[specta::specta]
 pub async fn history(app: AppHandle) -> Result<Vec<Operation>, Error> {
     with_library(app, move |keep| keep.history()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn grid(app: AppHandle) -> Result<Grid, Error> {
+    with_library(app, move |keep| keep.grid()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn automation(app: AppHandle, id: String) -> Result<Automation, Error> {
+    with_library(app, move |keep| keep.automation(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn mcp_servers(app: AppHandle) -> Result<McpServers, Error> {
+    with_library(app, move |keep| keep.mcp_servers()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn kept_edit_diff(app: AppHandle, id: String) -> Result<String, Error> {
+    with_library(app, move |keep| keep.kept_edit_diff(&id)).await
 }

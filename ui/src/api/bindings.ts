@@ -10,6 +10,10 @@ export const commands = {
 	refresh: () => __TAURI_INVOKE<void>("refresh"),
 	show: (id: string) => __TAURI_INVOKE<Detail>("show", { id }),
 	presence: (id: string) => __TAURI_INVOKE<Presence[]>("presence", { id }),
+	grid: () => __TAURI_INVOKE<Grid>("grid"),
+	automation: (id: string) => __TAURI_INVOKE<Automation>("automation", { id }),
+	mcpServers: () => __TAURI_INVOKE<McpServers>("mcp_servers"),
+	keptEditDiff: (id: string) => __TAURI_INVOKE<string>("kept_edit_diff", { id }),
 	readFile: (id: string, file: string) => __TAURI_INVOKE<Document>("read_file", { id, file }),
 	neighbourhood: (id: string) => __TAURI_INVOKE<Edge[]>("neighbourhood", { id }),
 	archive: () => __TAURI_INVOKE<ArchiveEntry[]>("archive"),
@@ -96,8 +100,12 @@ export type Action =
 "mount" | 
 /**  A link is taken out of an agent's folder. */
 "unmount" | 
-/**  A folder takes the place of another version of it, or of a link. */
-"replace";
+/**  A folder takes the place of another version of it or of a link, or a mount takes another form. */
+"replace" | 
+/**  An MCP server is written into an agent's configuration. */
+"register" | 
+/**  An MCP server is taken out of an agent's configuration. */
+"unregister";
 
 /**  A program that loads skills. */
 export type Agent = {
@@ -115,7 +123,7 @@ export type Agent = {
 	custom: boolean,
 	/**  Other agents' folders from which it also loads skills. */
 	also_reads: string[],
-	/**  False if it has been reported to ignore linked skills. */
+	/**  False if it has been reported to ignore linked skills, and so gets copies. */
 	follows_links: boolean,
 	/**  How many of this library's skills are in its folder. */
 	mounted: number,
@@ -150,10 +158,24 @@ export type ArchiveEntry = {
 	version: string | null,
 	/**  Whether another version took its place, in an update, repair or rollback. */
 	replaced: boolean,
+	/**  Whether it is one edited file that still waits to be merged. Pruning leaves those. */
+	unmerged: boolean,
 	/**  Where it is now. */
 	path: string,
 	/**  Its target, if a link was archived. */
 	linked_to: string | null,
+};
+
+/**  What one bundle runs by itself. */
+export type Automation = {
+	/**  The bundle's id. */
+	bundle: string,
+	/**  Whether all of it may be handed to agents. */
+	approved: boolean,
+	/**  Its hooks, servers and programs. */
+	runs: Runnable[],
+	/**  Changes whenever they do. */
+	digest: string,
 };
 
 /**  A child folder of `plugins/`. */
@@ -170,6 +192,8 @@ export type Bundle = {
 	icon: string | null,
 	/**  Whether it has no `.disabled` marker. */
 	enabled: boolean,
+	/**  The agents for which it has a `.disabled.<agent>` marker. */
+	off_for: string[],
 	/**  Its folder in the library. */
 	path: string,
 	/**  Where that folder really is, if it is a link. */
@@ -186,7 +210,7 @@ export type Change = {
 	action: Action,
 	/**  To what. */
 	path: string,
-	/**  A move's destination, or a mount's target. */
+	/**  A move's destination, a mount's target, or a server's id. */
 	to: string | null,
 	/**  For a mount: the agents whose folder it is in. */
 	agents: string[],
@@ -379,7 +403,7 @@ export type Errand =
 /**  Open the wizard for this event. */
 { kind: "event"; id: string } | { kind: "activity" } | 
 /**  Stage what was dropped on the window. */
-{ kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | 
+{ kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | { kind: "approve"; id: string } | { kind: "edit"; id: string } | 
 /**  Show this error. */
 { kind: "failure"; failure: Failure } | 
 /**  Flip this bundle's switch, which needs a word with the user. */
@@ -408,7 +432,7 @@ export type ErrorCode =
 "E008" | 
 /**  A newer release wrote the file. */
 "E009" | 
-/**  An editor or file manager could not be started. */
+/**  An editor, file manager or MCP server could not be started. */
 "E010" | 
 /**  A name or value given by the user cannot be used. */
 "E011" | 
@@ -508,6 +532,22 @@ export type Found = {
 	has_update: boolean,
 } & Offer;
 
+/**  Every skill and bundle against every agent that can see any. */
+export type Grid = {
+	/**  The ids of the agents, in the order of each row's cells. */
+	agents: string[],
+	/**  Each bundle, followed by its skills. */
+	rows: GridRow[],
+};
+
+/**  One skill or bundle in every agent. */
+export type GridRow = {
+	/**  Its id. */
+	id: string,
+	/**  One for each agent. */
+	cells: Presence[],
+};
+
 /**  Who depends on some skills. Each list holds ids in order, and no id is in two of them. */
 export type Impact = {
 	/**  Skills that cannot do without them, directly or through one another. */
@@ -546,6 +586,20 @@ export type Inventory = {
 	skills: Skill[],
 	/**  Faults, each of which harms only its own skill or bundle. */
 	problems: Problem[],
+};
+
+/**  An edited file that waits for the user to merge it. */
+export type KeptEdit = {
+	/**  Its entry in the archive. */
+	id: string,
+	/**  The library's file that it is an edit of, from the library's root. */
+	file: string,
+	/**  Where it is kept. */
+	path: string,
+	/**  Whose view or copy it was made in. */
+	reason: string,
+	/**  ISO 8601, in UTC. */
+	kept_at: string,
 };
 
 /**  A place to find plugins and skills. */
@@ -606,6 +660,51 @@ export type ManagedPlugin = {
 
 export type Manner = "preview" | "ask" | "consent";
 
+/**  One MCP server. */
+export type McpServer = {
+	/**  `BUNDLE/NAME` */
+	id: string,
+	/**  The id of its bundle. */
+	bundle: string,
+	/**  Its name in the bundle. */
+	name: string,
+	/**  Whether it is a program on this machine, rather than an address. */
+	local: boolean,
+	/**  Its command or address. */
+	detail: string,
+	/**  Whether its bundle is enabled. */
+	enabled: boolean,
+	/**  Whether the user has approved it. */
+	approved: boolean,
+	/**  For each connected agent. */
+	agents: Registration[],
+	/**  JSON to paste into the configuration of an agent that Skillkeep does not edit. */
+	entry: string | null,
+};
+
+/**  The library's MCP servers. */
+export type McpServers = {
+	/**  By bundle. */
+	servers: McpServer[],
+	/**  What is wrong with the servers and hooks that are skipped. */
+	problems: Problem[],
+};
+
+/**  What an agent's folder holds for a skill or bundle. */
+export type MountForm = 
+/**  A link to its folder in the library. */
+"link" | 
+/**  A link to a generated folder with a repaired `SKILL.md`. */
+"view" | 
+/**  A marked copy. */
+"copy" | 
+/**  A link to the whole bundle. */
+"plugin" | 
+/**  A link to a generated copy of the whole bundle. */
+"plugin_copy" | 
+/**  An entry of the user's that is the very same folder. */
+"original";
+
 /**  One declared dependency of a skill or bundle. */
 export type Need = {
 	/**  As it is written. */
@@ -633,7 +732,7 @@ export type NeedState =
 
 /**  Why an agent's folder is not as one skill's switch says. */
 export type Obstacle = {
-	/**  The skill's id. */
+	/**  The id of the skill, or of the bundle that is mounted whole. */
 	skill: string,
 	/**  The entry in the agent's folder, which was left as it is. */
 	path: string,
@@ -724,6 +823,10 @@ export type Overview = {
 	stages: string[],
 	/**  Skills in connected agents' folders that could be imported, and have not been dismissed. */
 	importable: string[],
+	/**  The ids of the bundles whose hooks or servers wait for approval. */
+	unapproved: string[],
+	/**  Edits from agents' folders that wait to be merged. */
+	edits: KeptEdit[],
 };
 
 /**  A dashboard tab. */
@@ -752,34 +855,46 @@ export type PartFailure = {
 
 export type Place = { kind: "plugins" } | { kind: "logs" } | { kind: "agent"; id: string };
 
-/**  Whether one agent has one skill. */
+/**  Whether one agent has one skill or bundle. */
 export type Presence = {
 	/**  The agent's id. */
 	agent: string,
 	/**  The agent's name. */
 	name: string,
-	/**  Whether it has the skill. */
+	/**  Whether it has it. */
 	state: PresenceState,
 	/**  The entry through which it does, or that is in the way. */
 	path: string | null,
-	/**  The cause of a conflict. */
+	/**  The cause of a conflict, or whose folder it is seen in. */
 	message: string | null,
+	/**  What that entry is. */
+	form: MountForm | null,
+	/**  What the agent calls it. */
+	loaded_as: string | null,
+	/**  Why the agent does not get the library's files as they are. */
+	repairs: string[],
+	/**  For a bundle: the parts that the agent cannot use, and whatever else the user should know. */
+	notes: string[],
+	/**  Whether it has a marker of its own for this agent. */
+	switched_off: boolean,
 };
 
-/**  Whether an agent has a skill. */
+/**  Whether an agent has a skill or bundle. */
 export type PresenceState = 
-/**  Through our link. */
+/**  Through our mount, as it is in the library. */
 "mounted" | 
 /**  The skill itself lives in the agent's folder. */
 "original" | 
-/**  The agent is not connected, but reads the folder of one that is. */
+/**  It is off for the agent, or the agent is not connected, but it reads a folder that has it. */
 "shared" | 
 /**  It should have it, and will once the mounts are next updated. */
 "pending" | 
 /**  Its folder is not as the switch says. */
 "conflict" | 
 /**  It does not have it, and should not. */
-"off";
+"off" | 
+/**  Through our mount, with repairs. */
+"repaired";
 
 /**  Something wrong with one file or folder. */
 export type Problem = {
@@ -813,6 +928,35 @@ export type Provenance = {
 	verification: Verdict,
 };
 
+/**  Whether one agent has one server. */
+export type Registration = {
+	/**  The agent's id. */
+	agent: string,
+	/**  The agent's name. */
+	name: string,
+	/**  Whether it has the server. */
+	state: RegistrationState,
+	/**  The name that it has there, or why it is not there. */
+	message: string | null,
+};
+
+/**  Whether an agent has a server. */
+export type RegistrationState = 
+/**  In its configuration file. */
+"registered" | 
+/**  It comes with the whole plugin. */
+"with_plugin" | 
+/**  It will be registered when the mounts are next updated. */
+"pending" | 
+/**  The user has to paste the entry. */
+"manual" | 
+/**  It waits for approval. */
+"unapproved" | 
+/**  Its bundle is disabled, for all or for this agent. */
+"off" | 
+/**  The agent cannot use it, or its configuration cannot be edited. */
+"unusable";
+
 /**  What a change did, or would do. */
 export type Report = {
 	/**  One line, in the past tense. */
@@ -839,7 +983,7 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "settle_edit"; id: string; take: boolean };
 
 /**  One thing that can run. */
 export type Runnable = {
@@ -894,6 +1038,8 @@ export type Skill = {
 	enabled: boolean,
 	/**  Whether it has a `.disabled` marker of its own. */
 	switched_off: boolean,
+	/**  The agents for which it has a `.disabled.<agent>` marker of its own. */
+	off_for: string[],
 	/**  Whether it can be given to agents. */
 	status: SkillStatus,
 	/**  Its folder in the library. */

@@ -1,39 +1,59 @@
 <script lang="ts">
-  import { commands, type PresenceState } from "../api";
+  import { explain, STATES } from "../agents/presence";
+  import Servers from "../agents/Servers.svelte";
+  import { commands } from "../api";
   import Empty from "../parts/Empty.svelte";
   import FailureNotice from "../parts/FailureNotice.svelte";
+  import Message from "../parts/Message.svelte";
+  import Switch from "../parts/Switch.svelte";
+  import { flipFor } from "../state/changes";
   import { library } from "../state/library.svelte";
   import { load } from "../state/loader.svelte";
   import { navigation } from "../state/navigation.svelte";
 
-  const STATES: Record<PresenceState, { label: string; tone: string }> = {
-    mounted: { label: "has it", tone: "accent" },
-    original: { label: "has the original", tone: "accent" },
-    shared: { label: "sees it in another agent's folder", tone: "accent" },
-    pending: { label: "not linked yet", tone: "warning" },
-    conflict: { label: "conflict", tone: "warning" },
-    off: { label: "does not have it", tone: "" },
-  };
-
   const { id }: { id: string } = $props();
+  const isBundle = $derived(!id.includes("/"));
   const presence = load(() => commands.presence(id));
+  const automation = load(async () => (isBundle ? commands.automation(id) : null));
 </script>
 
-<FailureNotice failure={presence.failure} />
-{#if presence.value?.length === 0}
-  <Empty title="No agent is connected">
-    <button class="button" onclick={() => (navigation.screen = "agents")}>Connect an agent</button>
-  </Empty>
-{:else if presence.value}
-  <ul class="card">
-    {#each presence.value as { agent, name, state, path } (agent)}
-      <li>
-        <div class="grow">
-          {name}
-          {#if path}<p class="small selectable">{library.tilde(path)}</p>{/if}
-        </div>
-        <span class="badge {STATES[state].tone}">{STATES[state].label}</span>
-      </li>
-    {/each}
-  </ul>
-{/if}
+<div class="stack">
+  <FailureNotice failure={presence.failure} />
+  {#if presence.value?.length === 0}
+    <Empty title="No agent is connected">
+      <button class="button" onclick={() => (navigation.screen = "agents")}>Connect an agent</button>
+    </Empty>
+  {:else if presence.value}
+    <ul class="card">
+      {#each presence.value as cell (cell.agent)}
+        <li>
+          <div class="grow">
+            {cell.name}
+            {#each explain(cell) as line, position (position)}<p class="small">
+                <Message text={line} />
+              </p>{/each}
+            {#if cell.path}<p class="small selectable">{library.tilde(cell.path)}</p>{/if}
+          </div>
+          <span class="badge {STATES[cell.state].tone}">{STATES[cell.state].label}</span>
+          {#if library.connected.some((agent) => agent.id === cell.agent)}
+            <Switch
+              on={!cell.switched_off}
+              muted={cell.state === "off"}
+              label="{id} for {cell.name}"
+              onflip={(on) => flipFor(id, cell.agent, on)}
+            />
+          {/if}
+        </li>
+      {/each}
+    </ul>
+  {/if}
+  {#if isBundle}<Servers bundle={id} />{/if}
+  {#if automation.value?.approved && automation.value.runs.length > 0}
+    <p class="small">
+      Its hooks and servers are approved.
+      <button class="link" onclick={() => (navigation.dialog = { kind: "approve", id })}>
+        Show or revoke…
+      </button>
+    </p>
+  {/if}
+</div>

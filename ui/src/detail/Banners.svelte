@@ -51,6 +51,13 @@
     <button class="button" onclick={() => flip([bundle.id], true)}>Enable bundle</button>
   </Notice>
 {/if}
+{#if library.overview?.unapproved.includes(bundle.id) && id === bundle.id}
+  <Notice text="Its hooks and MCP servers wait for your approval. No agent has them yet.">
+    <button class="button" onclick={() => (navigation.dialog = { kind: "approve", id: bundle.id })}>
+      Review…
+    </button>
+  </Notice>
+{/if}
 {#each library.updatable.filter((owner) => owner === id || owner === bundle.id) as owner (owner)}
   <Notice tone="info" text={`\`${owner}\` has an update.`}>
     <button class="button" onclick={() => reviewUpdates([owner])}>Review update…</button>

@@ -33,7 +33,7 @@
     { key: "files", label: "Files", icon: null },
     { key: "dependencies", label: "Dependencies", icon: null },
     { key: "source", label: "Source", icon: null },
-    ...(detail.skill ? [{ key: "agents", label: "Agents", icon: null }] : []),
+    { key: "agents", label: "Agents", icon: null },
   ]);
   const current = $derived(
     (tabs.find((tab) => tab.key === chosen) ?? pages.find((page) => page.is_default) ?? tabs[0])?.key ??
@@ -91,26 +91,3 @@
     {/if}
   </Tabs.Content>
 </Tabs.Root>
-
-<style>
-  :global {
-    .tabs [role="tablist"] {
-      display: flex;
-      flex-wrap: wrap;
-      gap: 0 18px;
-      margin-bottom: 16px;
-      border-bottom: 1px solid var(--line);
-    }
-    .tabs [role="tab"] {
-      display: flex;
-      align-items: center;
-      gap: 5px;
-      padding: 7px 0;
-      color: var(--text-soft);
-    }
-    .tabs [role="tab"][aria-selected="true"] {
-      box-shadow: 0 2px var(--accent);
-      color: var(--text);
-    }
-  }
-</style>

@@ -1,15 +1,17 @@
 <script lang="ts">
-  import type { Impact, Request } from "../api";
+  import type { Impact } from "../api";
   import ImpactList from "../parts/ImpactList.svelte";
   import { listed } from "../parts/words";
   import { submit } from "../state/changes";
+  import type { Breaking } from "../state/navigation.svelte";
   import Modal from "./Modal.svelte";
 
-  const {
-    request,
-    impact,
-  }: { request: Request & { kind: "disable" | "uninstall" | "rollback" }; impact: Impact } = $props();
-  const verb = $derived({ disable: "Disable", uninstall: "Uninstall", rollback: "Roll back" }[request.kind]);
+  const { request, impact }: { request: Breaking; impact: Impact } = $props();
+  const verb = $derived(
+    { disable: "Disable", disable_for: "Disable", uninstall: "Uninstall", rollback: "Roll back" }[
+      request.kind
+    ],
+  );
   const breaks = $derived(impact.required.length + impact.bundles.length > 0);
 </script>
 

@@ -1,4 +1,6 @@
 <script lang="ts">
+  import ApproveDialog from "../agents/ApproveDialog.svelte";
+  import EditDialog from "../agents/EditDialog.svelte";
   import AdoptDialog from "../install/AdoptDialog.svelte";
   import ImportDialog from "../install/ImportDialog.svelte";
   import InstallDialog from "../install/InstallDialog.svelte";
@@ -42,6 +44,8 @@
   {:else if dialog.kind === "select"}<SelectDialog request={dialog.request} offers={dialog.offers} />
   {:else if dialog.kind === "adopt"}<AdoptDialog id={dialog.id} />
   {:else if dialog.kind === "import"}<ImportDialog />
+  {:else if dialog.kind === "approve"}<ApproveDialog id={dialog.id} />
+  {:else if dialog.kind === "edit"}<EditDialog id={dialog.id} />
   {:else if dialog.kind === "disconnect"}<Disconnect agent={dialog.agent} />
   {:else if dialog.kind === "agent"}
     <AgentFolder agent={dialog.agent} />

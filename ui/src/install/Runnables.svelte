@@ -36,7 +36,9 @@
           {#if file === ".registry.json"}
             <span class="small">from the marketplace's entry</span>
           {:else}
-            <button class={["link", { small: detail }]} onclick={() => onopen(file)}>{file}</button>
+            <button type="button" class={["link", { small: detail }]} onclick={() => onopen(file)}>
+              {file}
+            </button>
           {/if}
         </div>
         {#if is_new}<span class="badge warning">new</span>{/if}
@@ -46,7 +48,7 @@
     {/each}
     {#if shown.length < runnables.length}
       <li>
-        <button class="link" onclick={() => (showsAll = true)}>
+        <button type="button" class="link" onclick={() => (showsAll = true)}>
           Show {runnables.length - shown.length} more scripts
         </button>
       </li>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { ChevronDown, ChevronRight, Link } from "../parts/icons";
   import Switch from "../parts/Switch.svelte";
+  import { listed } from "../parts/words";
   import { flip, openInEditor } from "../state/changes";
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";
@@ -70,6 +71,9 @@
       {#if item.linked_to}<Link size={12} aria-label="linked" />{/if}
       {#if !isEnabled}<span class="badge">{library.isOn(row.id) ? "bundle off" : "disabled"}</span>{/if}
       {#if row.kind === "skill" && row.skill.status === "starter"}<span class="badge">starter</span>{/if}
+      {#if isEnabled && item.off_for.length > 0}<span class="badge" title="Off for {listed(item.off_for)}">
+          off for {item.off_for.length}
+        </span>{/if}
       {#if library.updatable.includes(row.id)}<span class="badge accent">update</span>{/if}
       {#if attention}<span class="badge warning">{attention}</span>{/if}
     </div>

@@ -35,13 +35,16 @@ export function countSkills(skills: Skill[]): number {
   return skills.filter((skill) => skill.status !== "draft").length;
 }
 
-export function indexOf(inventory: Inventory, agents: Agent[]): Index {
+export function indexOf(inventory: Inventory, agents: Agent[], unapproved: string[] = []): Index {
   const skillsOf = new Map<string, Skill[]>(inventory.bundles.map((bundle) => [bundle.id, []]));
   const attention = new Map<string, string>();
   // Later reasons are more pressing, and replace earlier ones.
   for (const problem of inventory.problems) attention.set(problem.skill ?? problem.bundle, "problem");
   for (const item of [...inventory.bundles, ...inventory.skills]) {
     if (item.enabled && item.needs.some(isUnmet)) attention.set(item.id, "unmet need");
+  }
+  for (const { id, enabled } of inventory.bundles) {
+    if (enabled && unapproved.includes(id)) attention.set(id, "to approve");
   }
   for (const conflict of agents.flatMap((agent) => agent.conflicts))
     attention.set(conflict.skill, "conflict");

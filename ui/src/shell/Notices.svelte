@@ -40,6 +40,16 @@
       <button class="button" onclick={() => (navigation.dialog = { kind: "import" })}>Import…</button>
     </Notice>
   {/if}
+  {#each library.overview?.edits.slice(0, 1) ?? [] as { id } (id)}
+    <Notice
+      text="Your agents made {counted(
+        library.overview?.edits.length ?? 0,
+        'edit',
+      )} that could not be carried back to the library."
+    >
+      <button class="button" onclick={() => (navigation.dialog = { kind: "edit", id })}>Merge…</button>
+    </Notice>
+  {/each}
   {#if navigation.dialog === null}<Fetching />{/if}
 </div>
 

@@ -17,7 +17,10 @@ export async function send(request: Request, manner: Manner = "ask"): Promise<Re
   if (!("decision" in outcome)) return outcome;
   if (
     outcome.decision === "dependents" &&
-    (request.kind === "disable" || request.kind === "uninstall" || request.kind === "rollback")
+    (request.kind === "disable" ||
+      request.kind === "disable_for" ||
+      request.kind === "uninstall" ||
+      request.kind === "rollback")
   ) {
     navigation.dialog = { kind: "impact", request, impact: outcome.impact };
   } else if (outcome.decision === "description") {
@@ -51,6 +54,10 @@ export async function flip(ids: string[], on: boolean): Promise<void> {
   const report = await perform(on ? { kind: "enable", ids } : { kind: "disable", ids, reason: null });
   pending.isWritten = true;
   setTimeout(forget, report ? CONFIRMATION_MILLISECONDS : 0);
+}
+
+export function flipFor(id: string, agent: string, on: boolean): void {
+  void perform({ kind: on ? "enable_for" : "disable_for", ids: [id], agent });
 }
 
 /** Shows who is affected first, if anyone is. */

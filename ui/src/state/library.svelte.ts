@@ -13,7 +13,9 @@ class Library {
 
   readonly overview: Overview | null = $derived(this.view?.overview ?? null);
   readonly inventory: Inventory = $derived(this.overview?.inventory ?? NOTHING);
-  readonly index: Index = $derived(indexOf(this.inventory, this.overview?.agents ?? []));
+  readonly index: Index = $derived(
+    indexOf(this.inventory, this.overview?.agents ?? [], this.overview?.unapproved),
+  );
   readonly waiting: LibraryEvent[] = $derived(
     this.overview?.events.filter((event) => !event.acknowledged) ?? [],
   );

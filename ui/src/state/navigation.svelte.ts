@@ -4,9 +4,12 @@ import type { Filter } from "../library/rows";
 
 export type Screen = "library" | "discover" | "review" | "agents" | "activity" | "archive" | "settings";
 
+/** The changes that can leave another skill without what it requires. */
+export type Breaking = Request & { kind: "disable" | "disable_for" | "uninstall" | "rollback" };
+
 export type Dialog =
   | { kind: "palette" }
-  | { kind: "impact"; request: Request & { kind: "disable" | "uninstall" | "rollback" }; impact: Impact }
+  | { kind: "impact"; request: Breaking; impact: Impact }
   | { kind: "new_skill" }
   | { kind: "new_bundle" }
   | { kind: "skill_wizard"; id: string }
@@ -19,6 +22,8 @@ export type Dialog =
   | { kind: "select"; request: StageRequest & { source: string }; offers: Offer[] }
   | { kind: "adopt"; id: string }
   | { kind: "import" }
+  | { kind: "approve"; id: string }
+  | { kind: "edit"; id: string }
   | { kind: "disconnect"; agent: Agent }
   | { kind: "agent"; agent: Agent | null }
   | { kind: "delete"; entries: ArchiveEntry[] };

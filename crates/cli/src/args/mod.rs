@@ -88,18 +88,49 @@ pub enum Command {
         /// Also enable what they require, as --yes does
         #[arg(long)]
         with_dependencies: bool,
+        /// Only undo a `disable --agent`
+        #[arg(long, conflicts_with = "with_dependencies")]
+        agent: Option<String>,
     },
     /// Switch skills or bundles off
-    #[command(after_help = "Example:\n  skillkeep disable career --reason 'not job hunting'")]
+    #[command(
+        after_help = "Examples:\n  skillkeep disable career --reason 'not job hunting'\n  skillkeep disable pdf --agent codex"
+    )]
     Disable {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
         /// Keep this in the marker
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
+        /// For this agent alone
+        #[arg(long)]
+        agent: Option<String>,
     },
     #[command(flatten)]
     Installs(InstallCommand),
+    /// Let agents have a bundle's hooks and MCP servers, or list those that wait
+    #[command(after_help = "Examples:\n  skillkeep approve\n  skillkeep approve superpowers --dry-run")]
+    Approve {
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+        /// Take them away again
+        #[arg(long, requires = "ids")]
+        revoke: bool,
+    },
+    /// List the library's MCP servers, or start one
+    #[command(after_help = "Examples:\n  skillkeep mcp list\n  skillkeep mcp entry kit/search")]
+    Mcp {
+        #[command(subcommand)]
+        action: Option<McpAction>,
+    },
+    /// List or settle the edits from agents' folders that wait to be merged
+    #[command(
+        after_help = "Examples:\n  skillkeep edits\n  skillkeep edits show ID\n  skillkeep edits take ID"
+    )]
+    Edits {
+        #[command(subcommand)]
+        action: Option<EditsAction>,
+    },
     /// List agents, or change their folders
     #[command(
         after_help = "Examples:\n  skillkeep agents --all\n  skillkeep agents set my-agent ~/.my-agent/skills --name 'My Agent'"
@@ -235,7 +266,39 @@ pub enum Command {
 }
 
 #[derive(Debug, Subcommand)]
+pub enum McpAction {
+    /// List the servers, and which agents have each
+    List,
+    /// Start a local server on this program's input and output, as agents do
+    Run {
+        #[arg(value_name = "BUNDLE/SERVER")]
+        id: String,
+    },
+    /// Print the entry to paste into another agent's configuration
+    Entry {
+        #[arg(value_name = "BUNDLE/SERVER")]
+        id: String,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum EditsAction {
+    /// Show how an edit differs from the library's file
+    Show { id: String },
+    /// Put the edit in the library; the file that is there goes to the archive
+    Take { id: String },
+    /// Keep the library's file; the edit stays in the archive
+    Dismiss { id: String },
+}
+
+#[derive(Debug, Subcommand)]
 pub enum AgentsAction {
+    /// Show what each agent has of each skill
+    Grid {
+        /// Only these skills or bundles
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+    },
     /// Give an agent another folder, or add an agent
     Set {
         agent: String,

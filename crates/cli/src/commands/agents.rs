@@ -1,12 +1,12 @@
 //! `skillkeep agents` and `skillkeep connect`
 
 use serde_json::json;
-use skillkeep_core::{Agent, Result};
+use skillkeep_core::{Agent, Presence, PresenceState, Result};
 
 use super::Context;
 use crate::Exit;
 use crate::args::AgentsAction;
-use crate::terminal::{Cell, DIM, GREEN, PLAIN, cell, counted, tilde};
+use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, YELLOW, cell, counted, tilde};
 
 pub fn run(context: &Context, action: Option<AgentsAction>, all: bool) -> Result<Exit> {
     match action {
@@ -17,6 +17,7 @@ pub fn run(context: &Context, action: Option<AgentsAction>, all: bool) -> Result
         Some(AgentsAction::Reset { agent }) => {
             context.change(|keep, options| keep.set_agent(&agent, None, None, options))
         }
+        Some(AgentsAction::Grid { ids }) => grid(context, &ids),
         None => list(context, all),
     }
 }
@@ -57,6 +58,57 @@ fn list(context: &Context, all: bool) -> Result<Exit> {
         }
     });
     Ok(Exit::Done)
+}
+
+fn grid(context: &Context, ids: &[String]) -> Result<Exit> {
+    let (keep, terminal) = (context.open()?, context.terminal);
+    let named = ids.iter().map(|id| Ok(format!("{}/", keep.show(id)?.id))).collect::<Result<Vec<_>>>()?;
+    let mut grid = keep.grid()?;
+    grid.rows.retain(|row| named.is_empty() || named.iter().any(|id| format!("{}/", row.id).starts_with(id)));
+    terminal.either(&grid, || {
+        if grid.agents.is_empty() {
+            return terminal.note("no agent is connected");
+        }
+        let head = [""]
+            .into_iter()
+            .chain(grid.agents.iter().map(String::as_str))
+            .map(|agent| cell(BOLD, agent))
+            .collect();
+        let rows = grid.rows.iter().map(|row| {
+            let id = row
+                .id
+                .split_once('/')
+                .map_or_else(|| cell(BOLD, &row.id), |(_, name)| cell(PLAIN, format!("  {name}")));
+            [id].into_iter().chain(row.cells.iter().map(state)).collect()
+        });
+        terminal.table([head].into_iter().chain(rows));
+        if named.is_empty() {
+            return terminal.hint("`skillkeep agents grid ID` gives the reasons");
+        }
+        for (row, presence) in
+            grid.rows.iter().flat_map(|row| row.cells.iter().map(move |presence| (row, presence)))
+        {
+            reasons(presence)
+                .for_each(|reason| terminal.line(DIM, format!("{} in {}: {reason}", row.id, presence.agent)));
+        }
+    });
+    Ok(Exit::Done)
+}
+
+pub fn state(presence: &Presence) -> Cell {
+    match presence.state {
+        PresenceState::Mounted => cell(GREEN, "mounted"),
+        PresenceState::Repaired => cell(GREEN, "repaired"),
+        PresenceState::Original => cell(GREEN, "has the original"),
+        PresenceState::Shared => cell(YELLOW, "visible anyway"),
+        PresenceState::Pending => cell(YELLOW, "not mounted yet"),
+        PresenceState::Conflict => cell(YELLOW, "conflict"),
+        _ => cell(DIM, "off"),
+    }
+}
+
+pub fn reasons(presence: &Presence) -> impl Iterator<Item = &String> {
+    presence.message.iter().chain(&presence.repairs).chain(&presence.notes)
 }
 
 fn row(agent: &Agent) -> Vec<Cell> {

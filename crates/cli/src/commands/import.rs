@@ -15,6 +15,7 @@ pub fn run(context: &Context, keep: &Skillkeep, names: Vec<String>, all: bool) -
     if !all && !context.options.consent {
         let managed = keep.managed_plugins();
         terminal.either(&json!({ "skills": found, "managed": managed }), || show(terminal, &found, &managed));
+        keep.import_warnings().iter().for_each(|warning| terminal.warning(warning));
         if found.is_empty() {
             return Ok(Exit::Done);
         }

@@ -219,6 +219,9 @@ fn say_how_to_go_on(context: &Context, stage: &Stage, flag: &str) {
     context.terminal.hint(format!(
         "the library is as it was; go on with `skillkeep commit {id}{flag}`, or `skillkeep discard {id}`"
     ));
+    if stage.items.len() > 1 && !flag.is_empty() {
+        context.terminal.hint("`--skip NAME` commits the others without that one");
+    }
 }
 
 fn beside(stage: &Stage, more: Value) -> Value {

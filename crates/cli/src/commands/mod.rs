@@ -2,14 +2,17 @@
 
 mod activity;
 mod agents;
+mod approve;
 mod archive;
 mod config;
 mod discover;
+mod edits;
 mod hash;
 mod import;
 mod install;
 mod library;
 mod list;
+mod mcp;
 mod show;
 mod update;
 mod watch;
@@ -55,8 +58,14 @@ pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
             show::document(context, &context.open()?.read_file(&id, &file)?)
         }
         Command::Open { id, file, reveal } => library::open(context, &id, file.as_deref(), reveal),
-        Command::Enable { ids, with_dependencies } => library::enable(context, &ids, with_dependencies),
-        Command::Disable { ids, reason } => {
+        Command::Enable { ids, agent: Some(agent), .. } => {
+            context.change(|keep, options| keep.enable_for(&ids, &agent, options))
+        }
+        Command::Enable { ids, with_dependencies, .. } => library::enable(context, &ids, with_dependencies),
+        Command::Disable { ids, reason, agent: Some(agent) } => {
+            context.change(|keep, options| keep.disable_for(&ids, &agent, reason.as_deref(), options))
+        }
+        Command::Disable { ids, reason, .. } => {
             context.change(|keep, options| keep.disable(&ids, reason.as_deref(), options))
         }
         Command::Agents { action, all } => agents::run(context, action, all),
@@ -64,6 +73,12 @@ pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
         Command::Disconnect { agents } => context.change(|keep, options| keep.disconnect(&agents, options)),
         Command::Mount { clean } => context.change(|keep, options| keep.mount(clean, options)),
         Command::Installs(command) => install::run(context, command),
+        Command::Approve { ids, revoke: true } => {
+            context.change(|keep, options| keep.revoke_approval(&ids, options))
+        }
+        Command::Approve { ids, .. } => approve::run(context, &ids),
+        Command::Mcp { action } => mcp::run(context, action),
+        Command::Edits { action } => edits::run(context, action),
         Command::Watch => watch::run(context),
         Command::Scan => activity::scan(context),
         Command::Setup { id, bundle: true, .. } => {

@@ -1,9 +1,9 @@
 //! `skillkeep show` and `skillkeep impact`
 
 use serde_json::{Value, json};
-use skillkeep_core::{Detail, Document, FileEntry, Need, NeedState, Presence, PresenceState, Result, Skill};
+use skillkeep_core::{Detail, Document, FileEntry, Need, NeedState, Presence, Result, Skill};
 
-use super::{Context, list};
+use super::{Context, agents, list};
 use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, YELLOW, cell, local_time, tilde};
 use crate::{Exit, report, review};
 
@@ -90,7 +90,7 @@ fn facts(detail: &Detail, agents: &[Presence], skills: &[Skill]) -> Vec<(&'stati
         ));
     }
     facts.extend(detail.skill.iter().flat_map(|skill| &skill.needs).chain(&detail.bundle.needs).map(need));
-    facts.extend(agents.iter().map(|presence| ("agent", agent(presence))));
+    facts.extend(agents.iter().flat_map(agent));
     facts.extend(detail.pages.iter().map(|page| ("tab", cell(PLAIN, &page.label))));
     facts.extend(skills.iter().map(|skill| {
         ("skill", cell(PLAIN, format!("{} ({})", skill.id, list::state(skill, &detail.bundle).1)))
@@ -120,19 +120,11 @@ fn need(need: &Need) -> (&'static str, Cell) {
     }
 }
 
-fn agent(presence: &Presence) -> Cell {
-    let path = presence.path.as_deref().map(tilde).unwrap_or_default();
-    let (style, state) = match presence.state {
-        PresenceState::Mounted => (PLAIN, format!("mounted at {path}")),
-        PresenceState::Original => (PLAIN, format!("has it already, at {path}")),
-        PresenceState::Shared => (PLAIN, format!("not connected, but reads {path}")),
-        PresenceState::Pending => (YELLOW, "not mounted yet; run `skillkeep mount`".to_owned()),
-        PresenceState::Conflict => {
-            (YELLOW, format!("conflict: {} ({path})", presence.message.as_deref().unwrap_or_default()))
-        }
-        _ => (DIM, "off".to_owned()),
-    };
-    cell(style, format!("{}: {state}", presence.agent))
+fn agent(presence: &Presence) -> impl Iterator<Item = (&'static str, Cell)> {
+    let (style, state) = agents::state(presence);
+    let place = presence.path.as_deref().map(|path| format!(" at {}", tilde(path))).unwrap_or_default();
+    let reasons = agents::reasons(presence).map(|reason| ("", cell(DIM, format!("  {reason}"))));
+    [("agent", cell(style, format!("{}: {state}{place}", presence.agent)))].into_iter().chain(reasons)
 }
 
 pub fn document(context: &Context, document: &Document) -> Result<Exit> {

@@ -23,9 +23,9 @@ pub fn run(context: &Context) -> Result<Exit> {
             faults = update.overview.as_deref().map_or(faults, faults_in);
             let trouble = update.error.iter().map(|error| error.message.clone());
             let now: Vec<String> = trouble.chain(update.polling.iter().map(|reason| format!("{reason}; checking every 10 seconds"))).chain(faults.clone()).collect();
-            let has_news = is_first || now != warnings || !update.events.is_empty() || !update.changes.is_empty() || !update.notes.is_empty() || !update.importable.is_empty() || !update.updates.is_empty();
+            let has_news = is_first || now != warnings || !update.events.is_empty() || !update.changes.is_empty() || !update.notes.is_empty() || !update.importable.is_empty() || !update.updates.is_empty() || !update.unapproved.is_empty();
             if terminal.json && has_news {
-                terminal.object(&json!({ "events": update.events, "changes": update.changes, "notes": update.notes, "importable": update.importable, "updates": update.updates, "warnings": now, "error": update.error }));
+                terminal.object(&json!({ "events": update.events, "changes": update.changes, "notes": update.notes, "importable": update.importable, "updates": update.updates, "unapproved": update.unapproved, "warnings": now, "error": update.error }));
             } else if has_news {
                 if is_first {
                     terminal.note(format!("watching {}; Ctrl+C stops", tilde(keep.root())));
@@ -60,23 +60,27 @@ fn faults_in(overview: &Overview) -> Vec<String> {
 fn show(terminal: &Terminal, update: &Update) {
     let time = jiff::Zoned::now().strftime("%H:%M:%S").to_string();
     let mounts = report::mount_lines(&update.changes).into_iter().map(|line| (DIM, line));
-    let news = update
-        .events
-        .iter()
-        .map(|event| event.headline())
-        .chain(update.notes.clone())
-        .chain(
-            update
-                .importable
-                .iter()
-                .map(|path| format!("{} has appeared; `skillkeep import` takes it in", tilde(path))),
-        )
-        .chain(
-            update
-                .updates
-                .iter()
-                .map(|check| format!("{} has an update; `skillkeep update` shows it", check.id)),
-        )
-        .map(|line| (PLAIN, line));
+    let news =
+        update
+            .events
+            .iter()
+            .map(|event| event.headline())
+            .chain(update.notes.clone())
+            .chain(
+                update
+                    .importable
+                    .iter()
+                    .map(|path| format!("{} has appeared; `skillkeep import` takes it in", tilde(path))),
+            )
+            .chain(
+                update
+                    .updates
+                    .iter()
+                    .map(|check| format!("{} has an update; `skillkeep update` shows it", check.id)),
+            )
+            .chain(update.unapproved.iter().map(|id| {
+                format!("the hooks or servers of {id} have changed; `skillkeep approve` shows them")
+            }))
+            .map(|line| (PLAIN, line));
     mounts.chain(news).for_each(|(style, line)| terminal.line(style, format!("{time}  {line}")));
 }

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod install;
+mod loading;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -9,6 +9,11 @@ use crate::host::Host;
 use crate::mount::plan::Obstacle;
 use crate::settings::{Connections, Settings};
 
+pub(crate) const CLAUDE: &str = "claude-code";
+pub(crate) const CODEX: &str = "codex";
+pub(crate) const GEMINI: &str = "gemini-cli";
+pub(crate) const OPENCODE: &str = "opencode";
+
 const TABLE: &str = include_str!("table.tsv");
 
 /// A program that loads skills.
@@ -30,7 +35,7 @@ pub struct Agent {
     pub custom: bool,
     /// Other agents' folders from which it also loads skills.
     pub also_reads: Vec<PathBuf>,
-    /// False if it has been reported to ignore linked skills.
+    /// False if it has been reported to ignore linked skills, and so gets copies.
     pub follows_links: bool,
     /// How many of this library's skills are in its folder.
     pub mounted: u32,
@@ -38,6 +43,9 @@ pub struct Agent {
     pub conflicts: Vec<Obstacle>,
     /// Why its folder cannot be used at all.
     pub error: Option<String>,
+    /// The folder above its default one, where it keeps its configuration.
+    #[serde(skip)]
+    pub(crate) home: Option<PathBuf>,
 }
 
 /// Every agent in id order, with nothing filled in about mounts.
@@ -59,6 +67,7 @@ pub(crate) fn all(host: &Host, settings: &Settings, connections: &Connections) -
         if let Some(connection) = connections.get(&agent.id) {
             agent.connected = true;
             agent.path = Some(connection.path.clone());
+            agent.home = connection.home.clone().or(agent.home.take());
         }
     }
     agents.sort_by(|a, b| a.id.cmp(&b.id));
@@ -94,6 +103,7 @@ impl Agent {
             mounted: 0,
             conflicts: Vec::new(),
             error: None,
+            home: None,
         }
     }
 }
@@ -119,6 +129,7 @@ fn from_row(host: &Host, row: &str) -> Option<Agent> {
     };
     Some(Agent {
         path: place(folder),
+        home: place(folder).and_then(|folder| Some(folder.parent()?.to_owned())),
         detected: detected_by.split(';').filter_map(place).any(|path| path.exists()),
         also_reads: also_reads.split(';').filter_map(place).collect(),
         follows_links: follows_links == "yes",

@@ -23,11 +23,16 @@ pub(crate) const ARCHIVE_META: &str = ".archive-meta.json";
 pub(crate) const PROVENANCE: &str = ".registry.json";
 pub(crate) const TODO_NEW: &str = "TODO_NEWSKILL";
 pub(crate) const TODO_BROKEN: &str = "TODO_BROKEN_DEP";
+/// In a view or copy: what it was made from. It is the proof that a copy is ours.
+pub(crate) const MIRROR_MARKER: &str = ".skillkeep-mirror.json";
 pub(crate) const TEMPORARY_PREFIX: &str = ".skillkeep-tmp-";
+
+/// A mount or mirror on its way in or out. What a kill leaves of one holds nothing of the user's.
+pub(crate) const SPARE_PREFIX: &str = ".skillkeep-tmp-mount-";
 
 /// Whether a file is one of our markers, which are never the user's edits.
 pub(crate) fn is_marker(name: &str) -> bool {
-    [DISABLED, STARTER, ARCHIVE_META, PROVENANCE, TODO_NEW, TODO_BROKEN]
+    [DISABLED, STARTER, ARCHIVE_META, PROVENANCE, MIRROR_MARKER, TODO_NEW, TODO_BROKEN]
         .iter()
         .any(|marker| name.eq_ignore_ascii_case(marker))
         || name.starts_with(".disabled.")
@@ -52,6 +57,28 @@ pub(crate) fn is_tool_folder(name: &str) -> bool {
             | ".tox"
             | "__MACOSX"
     )
+}
+
+/// What tools leave behind, and make again when they need it.
+pub(crate) fn is_litter(name: &str) -> bool {
+    let is_known = matches!(
+        name,
+        "__pycache__"
+            | ".DS_Store"
+            | "Thumbs.db"
+            | "desktop.ini"
+            | ".pytest_cache"
+            | ".mypy_cache"
+            | ".ruff_cache"
+            | ".tox"
+            | "__MACOSX"
+    );
+    is_known || name.ends_with(".pyc") || name.starts_with("._") || name.starts_with(TEMPORARY_PREFIX)
+}
+
+/// The marker that switches something off for one agent.
+pub(crate) fn disabled_for(agent: &str) -> String {
+    format!("{DISABLED}.{agent}")
 }
 
 /// A library's root, with links resolved, and the places below it.
@@ -87,6 +114,10 @@ impl Layout {
 
     pub(crate) fn data_of(&self, bundle: &str) -> PathBuf {
         self.root.join(PLUGIN_DATA).join(bundle)
+    }
+
+    pub(crate) fn views(&self) -> PathBuf {
+        self.runtime().join("views")
     }
 
     pub(crate) fn stages(&self) -> PathBuf {

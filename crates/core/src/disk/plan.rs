@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::arrival::{self, Arrival};
-use super::layout::{INCOMING, Layout, PROVENANCE};
+use super::layout::{INCOMING, Layout, MIRROR_MARKER, PROVENANCE};
 use super::step::{Content, Step, changed_meanwhile, version_at};
-use super::{copy, reach, read, record, write};
+use super::{copy, reach, read, record, stand_in, write};
 use crate::error::{Error, Result};
 
 /// Steps that fit the disk. Building one writes nothing.
@@ -66,7 +66,11 @@ impl<'a> Plan<'a> {
             Foreseen::File(content) => Ok(content.bytes().to_vec()),
             Foreseen::AsOnDisk(now) => read::bytes(
                 &now,
-                if path.ends_with(PROVENANCE) { record::RECORD_LIMIT } else { read::FILE_LIMIT },
+                if path.ends_with(PROVENANCE) || path.ends_with(MIRROR_MARKER) {
+                    record::RECORD_LIMIT
+                } else {
+                    read::FILE_LIMIT
+                },
             )
             .map_err(|cause| Error::read(&now, &cause)),
             Foreseen::Nothing | Foreseen::Folder | Foreseen::Link(_) => Err(missing(path)),
@@ -190,7 +194,10 @@ impl<'a> Plan<'a> {
             }
             Step::LinkToFolder { target, .. } => {
                 self.require(&self.layout.absolute(target))?;
-                if self.link_target(path) != Some(self.layout.absolute(target)) {
+                let target = self.layout.absolute(target);
+                let is_mount = self.link_target(path).as_ref() == Some(&target)
+                    || matches!(self.foresee(path, self.steps.len()), Foreseen::AsOnDisk(now) if stand_in::is_mount_of(self.layout, &now, &target));
+                if !is_mount {
                     self.require_free(path)?;
                 }
             }

@@ -46,6 +46,9 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
                 || (is_folder_step && name == layout::DASHBOARD_PAGES)
         }
         None if is_folder_step => recorded == layout::PLUGIN_DATA,
+        None if is_file_step && name == layout::MIRROR_MARKER => {
+            layout.outposts.iter().any(|folder| Some(folder.as_path()) == path.ancestors().nth(2))
+        }
         None if is_file_step => is_legacy_file(&name),
         None => is_in_outpost && matches!(step, Step::CreateLink { .. } | Step::RemoveLink { .. }),
     }

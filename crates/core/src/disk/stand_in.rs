@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::copy::{self, is_real_folder};
-use super::layout::{TEMPORARY_PREFIX, file_name};
+use super::layout::{Layout, MIRROR_MARKER, TEMPORARY_PREFIX, file_name};
 use super::step::changed_meanwhile;
 use super::write::parent;
 use super::{read, write};
@@ -28,9 +28,17 @@ pub(super) fn folder_to_link(path: &Path, target: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Whether `path` leads to `target` or to a view, or is a marked copy. Edits in those have been collected.
+pub(super) fn is_mount_of(layout: &Layout, path: &Path, target: &Path) -> bool {
+    match read::link_target(path) {
+        Ok(found) => found == target || found.starts_with(layout.views()),
+        Err(_) => path.join(MIRROR_MARKER).is_file(),
+    }
+}
+
 /// The link may be missing, as it is while the skill is disabled.
-pub(super) fn link_to_folder(path: &Path, target: &Path) -> Result<()> {
-    if read::occupied(path) && !read::link_target(path).is_ok_and(|found| found == target) {
+pub(super) fn link_to_folder(layout: &Layout, path: &Path, target: &Path) -> Result<()> {
+    if read::occupied(path) && !is_mount_of(layout, path, target) {
         return Err(changed_meanwhile(path));
     }
     let spare = spare_for(path);

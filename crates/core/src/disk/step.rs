@@ -192,7 +192,9 @@ impl Step {
                     .ok_or_else(|| Error::state("this filesystem cannot swap two folders"))
             }
             Self::FolderToLink { target, .. } => stand_in::folder_to_link(path, &layout.absolute(target)),
-            Self::LinkToFolder { target, .. } => stand_in::link_to_folder(path, &layout.absolute(target)),
+            Self::LinkToFolder { target, .. } => {
+                stand_in::link_to_folder(layout, path, &layout.absolute(target))
+            }
         }
     }
 

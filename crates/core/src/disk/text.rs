@@ -43,6 +43,23 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
 }
 
 impl Decoded {
+    pub(crate) fn has_mark(&self) -> bool {
+        self.has_mark
+    }
+
+    pub(crate) fn is_utf8(&self) -> bool {
+        self.encoding == UTF_8
+    }
+
+    /// `text`, which has `\n` line ends, with this file's line ends and encoding.
+    pub(crate) fn encode_lines(&self, text: &str) -> Vec<u8> {
+        if self.has_windows_lines() { self.encode(&text.replace('\n', "\r\n")) } else { self.encode(text) }
+    }
+
+    pub(crate) fn has_windows_lines(&self) -> bool {
+        self.text.contains("\r\n") && self.text.matches("\r\n").count() == self.text.matches('\n').count()
+    }
+
     /// `text` in this file's encoding.
     pub(crate) fn encode(&self, text: &str) -> Vec<u8> {
         let marked = if self.has_mark { format!("\u{feff}{text}") } else { text.to_owned() };

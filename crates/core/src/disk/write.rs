@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::layout::TEMPORARY_PREFIX;
+use super::layout::{SPARE_PREFIX, TEMPORARY_PREFIX};
 use super::read;
 use crate::error::{Error, Result};
 
@@ -48,11 +48,17 @@ pub(crate) fn create_private_file(path: &Path, content: &[u8]) -> Result<()> {
 
 /// Makes or replaces a file in one step, keeping its permissions, and a link that leads to it.
 pub(crate) fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
+    replace_file_if(path, content, || Ok(()))
+}
+
+/// `check` runs after the slow part, just before the file is replaced.
+pub(crate) fn replace_file_if(path: &Path, content: &[u8], check: impl FnOnce() -> Result<()>) -> Result<()> {
     let path = &read::real_path(path).unwrap_or_else(|_| path.to_owned());
     let temporary = filled_temporary(path, content)?;
     if let Ok(existing) = fs::metadata(path) {
         attempt(path, || temporary.as_file().set_permissions(existing.permissions()))?;
     }
+    check()?;
     attempt(path, || temporary.persist(path).map(drop).map_err(|failure| failure.error))?;
     sync_folder(parent(path));
     Ok(())
@@ -196,6 +202,26 @@ pub(crate) fn create_link(path: &Path, target: &Path) -> Result<()> {
             std::os::windows::fs::symlink_dir(target, path)
         };
     })
+}
+
+/// Points a link elsewhere, with no moment at which the name is missing where the system allows.
+pub(crate) fn retarget_link(path: &Path, old: &Path, new: &Path) -> Result<()> {
+    if cfg!(windows) || !read::link_target(path).is_ok_and(|found| found == old) {
+        return remove_link(path, old).and_then(|()| create_link(path, new));
+    }
+    let spare = path.with_file_name(SPARE_PREFIX);
+    remove_file(&spare)?;
+    create_link(&spare, new)?;
+    attempt(path, || fs::rename(&spare, path)).inspect_err(|_| drop(remove_file(&spare)))
+}
+
+/// Makes or replaces a file that can be made again, so it is not synced. A link in its place is replaced too.
+pub(crate) fn put_derived(path: &Path, executable: bool, content: &mut dyn io::Read) -> Result<()> {
+    let spare = path.with_file_name(format!("{TEMPORARY_PREFIX}file"));
+    remove_file(&spare)?;
+    let mut file = open_new(&spare, executable)?;
+    attempt(path, || io::copy(content, &mut file).and_then(|_| fs::rename(&spare, path)))
+        .inspect_err(|_| drop(remove_file(&spare)))
 }
 
 /// Removes `path` only while it still is a link to `target`.

@@ -2,6 +2,7 @@
 
 use serde_yaml::{Mapping, Value};
 
+use super::reach::Reach;
 use super::yaml;
 
 /// Each field of a broken frontmatter costs a pass over it.
@@ -15,13 +16,22 @@ pub(crate) struct Frontmatter {
     pub(crate) version: Option<String>,
     /// What a strict reader would trip over, in words.
     pub(crate) flaws: Vec<String>,
+    /// Whether a strict reader gets this very name and description.
+    pub(crate) is_strict: bool,
+    /// Its `hooks` field, as JSON.
+    pub(crate) hooks: Option<String>,
+    /// How the text after it refers to files outside the skill.
+    pub(crate) reach: Reach,
 }
 
 /// Reads text with `\n` line ends, and returns the Markdown that follows the frontmatter too.
 pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
     let Some(block) = locate(text) else {
         let flaw = "there is no frontmatter, so agents have no name or description to go by";
-        return (Frontmatter { flaws: vec![flaw.to_owned()], ..Frontmatter::default() }, text);
+        return (
+            Frontmatter { flaws: vec![flaw.to_owned()], reach: Reach::of(text), ..Frontmatter::default() },
+            text,
+        );
     };
     let mut flaws: Vec<String> = block.flaws.iter().map(|flaw| (*flaw).to_owned()).collect();
     // The blank lines make the parser's line numbers those of the file.
@@ -49,7 +59,17 @@ pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
         flaws.push("there is no description, so agents cannot tell when to use this skill".to_owned());
     }
     let version = version(strict.as_ref(), block.yaml);
-    (Frontmatter { name, description, version, flaws }, block.body)
+    let is_exact =
+        |key: &str| strict.as_ref().and_then(|mapping| mapping.get(key)).is_some_and(Value::is_string);
+    let is_strict = flaws.is_empty() && is_exact("description") && (name.is_none() || is_exact("name"));
+    let hooks = block.yaml.contains("hooks").then(|| fields(text).remove("hooks")).flatten();
+    let hooks = hooks
+        .filter(|hooks| !hooks.is_null())
+        .map(|hooks| serde_json::to_string(&hooks).unwrap_or_else(|_| format!("{hooks:?}")));
+    (
+        Frontmatter { name, description, version, flaws, is_strict, hooks, reach: Reach::of(block.body) },
+        block.body,
+    )
 }
 
 /// Every field of the frontmatter. One that is not YAML even when mended is read on its own.

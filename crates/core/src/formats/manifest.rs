@@ -5,9 +5,12 @@ use serde_json::Value;
 use super::json::{items, parse, text};
 use crate::disk::read::stays_below;
 
+pub(crate) const CLAUDE_PLUGIN: &str = ".claude-plugin";
+pub(crate) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
+
 /// Where manifests are found, and the name of each format. Earlier ones win on metadata.
 pub(crate) const LOCATIONS: [(&str, &str); 6] = [
-    (".claude-plugin/plugin.json", "Claude Code"),
+    (CLAUDE_MANIFEST, "Claude Code"),
     ("plugin.json", "Copilot"),
     (".codex-plugin/plugin.json", "Codex"),
     (".cursor-plugin/plugin.json", "Cursor"),

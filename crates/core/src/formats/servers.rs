@@ -1,6 +1,6 @@
 //! MCP servers: Agent Plugins' `mcp.json` by the letter, and the looser files of the agents.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::Value;
 use url::{Host, Url};
@@ -186,7 +186,40 @@ fn text_map(entry: &Value, key: &str) -> Result<BTreeMap<String, String>, String
     map.map_err(|_| format!("`{key}` must map names to text"))
 }
 
+/// `text` with each `${...}` replaced, in one pass. What `value_of` does not know stays as it is.
+pub(crate) fn expand(text: &str, mut value_of: impl FnMut(&str) -> Option<String>) -> String {
+    let (mut expanded, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once("${") {
+        expanded.push_str(before);
+        let (value, next) = after
+            .split_once('}')
+            .and_then(|(name, next)| Some((value_of(name)?, next)))
+            .unwrap_or_else(|| ("${".to_owned(), after));
+        expanded.push_str(&value);
+        rest = next;
+    }
+    expanded + rest
+}
+
 impl Transport {
+    /// What is between `${` and `}` anywhere in it.
+    pub(crate) fn placeholders(&self) -> BTreeSet<String> {
+        let texts: Vec<&String> = match self {
+            Self::Local { command, arguments, variables, folder } => {
+                [command].into_iter().chain(arguments).chain(variables.values()).chain(folder).collect()
+            }
+            Self::Remote { url, headers, .. } => [url].into_iter().chain(headers.values()).collect(),
+        };
+        let mut found = BTreeSet::new();
+        for text in texts {
+            expand(text, |name| {
+                found.insert(name.to_owned());
+                Some(String::new())
+            });
+        }
+        found
+    }
+
     /// Everything that decides what it runs or reaches, on one line.
     pub(crate) fn describe(&self) -> String {
         match self {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::manifest::{AGENT_PLUGINS_1_0, AGENT_PLUGINS_SCHEMAS};
 
 const TEXT_FIELDS: [&str; 5] = ["version", "description", "homepage", "repository", "license"];
-const NAME_LIMIT: usize = 64;
+pub(crate) const NAME_LIMIT: usize = 64;
 pub(crate) const DESCRIPTION_LIMIT: usize = 1024;
 
 /// Why a manifest cannot be loaded. With `must_be_standard`, only Agent Plugins 1.0 will do.

@@ -98,6 +98,11 @@ pub(crate) fn plan(
                     error: Error::state(reason).with_help("install it by itself, under another name"),
                 });
             }
+            Ok(assessment) if assessment.is_overtaken(&stage.created_at) => {
+                let error =
+                    Error::refused(format!("`{}` has been updated since this was staged", assessment.id()));
+                return Err(error.with_help("nothing was changed; stage it again to see what differs now"));
+            }
             Ok(assessment) => assessments.push(assessment),
             Err(failure) if wanted.len() == 1 => return Err(failure),
             Err(error) => proposal.failures.push(Failure { name, error }),
@@ -159,6 +164,8 @@ pub(crate) fn plan(
         if !assessment.staged.is_skill && assessment.effect() != Effect::Unchanged {
             plugin_data::create(&mut proposal.plan, assessment.id(), assessment.components.data_folders())?;
         }
+        let reviewed = assessment.found.bundles.iter().flat_map(|bundle| assessment.found.digests(bundle));
+        proposal.approve(crate::library::model::split_id(assessment.id()).0, reviewed, true);
         proposal.ids.push(assessment.id().to_owned());
         done.push((assessment.effect(), assessment.id()));
     }
@@ -213,6 +220,7 @@ pub(super) fn receipt_for(staged: &Staged, qualifier: &str, now: jiff::Timestamp
         accepted_mismatch: staged.checks.iter().filter(|check| !check.holds()).cloned().collect(),
         definition: staged.definition.clone(),
         partly_chosen: false,
+        imported: false,
         left_out: Vec::new(),
         files: staged.files.clone(),
     }
@@ -228,6 +236,13 @@ fn update(
         return Ok(());
     };
     let old = &local.receipt;
+    if old.imported {
+        let note = format!(
+            "`{}` was imported, so an edit from before that may have been replaced; the old version is in the archive",
+            item.id()
+        );
+        proposal.notes.push(note);
+    }
     let mut receipt = Receipt {
         partly_chosen: old.partly_chosen,
         left_out: merge.left_out.clone(),

@@ -17,17 +17,6 @@ use crate::lifecycle::archive_index::ArchiveEntry;
 
 /// Made by tools and costly to make again, so an update takes them along.
 const ENVIRONMENTS: [&str; 4] = [".git", ".venv", "venv", "node_modules"];
-const LITTER: [&str; 9] = [
-    "__pycache__",
-    ".DS_Store",
-    "Thumbs.db",
-    "desktop.ini",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".tox",
-    "__MACOSX",
-];
 /// A file this young can change again without its timestamps moving.
 const UNSETTLED_NANOSECONDS: i128 = 2_000_000_000;
 
@@ -129,11 +118,8 @@ impl Local {
             let is_shipped = self.receipt.files.contains_key(&path) || has_below(&self.receipt.files, &path);
             let is_environment = ENVIRONMENTS.contains(&&*name)
                 || (kind.is_dir() && entry.path().join("pyvenv.cfg").is_file());
-            let is_litter = LITTER.contains(&&*name)
-                || name.ends_with(".pyc")
-                || name.starts_with("._")
-                || name.starts_with(layout::TEMPORARY_PREFIX);
-            if !is_shipped && (is_environment || is_litter) {
+
+            if !is_shipped && (is_environment || layout::is_litter(&name)) {
                 self.environments.extend(is_environment.then_some(path));
                 if kind.is_dir() {
                     walk.skip_current_dir();

@@ -3,12 +3,16 @@
 use std::path::PathBuf;
 
 use crate::agents::Agent;
+use crate::disk::layout::MIRROR_MARKER;
+use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
+use crate::disk::write;
 use crate::error::{Error, Result};
 use crate::lifecycle::Proposal;
 use crate::lifecycle::history::{Claim, ConnectionChange};
 use crate::mount::connect::is_same_folder;
-use crate::mount::plan;
+use crate::mount::mirror;
+use crate::mount::plan::{self, FolderPlan};
 use crate::settings::LibrarySettings;
 use crate::words::{counted, listed};
 
@@ -32,6 +36,18 @@ pub(crate) fn folders(settings: &LibrarySettings, named: &[&Agent]) -> Result<Ve
     Ok(kept)
 }
 
+/// Turns the links to views into marked copies, since the agent needs the repairs as much as before.
+pub(crate) fn copy_views(lock: &WriteLock, plan: &FolderPlan) -> Result<()> {
+    for (view, blueprint) in &plan.mirrors {
+        for mount in plan.mounts.iter().filter(|mount| !mount.is_copy) {
+            let Ok(below) = mount.target.strip_prefix(view) else { continue };
+            write::remove_link(&mount.path, &mount.target)?;
+            mirror::refresh(lock, &mount.path, &blueprint.copy_of(below))?;
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn plan(
     proposal: &mut Proposal,
     settings: &LibrarySettings,
@@ -40,17 +56,27 @@ pub(crate) fn plan(
 ) -> Result<()> {
     let (layout, mut copies) = (proposal.plan.layout, 0);
     for folder in folders {
-        let emptying = plan::for_emptying(layout, folder.clone(), Vec::new());
+        let sharing =
+            settings.connections.iter().filter(|(_, connection)| is_same_folder(&connection.path, folder));
+        let emptying =
+            plan::for_emptying(layout, folder.clone(), sharing.map(|(agent, _)| agent.clone()).collect());
         if let Some(reason) = emptying.error {
             return Err(Error::state(reason));
         }
         for link in emptying.unlink {
-            if link.target.is_dir() {
+            let skills =
+                proposal.inventory.item(&link.item).map_or(&[][..], |item| item.skills(proposal.inventory));
+            copies += skills.iter().filter(|skill| skill.enabled && !skill.is_draft()).count();
+            if link.is_copy {
+                // Without its marker the copy is the agent's own. Undo brings the marker back.
+                proposal.plan.remove_file(&link.path.join(MIRROR_MARKER))?;
+            } else if link.target.starts_with(layout.views()) {
+                // Only in a dry run: `copy_views` has not been.
+            } else if link.target.is_dir() {
                 proposal.plan.push(Step::LinkToFolder {
                     path: layout.relative(&link.path),
                     target: layout.relative(&link.target),
                 })?;
-                copies += 1;
             } else {
                 proposal.plan.remove_file(&link.path)?;
             }

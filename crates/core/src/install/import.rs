@@ -9,10 +9,12 @@ use super::stages::Staged;
 use super::strays::Importable;
 use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::PROVENANCE;
+use crate::disk::layout::SKILL_FILE;
 use crate::disk::step::Step;
 use crate::disk::write::parent;
 use crate::disk::{read, record};
 use crate::error::{Error, ErrorCode, Result};
+use crate::formats::frontmatter;
 use crate::host::Host;
 use crate::library::model::split_id;
 use crate::library::provenance::{Origin, Receipt};
@@ -46,7 +48,7 @@ pub(crate) fn choose(
 }
 
 pub(crate) fn folders_touched(skills: &[Importable]) -> impl Iterator<Item = PathBuf> {
-    skills.iter().flat_map(|skill| &skill.replaced).map(|path| parent(path).to_owned())
+    skills.iter().flat_map(|skill| &skill.paths).map(|path| parent(path).to_owned())
 }
 
 pub(crate) fn plan(proposal: &mut Proposal, host: &Host, skills: &[Importable]) -> Result<()> {
@@ -87,14 +89,21 @@ pub(crate) fn plan(proposal: &mut Proposal, host: &Host, skills: &[Importable]) 
                     target: layout.relative(&home),
                 })?;
             }
-            proposal.claims.push(Claim {
-                folder: parent(path).to_owned(),
-                skill: skill.id.clone(),
-                held: true,
-            });
         }
+        // Also where it stays, so that disabling it can say that the agent still has it.
+        let claim =
+            |path: &PathBuf| Claim { folder: parent(path).to_owned(), skill: skill.id.clone(), held: true };
+        proposal.claims.extend(skill.paths.iter().map(claim));
+        // The agent has been running them.
+        let content = crate::disk::text::read(&skill.original.join(SKILL_FILE)).unwrap_or_default();
+        proposal.approve(
+            bundle,
+            frontmatter::read(&content).0.hooks.map(|hooks| crate::stamp::digest(&[&hooks])),
+            true,
+        );
         proposal.ids.push(skill.id.clone());
     }
+    proposal.notes.extend(super::strays::unreadable_records(host));
     proposal.summary = if skills.is_empty() {
         "There is nothing to import".to_owned()
     } else {
@@ -134,5 +143,5 @@ fn receipt(host: &Host, skill: &Importable, now: jiff::Timestamp) -> Option<Rece
         files,
         ..Staged::default()
     };
-    Some(receipt_for(&staged, &skill.name, now))
+    Some(Receipt { imported: true, ..receipt_for(&staged, &skill.name, now) })
 }

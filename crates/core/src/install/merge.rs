@@ -6,12 +6,15 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::drift::{Local, has_below, is_within};
+use super::hash::Listing;
 use super::hash::{FileHash, FileKind};
 use super::pristine;
 use super::stages::Staged;
 use crate::disk::arrival::Edit;
+use crate::disk::layout::SKILL_FILE;
 use crate::disk::layout::{ARCHIVE_META, Layout, PROVENANCE};
 use crate::disk::{read, text};
+use crate::library::model::last_part;
 
 /// One file that an update touches, or in which it keeps the user's work.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -62,7 +65,7 @@ impl Merge {
             left_out: if staged.is_repair { &drift.uninstalled } else { &local.missing_skills }.clone(),
             ..Self::default()
         };
-        merge.left_out.retain(|skill| has_below(&staged.files, skill));
+        merge.left_out = merge.left_out.iter().filter_map(|skill| place_in(staged, base, skill)).collect();
         merge.edits.extend(merge.left_out.iter().map(|skill| Edit::Remove(skill.into())));
         let originals = pristine::contents(layout, base, &drift.changed.iter().collect::<Vec<_>>());
         let converted: BTreeSet<&String> = drift.line_endings.iter().collect();
@@ -71,7 +74,9 @@ impl Merge {
         for path in
             paths.into_iter().filter(|path| !merge.left_out.iter().any(|skill| is_within(path, skill)))
         {
-            let (then, theirs) = (base.get(path), staged.files.get(path));
+            let theirs = staged.files.get(path);
+            // An import cannot tell a file that the user added from one that the source has dropped.
+            let then = base.get(path).filter(|_| theirs.is_some() || !local.receipt.imported);
             let ours = if converted.contains(path) { then } else { local.files.get(path) };
             let kind = match (ours, theirs) {
                 _ if same(ours, theirs) => continue,
@@ -145,6 +150,18 @@ impl Merge {
             _ => None,
         })
     }
+}
+
+/// Where the staged version has an installed skill, which its source may have moved to another category.
+fn place_in(staged: &Staged, base: &Listing, skill: &str) -> Option<String> {
+    if has_below(&staged.files, skill) {
+        return Some(skill.to_owned());
+    }
+    let folders = staged.files.keys().filter_map(|file| file.strip_suffix(SKILL_FILE)?.strip_suffix('/'));
+    folders
+        .filter(|folder| !has_below(base, folder))
+        .find(|folder| last_part(folder) == last_part(skill))
+        .map(str::to_owned)
 }
 
 fn same(one: Option<&FileHash>, other: Option<&FileHash>) -> bool {

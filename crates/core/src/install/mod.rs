@@ -18,7 +18,7 @@ pub(crate) mod pristine;
 pub(crate) mod progress;
 pub(crate) mod review;
 pub(crate) mod runnable;
-mod secret;
+pub(crate) mod secret;
 pub(crate) mod source;
 pub(crate) mod stages;
 pub(crate) mod strays;

@@ -166,6 +166,15 @@ impl<'a> Assessment<'a> {
         }
     }
 
+    /// Whether another version has been put in place since the stage was made and reviewed.
+    pub(super) fn is_overtaken(&self, staged_at: &str) -> bool {
+        self.effect() == Effect::Update
+            && self.installed.iter().any(|(_, local, _)| {
+                let updated_at = local.receipt.provenance.updated_at.as_str();
+                updated_at > staged_at && updated_at <= crate::stamp::iso(jiff::Timestamp::now()).as_str()
+            })
+    }
+
     pub(super) fn effect(&self) -> Effect {
         match (&self.placement, &self.installed) {
             (Placement::Taken { .. }, _) => Effect::NameTaken,

@@ -157,11 +157,14 @@ fn sightings(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agen
             .filter(|entry| entry.exact)
             .map(|entry| folder.join(entry.name));
         let is_known = |real: &PathBuf| {
-            real.starts_with(&plugins) || plugins.starts_with(real) || linked.contains(real.as_path())
+            real.starts_with(&plugins)
+                || real.starts_with(layout.views())
+                || plugins.starts_with(real)
+                || linked.contains(real.as_path())
         };
         let strays: Vec<(PathBuf, PathBuf)> = entries
             .filter_map(|path| Some((read::real_path(&path).ok().filter(|real| !is_known(real))?, path)))
-            .filter(|(_, path)| is_stray(path))
+            .filter(|(_, path)| is_stray(path) && mount::survey::our_copy(layout, path).is_none())
             .collect();
         let tracked = if strays.is_empty() { BTreeSet::new() } else { tracked_in(host, folder) };
         let bundle = if *folder == shared { SHARED_BUNDLE } else { agent };
@@ -255,19 +258,35 @@ fn read_json(path: &Path) -> Option<serde_json::Value> {
     json::parse(&text::read(path).ok()?, &mut Vec::new())
 }
 
-fn skills_lock(host: &Host) -> BTreeMap<String, LockedSkill> {
+fn lock_files(host: &Host) -> impl Iterator<Item = PathBuf> {
     let in_state = host.folder_variable("XDG_STATE_HOME").map(|state| state.join("skills/.skill-lock.json"));
-    let files = [host.expand("~/.agents/.skill-lock.json")].into_iter().chain(in_state);
-    files
+    [host.expand("~/.agents/.skill-lock.json")].into_iter().chain(in_state)
+}
+
+fn plugins_file(host: &Host) -> PathBuf {
+    host.folder_variable("CLAUDE_CONFIG_DIR")
+        .unwrap_or_else(|| host.expand("~/.claude"))
+        .join("plugins/installed_plugins.json")
+}
+
+/// A line for each record of another installer that is there and cannot be understood.
+pub(crate) fn unreadable_records(host: &Host) -> Vec<String> {
+    let locks = lock_files(host).map(|file| (file, "the skills in it have no source and get no updates"));
+    let all = locks.chain([(plugins_file(host), "the plugins that Claude Code manages are not listed")]);
+    all.filter(|(file, _)| read::occupied(file) && read_json(file).is_none())
+        .map(|(file, effect)| format!("`{}` cannot be read as JSON, so {effect}", file.display()))
+        .collect()
+}
+
+fn skills_lock(host: &Host) -> BTreeMap<String, LockedSkill> {
+    lock_files(host)
         .filter_map(|file| read_json(&file))
         .flat_map(|lock| other_installers::read_skills_lock(&lock))
         .collect()
 }
 
 pub(crate) fn managed_plugins(host: &Host) -> Vec<ManagedPlugin> {
-    let folder = host.folder_variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| host.expand("~/.claude"));
-    let installed = read_json(&folder.join("plugins/installed_plugins.json"))
-        .map(|json| other_installers::read_claude_plugins(&json));
+    let installed = read_json(&plugins_file(host)).map(|json| other_installers::read_claude_plugins(&json));
     let describe = |plugin: other_installers::ClaudePlugin| {
         let (name, marketplace) = plugin
             .id

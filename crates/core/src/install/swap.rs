@@ -39,6 +39,7 @@ pub(super) fn replace(
         reason: Some(reason.to_owned()),
         version: detail::version_of(proposal.inventory, item),
         replaced: true,
+        unmerged: false,
     };
     let kept = archive::new_holder(plan, &details)?.join(file_name(path));
     if !at_once {
@@ -148,6 +149,15 @@ fn carry_switches(proposal: &mut Proposal, local: &Local, archived: &Path) -> Re
             let content = proposal.plan.content(&local.root.join(marker))?;
             proposal.plan.create_file(&then, content)?;
         }
+    }
+    for skill in local.drift.uninstalled.iter().filter(|skill| archived.join(skill).is_dir()) {
+        let switch = archived.join(skill).join(DISABLED);
+        if !proposal.plan.exists(&switch) {
+            proposal.plan.create_file(&switch, "")?;
+        }
+        proposal
+            .notes
+            .push(format!("that version has `{skill}`, which you uninstalled; it is back, but disabled"));
     }
     Ok(())
 }

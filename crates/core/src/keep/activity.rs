@@ -11,7 +11,6 @@ use crate::library::model::Inventory;
 use crate::lifecycle::events::{self, Event};
 use crate::lifecycle::history::Record;
 use crate::lifecycle::{Proposal, archive, cycle, setup, todos};
-use crate::mount;
 use crate::words::counted;
 
 impl Skillkeep {
@@ -26,10 +25,11 @@ impl Skillkeep {
                 report.add_mounts(&self.update_mounts(lock, &inventory)?);
                 self.record_events(lock, &inventory, now, &mut report)?;
             } else {
-                report.add_mounts(&mount::plan_all(&self.layout, &inventory, &self.library_settings()?));
+                report.add_mounts(&self.plan_mounts(&inventory)?);
                 report.events = cycle::preview(&self.layout, &inventory, now)?;
             }
             report.note_unreadable(&inventory);
+            report.note_unapproved(&inventory, &self.library_settings()?);
             let waiting = report.events.iter().filter(|event| !event.acknowledged).count();
             report.summary = format!("Found {}", counted(waiting, "new event"));
             Ok(report.into())
@@ -153,7 +153,7 @@ impl Skillkeep {
             }
             report.summary = format!("Cleaned up after {}", counted(report.ids.len(), "removed skill"));
             let Some(lock) = lock else {
-                report.add_mounts(&mount::plan_all(&self.layout, &inventory, &self.library_settings()?));
+                report.add_mounts(&self.plan_mounts(&inventory)?);
                 return Ok(report.into());
             };
             events::update(&lock, |events| {

@@ -9,7 +9,7 @@ use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
 use crate::lifecycle::history::{self, FolderChange, Record};
 use crate::lifecycle::names::Name;
-use crate::mount::{connect, plan};
+use crate::mount::{connect, survey};
 use crate::settings::{AgentChoice, Connections, Settings};
 
 impl Skillkeep {
@@ -113,7 +113,7 @@ impl Skillkeep {
             )
             .with_help("start it with `~` or at the root of the disk"));
         }
-        plan::check_folder(&self.layout, &path).map_err(|reason| {
+        survey::check_folder(&self.layout, &path).map_err(|reason| {
             Error::new(ErrorCode::InvalidInput, reason).with_help("choose another folder")
         })?;
         let name = name.map(str::to_owned).or_else(|| settings.agents.get(id)?.name.clone());

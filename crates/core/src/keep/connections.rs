@@ -9,8 +9,9 @@ use crate::agents::{self, Agent};
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
 use crate::lifecycle::history::{self, ConnectionChange, Record};
-use crate::mount::{self, connect, plan};
-use crate::settings::{Connections, LibrarySettings, Settings};
+use crate::mount::apply::apply;
+use crate::mount::{Mounts, Scene, connect, plan, servers};
+use crate::settings::{Connections, Settings};
 use crate::words::{counted, listed};
 
 impl Skillkeep {
@@ -37,34 +38,34 @@ impl Skillkeep {
     pub fn mount(&self, clean: bool, options: Options) -> Result<Outcome> {
         let run = || {
             let lock = self.lock_unless_dry(options)?;
-            let (inventory, settings) = (self.scan()?, Settings::load(&self.host)?);
-            let connections = settings.of_library(self.root()).connections;
             let mut report = Report { dry_run: options.dry_run, ..Report::default() };
-            let mut swept = BTreeSet::new();
-            for agent in agents::all(&self.host, &settings, &connections).into_iter().filter(|_| clean) {
-                let Some(folder) =
-                    agent.path.filter(|folder| swept.insert(crate::disk::read::real_path_so_far(folder)))
+            report.notes =
+                lock.as_ref().map(|lock| self.collect_edits(lock)).transpose()?.unwrap_or_default();
+            let inventory = self.scan()?;
+            let scene = Scene { is_afresh: clean, ..self.scene(&inventory)? };
+            let (connections, mut swept) = (&scene.settings.connections, BTreeSet::new());
+            let mut known: Vec<&Agent> = scene.agents.iter().filter(|_| clean).collect();
+            known.sort_by_key(|agent| agent.id != agents::CLAUDE);
+            for agent in known {
+                let Some(folder) = agent
+                    .path
+                    .clone()
+                    .filter(|folder| swept.insert(crate::disk::read::real_path_so_far(folder)))
                 else {
                     continue;
                 };
-                let mut emptying = plan::FolderPlan {
-                    error: None,
-                    ..plan::for_emptying(&self.layout, folder, vec![agent.id])
-                };
-                lock.iter().for_each(|lock| mount::apply(lock, &mut emptying));
-                report.add_mounts(&[emptying]);
+                let mut emptying = plan::for_emptying(&self.layout, folder, vec![agent.id.clone()]);
+                lock.iter().for_each(|lock| apply(lock, &mut emptying));
+                report.add_folders(&[plan::FolderPlan { error: None, ..emptying }]);
             }
-            let mut plans = mount::plan_all(&self.layout, &inventory, &settings.of_library(self.root()));
-            for plan in &mut plans {
-                match &lock {
-                    Some(lock) => mount::apply(lock, plan),
-                    None if clean => *plan = plan::from_scratch(&self.layout, &inventory, plan),
-                    None => {}
-                }
-            }
-            report.add_mounts(&plans);
+            let mounts = lock
+                .as_ref()
+                .map_or_else(|| Ok(scene.plan()), |lock| self.update_mounts(lock, &inventory))?;
+            report.add_mounts(&mounts);
             report.note_unreadable(&inventory);
-            report.summary = match plans
+            report.note_unapproved(&inventory, &scene.settings);
+            report.summary = match mounts
+                .folders
                 .iter()
                 .filter(|plan| !plan.agents.is_empty())
                 .map(|plan| plan.holdings.len())
@@ -147,30 +148,34 @@ impl Skillkeep {
         after: &Connections,
         record: Option<Record>,
     ) -> Result<Report> {
-        let inventory = self.scan()?;
         let mut report = Report { dry_run: lock.is_none(), ..Report::default() };
+        report.notes = lock.map(|lock| self.collect_edits(lock)).transpose()?.unwrap_or_default();
         report.summary = record.as_ref().map(|record| record.summary.clone()).unwrap_or_default();
-        let mut leaving = connect::plan_leaving(&self.layout, before, after);
-        let imported = self.library_settings()?.imported;
-        for plan in &mut leaving {
-            let own = mount::imported_in(&imported, &plan.folder);
-            plan.unlink.retain(|link| !own.contains(&link.skill));
+        let inventory = self.scan()?;
+        let scene_for = |connections: &Connections| {
+            self.scene_with(&inventory, |settings| settings.connections.clone_from(connections))
+        };
+        let (mut leaving, coming) = (connect::plan_leaving(&scene_for(before)?, after), scene_for(after)?);
+        if after.keys().any(|agent| !before.contains_key(agent)) {
+            report.note_unapproved(&inventory, &coming.settings);
         }
         let Some(lock) = lock else {
-            report.add_mounts(&leaving);
-            report.add_mounts(&mount::plan_all(
-                &self.layout,
-                &inventory,
-                &LibrarySettings { connections: after.clone(), ..self.library_settings()? },
-            ));
+            report.add_folders(&leaving);
+            report.add_mounts(&coming.plan());
             return Ok(report);
         };
-        leaving.iter_mut().for_each(|plan| mount::apply(lock, plan));
-        report.add_mounts(&leaving);
+        leaving.iter_mut().for_each(|plan| apply(lock, plan));
+        report.add_folders(&leaving);
         if let Some(stuck) = report.conflicts.first() {
             return Err(Error::new(ErrorCode::Write, &stuck.message)
                 .with_help("the agent stays connected until all our links can be removed"));
         }
+        // The servers go too before the connection is forgotten, and before the folders that held their file.
+        let departing = coming.plan().configs.into_iter().filter(|config| !after.contains_key(&config.agent));
+        let mut departing = Mounts { configs: departing.collect(), ..Mounts::default() };
+        departing.configs.iter_mut().for_each(|config| servers::apply(lock, &coming, config));
+        departing.configs.retain(|config| config.error.is_none());
+        report.add_mounts(&departing);
         connect::remove_created(before, after)?;
 
         let agents: BTreeSet<&String> =
@@ -198,7 +203,10 @@ impl Skillkeep {
 fn caveat(agent: &Agent, connections: &Connections) -> Option<String> {
     if connections.contains_key(&agent.id) {
         return (!agent.follows_links).then(|| {
-            format!("{} has been reported to ignore linked skills, so check that it lists them", agent.name)
+            format!(
+                "{} has been reported to ignore linked skills, so it gets copies, which follow the library",
+                agent.name
+            )
         });
     }
     let reads = |folder: &Path| {

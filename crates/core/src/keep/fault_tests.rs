@@ -66,6 +66,7 @@ fn check_after(prepare: impl Fn(&Home, &Skillkeep), operation: impl Fn(&Skillkee
             (0..).find(|call| !fault::with(Fault::From(*call), || keep.lock().map(drop)).1);
             let expected = if result.is_ok() { &after } else { &before };
             assert_eq!(state(&home), *expected, "{:?} gave {result:?}", fault_at(call));
+            keep.mount(false, CONSENT).unwrap();
             assert_eq!(home.tree(".claude/skills/own"), own);
             assert!(
                 !home.names(".claude/skills").iter().any(|name| name.starts_with('.')),
@@ -153,4 +154,41 @@ fn importing_and_ejecting() {
     check(|keep| keep.import(&["own"], CONSENT));
     check_after(imported, |keep| keep.undo(None, CONSENT));
     check_after(imported, |keep| keep.eject(&["claude-code"], CONSENT));
+}
+
+#[test]
+fn views_copies_and_servers_lose_no_edit_and_invent_none() {
+    for fault_at in [Fault::Once, Fault::From] {
+        for call in 0.. {
+            let (home, keep) = library();
+            home.plugin_at("@kit", "1", &[])
+                .file("@kit/.mcp.json", r#"{"db": {"command": "x"}}"#)
+                .file(".codex/config.toml", "a = 1\n");
+            home.file("@kit/skills/a/notes.md", "old");
+            keep.connect(&["cursor", "codex"], CONSENT).unwrap();
+            home.file(".cursor/skills/a/notes.md", "first")
+                .file(".claude/skills/kit/skills/a/notes.md", "second");
+            let (_, was_reached) = fault::with(fault_at(call), || keep.approve(&["kit"], &[], CONSENT));
+            keep.revoke_approval(&["kit"], CONSENT).unwrap();
+
+            let kept: Vec<_> = keep
+                .kept_edits()
+                .unwrap()
+                .iter()
+                .map(|edit| std::fs::read_to_string(&edit.path).unwrap())
+                .collect();
+            let all = std::collections::BTreeSet::from_iter(
+                kept.into_iter().chain([home.read("@kit/skills/a/notes.md")]),
+            );
+            assert_eq!(Vec::from_iter(all), ["first", "second"], "{:?}", fault_at(call));
+            assert_eq!(home.names("@kit/.claude-plugin"), ["plugin.json"]);
+            assert_eq!(
+                (home.read(".codex/config.toml").as_str(), home.has(".claude/skills/kit/.mcp.json")),
+                ("a = 1\n", false)
+            );
+            if !was_reached {
+                break;
+            }
+        }
+    }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::disk::arrival::Arrival;
-use crate::disk::layout::{DISABLED, Layout, SKILL_FILE, STARTER, id_at};
+use crate::disk::layout::{DISABLED, Layout, SKILL_FILE, STARTER, disabled_for, file_name, id_at};
 use crate::disk::step::Step;
 use crate::disk::write::parent;
 use crate::library::markers::Markers;
-use crate::library::model::{Inventory, Skill, split_id};
+use crate::library::model::{Bundle, Inventory, Skill, split_id};
+use crate::library::{files, scan};
 
 /// Only what mounting looks at is foreseen: ids, paths, status and switches.
 pub(super) fn after(
@@ -23,15 +24,14 @@ pub(super) fn after(
         .iter()
         .map(|skill| &skill.markers)
         .chain(before.bundles.iter().map(|bundle| &bundle.markers));
-    let mut switches: BTreeSet<PathBuf> =
-        markers.flat_map(|markers| markers.all(DISABLED)).map(Path::to_owned).collect();
+    let mut switches: BTreeSet<PathBuf> = markers.flat_map(Markers::paths).map(Path::to_owned).collect();
+    // Read now, while they are where their paths say.
+    before.bundles.iter().for_each(|bundle| _ = bundle.parts());
     let mut starters = BTreeSet::new();
     for (place, arrival) in arrivals {
-        for (below, is_enabled) in &arrival.skills {
-            let path: PathBuf = place.join(below).components().collect();
-            switches.extend((!is_enabled).then(|| path.join(DISABLED)));
-            after.skills.push(Skill::at(&path));
-        }
+        add_folder(&mut after, &arrival.from, place);
+        let off = arrival.skills.iter().filter(|(_, is_enabled)| !is_enabled);
+        switches.extend(off.map(|(below, _)| place.join(below).join(DISABLED).components().collect()));
     }
     for step in steps {
         let path = layout.absolute(step.paths().0);
@@ -51,7 +51,10 @@ pub(super) fn after(
             Step::Move { to, .. } | Step::Exchange { with: to, .. } => {
                 let to = layout.absolute(to);
                 if path.starts_with(layout.archive()) {
-                    add_archived(&path, &mut after.skills, &mut switches);
+                    add_folder(&mut after, &path, &path);
+                    let archived = files::walk(&path)
+                        .filter(|entry| entry.file_name().to_string_lossy().contains(DISABLED));
+                    switches.extend(archived.map(walkdir::DirEntry::into_path));
                 }
                 let moved = |old: &Path| {
                     let carried = |from: &Path, to: &Path| {
@@ -64,6 +67,7 @@ pub(super) fn after(
                     skill.path = moved(&skill.path);
                     skill.markers.link = skill.markers.link.as_deref().map(moved);
                 }
+                after.bundles.iter_mut().for_each(|bundle| bundle.path = moved(&bundle.path));
                 switches = switches.iter().map(|marker| moved(marker)).collect();
             }
             _ => {}
@@ -71,37 +75,56 @@ pub(super) fn after(
     }
 
     let plugins = layout.plugins();
-    after.skills.retain_mut(|skill| {
-        let Some(id) =
-            skill.path.strip_prefix(&plugins).ok().and_then(id_at).filter(|id| !id.starts_with('.'))
-        else {
-            return false;
-        };
-        skill.bundle = split_id(&id).0.to_owned();
-        skill.id = id;
-        let is_off = |folder: &Path| {
-            let beside = Markers::of_link(folder).place(folder, DISABLED);
-            [folder.join(DISABLED), beside].iter().any(|marker| switches.contains(marker))
-        };
-        skill.enabled = !is_off(&skill.path)
-            && !is_off(&plugins.join(&skill.bundle))
-            && !switches.contains(&skill.markers.place(&skill.path, DISABLED));
+    let id_of =
+        |path: &Path| path.strip_prefix(&plugins).ok().and_then(id_at).filter(|id| !id.starts_with('.'));
+    let is_off = |folder: &Path, markers: &Markers, marker: &str| {
+        let places = [
+            folder.join(marker),
+            Markers::of_link(folder).place(folder, marker),
+            markers.place(folder, marker),
+        ];
+        places.iter().any(|place| switches.contains(place))
+    };
+    let agents: BTreeSet<String> = switches
+        .iter()
+        .filter_map(|marker| Some(file_name(marker).split_once(&disabled_for(""))?.1.to_owned()))
+        .collect();
+    let off_for = |folder: &Path, markers: &Markers| {
+        agents.iter().filter(|agent| is_off(folder, markers, &disabled_for(agent))).cloned().collect()
+    };
+    after.bundles.retain_mut(|bundle| {
+        let Some(id) = id_of(&bundle.path).filter(|id| !id.contains('/')) else { return false };
+        (bundle.id, bundle.enabled) = (id, !is_off(&bundle.path, &bundle.markers, DISABLED));
+        bundle.off_for = off_for(&bundle.path, &bundle.markers);
         true
     });
+    after.skills.retain_mut(|skill| {
+        let Some(id) = id_of(&skill.path) else { return false };
+        (skill.bundle, skill.id) = (split_id(&id).0.to_owned(), id);
+        if skill.source.as_ref().is_none_or(|source| source.frontmatter.name.is_none()) {
+            skill.name = skill.folder_name().to_owned();
+        }
+        skill.enabled = !is_off(&skill.path, &skill.markers, DISABLED)
+            && !is_off(&plugins.join(&skill.bundle), &Markers::default(), DISABLED);
+        skill.off_for = off_for(&skill.path, &skill.markers);
+        true
+    });
+    after.bundles.sort_by(|a, b| a.id.cmp(&b.id));
     after.skills.sort_by(|a, b| (&a.bundle, &a.id).cmp(&(&b.bundle, &b.id)));
     after
 }
 
-fn add_archived(entry: &Path, skills: &mut Vec<Skill>, switches: &mut BTreeSet<PathBuf>) {
-    let mut walk = walkdir::WalkDir::new(entry).into_iter();
-    while let Some(Ok(found)) = walk.next() {
-        switches.extend(Some(found.path().join(DISABLED)).filter(|marker| marker.exists()));
-        switches.extend(found.path().to_string_lossy().ends_with(DISABLED).then(|| found.path().to_owned()));
-        if found.path().join(SKILL_FILE).is_file() {
-            skills.push(Skill::at(found.path()));
-            if found.file_type().is_dir() {
-                walk.skip_current_dir();
-            }
-        }
+/// Adds what is in `folder` as if it were at `place`. A lone skill's bundle is dropped once its id is known.
+fn add_folder(inventory: &mut Inventory, folder: &Path, place: &Path) {
+    let found = scan::as_bundle(folder, &file_name(place), None);
+    let rebased = |path: &Path| {
+        place.components().chain(path.strip_prefix(folder).unwrap_or(path).components()).collect()
+    };
+    inventory
+        .skills
+        .extend(found.skills.into_iter().map(|skill| Skill { path: rebased(&skill.path), ..skill }));
+    for bundle in found.bundles {
+        bundle.parts();
+        inventory.bundles.push(Bundle { path: place.to_owned(), ..bundle });
     }
 }

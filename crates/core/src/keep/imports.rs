@@ -10,6 +10,7 @@ use crate::install::strays::{self, Importable, ManagedPlugin};
 use crate::install::{eject, hash, import, pristine};
 use crate::library::provenance;
 use crate::lifecycle::history::Record;
+use crate::mount::connect::is_same_folder;
 use crate::settings::Settings;
 
 impl Skillkeep {
@@ -21,6 +22,11 @@ impl Skillkeep {
     /// The plugins that agents installed through their own marketplaces.
     pub fn managed_plugins(&self) -> Vec<ManagedPlugin> {
         strays::managed_plugins(&self.host)
+    }
+
+    /// What is missing from those two lists, because another installer's record cannot be read.
+    pub fn import_warnings(&self) -> Vec<String> {
+        strays::unreadable_records(&self.host)
     }
 
     /// Moves these skills, each named by id, name or path, into the library and links them back.
@@ -69,7 +75,13 @@ impl Skillkeep {
             let lock = keep.lock_unless_dry(options)?;
             // The copies must be of what the switches say now.
             lock.iter().try_for_each(|lock| self.update_mounts(lock, &*self.scan()?).map(drop))?;
-            let settings = self.library_settings()?;
+            let inventory = self.scan()?;
+            let scene = self.scene(&inventory)?;
+            let mut plans = scene.plan().folders;
+            plans.retain(|plan| folders.iter().any(|folder| is_same_folder(folder, &plan.folder)));
+            lock.iter()
+                .try_for_each(|lock| plans.iter().try_for_each(|plan| eject::copy_views(lock, plan)))?;
+            let settings = scene.settings;
             keep.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
                 eject::plan(proposal, &settings, &known, &folders).map(|()| None)
             })
@@ -90,7 +102,7 @@ impl Skillkeep {
         Ok(keep)
     }
 
-    fn known_agents(&self) -> Result<Vec<Agent>> {
+    pub(super) fn known_agents(&self) -> Result<Vec<Agent>> {
         let settings = Settings::load(&self.host)?;
         Ok(agents::all(&self.host, &settings, &settings.of_library(self.root()).connections))
     }

@@ -18,6 +18,7 @@ use crate::install::prepare::{self, Expected, Wishes};
 use crate::install::pristine;
 use crate::install::progress::Progress;
 use crate::install::review::{self, Stage};
+use crate::install::secret::Secret;
 use crate::install::source::{Place, Source};
 use crate::install::stages::{self, StageRecord, Workbench};
 use crate::library::files::{self, Document, FileEntry};
@@ -95,6 +96,12 @@ impl Skillkeep {
                 return Err(none_staged(&bench.record.failures, shelf.candidates.len() > 1));
             }
             bench.record.notes.clone_from(&shelf.notes);
+            if source.secret != Secret::default() {
+                bench.record.notes.push(
+                    "the credentials in the address are not stored, so to update, install from it again"
+                        .to_owned(),
+                );
+            }
             self.present(bench).map(|stage| Staging::Staged(Box::new(stage)))
         };
         stage().map_err(|failure| failure.during("staging"))

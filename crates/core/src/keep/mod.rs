@@ -2,12 +2,14 @@
 
 mod activity;
 mod agent_folders;
+pub(crate) mod approvals;
 mod connections;
 #[cfg(test)]
 mod fault_tests;
 mod forecast;
 mod imports;
 pub(crate) mod installs;
+pub(crate) mod mounting;
 mod operations;
 pub(crate) mod queries;
 pub(crate) mod report;

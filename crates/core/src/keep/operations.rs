@@ -4,10 +4,12 @@ use std::path::Path;
 
 use super::Skillkeep;
 use super::report::{Decision, Options, Outcome};
+use crate::agents;
 use crate::error::{Error, ErrorCode, Result};
 use crate::lifecycle::archive_index::{self, ArchiveEntry};
 use crate::lifecycle::history::{self, Record};
-use crate::lifecycle::{Proposal, archive, migrate, organise, setup, switches};
+use crate::lifecycle::{Proposal, archive, kept_edits, migrate, organise, setup, switches};
+use crate::mount::presence::{Presence, PresenceState};
 
 impl Skillkeep {
     /// Removes the `.disabled` markers of skills or bundles. The report's `needs` names what they
@@ -29,6 +31,54 @@ impl Skillkeep {
         options: Options,
     ) -> Result<Outcome> {
         self.simply(options, "disabling", |proposal| switches::disable(proposal, ids, reason))
+    }
+
+    /// Removes the `.disabled.<agent>` markers of skills or bundles.
+    pub fn enable_for(&self, ids: &[impl AsRef<str>], agent: &str, options: Options) -> Result<Outcome> {
+        self.switch_for(ids, agent, true, None, options)
+    }
+
+    /// Writes `.disabled.<agent>` markers. Needs consent as `disable` does.
+    pub fn disable_for(
+        &self,
+        ids: &[impl AsRef<str>],
+        agent: &str,
+        reason: Option<&str>,
+        options: Options,
+    ) -> Result<Outcome> {
+        self.switch_for(ids, agent, false, reason, options)
+    }
+
+    fn switch_for(
+        &self,
+        ids: &[impl AsRef<str>],
+        agent: &str,
+        is_on: bool,
+        reason: Option<&str>,
+        options: Options,
+    ) -> Result<Outcome> {
+        let mut outcome = self.simply(options, if is_on { "enabling" } else { "disabling" }, |proposal| {
+            switches::switch_for(proposal, ids, agents::find(&self.known_agents()?, agent)?, is_on, reason)
+        })?;
+        if let (Outcome::Done(report), false) = (&mut outcome, is_on || options.dry_run) {
+            let is_seen = |cell: &Presence| {
+                cell.agent.eq_ignore_ascii_case(agent) && cell.state == PresenceState::Shared
+            };
+            let rows = self.grid()?.rows.into_iter().filter(|row| {
+                report.ids.iter().any(|id| format!("{}/", row.id).starts_with(&format!("{id}/")))
+            });
+            let seen = rows
+                .flat_map(|row| row.cells)
+                .filter(is_seen)
+                .find_map(|cell| Some(format!("{} sees it anyway, because {}", cell.name, cell.message?)));
+            report.notes.extend(seen);
+        }
+        Ok(outcome)
+    }
+
+    /// Ends the wait of a kept edit. With `takes_edit` it replaces the library's file, which goes to the archive.
+    pub fn settle_edit(&self, id: &str, takes_edit: bool, options: Options) -> Result<Outcome> {
+        self.simply(options, "settling an edit", |proposal| kept_edits::settle(proposal, id, takes_edit))
     }
 
     /// Writes the files that a draft or skill lacks, gives a bundle without skills its starter, or
@@ -64,7 +114,12 @@ impl Skillkeep {
 
     /// Renames a skill or bundle. Needs consent as a move does.
     pub fn rename(&self, id: &str, name: &str, options: Options) -> Result<Outcome> {
-        self.simply(options, "renaming", |proposal| organise::rename(proposal, id, name))
+        self.simply(options, "renaming", |proposal| {
+            organise::rename(proposal, id, name)?;
+            let approved = self.library_settings()?.approved.remove(proposal.inventory.resolve(id)?.id());
+            proposal.approve(name, approved.unwrap_or_default(), true);
+            Ok(())
+        })
     }
 
     /// Moves skills or bundles to the archive. Needs consent if another skill requires one of them.

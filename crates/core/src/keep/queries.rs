@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Skillkeep;
-use crate::agents::{self, Agent};
+use crate::agents::Agent;
 use crate::error::{Error, ErrorCode, Result};
 use crate::install::outdated::{self, UpdateCheck};
 use crate::install::{stages, strays};
@@ -17,10 +17,10 @@ use crate::library::model::{Inventory, split_id};
 use crate::lifecycle::archive_index::{self, ArchiveEntry};
 use crate::lifecycle::events::{self, Event};
 use crate::lifecycle::history::{self, Operation};
+use crate::lifecycle::kept_edits::{self, KeptEdit};
 use crate::lifecycle::migrate;
 use crate::lifecycle::todos::{self, Todo};
-use crate::mount::plan::{FolderPlan, Holding};
-use crate::mount::{self, connect};
+use crate::mount::Mounts;
 use crate::settings::Settings;
 
 /// A library at one moment, with everything that a window shows at a glance.
@@ -49,43 +49,15 @@ pub struct Overview {
     /// Folders beside those that may become skills.
     #[serde(skip)]
     pub(crate) unfinished: Vec<PathBuf>,
-}
-
-/// Whether one agent has one skill.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type))]
-#[non_exhaustive]
-pub struct Presence {
-    /// The agent's id.
-    pub agent: String,
-    /// The agent's name.
-    pub name: String,
-    /// Whether it has the skill.
-    pub state: PresenceState,
-    /// The entry through which it does, or that is in the way.
-    pub path: Option<PathBuf>,
-    /// The cause of a conflict.
-    pub message: Option<String>,
-}
-
-/// Whether an agent has a skill.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum PresenceState {
-    /// Through our link.
-    Mounted,
-    /// The skill itself lives in the agent's folder.
-    Original,
-    /// The agent is not connected, but reads the folder of one that is.
-    Shared,
-    /// It should have it, and will once the mounts are next updated.
-    Pending,
-    /// Its folder is not as the switch says.
-    Conflict,
-    /// It does not have it, and should not.
-    Off,
+    /// The ids of the bundles whose hooks or servers wait for approval.
+    pub unapproved: Vec<String>,
+    /// Edits from agents' folders that wait to be merged.
+    pub edits: Vec<KeptEdit>,
+    /// The folders beyond the scan's in which a change matters to the mounts.
+    #[serde(skip)]
+    pub(crate) watched: Vec<PathBuf>,
+    #[serde(skip)]
+    pub(crate) configs: Vec<PathBuf>,
 }
 
 impl Skillkeep {
@@ -129,45 +101,6 @@ impl Skillkeep {
         Ok(impact::neighbourhood(&inventory, inventory.resolve(id)?))
     }
 
-    /// Every known agent, with what its folder holds now.
-    pub fn agents(&self) -> Result<Vec<Agent>> {
-        let (settings, mut plans) = self.mount_plans(&*self.inventory()?)?;
-        for plan in &mut plans {
-            plan.link.iter().for_each(|waiting| drop(plan.holdings.remove(&waiting.skill)));
-        }
-        Ok(self.agents_with(&settings, &plans))
-    }
-
-    /// Which agents have a skill. A bundle has no presence of its own.
-    pub fn presence(&self, id: &str) -> Result<Vec<Presence>> {
-        let inventory = self.inventory()?;
-        let Some(skill) = inventory.skill(inventory.resolve(id)?.id()) else { return Ok(Vec::new()) };
-        let (settings, plans) = self.mount_plans(&inventory)?;
-        let presence = |agent: Agent| {
-            let reads = |plan: &&FolderPlan| {
-                agent
-                    .path
-                    .iter()
-                    .chain(&agent.also_reads)
-                    .any(|folder| connect::is_same_folder(folder, &plan.folder))
-            };
-            let (state, path, message) = match plans.iter().find(|plan| plan.agents.contains(&agent.id)) {
-                Some(plan) => presence_in(plan, &skill.id),
-                None if agent.detected => {
-                    let mut elsewhere = plans.iter().filter(reads).map(|plan| presence_in(plan, &skill.id));
-                    (
-                        PresenceState::Shared,
-                        elsewhere.find(|found| found.0 == PresenceState::Mounted)?.1,
-                        None,
-                    )
-                }
-                None => return None,
-            };
-            Some(Presence { agent: agent.id, name: agent.name, state, path, message })
-        };
-        Ok(self.agents_with(&settings, &[]).into_iter().filter_map(presence).collect())
-    }
-
     /// The events on file, the oldest first.
     pub fn events(&self) -> Result<Vec<Event>> {
         self.layout.require_plugins()?;
@@ -196,6 +129,17 @@ impl Skillkeep {
         files::open(&files::locate(&folder, &folder, file)?, file)
     }
 
+    /// The edits from agents' views and copies that wait to be merged.
+    pub fn kept_edits(&self) -> Result<Vec<KeptEdit>> {
+        self.require_settled()?;
+        Ok(kept_edits::list(&self.layout))
+    }
+
+    /// A unified diff from the library's file to one of them.
+    pub fn kept_edit_diff(&self, id: &str) -> Result<String> {
+        kept_edits::diff(&self.layout, id)
+    }
+
     /// The last 500 operations, the newest first.
     pub fn history(&self) -> Result<Vec<Operation>> {
         self.require_settled()?;
@@ -207,20 +151,31 @@ impl Skillkeep {
         Ok(self.library_settings()?.prune_after_days)
     }
 
-    pub(crate) fn overview(&self, inventory: Arc<Inventory>, plans: &[FolderPlan]) -> Result<Overview> {
+    pub(crate) fn overview(&self, inventory: Arc<Inventory>, mounts: &Mounts) -> Result<Overview> {
         let settings = Settings::load(&self.host)?;
         let dismissed = settings.of_library(self.root()).dismissed;
-        let strangers = plans
+        let strangers = mounts
+            .folders
             .iter()
             .flat_map(|plan| &plan.strangers)
             .filter(|path| !dismissed.contains(*path) && path.is_dir());
         let (importable, unfinished) = strangers.cloned().partition(|path| strays::is_stray(path));
+        let of_parts = inventory.bundles.iter().flat_map(|bundle| &bundle.parts().folders);
         Ok(Overview {
             importable,
             unfinished,
             updates: outdated::remembered(&self.layout, &inventory),
             stages: stages::ids(&self.layout),
-            agents: self.agents_with(&settings, plans),
+            agents: self.agents_with(&settings, mounts),
+            unapproved: super::approvals::unapproved(&inventory, &settings.of_library(self.root())),
+            edits: kept_edits::list(&self.layout),
+            watched: of_parts.chain(mounts.folders.iter().flat_map(|plan| &plan.watched)).cloned().collect(),
+            configs: mounts
+                .configs
+                .iter()
+                .filter(|plan| plan.is_in_use())
+                .map(|plan| plan.file.clone())
+                .collect(),
             events: events::read(&self.layout)?,
             todos: todos::list(&self.layout, &inventory),
             migratable: u32::try_from(migrate::waiting(&inventory, self.root())).unwrap_or(u32::MAX),
@@ -229,51 +184,17 @@ impl Skillkeep {
         })
     }
 
-    pub(crate) fn mount_plans(&self, inventory: &Inventory) -> Result<(Settings, Vec<FolderPlan>)> {
-        let settings = Settings::load(&self.host)?;
-        let plans = mount::plan_all(&self.layout, inventory, &settings.of_library(self.root()));
-        Ok((settings, plans))
-    }
-
-    fn agents_with(&self, settings: &Settings, plans: &[FolderPlan]) -> Vec<Agent> {
-        let mut agents = agents::all(&self.host, settings, &settings.of_library(self.root()).connections);
-        for agent in &mut agents {
-            let Some(plan) = plans.iter().find(|plan| plan.agents.contains(&agent.id)) else { continue };
-            agent.mounted = u32::try_from(plan.holdings.len()).unwrap_or(u32::MAX);
-            agent.conflicts.clone_from(&plan.obstacles);
-            agent.error.clone_from(&plan.error);
-        }
-        agents
-    }
-
     /// A relative link leads where it did only from the place it had.
     fn archived_folder(&self, entry: &str) -> Result<PathBuf> {
         let entries = self.archive()?;
         let entry = archive_index::find(&entries, entry)?;
+        if entry.linked_to.is_none() && entry.path.is_file() {
+            return Ok(entry.holder().to_owned());
+        }
         let home = self.layout.absolute(&entry.original_path);
         Ok(entry
             .linked_to
             .as_ref()
             .map_or_else(|| entry.path.clone(), |target| home.parent().unwrap_or(Path::new("")).join(target)))
-    }
-}
-
-fn presence_in(plan: &FolderPlan, skill: &str) -> (PresenceState, Option<PathBuf>, Option<String>) {
-    if let Some(obstacle) = plan.obstacles.iter().find(|obstacle| obstacle.skill == skill) {
-        return (PresenceState::Conflict, Some(obstacle.path.clone()), Some(obstacle.message.clone()));
-    }
-    match plan.holdings.get(skill) {
-        Some(Holding::Link(path)) if plan.link.iter().any(|waiting| waiting.skill == skill) => {
-            (PresenceState::Pending, Some(path.clone()), None)
-        }
-        Some(Holding::Link(path)) => (PresenceState::Mounted, Some(path.clone()), None),
-        Some(Holding::Original(path)) => (PresenceState::Original, Some(path.clone()), None),
-        None if plan.error.is_some() => {
-            (PresenceState::Conflict, Some(plan.folder.clone()), plan.error.clone())
-        }
-        None => match plan.unlink.iter().find(|stale| stale.skill == skill) {
-            Some(stale) => (PresenceState::Mounted, Some(stale.path.clone()), None),
-            None => (PresenceState::Off, None, None),
-        },
     }
 }

@@ -1,5 +1,6 @@
 //! What a changing call is given, and what it gives back.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -12,7 +13,11 @@ use crate::library::impact::Impact;
 use crate::library::model::Inventory;
 use crate::lifecycle::archive_index::ArchiveEntry;
 use crate::lifecycle::events::Event;
+use crate::mount::Mounts;
 use crate::mount::plan::FolderPlan;
+use crate::mount::survey::Mount;
+use crate::settings::LibrarySettings;
+use crate::words::listed;
 
 /// How to carry out a change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -145,7 +150,7 @@ pub struct Change {
     pub action: Action,
     /// To what.
     pub path: PathBuf,
-    /// A move's destination, or a mount's target.
+    /// A move's destination, a mount's target, or a server's id.
     pub to: Option<PathBuf>,
     /// For a mount: the agents whose folder it is in.
     pub agents: Vec<String>,
@@ -169,8 +174,12 @@ pub enum Action {
     Mount,
     /// A link is taken out of an agent's folder.
     Unmount,
-    /// A folder takes the place of another version of it, or of a link.
+    /// A folder takes the place of another version of it or of a link, or a mount takes another form.
     Replace,
+    /// An MCP server is written into an agent's configuration.
+    Register,
+    /// An MCP server is taken out of an agent's configuration.
+    Unregister,
 }
 
 /// A place in an agent's folder that was left as it is.
@@ -231,13 +240,50 @@ impl Report {
             .extend(problems.map(|problem| format!("`{}`: {}", problem.path.display(), problem.message)));
     }
 
-    pub(crate) fn add_mounts(&mut self, plans: &[FolderPlan]) {
+    pub(crate) fn note_unapproved(&mut self, inventory: &Inventory, settings: &LibrarySettings) {
+        let mut waiting = super::approvals::unapproved(inventory, settings);
+        waiting.retain(|bundle| inventory.is_enabled(bundle) && !settings.connections.is_empty());
+        self.notes.extend(
+            (!waiting.is_empty())
+                .then(|| format!("the hooks and servers of {} wait for approval", listed(&waiting))),
+        );
+    }
+
+    pub(crate) fn add_mounts(&mut self, mounts: &Mounts) {
+        self.add_folders(&mounts.folders);
+        self.notes.extend(mounts.notes.iter().cloned());
+        for plan in &mounts.configs {
+            let agents = || vec![plan.agent.clone()];
+            let removed = plan.removed.iter().map(|id| (Action::Unregister, id));
+            self.changes.extend(removed.chain(plan.added.iter().map(|id| (Action::Register, id))).map(
+                |(action, id)| Change {
+                    action,
+                    path: plan.file.clone(),
+                    to: Some(id.into()),
+                    agents: agents(),
+                },
+            ));
+            // The file is the user's own, and its being broken must not fail every other change.
+            self.conflicts.extend(plan.error.clone().map(|message| Conflict {
+                agents: agents(),
+                skill: None,
+                path: plan.file.clone(),
+                message,
+                failed: false,
+            }));
+        }
+    }
+
+    pub(crate) fn add_folders(&mut self, plans: &[FolderPlan]) {
         for plan in plans {
-            let links = plan
-                .unlink
-                .iter()
-                .map(|link| (Action::Unmount, link))
-                .chain(plan.link.iter().map(|link| (Action::Mount, link)));
+            let [going, coming]: [HashSet<_>; 2] = [&plan.unlink, &plan.link]
+                .map(|mounts| mounts.iter().map(|mount| (&mount.path, &mount.item)).collect());
+            let gone = plan.unlink.iter().filter(|old| !coming.contains(&(&old.path, &old.item)));
+            let action = |new: &Mount| {
+                if going.contains(&(&new.path, &new.item)) { Action::Replace } else { Action::Mount }
+            };
+            let links =
+                gone.map(|old| (Action::Unmount, old)).chain(plan.link.iter().map(|new| (action(new), new)));
             self.changes.extend(links.map(|(action, link)| Change {
                 action,
                 path: link.path.clone(),

@@ -4,15 +4,13 @@ use jiff::Timestamp;
 
 use super::report::{Decision, Options, Outcome, Report};
 use super::{Skillkeep, forecast};
-use crate::disk::layout::{DISABLED, Layout};
+use crate::disk::layout::{DISABLED, Layout, disabled_for, file_name};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
 use crate::disk::{arrival, journal};
 use crate::error::Result;
-use crate::library::model::Inventory;
 use crate::lifecycle::history::{self, Record};
 use crate::lifecycle::{Proposal, archive, cycle};
-use crate::mount::{self, plan::FolderPlan};
 
 impl Skillkeep {
     /// A dry run takes no lock, because taking it would write.
@@ -41,15 +39,29 @@ impl Skillkeep {
         planner: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
     ) -> Result<Outcome> {
         // Read first: settings that cannot be understood must stop us before anything is written.
-        let mut settings = self.library_settings()?;
+        let settings = self.library_settings()?;
         let (before, now) = (self.scan()?, Timestamp::now());
         let mut proposal = Proposal::new(&self.layout, &before, now);
         if let Some(question) = planner(&mut proposal)? {
             return Ok(Outcome::Undecided(question));
         }
         let Proposal {
-            plan, summary, ids, impact, notes, needs, undoes, failures, connections, claims, ..
+            plan,
+            summary,
+            ids,
+            impact,
+            notes,
+            needs,
+            undoes,
+            failures,
+            connections,
+            claims,
+            mut approvals,
+            ..
         } = proposal;
+        approvals.retain(|approval| {
+            approval.granted != settings.is_approved(&approval.bundle, Some(&approval.digest))
+        });
         if impact.breaks_something() && !options.consent && !options.dry_run {
             let empty_bundles = impact.bundles.iter().filter(|bundle| before.skills_of(bundle).is_empty());
             let dependents = impact.required.iter().chain(empty_bundles).cloned().collect();
@@ -57,9 +69,11 @@ impl Skillkeep {
         }
 
         let (steps, arrivals) = plan.into_parts();
-        let planned = Record { summary, undoes, steps, connections, claims, ..record.clone() };
-        let (steps, changes_settings) =
-            (&planned.steps, !planned.connections.is_empty() || !planned.claims.is_empty());
+        let planned = Record { summary, undoes, steps, connections, claims, approvals, ..record.clone() };
+        let (steps, changes_settings) = (
+            &planned.steps,
+            !planned.connections.is_empty() || !planned.claims.is_empty() || !planned.approvals.is_empty(),
+        );
         let mut report = Report {
             summary: planned.summary.clone(),
             failures,
@@ -72,13 +86,12 @@ impl Skillkeep {
         };
         report.add_steps(&self.layout, steps);
         let Some(lock) = lock else {
-            settings.handled_folders.extend(self.layout.outposts.iter().cloned());
-            planned.settle(&mut settings);
-            report.add_mounts(&mount::plan_all(
-                &self.layout,
-                &forecast::after(&self.layout, &before, steps, &arrivals),
-                &settings,
-            ));
+            let after = forecast::after(&self.layout, &before, steps, &arrivals);
+            let scene = self.scene_with(&after, |settings| {
+                settings.handled_folders.extend(self.layout.outposts.iter().cloned());
+                planned.settle(settings);
+            })?;
+            report.add_mounts(&scene.plan());
             // What the steps themselves replace is in nobody's way.
             report.conflicts.retain(|conflict| {
                 !steps.iter().any(|step| self.layout.absolute(step.paths().0) == conflict.path)
@@ -95,6 +108,14 @@ impl Skillkeep {
         // markers, so the plan is then made again.
         if raises_events && !cycle::run(lock, &before, false, now)?.events.is_empty() {
             return self.change_holding(Some(lock), options, record, planner);
+        }
+        // An edit in a view belongs to the folder that is about to be moved or replaced.
+        if raises_events && let notes @ [_, ..] = &self.collect_edits(lock)?[..] {
+            let mut outcome = self.change_holding(Some(lock), options, record, planner)?;
+            if let Outcome::Done(report) = &mut outcome {
+                report.notes.extend_from_slice(notes);
+            }
+            return Ok(outcome);
         }
         let committed =
             arrival::assemble(lock, &arrivals).and_then(|()| history::commit(lock, planned.clone(), now));
@@ -126,12 +147,6 @@ impl Skillkeep {
         }
         archive::empty_trash(lock)
     }
-
-    pub(crate) fn update_mounts(&self, lock: &WriteLock, inventory: &Inventory) -> Result<Vec<FolderPlan>> {
-        let mut plans = mount::plan_all(&self.layout, inventory, &self.library_settings()?);
-        plans.iter_mut().for_each(|plan| mount::apply(lock, plan));
-        Ok(plans)
-    }
 }
 
 /// Switches are the everyday change and raise no event, so they skip the cycle.
@@ -139,6 +154,7 @@ fn is_switch(layout: &Layout, step: &Step) -> bool {
     let path = step.paths().0;
     !step.is_move()
         && (path.ends_with(DISABLED)
+            || file_name(path.as_ref()).contains(&disabled_for(""))
             || layout
                 .absolute(path)
                 .iter()

@@ -48,19 +48,30 @@ impl Markers {
         Self { link: Some(link.to_owned()), found: Vec::new() }
     }
 
-    pub(crate) fn all(&self, marker: &'static str) -> impl Iterator<Item = &Path> {
+    pub(crate) fn all<'a>(&'a self, marker: &'a str) -> impl Iterator<Item = &'a Path> {
         self.found
             .iter()
             .filter(move |(name, _)| name.eq_ignore_ascii_case(marker))
             .map(|(_, path)| path.as_path())
     }
 
-    pub(crate) fn has(&self, marker: &'static str) -> bool {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.found.iter().map(|(_, path)| path.as_path())
+    }
+
+    pub(crate) fn has(&self, marker: &str) -> bool {
         self.all(marker).next().is_some()
     }
 
     pub(crate) fn is_disabled(&self) -> bool {
         self.has(DISABLED)
+    }
+
+    /// The agents that a `.disabled.<agent>` marker names.
+    pub(crate) fn agents_off(&self) -> impl Iterator<Item = String> {
+        self.found
+            .iter()
+            .filter_map(|(name, _)| Some(name.strip_prefix(DISABLED)?.strip_prefix('.')?.to_lowercase()))
     }
 
     /// Where a new marker for `folder` goes.

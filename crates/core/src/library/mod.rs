@@ -9,6 +9,7 @@ mod hubs;
 pub(crate) mod impact;
 pub(crate) mod markers;
 pub(crate) mod model;
+pub(crate) mod parts;
 pub(crate) mod provenance;
 pub(crate) mod resolve;
 pub(crate) mod scan;

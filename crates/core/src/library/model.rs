@@ -1,11 +1,13 @@
 //! The result of a scan.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::dependencies::Need;
 use super::markers::Markers;
+use super::parts::{LazyParts, Parts};
 use super::provenance::Provenance;
 use super::skill::Source;
 use crate::formats::dashboard::Dashboard;
@@ -50,6 +52,8 @@ pub struct Bundle {
     pub icon: Option<String>,
     /// Whether it has no `.disabled` marker.
     pub enabled: bool,
+    /// The agents for which it has a `.disabled.<agent>` marker.
+    pub off_for: BTreeSet<String>,
     /// Its folder in the library.
     pub path: PathBuf,
     /// Where that folder really is, if it is a link.
@@ -68,6 +72,8 @@ pub struct Bundle {
     /// Whether the folder holds nothing at all.
     #[serde(skip)]
     pub(crate) is_empty: bool,
+    #[serde(skip)]
+    pub(crate) parts: LazyParts,
 }
 
 /// A skill, or a draft of one.
@@ -87,6 +93,8 @@ pub struct Skill {
     pub enabled: bool,
     /// Whether it has a `.disabled` marker of its own.
     pub switched_off: bool,
+    /// The agents for which it has a `.disabled.<agent>` marker of its own.
+    pub off_for: BTreeSet<String>,
     /// Whether it can be given to agents.
     pub status: SkillStatus,
     /// Its folder in the library.
@@ -112,6 +120,9 @@ pub struct Skill {
     /// The names of the files in `dashboard/`.
     #[serde(skip)]
     pub(crate) pages: Vec<String>,
+    /// Whether Claude Code would take its folder for a plugin.
+    #[serde(skip)]
+    pub(crate) holds_plugin: bool,
     #[serde(skip)]
     pub(crate) markers: Markers,
 }
@@ -167,6 +178,21 @@ impl Inventory {
         &self.skills[start..start + length]
     }
 
+    /// The digests of everything in a bundle that runs by itself.
+    pub(crate) fn digests(&self, bundle: &Bundle) -> BTreeSet<String> {
+        self.skills_of(&bundle.id)
+            .iter()
+            .filter_map(Skill::hooks_digest)
+            .chain(bundle.parts().digest.clone())
+            .collect()
+    }
+
+    pub(crate) fn is_on_for(&self, skill: &Skill, agent: &str) -> bool {
+        skill.enabled
+            && !skill.off_for.contains(agent)
+            && self.bundle(&skill.bundle).is_none_or(|bundle| !bundle.off_for.contains(agent))
+    }
+
     pub(crate) fn is_unreadable(&self, path: &Path) -> bool {
         self.unreadable.iter().any(|place| path.starts_with(place))
     }
@@ -180,6 +206,21 @@ impl Inventory {
     }
 }
 
+impl Bundle {
+    /// What tells its skills from others of the same name.
+    pub(crate) fn qualifier(&self) -> &str {
+        self.provenance.as_ref().map_or(&self.id, |provenance| &provenance.qualifier)
+    }
+
+    pub(crate) fn is_on_for(&self, agent: &str) -> bool {
+        self.enabled && !self.off_for.contains(agent)
+    }
+
+    pub(crate) fn parts(&self) -> &Parts {
+        self.parts.of(self)
+    }
+}
+
 impl Skill {
     /// A skill of which only the folder is known so far.
     pub(crate) fn at(path: &Path) -> Self {
@@ -190,6 +231,8 @@ impl Skill {
             description: None,
             enabled: true,
             switched_off: false,
+            off_for: BTreeSet::new(),
+            holds_plugin: false,
             status: SkillStatus::Ready,
             path: path.to_owned(),
             linked_to: None,
@@ -218,6 +261,11 @@ impl Skill {
 
     pub(crate) fn is_draft(&self) -> bool {
         self.status == SkillStatus::Draft
+    }
+
+    /// What approving the hooks in its frontmatter records.
+    pub(crate) fn hooks_digest(&self) -> Option<String> {
+        Some(crate::stamp::digest(&[self.source.as_ref()?.frontmatter.hooks.as_ref()?]))
     }
 
     /// Its `SKILL.md`, in the letter case it has on disk.

@@ -101,6 +101,9 @@ pub(crate) struct Receipt<Files = Listing> {
     /// Only some skills were wanted, so those that an update adds arrive disabled.
     #[serde(default)]
     pub(crate) partly_chosen: bool,
+    /// `files` is what an import found, which need not be what the source had.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) imported: bool,
     /// The folders of skills that the user uninstalled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) left_out: Vec<String>,

@@ -97,6 +97,8 @@ fn scan_bundle(
         version: manifest.version.clone(),
         icon: None,
         enabled: !root.markers.is_disabled(),
+        off_for: root.markers.agents_off().collect(),
+        parts: super::parts::LazyParts::default(),
         linked_to: linked_to(&root),
         needs: Vec::new(),
         is_empty: root.entries.is_empty(),

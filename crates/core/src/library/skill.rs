@@ -16,6 +16,7 @@ use crate::disk::{record, text};
 use crate::error::plain_cause;
 use crate::formats::dashboard;
 use crate::formats::frontmatter::{self, Frontmatter};
+use crate::formats::manifest::CLAUDE_PLUGIN;
 use crate::stamp;
 
 /// A `SKILL.md` as it was when read.
@@ -24,6 +25,9 @@ pub(crate) struct Source {
     pub(crate) file_name: String,
     pub(crate) signature: Signature,
     pub(crate) frontmatter: Arc<Frontmatter>,
+    pub(crate) has_mark: bool,
+    pub(crate) is_utf8: bool,
+    pub(crate) is_link: bool,
     /// Timestamps are coarse: a file read just after a write can change again under the same signature.
     settled: bool,
 }
@@ -52,6 +56,8 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
         bundle: bundle.id.clone(),
         enabled: bundle.enabled && !switched_off,
         switched_off,
+        off_for: folder.markers.agents_off().collect(),
+        holds_plugin: read::find(&folder.entries, CLAUDE_PLUGIN).is_some(),
         status: SkillStatus::Draft,
         linked_to: linked_to(&folder),
         markers: folder.markers.clone(),
@@ -59,6 +65,7 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
     };
     if let Some(entry) = folder.skill_file() {
         describe(&mut skill, &entry.name, previous.and_then(|skill| skill.source.as_ref()), &mut part);
+        skill.source.iter_mut().for_each(|source| source.is_link = entry.kind.is_symlink());
         if entry.kind.is_symlink() {
             part.folders.extend(
                 read::real_path(&folder.path.join(&entry.name))
@@ -114,8 +121,18 @@ fn read_source(path: &Path, file_name: &str, previous: Option<&Source>) -> io::R
         return Ok(unchanged.clone());
     }
     let settled = jiff::Timestamp::now().as_nanosecond() - signature.changed > SETTLING_NANOSECONDS;
-    let frontmatter = Arc::new(frontmatter::read(&text::read(path)?).0);
-    Ok(Source { file_name: file_name.to_owned(), signature, frontmatter, settled })
+    let decoded = text::decode(&read::bytes(path, read::FILE_LIMIT)?);
+    let (has_mark, is_utf8) = (decoded.has_mark(), decoded.is_utf8());
+    let frontmatter = Arc::new(frontmatter::read(&text::unix_lines(decoded.text)).0);
+    Ok(Source {
+        file_name: file_name.to_owned(),
+        signature,
+        frontmatter,
+        has_mark,
+        is_utf8,
+        is_link: false,
+        settled,
+    })
 }
 
 fn read_dashboard(skill: &mut Skill, folder: &Folder, part: &mut Inventory) {

@@ -41,7 +41,7 @@ pub(crate) fn uninstall(
             original_path: proposal.plan.layout.relative(folder),
             reason: reason.map(str::trim).filter(|reason| !reason.is_empty()).map(str::to_owned),
             version,
-            replaced: false,
+            ..ArchiveRecord::default()
         };
         put_away(&mut proposal.plan, folder, &record)?;
         remove_emptied_categories(&mut proposal.plan, folder)?;
@@ -240,7 +240,7 @@ pub(crate) fn older_than(layout: &Layout, days: u32, now: jiff::Timestamp) -> Re
             now.duration_since(time) >= jiff::SignedDuration::from_hours(i64::from(days) * 24)
         })
     };
-    Ok(archive_index::list(layout)?.into_iter().filter(is_old).collect())
+    Ok(archive_index::list(layout)?.into_iter().filter(|entry| !entry.unmerged && is_old(entry)).collect())
 }
 
 /// Call only when no journal is pending, since rolling one back may need what is in the trash.

@@ -36,6 +36,8 @@ pub struct ArchiveEntry {
     pub version: Option<String>,
     /// Whether another version took its place, in an update, repair or rollback.
     pub replaced: bool,
+    /// Whether it is one edited file that still waits to be merged. Pruning leaves those.
+    pub unmerged: bool,
     /// Where it is now.
     pub path: PathBuf,
     /// Its target, if a link was archived.
@@ -46,7 +48,7 @@ pub struct ArchiveEntry {
 }
 
 /// `.archive-meta.json`
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ArchiveRecord {
     #[serde(default)]
     pub(crate) format: u32,
@@ -58,6 +60,8 @@ pub(crate) struct ArchiveRecord {
     pub(crate) version: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) replaced: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unmerged: bool,
 }
 
 impl ArchiveEntry {
@@ -77,17 +81,20 @@ pub(crate) fn list(layout: &Layout) -> Result<Vec<ArchiveEntry>> {
     for child in children.iter().filter(|child| !child.name.starts_with('.') && !child.kind.is_file()) {
         collect(&archive, &archive.join(&child.name), &mut found);
     }
-    let holders = read::entries(&archive.join(ENTRIES)).unwrap_or_default();
-    found.extend(
-        holders
-            .iter()
-            .filter(|holder| holder.kind.is_dir())
-            .filter_map(|holder| held_entry(&archive.join(ENTRIES).join(&holder.name))),
-    );
+    found.extend(held(layout));
     found.sort_by_cached_key(|entry| {
         (std::cmp::Reverse(entry.archived_at.parse::<jiff::Timestamp>().ok()), entry.item.clone())
     });
     Ok(found)
+}
+
+/// The entries in `.entries/`.
+pub(super) fn held(layout: &Layout) -> impl Iterator<Item = ArchiveEntry> {
+    let folder = layout.archive().join(ENTRIES);
+    let holders = read::entries(&folder).unwrap_or_default().into_iter();
+    holders
+        .filter(|holder| holder.kind.is_dir())
+        .filter_map(move |holder| held_entry(&folder.join(&holder.name)))
 }
 
 /// The entry with this id, or the newest one of this skill or bundle.
@@ -193,6 +200,7 @@ fn entry(
         is_bundle: !item.contains('/'),
         reason: details.as_ref().and_then(|details| details.reason.clone()),
         replaced: details.as_ref().is_some_and(|details| details.replaced),
+        unmerged: details.as_ref().is_some_and(|details| details.unmerged),
         version: details.and_then(|details| details.version),
         linked_to: read::link_target(&path).ok().map(|target| target.to_string_lossy().into_owned()),
         item,

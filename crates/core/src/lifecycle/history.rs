@@ -55,6 +55,8 @@ pub(crate) struct Record {
     pub(crate) folder: Option<FolderChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) claims: Vec<Claim>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) approvals: Vec<Approval>,
     pub(crate) steps: Vec<Step>,
 }
 
@@ -78,6 +80,14 @@ pub(crate) struct Claim {
     pub(crate) folder: PathBuf,
     pub(crate) skill: String,
     pub(crate) held: bool,
+}
+
+/// That hooks or servers with this digest may, or may no longer, be handed to agents.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Approval {
+    pub(crate) bundle: String,
+    pub(crate) digest: String,
+    pub(crate) granted: bool,
 }
 
 impl Record {
@@ -109,6 +119,15 @@ impl Record {
             };
         }
         settings.imported.retain(|_, skills| !skills.is_empty());
+        for Approval { bundle, digest, granted } in &self.approvals {
+            let digests = settings.approved.entry(bundle.clone()).or_default();
+            if *granted {
+                digests.insert(digest.clone())
+            } else {
+                digests.remove(digest)
+            };
+        }
+        settings.approved.retain(|_, digests| !digests.is_empty());
     }
 }
 
@@ -187,6 +206,13 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
             Step::RemoveFile { path, .. } if path == plugin_data::IGNORE_FILE => Ok(()),
             // It goes to the archive with its plugin.
             Step::RemoveFolder { path } if has_arrival && path.starts_with(PLUGIN_DATA) => Ok(()),
+            // The link has since been turned to a view of the same skill.
+            Step::RemoveLink { path, .. }
+                if let Ok(target) = read::link_target(&proposal.plan.layout.absolute(&path))
+                    && target.starts_with(proposal.plan.layout.views()) =>
+            {
+                proposal.plan.push(Step::RemoveLink { path, target })
+            }
             opposite => proposal.plan.push(opposite),
         };
         planned.map_err(|misfit| refusal(record, &misfit.message))?;
@@ -197,6 +223,11 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     }
     proposal.claims =
         record.claims.iter().map(|claim| Claim { held: !claim.held, ..claim.clone() }).collect();
+    proposal.approvals = record
+        .approvals
+        .iter()
+        .map(|approval| Approval { granted: !approval.granted, ..approval.clone() })
+        .collect();
     let reversed = |change: &ConnectionChange| ConnectionChange {
         agent: change.agent.clone(),
         before: change.after.clone(),
@@ -221,7 +252,7 @@ fn send_away(proposal: &mut Proposal, record: &Record, from: &str, home: String)
         replaced: from != home,
         original_path: home,
         reason: Some(summary_of_undo(record)),
-        version: None,
+        ..ArchiveRecord::default()
     };
     archive::put_away(&mut proposal.plan, &folder, &details)
 }

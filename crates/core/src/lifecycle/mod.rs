@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod cycle;
 pub(crate) mod events;
 pub(crate) mod history;
+pub(crate) mod kept_edits;
 pub(crate) mod migrate;
 pub(crate) mod names;
 pub(crate) mod organise;
@@ -42,6 +43,7 @@ pub(crate) struct Proposal<'a> {
     /// What changes in the settings once the steps have run.
     pub(crate) connections: Vec<history::ConnectionChange>,
     pub(crate) claims: Vec<history::Claim>,
+    pub(crate) approvals: Vec<history::Approval>,
 }
 
 impl<'a> Proposal<'a> {
@@ -63,6 +65,15 @@ impl<'a> Proposal<'a> {
             failures: Vec::new(),
             connections: Vec::new(),
             claims: Vec::new(),
+            approvals: Vec::new(),
         }
+    }
+
+    pub(crate) fn approve(&mut self, bundle: &str, digests: impl IntoIterator<Item = String>, granted: bool) {
+        self.approvals.extend(digests.into_iter().map(|digest| history::Approval {
+            bundle: bundle.to_owned(),
+            digest,
+            granted,
+        }));
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::disk::layout::ARCHIVED_DATA;
+use crate::disk::layout::{ARCHIVED_DATA, Layout};
 use crate::disk::plan::Plan;
 use crate::disk::step::Step;
-use crate::disk::{copy, read};
+use crate::disk::{copy, read, write};
 use crate::error::Result;
 
 pub(super) const IGNORE_FILE: &str = "plugin-data/.gitignore";
@@ -28,6 +28,13 @@ pub(crate) fn create(plan: &mut Plan, bundle: &str, below: impl IntoIterator<Ite
         .map(|below| data.components().chain(below.components()).collect())
         .filter(is_plain)
         .try_for_each(|folder| plan.create_folders(&folder))
+}
+
+/// Makes a bundle's data folder outside any operation, for a server that is about to start.
+pub(crate) fn create_now(layout: &Layout, bundle: &str) -> Result<()> {
+    let file = layout.absolute(IGNORE_FILE);
+    write::create_folders(&layout.data_of(bundle))?;
+    if read::occupied(&file) { Ok(()) } else { write::replace_file(&file, EVERYTHING.as_bytes()) }
 }
 
 /// Data on another filesystem than the archive stays, and is there when the bundle returns.

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Proposal;
-use crate::disk::layout::DISABLED;
+use crate::agents::Agent;
+use crate::disk::layout::{DISABLED, disabled_for};
 use crate::disk::plan::Plan;
 use crate::disk::write::parent;
 use crate::error::Result;
@@ -17,14 +18,11 @@ use crate::words::listed;
 pub(crate) fn disable(proposal: &mut Proposal, ids: &[impl AsRef<str>], reason: Option<&str>) -> Result<()> {
     let inventory = proposal.inventory;
     let items = inventory.resolve_all(ids)?;
-    // Without a reason the marker is empty, so that git merges it.
-    let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
-    let content =
-        reason.map(|reason| format!("{}\n{reason}\n", stamp::iso(proposal.now))).unwrap_or_default();
+    let content = content(proposal.now, reason);
     let mut changed = Vec::new();
     for item in &items {
         let markers: Vec<_> = item.markers().all(DISABLED).collect();
-        if markers.is_empty() || reason.is_some() {
+        if markers.is_empty() || !content.is_empty() {
             let place = item.markers().place(item.path(), DISABLED);
             if markers.contains(&place.as_path()) {
                 proposal.plan.remove_file(&place)?;
@@ -57,13 +55,82 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
         changed.push(item.id());
     }
     proposal.notes.extend(items.iter().filter_map(|item| why_still_off(inventory, &items, *item)));
+    for item in &items {
+        let agents: Vec<String> = item.markers().agents_off().collect();
+        proposal.notes.extend(
+            (!agents.is_empty()).then(|| format!("`{}` stays off for {}", item.id(), listed(&agents))),
+        );
+    }
     summarise(proposal, &items, &changed, "Enabled");
     Ok(())
 }
 
+/// Switches for one agent. `.disabled` still wins.
+pub(crate) fn switch_for(
+    proposal: &mut Proposal,
+    ids: &[impl AsRef<str>],
+    agent: &Agent,
+    is_on: bool,
+    reason: Option<&str>,
+) -> Result<()> {
+    let (inventory, marker) = (proposal.inventory, disabled_for(&agent.id));
+    let items = inventory.resolve_all(ids)?;
+    let changed: Vec<Item> =
+        items.iter().copied().filter(|item| item.markers().has(&marker) == is_on).collect();
+    for item in &changed {
+        if is_on {
+            remove_marker(&mut proposal.plan, *item, &marker)?;
+        } else {
+            proposal
+                .plan
+                .create_file(&item.markers().place(item.path(), &marker), content(proposal.now, reason))?;
+        }
+    }
+    if is_on {
+        let still_off = |item: &Item| {
+            let bundle = inventory.bundle(split_id(item.id()).0)?;
+            let reason = match inventory.is_enabled(item.id()) {
+                false => "it is disabled for every agent".to_owned(),
+                true if bundle.off_for.contains(&agent.id)
+                    && !items.iter().any(|other| other.id() == bundle.id) =>
+                {
+                    format!("its bundle `{}` is disabled for it", bundle.id)
+                }
+                true => return None,
+            };
+            Some(format!("`{}` is still off for {}, because {reason}", item.id(), agent.name))
+        };
+        proposal.notes.extend(items.iter().filter_map(still_off));
+    } else if changed.iter().any(|item| inventory.is_enabled(item.id())) {
+        proposal.impact = impact::of_losing(inventory, &changed).among_enabled(inventory);
+        proposal
+            .impact
+            .required
+            .retain(|id| inventory.skill(id).is_none_or(|skill| inventory.is_on_for(skill, &agent.id)));
+    }
+    summarise(
+        proposal,
+        &items,
+        &Vec::from_iter(changed.iter().map(|item| item.id())),
+        if is_on { "Enabled" } else { "Disabled" },
+    );
+    proposal.summary += &format!(" for {}", agent.name);
+    Ok(())
+}
+
+/// Without a reason a marker is empty, so that git merges it.
+fn content(now: jiff::Timestamp, reason: Option<&str>) -> String {
+    let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
+    reason.map(|reason| format!("{}\n{reason}\n", stamp::iso(now))).unwrap_or_default()
+}
+
 /// Removes every `.disabled` marker, and the folders that only held one.
 pub(crate) fn remove_markers(plan: &mut Plan, item: Item) -> Result<()> {
-    for path in item.markers().all(DISABLED) {
+    remove_marker(plan, item, DISABLED)
+}
+
+fn remove_marker(plan: &mut Plan, item: Item, marker: &str) -> Result<()> {
+    for path in item.markers().all(marker) {
         plan.remove_file(path)?;
         if let Some(link) = item.markers().link_above(item.path()).filter(|link| !path.starts_with(link)) {
             plan.remove_empty_folders(parent(path), parent(link))?;

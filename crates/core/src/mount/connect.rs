@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Scene;
 use super::plan::{self, FolderPlan};
+use super::survey::{self, Mount};
 use crate::agents::Agent;
 use crate::disk::layout::Layout;
 use crate::disk::{read, write};
@@ -21,7 +23,7 @@ pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent)
             agent.id
         )));
     };
-    plan::check_folder(layout, &path).map_err(|reason| {
+    survey::check_folder(layout, &path).map_err(|reason| {
         Error::new(ErrorCode::Config, reason).with_help(format!(
             "repair it, or choose another folder with `skillkeep agents set {} FOLDER`",
             agent.id
@@ -42,24 +44,54 @@ pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent)
     let found = match connections.values().find(|other| is_same_folder(&other.path, &path)) {
         Some(sharing) => sharing.found.clone(),
         None => {
-            let links = plan::for_emptying(layout, path.clone(), Vec::new()).unlink;
-            links.into_iter().filter(|link| link.path.exists()).map(|link| link.skill).collect()
+            let mounts = plan::for_emptying(layout, path.clone(), vec![agent.id.clone()]).unlink;
+            let is_plain = |mount: &Mount| !mount.is_copy && mount.target.starts_with(layout.plugins());
+            mounts
+                .into_iter()
+                .filter(|mount| is_plain(mount) && mount.path.exists())
+                .map(|mount| mount.item)
+                .collect()
         }
     };
-    connections.insert(agent.id.clone(), Connection { path, created, found });
+    connections.insert(agent.id.clone(), Connection { path, created, found, home: agent.home.clone() });
     Ok(())
 }
 
 /// The plans that empty the folders which `before` uses and `after` does not.
-pub(crate) fn plan_leaving(layout: &Layout, before: &Connections, after: &Connections) -> Vec<FolderPlan> {
+pub(crate) fn plan_leaving(scene: &Scene, after: &Connections) -> Vec<FolderPlan> {
+    let (layout, before) = (scene.layout, &scene.settings.connections);
     let mut plans: Vec<FolderPlan> = Vec::new();
-    for (agent, connection) in before.iter().filter(|(_, connection)| !is_used(after, &connection.path)) {
+    for connection in before.values().filter(|connection| !is_used(after, &connection.path)) {
         if !plans.iter().any(|plan| is_same_folder(&plan.folder, &connection.path)) {
             // A folder that cannot be reached must not make its agent impossible to disconnect.
-            let mut plan = plan::for_emptying(layout, connection.path.clone(), vec![agent.clone()]);
-            plan.unlink.retain(|link| !connection.found.contains(&link.skill));
+            let sharing = before.iter().filter(|(_, other)| is_same_folder(&other.path, &connection.path));
+            let mut plan = plan::for_emptying(
+                layout,
+                connection.path.clone(),
+                sharing.map(|(id, _)| id.clone()).collect(),
+            );
+            let imported = super::imported_in(&scene.settings.imported, &plan.folder);
+            for mount in std::mem::take(&mut plan.unlink) {
+                let item =
+                    scene.inventory.item(&mount.item).filter(|_| connection.found.contains(&mount.item));
+                let as_found = item.map(|item| Mount {
+                    target: item.path().to_owned(),
+                    is_copy: false,
+                    ..mount.clone()
+                });
+                match as_found {
+                    _ if imported.contains(&mount.item) => plan.mounts.push(mount),
+                    Some(found) if found != mount => {
+                        plan.unlink.push(mount);
+                        plan.link.push(found.clone());
+                        plan.mounts.push(found);
+                    }
+                    Some(_) => {}
+                    None => plan.unlink.push(mount),
+                }
+            }
             plans.push(FolderPlan {
-                error: plan.error.filter(|_| plan::check_folder(layout, &connection.path).is_ok()),
+                error: plan.error.filter(|_| survey::check_folder(layout, &connection.path).is_ok()),
                 ..plan
             });
         }

@@ -1,15 +1,43 @@
-//! The names we give to links, which are also part of the proof that a link is ours.
+//! The names we give to mounts, which are also part of the proof that a link is ours, and those that agents load skills by.
+
+use super::survey::Mount;
+use crate::disk::layout::file_name;
+use crate::formats::validity::NAME_LIMIT;
+use crate::library::model::last_part;
 
 /// Claude Code keeps this name in its skills folder for itself.
 pub(crate) const RESERVED: &str = "synced";
 
-/// The names that the link to a skill may have, the plainest first.
-pub(super) fn candidates(id: &str) -> Vec<String> {
+/// The names that the mount of a skill or bundle may have, the plainest first.
+pub(super) fn candidates(id: &str, qualifier: &str) -> Vec<String> {
     let parts: Vec<&str> = id.split('/').map(|part| part.trim_start_matches('.')).collect();
     let (bundle, name) = (parts[0], parts[parts.len() - 1]);
-    let mut names = vec![name.to_owned(), format!("{bundle}-{name}")];
+    let prefix = if qualifier == bundle { bundle.to_owned() } else { valid(qualifier) };
+    let mut names = vec![name.to_owned(), format!("{prefix}-{name}"), format!("{bundle}-{name}")];
     if parts.len() > 2 {
         names.push(parts.join("-"));
     }
+    names.dedup();
     names
+}
+
+pub(super) fn is_plainest(mount: &Mount) -> bool {
+    file_name(&mount.path) == last_part(&mount.item).trim_start_matches('.')
+}
+
+/// The nearest name that the Agent Skills specification allows. Agents also confuse names that share it.
+pub(super) fn valid(name: &str) -> String {
+    let lower = name.to_lowercase();
+    let words: Vec<&str> =
+        lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let cut: String = words.join("-").chars().take(NAME_LIMIT).collect();
+    if cut.is_empty() { "skill".to_owned() } else { cut.trim_end_matches('-').to_owned() }
+}
+
+/// The first valid name, made of `qualifier` and `name`, that is free.
+pub(super) fn qualified(qualifier: &str, name: &str, is_free: impl Fn(&str) -> bool) -> String {
+    let whole = valid(&format!("{qualifier}-{name}"));
+    let stem: String = whole.chars().take(NAME_LIMIT - 6).collect();
+    let numbered = (2..).map(|number| valid(&format!("{stem}-{number}")));
+    [whole].into_iter().chain(numbered).find(|name| is_free(name)).unwrap_or_default()
 }

@@ -79,14 +79,15 @@ impl Lookout {
         if has_recovered || (cause == Cause::Poll && look.update.overview.is_some()) {
             self.watches.start_over();
         }
-        let (folders, todos) = self
+        let folders = self
             .overview
-            .as_ref()
-            .map_or((&[][..], &[][..]), |overview| (&overview.inventory.folders, &overview.todos));
+            .iter()
+            .flat_map(|overview| overview.inventory.folders.iter().chain(&overview.watched));
+        let todos = self.overview.iter().flat_map(|overview| &overview.todos);
         look.watches_grew = self.watches.update(
-            folders,
+            &Vec::from_iter(folders.cloned()),
             self.side_files(),
-            todos.iter().map(|todo| todo.path.clone()).collect(),
+            todos.map(|todo| todo.path.clone()).collect(),
         );
         look.update.polling = self.watches.failure.clone();
 
@@ -106,7 +107,7 @@ impl Lookout {
             self.announced = Some(events::read(&keep.layout)?.into_iter().map(|event| event.id).collect());
         }
         let Some(lock) = lock else {
-            return keep.overview(Arc::clone(&inventory), &keep.mount_plans(&inventory)?.1);
+            return keep.overview(Arc::clone(&inventory), &keep.plan_mounts(&inventory)?);
         };
 
         let mut report = Report::default();
@@ -175,6 +176,13 @@ impl Lookout {
                 .cloned()
                 .collect();
         }
+        if let Some(earlier) = &self.overview {
+            let is_new =
+                |id: &&String| !earlier.unapproved.contains(id) && earlier.inventory.bundle(id).is_some();
+            look.update.unapproved = overview.unapproved.iter().filter(is_new).cloned().collect();
+            look.update.edits =
+                overview.edits.iter().filter(|edit| !earlier.edits.contains(edit)).cloned().collect();
+        }
         if self.overview.as_deref() != Some(&overview) {
             self.overview = Some(Arc::new(overview));
             look.update.overview.clone_from(&self.overview);
@@ -208,6 +216,7 @@ impl Lookout {
             .chain([LEGACY_CONFIG, LEGACY_STATE].map(|file| layout.absolute(file)))
             .chain(connected.filter_map(|agent| agent.path.clone()))
             .chain(missing_targets)
+            .chain(self.overview.iter().flat_map(|overview| overview.configs.clone()))
             .chain(
                 self.overview
                     .iter()

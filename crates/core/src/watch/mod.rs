@@ -35,6 +35,10 @@ pub struct Update {
     pub importable: Vec<std::path::PathBuf>,
     /// Updates that a background check has just found.
     pub updates: Vec<crate::install::outdated::UpdateCheck>,
+    /// Bundles that were there before, and whose hooks or servers have just come to need approval.
+    pub unapproved: Vec<String>,
+    /// Edits that have just been kept for the user to merge.
+    pub edits: Vec<crate::lifecycle::kept_edits::KeptEdit>,
     /// What the watcher wrote.
     pub changes: Vec<Change>,
     /// What it did by itself, such as adding a starter skill.

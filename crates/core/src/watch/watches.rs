@@ -7,7 +7,9 @@ use notify::event::ModifyKind;
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::mpsc::UnboundedSender;
 
-use crate::disk::layout::{TEMPORARY_PREFIX, TODO_BROKEN, TODO_NEW, file_name, is_tool_folder};
+use crate::disk::layout::{
+    MIRROR_MARKER, TEMPORARY_PREFIX, TODO_BROKEN, TODO_NEW, file_name, is_tool_folder,
+};
 use crate::disk::read::{self, Signature};
 
 /// Dropping more watches than this is slower than starting over.
@@ -92,7 +94,7 @@ impl Watches {
         if name.ends_with(TODO_NEW) || name.ends_with(TODO_BROKEN) {
             return self.todos.contains(path) && !read::occupied(path);
         }
-        !name.starts_with(TEMPORARY_PREFIX) && !is_tool_folder(&name)
+        !name.starts_with(TEMPORARY_PREFIX) && name != MIRROR_MARKER && !is_tool_folder(&name)
     }
 
     /// Watches what the last scan read, and says whether any watch is new.

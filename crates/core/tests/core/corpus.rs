@@ -12,7 +12,9 @@ fn wshobson_has_91_bundles_and_181_skills_and_looking_changes_nothing() {
     let keep = connected(&home);
     cycle(&keep);
     let inventory = keep.inventory().unwrap();
-    assert_eq!((inventory.bundles.len(), inventory.skills.len(), home.names(CLAUDE).len()), (91, 181, 181));
+    done(keep.connect(&["codex"], ask()));
+    assert_eq!((inventory.bundles.len(), inventory.skills.len()), (91, 181));
+    assert_eq!((home.names(CLAUDE).len(), home.names(".codex/skills").len()), (91, 181));
     assert!(inventory.skills.iter().all(|skill| skill.description.is_some()));
     assert!(home.tree("@") == before);
 }

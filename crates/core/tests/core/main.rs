@@ -10,6 +10,7 @@ mod dependencies;
 mod events;
 mod hashes;
 mod install;
+mod loading;
 mod migrate;
 mod mounts;
 mod organise;

@@ -27,9 +27,7 @@ fn a_handwritten_skill_or_foreign_link_is_untouched_and_a_conflict() {
     home.link(".claude/skills/linked", "elsewhere")
         .link(".claude/skills/broken", "nowhere")
         .file(".claude/skills/FILE", "x");
-    home.link(".claude/skills/my-alias", "@kit/skills/gone")
-        .link(".claude/skills/kit", "@kit")
-        .folder("@kit/.claude-plugin");
+    home.link(".claude/skills/my-alias", "@kit/skills/gone").link(".claude/skills/my-kit", "@kit");
     let (keep, before) = (open(&home), home.tree(".claude"));
 
     let report = done(keep.connect(&["claude-code"], ask()));

@@ -40,7 +40,7 @@ fn a_rename_reaches_the_frontmatter_the_manifest_and_the_link() {
         "Renamed: kit/group/old is now kit/group/new"
     );
     assert_eq!(
-        (skill(&keep, "kit/group/new").name.as_str(), home.names(CLAUDE)),
+        (skill(&keep, "kit/group/new").name.as_str(), home.names(".claude/skills/kit/skills/group")),
         ("new", vec!["new".into()])
     );
     done(keep.undo(None, ask()));

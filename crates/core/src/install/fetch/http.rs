@@ -81,7 +81,7 @@ impl Download<'_> {
             StatusCode::OK => Ok(response),
             StatusCode::NOT_FOUND | StatusCode::GONE => Err(Error::not_in_source(failure.message)),
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(failure
-                .with_help("it needs credentials: set GITHUB_TOKEN or GITLAB_TOKEN, or put them in the URL")),
+                .with_help("it needs credentials: put them in the URL, or for GitHub or GitLab set GITHUB_TOKEN or GITLAB_TOKEN")),
             _ => Err(failure),
         }
     }

@@ -90,7 +90,7 @@ fn a_skill_in_dotfiles_stays_and_is_linked() {
         .commit_all("dotfiles")
         .skill_at("dotfiles/claude/skills/untracked")
         .link(".claude", "dotfiles/claude");
-    home.skill_at("work/tool").link(".cursor/skills/tool", "work/tool").skill_at(".cursor/skills/tracked");
+    home.skill_at("work/tool").link(".codex/skills/tool", "work/tool").skill_at(".codex/skills/tracked");
     let (keep, before) = (open(&home), agents_folders(&home));
     import_all(&keep);
     let links: Vec<bool> =
@@ -103,10 +103,7 @@ fn a_skill_in_dotfiles_stays_and_is_linked() {
         )
     );
     assert_eq!(
-        (
-            home.git("dotfiles", &["diff", "--stat"]).as_str(),
-            home.path(".cursor/skills/tracked").is_symlink()
-        ),
+        (home.git("dotfiles", &["diff", "--stat"]).as_str(), home.path(".codex/skills/tracked").is_symlink()),
         ("", true)
     );
     done(keep.undo(None, ask()));
@@ -134,7 +131,7 @@ fn origins_from_the_skills_lock_keep_updates_working_and_edits_safe() {
     for folder in ["repo/skills/pdf", ".agents/skills/pdf"] {
         home.skill_at(folder).file(&format!("{folder}/edited.md"), "theirs");
     }
-    home.file(".agents/skills/pdf/edited.md", "mine");
+    home.file(".agents/skills/pdf/edited.md", "mine").file(".agents/skills/pdf/added.md", "mine");
     let later = std::time::SystemTime::now() + std::time::Duration::from_secs(3600);
     std::fs::File::options()
         .write(true)
@@ -156,7 +153,11 @@ fn origins_from_the_skills_lock_keep_updates_working_and_edits_safe() {
         .collect();
     assert_eq!(
         changes,
-        [("edited.md".into(), FileChangeKind::Conflict), ("SKILL.md".into(), FileChangeKind::Changed)]
+        [
+            ("edited.md".into(), FileChangeKind::Conflict),
+            ("SKILL.md".into(), FileChangeKind::Changed),
+            ("added.md".into(), FileChangeKind::Kept)
+        ]
     );
 }
 
@@ -219,4 +220,16 @@ fn eject_leaves_real_folders_that_outlive_the_library() {
         ),
         (vec!["a".into(), "own".into()], "shared", true)
     );
+}
+
+#[test]
+fn what_cannot_be_read_or_switched_off_is_said() {
+    let home = Home::default();
+    home.skill_at(".claude/skills/clone")
+        .commit_all(".claude/skills/clone")
+        .file(".agents/.skill-lock.json", "{\"skills\": {");
+    let keep = open(&home);
+    assert!(keep.import_warnings()[0].contains(".skill-lock.json` cannot be read"));
+    import_all(&keep);
+    assert!(done(keep.disable(&["clone"], None, ask())).conflicts[0].message.contains("still finds it"));
 }

@@ -31,7 +31,7 @@ fn staging_touches_nothing_and_committing_mounts() {
     landed.remove(std::path::Path::new(".registry.json")).unwrap();
     assert_eq!(landed, home.tree("kit"));
     assert_eq!(
-        (home.names(CLAUDE), home.names(STAGES), home.names("@")),
+        (home.names(".claude/skills/kit/skills"), home.names(STAGES), home.names("@")),
         (vec!["a".into(), "b".into()], vec![], vec!["kit".into()])
     );
     assert_eq!(install(&keep, "~/kit").summary, "Already up to date: kit");

@@ -154,7 +154,7 @@ fn an_update_keeps_the_user_s_work() {
         ["ONE\ntwo\nthree\nfour\nFIVE\n", "mine", "built"]
     );
     assert_eq!(
-        (ids(&keep).len(), home.names(CLAUDE), keep.show("a").unwrap().reason),
+        (ids(&keep).len(), home.names(".claude/skills/kit/skills"), keep.show("a").unwrap().reason),
         (4, vec!["c".into(), "d".into(), "own".into()], Some("noisy".into()))
     );
     assert_eq!(keep.verify(NONE).unwrap()[0].removed, NONE);
@@ -212,7 +212,7 @@ fn new_skills_of_a_partly_chosen_bundle_arrive_disabled_and_moved_ones_keep_thei
         .rename("kit/skills/b", "kit/skills/group/b");
     commit(&keep, &stage_update(&keep));
     assert_eq!(
-        (ids(&keep).len(), enabled(&keep), home.names(CLAUDE)),
+        (ids(&keep).len(), enabled(&keep), home.names(".claude/skills/kit/skills/group")),
         (3, vec!["kit/group/a".into()], vec!["a".into()])
     );
 }
@@ -244,7 +244,11 @@ fn rollback_goes_back_a_version_at_a_time_and_keeps_the_switches() {
         ["Rolled back kit to 2.0.0", "Rolled back kit to 1.0.0"]
     );
     assert_eq!(
-        (home.names(CLAUDE), keep.archive().unwrap().len(), keep.verify(NONE).unwrap()[0].drifted),
+        (
+            home.names(".claude/skills/kit/skills"),
+            keep.archive().unwrap().len(),
+            keep.verify(NONE).unwrap()[0].drifted
+        ),
         (vec!["a".into(), "c".into()], 2, false)
     );
     done(keep.undo(None, ask()));
@@ -283,7 +287,7 @@ fn a_reader_never_finds_the_plugin_missing() {
             }
         });
         while !updating.is_finished() {
-            home.read(&format!("{CLAUDE}/a/SKILL.md"));
+            home.read(&format!("{CLAUDE}/kit/skills/a/SKILL.md"));
         }
     });
 }
@@ -303,4 +307,33 @@ fn the_watcher_announces_an_update_and_applies_none() {
         .updates
         .remove(0);
     assert_eq!((announced.id.as_str(), home.tree("@")), ("kit", before));
+}
+
+#[test]
+fn a_stage_that_another_update_has_overtaken_is_refused() {
+    let (home, keep) = installed();
+    home.file("kit/guide.md", "second").commit_all("kit");
+    let overtaken = stage_update(&keep);
+    home.file("kit/guide.md", "third").commit_all("kit");
+    commit(&keep, &stage_update(&keep));
+    refused(
+        keep.commit(&overtaken.stage, &Acceptance::default(), yes()),
+        ErrorCode::Refused,
+        "has been updated since",
+    );
+    assert_eq!((home.read("@kit/guide.md").as_str(), keep.stages().unwrap().len()), ("third", 0));
+}
+
+#[test]
+fn an_uninstalled_skill_reaches_no_agent_through_a_move_or_a_rollback() {
+    let (home, keep) = installed();
+    home.file("kit/guide.md", "second").commit_all("kit");
+    commit(&keep, &stage_update(&keep));
+    done(keep.uninstall(&["b", "c"], None, ask()));
+    assert!(done(keep.rollback("kit", ask())).notes[0].contains("it is back, but disabled"));
+    assert_eq!(enabled(&keep), ["kit/a"]);
+    done(keep.undo(None, ask()));
+    home.rename("kit/skills/b", "kit/skills/group/b").commit_all("kit");
+    commit(&keep, &stage_update(&keep));
+    assert_eq!(ids(&keep), ["kit/a"]);
 }

@@ -27,11 +27,8 @@
       <h3>{agent.name}</h3>
       {#if agent.connected}<span class="badge accent">{counted(agent.mounted, "skill")}</span>{/if}
       {#if source}<span class="badge">reads the skills of {source.name}</span>{/if}
-      {#if !agent.follows_links}<span
-          class="badge warning"
-          title="It has been reported to ignore linked skills"
-        >
-          may ignore links
+      {#if !agent.follows_links}<span class="badge" title="It has been reported to ignore linked skills">
+          gets copies
         </span>{/if}
     </div>
     <p class="small selectable">

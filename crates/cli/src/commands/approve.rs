@@ -1,0 +1,48 @@
+//! `skillkeep approve`
+
+use serde_json::json;
+use skillkeep_core::{Automation, Result};
+
+use super::Context;
+use crate::terminal::{BOLD, DIM, PLAIN, Terminal, cell};
+use crate::{Exit, review};
+
+pub fn run(context: &Context, ids: &[String]) -> Result<Exit> {
+    let (keep, terminal) = (context.open()?, context.terminal);
+    let named = if ids.is_empty() { keep.unapproved()? } else { ids.to_vec() };
+    let all = named.iter().map(|id| keep.automation(id)).collect::<Result<Vec<_>>>()?;
+    let waiting: Vec<&Automation> = all.iter().filter(|automation| !automation.approved).collect();
+    if ids.is_empty() {
+        terminal.either(&json!({ "waiting": waiting }), || show(terminal, &waiting));
+        terminal.hint(if waiting.is_empty() {
+            "nothing waits for approval"
+        } else {
+            "`skillkeep approve ID` lets agents run these"
+        });
+        return Ok(Exit::Done);
+    }
+    if !terminal.json {
+        show(terminal, &waiting);
+    }
+    let asks =
+        terminal.can_ask() && !waiting.is_empty() && !context.options.consent && !context.options.dry_run;
+    if asks && !terminal.confirm("Let agents run these?") {
+        terminal.note("nothing was changed");
+        return Ok(Exit::Undecided);
+    }
+    let seen: Vec<String> = all.into_iter().map(|automation| automation.digest).collect();
+    context.change(|keep, options| keep.approve(ids, &seen, options))
+}
+
+fn show(terminal: &Terminal, waiting: &[&Automation]) {
+    for automation in waiting {
+        terminal.line(BOLD, &automation.bundle);
+        for runnable in &automation.runs {
+            let name = runnable.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+            terminal.table([vec![
+                cell(DIM, format!("  {:<10}", review::label(runnable.kind))),
+                cell(PLAIN, name + &runnable.detail),
+            ]]);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What a bundle has besides skills, and a digest of those parts that run by themselves.
+//! Listing needs none of it, so it is read on first use.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use super::components::Components;
+use super::files;
+use super::model::Bundle;
+use crate::disk::layout::{is_litter, is_marker, slashed};
+use crate::disk::{read, text};
+use crate::formats::manifest::CLAUDE_MANIFEST;
+use crate::formats::{catalogue, frontmatter, json, validity};
+use crate::stamp;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct LazyParts(Arc<OnceLock<Parts>>);
+
+#[derive(Debug, Default)]
+pub(crate) struct Parts {
+    pub(crate) components: Components,
+    /// Claude Code's manifest as far as it can be read, and why Claude Code would reject it.
+    pub(crate) claude_manifest: Option<(Value, Option<String>)>,
+    pub(crate) has_commands: bool,
+    pub(crate) has_subagents: bool,
+    /// Commands with hooks in their frontmatter: the file, and the hooks.
+    pub(crate) hooked_commands: Vec<(String, String)>,
+    /// Covers the hooks, servers and programs, the files that they name, and all of `hooks/`.
+    pub(crate) digest: Option<String>,
+    /// The folders in which a change can alter any of this.
+    pub(crate) folders: BTreeSet<PathBuf>,
+}
+
+impl PartialEq for LazyParts {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl LazyParts {
+    pub(super) fn of(&self, bundle: &Bundle) -> &Parts {
+        self.0.get_or_init(|| Parts::read(&bundle.path, bundle.definition.as_ref()))
+    }
+}
+
+impl Parts {
+    fn read(root: &Path, definition: Option<&Value>) -> Self {
+        let mut parts = Self { components: Components::of(root, definition), ..Self::default() };
+        parts.claude_manifest =
+            read::bytes(&root.join(CLAUDE_MANIFEST), read::FILE_LIMIT).ok().map(|bytes| {
+                let decoded = text::decode(&bytes);
+                let flaw = validity::check_manifest(&decoded.text, false).err().or_else(|| {
+                    (decoded.has_mark() || !decoded.is_utf8()).then(|| "it is not plain UTF-8".to_owned())
+                });
+                (json::parse(&decoded.text, &mut Vec::new()).unwrap_or_default(), flaw)
+            });
+        let manifests = || parts.claude_manifest.iter().map(|(json, _)| json).chain(definition);
+        let markdown = |key: &str| -> BTreeSet<String> {
+            let listed = manifests()
+                .flat_map(|json| json::items(&json[key]))
+                .filter_map(|path| catalogue::below(path.as_str()?).ok());
+            listed
+                .chain([key.to_owned()])
+                .flat_map(|place| files_at(root, &place))
+                .filter(|file| files::extension(file) == "md")
+                .collect()
+        };
+        let (commands, subagents) = (markdown("commands"), markdown("agents"));
+        (parts.has_commands, parts.has_subagents) = (!commands.is_empty(), !subagents.is_empty());
+        let hooks_in = |file: &String| {
+            let content = text::read(&root.join(file)).ok().filter(|content| content.contains("hooks"))?;
+            Some((file.clone(), frontmatter::read(&content).0.hooks?))
+        };
+        parts.hooked_commands = commands.iter().filter_map(hooks_in).collect();
+
+        let (mut lines, declaring) = parts.declarations();
+        let mut covered: BTreeSet<String> = lines.iter().flat_map(|line| named_files(root, line)).collect();
+        covered.extend(files_at(root, "hooks").into_iter().filter(|_| !parts.components.hooks.is_empty()));
+        lines.extend(covered.iter().map(|file| format!("{file} {}", content_digest(&root.join(file)))));
+        parts.digest =
+            (!lines.is_empty()).then(|| stamp::digest(&Vec::from_iter(lines.iter().map(String::as_str))));
+
+        let above = covered
+            .iter()
+            .chain(&commands)
+            .chain(&declaring)
+            .filter_map(|file| Some(root.join(file).parent()?.to_owned()));
+        let usual = ["hooks", "commands", "monitors"].map(|folder| root.join(folder));
+        parts.folders = BTreeSet::from_iter(above.chain(usual))
+            .iter()
+            .filter_map(|folder| read::real_path(folder).ok())
+            .collect();
+        parts
+    }
+
+    /// A line for each thing that runs by itself, and the files that declare them.
+    fn declarations(&self) -> (Vec<String>, Vec<String>) {
+        let Components { hooks, servers, programs, .. } = &self.components;
+        let hooks = hooks.iter().map(|(file, hook)| {
+            (format!("hook {} {} {}", hook.event, hook.matcher.as_deref().unwrap_or("*"), hook.handler), file)
+        });
+        let servers = servers
+            .iter()
+            .map(|server| (format!("server {} {}", server.name, server.transport.describe()), &server.file));
+        let programs = programs.iter().map(|(file, name, entry)| (format!("{name} {entry}"), file));
+        let commands = self.hooked_commands.iter().map(|(file, hooks)| (format!("command {hooks}"), file));
+        hooks.chain(servers).chain(programs).chain(commands).map(|(line, file)| (line, file.clone())).unzip()
+    }
+
+    /// The kinds of part that it has, in words.
+    pub(crate) fn kinds(&self) -> Vec<&'static str> {
+        let kinds = [
+            (self.has_commands, "commands"),
+            (self.has_subagents, "subagents"),
+            (!self.components.hooks.is_empty(), "hooks"),
+            (!self.components.programs.is_empty(), "language servers or monitors"),
+        ];
+        kinds.into_iter().filter_map(|(has, kind)| has.then_some(kind)).collect()
+    }
+}
+
+/// The file at `place`, or those below it, from the root.
+fn files_at(root: &Path, place: &str) -> Vec<String> {
+    let path = root.join(place);
+    if path.is_file() {
+        return vec![place.to_owned()];
+    }
+    let is_content = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.path().is_file() && !is_litter(&name) && !is_marker(&name)
+    };
+    files::walk(&path)
+        .filter(is_content)
+        .filter_map(|entry| Some(slashed(entry.path().strip_prefix(root).ok()?)))
+        .collect()
+}
+
+/// The bundle's files that a command line names, after a placeholder or by a relative path.
+fn named_files(root: &Path, line: &str) -> Vec<String> {
+    let line = line.replace("${/}", "/").replace("\\\"", "");
+    let words = line.split(|letter: char| letter.is_whitespace() || "\"'`;|&()=<>,[]".contains(letter));
+    let paths = words
+        .filter_map(|word| if word.starts_with('$') { Some(word.split_once('/')?.1) } else { Some(word) });
+    paths
+        .filter_map(|path| catalogue::below(path.trim_start_matches('/')).ok())
+        .filter(|file| root.join(file).is_file())
+        .collect()
+}
+
+/// A file too large to read at every look is known by its size and time.
+fn content_digest(file: &Path) -> String {
+    match (read::bytes(file, read::FILE_LIMIT), read::Signature::at(file)) {
+        (Ok(bytes), _) => stamp::sha256(&bytes),
+        (Err(_), stat) => format!("{:?}", stat.map(|stat| (stat.size, stat.modified))),
+    }
+}

@@ -1,0 +1,128 @@
+//! Carries out the plan of one folder.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::mirror::{self, edits};
+use super::plan::{FolderPlan, Obstacle};
+use super::survey::{self, Mount};
+use crate::disk::layout::{MIRROR_MARKER, SPARE_PREFIX};
+use crate::disk::lock::WriteLock;
+use crate::disk::{read, write};
+use crate::error::Result;
+
+/// Takes in the edits in a folder's views and copies, and returns a line for each.
+/// One that cannot be taken in stays where it is, and its mirror with it.
+pub(crate) fn collect_edits(lock: &WriteLock, folder: &Path, whose: &str) -> Vec<String> {
+    let entries = read::entries(folder).unwrap_or_default();
+    for leftover in entries.iter().filter(|entry| entry.name.starts_with(SPARE_PREFIX)) {
+        write::delete_tree(&folder.join(&leftover.name))
+            .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up"));
+    }
+    let marked = entries
+        .into_iter()
+        .filter(|entry| entry.kind.is_dir())
+        .map(|entry| folder.join(entry.name))
+        .filter(|path| path.join(MIRROR_MARKER).is_file());
+    let copies = marked.filter(|path| survey::our_copy(&lock.layout, path).is_some());
+    let collect = |mirror: PathBuf| {
+        edits::collect(lock, &mirror, whose).unwrap_or_else(|failure| {
+            tracing::warn!(%failure, "cannot collect edits");
+            Vec::new()
+        })
+    };
+    survey::views_of(&lock.layout, folder).into_iter().chain(copies).flat_map(collect).collect()
+}
+
+/// Leaves in the plan only what was done. What fails becomes a conflict.
+pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
+    if plan.error.is_some() {
+        return;
+    }
+    if !plan.link.is_empty()
+        && let Err(failure) = write::create_folders(&plan.folder)
+    {
+        plan.error = Some(failure.message);
+        plan.link.clear();
+        plan.holdings.clear();
+        plan.plugins.clear();
+        return;
+    }
+    let mut failures: Vec<(Mount, String)> = Vec::new();
+    let mut broken: HashSet<PathBuf> = HashSet::new();
+    for (view, blueprint) in plan.mirrors.iter().filter(|(place, _)| place.starts_with(lock.layout.views())) {
+        match mirror::refresh(lock, view, blueprint) {
+            Ok(folders) => plan.watched.extend(folders),
+            Err(failure) => {
+                let users = plan.mounts.iter().filter(|mount| mount.target.starts_with(view));
+                failures.extend(users.map(|mount| (mount.clone(), failure.message.clone())));
+            }
+        }
+    }
+    // A view that is out of date may hold what has been switched off, so no link leads to it.
+    for (mount, _) in failures.iter().filter(|(mount, _)| !plan.link.contains(mount)) {
+        plan.unlink.push(mount.clone());
+    }
+    broken.extend(failures.iter().map(|(mount, _)| mount.path.clone()));
+    plan.link.retain(|new| !broken.contains(&new.path));
+
+    let turning: HashMap<PathBuf, PathBuf> = plan
+        .link
+        .iter()
+        .filter(|new| !new.is_copy)
+        .map(|new| (new.path.clone(), new.target.clone()))
+        .collect();
+    let (mut turned, mut remaining) = (HashSet::new(), Vec::new());
+    plan.unlink.retain(|old| {
+        let done = match turning.get(&old.path) {
+            _ if old.is_copy => mirror::remove(lock, &old.path),
+            Some(target) => write::retarget_link(&old.path, &old.target, target)
+                .map(|()| turned.extend([old.path.clone()])),
+            None => write::remove_link(&old.path, &old.target),
+        };
+        if let Err(failure) = &done {
+            failures.push((old.clone(), failure.message.clone()));
+            broken.insert(old.path.clone());
+            remaining.push(old.target.clone());
+        }
+        done.is_ok()
+    });
+    let new: HashSet<&PathBuf> = plan.link.iter().map(|mount| &mount.path).collect();
+    for mount in
+        plan.mounts.iter().filter(|mount| !broken.contains(&mount.path) && !turned.contains(&mount.path))
+    {
+        let made: Result<()> = match plan.mirrors.get(&mount.path).filter(|_| mount.is_copy) {
+            Some(blueprint) => {
+                mirror::refresh(lock, &mount.path, blueprint).map(|folders| plan.watched.extend(folders))
+            }
+            None if new.contains(&mount.path) => write::create_link(&mount.path, &mount.target),
+            None => Ok(()),
+        };
+        failures.extend(made.err().map(|failure| (mount.clone(), failure.message)));
+    }
+    for (mount, message) in failures {
+        tracing::warn!(message, "cannot update a mount");
+        plan.link.retain(|new| new.path != mount.path);
+        plan.holdings.retain(|_, holding| holding.path != mount.path);
+        plan.plugins.retain(|_, holding| holding.path != mount.path);
+        plan.obstacles.push(Obstacle { skill: mount.item, path: mount.path, message, failed: true });
+    }
+    remaining.extend(
+        plan.mounts
+            .iter()
+            .map(|mount| mount.target.clone())
+            .filter(|target| target.starts_with(lock.layout.views())),
+    );
+    remove_unused_views(lock, &plan.folder, &remaining);
+}
+
+fn remove_unused_views(lock: &WriteLock, folder: &Path, targets: &[PathBuf]) {
+    let used: HashSet<&Path> = targets.iter().flat_map(|target| target.ancestors()).collect();
+    for view in
+        survey::views_of(&lock.layout, folder).into_iter().filter(|view| !used.contains(view.as_path()))
+    {
+        mirror::remove(lock, &view)
+            .and_then(|()| view.ancestors().skip(1).take(2).try_for_each(write::remove_empty_folder))
+            .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remove a view"));
+    }
+}

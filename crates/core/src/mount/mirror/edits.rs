@@ -1,0 +1,172 @@
+//! Takes in what was edited in a mirror: into the library if its file is as it was, else into the archive.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::blueprint::{folders_above, join};
+use super::marker::{Entry, Marker, Version};
+use crate::disk::layout::{DISABLED, file_name, is_marker};
+use crate::disk::lock::WriteLock;
+use crate::disk::plan::Plan;
+use crate::disk::read::{self, Signature};
+use crate::disk::{text, write};
+use crate::error::{Error, Result};
+use crate::formats::repair::Repair;
+use crate::lifecycle::history::{self, Record};
+use crate::lifecycle::kept_edits;
+
+/// An editor empties a file before it writes it.
+const WRITING_NANOSECONDS: i128 = 5_000_000_000;
+
+/// `whose` names the agents that the mirror is for. Returns a line for each edit.
+pub(crate) fn collect(lock: &WriteLock, mirror: &Path, whose: &str) -> Result<Vec<String>> {
+    let mut marker = Marker::load(&lock.layout, mirror)?;
+    let (source, mut notes) = (lock.layout.absolute(&marker.source), Vec::new());
+    for path in marker.edits(mirror, "")?.into_iter().filter(|path| file_name(path.as_ref()) != ".git") {
+        let (from, base, repair) = match marker.entries.get(&path) {
+            Some(Entry::File { from: Some((from, base)), repair, .. }) => {
+                (from.clone(), Some(base.clone()), repair.clone())
+            }
+            _ => (path.clone(), None, None),
+        };
+        let edit = Edit { place: join(mirror, &path), original: join(&source, &from), base, repair };
+        let Ok(metadata) = edit.place.symlink_metadata() else { continue };
+        let shown = lock.layout.relative(&edit.original);
+        // Mirrors are not synced, so a power cut can leave a file of ours empty.
+        if metadata.len() == 0 && matches!(marker.entries.get(&path), Some(Entry::File { .. })) {
+            if Timestamp::now().as_nanosecond() - Signature::of(&metadata).changed > WRITING_NANOSECONDS {
+                write::remove_file(&edit.place)?;
+            }
+            continue;
+        }
+        let version = Version::at(&edit.place, None).ok().filter(|_| metadata.is_file());
+        let theirs = Version::at(&edit.original, edit.base.as_ref()).ok();
+        let is_in_library =
+            version.as_ref().zip(theirs.as_ref()).is_some_and(|(ours, theirs)| ours.is_same(theirs));
+        let may_carry =
+            metadata.is_file() && edit.is_original_unchanged(&marker, &path, &source, theirs.as_ref());
+        let summary = format!("Took in an edit of `{shown}` from {whose}");
+        let is_carried = !is_in_library
+            && may_carry
+            && edit
+                .carry(lock, &summary)
+                .inspect_err(|failure| tracing::info!(%failure, "cannot carry an edit back"))
+                .is_ok();
+        match version.filter(|_| is_in_library || is_carried) {
+            Some(written) => {
+                let from = Some((from, Version::at(&edit.original, None)?));
+                marker
+                    .entries
+                    .insert(path, Entry::File { written, from, repair: edit.repair.filter(|_| is_carried) });
+                marker.save(mirror)?;
+                notes.extend(is_carried.then_some(summary));
+            }
+            None => {
+                kept_edits::keep(
+                    lock,
+                    &edit.place,
+                    edit.unrepaired().ok().filter(|_| edit.repair.is_some()),
+                    &edit.original,
+                    whose,
+                )?;
+                notes.push(format!("an edit of `{shown}` from {whose} does not fit the library's file, and is kept for you to merge"));
+            }
+        }
+    }
+    Ok(notes)
+}
+
+struct Edit {
+    place: PathBuf,
+    original: PathBuf,
+    /// The version of the original that the mirror's file was made from.
+    base: Option<Version>,
+    repair: Option<Box<Repair>>,
+}
+
+impl Edit {
+    fn is_original_unchanged(
+        &self,
+        marker: &Marker,
+        path: &str,
+        source: &Path,
+        now: Option<&Version>,
+    ) -> bool {
+        let name = file_name(&self.place);
+        match (marker.entries.get(path), &self.base) {
+            (_, Some(base)) => now.is_some_and(|now| now.is_same(base)),
+            // An editor put a file in the link's place. Until then the link showed the library's.
+            (Some(Entry::Link(_)), _) => Signature::at(&self.original)
+                .zip(Signature::at(&self.place))
+                .is_some_and(|(original, edit)| original.changed <= edit.modified),
+            (Some(_), _) => false,
+            // A new file must not bring back a folder that has gone, nor pass for one of our records.
+            (None, _) => {
+                let known = folders_above(path).rfind(|folder| marker.entries.contains_key(*folder));
+                !marker.entries.is_empty()
+                    && !read::occupied(&self.original)
+                    && source.join(known.unwrap_or_default()).is_dir()
+                    && (!is_marker(&name) || name.starts_with(DISABLED))
+            }
+        }
+    }
+
+    /// The edited file as the library would hold it.
+    fn unrepaired(&self) -> Result<Vec<u8>> {
+        let bytes =
+            |path: &Path| read::bytes(path, read::FILE_LIMIT).map_err(|cause| Error::read(path, &cause));
+        let Some(repair) = &self.repair else { return bytes(&self.place) };
+        let (original, edited) = (
+            text::decode(&bytes(&self.original)?),
+            text::unix_lines(text::decode(&bytes(&self.place)?).text),
+        );
+        let is_base = self
+            .base
+            .as_ref()
+            .is_some_and(|base| Version::at(&self.original, Some(base)).is_ok_and(|now| now.is_same(base)));
+        let lines = text::unix_lines(original.text.clone());
+        let carried = if is_base { repair.carry(&lines, &edited) } else { repair.take_out(&lines, &edited) };
+        let carried = carried.ok_or_else(|| Error::state("the edit cannot be told from the repair"))?;
+        // A code page may have no letter for what was typed.
+        let encoded = original.encode_lines(&carried);
+        Ok(if text::unix_lines(text::decode(&encoded).text) == carried {
+            encoded
+        } else {
+            carried.into_bytes()
+        })
+    }
+
+    fn carry(&self, lock: &WriteLock, summary: &str) -> Result<()> {
+        let (mut plan, content) = (Plan::new(&lock.layout), self.unrepaired()?);
+        if read::occupied(&self.original) {
+            let before = plan.content(&self.original)?;
+            if self.repair.is_none()
+                && self.base.as_ref().is_some_and(|base| base.hash != crate::stamp::sha256(&before))
+            {
+                return Err(Error::state("the library's file has just changed"));
+            }
+            plan.edit_file(&self.original, content)
+        } else {
+            plan.create_file(&self.original, content)
+        }?;
+        let record = Record {
+            summary: summary.to_owned(),
+            automatic: true,
+            steps: plan.into_parts().0,
+            ..Record::default()
+        };
+        history::commit(lock, record, Timestamp::now())?;
+        let (edited, original) = (self.place.metadata(), self.original.metadata());
+        match edited
+            .ok()
+            .zip(original.ok())
+            .filter(|(edited, original)| read::is_executable(edited) != read::is_executable(original))
+        {
+            Some((edited, _)) => write::attempt(&self.original, || {
+                std::fs::set_permissions(&self.original, edited.permissions())
+            }),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Makes, updates and removes a mirror.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::blueprint::{Blueprint, Rewrite, Wanted, folders_above, join};
+use super::marker::{Entry, Marker, Version};
+use crate::disk::layout::{Layout, SPARE_PREFIX, file_name};
+use crate::disk::lock::WriteLock;
+use crate::disk::{copy, read, text, write};
+use crate::error::{Error, Result};
+
+/// Brings the mirror in step with its blueprint, and returns the folders in which a change matters to it.
+pub(crate) fn refresh(lock: &WriteLock, mirror: &Path, blueprint: &Blueprint) -> Result<Vec<PathBuf>> {
+    let contents = blueprint.contents()?;
+    if read::occupied(mirror) {
+        let before = Marker::load(&lock.layout, mirror)?;
+        Refresh { mirror, blueprint, marker: before.clone(), saved: before }.run(&lock.layout, &contents)?;
+    } else {
+        // It appears whole, and never without its marker.
+        let (spare, marker) = (spare_for(mirror), Marker::new(&lock.layout, &blueprint.source));
+        write::delete_tree(&spare)?;
+        write::create_folders(&spare)
+            .and_then(|()| {
+                Refresh { mirror: &spare, blueprint, marker, saved: Marker::default() }
+                    .run(&lock.layout, &contents)
+            })
+            .and_then(|()| write::rename(&spare, mirror))
+            .inspect_err(|_| drop(write::delete_tree(&spare)))?;
+    }
+    let folders =
+        contents.iter().filter(|(_, wanted)| matches!(wanted, Wanted::Folder)).map(|(path, _)| path.as_str());
+    let both = folders.chain([""]).flat_map(|folder| [mirror.join(folder), blueprint.source.join(folder)]);
+    Ok(both.filter_map(|folder| read::real_path(&folder).ok()).collect())
+}
+
+/// Fails, and removes nothing, while the mirror holds an edit.
+pub(crate) fn remove(lock: &WriteLock, mirror: &Path) -> Result<()> {
+    require_unedited(&Marker::load(&lock.layout, mirror)?, mirror, "")?;
+    let spare = spare_for(mirror);
+    write::delete_tree(&spare)?;
+    write::rename(mirror, &spare)?;
+    write::delete_tree(&spare)
+}
+
+fn spare_for(mirror: &Path) -> PathBuf {
+    mirror.with_file_name(format!("{SPARE_PREFIX}{}", file_name(mirror)))
+}
+
+fn require_unedited(marker: &Marker, mirror: &Path, below: &str) -> Result<()> {
+    marker.edits(mirror, below)?.first().map_or(Ok(()), |edit| {
+        Err(Error::state(format!(
+            "`{}` was made or changed there, and is not in the library",
+            join(mirror, edit).display()
+        )))
+    })
+}
+
+struct Refresh<'a> {
+    mirror: &'a Path,
+    blueprint: &'a Blueprint,
+    marker: Marker,
+    saved: Marker,
+}
+
+impl Refresh<'_> {
+    fn run(mut self, layout: &Layout, contents: &BTreeMap<String, Wanted>) -> Result<()> {
+        let stale: Vec<String> =
+            self.marker.entries.keys().filter(|path| !contents.contains_key(*path)).cloned().collect();
+        let cleared = stale.iter().rev().try_for_each(|path| self.clear(path));
+        let filled =
+            cleared.and_then(|()| contents.iter().try_for_each(|(path, wanted)| self.fill(path, wanted)));
+        if filled.is_ok() {
+            self.marker =
+                Marker { entries: self.marker.entries, ..Marker::new(layout, &self.blueprint.source) };
+        }
+        filled.and(self.save())
+    }
+
+    fn save(&mut self) -> Result<()> {
+        if self.marker != self.saved {
+            self.marker.save(self.mirror)?;
+            self.saved.clone_from(&self.marker);
+        }
+        Ok(())
+    }
+
+    fn clear(&mut self, path: &str) -> Result<()> {
+        let place = join(self.mirror, path);
+        // Below a link lie the library's own files.
+        if folders_above(path).all(|folder| copy::is_real_folder(&self.mirror.join(folder))) {
+            require_unedited(&self.marker, self.mirror, path)?;
+            match read::link_target(&place) {
+                Ok(target) => write::remove_link(&place, &target),
+                Err(_) if place.is_dir() => write::delete_tree(&place),
+                Err(_) => write::remove_file(&place),
+            }?;
+        }
+        self.marker.entries.remove(path);
+        Ok(())
+    }
+
+    fn fill(&mut self, path: &str, wanted: &Wanted) -> Result<()> {
+        let place = join(self.mirror, path);
+        let entry = match wanted {
+            Wanted::Folder if copy::is_real_folder(&place) => Entry::Folder,
+            Wanted::Folder => {
+                self.clear(path).and_then(|()| write::create_folder(&place)).map(|()| Entry::Folder)?
+            }
+            Wanted::Link(target) => {
+                if !read::link_target(&place).is_ok_and(|found| found == *target) {
+                    self.clear(path)?;
+                    write::create_link(&place, target)?;
+                }
+                Entry::Link(target.clone())
+            }
+            Wanted::Copy => return self.fill_file(path, Some(path), None),
+            Wanted::Rewritten(rewrite @ Rewrite::Skill { from, .. }) => {
+                return self.fill_file(path, Some(from), Some(rewrite));
+            }
+            Wanted::Rewritten(rewrite) => return self.fill_file(path, None, Some(rewrite)),
+        };
+        self.marker.entries.insert(path.to_owned(), entry);
+        Ok(())
+    }
+
+    fn fill_file(&mut self, path: &str, from: Option<&str>, rewrite: Option<&Rewrite>) -> Result<()> {
+        let (place, source) =
+            (join(self.mirror, path), join(&self.blueprint.source, from.unwrap_or_default()));
+        let repair = match rewrite {
+            Some(Rewrite::Skill { repair, .. }) => Some(Box::new(repair.clone())),
+            _ => None,
+        };
+        let (written, based_on, repaired) = match self.marker.entries.get(path) {
+            Some(Entry::File { written, from, repair }) => {
+                (Some(written), from.as_ref().map(|(_, base)| base), repair.as_ref())
+            }
+            _ => (None, None, None),
+        };
+        let base = from.map(|_| Version::at(&source, based_on)).transpose()?;
+        let now = Version::at(&place, written).ok().filter(|_| !place.is_symlink());
+        let is_unedited = now.as_ref().zip(written).is_some_and(|(now, written)| now.is_same(written));
+        let is_current = is_unedited
+            && repaired == repair.as_ref()
+            && base.as_ref().zip(based_on).is_some_and(|(base, old)| base.is_same(old));
+        let executable = base.as_ref().is_some_and(|base| base.executable);
+        let content = match rewrite.filter(|_| !is_current) {
+            Some(Rewrite::Text(text)) => Some(text.clone()),
+            Some(Rewrite::Skill { repair, .. }) => {
+                Some(repair.apply(&text::read(&source).map_err(|cause| Error::read(&source, &cause))?))
+            }
+            None => None,
+        };
+        let intended =
+            content.as_ref().map(|text| Version::of_bytes(text.as_bytes(), executable)).or(base.clone());
+
+        let written = match now {
+            Some(now) if is_current || intended.as_ref().is_some_and(|intended| intended.is_same(&now)) => {
+                now
+            }
+            // Somebody is editing it. The next look takes that in.
+            Some(_) if !self.marker.is_ours(self.mirror, path) => return Ok(()),
+            now => {
+                if now.is_none() && read::occupied(&place) {
+                    self.clear(path)?;
+                }
+                self.write(&place, &source, content, executable)?
+            }
+        };
+        self.marker.entries.insert(
+            path.to_owned(),
+            Entry::File { written, from: from.map(str::to_owned).zip(base), repair },
+        );
+        Ok(())
+    }
+
+    fn write(
+        &mut self,
+        place: &Path,
+        source: &Path,
+        content: Option<String>,
+        executable: bool,
+    ) -> Result<Version> {
+        let Some(text) = content else {
+            let mut file = File::open(source).map_err(|cause| Error::read(source, &cause))?;
+            return write::put_derived(place, executable, &mut file).and_then(|()| Version::at(place, None));
+        };
+        let version = Version::of_bytes(text.as_bytes(), executable);
+        if self.saved != Marker::default() {
+            self.marker.writing.insert(version.hash.clone());
+            self.save()?;
+        }
+        write::put_derived(place, executable, &mut text.as_bytes()).map(|()| version)
+    }
+}

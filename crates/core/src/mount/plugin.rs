@@ -1,0 +1,220 @@
+//! A bundle as a whole Claude Code plugin: linked as it is, or copied with what has to differ.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::Scene;
+use super::mirror::{Blueprint, Rewrite};
+use super::servers;
+use crate::disk::layout::{PROVENANCE, SKILLS, slashed};
+use crate::formats::manifest::{AGENT_PLUGINS, CLAUDE_MANIFEST};
+use crate::formats::{catalogue, json};
+use crate::library::model::{Bundle, Skill};
+use crate::words::{counted, listed};
+
+/// The files from which Claude Code starts things unasked, and the manifest's fields that add to them.
+const RUNNING_FILES: [&str; 5] =
+    ["hooks/hooks.json", ".mcp.json", ".lsp.json", "monitors/monitors.json", "settings.json"];
+const RUNNING_FIELDS: [&str; 6] = ["hooks", "mcpServers", "lspServers", "monitors", "channels", "settings"];
+/// What a marketplace's entry can say in place of a manifest.
+const ENTRY_FIELDS: [&str; 8] =
+    ["commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "workflows", "userConfig"];
+
+/// An entry that only groups skills is no reason to rename them all.
+pub(crate) fn is_plugin(bundle: &Bundle) -> bool {
+    let parts = || bundle.parts();
+    bundle.manifest.formats.contains(&AGENT_PLUGINS)
+        || parts().claude_manifest.is_some()
+        || (bundle.definition.is_some()
+            && !(parts().kinds().is_empty() && parts().components.servers.is_empty()))
+}
+
+pub(crate) fn declared_name(bundle: &Bundle) -> &str {
+    bundle.manifest.name.as_deref().unwrap_or(&bundle.id)
+}
+
+pub(super) struct Plugin<'a> {
+    pub(super) bundle: &'a Bundle,
+    pub(super) name: &'a str,
+    pub(super) on: &'a [&'a Skill],
+    /// The names of all plugins in the folder.
+    pub(super) neighbours: &'a HashSet<String>,
+}
+
+impl Plugin<'_> {
+    /// Adds what differs from the bundle, repairs of skills apart, and returns the reasons.
+    pub(super) fn add_to(&self, blueprint: &mut Blueprint, scene: &Scene) -> Vec<String> {
+        let (bundle, parts) = (self.bundle, self.bundle.parts());
+        let mut reasons = Vec::new();
+        let skills = scene.inventory.skills_of(&bundle.id).iter().filter(|skill| !skill.is_draft());
+        let on: HashSet<&str> = self.on.iter().map(|skill| skill.id.as_str()).collect();
+        let off: Vec<&Skill> = skills.filter(|skill| !on.contains(skill.id.as_str())).collect();
+        blueprint.left_out.extend(off.iter().map(|skill| self.to_leave_out(skill)));
+        reasons.extend((!off.is_empty()).then(|| format!("it is without {}", counted(off.len(), "skill"))));
+
+        let own = parts
+            .claude_manifest
+            .as_ref()
+            .filter(|(_, flaw)| flaw.is_none())
+            .and_then(|(json, _)| json.as_object());
+        let mut manifest = own.cloned().unwrap_or_else(|| self.generated());
+        match &parts.claude_manifest {
+            Some((_, Some(flaw))) => reasons.push(format!("its manifest would be rejected: {flaw}")),
+            Some(_) => {}
+            None => reasons.push("it has no manifest for Claude Code".to_owned()),
+        }
+        let is_approved = scene.settings.is_approved(&bundle.id, parts.digest.as_ref());
+        let mut change = |is_changed: bool, reason: &str| {
+            reasons.extend((is_changed && own.is_some()).then(|| reason.to_owned()))
+        };
+        change(
+            manifest.insert("name".into(), self.name.into()) != Some(self.name.into()),
+            &format!("it is loaded as `{}`, since its own name is taken or not valid", self.name),
+        );
+        change(remove_if(&mut manifest, "defaultEnabled", |value| value == false), "it would start disabled");
+        change(
+            remove_if(&mut manifest, "dependencies", |needed| !self.has_all(needed)),
+            "it depends on a plugin that Claude Code would not find",
+        );
+        if !off.is_empty() || !self.finds_all(&manifest) {
+            change(!self.finds_all(&manifest), "its manifest does not list all its skills");
+            self.list_skills(&mut manifest);
+        }
+        if is_approved {
+            let natives = self.native_files(&manifest);
+            let added = servers::for_claude(scene, bundle, &natives);
+            change(!added.is_empty(), "its MCP servers are declared where Claude Code does not look");
+            if !added.is_empty() {
+                let declared = manifest.get("mcpServers").map_or(&[][..], json::items).iter().cloned();
+                manifest.insert("mcpServers".into(), declared.chain([Value::Object(added)]).collect());
+            }
+        } else {
+            RUNNING_FIELDS.iter().for_each(|field| drop(manifest.shift_remove(*field)));
+            manifest
+                .get_mut("experimental")
+                .and_then(Value::as_object_mut)
+                .map(|fields| fields.shift_remove("monitors"));
+            let commands = parts.hooked_commands.iter().map(|(file, _)| file.clone());
+            blueprint.left_out.extend(RUNNING_FILES.map(str::to_owned).into_iter().chain(commands));
+            let kinds: BTreeSet<&str> = [
+                (parts.components.servers.is_empty(), "servers"),
+                (parts.components.hooks.is_empty(), "hooks"),
+            ]
+            .into_iter()
+            .filter_map(|(lacks, kind)| (!lacks).then_some(kind))
+            .collect();
+            let kinds = if kinds.is_empty() { "programs".to_owned() } else { listed(&Vec::from_iter(kinds)) };
+            reasons.push(format!("its {kinds} wait for approval"));
+        }
+        if own != Some(&manifest) {
+            blueprint.rewrites.insert(
+                CLAUDE_MANIFEST.to_owned(),
+                Rewrite::Text(format!("{:#}\n", Value::Object(manifest))),
+            );
+        }
+        reasons
+    }
+
+    fn below(&self, skill: &Skill) -> String {
+        slashed(skill.path.strip_prefix(&self.bundle.path).unwrap_or(Path::new("")))
+    }
+
+    /// A skill's other files stay where one that is on refers to them.
+    fn to_leave_out(&self, skill: &Skill) -> String {
+        let refers_to_it = |other: &&Skill| {
+            other.source.iter().map(|source| &source.frontmatter.reach).any(|reach| {
+                let upward = reach.upward.iter().map(|path| other.path.join(path));
+                upward.chain(reach.from_root.iter().map(|path| self.bundle.path.join(path))).any(|path| {
+                    let path = normalised(&path);
+                    path.starts_with(&skill.path) && Some(&path) != skill.file().as_ref()
+                })
+            })
+        };
+        match skill.file().filter(|_| skill.is_bundle_root() || self.on.iter().any(refers_to_it)) {
+            Some(file) => slashed(file.strip_prefix(&self.bundle.path).unwrap_or(&file)),
+            None => self.below(skill),
+        }
+    }
+
+    fn generated(&self) -> Map<String, Value> {
+        let known = &self.bundle.manifest;
+        let texts =
+            [("version", &known.version), ("description", &known.description), ("license", &known.license)];
+        let mut manifest = Map::from_iter([("name".to_owned(), json!(self.name))]);
+        manifest.extend(
+            texts.into_iter().filter_map(|(key, text)| Some((key.to_owned(), json!(text.as_ref()?)))),
+        );
+        let broken = self.bundle.parts().claude_manifest.iter().map(|(json, _)| json);
+        for json in broken.chain(&self.bundle.definition) {
+            let is_usable = |value: &&Value| value.is_string() || value.is_array() || value.is_object();
+            manifest.extend(
+                ENTRY_FIELDS
+                    .iter()
+                    .filter_map(|key| Some(((*key).to_owned(), json.get(key).filter(is_usable)?.clone()))),
+            );
+        }
+        manifest
+    }
+
+    /// Claude Code resolves neither a version range nor a marketplace for a plugin in its skills folder.
+    fn has_all(&self, needed: &Value) -> bool {
+        json::items(needed)
+            .iter()
+            .all(|name| name.as_str().is_some_and(|name| self.neighbours.contains(name)))
+    }
+
+    /// It finds the children of `skills/`, and a listed folder or its children.
+    fn finds_all(&self, manifest: &Map<String, Value>) -> bool {
+        let listed = manifest.get("skills").map_or(&[][..], json::items).iter();
+        let listed: HashSet<String> =
+            listed.filter_map(|path| catalogue::below(path.as_str()?).ok()).collect();
+        self.on.iter().map(|skill| self.below(skill)).all(|path| {
+            let above = path.rsplit_once('/').map_or("", |(above, _)| above);
+            path.is_empty() || above == SKILLS || listed.contains(&path) || listed.contains(above)
+        })
+    }
+
+    fn list_skills(&self, manifest: &mut Map<String, Value>) {
+        let paths = self.on.iter().map(|skill| self.below(skill));
+        let others = paths.filter(|path| path.rsplit_once('/').is_none_or(|(above, _)| above != SKILLS));
+        match Vec::from_iter(others.map(|path| format!("./{path}"))) {
+            paths if paths.is_empty() => manifest.shift_remove("skills"),
+            paths => manifest.insert("skills".into(), paths.into()),
+        };
+    }
+
+    /// The files in which Claude Code finds servers by itself.
+    fn native_files(&self, manifest: &Map<String, Value>) -> BTreeSet<String> {
+        let named = manifest.get("mcpServers").map_or(&[][..], json::items).iter();
+        let named = named.filter_map(|path| {
+            catalogue::below(path.as_str()?.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/")).ok()
+        });
+        let from_entry = manifest.get("mcpServers")
+            == self.bundle.definition.as_ref().and_then(|entry| entry.get("mcpServers"));
+        named
+            .chain(
+                [".mcp.json", CLAUDE_MANIFEST]
+                    .into_iter()
+                    .chain(from_entry.then_some(PROVENANCE))
+                    .map(str::to_owned),
+            )
+            .collect()
+    }
+}
+
+fn remove_if(manifest: &mut Map<String, Value>, key: &str, condition: impl Fn(&Value) -> bool) -> bool {
+    manifest.get(key).is_some_and(condition) && manifest.shift_remove(key).is_some()
+}
+
+fn normalised(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut path, part| {
+        if part == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+        path
+    })
+}

@@ -1,0 +1,283 @@
+//! What is true of each skill and bundle in each agent.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::plan::{FolderPlan, Holding, MountForm, Obstacle};
+use super::servers::listing::{self, RegistrationState};
+use super::{Mounts, Scene, connect, plugin, servers};
+use crate::agents::{Agent, CLAUDE, OPENCODE};
+use crate::library::model::{Bundle, Skill};
+use crate::words::listed;
+
+/// Whether one agent has one skill or bundle.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Presence {
+    /// The agent's id.
+    pub agent: String,
+    /// The agent's name.
+    pub name: String,
+    /// Whether it has it.
+    pub state: PresenceState,
+    /// The entry through which it does, or that is in the way.
+    pub path: Option<PathBuf>,
+    /// The cause of a conflict, or whose folder it is seen in.
+    pub message: Option<String>,
+    /// What that entry is.
+    pub form: Option<MountForm>,
+    /// What the agent calls it.
+    pub loaded_as: Option<String>,
+    /// Why the agent does not get the library's files as they are.
+    pub repairs: Vec<String>,
+    /// For a bundle: the parts that the agent cannot use, and whatever else the user should know.
+    pub notes: Vec<String>,
+    /// Whether it has a marker of its own for this agent.
+    pub switched_off: bool,
+}
+
+/// Whether an agent has a skill or bundle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PresenceState {
+    /// Through our mount, as it is in the library.
+    Mounted,
+    /// The skill itself lives in the agent's folder.
+    Original,
+    /// It is off for the agent, or the agent is not connected, but it reads a folder that has it.
+    Shared,
+    /// It should have it, and will once the mounts are next updated.
+    Pending,
+    /// Its folder is not as the switch says.
+    Conflict,
+    /// It does not have it, and should not.
+    Off,
+    /// Through our mount, with repairs.
+    Repaired,
+}
+
+/// One agent's side of the mounts.
+pub(crate) struct Column<'a> {
+    scene: &'a Scene<'a>,
+    mounts: &'a Mounts,
+    pub(crate) agent: &'a Agent,
+    own: Option<&'a FolderPlan>,
+    others: Vec<&'a FolderPlan>,
+    obstacles: HashMap<&'a str, &'a Obstacle>,
+    coming: HashSet<&'a PathBuf>,
+    going: HashMap<&'a str, &'a PathBuf>,
+}
+
+/// For the connected agents, and the detected ones that read one of their folders.
+pub(crate) fn columns<'a>(scene: &'a Scene, mounts: &'a Mounts) -> Vec<Column<'a>> {
+    let column = |agent: &'a Agent| {
+        let own = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id));
+        let is_read = |plan: &&FolderPlan| {
+            !plan.agents.contains(&agent.id)
+                && agent
+                    .path
+                    .iter()
+                    .chain(&agent.also_reads)
+                    .any(|folder| connect::is_same_folder(folder, &plan.folder))
+        };
+        let others: Vec<&FolderPlan> = mounts.folders.iter().filter(is_read).collect();
+        (own.is_some() || !others.is_empty()).then(|| Column {
+            obstacles: own
+                .iter()
+                .flat_map(|plan| &plan.obstacles)
+                .map(|obstacle| (obstacle.skill.as_str(), obstacle))
+                .collect(),
+            coming: own.iter().chain(&others).flat_map(|plan| &plan.link).map(|mount| &mount.path).collect(),
+            going: own
+                .iter()
+                .flat_map(|plan| &plan.unlink)
+                .map(|mount| (mount.item.as_str(), &mount.path))
+                .collect(),
+            scene,
+            mounts,
+            agent,
+            own,
+            others,
+        })
+    };
+    scene.agents.iter().filter(|agent| agent.connected || agent.detected).filter_map(column).collect()
+}
+
+impl Column<'_> {
+    pub(crate) fn of_skill(&self, skill: &Skill) -> Presence {
+        let off = Presence { switched_off: skill.off_for.contains(&self.agent.id), ..self.off() };
+        let is_on = self.scene.inventory.is_on_for(skill, &self.agent.id);
+        let holding = self.own.and_then(|plan| plan.holdings.get(&skill.id));
+        let obstacle = self
+            .obstacles
+            .get(skill.id.as_str())
+            .or(self.obstacles.get(skill.bundle.as_str()).filter(|_| is_on && holding.is_none()));
+        match (obstacle, holding, self.own) {
+            (Some(obstacle), ..) => conflict(off, &obstacle.path, &obstacle.message),
+            (_, Some(holding), Some(plan)) if !is_on => self.shared(off, plan, holding),
+            (_, Some(holding), _) => self.held(off, holding),
+            (.., Some(FolderPlan { folder, error: Some(reason), .. })) => conflict(off, folder, reason),
+            _ if let Some(path) = self.going.get(skill.id.as_str()) => {
+                Presence { state: PresenceState::Mounted, path: Some((*path).clone()), ..off }
+            }
+            _ => {
+                // Only OpenCode is known to look deep enough to find the skills in a plugin.
+                let is_seen = |holding: &&Holding| {
+                    !self.coming.contains(&holding.path)
+                        && (self.agent.id == OPENCODE
+                            || !matches!(holding.form, MountForm::Plugin | MountForm::PluginCopy))
+                };
+                match self
+                    .others
+                    .iter()
+                    .find_map(|plan| Some((*plan, plan.holdings.get(&skill.id).filter(is_seen)?)))
+                {
+                    Some((plan, holding)) => self.shared(off, plan, holding),
+                    None => off,
+                }
+            }
+        }
+    }
+
+    /// `managed` are the names of the plugins that Claude Code has from its own marketplaces.
+    pub(crate) fn of_bundle(&self, bundle: &Bundle, managed: &HashSet<String>) -> Presence {
+        let skills = self.scene.inventory.skills_of(&bundle.id);
+        let whole = self.own.and_then(|plan| plan.plugins.get(&bundle.id));
+        let off = Presence { switched_off: bundle.off_for.contains(&self.agent.id), ..self.off() };
+        let mut presence = match (self.obstacles.get(bundle.id.as_str()), whole, skills) {
+            (Some(obstacle), ..) => conflict(off, &obstacle.path, &obstacle.message),
+            (_, Some(holding), _) => self.held(off, holding),
+            (_, _, [only]) if only.is_bundle_root() => self.of_skill(only),
+            _ => {
+                let states: Vec<PresenceState> =
+                    skills.iter().map(|skill| self.of_skill(skill).state).collect();
+                let has_any = states.iter().any(|state| {
+                    !matches!(state, PresenceState::Off | PresenceState::Shared | PresenceState::Conflict)
+                });
+                let has_server =
+                    self.servers(bundle).any(|(_, state, _)| state == RegistrationState::Registered);
+                let lesser = [PresenceState::Conflict, PresenceState::Shared]
+                    .into_iter()
+                    .find(|state| states.contains(state));
+                Presence {
+                    state: if has_any || has_server {
+                        PresenceState::Mounted
+                    } else {
+                        lesser.unwrap_or(PresenceState::Off)
+                    },
+                    ..off
+                }
+            }
+        };
+        if self.own.is_none() || !bundle.is_on_for(&self.agent.id) {
+            return presence;
+        }
+        let kinds = bundle.parts().kinds();
+        if whole.is_none() && !kinds.is_empty() {
+            let cause = match self.agent.id == CLAUDE {
+                true if plugin::is_plugin(bundle) => ", because another agent shares its folder",
+                true => ", because the bundle has no `.claude-plugin/plugin.json`",
+                false => "",
+            };
+            presence.notes.push(format!("it cannot use the bundle's {}{cause}", kinds.join(", ")));
+        }
+        let manual: Vec<String> = self
+            .servers(bundle)
+            .filter(|(_, state, _)| *state == RegistrationState::Manual)
+            .map(|(name, ..)| format!("`{name}`"))
+            .collect();
+        presence.notes.extend(
+            (!manual.is_empty())
+                .then(|| format!("it has the MCP server {} only if you paste the entry", listed(&manual))),
+        );
+        let unusable = self.servers(bundle).filter(|(_, state, _)| *state == RegistrationState::Unusable);
+        presence.notes.extend(
+            unusable.map(|(name, _, reason)| format!("it cannot use the MCP server `{name}`: {reason}")),
+        );
+        if self.agent.id == CLAUDE && managed.contains(plugin::declared_name(bundle)) {
+            presence.notes.push(twice(bundle));
+        }
+        presence
+    }
+
+    fn servers<'b>(
+        &'b self,
+        bundle: &'b Bundle,
+    ) -> impl Iterator<Item = (&'b str, RegistrationState, String)> {
+        servers::of(bundle).into_iter().filter(|_| self.own.is_some()).map(|server| {
+            let found = listing::registration(self.scene, self.mounts, bundle, server, self.agent);
+            (server.name.as_str(), found.state, found.message.unwrap_or_default())
+        })
+    }
+
+    fn off(&self) -> Presence {
+        Presence {
+            agent: self.agent.id.clone(),
+            name: self.agent.name.clone(),
+            state: PresenceState::Off,
+            path: None,
+            message: None,
+            form: None,
+            loaded_as: None,
+            repairs: Vec::new(),
+            notes: Vec::new(),
+            switched_off: false,
+        }
+    }
+
+    fn held(&self, off: Presence, holding: &Holding) -> Presence {
+        let state = match holding.form {
+            MountForm::Original => PresenceState::Original,
+            _ if self.coming.contains(&holding.path) => PresenceState::Pending,
+            _ if holding.repairs.is_empty() => PresenceState::Mounted,
+            _ => PresenceState::Repaired,
+        };
+        Presence {
+            state,
+            path: Some(holding.path.clone()),
+            form: Some(holding.form),
+            loaded_as: Some(holding.name.clone()),
+            repairs: holding.repairs.clone(),
+            ..off
+        }
+    }
+
+    fn shared(&self, off: Presence, plan: &FolderPlan, holding: &Holding) -> Presence {
+        let owners = self
+            .scene
+            .agents
+            .iter()
+            .filter(|agent| plan.agents.contains(&agent.id) && agent.id != self.agent.id);
+        let message = match listed(&Vec::from_iter(owners.map(|agent| &agent.name))) {
+            owners if owners.is_empty() => "it was imported from a folder that the agent reads".to_owned(),
+            owners => format!("it also reads the folder of {owners}"),
+        };
+        Presence {
+            state: PresenceState::Shared,
+            path: Some(holding.path.clone()),
+            message: Some(message),
+            ..off
+        }
+    }
+}
+
+pub(crate) fn twice(bundle: &Bundle) -> String {
+    format!(
+        "`{}` is also installed through Claude Code's own marketplace, so it may load that one instead",
+        plugin::declared_name(bundle)
+    )
+}
+
+fn conflict(off: Presence, path: &std::path::Path, message: &str) -> Presence {
+    Presence {
+        state: PresenceState::Conflict,
+        path: Some(path.to_owned()),
+        message: Some(message.to_owned()),
+        ..off
+    }
+}

@@ -1,0 +1,115 @@
+//! Why a skill cannot be given to some agents as it is, and the repair that makes up for it.
+
+use std::path::Path;
+
+use super::Scene;
+use super::mirror::{Blueprint, Rewrite};
+use super::readers::Readers;
+use crate::agents::CLAUDE;
+use crate::disk::layout::{SKILL_FILE, slashed};
+use crate::formats::manifest::CLAUDE_PLUGIN;
+use crate::formats::reach::{PLUGIN_DATA, PLUGIN_ROOT};
+use crate::formats::repair::Repair;
+use crate::library::model::Skill;
+
+/// What is asked of one skill in one folder.
+pub(super) struct Fitting<'a> {
+    pub(super) skill: &'a Skill,
+    /// The name that it must declare, and why if that is not its own.
+    pub(super) name: String,
+    pub(super) renamed_because: Option<String>,
+    pub(super) is_in_plugin: bool,
+    /// Whether another agent also reads the folder, and knows none of Claude Code's variables.
+    pub(super) has_guest: bool,
+}
+
+impl Fitting<'_> {
+    /// Adds what the skill needs to the blueprint of `root`, and returns the reasons.
+    pub(super) fn add_to(
+        self,
+        blueprint: &mut Blueprint,
+        root: &Path,
+        scene: &Scene,
+        readers: &Readers,
+    ) -> Vec<String> {
+        let skill = self.skill;
+        let Some(source) = &skill.source else { return Vec::new() };
+        let (front, wants_repairs) = (&source.frontmatter, readers.wants_repairs);
+        let shown = |path: &Path| {
+            if cfg!(windows) {
+                path.to_string_lossy().replace('\\', "/")
+            } else {
+                path.to_string_lossy().into_owned()
+            }
+        };
+        let folder_for = |variable: &&str| {
+            let folder = match *variable {
+                PLUGIN_ROOT if !self.is_in_plugin || self.has_guest => {
+                    scene.layout.plugins().join(&skill.bundle)
+                }
+                PLUGIN_DATA if !self.is_in_plugin => scene.layout.data_of(&skill.bundle),
+                _ if readers.go_by_declared_name() => skill.path.clone(),
+                _ => return None,
+            };
+            Some(((*variable).to_owned(), shown(&folder)))
+        };
+        // Agents drop `..` from a path before they follow the link, and so would look in the wrong place.
+        let upward = front
+            .reach
+            .upward
+            .iter()
+            .filter(|_| !self.is_in_plugin && (wants_repairs || readers.needs_copies));
+        let repair = Repair {
+            name: self.name,
+            drops_hooks: readers.include(CLAUDE)
+                && !scene.settings.is_approved(&skill.bundle, skill.hooks_digest().as_ref()),
+            variables: front
+                .reach
+                .variables
+                .iter()
+                .filter(|_| wants_repairs)
+                .filter_map(folder_for)
+                .collect(),
+            folder: shown(&skill.path),
+            anchored: upward
+                .filter(|path| path.contains(char::is_alphanumeric) && skill.path.join(path).exists())
+                .cloned()
+                .collect(),
+        };
+        let flaws = [
+            (
+                wants_repairs && front.description.is_none(),
+                "it has no description, so its opening words stand in",
+            ),
+            (
+                wants_repairs && front.description.is_some() && !front.is_strict,
+                "its frontmatter is not strict YAML",
+            ),
+            (wants_repairs && source.file_name != SKILL_FILE, "its file is not spelled `SKILL.md`"),
+            (wants_repairs && !source.is_utf8, "it is not in UTF-8"),
+            (
+                source.has_mark && source.is_utf8 && readers.trip_on_byte_order_mark(),
+                "it starts with a byte order mark",
+            ),
+            (source.is_link && readers.trip_on_linked_file(), "its `SKILL.md` is a link"),
+            (front.name.is_none() && readers.need_a_name(), "it declares no name"),
+            (repair.drops_hooks, "its hooks wait for approval"),
+            (!repair.anchored.is_empty(), "it names files outside its own folder"),
+        ];
+        let mut reasons: Vec<String> = self.renamed_because.into_iter().collect();
+        reasons.extend(flaws.into_iter().filter(|(holds, _)| *holds).map(|(_, reason)| reason.to_owned()));
+        reasons.extend(repair.variables.iter().map(|(variable, _)| format!("it uses `${{{variable}}}`")));
+
+        let within = |file: &str| slashed(&skill.path.strip_prefix(root).unwrap_or(Path::new("")).join(file));
+        if !reasons.is_empty() {
+            blueprint
+                .rewrites
+                .insert(within(SKILL_FILE), Rewrite::Skill { from: within(&source.file_name), repair });
+        }
+        if skill.holds_plugin && readers.include(CLAUDE) && !self.is_in_plugin && wants_repairs {
+            blueprint.left_out.insert(within(CLAUDE_PLUGIN));
+            reasons.push("Claude Code would take it for a plugin".to_owned());
+        }
+        reasons
+    }
+}

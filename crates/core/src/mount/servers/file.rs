@@ -1,0 +1,138 @@
+//! Reads an agent's configuration file, and writes it only if it is still as it was read.
+
+use std::path::Path;
+
+use super::ConfigPlan;
+use super::entries::Dialect;
+use crate::disk::layout::file_name;
+use crate::disk::lock::WriteLock;
+use crate::disk::{read, text, write};
+use crate::error::{Error, Result, plain_cause};
+use crate::formats::agent_config::Config;
+use crate::mount::Scene;
+use crate::settings::{Registered, Settings};
+
+const SIZE_LIMIT: u64 = 16 * 1024 * 1024;
+/// Besides the very first.
+const BACKUPS_KEPT: usize = 10;
+
+pub(super) fn edit(
+    plan: &mut ConfigPlan,
+    dialect: Dialect,
+    change: impl FnOnce(&mut ConfigPlan, &mut Config),
+) -> std::result::Result<(), String> {
+    plan.before = read::optional(read::bytes(&plan.file, SIZE_LIMIT))
+        .map_err(|cause| format!("it cannot be read: {}", plain_cause(&cause)))?;
+    if plan.before.is_none() && read::occupied(&plan.file) {
+        return Err("it is a link that leads nowhere".to_owned());
+    }
+    let decoded = text::decode(plan.before.as_deref().unwrap_or_default());
+    if decoded.encode(&decoded.text) != plan.before.clone().unwrap_or_default() {
+        return Err("it is not valid text".to_owned());
+    }
+    let before = if decoded.has_windows_lines() {
+        text::unix_lines(decoded.text.clone())
+    } else {
+        decoded.text.clone()
+    };
+    let mut config = dialect.parse(&before)?;
+    change(plan, &mut config);
+    if plan.added.is_empty() && plan.removed.is_empty() {
+        return Ok(());
+    }
+    let after = config.text();
+    dialect.parse(&after)?;
+    if plan.file.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
+        return Err("it is read-only".to_owned());
+    }
+    plan.record.made_file |= plan.before.is_none();
+    let is_blank = after.chars().all(|letter| letter.is_whitespace() || "{}".contains(letter));
+    plan.after = Some(
+        (!(plan.record.made_file && is_blank && !plan.file.is_symlink()))
+            .then(|| decoded.encode_lines(&after)),
+    );
+    Ok(())
+}
+
+/// Leaves in the plan only what was done.
+pub(crate) fn apply(_lock: &WriteLock, scene: &Scene, plan: &mut ConfigPlan) {
+    let known = scene.settings.registered.get(&plan.file).cloned().unwrap_or_default();
+    let remember = |record: &Registered| {
+        Settings::update(scene.host, |settings| {
+            let registered = &mut settings.libraries.entry(scene.layout.root.clone()).or_default().registered;
+            registered.insert(plan.file.clone(), record.clone());
+            registered.retain(|_, record| !record.entries.is_empty());
+            Ok(())
+        })
+    };
+    let run = || {
+        if let Some(after) = &plan.after {
+            // Recorded first, so that a kill leaves no entry that we would not know for ours.
+            let mut both = plan.record.clone();
+            both.entries.extend(
+                known.entries.clone().into_iter().filter(|(name, _)| !plan.record.entries.contains_key(name)),
+            );
+            remember(&both)?;
+            plan.before.iter().try_for_each(|before| back_up(scene, plan, before))?;
+            replace(plan, after.as_deref())?;
+        }
+        if plan.after.is_some() || plan.record.entries != known.entries {
+            remember(&plan.record)
+        } else {
+            Ok(())
+        }
+    };
+    if let Err(failure) = run() {
+        plan.error = Some(format!("its MCP servers were not updated: {}", failure.message));
+        plan.added.clear();
+        plan.removed.clear();
+    }
+}
+
+fn replace(plan: &ConfigPlan, after: Option<&[u8]>) -> Result<()> {
+    let require_unchanged = || {
+        let now = read::optional(read::bytes(&plan.file, SIZE_LIMIT))
+            .map_err(|cause| Error::read(&plan.file, &cause))?;
+        if now == plan.before {
+            Ok(())
+        } else {
+            Err(Error::state("another program changed the file meanwhile"))
+        }
+    };
+    match (after, &plan.before) {
+        (None, _) => require_unchanged().and_then(|()| write::remove_file(&plan.file)),
+        (Some(after), None) => write::create_folders(write::parent(&plan.file))
+            .and_then(|()| write::create_private_file(&plan.file, after)),
+        (Some(after), Some(_)) => write::replace_file_if(&plan.file, after, require_unchanged),
+    }
+}
+
+/// Beside the settings and not in the library, which may be shared: such a file can hold keys.
+fn back_up(scene: &Scene, plan: &ConfigPlan, content: &[u8]) -> Result<()> {
+    let folder = scene.host.settings_file().with_file_name("backups").join(&plan.agent);
+    let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6fZ").to_string();
+    write::create_folders(&folder)?;
+    write::create_private_file(&folder.join(format!("{time}-{}", file_name(&plan.file))), content)?;
+    let entries = read::entries(&folder).unwrap_or_default();
+    let is_backup = |name: &&String| {
+        Path::new(name).extension() == plan.file.extension() && name.starts_with(char::is_numeric)
+    };
+    let backups: Vec<&String> = entries.iter().map(|entry| &entry.name).filter(is_backup).collect();
+    backups.iter().skip(1).rev().skip(BACKUPS_KEPT).try_for_each(|old| write::remove_file(&folder.join(old)))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_changed_while_we_worked_is_not_replaced() {
+        let home = skillkeep_testkit::Home::bare();
+        home.file("config.toml", "theirs");
+        for before in [None, Some(b"as it was".to_vec())] {
+            let plan = ConfigPlan { file: home.path("config.toml"), before, ..ConfigPlan::default() };
+            assert!(replace(&plan, Some(b"ours")).is_err() && replace(&plan, None).is_err());
+        }
+        assert_eq!((home.names(""), home.read("config.toml")), (vec!["config.toml".into()], "theirs".into()));
+    }
+}

@@ -1,0 +1,101 @@
+//! Prepares the process of a local MCP server.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::disk::layout::Layout;
+use crate::disk::{read, write};
+use crate::error::{Error, Result};
+use crate::formats::reach::{PLUGIN_DATA, PLUGIN_ROOT};
+use crate::formats::servers::{Transport, expand};
+use crate::host::Host;
+use crate::library::components::Server;
+use crate::library::model::Bundle;
+use crate::lifecycle::plugin_data;
+
+const ROOT_NAMES: [&str; 3] = ["PLUGIN_ROOT", PLUGIN_ROOT, "extensionPath"];
+const DATA_NAMES: [&str; 2] = ["PLUGIN_DATA", PLUGIN_DATA];
+
+/// The user's variable that a placeholder names, and its default.
+pub(super) fn variable_in(placeholder: &str) -> Option<(&str, Option<&str>)> {
+    let (name, default) =
+        placeholder.split_once(":-").map_or((placeholder, None), |(name, default)| (name, Some(default)));
+    let is_name =
+        !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    (is_name && !ROOT_NAMES.contains(&name) && !DATA_NAMES.contains(&name)).then_some((name, default))
+}
+
+/// With `makes_folders`, also makes the data folder, and the working folder if it lies in that.
+pub(crate) fn command(
+    host: &Host,
+    layout: &Layout,
+    bundle: &Bundle,
+    server: &Server,
+    makes_folders: bool,
+) -> Result<Command> {
+    let Transport::Local { command, arguments, variables, folder } = &server.transport else {
+        return Err(Error::state(format!(
+            "`{}` is a remote server, which agents reach by themselves",
+            super::id_of(bundle, server)
+        ))
+        .with_help("`skillkeep mcp list` shows its entry"));
+    };
+    let root = read::real_path(&bundle.path).map_err(|cause| Error::read(&bundle.path, &cause))?;
+    let data = layout.data_of(&bundle.id);
+    let value_of = |placeholder: &str| match placeholder {
+        _ if server.is_standard && ![ROOT_NAMES[0], DATA_NAMES[0]].contains(&placeholder) => None,
+        name if ROOT_NAMES.contains(&name) => Some(root.to_string_lossy().into_owned()),
+        name if DATA_NAMES.contains(&name) => Some(data.to_string_lossy().into_owned()),
+        "/" | "pathSeparator" => Some(std::path::MAIN_SEPARATOR.to_string()),
+        _ => {
+            let (name, default) = variable_in(placeholder)?;
+            // Gemini CLI passes a reference to a variable that is not set as it stands.
+            let value = host.first_variable(&[name]).filter(|value| value.strip_prefix('$') != Some(name));
+            value.or(default).map(str::to_owned)
+        }
+    };
+    let is_unset = |placeholder: &String| {
+        !server.is_standard && variable_in(placeholder).is_some() && value_of(placeholder).is_none()
+    };
+    if let Some(name) = server.transport.placeholders().into_iter().find(is_unset) {
+        return Err(Error::state(format!(
+            "`{}` needs the variable `{name}`, which is not set",
+            super::id_of(bundle, server)
+        ))
+        .with_help("set it where you start the agent"));
+    }
+    let expanded = |text: &str| expand(text, value_of);
+    let working: PathBuf = root.join(expanded(folder.as_deref().unwrap_or_default())).components().collect();
+    let bounds =
+        if folder.as_ref().is_some_and(|folder| folder.contains(DATA_NAMES[0])) { &data } else { &root };
+    let is_inside =
+        |path: &Path, bounds: &Path| read::real_path_so_far(path).starts_with(read::real_path_so_far(bounds));
+    if server.is_standard && !is_inside(&working, bounds) {
+        return Err(Error::refused(format!(
+            "the working folder `{}` leads out of `{}`",
+            working.display(),
+            bounds.display()
+        )));
+    }
+    if makes_folders {
+        plugin_data::create_now(layout, &bundle.id)?;
+        [&working]
+            .into_iter()
+            .filter(|folder| is_inside(folder, &data))
+            .try_for_each(|folder| write::create_folders(folder))?;
+    }
+
+    let program = if server.is_standard { command.clone() } else { expanded(command) };
+    let mut process = host.command(match program.strip_prefix("./") {
+        Some(below) => root.join(below),
+        // Only a lookup of our own finds `npx.cmd` on Windows.
+        None => which::which_in(&program, host.variable("PATH"), &root).unwrap_or_else(|_| program.into()),
+    });
+    process.args(arguments.iter().map(|argument| expanded(argument))).current_dir(working);
+    process.envs(variables.iter().map(|(name, value)| (name, expanded(value))));
+    process.env(ROOT_NAMES[0], &root).env(DATA_NAMES[0], &data);
+    if !server.is_standard {
+        process.env(PLUGIN_ROOT, &root).env(PLUGIN_DATA, &data);
+    }
+    Ok(process)
+}

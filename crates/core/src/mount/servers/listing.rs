@@ -1,0 +1,156 @@
+//! Every MCP server in the library, and which agents have it.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::entries::Dialect;
+use crate::agents::Agent;
+use crate::formats::servers::Transport;
+use crate::library::components::Server;
+use crate::library::model::{Bundle, Problem};
+use crate::mount::{Mounts, Scene};
+
+/// The library's MCP servers.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct McpServers {
+    /// By bundle.
+    pub servers: Vec<McpServer>,
+    /// What is wrong with the servers and hooks that are skipped.
+    pub problems: Vec<Problem>,
+}
+
+/// One MCP server.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct McpServer {
+    /// `BUNDLE/NAME`
+    pub id: String,
+    /// The id of its bundle.
+    pub bundle: String,
+    /// Its name in the bundle.
+    pub name: String,
+    /// Whether it is a program on this machine, rather than an address.
+    pub local: bool,
+    /// Its command or address.
+    pub detail: String,
+    /// Whether its bundle is enabled.
+    pub enabled: bool,
+    /// Whether the user has approved it.
+    pub approved: bool,
+    /// For each connected agent.
+    pub agents: Vec<Registration>,
+    /// JSON to paste into the configuration of an agent that Skillkeep does not edit.
+    pub entry: Option<String>,
+}
+
+/// Whether one agent has one server.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Registration {
+    /// The agent's id.
+    pub agent: String,
+    /// The agent's name.
+    pub name: String,
+    /// Whether it has the server.
+    pub state: RegistrationState,
+    /// The name that it has there, or why it is not there.
+    pub message: Option<String>,
+}
+
+/// Whether an agent has a server.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RegistrationState {
+    /// In its configuration file.
+    Registered,
+    /// It comes with the whole plugin.
+    WithPlugin,
+    /// It will be registered when the mounts are next updated.
+    Pending,
+    /// The user has to paste the entry.
+    Manual,
+    /// It waits for approval.
+    Unapproved,
+    /// Its bundle is disabled, for all or for this agent.
+    Off,
+    /// The agent cannot use it, or its configuration cannot be edited.
+    Unusable,
+}
+
+pub(crate) fn all(scene: &Scene, mounts: &Mounts) -> McpServers {
+    let mut found = McpServers::default();
+    for bundle in &scene.inventory.bundles {
+        let approved = scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref());
+        let describe = |server: &Server| McpServer {
+            id: super::id_of(bundle, server),
+            bundle: bundle.id.clone(),
+            name: server.name.clone(),
+            local: matches!(server.transport, Transport::Local { .. }),
+            detail: server.transport.describe(),
+            enabled: bundle.enabled,
+            approved,
+            agents: scene
+                .agents
+                .iter()
+                .filter(|agent| agent.connected)
+                .map(|agent| registration(scene, mounts, bundle, server, agent))
+                .collect(),
+            entry: Dialect::Claude
+                .entry(scene, bundle, server)
+                .ok()
+                .filter(|_| approved)
+                .map(|entry| format!("{:#}", json!({ "mcpServers": { &server.name: entry } }))),
+        };
+        found.servers.extend(super::of(bundle).into_iter().map(describe));
+        found.problems.extend(bundle.parts().components.flaws.iter().map(|(file, message)| Problem {
+            bundle: bundle.id.clone(),
+            skill: None,
+            path: bundle.path.join(file),
+            message: message.clone(),
+        }));
+    }
+    found
+}
+
+pub(crate) fn registration(
+    scene: &Scene,
+    mounts: &Mounts,
+    bundle: &Bundle,
+    server: &Server,
+    agent: &Agent,
+) -> Registration {
+    let id = super::id_of(bundle, server);
+    let config = mounts.configs.iter().find(|plan| {
+        plan.agent == agent.id && (plan.name_of(&id).is_some() || plan.file.parent() == agent.home.as_deref())
+    });
+    let is_whole = mounts
+        .folders
+        .iter()
+        .any(|plan| plan.agents.contains(&agent.id) && plan.plugins.contains_key(&bundle.id));
+    let (state, message) = match config {
+        _ if !bundle.is_on_for(&agent.id) => (RegistrationState::Off, None),
+        _ if !scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref()) => {
+            (RegistrationState::Unapproved, None)
+        }
+        None if is_whole => (RegistrationState::WithPlugin, None),
+        None => (RegistrationState::Manual, None),
+        Some(plan) if let Some(reason) = plan.unfit.get(&id) => {
+            (RegistrationState::Unusable, Some(reason.clone()))
+        }
+        Some(plan) if let Some(error) = &plan.error => {
+            (RegistrationState::Unusable, Some(format!("`{}`: {error}", plan.file.display())))
+        }
+        Some(plan) if plan.added.contains(&id) => (RegistrationState::Pending, None),
+        Some(plan) => (
+            RegistrationState::Registered,
+            plan.name_of(&id).filter(|name| **name != server.name).map(|name| format!("as `{name}`")),
+        ),
+    };
+    Registration { agent: agent.id.clone(), name: agent.name.clone(), state, message }
+}

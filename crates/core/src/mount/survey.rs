@@ -1,0 +1,141 @@
+//! Splits an agent's folder into what is provably ours and the rest.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::{mirror, names};
+use crate::agents::CLAUDE;
+use crate::disk::layout::{Layout, SKILL_FILE, TEMPORARY_PREFIX, file_name, id_at};
+use crate::disk::read;
+use crate::disk::write::parent;
+use crate::error::{Error, plain_cause};
+use crate::formats::manifest::CLAUDE_PLUGIN;
+use crate::library::model::{last_part, split_id};
+use crate::library::provenance;
+use crate::stamp;
+
+/// An entry of ours in an agent's folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Mount {
+    /// The id of a skill, or of a bundle that is mounted whole.
+    pub(crate) item: String,
+    pub(crate) path: PathBuf,
+    /// What it links to, or is a copy of.
+    pub(crate) target: PathBuf,
+    pub(crate) is_copy: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Survey {
+    pub(crate) ours: Vec<Mount>,
+    /// By name in lower case, since some filesystems do not tell `PDF` from `pdf`.
+    pub(super) foreign: HashMap<String, PathBuf>,
+    pub(super) foreign_by_real_path: HashMap<PathBuf, PathBuf>,
+}
+
+pub(crate) fn of(layout: &Layout, folder: &Path, agents: &[String]) -> Result<Survey, String> {
+    check_folder(layout, folder)?;
+    let entries =
+        read::optional(read::entries(folder)).map_err(|cause| Error::read(folder, &cause).message)?;
+    let (roots, mut survey) = ([layout.plugins(), layout.views()], Survey::default());
+    let has_plugins = agents.iter().any(|agent| agent == CLAUDE);
+    for entry in
+        entries.unwrap_or_default().into_iter().filter(|entry| !entry.name.starts_with(TEMPORARY_PREFIX))
+    {
+        let path = folder.join(&entry.name);
+        match if entry.kind.is_symlink() {
+            our_link(&roots, &path, has_plugins)
+        } else {
+            our_copy(layout, &path)
+        } {
+            Some(mount) => survey.ours.push(mount),
+            None => {
+                survey.foreign_by_real_path.extend(read::real_path(&path).map(|real| (real, path.clone())));
+                survey.foreign.insert(entry.name.to_lowercase(), path);
+            }
+        }
+    }
+    Ok(survey)
+}
+
+/// Says why a folder cannot take mounts.
+pub(crate) fn check_folder(layout: &Layout, folder: &Path) -> Result<(), String> {
+    let real = read::real_path_so_far(folder);
+    if real.starts_with(read::real_path_so_far(&layout.plugins())) {
+        return Err(format!(
+            "`{}` leads into the library, where links would be taken for skills",
+            folder.display()
+        ));
+    }
+    match folder.ancestors().find(|existing| read::occupied(existing)) {
+        Some(existing) if existing.is_symlink() && !existing.exists() => {
+            Err(format!("`{}` is a link that leads nowhere", existing.display()))
+        }
+        Some(existing) if !existing.is_dir() => Err(format!("`{}` is not a folder", existing.display())),
+        _ => Ok(()),
+    }
+}
+
+/// Holds `skills/<bundle>` and `plugins/<bundle>`: the views for one agent folder.
+pub(super) fn views_for(layout: &Layout, folder: &Path) -> PathBuf {
+    let real = read::real_path_so_far(folder);
+    let key = stamp::digest(&[&real.to_string_lossy()]);
+    layout.views().join(format!("{}-{}", names::valid(&file_name(parent(&real))), &key[..6]))
+}
+
+/// The views that have been made for a folder.
+pub(super) fn views_of(layout: &Layout, folder: &Path) -> Vec<PathBuf> {
+    let children = |above: PathBuf| {
+        let entries = read::entries(&above).unwrap_or_default().into_iter();
+        entries
+            .filter(|entry| entry.kind.is_dir() && !entry.name.starts_with('.'))
+            .map(move |entry| above.join(entry.name))
+    };
+    children(views_for(layout, folder)).flat_map(children).collect()
+}
+
+/// A link is ours if we would have written it just so: into this library, under a name that we give.
+fn our_link([plugins, views]: &[PathBuf; 2], path: &Path, has_plugins: bool) -> Option<Mount> {
+    let (target, name) = (read::link_target(path).ok()?, file_name(path));
+    if let Ok(below) = target.strip_prefix(views) {
+        let item = id_at(&below.iter().skip(2).collect::<PathBuf>())?;
+        return Some(Mount { item, path: path.to_owned(), target, is_copy: false });
+    }
+    let item = id_at(target.strip_prefix(plugins).ok()?)?;
+    let bundle = split_id(&item).0;
+    // Only Claude Code gets whole plugins from us. Elsewhere such a link is the user's.
+    let is_users_plugin = !has_plugins
+        && bundle == item
+        && target.join(CLAUDE_PLUGIN).is_dir()
+        && read::entries(&target).is_ok_and(|entries| read::find(&entries, SKILL_FILE).is_none());
+    let is_qualified = || match provenance::glance(&plugins.join(bundle)).ok().flatten() {
+        Some(receipt) => names::candidates(&item, &receipt.provenance.qualifier).contains(&name),
+        // The qualifier has gone with the bundle.
+        None => !read::occupied(&plugins.join(bundle)) && name.ends_with(&format!("-{}", last_part(&item))),
+    };
+    let is_ours = !is_users_plugin
+        && !target.is_file()
+        && (names::candidates(&item, bundle).contains(&name) || is_qualified());
+    is_ours.then(|| Mount { item, path: path.to_owned(), target, is_copy: false })
+}
+
+/// A copy that the user has duplicated or renamed is theirs, marker and all.
+pub(crate) fn our_copy(layout: &Layout, path: &Path) -> Option<Mount> {
+    let target = mirror::copied_from(layout, path)?;
+    let item = id_at(target.strip_prefix(layout.plugins()).ok()?)?;
+    let is_named_by_us =
+        format!("-{}", file_name(path)).ends_with(&format!("-{}", last_part(&item).trim_start_matches('.')));
+    is_named_by_us.then(|| Mount { item, path: path.to_owned(), target, is_copy: true })
+}
+
+pub(super) fn describe_foreign(entry: &Path) -> String {
+    let what = match (read::link_target(entry), std::fs::metadata(entry)) {
+        (Ok(target), Ok(_)) => format!("a link to `{}`", target.display()),
+        (Ok(target), Err(cause)) => {
+            format!("a broken link to `{}` ({})", target.display(), plain_cause(&cause))
+        }
+        (Err(_), Ok(metadata)) if metadata.is_dir() => "a folder".to_owned(),
+        (Err(_), _) => "a file".to_owned(),
+    };
+    format!("its name is taken by {what} that Skillkeep did not make")
+}

@@ -1,0 +1,61 @@
+use skillkeep_core::Options;
+use skillkeep_testkit::wait_until;
+
+use crate::desktop::{APP, Desktop};
+use crate::driver::*;
+use crate::{home_with, open};
+
+const ABOUT: &str = "//*[@aria-label='About this cell']";
+
+fn cell(id: &str, agent: &str) -> String {
+    format!("{}//*[@data-agent='{agent}']", row(id))
+}
+
+#[test]
+fn the_grid_explains_each_cell_and_switches_for_one_agent() {
+    let home = home_with(&["kit/a"]);
+    home.file("@kit/skills/b/SKILL.md", "---\ndescription: B.\n---\n");
+    open(&home).connect(&["opencode"], Options::default()).unwrap();
+    let desktop = Desktop::new(home);
+    let (home, window) = (&desktop.home, Window::open(&desktop));
+    window.click(&format!("{SIDEBAR}//button[contains(., 'Agents')]"));
+    window.press(MAIN, "Skills by agent");
+    window.click(&format!("{}/span[.='repaired']", cell("kit/b", "opencode")));
+    window.see(ABOUT, "It declares no name.");
+
+    window.keys(" ");
+    window.see(&cell("kit/b", "opencode"), "visible anyway");
+    window.see(ABOUT, "It also reads the folder of Claude Code.");
+    window.press(MAIN, "kit/b for Claude Code");
+    window.see(&cell("kit/b", "opencode"), "off");
+    assert_eq!(
+        (home.names(".claude/skills"), home.has("@kit/skills/b/.disabled.opencode")),
+        (vec!["a".into()], true)
+    );
+}
+
+#[test]
+fn servers_wait_for_a_button_and_an_edit_that_does_not_fit_for_a_choice() {
+    let home = home_with(&[]);
+    home.plugin_at("@kit", "1", &["a"])
+        .file("@kit/.mcp.json", r#"{"db": {"command": "echo", "args": ["served"]}}"#);
+    open(&home).connect(&["codex", "cursor"], Options::default()).unwrap();
+    home.file(".cursor/skills/a/notes.md", "agent\n").file("@kit/skills/a/notes.md", "user\n");
+    let desktop = Desktop::new(home);
+    let (home, window) = (&desktop.home, Window::open(&desktop));
+    window.see(&row("kit"), "to approve");
+    window.click(&row("kit"));
+    window.press(DETAILS, "Review…");
+    window.see(DIALOG, "echo served");
+    window.press(DIALOG, "Approve");
+    wait_until("the server", || home.has(".codex/config.toml") && home.has(".claude/skills/kit/.mcp.json"));
+    window.press(DETAILS, "Agents");
+    window.see(DETAILS, "Codex: registered");
+    window.see(DETAILS, "Cursor: paste the entry");
+    assert_eq!(desktop.run(APP, &["mcp", "run", "kit/db"]), "served\n");
+
+    window.press(MAIN, "Merge…");
+    window.see(DIALOG, "+agent");
+    window.press(DIALOG, "Take the edit");
+    wait_until("the edit", || home.read("@kit/skills/a/notes.md") == "agent\n");
+}

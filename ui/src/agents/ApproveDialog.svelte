@@ -1,0 +1,45 @@
+<script lang="ts">
+  import { commands } from "../api";
+  import FileView from "../detail/FileView.svelte";
+  import Modal from "../dialogs/Modal.svelte";
+  import Runnables from "../install/Runnables.svelte";
+  import FailureNotice from "../parts/FailureNotice.svelte";
+  import { submit } from "../state/changes";
+  import { load } from "../state/loader.svelte";
+
+  const { id }: { id: string } = $props();
+
+  let file: string | null = $state(null);
+
+  const automation = load(() => commands.automation(id));
+  const isApproved = $derived(automation.value?.approved === true);
+</script>
+
+<Modal
+  title={isApproved ? `What ${id} runs` : `Let agents run what ${id} brings?`}
+  cancel={isApproved ? "Close" : "Not now"}
+  action={{
+    label: isApproved ? "Revoke approval" : "Approve",
+    isDangerous: true,
+    isDisabled: !automation.value,
+    run: () =>
+      submit(
+        isApproved
+          ? { kind: "revoke_approval", id }
+          : { kind: "approve", id, digest: automation.value?.digest ?? "" },
+      ),
+  }}
+>
+  <p class="soft">
+    Hooks and MCP servers run by themselves, with your rights.
+    {isApproved
+      ? "If they change, they wait for approval again."
+      : "The bundle's skills are mounted either way."}
+  </p>
+  <FailureNotice failure={automation.failure} />
+  {#if automation.value}<Runnables runnables={automation.value.runs} onopen={(path) => (file = path)} />{/if}
+  {#if file !== null}
+    {const path = $derived(file)}
+    <FileView read={() => commands.readFile(id, path)} onfollow={(other) => (file = other)} />
+  {/if}
+</Modal>

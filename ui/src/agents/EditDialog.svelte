@@ -1,0 +1,41 @@
+<script lang="ts">
+  import { commands } from "../api";
+  import Modal from "../dialogs/Modal.svelte";
+  import Diff from "../parts/Diff.svelte";
+  import FailureNotice from "../parts/FailureNotice.svelte";
+  import { perform, submit } from "../state/changes";
+  import { library } from "../state/library.svelte";
+  import { load } from "../state/loader.svelte";
+  import { navigation } from "../state/navigation.svelte";
+
+  const { id }: { id: string } = $props();
+
+  const edit = $derived(library.overview?.edits.find((each) => each.id === id));
+  const diff = load(() => commands.keptEditDiff(id));
+
+  function dismiss(): void {
+    void perform({ kind: "settle_edit", id, take: false });
+    navigation.close();
+  }
+</script>
+
+<Modal
+  title="An edit of {edit?.file.replace('plugins/', '') ?? 'a file'}"
+  cancel="Later"
+  action={{
+    label: "Take the edit",
+    isDisabled: !edit,
+    run: () => submit({ kind: "settle_edit", id, take: true }),
+  }}
+>
+  {#snippet others()}
+    <button type="button" class="button" disabled={!edit} onclick={dismiss}>Keep the library's</button>
+  {/snippet}
+  <p class="soft">
+    {edit?.reason ?? "Edited"}, while the library's file changed too. Whichever you do not choose stays in the
+    archive.
+  </p>
+  <FailureNotice failure={diff.failure} />
+  {#if diff.value}<Diff text={diff.value} />{/if}
+  {#if edit}<p class="small selectable">To merge by hand, the edit is {library.tilde(edit.path)}</p>{/if}
+</Modal>
