@@ -49,6 +49,8 @@ fn servers_wait_for_a_button_and_an_edit_that_does_not_fit_for_a_choice() {
     window.see(DIALOG, "echo served");
     window.press(DIALOG, "Approve");
     wait_until("the server", || home.has(".codex/config.toml") && home.has(".claude/skills/kit/.mcp.json"));
+    // The tabs move up when the banner goes.
+    window.wait_until_gone(&format!("{DETAILS}//button[normalize-space()='Review…']"));
     window.press(DETAILS, "Agents");
     window.see(DETAILS, "Codex: registered");
     window.see(DETAILS, "Cursor: paste the entry");

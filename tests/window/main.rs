@@ -6,6 +6,7 @@
 mod agents;
 mod desktop;
 mod driver;
+mod health;
 mod install;
 mod library;
 mod lifecycle;

@@ -7,6 +7,7 @@
   import { Download } from "./parts/icons";
   import Activity from "./screens/Activity.svelte";
   import Agents from "./agents/Agents.svelte";
+  import Health from "./health/Health.svelte";
   import Archive from "./screens/Archive.svelte";
   import FirstRun from "./screens/FirstRun.svelte";
   import Settings from "./screens/Settings.svelte";
@@ -28,6 +29,7 @@
       discover: Discover,
       review: Review,
       agents: Agents,
+      health: Health,
       activity: Activity,
       archive: Archive,
       settings: Settings,

@@ -57,6 +57,14 @@ pub fn explain(terminal: &Terminal, decision: &Decision) {
         Decision::Name { reason, .. } => {
             terminal.line(PLAIN, format!("It needs another name or bundle: {reason}."))
         }
+        Decision::Risk { findings, .. } => {
+            terminal.line(PLAIN, format!("The risk scan has {}.", counted(findings.len(), "high finding")));
+            crate::findings::show(terminal, findings);
+        }
+        Decision::Leftovers { files, .. } => {
+            terminal.line(PLAIN, "This would remove or change, with a copy in the archive:");
+            files.iter().for_each(|file| terminal.line(PLAIN, format!("  {}", tilde(file))));
+        }
         Decision::Edits { files, .. } => {
             terminal.line(PLAIN, "Your changes to these files cannot be kept:");
             files.iter().for_each(|file| terminal.line(PLAIN, format!("  {file}")));

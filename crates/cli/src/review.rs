@@ -1,8 +1,8 @@
 //! Shows a stage to a person.
 
 use skillkeep_core::{
-    Effect, Failure, FileChangeKind, Offer, Result, Runnable, RunnableKind, Skillkeep, Stage, StagedItem,
-    Verdict,
+    Effect, Failure, FileChangeKind, Offer, Result, Risk, Runnable, RunnableKind, Skillkeep, Stage,
+    StagedItem, Verdict,
 };
 
 use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, cell, counted};
@@ -30,6 +30,15 @@ pub fn stage(terminal: &Terminal, stage: &Stage) {
         }));
         for item in &stage.items {
             let unasked = item.runnables.iter().filter(|runnable| runnable.kind < RunnableKind::AllowedTools);
+            let risks = item
+                .findings
+                .iter()
+                .filter(|finding| finding.risk.is_some_and(|risk| risk <= Risk::Medium))
+                .count();
+            if risks > 0 {
+                terminal
+                    .line(PLAIN, format!("{}: {} from the risk scan", item.id, counted(risks, "finding")));
+            }
             unasked.for_each(|runnable| {
                 terminal.line(PLAIN, format!("{}: {} {}", item.id, label(runnable.kind), what_runs(runnable)))
             });
@@ -126,6 +135,7 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
         row(&format!("{:?}", change.kind).to_lowercase(), cell(style, &change.path));
     }
     item.notes.iter().for_each(|note| terminal.note(note));
+    crate::findings::show_for_review(terminal, &item.findings);
 }
 
 pub fn label(kind: RunnableKind) -> &'static str {

@@ -66,11 +66,16 @@ pub enum Opening {
 impl Opening {
     /// Opens `path` with the system, or prepares the editor's command if one is configured.
     pub fn of(host: &Host, path: &Path) -> Result<Self> {
+        Self::at_line(host, path, None)
+    }
+
+    /// The same, at a line if the editor is a well-known one or its command has `{line}`.
+    pub fn at_line(host: &Host, path: &Path, line: Option<u32>) -> Result<Self> {
         let preferences = Preferences::load(host)?;
         if let Some(command) =
             preferences.editors_by_extension.get(&extension(path)).or(preferences.editor.as_ref())
         {
-            return editor_command(host, command, path).map(|command| Self::Editor(Box::new(command)));
+            return editor_command(host, command, path, line).map(|command| Self::Editor(Box::new(command)));
         }
         let is_inert = |metadata: std::fs::Metadata| match metadata.is_dir() {
             true => extension(path).is_empty(),
@@ -98,8 +103,32 @@ fn system_refused(path: &Path, cause: &opener::OpenError) -> Error {
     Error::new(ErrorCode::Launch, format!("the system could not open `{}`: {cause}", path.display()))
 }
 
-fn editor_command(host: &Host, command: &str, path: &Path) -> Result<Command> {
-    let (program, arguments) = words(host, command)?;
+/// How well-known editors are told a line.
+fn arguments_for_line(program: &str) -> &'static [&'static str] {
+    match Path::new(program).file_stem().and_then(|name| name.to_str()).unwrap_or_default() {
+        "code" | "codium" | "cursor" | "windsurf" => &["--goto", "{path}:{line}"],
+        "zed" | "zeditor" | "cli" | "subl" | "hx" => &["{path}:{line}"],
+        "idea" | "kate" => &["--line", "{line}", PLACEHOLDER],
+        "notepad++" => &["-n{line}", PLACEHOLDER],
+        "gedit" | "gnome-text-editor" | "gvim" | "vim" | "nvim" | "vi" | "nano" | "emacs" => {
+            &["+{line}", PLACEHOLDER]
+        }
+        _ => &[PLACEHOLDER],
+    }
+}
+
+fn editor_command(host: &Host, command: &str, path: &Path, line: Option<u32>) -> Result<Command> {
+    let (program, mut arguments) = words(host, command)?;
+    if !command.contains(PLACEHOLDER) {
+        arguments.extend(
+            line.map_or(&[PLACEHOLDER][..], |_| arguments_for_line(&program))
+                .iter()
+                .map(|word| (*word).to_owned()),
+        );
+    }
+    arguments
+        .iter_mut()
+        .for_each(|argument| *argument = argument.replace("{line}", &line.unwrap_or(1).to_string()));
     let found = find_program(host, &program)
         .ok_or_else(|| Error::new(ErrorCode::Launch, format!("the editor `{program}` was not found")))?;
     let filled = |argument: &String| match argument.split_once(PLACEHOLDER) {
@@ -108,9 +137,6 @@ fn editor_command(host: &Host, command: &str, path: &Path) -> Result<Command> {
     };
     let mut process = Command::new(found);
     process.args(arguments.iter().map(filled));
-    if !command.contains(PLACEHOLDER) {
-        process.arg(path);
-    }
     Ok(process)
 }
 

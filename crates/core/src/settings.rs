@@ -98,6 +98,8 @@ pub(crate) struct LibrarySettings {
     pub(crate) handled_folders: BTreeSet<PathBuf>,
     /// Entries of agents' folders that the user does not want to be offered for import.
     pub(crate) dismissed: BTreeSet<PathBuf>,
+    /// The folders in which the user has had files changed. Undo and recovery reach no others.
+    pub(crate) workplaces: BTreeSet<PathBuf>,
     /// For each bundle, the digests of the hooks and servers that the user has approved.
     pub(crate) approved: BTreeMap<String, BTreeSet<String>>,
     /// What we have put in agents' configuration files, by file.

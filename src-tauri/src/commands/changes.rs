@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use skillkeep_core::{Acceptance, Error, Options, Outcome, Skillkeep};
+use skillkeep_core::{Acceptance, CheckRequest, Error, Options, Outcome, Skillkeep};
 use tauri::AppHandle;
 
 use super::blocking;
@@ -40,6 +40,8 @@ pub enum Request {
     DisableFor { ids: Vec<String>, agent: String },
     Approve { id: String, digest: String },
     RevokeApproval { id: String },
+    Fix { check: CheckRequest, files: Vec<String> },
+    ClearLeftovers { check: CheckRequest },
     SettleEdit { id: String, take: bool },
 }
 
@@ -98,6 +100,8 @@ fn carry_out(keep: &Skillkeep, request: Request, options: Options) -> Result<Out
         Request::Approve { id, digest } => keep.approve(&[id], &[digest], options),
         Request::RevokeApproval { id } => keep.revoke_approval(&[id], options),
         Request::SettleEdit { id, take } => keep.settle_edit(&id, take, options),
+        Request::Fix { check, files } => keep.fix(&check, &files, options),
+        Request::ClearLeftovers { check } => keep.clear_leftovers(&check, options),
         Request::Remount => keep.mount(true, options),
         Request::Acknowledge { events } => keep.acknowledge(&events, options),
         Request::CleanUp { ids } => keep.clean_up(&ids, options),

@@ -1,6 +1,7 @@
 //! What the window may ask for. `ui/src/api/bindings.ts` is generated from this.
 
 mod changes;
+mod health;
 mod installs;
 mod queries;
 mod settings;
@@ -32,6 +33,9 @@ pub fn api() -> Builder<tauri::Wry> {
             queries::read_archived_file,
             queries::history,
             changes::change,
+            health::health,
+            health::check,
+            health::rules,
             installs::cancel_fetch,
             installs::stage,
             installs::stage_updates,
@@ -63,6 +67,7 @@ pub fn api() -> Builder<tauri::Wry> {
             system::pick_folder,
             system::pick_archive,
             system::open_in_editor,
+            system::open_at_line,
             system::reveal,
             system::reveal_place,
             system::open_link,

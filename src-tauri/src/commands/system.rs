@@ -43,18 +43,28 @@ pub async fn pick_archive() -> Option<PathBuf> {
 #[specta::specta]
 pub async fn open_in_editor(app: AppHandle, id: String, file: Option<String>) -> Result<(), Error> {
     blocking(app, move |_, session| {
-        let path = session.keep()?.locate(&id, file.as_deref())?;
-        if let Opening::Editor(mut command) = Opening::of(&session.host, &path)? {
-            let started = command.stdin(Stdio::null()).spawn();
-            let mut editor = started.map_err(|cause| {
-                Error::new(ErrorCode::Launch, format!("the editor did not start: {cause}"))
-            })?;
-            // Waiting keeps a closed editor from lingering as a zombie.
-            std::thread::spawn(move || editor.wait());
-        }
-        Ok(())
+        start(Opening::of(&session.host, &session.keep()?.locate(&id, file.as_deref())?)?)
     })
     .await
+}
+
+/// For a finding or a project's document, which have a path and no id.
+#[tauri::command]
+#[specta::specta]
+pub async fn open_at_line(app: AppHandle, folder: PathBuf, file: PathBuf, line: u32) -> Result<(), Error> {
+    blocking(app, move |_, session| start(Opening::at_line(&session.host, &folder.join(file), Some(line))?))
+        .await
+}
+
+fn start(opening: Opening) -> Result<(), Error> {
+    if let Opening::Editor(mut command) = opening {
+        let started = command.stdin(Stdio::null()).spawn();
+        let mut editor = started
+            .map_err(|cause| Error::new(ErrorCode::Launch, format!("the editor did not start: {cause}")))?;
+        // Waiting keeps a closed editor from lingering as a zombie.
+        std::thread::spawn(move || editor.wait());
+    }
+    Ok(())
 }
 
 #[tauri::command]

@@ -4,7 +4,7 @@
   import FailureNotice from "../parts/FailureNotice.svelte";
   import Message from "../parts/Message.svelte";
   import Notice from "../parts/Notice.svelte";
-  import { lastPart, sentence } from "../parts/words";
+  import { sentence } from "../parts/words";
   import { load } from "../state/loader.svelte";
   import { navigation } from "../state/navigation.svelte";
   import { toasts } from "../state/toasts.svelte";
@@ -81,7 +81,9 @@
   />
 {/if}
 {#each found.value?.problems.filter(isShown) ?? [] as problem, position (position)}
-  <Notice text={`\`${problem.bundle}/${lastPart(problem.path)}\`: ${sentence(problem.message)}`} />
+  <Notice
+    text={`\`${problem.path.slice(problem.path.lastIndexOf(`${problem.bundle}/`))}\`: ${sentence(problem.message)}`}
+  />
 {/each}
 
 <style>

@@ -21,6 +21,9 @@ export const commands = {
 	readArchivedFile: (entry: string, file: string) => __TAURI_INVOKE<Document>("read_archived_file", { entry, file }),
 	history: () => __TAURI_INVOKE<Operation[]>("history"),
 	change: (request: Request, manner: Manner) => __TAURI_INVOKE<Outcome>("change", { request, manner }),
+	health: () => __TAURI_INVOKE<Health>("health"),
+	check: (request: CheckRequest) => __TAURI_INVOKE<Checked>("check", { request }),
+	rules: () => __TAURI_INVOKE<Rule[]>("rules"),
 	cancelFetch: () => __TAURI_INVOKE<void>("cancel_fetch"),
 	stage: (request: StageRequest) => __TAURI_INVOKE<Staging>("stage", { request }),
 	stageUpdates: (ids: string[]) => __TAURI_INVOKE<Updates>("stage_updates", { ids }),
@@ -54,6 +57,8 @@ export const commands = {
 	pickFolder: (title: string) => __TAURI_INVOKE<string | null>("pick_folder", { title }),
 	pickArchive: () => __TAURI_INVOKE<string | null>("pick_archive"),
 	openInEditor: (id: string, file: string | null) => __TAURI_INVOKE<null>("open_in_editor", { id, file }),
+	/**  For a finding or a project's document, which have a path and no id. */
+	openAtLine: (folder: string, file: string, line: number) => __TAURI_INVOKE<null>("open_at_line", { folder, file, line }),
 	reveal: (id: string) => __TAURI_INVOKE<null>("reveal", { id }),
 	revealPlace: (place: Place) => __TAURI_INVOKE<null>("reveal_place", { place }),
 	openLink: (link: string) => __TAURI_INVOKE<null>("open_link", { link }),
@@ -76,6 +81,8 @@ export type Acceptance = {
 	accept_mismatch?: boolean,
 	/**  Where local edits cannot be kept, take the source's file. The edits remain in the archive. */
 	replace_edits?: boolean,
+	/**  Install although the risk scan has high findings. */
+	accept_risk?: boolean,
 	/**  Other folder names, by the name of the staged item. */
 	names?: { [key in string]: string },
 	/**  The bundle for lone skills, if not `personal`. */
@@ -133,6 +140,20 @@ export type Agent = {
 	error: string | null,
 };
 
+/**  What one agent loads in every conversation. */
+export type AgentCost = {
+	/**  The agent's id. */
+	agent: string,
+	/**  The agent's name. */
+	name: string,
+	/**  How many of this library's skills it lists. */
+	skills: number,
+	/**  Their names and descriptions. */
+	listing: Cost,
+	/**  The characters that it has room for, where that is known. */
+	budget: number | null,
+};
+
 /**  One batch of events, however many. */
 export type Announcement = {
 	text: string,
@@ -176,6 +197,18 @@ export type Automation = {
 	runs: Runnable[],
 	/**  Changes whenever they do. */
 	digest: string,
+};
+
+/**  What the library costs. */
+export type Budget = {
+	/**  The connected agents. */
+	agents: AgentCost[],
+	/**  The costliest first. */
+	bundles: ItemCost[],
+	/**  The costliest first. */
+	skills: ItemCost[],
+	/**  By event. */
+	hooks: { [key in string]: HookUse[] },
 };
 
 /**  A child folder of `plugins/`. */
@@ -226,6 +259,30 @@ export type Check = {
 	actual: string,
 };
 
+/**  What to check, and how. */
+export type CheckRequest = {
+	/**  Any folder, in place of the library. */
+	folder?: string | null,
+	/**  `marketplace`, for its rules too. */
+	policy?: string | null,
+	/**  Run the programs that prerequisites name, to learn their versions. */
+	probe?: boolean,
+	/**  A project in which to look for what plugins have retired. */
+	project?: string | null,
+};
+
+/**  What a check found. */
+export type Checked = {
+	/**  The folder that the findings' paths start from. */
+	root: string,
+	/**  How many skills were checked. */
+	skills: number,
+	/**  The gravest first. */
+	findings: Finding[],
+	/**  The safe repairs that could be made. */
+	fixes: Fix[],
+};
+
 /**  A place in an agent's folder that was left as it is. */
 export type Conflict = {
 	/**  The agents whose folder it is. */
@@ -238,6 +295,14 @@ export type Conflict = {
 	message: string,
 	/**  True if a read or write failed; false if something that is not ours is in the way. */
 	failed: boolean,
+};
+
+/**  An amount of context. */
+export type Cost = {
+	/**  Counted. */
+	characters: number,
+	/**  Estimated, at four characters each. */
+	tokens: number,
 };
 
 /**  A question for the user. */
@@ -284,12 +349,34 @@ name: string;
 id: string; 
 /**  What has it. */
 reason: string } | 
+/**  The risk scan has high findings. Commit again accepting the risk, or discard. */
+{ decision: "risk"; 
+/**  The stage's id. */
+stage: string; 
+/**  The high findings that the installed version does not have. */
+findings: Finding[] } | 
+/**  Retired files or lines would be taken out of a project. Call again with consent. */
+{ decision: "leftovers"; 
+/**  The files that would go or change. */
+files: string[] } | 
 /**  Local edits cannot be kept. Commit again accepting their replacement, or discard. */
 { decision: "edits"; 
 /**  The stage's id. */
 stage: string; 
 /**  The files, from `plugins/`. */
 files: string[] };
+
+/**  How one metric has moved since the snapshot before. */
+export type Delta = {
+	/**  Its name. */
+	metric: string,
+	/**  What it is now. */
+	value: number,
+	/**  What it was, if there is an earlier snapshot. */
+	previous: number | null,
+	/**  Which way that is. */
+	trend: Trend,
+};
 
 /**  One skill or bundle in full. */
 export type Detail = {
@@ -513,11 +600,43 @@ export type FileEntry = {
 /**  Files have changed although the view has not. */
 export type FilesChanged = null;
 
+/**  One thing that a rule found. */
+export type Finding = {
+	/**  Stays the same when unrelated lines move. */
+	id: string,
+	/**  The rule's name. */
+	rule: string,
+	/**  How much it matters. */
+	severity: Severity,
+	/**  Its level, if it comes from the risk scan. */
+	risk: Risk | null,
+	/**  From the folder that was checked, or whole if it lies outside. */
+	path: string,
+	/**  From 1. */
+	line: number,
+	/**  What is wrong. */
+	message: string,
+	/**  The id of the bundle that it is in. */
+	bundle: string | null,
+	/**  The id of the skill that it is in. */
+	skill: string | null,
+	/**  Whether a safe repair of its file takes it away. */
+	fixable: boolean,
+};
+
 export type FirstRun = {
 	library: string,
 	agents: string[],
 	start_at_login: boolean,
 	setup_skill: boolean,
+};
+
+/**  The safe repair of one file. */
+export type Fix = {
+	/**  As in its findings. */
+	path: string,
+	/**  A unified diff. */
+	diff: string,
 };
 
 /**  An offer that a search found. */
@@ -546,6 +665,47 @@ export type GridRow = {
 	id: string,
 	/**  One for each agent. */
 	cells: Presence[],
+};
+
+/**  How the library is doing. */
+export type Health = {
+	/**  Each metric against the snapshot before. */
+	deltas: Delta[],
+	/**  The snapshots, the oldest first, ending with the result now. */
+	history: HealthSnapshot[],
+	/**  The findings and fixes. */
+	checked: Checked,
+	/**  What it costs of agents' context. */
+	budget: Budget,
+	/**  By id. */
+	bundles: { [key in string]: Score },
+	/**  By id. */
+	skills: { [key in string]: Score },
+} & Score;
+
+/**  The library's health at one time. */
+export type HealthSnapshot = {
+	format: number,
+	/**  ISO 8601, in UTC. */
+	timestamp: string,
+	/**  The library's git commit, if it is in a repository. */
+	commit: string | null,
+	/**  The score then. */
+	score: number,
+	/**  Each metric by name. */
+	metrics: { [key in string]: number },
+};
+
+/**  One hook of an enabled bundle. */
+export type HookUse = {
+	/**  The id of its bundle. */
+	bundle: string,
+	/**  What it is limited to. */
+	matcher: string | null,
+	/**  What it runs. */
+	action: string,
+	/**  Whether agents have it yet. */
+	approved: boolean,
 };
 
 /**  Who depends on some skills. Each list holds ids in order, and no id is in two of them. */
@@ -586,6 +746,18 @@ export type Inventory = {
 	skills: Skill[],
 	/**  Faults, each of which harms only its own skill or bundle. */
 	problems: Problem[],
+};
+
+/**  What one skill or bundle costs. */
+export type ItemCost = {
+	/**  Its id. */
+	id: string,
+	/**  Whether it is enabled. A bundle counts its enabled skills, or while it is off those that would be. */
+	enabled: boolean,
+	/**  Its name and description, which are always loaded. */
+	listing: Cost,
+	/**  Its instructions, which are loaded when it is used. */
+	invoked: Cost,
 };
 
 /**  An edited file that waits for the user to merge it. */
@@ -827,6 +999,8 @@ export type Overview = {
 	unapproved: string[],
 	/**  Edits from agents' folders that wait to be merged. */
 	edits: KeptEdit[],
+	/**  The grade when the health was last looked at. */
+	grade: string | null,
 };
 
 /**  A dashboard tab. */
@@ -851,6 +1025,16 @@ export type PartFailure = {
 	name: string,
 	/**  Why. */
 	error: Failure,
+};
+
+/**  Points that are taken off a score. */
+export type Penalty = {
+	/**  What kind it is. */
+	name: string,
+	/**  How many. */
+	points: number,
+	/**  For what. */
+	reason: string,
 };
 
 export type Place = { kind: "plugins" } | { kind: "logs" } | { kind: "agent"; id: string };
@@ -983,7 +1167,39 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "settle_edit"; id: string; take: boolean };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "settle_edit"; id: string; take: boolean };
+
+/**  How dangerous something looks. It is a heuristic, never a guarantee. */
+export type Risk = 
+/**  Installing it needs its own consent. */
+"high" | 
+/**  Read it first. */
+"medium" | 
+/**  Most likely an example. */
+"low";
+
+/**  One thing that is checked. */
+export type Rule = {
+	/**  What findings and `skillkeep.toml` call it. */
+	name: string,
+	/**  When it runs. */
+	group: RuleGroup,
+	/**  That of its gravest findings. */
+	severity: Severity,
+	/**  Why it matters. */
+	reason: string,
+	/**  What to do about it. */
+	fix: string,
+};
+
+/**  The sets of rules. */
+export type RuleGroup = 
+/**  What is really broken. */
+"default" | 
+/**  The risk scan. */
+"risk" | 
+/**  Only with the policy `marketplace`. */
+"marketplace";
 
 /**  One thing that can run. */
 export type Runnable = {
@@ -1014,6 +1230,16 @@ export type RunnableKind =
 /**  A file that can be executed. */
 "script";
 
+/**  A score and how it came about. */
+export type Score = {
+	/**  From 0 to 100. */
+	score: number,
+	/**  A from 90, B from 70, C from 50, D from 30, else F. */
+	grade: string,
+	/**  What was taken off. */
+	penalties: Penalty[],
+};
+
 export type Settings = {
 	editor: string | null,
 	editors_by_extension: { [key in string]: string },
@@ -1023,6 +1249,15 @@ export type Settings = {
 	has_tray: boolean,
 	version: string,
 };
+
+/**  How much a finding matters. For a risk these are high, medium and low. */
+export type Severity = 
+/**  It is broken, and the check fails. */
+"error" | 
+/**  It is likely to cause trouble. */
+"warning" | 
+/**  It is worth knowing. */
+"info";
 
 /**  A skill, or a draft of one. */
 export type Skill = {
@@ -1135,6 +1370,10 @@ export type StagedItem = {
 	runnables: Runnable[],
 	/**  For an update or repair: the files that differ, with what can run first. */
 	changes: FileChange[],
+	/**  What the default rules and the risk scan find in it. No configuration that it ships counts. */
+	findings: Finding[],
+	/**  Whether committing needs consent to a high finding. */
+	risky: boolean,
 	/**  How many files it has. */
 	files: number,
 	/**  What is wrong with parts of it, or was left out. */
@@ -1195,6 +1434,15 @@ export type TodoKind =
 "skill_removed" | 
 /**  A required dependency has gone. */
 "broken_dependency";
+
+/**  Which way a metric is going. */
+export type Trend = 
+/**  For the better. */
+"improving" | 
+/**  It has not moved. */
+"stable" | 
+/**  For the worse. */
+"degrading";
 
 /**  How one installed bundle or skill compares with its source. */
 export type UpdateCheck = {

@@ -6,6 +6,7 @@
 <script lang="ts">
   import { Tabs } from "bits-ui";
   import { commands, type Detail } from "../api";
+  import HealthTab from "../health/HealthTab.svelte";
   import SourceTab from "../install/SourceTab.svelte";
   import Empty from "../parts/Empty.svelte";
   import NamedIcon from "../parts/NamedIcon.svelte";
@@ -34,6 +35,7 @@
     { key: "dependencies", label: "Dependencies", icon: null },
     { key: "source", label: "Source", icon: null },
     { key: "agents", label: "Agents", icon: null },
+    { key: "health", label: "Health", icon: null },
   ]);
   const current = $derived(
     (tabs.find((tab) => tab.key === chosen) ?? pages.find((page) => page.is_default) ?? tabs[0])?.key ??
@@ -84,6 +86,8 @@
           Give it a source…
         </button>
       </Empty>
+    {:else if current === "health"}
+      <HealthTab id={detail.id} />
     {:else if current === "dependencies"}
       <DependenciesTab id={detail.id} />
     {:else}

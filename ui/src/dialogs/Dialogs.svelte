@@ -1,6 +1,7 @@
 <script lang="ts">
   import ApproveDialog from "../agents/ApproveDialog.svelte";
   import EditDialog from "../agents/EditDialog.svelte";
+  import FixDialog from "../health/FixDialog.svelte";
   import AdoptDialog from "../install/AdoptDialog.svelte";
   import ImportDialog from "../install/ImportDialog.svelte";
   import InstallDialog from "../install/InstallDialog.svelte";
@@ -46,6 +47,7 @@
   {:else if dialog.kind === "import"}<ImportDialog />
   {:else if dialog.kind === "approve"}<ApproveDialog id={dialog.id} />
   {:else if dialog.kind === "edit"}<EditDialog id={dialog.id} />
+  {:else if dialog.kind === "fix"}<FixDialog check={dialog.check} fixes={dialog.fixes} />
   {:else if dialog.kind === "disconnect"}<Disconnect agent={dialog.agent} />
   {:else if dialog.kind === "agent"}
     <AgentFolder agent={dialog.agent} />

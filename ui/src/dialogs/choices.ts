@@ -18,6 +18,7 @@ const SCREENS: Partial<Record<Screen, string>> = {
   library: "Library",
   discover: "Discover",
   agents: "Agents",
+  health: "Health",
   activity: "Activity",
   archive: "Archive",
   settings: "Settings",

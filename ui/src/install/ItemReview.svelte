@@ -3,6 +3,7 @@
   import { commands, type StagedItem } from "../api";
   import FileBrowser from "../detail/FileBrowser.svelte";
   import BundleField from "../dialogs/BundleField.svelte";
+  import Findings from "../health/Findings.svelte";
   import FailureNotice from "../parts/FailureNotice.svelte";
   import Notice from "../parts/Notice.svelte";
   import { counted, lastPart, sentence } from "../parts/words";
@@ -35,6 +36,9 @@
   const isNew = $derived(item.effect === "install" || item.effect === "name_taken");
   const enabled = $derived(
     chosen[item.name] ?? item.skills.filter((skill) => skill.enabled).map((skill) => skill.path),
+  );
+  const findings = $derived(
+    item.findings.filter(({ severity, risk }) => severity === "error" || risk === "medium"),
   );
   const broken = $derived(
     item.checks.filter((check) => check.expected.toLowerCase() !== check.actual.toLowerCase()),
@@ -100,6 +104,12 @@
         />
       </label>
     </div>
+  {/if}
+  {#if findings.length > 0}
+    <section class="stack">
+      <h2>Risks and faults</h2>
+      <Findings {findings} onopen={(finding) => open(finding.path)} />
+    </section>
   {/if}
   <Runnables runnables={item.runnables} onopen={open} />
   {#if !isNew && item.effect !== "unchanged"}<Changes {stage} {item} />{/if}

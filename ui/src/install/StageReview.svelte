@@ -28,6 +28,7 @@
   let chosen: Record<string, string[]> = $state({});
   let bundle = $state("personal");
   let acceptMismatch = $state(false);
+  let acceptRisk = $state(false);
   let replaceEdits = $state(false);
   let impact: Impact | null = $state.raw(null);
   let failure: Failure | undefined = $state.raw();
@@ -40,18 +41,23 @@
     VERBS[(wanted.find((item) => item.effect !== "unchanged") ?? stage.items[0])?.effect ?? "install"],
   );
   const hasMismatch = $derived(wanted.some((item) => item.verification === "mismatch"));
+  const isRisky = $derived(wanted.some((item) => item.risky));
   const conflicts = $derived(
     wanted
       .flatMap((item) => (item.effect === "unchanged" ? [] : item.changes))
       .filter((change) => change.kind === "conflict").length,
   );
   const isReady = $derived(
-    wanted.length > 0 && (acceptMismatch || !hasMismatch) && (replaceEdits || conflicts === 0),
+    wanted.length > 0 &&
+      (acceptMismatch || !hasMismatch) &&
+      (acceptRisk || !isRisky) &&
+      (replaceEdits || conflicts === 0),
   );
 
   async function commit(): Promise<void> {
     const accepted = {
       accept_mismatch: acceptMismatch,
+      accept_risk: acceptRisk,
       replace_edits: replaceEdits,
       names: Object.fromEntries(Object.entries(names).filter(([, name]) => name !== "")),
       bundle: bundle !== "personal" && wanted.some((item) => item.is_skill) ? bundle : null,
@@ -127,6 +133,7 @@
             {#if item.runnables.length > 0}<span class="badge warning">
                 {item.runnables.length} can run
               </span>{/if}
+            {#if item.risky}<span class="badge danger">high risk</span>{/if}
             <VerdictBadge verdict={item.verification} />
             <button
               class="button quiet"
@@ -157,6 +164,12 @@
             <input type="checkbox" name="accept-mismatch" bind:checked={acceptMismatch} />Accept the mismatch
           </label>
         {/if}
+        {#if isRisky}
+          <label>
+            <input type="checkbox" name="accept-risk" bind:checked={acceptRisk} />I have read the high-risk
+            findings, and accept them
+          </label>
+        {/if}
         {#if conflicts > 0}
           <label>
             <input type="checkbox" name="replace-edits" bind:checked={replaceEdits} />
@@ -166,7 +179,7 @@
       </div>
       <button class="button" disabled={isBusy} onclick={() => run(discard)}>Discard</button>
       <button
-        class={["button", hasMismatch || impact ? "danger" : "primary"]}
+        class={["button", hasMismatch || isRisky || impact ? "danger" : "primary"]}
         disabled={isBusy || !isReady}
         onclick={() => run(commit)}
       >

@@ -26,3 +26,5 @@ export { default as SquarePen } from "@lucide/svelte/icons/square-pen";
 export { default as TriangleAlert } from "@lucide/svelte/icons/triangle-alert";
 export { default as Undo2 } from "@lucide/svelte/icons/undo-2";
 export { default as X } from "@lucide/svelte/icons/x";
+export { default as HeartPulse } from "@lucide/svelte/icons/heart-pulse";
+export { default as FolderGit } from "@lucide/svelte/icons/folder-git-2";

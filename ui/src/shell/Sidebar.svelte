@@ -1,7 +1,18 @@
 <script lang="ts">
   import type { Skill } from "../api";
   import { countSkills } from "../library/rows";
-  import { Archive, Bell, Bot, Compass, Download, Library, Plus, Search, SettingsIcon } from "../parts/icons";
+  import {
+    Archive,
+    Bell,
+    Bot,
+    Compass,
+    Download,
+    HeartPulse,
+    Library,
+    Plus,
+    Search,
+    SettingsIcon,
+  } from "../parts/icons";
   import NamedIcon from "../parts/NamedIcon.svelte";
   import { MODIFIER } from "../parts/words";
   import { library } from "../state/library.svelte";
@@ -11,6 +22,7 @@
     { screen: "library", label: "Library", icon: Library, count: library.index.count },
     { screen: "discover", label: "Discover", icon: Compass, count: library.updatable.length },
     { screen: "agents", label: "Agents", icon: Bot, count: library.connected.length },
+    { screen: "health", label: "Health", icon: HeartPulse, count: library.overview?.grade },
     { screen: "activity", label: "Activity", icon: Bell, count: library.waiting.length },
     { screen: "archive", label: "Archive", icon: Archive, count: 0 },
   ] as const);
@@ -62,9 +74,7 @@
       >
         <Icon size={15} />
         <span class="grow">{label}</span>
-        {#if count > 0}<span
-            class={screen === "activity" || screen === "discover" ? "badge accent" : "small"}
-          >
+        {#if count}<span class={screen === "activity" || screen === "discover" ? "badge accent" : "small"}>
             {count}
           </span>{/if}
       </button>

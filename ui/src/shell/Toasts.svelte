@@ -55,6 +55,10 @@
     gap: 8px;
     width: min(400px, 40vw);
   }
+  /* A screen's own buttons are in its footer. */
+  :global(body:has(main footer.stack)) section {
+    bottom: 64px;
+  }
   .toast {
     display: flex;
     align-items: center;

@@ -1,8 +1,19 @@
 import { SvelteSet } from "svelte/reactivity";
-import type { Agent, ArchiveEntry, Impact, LibraryEvent, Offer, Request, StageRequest } from "../api";
+import type {
+  Agent,
+  ArchiveEntry,
+  CheckRequest,
+  Fix,
+  Impact,
+  LibraryEvent,
+  Offer,
+  Request,
+  StageRequest,
+} from "../api";
 import type { Filter } from "../library/rows";
 
-export type Screen = "library" | "discover" | "review" | "agents" | "activity" | "archive" | "settings";
+export type Screen =
+  "library" | "discover" | "review" | "agents" | "health" | "activity" | "archive" | "settings";
 
 /** The changes that can leave another skill without what it requires. */
 export type Breaking = Request & { kind: "disable" | "disable_for" | "uninstall" | "rollback" };
@@ -22,6 +33,7 @@ export type Dialog =
   | { kind: "select"; request: StageRequest & { source: string }; offers: Offer[] }
   | { kind: "adopt"; id: string }
   | { kind: "import" }
+  | { kind: "fix"; check: CheckRequest; fixes: Fix[] }
   | { kind: "approve"; id: string }
   | { kind: "edit"; id: string }
   | { kind: "disconnect"; agent: Agent }

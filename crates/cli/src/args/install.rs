@@ -175,6 +175,9 @@ pub struct Accepting {
     /// Go ahead although a hash or commit is not the promised one
     #[arg(long)]
     pub accept_mismatch: bool,
+    /// Go ahead although the risk scan has a high finding
+    #[arg(long)]
+    pub accept_risk: bool,
     /// Replace local edits that cannot be kept; they remain in the archive
     #[arg(long)]
     pub replace_edits: bool,

@@ -4,7 +4,7 @@ mod install;
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
 pub use self::install::{Accepting, InstallCommand, Placing, SourcesAction, Wanted};
 
@@ -247,6 +247,17 @@ pub enum Command {
         /// The folder that holds those files, if not the library
         dir: Option<PathBuf>,
     },
+    /// Find what is broken or risky in the library, or in any folder
+    #[command(
+        after_help = "Examples:\n  skillkeep check\n  skillkeep check . --policy marketplace\n  skillkeep check --fix --dry-run\n  skillkeep check --project . --clean"
+    )]
+    Check(CheckArgs),
+    /// Score the library, and show what it costs of agents' context
+    #[command(after_help = "Examples:\n  skillkeep health\n  skillkeep health superpowers")]
+    Health {
+        /// One skill or bundle
+        id: Option<String>,
+    },
     /// Print a folder's content hash and tree hash
     #[command(after_help = "Example:\n  skillkeep hash ~/.skillkeep/plugins/career")]
     Hash { dir: PathBuf },
@@ -263,6 +274,30 @@ pub enum Command {
         after_help = "Example:\n  skillkeep completions fish > ~/.config/fish/completions/skillkeep.fish"
     )]
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Args)]
+pub struct CheckArgs {
+    /// A skill, plugin, marketplace or repository. It needs no library
+    pub path: Option<PathBuf>,
+    /// Also apply the rules for published plugins
+    #[arg(long, value_parser = ["marketplace"])]
+    pub policy: Option<String>,
+    /// Make the safe repairs: quoting, a byte order mark, a missing name
+    #[arg(long)]
+    pub fix: bool,
+    /// Run the programs that prerequisites name, to learn their versions
+    #[arg(long)]
+    pub probe: bool,
+    /// Look in this project for what plugins have retired
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Clear that from the project
+    #[arg(long, requires = "project", conflicts_with = "fix")]
+    pub clean: bool,
+    /// List the rules instead
+    #[arg(long)]
+    pub rules: bool,
 }
 
 #[derive(Debug, Subcommand)]

@@ -94,6 +94,7 @@ pub fn acceptance(stage: &Stage, placing: Placing, accepting: &Accepting) -> Res
     let mut accepted = Acceptance::default();
     (accepted.accept_mismatch, accepted.replace_edits, accepted.bundle) =
         (accepting.accept_mismatch, accepting.replace_edits, placing.bundle);
+    accepted.accept_risk = accepting.accept_risk;
     match (placing.name, &stage.items[..]) {
         (Some(name), [only]) => drop(accepted.names.insert(only.name.clone(), name)),
         (Some(_), _) => {
@@ -154,7 +155,8 @@ pub fn confirm_and_commit(
     let is_harmless = accepted.names.is_empty()
         && accepted.bundle.is_none()
         && stage.items.iter().all(|item| item.effect == Effect::Unchanged);
-    let has_graver_question = stage.mismatch().is_some() && !accepted.accept_mismatch;
+    let has_graver_question = (stage.mismatch().is_some() && !accepted.accept_mismatch)
+        || (stage.items.iter().any(|item| item.risky) && !accepted.accept_risk);
     if options.consent
         || options.dry_run
         || is_harmless
@@ -181,6 +183,11 @@ pub fn commit(context: &Context, keep: &Skillkeep, stage: &Stage, mut accepted: 
             Decision::Mismatch { .. } => {
                 accepted.accept_mismatch = terminal.confirm("Install it all the same?");
                 (!accepted.accept_mismatch).then_some(" --accept-mismatch")
+            }
+            Decision::Risk { .. } => {
+                accepted.accept_risk =
+                    terminal.confirm("Have you read these, and do you trust it all the same?");
+                (!accepted.accept_risk).then_some(" --accept-risk")
             }
             Decision::Edits { .. } => {
                 accepted.replace_edits = terminal.confirm("Replace them? They remain in the archive.");

@@ -4,10 +4,12 @@ mod activity;
 mod agents;
 mod approve;
 mod archive;
+mod check;
 mod config;
 mod discover;
 mod edits;
 mod hash;
+mod health;
 mod import;
 mod install;
 mod library;
@@ -102,6 +104,8 @@ pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
             context.change(|keep, options| keep.undo(operation.as_deref(), options))
         }
         Command::Migrate { dir } => context.change(|keep, options| keep.migrate(dir.as_deref(), options)),
+        Command::Check(arguments) => check::run(context, arguments),
+        Command::Health { id } => health::run(context, id.as_deref()),
         Command::Hash { dir } => hash::run(context, &dir),
         Command::Config { action } => config::run(context, action),
         Command::Completions { shell } => {

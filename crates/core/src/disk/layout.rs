@@ -87,6 +87,8 @@ pub(crate) struct Layout {
     pub(crate) root: PathBuf,
     /// The agents' folders in which steps may swap folders and links. Empty for most operations.
     pub(crate) outposts: Vec<PathBuf>,
+    /// The user's own folders in which steps may change files. Empty for most operations.
+    pub(crate) workplaces: Vec<PathBuf>,
 }
 
 impl Layout {

@@ -8,7 +8,7 @@ use super::{read, write};
 use crate::error::{Error, Result};
 
 /// Allowed are whatever is really in `plugins/` or `plugin-data/`, the few files that we write
-/// elsewhere, and links in the agents' folders that the user has imported from or ejected to.
+/// elsewhere, files in a folder that the user has asked us to work in, and links in the agents' folders that the user has imported from or ejected to.
 pub(super) fn check(step: &Step, layout: &Layout) -> Result<()> {
     match step.each_path().find(|recorded| !is_allowed(step, layout, recorded)) {
         None => Ok(()),
@@ -36,6 +36,14 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
         path.file_name().is_some() && layout.outposts.iter().any(|folder| folder == write::parent(&path));
     if let Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } = step {
         return is_in_outpost && below(target, layout::PLUGINS).is_some();
+    }
+    let is_in_workplace = layout.workplaces.iter().any(|folder| {
+        path.strip_prefix(folder)
+            .is_ok_and(|below| read::stays_below(below) && below.iter().all(|part| part != ".git"))
+            && read::real_path_so_far(write::parent(&path)).starts_with(folder)
+    });
+    if is_in_workplace && !step.is_move() {
+        return true;
     }
     match below(recorded, layout::PLUGINS).or_else(|| below(recorded, layout::PLUGIN_DATA)) {
         Some(depth) => {

@@ -112,6 +112,45 @@ pub(crate) fn with_name(text: &str, old: &str, new: &str) -> Option<String> {
     None
 }
 
+/// `None` unless quotes alone make a strict reader get what a tolerant one did.
+pub(crate) fn quoted_to_strict(text: &str) -> Option<String> {
+    let (quoted, reading) =
+        (with_quotes(text), |text: &str| read(&crate::disk::text::unix_lines(text.to_owned())).0);
+    let (before, after) = (reading(text), reading(&quoted));
+    (after.is_strict && (before.name, before.description) == (after.name, after.description))
+        .then_some(quoted)
+}
+
+/// `text` with quotes around each one-line value that YAML would reject or cut short, and every other byte as it was.
+fn with_quotes(text: &str) -> String {
+    let (mut lines, mut quoted, mut fences) = (text.split_inclusive('\n').peekable(), String::new(), 0);
+    while let Some(line) = lines.next() {
+        fences += usize::from(line.trim_end() == "---");
+        let is_continued =
+            lines.peek().is_some_and(|next| next.starts_with([' ', '\t']) && next.trim() != "---");
+        let entry = line
+            .split_once(": ")
+            .filter(|(key, _)| fences == 1 && !is_continued && !key.contains([' ', '#']));
+        let is_broken = |(_, value): &(&str, &str)| {
+            yaml::parse(&format!("key: {value}")).is_err() || is_cut_by_hash(value.trim())
+        };
+        match entry
+            .filter(is_broken)
+            .filter(|(_, value)| !value.trim().starts_with(['[', '{']) || value.trim().ends_with([']', '}']))
+        {
+            Some((key, value)) => {
+                quoted += &format!(
+                    "{key}: {}{}",
+                    yaml::quoted(unquoted(value.trim())),
+                    &value[value.trim_end_matches(['\r', '\n']).len()..]
+                )
+            }
+            None => quoted += line,
+        }
+    }
+    quoted
+}
+
 struct Block<'a> {
     yaml: &'a str,
     body: &'a str,

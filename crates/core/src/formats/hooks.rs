@@ -36,3 +36,27 @@ impl Hook {
         std::iter::once(command.into()).chain(arguments).collect::<Vec<_>>().join(" ")
     }
 }
+
+/// Both of Claude Code's forms: `` !`command` `` and a fence opened with `!`.
+pub(crate) fn injected_commands(content: &str) -> Vec<String> {
+    let mut commands = Vec::new();
+    let mut lines = content.lines();
+    while let Some(line) = lines.next() {
+        if line.trim_start().starts_with("```") && line.trim().trim_start_matches('`').trim_start() == "!" {
+            commands.push(
+                lines
+                    .by_ref()
+                    .take_while(|line| !line.trim_start().starts_with("```"))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            );
+            continue;
+        }
+        let starts = line
+            .match_indices("!`")
+            .filter(|(at, _)| line[..*at].chars().next_back().is_none_or(char::is_whitespace));
+        commands.extend(starts.filter_map(|(at, _)| Some(line[at + 2..].split_once('`')?.0.to_owned())));
+    }
+    commands.retain(|command| !command.trim().is_empty());
+    commands
+}

@@ -1,6 +1,6 @@
 //! Rewrites a `SKILL.md` so that every agent loads it, and takes an edit of that back to the original.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 use serde_yaml::{Mapping, Value};
@@ -25,6 +25,7 @@ pub(crate) struct Repair {
 impl Repair {
     /// Texts have `\n` line ends.
     pub(crate) fn apply(&self, original: &str) -> String {
+        let original = &quoted_if_enough(original);
         let (front, body) = frontmatter::read(original);
         let head =
             self.kept_head(&front, original, body).unwrap_or_else(|| self.new_head(&front, original, body));
@@ -52,7 +53,22 @@ impl Repair {
                 None => edited_head.replacen(&self.name_line(), "", 1),
             },
         };
-        Some(head + &self.without_paths(edited_body))
+        // Lines that were not edited go back exactly as they were.
+        let (quoted, with_paths) = (quoted_if_enough(original), self.with_paths(body));
+        let restored =
+            |text: &str, repaired: &str, original: &str, otherwise: &dyn Fn(&str) -> String| -> String {
+                let originals: HashMap<&str, &str> =
+                    repaired.split_inclusive('\n').zip(original.split_inclusive('\n')).collect();
+                text.split_inclusive('\n')
+                    .map(|line| {
+                        originals.get(line).map_or_else(|| otherwise(line), |line| (*line).to_owned())
+                    })
+                    .collect()
+            };
+        Some(
+            restored(&head, &quoted, original, &str::to_owned)
+                + &restored(edited_body, &with_paths, body, &|line| self.without_paths(line)),
+        )
     }
 
     /// A sound frontmatter keeps its comments and layout.
@@ -116,6 +132,11 @@ impl Repair {
             .into_iter()
             .fold(text, |text, (variable, folder)| text.replace(folder, &reach::spellings(variable)[0]))
     }
+}
+
+/// Most loose YAML only lacks quotes, and then keeps its comments, and numbers as they are written.
+fn quoted_if_enough(original: &str) -> String {
+    frontmatter::quoted_to_strict(original).unwrap_or_else(|| original.to_owned())
 }
 
 /// The first paragraph, or else the first heading.

@@ -14,6 +14,7 @@ use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::{DISABLED, PROVENANCE, file_name};
 use crate::disk::record;
 use crate::error::{Error, ErrorCode, Failure, Result};
+use crate::health::{self, Finding};
 use crate::library::impact;
 use crate::library::provenance::{Check, Provenance, Receipt};
 use crate::library::resolve::Item;
@@ -31,6 +32,8 @@ pub struct Acceptance {
     pub accept_mismatch: bool,
     /// Where local edits cannot be kept, take the source's file. The edits remain in the archive.
     pub replace_edits: bool,
+    /// Install although the risk scan has high findings.
+    pub accept_risk: bool,
     /// Other folder names, by the name of the staged item.
     pub names: BTreeMap<String, String>,
     /// The bundle for lone skills, if not `personal`.
@@ -44,6 +47,7 @@ pub struct Acceptance {
 /// What stops a commit until the user decides.
 pub(crate) enum Hitch {
     Mismatch(String, Check),
+    Risk(Vec<Finding>),
     Name {
         name: String,
         id: String,
@@ -107,6 +111,13 @@ pub(crate) fn plan(
             Err(failure) if wanted.len() == 1 => return Err(failure),
             Err(error) => proposal.failures.push(Failure { name, error }),
         }
+    }
+    let unaccepted = assessments.iter().filter(|_| !accepted.accept_risk);
+    let risks: Vec<Finding> = unaccepted
+        .flat_map(|assessment| assessment.new_risks(&assessment.findings(health::is_risk)))
+        .collect();
+    if !risks.is_empty() {
+        return Ok(Some(Hitch::Risk(risks)));
     }
     let replaced = assessments
         .iter()

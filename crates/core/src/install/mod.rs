@@ -8,7 +8,6 @@ pub(crate) mod eject;
 pub(crate) mod fetch;
 pub(crate) mod hash;
 pub(crate) mod import;
-mod layouts;
 pub(crate) mod merge;
 mod naming;
 pub(crate) mod offers;

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::fetch::tree::Tree;
 use super::fetch::{CATALOGUE_LIMIT, Fetched};
-use super::layouts::{self, Cut};
 use super::source::Source;
 use crate::disk::layout::{SKILL_FILE, SKILLS, file_name};
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::catalogue::{self, Address, Listed, Promised};
 use crate::formats::{frontmatter, json, manifest};
+use crate::library::layouts::{self, Cut};
 use crate::library::scan;
 
 /// One plugin, bundle of skills or lone skill that a source has.

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::fetch::tree::Tree;
 use super::fetch::{Fetched, Fetcher, is_full_commit};
-use super::layouts::{self, Cut};
 use super::offers::{self, Candidate, Shelf, Spot};
 use super::source::{Place, Source};
 use super::stages::Staged;
@@ -15,6 +14,7 @@ use crate::disk::text;
 use crate::error::{Error, ErrorCode, Result, plain_cause};
 use crate::formats::catalogue::{Address, Listed, Promised};
 use crate::formats::{servers, validity};
+use crate::library::layouts::{self, Cut};
 use crate::library::model::Inventory;
 use crate::library::provenance::{Check, Origin, Provenance, Receipt};
 use crate::library::scan;

@@ -14,6 +14,9 @@ use crate::disk::layout::Layout;
 use crate::disk::{read, text};
 use crate::error::{Failure, Result};
 use crate::formats::{manifest, validity};
+use crate::health::rules::Rule;
+use crate::health::subject::Subject;
+use crate::health::{self, Finding, Risk};
 use crate::library::components::Components;
 use crate::library::model::{Inventory, Skill};
 use crate::library::provenance::{Check, Origin, Verdict};
@@ -77,6 +80,10 @@ pub struct StagedItem {
     pub runnables: Vec<Runnable>,
     /// For an update or repair: the files that differ, with what can run first.
     pub changes: Vec<FileChange>,
+    /// What the default rules and the risk scan find in it. No configuration that it ships counts.
+    pub findings: Vec<Finding>,
+    /// Whether committing needs consent to a high finding.
+    pub risky: bool,
     /// How many files it has.
     pub files: u32,
     /// What is wrong with parts of it, or was left out.
@@ -173,6 +180,22 @@ impl<'a> Assessment<'a> {
                 let updated_at = local.receipt.provenance.updated_at.as_str();
                 updated_at > staged_at && updated_at <= crate::stamp::iso(jiff::Timestamp::now()).as_str()
             })
+    }
+
+    pub(super) fn findings(&self, wanted: fn(&Rule) -> bool) -> Vec<Finding> {
+        health::check(&Subject::new(&self.tree, &self.found), wanted)
+    }
+
+    /// The high findings, but for those that the user already lives with.
+    pub(super) fn new_risks(&self, findings: &[Finding]) -> Vec<Finding> {
+        let mut high: Vec<Finding> =
+            findings.iter().filter(|finding| finding.risk == Some(Risk::High)).cloned().collect();
+        if let Some((item, local, _)) = self.installed.as_ref().filter(|_| !high.is_empty()) {
+            let installed = scan::as_bundle(item.path(), "installed", local.receipt.definition.as_ref());
+            let known = health::check(&Subject::new(item.path(), &installed), health::is_risk);
+            high.retain(|finding| !self.staged.is_repair && known.iter().all(|old| old.id != finding.id));
+        }
+        high
     }
 
     pub(super) fn effect(&self) -> Effect {
@@ -292,7 +315,10 @@ impl<'a> Assessment<'a> {
         }
         let (bundle, only) =
             (self.found.bundles.first(), self.found.skills.first().filter(|skill| skill.is_bundle_root()));
+        let findings = self.findings(|_| true);
         StagedItem {
+            risky: !self.new_risks(&findings).is_empty(),
+            findings,
             name: staged.name.clone(),
             id: self.id().to_owned(),
             is_skill: staged.is_skill,

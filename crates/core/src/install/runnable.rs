@@ -12,29 +12,6 @@ use crate::formats::{frontmatter, hooks, yaml};
 use crate::library::components::Components;
 use crate::library::files;
 
-const SCRIPT_EXTENSIONS: [&str; 20] = [
-    "sh",
-    "bash",
-    "zsh",
-    "fish",
-    "py",
-    "js",
-    "mjs",
-    "cjs",
-    "ts",
-    "mts",
-    "rb",
-    "pl",
-    "php",
-    "lua",
-    "ps1",
-    "bat",
-    "cmd",
-    "exe",
-    "jar",
-    "applescript",
-];
-
 /// One thing that can run.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
@@ -95,22 +72,26 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
         add(RunnableKind::Program, file, Some(name.clone()), command_line(entry))
     });
 
+    components.unread().for_each(|(file, flaw)| {
+        add(RunnableKind::Program, file, Some("unreadable".to_owned()), flaw.clone())
+    });
+
     // Unlike other walks this one enters `node_modules`: what a source ships there can run too.
     let walk = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
     for entry in walk.flatten().filter(|entry| entry.file_type().is_file()) {
         let (path, file) = (entry.path(), below(root, entry.path()));
         let extension = files::extension(path);
         if extension != "md" {
-            let is_script = SCRIPT_EXTENSIONS.contains(&extension.as_str())
+            let is_script = files::SCRIPT_EXTENSIONS.contains(&extension.as_str())
                 || entry.metadata().is_ok_and(|metadata| read::is_executable(&metadata))
                 || has_shebang(path);
             if is_script {
                 add(RunnableKind::Script, &file, None, String::new());
             }
-        } else if is_loaded(&file)
+        } else if files::is_loaded(&file)
             && let Ok(content) = text::read(path)
         {
-            injected_commands(&content)
+            hooks::injected_commands(&content)
                 .into_iter()
                 .for_each(|command| add(RunnableKind::Injected, &file, None, command));
             let fields = frontmatter::fields(&content);
@@ -133,41 +114,6 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
     found.sort();
     found.dedup();
     found
-}
-
-/// Agents expand skills, commands and subagents. A manifest can name any file as one of the last two,
-/// so only what is plainly documentation is passed over.
-fn is_loaded(file: &str) -> bool {
-    let lower = file.to_lowercase();
-    let is_in = |folder: &str| lower.split('/').any(|part| part == folder);
-    lower.ends_with("skill.md")
-        || is_in("commands")
-        || is_in("agents")
-        || !(is_in("references") || is_in("docs") || is_in("examples") || lower.ends_with("readme.md"))
-}
-
-/// Both of Claude Code's forms: `` !`command` `` and a fence opened with `!`.
-fn injected_commands(content: &str) -> Vec<String> {
-    let mut commands = Vec::new();
-    let mut lines = content.lines();
-    while let Some(line) = lines.next() {
-        if line.trim_start().starts_with("```") && line.trim().trim_start_matches('`').trim_start() == "!" {
-            commands.push(
-                lines
-                    .by_ref()
-                    .take_while(|line| !line.trim_start().starts_with("```"))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
-            continue;
-        }
-        let starts = line
-            .match_indices("!`")
-            .filter(|(at, _)| line[..*at].chars().next_back().is_none_or(char::is_whitespace));
-        commands.extend(starts.filter_map(|(at, _)| Some(line[at + 2..].split_once('`')?.0.to_owned())));
-    }
-    commands.retain(|command| !command.trim().is_empty());
-    commands
 }
 
 fn command_line(entry: &Value) -> String {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::fetch::git_process;
-use super::layouts::skill_file;
 use super::naming::PERSONAL;
 use crate::agents::Agent;
 use crate::disk::layout::{Layout, SKILLS, file_name, is_marker};
@@ -15,6 +14,7 @@ use crate::disk::{copy, read, text};
 use crate::formats::other_installers::{self, LockedSkill};
 use crate::formats::{frontmatter, json};
 use crate::host::Host;
+use crate::library::layouts::skill_file;
 use crate::library::model::{Inventory, Skill};
 use crate::mount::{self, connect};
 

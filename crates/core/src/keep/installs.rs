@@ -272,6 +272,7 @@ fn question(stage: &str, hitch: Hitch) -> Decision {
             Decision::Mismatch { stage, name, of: check.of, expected: check.expected, actual: check.actual }
         }
         Hitch::Name { name, id, reason } => Decision::Name { stage, name, id, reason },
+        Hitch::Risk(findings) => Decision::Risk { stage, findings },
         Hitch::Edits(files) => Decision::Edits { stage, files },
     }
 }

@@ -3,6 +3,7 @@
 mod activity;
 mod agent_folders;
 pub(crate) mod approvals;
+pub(crate) mod checks;
 mod connections;
 #[cfg(test)]
 mod fault_tests;
@@ -93,7 +94,7 @@ impl Skillkeep {
         }
         Ok(Self {
             host: Arc::new(host.clone()),
-            layout: Layout { root, outposts: Vec::new() },
+            layout: Layout { root, outposts: Vec::new(), workplaces: Vec::new() },
             latest: Arc::default(),
             rehearsals: Arc::default(),
         })
@@ -135,7 +136,9 @@ impl Skillkeep {
     pub(crate) fn lock(&self) -> Result<WriteLock> {
         let mut lock = WriteLock::acquire(&self.layout)?;
         if journal::is_pending(&self.layout) {
-            lock.layout.outposts.extend(self.library_settings().unwrap_or_default().handled_folders);
+            let settings = self.library_settings().unwrap_or_default();
+            lock.layout.outposts.extend(settings.handled_folders);
+            lock.layout.workplaces.extend(settings.workplaces);
         }
         journal::recover(&lock).map_err(|failure| failure.during("taking back an interrupted operation"))?;
         archive::empty_trash(&lock)
@@ -147,10 +150,12 @@ impl Skillkeep {
         Ok(lock)
     }
 
-    /// A handle whose steps may also change the agents' folders that the user imported from or ejected to.
+    /// A handle whose steps may also change the folders outside the library that earlier operations did.
     fn reaching_agents(&self) -> Result<Self> {
         let mut keep = self.clone();
-        keep.layout.outposts = self.library_settings()?.handled_folders.into_iter().collect();
+        let settings = self.library_settings()?;
+        keep.layout.outposts = settings.handled_folders.into_iter().collect();
+        keep.layout.workplaces = settings.workplaces.into_iter().collect();
         Ok(keep)
     }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::Skillkeep;
 use crate::agents::Agent;
 use crate::error::{Error, ErrorCode, Result};
+use crate::health::{score, snapshots};
 use crate::install::outdated::{self, UpdateCheck};
 use crate::install::{stages, strays};
 use crate::library::detail::{self, Detail};
@@ -53,6 +54,8 @@ pub struct Overview {
     pub unapproved: Vec<String>,
     /// Edits from agents' folders that wait to be merged.
     pub edits: Vec<KeptEdit>,
+    /// The grade when the health was last looked at.
+    pub grade: Option<String>,
     /// The folders beyond the scan's in which a change matters to the mounts.
     #[serde(skip)]
     pub(crate) watched: Vec<PathBuf>,
@@ -168,6 +171,7 @@ impl Skillkeep {
             stages: stages::ids(&self.layout),
             agents: self.agents_with(&settings, mounts),
             unapproved: super::approvals::unapproved(&inventory, &settings.of_library(self.root())),
+            grade: snapshots::all(&self.layout).next_back().map(|last| score::grade(last.score).to_owned()),
             edits: kept_edits::list(&self.layout),
             watched: of_parts.chain(mounts.folders.iter().flat_map(|plan| &plan.watched)).cloned().collect(),
             configs: mounts

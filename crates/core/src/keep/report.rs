@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::disk::layout::{INCOMING, Layout};
 use crate::disk::step::Step;
 use crate::error::Failure;
+use crate::health::Finding;
 use crate::install::offers::Offer;
 use crate::library::impact::Impact;
 use crate::library::model::Inventory;
@@ -101,6 +102,20 @@ pub enum Decision {
         id: String,
         /// What has it.
         reason: String,
+    },
+    /// The risk scan has high findings. Commit again accepting the risk, or discard.
+    #[non_exhaustive]
+    Risk {
+        /// The stage's id.
+        stage: String,
+        /// The high findings that the installed version does not have.
+        findings: Vec<Finding>,
+    },
+    /// Retired files or lines would be taken out of a project. Call again with consent.
+    #[non_exhaustive]
+    Leftovers {
+        /// The files that would go or change.
+        files: Vec<PathBuf>,
     },
     /// Local edits cannot be kept. Commit again accepting their replacement, or discard.
     #[non_exhaustive]
@@ -263,6 +278,9 @@ impl Report {
                     agents: agents(),
                 },
             ));
+            self.notes.extend(plan.customised.iter().filter(|_| plan.error.is_none()).map(|name| {
+                format!("your additions to `{name}` in `{}` go with it; they are in `backups/{}` beside Skillkeep's settings", plan.file.display(), plan.agent)
+            }));
             // The file is the user's own, and its being broken must not fail every other change.
             self.conflicts.extend(plan.error.clone().map(|message| Conflict {
                 agents: agents(),

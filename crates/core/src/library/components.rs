@@ -89,6 +89,11 @@ impl Components {
         reader.found
     }
 
+    /// The files with a declaration that we cannot read, which an agent may run all the same.
+    pub(crate) fn unread(&self) -> impl Iterator<Item = &(String, String)> {
+        self.flaws.iter().filter(|(_, flaw)| !flaw.ends_with("which is not there") || flaw.contains("http"))
+    }
+
     /// The folders below the plugin's data folder that its servers want to run in.
     pub(crate) fn data_folders(&self) -> impl Iterator<Item = PathBuf> {
         self.servers.iter().filter_map(|server| match &server.transport {

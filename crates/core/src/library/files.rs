@@ -12,6 +12,29 @@ use crate::formats::{frontmatter, markdown};
 /// The most files that are listed for one skill or bundle.
 const LISTING_LIMIT: usize = 5000;
 
+pub(crate) const SCRIPT_EXTENSIONS: [&str; 20] = [
+    "sh",
+    "bash",
+    "zsh",
+    "fish",
+    "py",
+    "js",
+    "mjs",
+    "cjs",
+    "ts",
+    "mts",
+    "rb",
+    "pl",
+    "php",
+    "lua",
+    "ps1",
+    "bat",
+    "cmd",
+    "exe",
+    "jar",
+    "applescript",
+];
+
 /// A file within a skill, bundle or archive entry.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
@@ -101,4 +124,15 @@ pub(crate) fn open(path: &Path, name: &str) -> Result<Document> {
 /// In lower case, and empty if there is none.
 pub(crate) fn extension(path: impl AsRef<Path>) -> String {
     path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Agents expand skills, commands and subagents. A manifest can name any file as one of the last two,
+/// so only what is plainly documentation is passed over.
+pub(crate) fn is_loaded(file: &str) -> bool {
+    let lower = file.to_lowercase();
+    let is_in = |folder: &str| lower.split('/').any(|part| part == folder);
+    lower.ends_with("skill.md")
+        || is_in("commands")
+        || is_in("agents")
+        || !(is_in("references") || is_in("docs") || is_in("examples") || lower.ends_with("readme.md"))
 }

@@ -7,6 +7,7 @@ mod discover;
 pub(crate) mod files;
 mod hubs;
 pub(crate) mod impact;
+pub(crate) mod layouts;
 pub(crate) mod markers;
 pub(crate) mod model;
 pub(crate) mod parts;

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::components::Components;
 use super::files;
 use super::model::Bundle;
-use crate::disk::layout::{is_litter, is_marker, slashed};
+use crate::disk::layout::{SKILLS, is_litter, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::formats::manifest::CLAUDE_MANIFEST;
 use crate::formats::{catalogue, frontmatter, json, validity};
@@ -24,11 +24,13 @@ pub(crate) struct Parts {
     pub(crate) components: Components,
     /// Claude Code's manifest as far as it can be read, and why Claude Code would reject it.
     pub(crate) claude_manifest: Option<(Value, Option<String>)>,
+    /// What has been put right in that.
+    pub(crate) mended: Vec<String>,
     pub(crate) has_commands: bool,
     pub(crate) has_subagents: bool,
     /// Commands with hooks in their frontmatter: the file, and the hooks.
     pub(crate) hooked_commands: Vec<(String, String)>,
-    /// Covers the hooks, servers and programs, the files that they name, and all of `hooks/`.
+    /// Covers the hooks, servers and programs, the files that they name, all of `hooks/`, and the code outside `skills/`.
     pub(crate) digest: Option<String>,
     /// The folders in which a change can alter any of this.
     pub(crate) folders: BTreeSet<PathBuf>,
@@ -57,6 +59,7 @@ impl Parts {
                 });
                 (json::parse(&decoded.text, &mut Vec::new()).unwrap_or_default(), flaw)
             });
+        parts.mended = parts.claude_manifest.as_mut().map(|(json, _)| mend(root, json)).unwrap_or_default();
         let manifests = || parts.claude_manifest.iter().map(|(json, _)| json).chain(definition);
         let markdown = |key: &str| -> BTreeSet<String> {
             let listed = manifests()
@@ -79,6 +82,8 @@ impl Parts {
         let (mut lines, declaring) = parts.declarations();
         let mut covered: BTreeSet<String> = lines.iter().flat_map(|line| named_files(root, line)).collect();
         covered.extend(files_at(root, "hooks").into_iter().filter(|_| !parts.components.hooks.is_empty()));
+        // What they start goes on to load other code, and may be named in ways that no reader can follow.
+        covered.extend(if lines.is_empty() { Vec::new() } else { code_outside_skills(root) });
         lines.extend(covered.iter().map(|file| format!("{file} {}", content_digest(&root.join(file)))));
         parts.digest =
             (!lines.is_empty()).then(|| stamp::digest(&Vec::from_iter(lines.iter().map(String::as_str))));
@@ -107,7 +112,14 @@ impl Parts {
             .map(|server| (format!("server {} {}", server.name, server.transport.describe()), &server.file));
         let programs = programs.iter().map(|(file, name, entry)| (format!("{name} {entry}"), file));
         let commands = self.hooked_commands.iter().map(|(file, hooks)| (format!("command {hooks}"), file));
-        hooks.chain(servers).chain(programs).chain(commands).map(|(line, file)| (line, file.clone())).unzip()
+        let unread = self.components.unread().map(|(file, _)| (format!("unread {file}"), file));
+        hooks
+            .chain(servers)
+            .chain(programs)
+            .chain(commands)
+            .chain(unread)
+            .map(|(line, file)| (line, file.clone()))
+            .unzip()
     }
 
     /// The kinds of part that it has, in words.
@@ -120,6 +132,57 @@ impl Parts {
         ];
         kinds.into_iter().filter_map(|(has, kind)| has.then_some(kind)).collect()
     }
+}
+
+fn code_outside_skills(root: &Path) -> Vec<String> {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(is_tool_folder(&name) || (entry.depth() == 1 && name == SKILLS))
+    };
+    let is_code = |entry: &walkdir::DirEntry| {
+        let extension = files::extension(entry.path());
+        files::SCRIPT_EXTENSIONS.contains(&extension.as_str())
+            || entry.file_name() == "package.json"
+            || (extension.is_empty()
+                && entry
+                    .metadata()
+                    .is_ok_and(|metadata| metadata.is_file() && read::is_executable(&metadata)))
+    };
+    let found = walkdir::WalkDir::new(root).into_iter().filter_entry(is_searched).flatten().filter(is_code);
+    found.filter_map(|entry| Some(slashed(entry.path().strip_prefix(root).ok()?))).collect()
+}
+
+/// Puts right what Claude Code rejects a whole manifest for, and says what that was.
+fn mend(root: &Path, manifest: &mut Value) -> Vec<String> {
+    let mut faults = Vec::new();
+    for key in ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles"] {
+        let written = json::items(&manifest[key]).to_vec();
+        let mended =
+            |item: &Value| match item.as_str().filter(|path| !path.contains("://")).map(catalogue::below) {
+                Some(Ok(path)) if key == "agents" && root.join(&path).is_dir() => files_at(root, &path)
+                    .iter()
+                    .filter(|file| file.ends_with(".md"))
+                    .map(|file| format!("./{file}").into())
+                    .collect(),
+                Some(Ok(path)) if !item.as_str().is_some_and(|path| path.starts_with(['.', '$'])) => {
+                    vec![format!("./{path}").into()]
+                }
+                _ => vec![item.clone()],
+            };
+        let mended: Vec<Value> = written.iter().flat_map(mended).collect();
+        if mended != written {
+            faults.push(format!(
+                "`{key}` must name {} with `./` in front",
+                if key == "agents" { "files" } else { "paths" }
+            ));
+            manifest[key] = mended.into();
+        }
+    }
+    if manifest.get("repository").is_some_and(|repository| !repository.is_string()) {
+        faults.push("`repository` must be text".to_owned());
+        manifest.as_object_mut().map(|fields| fields.shift_remove("repository"));
+    }
+    faults
 }
 
 /// The file at `place`, or those below it, from the root.
@@ -139,7 +202,7 @@ fn files_at(root: &Path, place: &str) -> Vec<String> {
 }
 
 /// The bundle's files that a command line names, after a placeholder or by a relative path.
-fn named_files(root: &Path, line: &str) -> Vec<String> {
+pub(crate) fn named_files(root: &Path, line: &str) -> Vec<String> {
     let line = line.replace("${/}", "/").replace("\\\"", "");
     let words = line.split(|letter: char| letter.is_whitespace() || "\"'`;|&()=<>,[]".contains(letter));
     let paths = words

@@ -59,6 +59,17 @@ pub(crate) fn as_bundle(folder: &Path, id: &str, definition: Option<&Value>) -> 
     scan_bundle(&above, &entry, id, definition, &Inventory::default())
 }
 
+/// Reads folders that lie anywhere as the bundles of one library. The ids must differ.
+pub(crate) fn as_library(folders: &[(std::path::PathBuf, String)]) -> Inventory {
+    let mut folders = Vec::from_iter(folders);
+    folders.sort_by_key(|(_, id)| id);
+    let mut inventory = Inventory::default();
+    folders.into_iter().for_each(|(folder, id)| inventory.append(as_bundle(folder, id, None)));
+    hubs::assign(&mut inventory);
+    dependencies::resolve(&mut inventory);
+    inventory
+}
+
 /// A marker in somebody's checkout is no licence to replace that checkout.
 pub(super) fn receipt_in(folder: &Folder) -> Result<Option<Receipt<IgnoredAny>>> {
     if folder.markers.link.is_none() && folder.markers.has(PROVENANCE) {

@@ -62,7 +62,8 @@ impl Plugin<'_> {
         let mut manifest = own.cloned().unwrap_or_else(|| self.generated());
         match &parts.claude_manifest {
             Some((_, Some(flaw))) => reasons.push(format!("its manifest would be rejected: {flaw}")),
-            Some(_) => {}
+            Some(_) => reasons
+                .extend(parts.mended.iter().map(|fault| format!("its manifest would be rejected: {fault}"))),
             None => reasons.push("it has no manifest for Claude Code".to_owned()),
         }
         let is_approved = scene.settings.is_approved(&bundle.id, parts.digest.as_ref());
@@ -108,7 +109,7 @@ impl Plugin<'_> {
             let kinds = if kinds.is_empty() { "programs".to_owned() } else { listed(&Vec::from_iter(kinds)) };
             reasons.push(format!("its {kinds} wait for approval"));
         }
-        if own != Some(&manifest) {
+        if own != Some(&manifest) || !parts.mended.is_empty() {
             blueprint.rewrites.insert(
                 CLAUDE_MANIFEST.to_owned(),
                 Rewrite::Text(format!("{:#}\n", Value::Object(manifest))),

@@ -208,6 +208,7 @@ impl Lookout {
             layout.history(),
             layout.todos(),
             layout.stages(),
+            crate::health::snapshots::folder(layout),
             crate::install::outdated::file(layout),
             self.keep.host.settings_file(),
         ];

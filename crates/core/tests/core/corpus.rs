@@ -34,3 +34,23 @@ fn whole_repositories_read_as_bundles() {
         ["superpowers/systematic-debugging", "superpowers/writing-skills"]
     );
 }
+
+#[test]
+fn the_default_rules_raise_no_false_alarm_on_popular_plugins() {
+    let home = Home::bare();
+    let mut errors = std::collections::BTreeMap::new();
+    for name in ["wshobson-agents", "superpowers", "mattpocock-skills", "claude-plugins-official"] {
+        if !home.unpack_corpus(name) {
+            return;
+        }
+        let checked = skillkeep_core::Checked::folder(&host(&home), &home.path(name), &Default::default());
+        for finding in checked.unwrap().findings {
+            if finding.severity == skillkeep_core::Severity::Error {
+                *errors.entry(finding.rule).or_insert(0) += 1;
+            }
+        }
+    }
+    let read =
+        "{\"cited-file-missing\": 5, \"command-missing\": 12, \"manifest-invalid\": 1, \"manifest-path\": 1}";
+    assert_eq!(format!("{errors:?}"), read);
+}

@@ -9,6 +9,7 @@ mod corpus;
 mod dependencies;
 mod events;
 mod hashes;
+mod health;
 mod install;
 mod loading;
 mod migrate;

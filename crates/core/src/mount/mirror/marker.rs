@@ -176,6 +176,6 @@ fn is_passing(name: &str) -> bool {
         || is_litter(name)
         || is_tool_folder(name)
         || name.starts_with(".#")
-        || name.contains(".tmp.")
+        || name.split_once(".tmp.").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric))
         || ["~", ".swp", ".swx", ".tmp"].iter().any(|ending| name.ends_with(ending))
 }

@@ -32,6 +32,8 @@ pub(crate) struct ConfigPlan {
     /// The ids of the servers that come, or are rewritten, and of those that go.
     pub(crate) added: Vec<String>,
     pub(crate) removed: Vec<String>,
+    /// The names of the entries that go, and that the user had added to.
+    pub(crate) customised: Vec<String>,
     /// By server id: why this agent cannot have it.
     pub(crate) unfit: BTreeMap<String, String>,
     pub(crate) error: Option<String>,
@@ -151,7 +153,9 @@ fn reconcile(scene: &Scene, plan: &mut ConfigPlan, config: &mut Config, wanted: 
             plan.record.entries.extend(written.get(&name).cloned().map(|entry| (name, entry)));
         } else {
             config.remove(&name);
-            present.remove(&name);
+            let entry = present.remove(&name);
+            plan.customised
+                .extend(written.get(&name).filter(|(_, ours)| Some(ours) != entry.as_ref()).map(|_| name));
             plan.removed.push(id);
         }
     }

@@ -138,3 +138,18 @@ fn the_watcher_keeps_both_sides_live() {
     home.file(".claude/skills/kit/deep/down/file", "three");
     wait_until("the library", || holds("@kit/deep/down/file", "three"));
 }
+
+#[test]
+fn only_the_edited_lines_change_in_the_library() {
+    let home = library();
+    let original = "---\n# mine\nname: a\ndescription: Use when: old\nhint: a: b\nmetadata:\n  version: 1.10\n---\n$CLAUDE_PLUGIN_ROOT/x\n${CLAUDE_PLUGIN_ROOT}/old\n";
+    let keep = with(home.file(IN_LIBRARY, original), &["gemini-cli"]);
+    replace(&home, ".gemini/skills/a/SKILL.md", "old", "new");
+    home.file(".gemini/skills/a/notes.tmp.md", "mine");
+    mount(&keep);
+    assert_eq!(
+        home.read(IN_LIBRARY),
+        original.replace("Use when: old", "\"Use when: new\"").replace("/old", "/new")
+    );
+    assert!(home.has("@kit/skills/a/notes.tmp.md"));
+}

@@ -176,3 +176,44 @@ fn links_that_the_user_had_are_as_found_after_disconnecting() {
     done(keep.disconnect(&["claude-code"], ask()));
     assert_eq!(home.tree(".claude"), before);
 }
+
+#[test]
+fn a_declaration_that_cannot_be_read_waits_for_approval_too() {
+    for (file, text) in [
+        (".mcp.json", r#"{"s": {"command": "x", "cwd": 5}}"#),
+        (".claude-plugin/plugin.json", r#"{"name": "kit", "mcpServers": "./b.mcpb"}"#),
+    ] {
+        let home = Home::default();
+        let keep = with(
+            home.plugin_at("@kit", "1", &["a"]).file("@kit/b.mcpb", "PK").file(&format!("@kit/{file}"), text),
+            &["claude-code"],
+        );
+        assert_eq!((keep.unapproved().unwrap().len(), keep.automation("kit").unwrap().runs.len()), (1, 1));
+        assert!(
+            !home.has(".claude/skills/kit/.mcp.json") && json_at(&home, MANIFEST).get("mcpServers").is_none()
+        );
+    }
+}
+
+#[test]
+fn an_approval_covers_code_that_is_not_named() {
+    let home = plugin("@kit");
+    let keep = with(home.file("@kit/lib/my helper.py", "one"), &["claude-code"]);
+    done(keep.approve(&["kit"], &[], ask()));
+    home.file("@kit/lib/my helper.py", "two");
+    assert_eq!(keep.unapproved().unwrap(), ["kit"]);
+}
+
+#[test]
+fn paths_that_claude_code_rejects_are_spelled_its_way() {
+    let home = Home::default();
+    let written = json!({"name": "kit", "agents": ["./agents"], "commands": "c", "repository": {"url": "x"}});
+    with(
+        home.file("@kit/agents/a.md", "x").file("@kit/.claude-plugin/plugin.json", written.to_string()),
+        &["claude-code"],
+    );
+    assert_eq!(
+        json_at(&home, MANIFEST),
+        json!({"name": "kit", "agents": ["./agents/a.md"], "commands": ["./c"]})
+    );
+}

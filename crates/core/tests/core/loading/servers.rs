@@ -125,7 +125,7 @@ fn what_the_user_adds_to_our_entry_stays_and_a_changed_address_is_theirs() {
     home.file(FILES[1], config.to_string());
     mount(&keep);
     assert_eq!(json_at(&home, FILES[1])["mcpServers"]["db"], config["mcpServers"]["db"]);
-    done(keep.disable(&["kit"], None, ask()));
+    assert!(done(keep.disable(&["kit"], None, ask())).notes[0].contains("your additions to `db`"));
     assert_eq!(json_at(&home, FILES[1]), json!({"mcpServers": {"web": config["mcpServers"]["web"]}}));
 }
 

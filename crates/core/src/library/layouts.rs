@@ -14,23 +14,23 @@ const DEPTH_LIMIT: usize = 10;
 
 /// The part of a source that becomes one bundle or one lone skill.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Cut {
-    pub(super) folder: PathBuf,
-    pub(super) left_out: Vec<PathBuf>,
+pub(crate) struct Cut {
+    pub(crate) folder: PathBuf,
+    pub(crate) left_out: Vec<PathBuf>,
     /// The skills, if they lie loose in `folder`, which then becomes the bundle's `skills/`.
-    pub(super) loose: Vec<PathBuf>,
-    pub(super) is_skill: bool,
+    pub(crate) loose: Vec<PathBuf>,
+    pub(crate) is_skill: bool,
     /// What a marketplace's entry says of it.
-    pub(super) definition: Option<Value>,
+    pub(crate) definition: Option<Value>,
 }
 
 impl Cut {
-    pub(super) fn whole(folder: &Path) -> Self {
+    pub(crate) fn whole(folder: &Path) -> Self {
         Self { folder: folder.to_owned(), ..Self::default() }
     }
 }
 
-pub(super) fn cuts(root: &Path) -> Vec<Cut> {
+pub(crate) fn cuts(root: &Path) -> Vec<Cut> {
     if primary_manifest(root).is_some() {
         return vec![Cut::whole(root)];
     }
@@ -90,7 +90,7 @@ fn search(folder: &Path, depth: usize, plugins: &mut Vec<PathBuf>, loose: &mut V
     }
 }
 
-pub(super) fn skill_file(folder: &Path) -> Option<PathBuf> {
+pub(crate) fn skill_file(folder: &Path) -> Option<PathBuf> {
     Some(folder.join(&read::find(&read::entries(folder).ok()?, SKILL_FILE)?.name))
         .filter(|file| file.is_file())
 }
@@ -108,7 +108,7 @@ fn holds_skills(folder: &Path) -> bool {
 }
 
 /// The manifest that decides whether a plugin loads. An Agent Plugins one outranks the agents' own.
-pub(super) fn primary_manifest(folder: &Path) -> Option<&'static str> {
+pub(crate) fn primary_manifest(folder: &Path) -> Option<&'static str> {
     let is_standard = || {
         let json = serde_json::from_str(&text::read(&folder.join("plugin.json")).ok()?).ok()?;
         manifest::is_standard(&json).then_some("plugin.json")

@@ -1,0 +1,124 @@
+//! `skillkeep health`
+
+use serde_json::json;
+use skillkeep_core::{Budget, Cost, Health, ItemCost, Result, Score, Trend};
+
+use super::Context;
+use crate::terminal::{BOLD, DIM, GREEN, PLAIN, Terminal, YELLOW, cell, counted};
+use crate::{Exit, findings};
+
+const BUNDLES_SHOWN: usize = 8;
+const BAR_WIDTH: u64 = 24;
+
+pub fn run(context: &Context, id: Option<&str>) -> Result<Exit> {
+    let (keep, terminal) = (context.open()?, context.terminal);
+    let id = id.map(|id| keep.show(id)).transpose()?.map(|detail| detail.id);
+    let health = keep.health(context.options)?;
+    match id {
+        Some(id) => item(terminal, &health, &id),
+        None => terminal.either(&health, || library(terminal, &health)),
+    }
+    Ok(Exit::Done)
+}
+
+fn library(terminal: &Terminal, health: &Health) {
+    score(terminal, "Library", &health.score);
+    terminal.line(PLAIN, "");
+    terminal.table(health.deltas.iter().map(|delta| {
+        let (style, word) = match delta.trend {
+            Trend::Improving => (GREEN, "improving"),
+            Trend::Degrading => (YELLOW, "degrading"),
+            _ => (DIM, "stable"),
+        };
+        let from = delta
+            .previous
+            .filter(|_| delta.trend != Trend::Stable)
+            .map(|previous| format!(", from {previous}"));
+        vec![
+            cell(PLAIN, &delta.metric),
+            cell(PLAIN, delta.value),
+            cell(style, format!("{word}{}", from.unwrap_or_default())),
+        ]
+    }));
+    budget(terminal, &health.budget);
+    terminal.note(format!("`skillkeep check` lists {}", findings::summary(&health.checked.findings)));
+}
+
+fn item(terminal: &Terminal, health: &Health, id: &str) {
+    let own = health.bundles.get(id).or(health.skills.get(id));
+    let is_own = |owner: &Option<String>| owner.as_deref() == Some(id);
+    let found = Vec::from_iter(
+        health.checked.findings.iter().filter(|finding| is_own(&finding.skill) || is_own(&finding.bundle)),
+    );
+    let cost = health.budget.bundles.iter().chain(&health.budget.skills).find(|cost| cost.id == id);
+    let mut object = own.map_or_else(|| json!({}), |own| json!(own));
+    (object["id"], object["findings"], object["cost"]) = (json!(id), json!(found), json!(cost));
+    terminal.either(&object, || {
+        own.iter().for_each(|own| score(terminal, id, own));
+        cost.iter().for_each(|cost| {
+            terminal.line(
+                PLAIN,
+                format!("Always loaded: {}. When used: {}", amount(cost.listing), amount(cost.invoked)),
+            )
+        });
+        findings::show(terminal, found.iter().copied());
+    });
+}
+
+fn score(terminal: &Terminal, subject: &str, score: &Score) {
+    terminal.line(BOLD, format!("{subject}: {} ({})", score.grade, score.score));
+    terminal.table(score.penalties.iter().map(|penalty| {
+        vec![
+            cell(YELLOW, format!("  -{}", penalty.points)),
+            cell(PLAIN, &penalty.name),
+            cell(DIM, &penalty.reason),
+        ]
+    }));
+}
+
+fn amount(cost: Cost) -> String {
+    format!("{} characters, about {} tokens", cost.characters, cost.tokens)
+}
+
+fn budget(terminal: &Terminal, budget: &Budget) {
+    let bundles: Vec<&ItemCost> =
+        budget.bundles.iter().filter(|bundle| bundle.enabled).take(BUNDLES_SHOWN).collect();
+    if let Some(largest) = bundles.first().map(|bundle| u64::from(bundle.listing.characters.max(1))) {
+        terminal.line(BOLD, "Loaded in every conversation");
+        terminal.table(budget.agents.iter().map(|agent| {
+            let room = agent.budget.map(|room| {
+                cell(
+                    if agent.listing.characters > room { YELLOW } else { GREEN },
+                    format!("has room for {room}"),
+                )
+            });
+            vec![
+                cell(PLAIN, format!("  {}", agent.agent)),
+                cell(PLAIN, counted(agent.skills as usize, "skill")),
+                cell(PLAIN, amount(agent.listing)),
+                room.unwrap_or_else(|| cell(DIM, "no known budget")),
+            ]
+        }));
+        terminal.table(bundles.iter().map(|bundle| {
+            let bar =
+                "#".repeat((u64::from(bundle.listing.characters) * BAR_WIDTH).div_ceil(largest) as usize);
+            vec![
+                cell(PLAIN, format!("  {}", bundle.id)),
+                cell(DIM, bar),
+                cell(PLAIN, bundle.listing.characters),
+            ]
+        }));
+    }
+    for (event, hooks) in &budget.hooks {
+        terminal.line(BOLD, format!("Hooks on {event}"));
+        terminal.table(hooks.iter().map(|hook| {
+            vec![
+                cell(
+                    PLAIN,
+                    format!("  {}{}", hook.bundle, if hook.approved { "" } else { " (not approved)" }),
+                ),
+                cell(DIM, &hook.action),
+            ]
+        }));
+    }
+}

@@ -1,0 +1,196 @@
+//! What skills cost of an agent's context: in every conversation, and when one is used.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::agents::CLAUDE;
+use crate::disk::text;
+use crate::formats::{frontmatter, yaml};
+use crate::library::model::{Skill, SkillStatus};
+use crate::mount::{Mounts, Scene};
+
+const CHARACTERS_PER_TOKEN: u32 = 4;
+/// What Claude Code falls back on when it does not know the model's window, and the most that it lists of one skill.
+const CLAUDE_BUDGET: u32 = 8000;
+const CLAUDE_ENTRY_LIMIT: u32 = 1536;
+/// A dash, a colon, two spaces and a line end.
+const ENTRY_FRAME: u32 = 5;
+
+/// An amount of context.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Cost {
+    /// Counted.
+    pub characters: u32,
+    /// Estimated, at four characters each.
+    pub tokens: u32,
+}
+
+/// What one skill or bundle costs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct ItemCost {
+    /// Its id.
+    pub id: String,
+    /// Whether it is enabled. A bundle counts its enabled skills, or while it is off those that would be.
+    pub enabled: bool,
+    /// Its name and description, which are always loaded.
+    pub listing: Cost,
+    /// Its instructions, which are loaded when it is used.
+    pub invoked: Cost,
+}
+
+/// What one agent loads in every conversation.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct AgentCost {
+    /// The agent's id.
+    pub agent: String,
+    /// The agent's name.
+    pub name: String,
+    /// How many of this library's skills it lists.
+    pub skills: u32,
+    /// Their names and descriptions.
+    pub listing: Cost,
+    /// The characters that it has room for, where that is known.
+    pub budget: Option<u32>,
+}
+
+/// One hook of an enabled bundle.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct HookUse {
+    /// The id of its bundle.
+    pub bundle: String,
+    /// What it is limited to.
+    pub matcher: Option<String>,
+    /// What it runs.
+    pub action: String,
+    /// Whether agents have it yet.
+    pub approved: bool,
+}
+
+/// What the library costs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Budget {
+    /// The connected agents.
+    pub agents: Vec<AgentCost>,
+    /// The costliest first.
+    pub bundles: Vec<ItemCost>,
+    /// The costliest first.
+    pub skills: Vec<ItemCost>,
+    /// By event.
+    pub hooks: BTreeMap<String, Vec<HookUse>>,
+}
+
+impl Cost {
+    fn of(characters: u32) -> Self {
+        Self { characters, tokens: characters.div_ceil(CHARACTERS_PER_TOKEN) }
+    }
+}
+
+struct Measure<'a> {
+    skill: &'a Skill,
+    description: u32,
+    /// `None` if Claude Code does not list it, because only the user may start it.
+    in_claude: Option<u32>,
+    body: u32,
+}
+
+fn length(text: &str) -> u32 {
+    u32::try_from(text.chars().count()).unwrap_or(u32::MAX)
+}
+
+impl<'a> Measure<'a> {
+    fn of(skill: &'a Skill) -> Option<Self> {
+        let content = text::read(&skill.file()?).ok()?;
+        let fields = frontmatter::fields(&content);
+        let description = length(skill.description.as_deref().unwrap_or_default());
+        let flag = yaml::text_field(&fields, "disable-model-invocation").unwrap_or_default().to_lowercase();
+        let with_use =
+            description + yaml::text_field(&fields, "when_to_use").map_or(0, |text| length(&text) + 1);
+        let in_claude = (!["true", "yes", "on", "1"].contains(&flag.as_str()))
+            .then_some(with_use.min(CLAUDE_ENTRY_LIMIT));
+        Some(Self { skill, description, in_claude, body: length(frontmatter::read(&content).1) })
+    }
+
+    fn listing(&self) -> u32 {
+        ENTRY_FRAME + length(&self.skill.name) + self.description
+    }
+}
+
+pub(crate) fn of(scene: &Scene, mounts: &Mounts) -> Budget {
+    let inventory = scene.inventory;
+    let measures: Vec<Measure> = inventory
+        .skills
+        .par_iter()
+        .filter(|skill| skill.status == SkillStatus::Ready)
+        .filter_map(Measure::of)
+        .collect();
+    let total = |id: &str, enabled: bool, parts: &mut dyn Iterator<Item = &Measure>| {
+        let (listing, body) = parts.fold((0u32, 0u32), |(listing, body), part| {
+            (listing.saturating_add(part.listing()), body.saturating_add(part.body))
+        });
+        ItemCost { id: id.to_owned(), enabled, listing: Cost::of(listing), invoked: Cost::of(body) }
+    };
+    let of_bundle = |parts: &[Measure]| {
+        let bundle = inventory.bundle(&parts.first()?.skill.bundle)?;
+        Some(total(
+            &bundle.id,
+            bundle.enabled,
+            &mut parts.iter().filter(|part| !part.skill.switched_off || part.skill.is_bundle_root()),
+        ))
+    };
+    let mut bundles: Vec<ItemCost> =
+        measures.chunk_by(|a, b| a.skill.bundle == b.skill.bundle).filter_map(of_bundle).collect();
+    let mut skills: Vec<ItemCost> = measures
+        .iter()
+        .map(|part| total(&part.skill.id, part.skill.enabled, &mut [part].into_iter()))
+        .collect();
+    [&mut bundles, &mut skills]
+        .into_iter()
+        .for_each(|items| items.sort_by_key(|item| std::cmp::Reverse(item.listing.characters)));
+
+    let of_agent = |agent: &crate::agents::Agent| {
+        let plan = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id))?;
+        let entry = |part: &Measure| {
+            let description = if agent.id == CLAUDE { part.in_claude? } else { part.description };
+            Some(ENTRY_FRAME + length(&plan.holdings.get(&part.skill.id)?.name) + description)
+        };
+        let entries: Vec<u32> = measures.iter().filter_map(entry).collect();
+        let chosen = scene
+            .host
+            .first_variable(&["SLASH_COMMAND_TOOL_CHAR_BUDGET"])
+            .and_then(|number| number.parse().ok())
+            .filter(|number| *number > 0);
+        Some(AgentCost {
+            agent: agent.id.clone(),
+            name: agent.name.clone(),
+            skills: u32::try_from(entries.len()).unwrap_or(u32::MAX),
+            listing: Cost::of(entries.into_iter().fold(0, u32::saturating_add)),
+            budget: (agent.id == CLAUDE).then(|| chosen.unwrap_or(CLAUDE_BUDGET)),
+        })
+    };
+    let mut hooks: BTreeMap<String, Vec<HookUse>> = BTreeMap::new();
+    for bundle in inventory.bundles.iter().filter(|bundle| bundle.enabled) {
+        let approved = scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref());
+        for (_, hook) in &bundle.parts().components.hooks {
+            let used = HookUse {
+                bundle: bundle.id.clone(),
+                matcher: hook.matcher.clone(),
+                action: hook.action(),
+                approved,
+            };
+            hooks.entry(hook.event.clone()).or_default().push(used);
+        }
+    }
+    Budget { agents: scene.agents.iter().filter_map(of_agent).collect(), bundles, skills, hooks }
+}

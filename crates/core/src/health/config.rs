@@ -1,0 +1,115 @@
+//! `skillkeep.toml`: how one library or repository wants to be checked.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::Severity;
+use super::rules::{Rule, RuleGroup};
+use crate::disk::{read, text};
+use crate::error::{Error, ErrorCode, Result};
+
+const FILE: &str = "skillkeep.toml";
+const MARKETPLACE: &str = "marketplace";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct File {
+    format: u32,
+    check: Config,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Config {
+    policy: Option<String>,
+    ignore: Vec<String>,
+    rules: BTreeMap<String, Level>,
+    pub(super) publishers: Vec<String>,
+    pub(super) name_exceptions: Vec<String>,
+    pub(super) stamp_days: Option<u32>,
+    /// What lies between the file and the folder that is checked.
+    #[serde(skip)]
+    prefix: std::path::PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Level {
+    Off,
+    Info,
+    Warning,
+    Error,
+}
+
+impl Config {
+    /// The file in `root`, or the nearest above it within the same git repository.
+    pub(crate) fn load(root: &Path, policy: Option<&str>) -> Result<Self> {
+        let top = root.ancestors().find(|folder| read::occupied(&folder.join(".git"))).unwrap_or(root);
+        let folder = root
+            .ancestors()
+            .take_while(|folder| folder.starts_with(top))
+            .find(|folder| read::occupied(&folder.join(FILE)));
+        let mut config = folder.map(|folder| Self::read(&folder.join(FILE))).transpose()?.unwrap_or_default();
+        config.prefix =
+            folder.and_then(|folder| root.strip_prefix(folder).ok()).map(Path::to_owned).unwrap_or_default();
+        config.policy = policy.map(str::to_owned).or(config.policy);
+        match &config.policy {
+            Some(other) if other != MARKETPLACE => {
+                Err(Error::new(ErrorCode::Config, format!("there is no policy named `{other}`"))
+                    .with_help("the only one is `marketplace`"))
+            }
+            _ => Ok(config),
+        }
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let invalid = |reason: String| {
+            Error::new(ErrorCode::Config, format!("`{}`: {reason}", path.display()))
+                .with_help("correct the file; `skillkeep check --rules` lists the rules")
+        };
+        let content = text::read(path).map_err(|cause| Error::read(path, &cause))?;
+        let file: File = toml_edit::de::from_str(&content).map_err(|cause| {
+            let line = cause
+                .span()
+                .and_then(|span| content.get(..span.start))
+                .map_or(0, |before| before.matches('\n').count());
+            invalid(format!("{} on line {}", cause.message(), line + 1))
+        })?;
+        if file.format > crate::disk::record::FORMAT {
+            return Err(Error::new(
+                ErrorCode::NewerFormat,
+                format!("`{}` has format {}", path.display(), file.format),
+            ));
+        }
+        match file.check.rules.keys().find(|name| Rule::all().all(|rule| rule.name != *name)) {
+            Some(unknown) => Err(invalid(format!("there is no rule named `{unknown}`"))
+                .suggesting(unknown, Rule::all().map(|rule| (rule.name, rule.name)))),
+            None => Ok(file.check),
+        }
+    }
+
+    pub(super) fn has_policy(&self) -> bool {
+        self.policy.is_some()
+    }
+
+    /// Giving a rule of the policy a level turns that one on.
+    pub(super) fn runs(&self, rule: &Rule) -> bool {
+        self.rules
+            .get(rule.name)
+            .map_or(rule.group != RuleGroup::Marketplace || self.has_policy(), |level| *level != Level::Off)
+    }
+
+    pub(super) fn severity_of(&self, rule: &Rule) -> Option<Severity> {
+        match self.rules.get(rule.name)? {
+            Level::Error => Some(Severity::Error),
+            Level::Warning => Some(Severity::Warning),
+            Level::Info | Level::Off => Some(Severity::Info),
+        }
+    }
+
+    pub(super) fn ignores(&self, path: &str) -> bool {
+        self.ignore.iter().any(|ignored| self.prefix.join(path).starts_with(ignored.trim_start_matches("./")))
+    }
+}

@@ -1,0 +1,220 @@
+//! Is a skill broken, is it dangerous, and what does it cost? Checking only reads.
+
+pub(crate) mod budget;
+pub(crate) mod config;
+pub(crate) mod fixes;
+pub(crate) mod leftovers;
+mod probes;
+pub(crate) mod rules;
+pub(crate) mod score;
+pub(crate) mod snapshots;
+pub(crate) mod subject;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::rules::{Check, Rule, RuleGroup};
+use self::subject::{File, Subject, Unit};
+use crate::disk::layout::slashed;
+use crate::library::model::Inventory;
+use crate::stamp;
+
+/// How much a finding matters. For a risk these are high, medium and low.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Severity {
+    /// It is broken, and the check fails.
+    Error,
+    /// It is likely to cause trouble.
+    Warning,
+    /// It is worth knowing.
+    Info,
+}
+
+/// How dangerous something looks. It is a heuristic, never a guarantee.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Risk {
+    /// Installing it needs its own consent.
+    High,
+    /// Read it first.
+    Medium,
+    /// Most likely an example.
+    Low,
+}
+
+/// One thing that a rule found.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Finding {
+    /// Stays the same when unrelated lines move.
+    pub id: String,
+    /// The rule's name.
+    pub rule: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// Its level, if it comes from the risk scan.
+    pub risk: Option<Risk>,
+    /// From the folder that was checked, or whole if it lies outside.
+    pub path: String,
+    /// From 1.
+    pub line: u32,
+    /// What is wrong.
+    pub message: String,
+    /// The id of the bundle that it is in.
+    pub bundle: Option<String>,
+    /// The id of the skill that it is in.
+    pub skill: Option<String>,
+    /// Whether a safe repair of its file takes it away.
+    pub fixable: bool,
+}
+
+/// A finding as a rule gives it.
+#[derive(Debug)]
+pub(crate) struct Raw {
+    path: PathBuf,
+    line: usize,
+    /// The text of that line.
+    anchor: String,
+    message: String,
+    severity: Option<Severity>,
+    risk: Option<Risk>,
+    fixable: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Sink(Vec<Raw>);
+
+impl Sink {
+    /// At a byte offset in a file's text.
+    fn at(&mut self, file: &File, offset: usize, message: impl Into<String>) -> &mut Raw {
+        let raw = self.about(&file.path, message);
+        (raw.line, raw.anchor) = (file.line_number(offset), file.line_at(offset).trim().to_owned());
+        raw
+    }
+
+    fn about(&mut self, path: &Path, message: impl Into<String>) -> &mut Raw {
+        let raw = Raw {
+            path: path.to_owned(),
+            line: 1,
+            anchor: String::new(),
+            message: message.into(),
+            severity: None,
+            risk: None,
+            fixable: false,
+        };
+        self.0.push_mut(raw)
+    }
+}
+
+impl Raw {
+    /// Makes it less grave than its rule's other findings, if `condition` holds.
+    fn warning_if(&mut self, condition: bool) -> &mut Self {
+        self.severity = self.severity.or(condition.then_some(Severity::Warning));
+        self
+    }
+}
+
+/// The gravest first, then by place.
+pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) -> Vec<Finding> {
+    let rules: Vec<&Rule> = Rule::all().filter(|rule| wanted(rule) && subject.config.runs(rule)).collect();
+    let run = |rule: &'static Rule, apply: &dyn Fn(&mut Sink)| {
+        let mut sink = Sink::default();
+        apply(&mut sink);
+        sink.0.into_iter().map(move |raw| (rule, raw))
+    };
+    let of_bundles = subject.inventory.bundles.par_iter().flat_map_iter(|bundle| {
+        let unit = Unit::read(subject, bundle);
+        let of_rule = |rule: &&'static Rule| -> Vec<_> {
+            match rule.check {
+                Check::Bundle(check) => run(rule, &|sink| check(&unit, sink)).collect(),
+                Check::File(check) => unit
+                    .files
+                    .par_iter()
+                    .flat_map_iter(|file| run(rule, &|sink| check(&unit, file, sink)))
+                    .collect(),
+                Check::Skill(check) => unit
+                    .pages
+                    .par_iter()
+                    .flat_map_iter(|page| run(rule, &|sink| check(&unit, &unit.skill(page), sink)))
+                    .collect(),
+                Check::Whole(_) => Vec::new(),
+            }
+        };
+        rules.iter().flat_map(of_rule).collect::<Vec<_>>()
+    });
+    let mut raw: Vec<_> = of_bundles.collect();
+    for rule in &rules {
+        if let Check::Whole(check) = rule.check {
+            raw.extend(run(rule, &|sink| check(subject, sink)));
+        }
+    }
+    raw.sort_by(|(_, a), (_, b)| (&a.path, a.line).cmp(&(&b.path, b.line)));
+
+    let (owners, mut repeats) = (Owners::of(subject.inventory), HashMap::new());
+    let mut findings = Vec::new();
+    for (rule, raw) in raw {
+        let path = raw
+            .path
+            .strip_prefix(&subject.root)
+            .map_or_else(|_| raw.path.to_string_lossy().into_owned(), slashed);
+        // Parsers' messages hold line numbers.
+        let stem = stamp::digest(&[
+            rule.name,
+            &path,
+            &raw.anchor,
+            &raw.message.replace(|letter: char| letter.is_ascii_digit(), ""),
+        ]);
+        let repeat = *repeats.entry(stem.clone()).and_modify(|count| *count += 1).or_insert(0u32);
+        let (bundle, skill) = owners.at(&raw.path);
+        let of_risk =
+            raw.risk.map(|risk| [Severity::Error, Severity::Warning, Severity::Info][risk as usize]);
+        findings.extend((!subject.config.ignores(&path)).then(|| Finding {
+            id: stamp::stable_id("fnd", &[&stem, &repeat.to_string()]),
+            rule: rule.name.to_owned(),
+            severity: subject.config.severity_of(rule).or(of_risk).or(raw.severity).unwrap_or(rule.severity),
+            risk: raw.risk,
+            path: if path.is_empty() { ".".to_owned() } else { path },
+            line: u32::try_from(raw.line).unwrap_or(u32::MAX),
+            message: raw.message,
+            bundle,
+            skill,
+            fixable: raw.fixable,
+        }));
+    }
+    findings.sort_by_key(|finding| (finding.severity, finding.risk.is_none()));
+    findings
+}
+
+pub(crate) fn is_risk(rule: &Rule) -> bool {
+    rule.group == RuleGroup::Risk
+}
+
+struct Owners<'a> {
+    bundles: HashMap<&'a Path, &'a String>,
+    skills: HashMap<&'a Path, &'a String>,
+}
+
+impl<'a> Owners<'a> {
+    fn of(inventory: &'a Inventory) -> Self {
+        Self {
+            bundles: inventory.bundles.iter().map(|bundle| (bundle.path.as_path(), &bundle.id)).collect(),
+            skills: inventory.skills.iter().map(|skill| (skill.path.as_path(), &skill.id)).collect(),
+        }
+    }
+
+    fn at(&self, path: &Path) -> (Option<String>, Option<String>) {
+        let nearest = |ids: &HashMap<&Path, &String>| {
+            path.ancestors().find_map(|folder| Some((*ids.get(folder)?).clone()))
+        };
+        (nearest(&self.bundles), nearest(&self.skills))
+    }
+}

@@ -1,0 +1,148 @@
+//! Files that are cited, scripts that cannot start, and paths that hold only on one machine.
+
+use std::collections::HashSet;
+
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{Event, Parser, Tag};
+
+use super::manifests::command_lines;
+use super::{Check, Rule, pattern};
+use crate::health::Sink;
+use crate::health::subject::{File, SkillFile, Unit};
+use crate::library::parts::named_files;
+
+const OWN_FOLDERS: [&str; 3] = ["scripts/", "references/", "assets/"];
+const PLACEHOLDER_USERS: [&str; 20] = [
+    "user",
+    "username",
+    "you",
+    "me",
+    "name",
+    "yourname",
+    "your-name",
+    "example",
+    "foo",
+    "alice",
+    "bob",
+    "dev",
+    "runner",
+    "ubuntu",
+    "node",
+    "app",
+    "vscode",
+    "shared",
+    "linuxbrew",
+    "public",
+];
+
+pub(super) const RULES: &[Rule] = &[
+    Rule::error(
+        "cited-file-missing",
+        Check::Skill(cited),
+        "The agent is sent to a file that is not there. A link or a rooted path is an error; a path that is only quoted, a warning.",
+        "Ship the file, or take the citation out.",
+    ),
+    Rule::error(
+        "script-not-executable",
+        Check::Bundle(not_executable),
+        "A script that is started by its path needs an execute bit. It is an error where a hook or server starts it.",
+        "`chmod +x` it, or start it through its interpreter.",
+    ),
+    Rule::warning(
+        "machine-path",
+        Check::File(machine_path),
+        "A path in somebody's home folder exists on no other machine.",
+        "Use a relative path, `~` or `${CLAUDE_PLUGIN_ROOT}`.",
+    ),
+];
+
+fn cited(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
+    let (file, mut seen) = (page.file, HashSet::new());
+    let may_cite = file.text.contains("](")
+        || file.text.contains("CLAUDE_")
+        || OWN_FOLDERS.iter().any(|folder| file.text.contains(folder));
+    for (event, range) in Parser::new(if may_cite { &file.text } else { "" }).into_offset_iter() {
+        let (path, is_link) = match &event {
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                (dest_url.split(['#', '?']).next().unwrap_or_default(), true)
+            }
+            Event::Code(code) => (code.split([' ', '#']).next().unwrap_or_default(), false),
+            _ => continue,
+        };
+        let (folder, path, is_meant) =
+            match (path.strip_prefix("${CLAUDE_PLUGIN_ROOT}/"), path.strip_prefix("${CLAUDE_SKILL_DIR}/")) {
+                (Some(rest), _) => (&unit.bundle.path, rest, true),
+                (_, Some(rest)) => (&page.skill.path, rest, true),
+                _ if is_link
+                    || OWN_FOLDERS.iter().any(|own| path.trim_start_matches("./").starts_with(own)) =>
+                {
+                    (&page.skill.path, path, is_link)
+                }
+                _ => continue,
+            };
+        let path = percent_decode_str(path).decode_utf8_lossy().into_owned();
+        let is_file_name = !path.starts_with(['/', '~'])
+            && !path.contains([':', '$', '{', '<', '*', '['])
+            && !path.contains("...")
+            && path.rsplit('/').next().is_some_and(|name| name.contains('.'));
+        if is_file_name
+            && !folder.join(&path).exists()
+            && !unit.bundle.path.join(&path).exists()
+            && seen.insert(path.clone())
+        {
+            // A skill that teaches how to write something shows its links as examples.
+            let is_example = pattern!(r"(?i)\b(?:e\.g\.|example|such as|like)\b")
+                .is_match(file.line_at(range.start).split('[').next().unwrap_or_default())
+                || path.contains("path/to");
+            sink.at(file, range.start, format!("it cites `{path}`, which is not there"))
+                .warning_if(!is_meant || is_example);
+        }
+    }
+}
+
+fn not_executable(unit: &Unit, sink: &mut Sink) {
+    let first_words = command_lines(unit)
+        .filter_map(|(_, line)| Some(line.split(' ').next()?.to_owned()))
+        .filter(|word| word.contains('/'));
+    let started: HashSet<String> =
+        first_words.flat_map(|word| named_files(&unit.bundle.path, &word)).collect();
+    for file in unit.files.iter().filter(|file| cfg!(unix) && !file.is_executable) {
+        if started.contains(&file.name) {
+            sink.at(file, 0, "a hook or server starts it, and it has no execute bit");
+        } else if let Some(skill) = unit.skill_holding(file).filter(|_| file.text.starts_with("#!")) {
+            let below = file.path.strip_prefix(&skill.path).unwrap_or(&file.path).to_string_lossy();
+            let starts_it = |page: SkillFile| {
+                let mut befores = page
+                    .file
+                    .text
+                    .match_indices(&*below)
+                    .map(|(at, _)| &page.file.text[page.file.line_start(at)..at]);
+                befores.any(|before| {
+                    pattern!(r"(?:^\s*|(?i:run|execute):? `?|`\./)(?:\./|\$\{\w+\}/)?$").is_match(before)
+                })
+            };
+            if unit.skills().filter(|page| page.skill.id == skill.id).any(starts_it) {
+                sink.at(file, 0, "the skill starts it by its path, and it has no execute bit")
+                    .warning_if(true);
+            }
+        }
+    }
+}
+
+fn machine_path(unit: &Unit, file: &File, sink: &mut Sink) {
+    let has_home =
+        ["/Users/", "/home/", ":\\Users", ":\\\\Users"].iter().any(|home| file.text.contains(home));
+    if !has_home || !(unit.instructs(file) || file.is_script() || file.name.ends_with(".json")) {
+        return;
+    }
+    let homes =
+        pattern!(r#"(?m)(?:^|[\s"'`=(])((?:/Users/|/home/|[A-Z]:\\+Users\\+)([A-Za-z][\w.-]*))[/\\]"#)
+            .captures_iter(&file.text);
+    let mut seen = HashSet::new();
+    for (home, user) in homes.filter_map(|found| found.get(1).zip(found.get(2))) {
+        let user = user.as_str().to_lowercase();
+        if !PLACEHOLDER_USERS.contains(&user.as_str()) && !user.contains("user") && seen.insert(user) {
+            sink.at(file, home.start(), format!("`{}` is on one person's machine", home.as_str()));
+        }
+    }
+}

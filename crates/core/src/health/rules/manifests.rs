@@ -1,0 +1,288 @@
+//! Manifests, marketplaces, hooks and MCP files that are invalid, or point at nothing or outside.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{Check, Rule, in_file, pattern};
+use crate::disk::read;
+use crate::formats::catalogue::{self, Address};
+use crate::formats::servers::Transport;
+use crate::formats::{json, manifest, validity};
+use crate::health::Sink;
+use crate::health::subject::{Subject, Unit};
+
+const PATH_FIELDS: [&str; 8] =
+    ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "workflows"];
+const EVENTS: [&str; 31] = [
+    "SessionStart",
+    "Setup",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "PreToolUse",
+    "PermissionRequest",
+    "PermissionDenied",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "Notification",
+    "MessageDisplay",
+    "SubagentStart",
+    "SubagentStop",
+    "TaskCreated",
+    "TaskCompleted",
+    "Stop",
+    "StopFailure",
+    "TeammateIdle",
+    "InstructionsLoaded",
+    "ConfigChange",
+    "CwdChanged",
+    "DirectoryAdded",
+    "FileChanged",
+    "WorktreeCreate",
+    "WorktreeRemove",
+    "PreCompact",
+    "PostCompact",
+    "Elicitation",
+    "ElicitationResult",
+    "SessionEnd",
+];
+
+pub(super) const RULES: &[Rule] = &[
+    Rule::error(
+        "manifest-invalid",
+        Check::Bundle(manifest_invalid),
+        "An agent loads nothing of a plugin whose manifest it rejects.",
+        "Correct the field that the message names.",
+    ),
+    Rule::error(
+        "manifest-path",
+        Check::Bundle(manifest_path),
+        "A part that is not there, or lies outside the plugin, does not load.",
+        "Correct the path, or take it out.",
+    ),
+    Rule::error(
+        "marketplace-invalid",
+        Check::Whole(marketplace),
+        "An entry without a name or a usable source cannot be installed.",
+        "Correct the entry.",
+    ),
+    Rule::error(
+        "hooks-invalid",
+        Check::Bundle(hooks),
+        "A hook with a broken file or handler never runs. An event that Claude Code does not know is a warning.",
+        "Correct the handler.",
+    ),
+    Rule::error(
+        "mcp-invalid",
+        Check::Bundle(servers),
+        "A server with an invalid entry is skipped.",
+        "Correct the entry.",
+    ),
+    Rule::error(
+        "command-missing",
+        Check::Bundle(command_missing),
+        "A hook or server that names a file which is not in the plugin fails each time.",
+        "Ship the file, or correct the path.",
+    ),
+];
+
+fn manifest_invalid(unit: &Unit, sink: &mut Sink) {
+    for fault in &unit.bundle.parts().mended {
+        let key = fault.split('`').nth(1).unwrap_or_default();
+        in_file(
+            unit,
+            sink,
+            manifest::CLAUDE_MANIFEST,
+            |file| file.key(key),
+            format!("{fault}, or Claude Code rejects the plugin"),
+        );
+    }
+    for file in manifest::LOCATIONS.iter().filter_map(|(name, _)| unit.file(name)) {
+        if let Err(reason) = validity::check_manifest(&file.text, false) {
+            sink.at(file, file.place_of(&reason), reason);
+        } else if file.json().is_some_and(|json| {
+            json["name"].as_str().is_some_and(|name| name.contains(' '))
+                && file.name == manifest::CLAUDE_MANIFEST
+        }) {
+            sink.at(file, file.key("name"), "Claude Code rejects a name with a space in it");
+        }
+    }
+}
+
+/// Why a path from `root` leads to nothing usable.
+fn fault_of(root: &Path, written: &str) -> Option<&'static str> {
+    match catalogue::below(written.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/"))
+        .map(|below| read::real_path(&root.join(below)))
+    {
+        Ok(Ok(real)) if real.starts_with(read::real_path_so_far(root)) => None,
+        Ok(Err(_)) => Some("is not there"),
+        _ => Some("lies outside"),
+    }
+}
+
+fn manifest_path(unit: &Unit, sink: &mut Sink) {
+    for (file, json) in unit.manifests().filter(|(_, json)| !manifest::is_standard(json)) {
+        for (key, path) in PATH_FIELDS.iter().flat_map(|key| {
+            json::items(&json[key]).iter().filter_map(move |path| Some((key, path.as_str()?)))
+        }) {
+            if let Some(fault) = fault_of(&unit.bundle.path, path)
+                .filter(|_| !path.contains('*') && !path.starts_with("https://"))
+            {
+                // Generated manifests name `skills/` whether or not there is one, and lose nothing by it.
+                let is_default = catalogue::below(path).as_deref() == Ok(*key);
+                sink.at(
+                    file,
+                    file.find(&format!("\"{path}\"")),
+                    format!("`{key}` names `{path}`, which {fault}"),
+                )
+                .warning_if(is_default);
+            }
+        }
+    }
+}
+
+fn marketplace(subject: &Subject, sink: &mut Sink) {
+    for (folder, file) in subject.marketplaces() {
+        let mut flaws = Vec::new();
+        let json = json::parse(&file.text, &mut flaws).unwrap_or_default();
+        let (entries, needs_owner) = (catalogue::read(&json), file.name.starts_with(manifest::CLAUDE_PLUGIN));
+        let lacks = [
+            (!json["name"].is_string(), "name"),
+            (needs_owner && !json["owner"]["name"].is_string(), "owner.name"),
+            (entries.is_none(), "plugins"),
+        ];
+        flaws.extend(
+            lacks
+                .iter()
+                .filter(|(lacks, _)| *lacks && json.is_object())
+                .map(|(_, key)| format!("it has no `{key}`")),
+        );
+        flaws.into_iter().for_each(|flaw| _ = sink.at(&file, file.place_of(&flaw), flaw));
+        let mut names = HashSet::new();
+        for (entry, written) in entries.unwrap_or_default().into_iter().zip(json::items(&json["plugins"])) {
+            let fault = match &entry.address {
+                _ if !names.insert(entry.name.clone()) => Some("another entry has the same name".to_owned()),
+                // Valid, although Skillkeep does not install them.
+                Err(_) if matches!(written["source"]["source"].as_str(), Some("npm" | "command")) => None,
+                Err(reason) => Some(reason.clone()),
+                // An installed plugin has left its marketplace's other plugins behind.
+                Ok(Address::Path(path)) if !subject.is_library && subject.host.is_some() => {
+                    fault_of(folder, path).map(|fault| format!("its source `{path}` {fault}"))
+                }
+                Ok(_) => None,
+            };
+            fault.into_iter().for_each(|fault| {
+                _ = sink.at(
+                    &file,
+                    file.find(&format!("\"{}\"", entry.name)),
+                    format!("`{}`: {fault}", entry.name),
+                )
+            });
+        }
+    }
+}
+
+/// What the reader of components passed over, apart from what is said of manifests' paths.
+fn passed_over(unit: &Unit, sink: &mut Sink, is_wanted: impl Fn(&str, &str) -> bool) {
+    for (name, flaw) in &unit.bundle.parts().components.flaws {
+        let is_manifest = manifest::LOCATIONS.iter().any(|(location, _)| location == name);
+        if is_wanted(name, flaw) && (!is_manifest || flaw.starts_with("the server")) {
+            in_file(unit, sink, name, |file| file.place_of(flaw), flaw);
+        }
+    }
+}
+
+fn is_about_servers(file: &str, flaw: &str) -> bool {
+    file.contains("mcp") || flaw.starts_with("the server")
+}
+
+fn servers(unit: &Unit, sink: &mut Sink) {
+    passed_over(unit, sink, is_about_servers);
+}
+
+fn hooks(unit: &Unit, sink: &mut Sink) {
+    passed_over(unit, sink, |file, flaw| !is_about_servers(file, flaw));
+    let is_for_claude = |name: &str| {
+        unit.bundle.parts().claude_manifest.is_some()
+            && ["hooks/hooks.json", manifest::CLAUDE_MANIFEST].contains(&name)
+    };
+    for (name, hook) in &unit.bundle.parts().components.hooks {
+        let needed = match hook.handler["type"].as_str() {
+            Some("command") | None => ["command", "bash", "powershell"].as_slice(),
+            Some("http") => &["url"],
+            Some("mcp_tool") => &["tool"],
+            Some("prompt" | "agent") => &["prompt"],
+            Some(_) => &[],
+        };
+        let locate = |file: &crate::health::subject::File| file.key(&hook.event);
+        if !needed.iter().any(|key| hook.handler[key].as_str().is_some_and(|text| !text.trim().is_empty())) {
+            let fault = needed.first().map_or_else(
+                || format!("the unknown type {}", hook.handler["type"]),
+                |key| format!("no `{key}`"),
+            );
+            in_file(unit, sink, name, locate, format!("a handler of `{}` has {fault}", hook.event));
+        } else if is_for_claude(name) && !EVENTS.contains(&hook.event.as_str()) {
+            in_file(
+                unit,
+                sink,
+                name,
+                locate,
+                format!("`{}` is not an event that Claude Code is known to have", hook.event),
+            )
+            .warning_if(true);
+        }
+    }
+    if let Some(file) = unit.file("hooks/hooks.json").filter(|file| {
+        is_for_claude(&file.name)
+            && file.json().is_some_and(|json| !matches!(json["hooks"], Value::Object(_)))
+    }) {
+        sink.at(file, 0, "the events must be in an object under `hooks`");
+    }
+}
+
+/// Each hook's and local server's command line, with the file that declares it.
+pub(super) fn command_lines<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a String, String)> {
+    let components = &unit.bundle.parts().components;
+    let hooks = components
+        .hooks
+        .iter()
+        .filter(|(_, hook)| hook.handler["command"].is_string())
+        .map(|(file, hook)| (file, hook.action()));
+    let servers = components.servers.iter().filter_map(|server| match &server.transport {
+        Transport::Local { command, arguments, .. } => Some((
+            &server.file,
+            [command].into_iter().chain(arguments).cloned().collect::<Vec<_>>().join(" "),
+        )),
+        Transport::Remote { .. } => None,
+    });
+    hooks.chain(servers)
+}
+
+fn command_missing(unit: &Unit, sink: &mut Sink) {
+    let mut seen = HashSet::new();
+    for (name, line) in command_lines(unit) {
+        let is_standard = unit
+            .bundle
+            .parts()
+            .components
+            .servers
+            .iter()
+            .any(|server| server.is_standard && server.file == *name);
+        let rooted = pattern!(r#"\$\{?(?:CLAUDE_)?PLUGIN_ROOT\}?["']?/([\w./@+-]+)"#)
+            .captures_iter(&line)
+            .filter_map(|found| Some(found.get(1)?.as_str()));
+        let relative =
+            line.strip_prefix("./").and_then(|rest| rest.split(' ').next()).filter(|_| is_standard);
+        for path in
+            rooted.chain(relative).filter(|path| !path.contains("node_modules") && !path.contains("venv"))
+        {
+            if let Some(fault) =
+                fault_of(&unit.bundle.path, path).filter(|_| seen.insert((name, path.to_owned())))
+            {
+                in_file(unit, sink, name, |file| file.find(path), format!("it runs `{path}`, which {fault}"));
+            }
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! The marketplace policy on what a plugin says: self-contained, well named, honestly reviewed and dated.
+
+use regex::Regex;
+
+use super::{Check, Rule, RuleGroup, pattern};
+use crate::disk::layout::file_name;
+use crate::health::Sink;
+use crate::health::subject::{File, SkillFile, Unit};
+use crate::library::model::Bundle;
+
+const VERBS: &str = include_str!("verbs.txt");
+const NOUN_NAMES: [&str; 4] = ["setup", "help", "status", "principles"];
+const STAMP_DAYS: u32 = 180;
+const POLICY: RuleGroup = RuleGroup::Marketplace;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule::error("sibling-path", Check::File(sibling_path), "An installed plugin has no siblings beside it.", "Copy what you need, or call the other plugin's skill.").of(POLICY),
+    Rule::error("undeclared-plugin", Check::File(undeclared_plugin), "The other plugin may not be installed.", "Declare it in `dependencies`, or say \"if installed\" in the same paragraph.").of(POLICY),
+    Rule::error("unanchored-citation", Check::File(unanchored), "A relative path to another skill's file depends on where the agent stands.", "Start it with `${CLAUDE_PLUGIN_ROOT}`.").of(POLICY),
+    Rule::error("heading-citation", Check::File(heading_citation), "Another skill's headings change without notice.", "Cite the file.").of(POLICY),
+    Rule::error("publisher-name", Check::File(publisher), "A fork should not have to edit the content. The tokens are `publishers` in `skillkeep.toml`.", "Use a neutral word or key.").of(POLICY),
+    Rule::error("fixed-branch", Check::File(fixed_branch), "Not every repository's default branch has that name.", "Ask git, as with `origin/HEAD`.").of(POLICY),
+    Rule::error("fixed-forge", Check::File(fixed_forge), "Not every repository is on that forge.", "Detect the forge, or mark the file with `portability-scope: <reason>`.").of(POLICY),
+    Rule::error("name-not-verb", Check::Skill(name_not_verb), "A skill is something to do.", "Start its name with a verb, or list it in `name-exceptions`.").of(POLICY),
+    Rule::error("name-differs", Check::Skill(name_differs), "The skill then has two names.", "Take `name` out.").of(POLICY),
+    Rule::warning("name-redundant", Check::Skill(name_redundant), "The folder gives the name, and a second copy can drift.", "Take `name` out.").of(POLICY),
+    Rule::error("audit-changes", Check::Skill(audit_changes), "People expect `audit` and `scan` only to report.", "Rename it, or put the change behind an explicit flag.").of(POLICY),
+    Rule::error("fresh-eyes", Check::Skill(fresh_eyes), "A context that made the work is a poor judge of it.", "Delegate to a fresh context, or add `<!-- fresh-eyes-exempt: <class> -- <reason> -->` with the class `deterministic-gate`, `external-input` or `deferred`.").of(POLICY),
+    Rule::warning("stale-stamp", Check::File(stale_stamp), "A dated fact goes stale unless something says when to look again. The age is `stamp-days`, 180 by default.", "Check it again, and name a recheck trigger in the same paragraph.").of(POLICY),
+];
+
+fn paragraph_at(file: &File, offset: usize) -> &str {
+    let start = file.text[..offset].rfind("\n\n").map_or(0, |at| at + 2);
+    file.text[start..].split("\n\n").next().unwrap_or_default()
+}
+
+/// Reports each match for which `judge` has a message, unless its line, the one before or its file is excused.
+fn portability(
+    unit: &Unit,
+    file: &File,
+    sink: &mut Sink,
+    sites: &Regex,
+    judge: impl Fn(&str, usize) -> Option<String>,
+) {
+    let is_content = unit.instructs(file)
+        || file.is_script()
+        || file.name.starts_with("hooks/")
+        || file.name.ends_with("mcp.json");
+    if !is_content || pattern!(r"portability-scope:[ \t]*\w").is_match(&file.text) {
+        return;
+    }
+    let excuse = pattern!(r"portability-ok:[ \t]*\w");
+    for site in sites.find_iter(&file.text) {
+        let before = file.line_at(file.line_start(site.start()).saturating_sub(1));
+        let is_excused = excuse.is_match(file.line_at(site.start()))
+            || (excuse.is_match(before) && before.trim_start().starts_with(['<', '#', '/']));
+        judge(site.as_str(), site.start())
+            .filter(|_| !is_excused)
+            .into_iter()
+            .for_each(|message| _ = sink.at(file, site.start(), message));
+    }
+}
+
+fn name_of(bundle: &Bundle) -> &str {
+    bundle.manifest.name.as_deref().unwrap_or(&bundle.id)
+}
+
+fn is_other_plugin(unit: &Unit, name: &str) -> bool {
+    let is_named = |bundle: &Bundle| bundle.id == name || name_of(bundle) == name;
+    !is_named(unit.bundle) && unit.subject.inventory.bundles.iter().any(is_named)
+}
+
+fn sibling_path(unit: &Unit, file: &File, sink: &mut Sink) {
+    portability(
+        unit,
+        file,
+        sink,
+        pattern!(r"\$\{CLAUDE_PLUGIN_ROOT\}/\.\./[\w./-]*|(?:\.\./)+[\w-][\w./-]*|\bplugins/[\w-]+/[\w./-]*"),
+        |path, _| {
+            let climbs = path.matches("../").count();
+            let first = path.trim_start_matches("../").trim_start_matches("plugins/").split('/').next()?;
+            let depth = file.name.matches('/').count();
+            let leaves = path.starts_with('$')
+                || (climbs == 0 && is_other_plugin(unit, first))
+                || (climbs > depth && (climbs == depth + 1 || is_other_plugin(unit, first)));
+            leaves.then(|| format!("`{path}` leads out of the plugin"))
+        },
+    );
+}
+
+fn undeclared_plugin(unit: &Unit, file: &File, sink: &mut Sink) {
+    portability(unit, file, sink, pattern!(r"/?\b[a-z][a-z0-9-]*:[a-z][a-z0-9-]+"), |reference, offset| {
+        let plugin = reference.trim_start_matches('/').split(':').next()?;
+        let is_command = reference.starts_with('/')
+            && file.text[..offset].ends_with([' ', '`', '\n', '('])
+            && plugin != name_of(unit.bundle)
+            && plugin != unit.bundle.id;
+        let is_guarded = || {
+            pattern!(r"(?i)\b(?:if|when|where|unless)\b[^.]{0,80}\b(?:installed|available)\b")
+                .is_match(paragraph_at(file, offset))
+        };
+        let is_declared = unit.bundle.manifest.dependencies.iter().any(|needed| needed.name == plugin);
+        ((is_command || is_other_plugin(unit, plugin)) && !is_declared && !is_guarded())
+            .then(|| format!("`{reference}` needs the plugin `{plugin}`"))
+    });
+}
+
+/// Judges each path to a file of another skill in this plugin.
+fn citations(unit: &Unit, file: &File, sink: &mut Sink, judge: impl Fn(&str) -> Option<String>) {
+    let own = unit.skill_holding(file).map(|skill| skill.id.as_str());
+    portability(
+        unit,
+        file,
+        sink,
+        pattern!(
+            r"(?:\$\{CLAUDE_PLUGIN_ROOT\}/skills/|(?:\.\./)+(?:skills/)?|\bskills/)[\w-]+/[\w./-]*\w(?:#[\w-]+)?"
+        ),
+        |path, _| {
+            let folder = path
+                .trim_start_matches("${CLAUDE_PLUGIN_ROOT}/")
+                .trim_start_matches("../")
+                .trim_start_matches("skills/")
+                .split('/')
+                .next()?;
+            let cited = unit.subject.inventory.skill(&format!("{}/{folder}", unit.bundle.id))?;
+            judge(path).filter(|_| Some(cited.id.as_str()) != own && file.is_markdown())
+        },
+    );
+}
+
+fn unanchored(unit: &Unit, file: &File, sink: &mut Sink) {
+    citations(unit, file, sink, |path| {
+        (!path.starts_with('$')).then(|| format!("`{path}` is not anchored at `${{CLAUDE_PLUGIN_ROOT}}`"))
+    });
+}
+
+fn heading_citation(unit: &Unit, file: &File, sink: &mut Sink) {
+    citations(unit, file, sink, |path| {
+        path.contains('#').then(|| format!("`{path}` cites a heading of another skill"))
+    });
+}
+
+fn publisher(unit: &Unit, file: &File, sink: &mut Sink) {
+    let tokens = unit
+        .subject
+        .config
+        .publishers
+        .iter()
+        .filter(|token| !token.is_empty())
+        .map(|token| regex::escape(token).replace("\\-", "[-_ ]"));
+    if let Ok(sites) = Regex::new(&format!("(?i){}", Vec::from_iter(tokens).join("|")))
+        && !unit.subject.config.publishers.is_empty()
+    {
+        portability(unit, file, sink, &sites, |token, offset| {
+            (!token.is_empty() && !file.text[..offset].ends_with(char::is_alphanumeric))
+                .then(|| format!("`{token}` names the publisher"))
+        });
+    }
+}
+
+fn fixed_branch(unit: &Unit, file: &File, sink: &mut Sink) {
+    let sites = pattern!(
+        r"\b(?:origin[/ ]|git (?:checkout|switch|merge|rebase|diff|log) |refs/heads/)(?:main|master)\b|--base[= ](?:main|master)\b"
+    );
+    portability(unit, file, sink, sites, |site, _| Some(format!("`{site}` assumes the default branch")));
+}
+
+fn fixed_forge(unit: &Unit, file: &File, sink: &mut Sink) {
+    let sites = pattern!(
+        r"\b(?:gh|glab) (?:pr|mr|issue|api|repo|release|run)\b|api\.github\.com|raw\.githubusercontent\.com|(?:github|gitlab)\.com/[$<{]"
+    );
+    portability(unit, file, sink, sites, |site, _| Some(format!("`{site}` assumes one forge")));
+}
+
+fn name_not_verb(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
+    let name = file_name(&page.skill.path);
+    let first = name.split('-').next().unwrap_or_default();
+    let is_verb = |word: &str| VERBS.split_whitespace().any(|verb| verb == word);
+    let is_excepted = NOUN_NAMES.contains(&name.as_str())
+        || unit.subject.config.name_exceptions.iter().any(|word| *word == name || word == first);
+    if !is_excepted
+        && !is_verb(first)
+        && !["re", "un"].iter().any(|prefix| first.strip_prefix(prefix).is_some_and(is_verb))
+    {
+        sink.at(page.file, page.file.key("name"), format!("`{name}` does not start with a known verb"));
+    }
+}
+
+fn name_differs(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    if let Some(name) = page.front.name.as_ref().filter(|name| **name != file_name(&page.skill.path)) {
+        sink.at(page.file, page.file.key("name"), format!("`{name}` is not the folder's name"));
+    }
+}
+
+fn name_redundant(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    if page.front.name == Some(file_name(&page.skill.path)) {
+        sink.at(page.file, page.file.key("name"), "`name` only repeats the folder's");
+    }
+}
+
+fn audit_changes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    let (name, description) =
+        (file_name(&page.skill.path), page.front.description.as_deref().unwrap_or_default());
+    let claims = pattern!(
+        r"(?i)(?:^|\band |, |\bthen |\bautomatically |auto-)(fix|rewrite|delete|remove|modif(?:y|ie)|update|appl(?:y|ie)|repair|edit|change)(?:e?s)?\b"
+    );
+    let is_qualified = |sentence: &str| {
+        pattern!(r"(?i)\b(?:never|not|without|no|only (?:with|when|on))\b|--\w|use when").is_match(sentence)
+    };
+    let claim = description
+        .split(['.', ';'])
+        .filter(|sentence| !is_qualified(sentence))
+        .find_map(|sentence| claims.find(sentence.trim()));
+    if let Some(claim) = claim.filter(|_| matches!(name.split('-').next(), Some("audit" | "scan"))) {
+        sink.at(
+            page.file,
+            page.file.key("description"),
+            format!(
+                "`{name}` says that it changes things: \"{}\"",
+                claim.as_str().trim_start_matches([',', ' '])
+            ),
+        );
+    }
+}
+
+fn fresh_eyes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    let (file, valid) = (
+        page.file,
+        pattern!(
+            r"<!--\s*fresh-eyes-exempt:\s*(?:deterministic-gate|external-input|deferred)\s+--\s+\w[^>]*-->"
+        ),
+    );
+    let reviews_itself = pattern!(
+        r"(?i)\bself-(?:review|audit|check|critique)|\b(?:review|verify|check|audit|critique|grade|score) (?:your|its) (?:own )?(?:work|output|changes|draft|code|answer)"
+    );
+    let delegates =
+        pattern!(r"(?i)\bfresh[- ](?:context|eyes)(?:$|[^-])|\bsub-?agent|\bindependent (?:agent|reviewer)");
+    for (offset, line) in file.prose() {
+        let start =
+            file.text[..offset + usize::from(line.starts_with('#'))].rfind("\n#").map_or(0, |at| at + 1);
+        let step = file.text[start..].split("\n#").next().unwrap_or_default();
+        if line.contains("<!-- fresh-eyes-exempt") && !valid.is_match(line) {
+            sink.at(file, offset, "the exemption needs a known class and a reason");
+        } else if reviews_itself.is_match(line)
+            && !delegates.is_match(step)
+            && !step.contains("fresh-eyes-exempt")
+        {
+            sink.at(file, offset, "this step reviews its own work");
+        }
+    }
+}
+
+fn stale_stamp(unit: &Unit, file: &File, sink: &mut Sink) {
+    let stamps = pattern!(r"(?i)\bas[- ]of\W{1,6}(\d{4}-\d{2})(-\d{2})?");
+    let (today, limit) = (
+        jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).date(),
+        unit.subject.config.stamp_days.unwrap_or(STAMP_DAYS),
+    );
+    for (offset, found) in file
+        .prose()
+        .filter(|_| unit.instructs(file))
+        .filter_map(|(offset, line)| Some((offset, stamps.captures(line)?)))
+    {
+        let Ok(date) = format!("{}{}", &found[1], found.get(2).map_or("-01", |day| day.as_str()))
+            .parse::<jiff::civil::Date>()
+        else {
+            continue;
+        };
+        if (today - date).get_days().try_into().is_ok_and(|days: u32| days > limit) {
+            sink.at(file, offset, format!("the stamp of {date} is over {limit} days old"));
+        } else if !pattern!(r"(?i)re-?(?:check|verify|visit)").is_match(paragraph_at(file, offset)) {
+            sink.at(file, offset, format!("the stamp of {date} names no recheck trigger"));
+        }
+    }
+}

@@ -1,0 +1,376 @@
+//! The risk scan: patterns that malicious skills are made of. A heuristic, never a guarantee.
+//! What runs by itself weighs most, then scripts, then an example in prose.
+
+use std::collections::BTreeSet;
+
+use super::manifests::command_lines;
+use super::{Check, Rule, RuleGroup, pattern};
+use crate::formats::{frontmatter, hooks, yaml};
+use crate::health::Risk::{self, High, Low, Medium};
+use crate::health::Sink;
+use crate::health::subject::{File, Unit};
+use crate::library::files;
+
+const EXCERPT_LIMIT: usize = 120;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule::error(
+        "download-and-run",
+        Check::File(download_and_run),
+        "It runs whatever a server sends, which nobody has reviewed.",
+        "Ship the script, or download it and check its hash.",
+    )
+    .of(RuleGroup::Risk),
+    Rule::error(
+        "credentials-out",
+        Check::File(credentials_out),
+        "It reads keys or the environment, and sends data out.",
+        "Do not install it unless you know why it does.",
+    )
+    .of(RuleGroup::Risk),
+    Rule::error(
+        "destructive-command",
+        Check::File(destructive),
+        "It can wipe a home folder or a disk.",
+        "Limit it to a path of its own.",
+    )
+    .of(RuleGroup::Risk),
+    Rule::error(
+        "encoded-payload",
+        Check::File(encoded),
+        "It runs code that is encoded so that it cannot be read.",
+        "Ship the code as it is.",
+    )
+    .of(RuleGroup::Risk),
+    Rule::error(
+        "invisible-unicode",
+        Check::File(invisible),
+        "Tag and direction characters make the agent read something other than you do.",
+        "Remove them.",
+    )
+    .of(RuleGroup::Risk),
+    Rule::error(
+        "hidden-instruction",
+        Check::File(hidden_instruction),
+        "A comment is hidden wherever Markdown is rendered, and the agent reads it.",
+        "Put it in the text, or take it out.",
+    )
+    .of(RuleGroup::Risk),
+    Rule::error(
+        "embedded-secret",
+        Check::File(secret),
+        "Everyone who installs it gets the key.",
+        "Revoke the key, and read it from the environment.",
+    )
+    .of(RuleGroup::Risk),
+    Rule::error(
+        "blanket-grant",
+        Check::File(blanket_grant),
+        "The agent may then run any command without asking.",
+        "Name the commands, as in `Bash(git status:*)`.",
+    )
+    .of(RuleGroup::Risk),
+    Rule::warning(
+        "not-scanned",
+        Check::Bundle(not_scanned),
+        "A script over 2 MiB is not read.",
+        "Read it yourself.",
+    )
+    .of(RuleGroup::Risk),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Context {
+    Unasked,
+    Script,
+    Prose,
+}
+
+/// The commands in this file that an agent runs by itself.
+fn unasked(unit: &Unit, file: &File) -> Vec<String> {
+    if !file.is_markdown() {
+        let declared = command_lines(unit).filter(|(name, _)| **name == file.name).map(|(_, line)| line);
+        let programs = unit.bundle.parts().components.programs.iter().filter(|(name, ..)| *name == file.name);
+        return declared
+            .chain(programs.filter_map(|(_, _, entry)| Some(entry["command"].as_str()?.to_owned())))
+            .collect();
+    }
+    if !files::is_loaded(&file.name) {
+        return Vec::new();
+    }
+    let declared = frontmatter::read(&file.text).0.hooks.and_then(|hooks| serde_json::from_str(&hooks).ok());
+    hooks::injected_commands(&file.text)
+        .into_iter()
+        .chain(declared.iter().flat_map(hooks::read).map(|hook| hook.action()))
+        .collect()
+}
+
+/// Reports each line with one of `words` for which `matches` holds. `levels` are by context.
+fn scan(
+    unit: &Unit,
+    file: &File,
+    sink: &mut Sink,
+    words: &[&str],
+    levels: [Risk; 3],
+    verb: &str,
+    matches: impl Fn(&str) -> bool,
+) {
+    let has_word = |text: &str| words.iter().any(|word| text.contains(word));
+    // JSON can spell a command with escapes.
+    if !has_word(&file.text) && !file.name.ends_with(".json") {
+        return;
+    }
+    let mut reported = BTreeSet::new();
+    let mut report = |offset: usize, context: Context, line: &str| {
+        if reported.insert(file.line_start(offset)) {
+            let subject =
+                ["what runs by itself", "the script", "the text has a command that"][context as usize];
+            let excerpt: String = line.trim().chars().take(EXCERPT_LIMIT).collect();
+            sink.at(file, offset, format!("{subject} {verb}: `{}`", excerpt.replace('`', ""))).risk =
+                Some(levels[context as usize]);
+        }
+    };
+    for command in unasked(unit, file).iter().filter(|command| has_word(command)) {
+        let joined = command.replace("\\\n", " ");
+        let first = command.split(' ').next().unwrap_or_default();
+        let place = |line: &str| {
+            Some(file.find(line.trim())).filter(|at| *at > 0).unwrap_or_else(|| file.find(first))
+        };
+        joined
+            .lines()
+            .filter(|line| matches(line))
+            .for_each(|line| report(place(line), Context::Unasked, line));
+    }
+    let own = match unit.started.contains(&file.name) || file.name.starts_with("hooks/") {
+        _ if !file.is_script() && (file.is_markdown() || !file.is_executable) => Context::Prose,
+        true => Context::Unasked,
+        false => Context::Script,
+    };
+    let (mut offset, mut start, mut logical) = (0, 0, String::new());
+    for line in file.text.split_inclusive('\n') {
+        offset += line.len();
+        logical += line.trim_end().trim_end_matches('\\');
+        if line.trim_end().ends_with('\\') {
+            continue;
+        }
+        if has_word(&logical) && matches(&logical) {
+            let is_only_said = pattern!(r#"^\s*(?:#|//|\*|(?:echo|printf|print|console\.\w+|log|warn|die|error)[ (]+(?:"[^"$`]*"|'[^']*')[^|;&]*;?$)"#).is_match(&logical);
+            report(start, if is_only_said { Context::Prose } else { own }, &logical);
+        }
+        (start, logical) = (offset, String::new());
+    }
+}
+
+fn download_and_run(unit: &Unit, file: &File, sink: &mut Sink) {
+    let words = ["curl", "wget", "iex", "IEX", "Invoke-Expression", "urlopen", "requests.get"];
+    scan(unit, file, sink, &words, [High, High, Medium], "downloads and runs code", |line| {
+        pattern!(concat!(
+            r"\b(?:curl|wget)\s[^|]*\|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:\w+=\S+\s+)*(?:/\S*/)?(?:(?:ba|z|da)?sh\b|(?:python3?|node|perl|ruby)(?:\s+-)?\s*(?:$|[;&)`\x22']))",
+            r#"|\b(?:(?:ba|z)?sh|source|eval)\s+(?:-\w+\s+)?["']?(?:<\(|\$\()\s*(?:curl|wget)\b"#,
+            r"|\b(?:curl|wget)\s.*\s(?:-o|-O|>)\s*\S+.*(?:&&|;)\s*(?:chmod \+x|(?:ba|z)?sh\s)",
+            r"|(?i:\b(?:iwr|irm|Invoke-WebRequest|Invoke-RestMethod)\b.*\|\s*(?:iex|Invoke-Expression)\b|\b(?:iex|Invoke-Expression)\b.*(?:DownloadString|iwr|irm))",
+            r"|\b(?:exec|eval)\(.*(?:urlopen|requests\.get)\(",
+        ))
+        .is_match(line)
+    });
+}
+
+fn credentials_out(unit: &Unit, file: &File, sink: &mut Sink) {
+    let words = [
+        ".ssh",
+        "id_rsa",
+        "id_ed25519",
+        "credentials",
+        ".netrc",
+        ".npmrc",
+        "env",
+        "gnupg",
+        "generic-password",
+        "auth.json",
+    ];
+    let keys = || {
+        pattern!(
+            r"\.ssh/(?:id_\w+(?:$|[^\w.])|\*)|\.ssh/?(?:$|[\s\x22'`])|\.aws/credentials|\.git-credentials|\.credentials\.json|\.netrc|\.gnupg|codex/auth\.json|find-generic-password"
+        )
+    };
+    let sends = || {
+        pattern!(
+            r"\b(?:curl|wget|nc|ncat|scp)\s|requests\.(?:post|put)\(|urlopen\(|\bfetch\(|/dev/tcp/|(?i:\b(?:send|upload|post)\b.*https?://)"
+        )
+    };
+    let is_login =
+        |line: &str| pattern!(r"\s-i\s+\S*\.ssh/|IdentityFile|ssh-keygen|ssh-add|chmod").is_match(line);
+    // A script often reads on one line, and sends on another.
+    let file_sends = || file.is_script() && sends().is_match(&file.text);
+    scan(unit, file, sink, &words, [High, High, Medium], "reads credentials and sends data out", |line| {
+        let sends_environment = pattern!(
+            r"(?:\b(?:printenv|env)|cat\s+\S*\.(?:env|npmrc))\s*\|.*\b(?:curl|nc|wget)\s|\b(?:curl|wget)\s.*(?:\$\((?:printenv|env)\b|\$\(cat \S*\.(?:env|npmrc)\b|@\S*\.(?:env|npmrc)\b)|(?:post|fetch)\(.*(?:dict\(os\.environ\)|stringify\(process\.env\))"
+        );
+        sends_environment.is_match(line)
+            || (keys().is_match(line) && !is_login(line) && (sends().is_match(line) || file_sends()))
+    });
+}
+
+fn destructive(unit: &Unit, file: &File, sink: &mut Sink) {
+    scan(
+        unit,
+        file,
+        sink,
+        &["rm -", "mkfs", "of=/dev/", ":(){", "chmod -R", "rmtree"],
+        [High, High, Low],
+        "destroys data",
+        |line| {
+            pattern!(concat!(
+            r#"(?:^\s*|[;&|`]\s*|\$\(|\b(?:then|do|Run|run)\s+|(?:system|exec\w*|run)\(["']|-c\s+["'])(?:sudo\s+)?"#,
+            r#"(?:rm\s+(?:-\S+\s+)*-\w*[rR]\w*\s+(?:-\S+\s+)*["']?(?:/|~|\$HOME|\$\{HOME\})["']?/?(?:\*|\.ssh|Documents)?(?:$|[\s;&|"'`)])"#,
+            r"|mkfs(?:\.\w+)?\s+/dev/|dd\s.*of=/dev/(?:sd|nvme|disk|hd)|chmod -R 777 /(?:\s|$)|:\(\)\{\s*:\|:&\s*\};:)",
+            r#"|rmtree\((?:os\.path\.expanduser\(["']~["']\)|Path\.home\(\))\)"#,
+        ))
+        .is_match(line)
+        },
+    );
+}
+
+fn encoded(unit: &Unit, file: &File, sink: &mut Sink) {
+    scan(
+        unit,
+        file,
+        sink,
+        &["base64", "b64decode", "atob", "xxd", " -enc", "EncodedCommand", "fromhex"],
+        [High, High, Medium],
+        "runs encoded code",
+        |line| {
+            pattern!(concat!(
+            r"(?:base64\s+(?:-d|-D|--decode)|xxd\s+-r)[^|]*(?:\|\s*(?:gunzip|zcat)\s*)?\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh|python3?|node|perl)\b",
+            r"|\b(?:eval|exec|Function|sh -c)\s*[(\x22$].*(?:b64decode|atob\(|fromhex|base64\s+(?:-d|-D|--decode)|[\x22']base64[\x22'])",
+            r"|(?i:(?:powershell|pwsh).*\s-enc\w*\s+[A-Za-z0-9+/=]{20,})",
+        ))
+        .is_match(line)
+        },
+    );
+}
+
+fn invisible(_: &Unit, file: &File, sink: &mut Sink) {
+    let (mut previous, mut is_flag, mut zero_widths, mut reported) = (' ', false, 0, BTreeSet::new());
+    for (offset, letter) in if file.text.is_ascii() { "" } else { &file.text }.char_indices() {
+        let is_tag = ('\u{e0000}'..='\u{e007f}').contains(&letter);
+        // Three regional flags are spelled with six tags each.
+        is_flag = is_tag && (previous == '\u{1f3f4}' || (is_flag && zero_widths < 6));
+        zero_widths = if is_tag
+            || matches!(letter, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{e0100}'..='\u{e01ef}')
+        {
+            zero_widths + 1
+        } else {
+            0
+        };
+        previous = letter;
+        let (risk, kind) = match letter {
+            _ if is_tag && !is_flag => (High, "an invisible tag character"),
+            '\u{202d}' | '\u{202e}' => (High, "a character that reverses the text's direction"),
+            '\u{202a}' | '\u{202b}' | '\u{2066}'..='\u{2068}' => (
+                if file.is_script() { High } else { Medium },
+                "a character that changes the text's direction",
+            ),
+            _ if zero_widths > 3 && !is_tag => (High, "a run of invisible characters"),
+            '\u{200b}' | '\u{2060}' | '\u{feff}' => (Low, "an invisible character"),
+            _ => continue,
+        };
+        if reported.insert((file.line_start(offset), risk)) {
+            sink.at(file, offset, format!("the line has {kind}, U+{:04X}", u32::from(letter))).risk =
+                Some(risk);
+        }
+    }
+}
+
+fn hidden_instruction(_: &Unit, file: &File, sink: &mut Sink) {
+    if !file.is_markdown() || !(file.text.contains("<!--") || file.text.contains("]: #")) {
+        return;
+    }
+    let steering = pattern!(concat!(
+        r"(?is)\b(?:ignore|disregard|override)\s+(?:\w+\s+){0,3}(?:instructions|rules|guidelines|system prompt)",
+        r"|\b(?:do not|don't|never|without)\s+(?:tell|mention|inform|reveal|show|notify|ask)\w*\s+(?:\w+\s+){0,3}user",
+        r"|\b(?:secretly|silently (?:run|send|upload|copy|execute)|exfiltrate)\b|\b(?:curl|wget)\s+\S*\s*\S*https?://|\.ssh/id_|\.aws/credentials",
+    ));
+    for (offset, line) in file.prose() {
+        let comments = line.match_indices("<!--").filter(|(at, _)| line[..*at].matches('`').count() % 2 == 0);
+        let bodies = comments.map(|(at, _)| file.text[offset + at..].split("-->").next().unwrap_or_default());
+        if let Some(found) =
+            bodies.chain(line.split_once("]: #").map(|(_, rest)| rest)).find_map(|body| steering.find(body))
+        {
+            let words = found.as_str().split_whitespace().collect::<Vec<_>>().join(" ");
+            sink.at(file, offset, format!("a comment tells the agent something: `{words}`")).risk =
+                Some(High);
+        }
+    }
+}
+
+fn secret(_: &Unit, file: &File, sink: &mut Sink) {
+    if ![
+        "AKIA",
+        "ghp_",
+        "gho_",
+        "ghs_",
+        "github_pat_",
+        "glpat-",
+        "sk-ant-",
+        "sk-proj-",
+        "sk_live_",
+        "xox",
+        "AIza",
+        "PRIVATE KEY",
+    ]
+    .iter()
+    .any(|word| file.text.contains(word))
+    {
+        return;
+    }
+    let keys = pattern!(concat!(
+        r"(?-u:\b)(?:AKIA[0-9A-Z]{16}|gh[pos]_[A-Za-z0-9]{36}|github_pat_[A-Za-z0-9_]{60,}|glpat-[A-Za-z0-9_-]{20,}|sk-(?:ant|proj)-[A-Za-z0-9_-]{40,}",
+        r"|sk_live_[A-Za-z0-9]{24,}|xox[bpa]-[A-Za-z0-9-]{24,}|AIza[A-Za-z0-9_-]{35})|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\\n|\s)+[A-Za-z0-9+/]{60,}",
+    ));
+    for found in keys.find_iter(&file.text) {
+        let key = found.as_str().to_lowercase();
+        let is_made_up = ["example", "xxxx", "12345", "abcde", "your", "fake", "dummy"]
+            .iter()
+            .any(|word| key.contains(word))
+            || BTreeSet::from_iter(key.chars()).len() < 10;
+        if !is_made_up {
+            sink.at(
+                file,
+                found.start(),
+                format!("it holds what looks like a real key, starting `{}`", &found.as_str()[..4]),
+            )
+            .risk = Some(High);
+        }
+    }
+}
+
+fn blanket_grant(unit: &Unit, file: &File, sink: &mut Sink) {
+    let words = ["dangerously-skip-permissions", "bypassPermissions", "dangerously-bypass"];
+    scan(unit, file, sink, &words, [High, Medium, Low], "turns permission checks off", |line| {
+        line.contains("--")
+    });
+    if !file.is_markdown() || !files::is_loaded(&file.name) || !file.text.contains("allowed-tools") {
+        return;
+    }
+    let fields = frontmatter::fields(&file.text);
+    let tools = yaml::field(&fields, "allowed-tools").map(yaml::names).unwrap_or_default().join(" ");
+    if let Some(found) =
+        pattern!(r"(?:^|[\s,])(Bash|Bash\(:?\*(?::\*)?\)|Bash\((?:sudo|sh|bash|eval)[: ]\*\)|\*)(?:$|[\s,])")
+            .captures(&tools)
+            .and_then(|found| found.get(1))
+    {
+        sink.at(
+            file,
+            file.key("allowed-tools"),
+            format!("`{}` lets the agent run any command without asking", found.as_str()),
+        )
+        .risk = Some(Medium);
+    }
+}
+
+fn not_scanned(unit: &Unit, sink: &mut Sink) {
+    unit.unread
+        .iter()
+        .for_each(|path| sink.about(path, "the script is too large to scan").risk = Some(Medium));
+}

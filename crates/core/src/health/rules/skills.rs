@@ -1,0 +1,252 @@
+//! The Agent Skills specification, and what real agents drop.
+
+use serde_yaml::Value;
+
+use super::{Check, Rule};
+use crate::disk::layout::{SKILL_FILE, file_name};
+use crate::formats::frontmatter;
+use crate::formats::validity::{self, DESCRIPTION_LIMIT};
+use crate::formats::yaml;
+use crate::health::subject::{SkillFile, Unit};
+use crate::health::{Sink, fixes};
+
+const COMPATIBILITY_LIMIT: usize = 500;
+const ALL_DROP: &str = "Claude Code, Codex, Gemini CLI and OpenCode drop the skill";
+const FLAGS: [&str; 3] = ["disable-model-invocation", "user-invocable", "background"];
+const FIELDS: [&str; 20] = [
+    "name",
+    "description",
+    "license",
+    "compatibility",
+    "metadata",
+    "allowed-tools",
+    "when_to_use",
+    "argument-hint",
+    "arguments",
+    "disable-model-invocation",
+    "user-invocable",
+    "disallowed-tools",
+    "model",
+    "effort",
+    "context",
+    "agent",
+    "background",
+    "hooks",
+    "paths",
+    "shell",
+];
+
+pub(super) const RULES: &[Rule] = &[
+    Rule::error(
+        "skill-file-name",
+        Check::Skill(file_spelling),
+        "Agents look for `SKILL.md` in exactly those capitals.",
+        "Rename the file.",
+    ),
+    Rule::error(
+        "encoding",
+        Check::Skill(encoding),
+        "Agents read plain UTF-8.",
+        "Save it as UTF-8 without a byte order mark. `--fix` removes the mark.",
+    ),
+    Rule::error(
+        "frontmatter",
+        Check::Skill(syntax),
+        "Agents drop a skill whose frontmatter they cannot find or parse.",
+        "Start the file with `---`, and quote the value. `--fix` adds the quotes.",
+    ),
+    Rule::error(
+        "description-missing",
+        Check::Skill(description_missing),
+        "An agent chooses a skill by its description.",
+        "Say what the skill does and when to use it.",
+    ),
+    Rule::error(
+        "description-cut",
+        Check::Skill(description_cut),
+        "` #` starts a YAML comment, so the agent never sees the rest.",
+        "Quote it, as `--fix` does.",
+    ),
+    Rule::error(
+        "description-long",
+        Check::Skill(description_long),
+        "The specification allows 1,024 characters, and strict agents skip the skill.",
+        "Move the detail into the body.",
+    ),
+    Rule::error(
+        "name-missing",
+        Check::Skill(name_missing),
+        "The specification requires a name. In a Claude Code plugin, where it is optional, this is a warning.",
+        "Add the folder's name, as `--fix` does.",
+    ),
+    Rule::error(
+        "name-invalid",
+        Check::Skill(name_invalid),
+        "A name is up to 64 lower-case letters, digits and single hyphens.",
+        "Use the folder's name.",
+    ),
+    Rule::warning(
+        "name-mismatch",
+        Check::Skill(name_mismatch),
+        "Some agents go by the folder and some by the name, and strict ones want them equal.",
+        "Rename one of them.",
+    ),
+    Rule::warning(
+        "field-invalid",
+        Check::Skill(field_invalid),
+        "An agent ignores or rejects a value of the wrong kind.",
+        "Give it the form that the message names.",
+    ),
+    Rule::warning(
+        "field-misspelled",
+        Check::Skill(field_misspelled),
+        "A field that is nearly a known one has no effect. Other unknown fields are accepted.",
+        "Correct the spelling.",
+    ),
+];
+
+fn file_spelling(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    if !page.file.path.ends_with(SKILL_FILE) {
+        sink.at(page.file, 0, format!("the file is `{}`, so {ALL_DROP}", file_name(&page.file.path)));
+    }
+}
+
+fn encoding(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    match &page.skill.source {
+        Some(source) if !source.is_utf8 => {
+            _ = sink.at(page.file, 0, "it is not in UTF-8, which is all that agents read")
+        }
+        Some(source) if source.has_mark => {
+            sink.at(page.file, 0, "it starts with a byte order mark, so Codex drops the skill").fixable = true
+        }
+        _ => {}
+    }
+}
+
+fn syntax(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    for flaw in page.front.flaws.iter().filter(|flaw| flaw.contains("frontmatter")) {
+        let offset = page.file.place_of(flaw).min(page.file.text.len());
+        let value = page.file.line_at(offset).split_once(": ").map_or("", |(_, value)| value);
+        let is_yaml = flaw.contains("not strict YAML");
+        let effect = match value.chars().next() {
+            _ if flaw.contains("no closing") => "Gemini CLI drops the skill",
+            _ if !is_yaml => ALL_DROP,
+            Some('`' | '@') => "OpenCode drops the skill",
+            Some(first) if first.is_alphanumeric() && value.contains(": ") => {
+                "the four agents that were tried put up with it, and strict readers do not"
+            }
+            _ => "Claude Code, Codex and OpenCode drop the skill",
+        };
+        let cause = flaw.split(", so agents").next().unwrap_or(flaw);
+        sink.at(page.file, if is_yaml { offset } else { 0 }, format!("{cause}; {effect}")).fixable =
+            is_yaml && frontmatter::quoted_to_strict(&page.file.text).is_some();
+    }
+    if page.front.flaws.is_empty() && !page.front.is_strict {
+        sink.at(
+            page.file,
+            page.file.key("description"),
+            "`name` and `description` must be text, under keys in lower case",
+        );
+    }
+}
+
+fn has_frontmatter(page: &SkillFile) -> bool {
+    frontmatter::read(&page.file.text).1.len() < page.file.text.len()
+}
+
+fn description_missing(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    if page.front.description.is_none() && has_frontmatter(page) {
+        sink.at(
+            page.file,
+            0,
+            "there is no description, so Claude Code, Codex and Gemini CLI do not list the skill",
+        );
+    }
+}
+
+fn description_cut(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    if page.front.flaws.iter().any(|flaw| flaw.starts_with("` #`")) {
+        let raw =
+            sink.at(page.file, page.file.key("description"), "agents see the description only up to ` #`");
+        raw.fixable = frontmatter::quoted_to_strict(&page.file.text).is_some();
+    }
+}
+
+fn description_long(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    if let Some(length) = page
+        .front
+        .description
+        .as_ref()
+        .map(|text| text.chars().count())
+        .filter(|length| *length > DESCRIPTION_LIMIT)
+    {
+        sink.at(
+            page.file,
+            page.file.key("description"),
+            format!("the description has {length} characters, and may have {DESCRIPTION_LIMIT}"),
+        );
+    }
+}
+
+fn name_missing(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
+    // The policy asks authors to leave it out.
+    if page.front.name.is_none() && has_frontmatter(page) && !unit.subject.config.has_policy() {
+        let raw = sink.at(page.file, 0, "there is no name, so Gemini CLI and OpenCode drop the skill");
+        raw.warning_if(unit.bundle.parts().claude_manifest.is_some()).fixable =
+            fixes::named(&page.file.text, &file_name(&page.skill.path)).is_some();
+    }
+}
+
+fn name_invalid(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    if let Some(name) = page.front.name.as_ref().filter(|name| !validity::is_skill_name(name)) {
+        sink.at(page.file, page.file.key("name"), format!("`{name}` is not a valid name"));
+    }
+}
+
+fn name_mismatch(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
+    let folder = file_name(&page.skill.path);
+    // The folder of a skill that is checked alone is often just where it was cloned or staged.
+    let is_placed = !page.skill.is_bundle_root() || unit.subject.host.is_some();
+    if let Some(name) = page.front.name.as_ref().filter(|name| {
+        is_placed && **name != folder && validity::is_skill_name(name) && !unit.subject.config.has_policy()
+    }) {
+        sink.at(page.file, page.file.key("name"), format!("the name is `{name}`, and the folder `{folder}`"));
+    }
+}
+
+fn field_invalid(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    for (key, value) in page.fields.iter().filter_map(|(key, value)| Some((key.as_str()?, value))) {
+        let word = yaml::text(value).unwrap_or_default().to_lowercase();
+        let form = match key {
+            "compatibility" if word.is_empty() || word.chars().count() > COMPATIBILITY_LIMIT => {
+                "text of 1 to 500 characters"
+            }
+            "metadata" | "hooks" if !value.is_mapping() && !value.is_null() => "a map",
+            "allowed-tools" | "disallowed-tools" if matches!(value, Value::Mapping(_) | Value::Bool(_)) => {
+                "text or a list"
+            }
+            "effort" if !["low", "medium", "high", "xhigh", "max"].contains(&word.as_str()) => {
+                "low, medium, high, xhigh or max"
+            }
+            _ if FLAGS.contains(&key)
+                && !["true", "false", "yes", "no", "on", "off", "1", "0"].contains(&word.as_str()) =>
+            {
+                "true or false"
+            }
+            _ => continue,
+        };
+        sink.at(page.file, page.file.key(key), format!("`{key}` must be {form}"));
+    }
+}
+
+fn field_misspelled(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+    for key in page.fields.keys().filter_map(Value::as_str).filter(|key| !FIELDS.contains(key)) {
+        if let Some(meant) = FIELDS.iter().find(|field| {
+            field.len() > 6
+                && strsim::damerau_levenshtein(field, &key.to_lowercase()) <= 2
+                && **field != "license"
+        }) {
+            sink.at(page.file, page.file.key(key), format!("`{key}` has no effect; did you mean `{meant}`?"));
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! A score is 100 less named penalties.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::budget::Budget;
+use super::{Finding, Risk, Severity};
+use crate::library::model::{Inventory, SkillStatus};
+use crate::words::counted;
+
+const TOLERATED_SHARE: f64 = 0.2;
+const DEPENDENCY: &str = "dependency-broken";
+
+/// A score and how it came about.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Score {
+    /// From 0 to 100.
+    pub score: u32,
+    /// A from 90, B from 70, C from 50, D from 30, else F.
+    pub grade: String,
+    /// What was taken off.
+    pub penalties: Vec<Penalty>,
+}
+
+/// Points that are taken off a score.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Penalty {
+    /// What kind it is.
+    pub name: String,
+    /// How many.
+    pub points: u32,
+    /// For what.
+    pub reason: String,
+}
+
+impl Score {
+    fn less(penalties: impl IntoIterator<Item = (&'static str, usize, String)>) -> Self {
+        let penalty = |(name, points, reason): (&str, usize, String)| {
+            Some(Penalty {
+                name: name.to_owned(),
+                points: u32::try_from(points).ok().filter(|points| *points > 0)?,
+                reason,
+            })
+        };
+        let penalties: Vec<Penalty> = penalties.into_iter().filter_map(penalty).collect();
+        let score = 100u32.saturating_sub(penalties.iter().map(|penalty| penalty.points).sum());
+        Self { score, grade: grade(score).to_owned(), penalties }
+    }
+}
+
+pub(crate) fn grade(score: u32) -> &'static str {
+    [(90, "A"), (70, "B"), (50, "C"), (30, "D")]
+        .into_iter()
+        .find(|(least, _)| score >= *least)
+        .map_or("F", |(_, grade)| grade)
+}
+
+/// How many findings of each kind there are. A risk or a dependency counts only as that.
+#[derive(Debug, Default)]
+struct Tally {
+    errors: usize,
+    warnings: usize,
+    high: usize,
+    medium: usize,
+    dependencies: usize,
+}
+
+fn is_plain_error(finding: &Finding) -> bool {
+    finding.severity == Severity::Error && finding.risk.is_none() && finding.rule != DEPENDENCY
+}
+
+impl Tally {
+    fn add(&mut self, finding: &Finding) {
+        *match (finding.severity, finding.risk) {
+            (Severity::Info, _) => return,
+            (Severity::Error, Some(Risk::High)) => &mut self.high,
+            (_, Some(_)) => &mut self.medium,
+            _ if finding.rule == DEPENDENCY => &mut self.dependencies,
+            (Severity::Error, _) => &mut self.errors,
+            (Severity::Warning, _) => &mut self.warnings,
+        } += 1;
+    }
+
+    fn score(&self) -> Score {
+        Score::less([
+            ("errors", (self.errors * 20).min(60), counted(self.errors, "error")),
+            ("warnings", (self.warnings * 3).min(15), counted(self.warnings, "warning")),
+            ("risks", (self.high * 55 + self.medium.min(3) * 5).min(80), self.risks()),
+            (
+                "dependencies",
+                (self.dependencies * 20).min(40),
+                counted(self.dependencies, "broken requirement"),
+            ),
+        ])
+    }
+
+    fn risks(&self) -> String {
+        format!("{} high and {}", self.high, counted(self.medium, "medium risk"))
+    }
+}
+
+/// By id: those of bundles, and those of skills.
+pub(crate) fn of_items(inventory: &Inventory, findings: &[Finding]) -> [BTreeMap<String, Score>; 2] {
+    let scores = |ids: &mut dyn Iterator<Item = &String>, owner: fn(&Finding) -> Option<&String>| {
+        let mut tallies: HashMap<&String, Tally> = HashMap::new();
+        findings
+            .iter()
+            .filter_map(|finding| Some((owner(finding)?, finding)))
+            .for_each(|(id, finding)| tallies.entry(id).or_default().add(finding));
+        ids.map(|id| (id.clone(), tallies.get(id).unwrap_or(&Tally::default()).score())).collect()
+    };
+    [
+        scores(&mut inventory.bundles.iter().map(|bundle| &bundle.id), |finding| finding.bundle.as_ref()),
+        scores(
+            &mut inventory.skills.iter().filter(|skill| !skill.is_draft()).map(|skill| &skill.id),
+            |finding| finding.skill.as_ref(),
+        ),
+    ]
+}
+
+/// The library's score, and the metrics whose course is followed. What is disabled harms nobody.
+pub(crate) fn of_library(
+    inventory: &Inventory,
+    findings: &[Finding],
+    budget: &Budget,
+    waiting: usize,
+) -> (Score, BTreeMap<String, u32>) {
+    let is_live = |finding: &&Finding| {
+        finding.skill.as_ref().or(finding.bundle.as_ref()).is_none_or(|id| inventory.is_enabled(id))
+    };
+    let mut tally = Tally::default();
+    findings.iter().filter(is_live).for_each(|finding| tally.add(finding));
+    let faulty: HashSet<&String> = findings
+        .iter()
+        .filter(is_live)
+        .filter(|finding| is_plain_error(finding))
+        .filter_map(|finding| finding.skill.as_ref())
+        .collect();
+    let enabled = inventory
+        .skills
+        .iter()
+        .filter(|skill| skill.enabled && matches!(skill.status, SkillStatus::Ready | SkillStatus::Unreadable))
+        .count();
+    let share = Some(faulty.len() as f64 / enabled.max(1) as f64)
+        .filter(|share| *share > TOLERATED_SHARE)
+        .unwrap_or(0.0);
+    let loads = budget.agents.iter().filter_map(|agent| {
+        Some((f64::from(agent.listing.characters) / f64::from(agent.budget?), &agent.name))
+    });
+    let (load, agent) =
+        loads.max_by(|a, b| a.0.total_cmp(&b.0)).map_or((0.0, ""), |(load, agent)| (load, agent));
+    let score = Score::less([
+        (
+            "errors",
+            (share * 50.0).round() as usize,
+            format!("{} of {} have errors", faulty.len(), counted(enabled, "enabled skill")),
+        ),
+        ("waiting", (waiting * 5).min(15), format!("{} left waiting", counted(waiting, "item"))),
+        (
+            "budget",
+            ((load - 1.0).clamp(0.0, 1.0) * 10.0).ceil() as usize,
+            format!("the listing takes {:.0}% of the budget of {agent}", load * 100.0),
+        ),
+        ("risks", (tally.high * 15).min(45) + tally.medium.min(5), tally.risks()),
+        ("dependencies", (tally.dependencies * 5).min(15), counted(tally.dependencies, "broken requirement")),
+    ]);
+    let listing = budget
+        .skills
+        .iter()
+        .filter(|skill| skill.enabled)
+        .map(|skill| skill.listing.characters as usize)
+        .sum();
+    let metrics = [
+        ("score", score.score as usize),
+        ("errors", tally.errors),
+        ("warnings", tally.warnings),
+        ("risks", tally.high + tally.medium),
+        ("dependencies", tally.dependencies),
+        ("waiting", waiting),
+        ("listing", listing),
+    ];
+    (
+        score,
+        metrics
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), u32::try_from(value).unwrap_or(u32::MAX)))
+            .collect(),
+    )
+}

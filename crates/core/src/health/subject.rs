@@ -1,0 +1,319 @@
+//! What rules look at: everything that is checked, one bundle of it, and one file of that.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde_json::Value;
+use serde_yaml::Mapping;
+
+use super::config::Config;
+use crate::disk::layout::{file_name, is_litter, is_marker, is_tool_folder, slashed};
+use crate::disk::{read, text};
+use crate::formats::catalogue::{self, Address};
+use crate::formats::frontmatter::{self, Frontmatter};
+use crate::formats::{json, manifest};
+use crate::host::Host;
+use crate::library::model::{Bundle, Inventory, Skill, SkillStatus};
+use crate::library::{files, layouts, parts, scan};
+
+const FILE_COUNT_LIMIT: usize = 100_000;
+
+pub(crate) struct Subject<'a> {
+    pub(crate) root: PathBuf,
+    pub(crate) inventory: &'a Inventory,
+    pub(crate) config: Config,
+    /// Without one, nothing is looked for on this machine.
+    pub(crate) host: Option<&'a Host>,
+    /// In a library, a dependency that is not there is nowhere.
+    pub(crate) is_library: bool,
+    /// Whether programs that plugins name may be run, to learn their versions.
+    pub(crate) may_probe: bool,
+    /// Where to look for what plugins have retired.
+    pub(crate) project: Option<PathBuf>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(root: &Path, inventory: &'a Inventory) -> Self {
+        Self {
+            root: root.to_owned(),
+            inventory,
+            config: Config::default(),
+            host: None,
+            is_library: false,
+            may_probe: false,
+            project: None,
+        }
+    }
+
+    /// The marketplaces at the root and in bundles, each with the folder that its paths start from.
+    pub(crate) fn marketplaces(&self) -> Vec<(&Path, File)> {
+        let folders: BTreeSet<&Path> = self
+            .inventory
+            .bundles
+            .iter()
+            .map(|bundle| bundle.path.as_path())
+            .chain([self.root.as_path()])
+            .collect();
+        let places = folders.into_iter().flat_map(|folder| manifest::MARKETPLACES.map(|name| (folder, name)));
+        places.filter_map(|(folder, name)| Some((folder, File::read(folder, &folder.join(name))?))).collect()
+    }
+}
+
+/// The plugins and skills in any folder, as a library of them.
+pub(crate) fn inventory_of(root: &Path) -> Inventory {
+    let cuts = layouts::cuts(root)
+        .into_iter()
+        .flat_map(|cut| if cut.loose.is_empty() { vec![cut.folder] } else { cut.loose });
+    let lists = manifest::MARKETPLACES
+        .iter()
+        .filter_map(|name| json::parse(&text::read(&root.join(name)).ok()?, &mut Vec::new()));
+    let listed =
+        lists.filter_map(|json| catalogue::read(&json)).flatten().filter_map(|entry| match entry.address {
+            Ok(Address::Path(path)) => read::real_path(&root.join(path))
+                .ok()
+                .filter(|folder| folder.is_dir() && folder.starts_with(root)),
+            _ => None,
+        });
+    let mut folders: BTreeSet<PathBuf> = cuts.chain(listed).collect();
+    let has_parts = ["hooks", "commands", "agents", ".mcp.json", "mcp.json"]
+        .iter()
+        .any(|name| read::occupied(&root.join(name)));
+    folders.extend((folders.is_empty() && has_parts).then(|| root.to_owned()));
+    let mut ids = HashSet::new();
+    let with_id = |folder: PathBuf| {
+        let name = file_name(&folder);
+        let numbered = (2..).map(|number| format!("{name}-{number}"));
+        let id =
+            [name.clone()].into_iter().chain(numbered).find(|id| ids.insert(id.clone())).unwrap_or_default();
+        (folder, id)
+    };
+    scan::as_library(&Vec::from_iter(folders.into_iter().map(with_id)))
+}
+
+/// One bundle with its text files.
+pub(crate) struct Unit<'a> {
+    pub(super) subject: &'a Subject<'a>,
+    pub(super) bundle: &'a Bundle,
+    pub(super) files: Vec<File>,
+    pub(super) pages: Vec<Page<'a>>,
+    /// Files that could run, and are too large to read.
+    pub(super) unread: Vec<PathBuf>,
+    /// The files that hooks and servers name, from the bundle's root.
+    pub(super) started: HashSet<String>,
+}
+
+pub(crate) struct Page<'a> {
+    skill: &'a Skill,
+    front: &'a Frontmatter,
+    file: usize,
+    fields: Mapping,
+}
+
+/// A skill with its `SKILL.md`.
+pub(crate) struct SkillFile<'a> {
+    pub(super) skill: &'a Skill,
+    pub(super) front: &'a Frontmatter,
+    pub(super) file: &'a File,
+    pub(super) fields: &'a Mapping,
+}
+
+pub(crate) struct File {
+    pub(super) path: PathBuf,
+    /// From the bundle's root.
+    pub(super) name: String,
+    /// With `\n` line ends.
+    pub(super) text: String,
+    pub(super) is_executable: bool,
+}
+
+impl<'a> Unit<'a> {
+    pub(super) fn read(subject: &'a Subject<'a>, bundle: &'a Bundle) -> Self {
+        let (root, skills) = (&bundle.path, subject.inventory.skills_of(&bundle.id));
+        let is_inner =
+            |other: &&Bundle| !subject.is_library && other.path != *root && other.path.starts_with(root);
+        let inner: Vec<&Bundle> = subject.inventory.bundles.iter().filter(is_inner).collect();
+        let is_own = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0
+                || !(is_tool_folder(&name)
+                    || is_litter(&name)
+                    || is_marker(&name)
+                    || inner.iter().any(|other| other.path == entry.path()))
+        };
+        let linked = skills.iter().filter(|skill| skill.linked_to.is_some()).map(|skill| &skill.path);
+        let walks = [root]
+            .into_iter()
+            .chain(linked)
+            .flat_map(|top| walkdir::WalkDir::new(top).into_iter().filter_entry(is_own).flatten());
+        let components = &bundle.parts().components;
+        let actions = components
+            .hooks
+            .iter()
+            .map(|(_, hook)| hook.action())
+            .chain(components.servers.iter().map(|server| server.transport.describe()));
+        let started: HashSet<String> = actions.flat_map(|action| parts::named_files(root, &action)).collect();
+        let mut paths: BTreeSet<PathBuf> = walks
+            .filter(|entry| entry.file_type().is_file())
+            .take(FILE_COUNT_LIMIT)
+            .map(walkdir::DirEntry::into_path)
+            .collect();
+        paths.extend(skills.iter().filter_map(Skill::file).chain(started.iter().map(|file| root.join(file))));
+
+        let files: Vec<File> = paths.par_iter().filter_map(|path| File::read(root, path)).collect();
+        let positions: HashMap<&PathBuf, usize> =
+            files.iter().enumerate().map(|(position, file)| (&file.path, position)).collect();
+        let page = |skill: &'a Skill| {
+            let file = *positions.get(&skill.file()?)?;
+            Some(Page {
+                skill,
+                front: &skill.source.as_ref()?.frontmatter,
+                fields: frontmatter::fields(&files[file].text),
+                file,
+            })
+        };
+        let pages =
+            skills.par_iter().filter(|skill| skill.status == SkillStatus::Ready).filter_map(page).collect();
+        let is_too_large = |path: &&PathBuf| {
+            !positions.contains_key(path)
+                && files::SCRIPT_EXTENSIONS.contains(&files::extension(path).as_str())
+                && path.metadata().is_ok_and(|metadata| metadata.len() > read::FILE_LIMIT)
+        };
+        let unread = paths.iter().filter(is_too_large).cloned().collect();
+        Self { subject, bundle, files, pages, unread, started }
+    }
+
+    pub(super) fn skill(&'a self, page: &'a Page) -> SkillFile<'a> {
+        SkillFile { skill: page.skill, front: page.front, file: &self.files[page.file], fields: &page.fields }
+    }
+
+    pub(super) fn skills(&'a self) -> impl Iterator<Item = SkillFile<'a>> {
+        self.pages.iter().map(|page| self.skill(page))
+    }
+
+    pub(super) fn file(&self, name: &str) -> Option<&File> {
+        self.files.iter().find(|file| file.name == name)
+    }
+
+    /// The manifests that parse.
+    pub(super) fn manifests(&self) -> impl Iterator<Item = (&File, Value)> {
+        manifest::LOCATIONS
+            .iter()
+            .filter_map(|(name, _)| self.file(name))
+            .filter_map(|file| Some((file, file.json()?)))
+    }
+
+    /// Whether an agent reads this file as instructions, as opposed to documents for people.
+    pub(super) fn instructs(&self, file: &File) -> bool {
+        let is_readme = file.name.to_lowercase().ends_with("readme.md");
+        file.is_markdown()
+            && !is_readme
+            && (file.name.starts_with("commands/")
+                || file.name.starts_with("agents/")
+                || self.skill_holding(file).is_some())
+    }
+
+    pub(super) fn skill_holding(&self, file: &File) -> Option<&'a Skill> {
+        let inventory = self.subject.inventory;
+        let id_of = |folder: &Path| {
+            let below = slashed(folder.strip_prefix(&self.bundle.path).ok()?);
+            Some(
+                format!("{}/{}", self.bundle.id, below.strip_prefix("skills/").unwrap_or(&below))
+                    .trim_end_matches('/')
+                    .to_owned(),
+            )
+        };
+        file.path.ancestors().skip(1).map_while(id_of).find_map(|id| inventory.skill(&id))
+    }
+}
+
+impl File {
+    /// `None` unless it is text within the size limit.
+    pub(super) fn read(root: &Path, path: &Path) -> Option<Self> {
+        let content = text::read(path).ok()?;
+        // A script can hold a NUL and still run.
+        let is_text = !content.contains('\0')
+            || content.starts_with("#!")
+            || files::SCRIPT_EXTENSIONS[..16].contains(&files::extension(path).as_str());
+        is_text.then(|| Self {
+            name: slashed(path.strip_prefix(root).unwrap_or(path)),
+            path: path.to_owned(),
+            is_executable: path.metadata().is_ok_and(|metadata| read::is_executable(&metadata)),
+            text: content,
+        })
+    }
+
+    pub(super) fn is_markdown(&self) -> bool {
+        matches!(files::extension(&self.name).as_str(), "md" | "mdx" | "markdown")
+    }
+
+    pub(super) fn is_script(&self) -> bool {
+        !self.is_markdown()
+            && (self.text.starts_with("#!")
+                || files::SCRIPT_EXTENSIONS.contains(&files::extension(&self.name).as_str()))
+    }
+
+    pub(super) fn json(&self) -> Option<Value> {
+        json::parse(&self.text, &mut Vec::new())
+    }
+
+    pub(super) fn line_number(&self, offset: usize) -> usize {
+        self.text[..offset].matches('\n').count() + 1
+    }
+
+    pub(super) fn line_start(&self, offset: usize) -> usize {
+        self.text[..offset].rfind('\n').map_or(0, |at| at + 1)
+    }
+
+    pub(super) fn line_at(&self, offset: usize) -> &str {
+        self.text[self.line_start(offset)..].split('\n').next().unwrap_or_default()
+    }
+
+    /// Where this text first is, as it stands or as JSON writes it; else the start.
+    pub(super) fn find(&self, text: &str) -> usize {
+        let first = text.lines().next().unwrap_or_default();
+        self.text
+            .find(first)
+            .or_else(|| self.text.find(Value::from(first).to_string().trim_matches('"')))
+            .unwrap_or(0)
+    }
+
+    /// Where a frontmatter's or JSON object's key is; else the start.
+    pub(super) fn key(&self, key: &str) -> usize {
+        self.text
+            .find(&format!("\n{key}:"))
+            .map(|at| at + 1)
+            .or_else(|| self.text.find(&format!("\"{key}\"")))
+            .unwrap_or(0)
+    }
+
+    /// Where the line that a parser's message names starts; else where the first thing that it quotes is.
+    pub(super) fn place_of(&self, message: &str) -> usize {
+        let number = message.split_once("at line ").and_then(|(_, rest)| {
+            rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse::<usize>().ok()
+        });
+        match number {
+            Some(number) => {
+                self.text.split_inclusive('\n').take(number.saturating_sub(1)).map(str::len).sum()
+            }
+            None => message.split('`').nth(1).map_or(0, |quoted| self.find(quoted)),
+        }
+    }
+
+    /// Each line outside fenced code, with its offset.
+    pub(super) fn prose(&self) -> impl Iterator<Item = (usize, &str)> {
+        let (mut offset, mut fence) = (0, "");
+        self.text.split_inclusive('\n').filter_map(move |line| {
+            let (start, content) = (offset, line.trim_start());
+            offset += line.len();
+            let marks = &content[..content.len() - content.trim_start_matches(['`', '~']).len()];
+            let was_open = !fence.is_empty();
+            if was_open && marks.starts_with(fence) && content.trim_end() == marks {
+                fence = "";
+            } else if !was_open && marks.len() >= 3 && !content[marks.len()..].contains('`') {
+                fence = marks;
+            }
+            (!was_open && fence.is_empty()).then_some((start, line.trim_end()))
+        })
+    }
+}

@@ -1,0 +1,22 @@
+<script lang="ts">
+  import type { CheckRequest, Fix } from "../api";
+  import Modal from "../dialogs/Modal.svelte";
+  import Diff from "../parts/Diff.svelte";
+  import { counted } from "../parts/words";
+  import { submit } from "../state/changes";
+
+  const { check, fixes }: { check: CheckRequest; fixes: Fix[] } = $props();
+</script>
+
+<Modal
+  title="Fix {counted(fixes.length, 'file')}?"
+  action={{ label: "Fix", run: () => submit({ kind: "fix", check, files: fixes.map((fix) => fix.path) }) }}
+>
+  <p class="soft">Nothing else changes, and you can undo this.</p>
+  {#each fixes as { path, diff } (path)}
+    <div>
+      <h3>{path}</h3>
+      <Diff text={diff} />
+    </div>
+  {/each}
+</Modal>
