@@ -25,6 +25,8 @@ struct Contents {
     waiting: usize,
     /// Each bundle's id, title and switch.
     bundles: Vec<(String, String, bool)>,
+    /// Each profile's name, and whether it is active.
+    profiles: Vec<(String, bool)>,
 }
 
 static SHOWN: Mutex<Option<Contents>> = Mutex::new(None);
@@ -67,7 +69,7 @@ impl Contents {
         let Some(overview) = view.overview.as_ref().filter(|_| view.error.is_none()) else {
             let status =
                 if view.error.is_some() { "The library needs attention" } else { "No library is open yet" };
-            return Self { status: status.to_owned(), waiting: 0, bundles: Vec::new() };
+            return Self { status: status.to_owned(), waiting: 0, bundles: Vec::new(), profiles: Vec::new() };
         };
         let skills = || overview.inventory.skills.iter().filter(|skill| skill.status != SkillStatus::Draft);
         let agents = match overview.agents.iter().filter(|agent| agent.connected).count() {
@@ -87,6 +89,11 @@ impl Contents {
                 skills().count()
             ),
             waiting: overview.events.iter().filter(|event| !event.acknowledged).count(),
+            profiles: overview
+                .profiles
+                .iter()
+                .map(|profile| (profile.name.clone(), profile.active))
+                .collect(),
             bundles: with_skills
                 .take(MOST_BUNDLES)
                 .map(|bundle| (bundle.id.clone(), bundle.title.clone(), bundle.enabled))
@@ -99,32 +106,40 @@ fn fill(app: &AppHandle, tray: &TrayIcon, contents: &Contents) -> tauri::Result<
     let mut bundles = SubmenuBuilder::new(app, "Bundles").enabled(!contents.bundles.is_empty());
     for (id, title, is_on) in &contents.bundles {
         let flip = format!("{}:{id}", if *is_on { "off" } else { "on" });
-        // `&` marks a menu's shortcut key.
-        let label = notifications::one_line(title).replace('&', "&&");
-        bundles = bundles.item(&CheckMenuItemBuilder::with_id(flip, label).checked(*is_on).build(app)?);
+        bundles =
+            bundles.item(&CheckMenuItemBuilder::with_id(flip, label(title)).checked(*is_on).build(app)?);
     }
     let mut menu =
         MenuBuilder::new(app).item(&MenuItemBuilder::new(&contents.status).enabled(false).build(app)?);
     if contents.waiting > 0 {
         menu = menu.text("activity", format!("{} waiting in Activity", contents.waiting));
     }
-    let menu = menu
-        .separator()
-        .text("open", "Open Skillkeep")
-        .item(&bundles.build()?)
-        .separator()
-        .text("quit", "Quit")
-        .build()?;
+    menu = menu.separator().text("open", "Open Skillkeep");
+    if !contents.profiles.is_empty() {
+        let mut profiles = SubmenuBuilder::new(app, "Profiles");
+        for (name, is_active) in &contents.profiles {
+            profiles = profiles
+                .text(format!("profile:{name}"), label(name) + if *is_active { " (active)" } else { "…" });
+        }
+        menu = menu.item(&profiles.build()?);
+    }
+    let menu = menu.item(&bundles.build()?).separator().text("quit", "Quit").build()?;
     tray.set_menu(Some(menu))?;
     tray.set_icon(Some(if contents.waiting > 0 { ICON_WAITING } else { ICON }))?;
     tray.set_title(Some(if contents.waiting > 0 { contents.waiting.to_string() } else { String::new() }))?;
     tray.set_tooltip(Some(format!("Skillkeep: {}, {} waiting", contents.status, contents.waiting)))
 }
 
+/// `&` marks a menu's shortcut key.
+fn label(text: &str) -> String {
+    notifications::one_line(text).replace('&', "&&")
+}
+
 fn choose(app: &AppHandle, item: &str) {
     match item.split_once(':').unwrap_or((item, "")) {
         ("open", _) => window::show(app),
         ("activity", _) => window::show_for(app, Errand::Activity),
+        ("profile", name) => window::show_for(app, Errand::Profile { name: name.to_owned() }),
         ("quit", _) => app.exit(0),
         (flip @ ("on" | "off"), id) => {
             let (app, id, on) = (app.clone(), id.to_owned(), flip == "on");

@@ -38,6 +38,10 @@ pub enum Errand {
     Edit {
         id: String,
     },
+    /// Preview this profile.
+    Profile {
+        name: String,
+    },
     /// Show this error.
     Failure {
         failure: skillkeep_core::Error,

@@ -10,6 +10,7 @@ mod health;
 mod install;
 mod library;
 mod lifecycle;
+mod projects;
 mod shell;
 
 use skillkeep_core::{Host, Options, Preferences, Skillkeep};

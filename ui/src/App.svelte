@@ -8,6 +8,7 @@
   import Activity from "./screens/Activity.svelte";
   import Agents from "./agents/Agents.svelte";
   import Health from "./health/Health.svelte";
+  import Projects from "./projects/Projects.svelte";
   import Archive from "./screens/Archive.svelte";
   import FirstRun from "./screens/FirstRun.svelte";
   import Settings from "./screens/Settings.svelte";
@@ -29,6 +30,7 @@
       discover: Discover,
       review: Review,
       agents: Agents,
+      projects: Projects,
       health: Health,
       activity: Activity,
       archive: Archive,

@@ -65,6 +65,10 @@ pub fn explain(terminal: &Terminal, decision: &Decision) {
             terminal.line(PLAIN, "This would remove or change, with a copy in the archive:");
             files.iter().for_each(|file| terminal.line(PLAIN, format!("  {}", tilde(file))));
         }
+        Decision::Sources { sources, .. } => {
+            terminal.line(PLAIN, "The lock names sources that this library has not used:");
+            sources.iter().for_each(|source| terminal.line(PLAIN, format!("  {source}")));
+        }
         Decision::Edits { files, .. } => {
             terminal.line(PLAIN, "Your changes to these files cannot be kept:");
             files.iter().for_each(|file| terminal.line(PLAIN, format!("  {file}")));
@@ -107,6 +111,10 @@ pub fn show(terminal: &Terminal, report: &Report) -> Exit {
                 || conflict.skill.is_none()
                 || conflict.skill.as_deref().is_some_and(concerns_it)
         }) {
+            if conflict.agents.is_empty() && conflict.skill.is_none() {
+                terminal.warning(format!("{}: {}", tilde(&conflict.path), conflict.message));
+                continue;
+            }
             let subject = conflict.skill.as_ref().map(|skill| format!(" and {skill}")).unwrap_or_default();
             terminal.warning(format!(
                 "conflict between {}{subject}: {} ({})",

@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+mod adepts;
 mod agents;
 mod disk;
 mod editor;
@@ -17,11 +18,14 @@ mod keep;
 mod library;
 mod lifecycle;
 mod mount;
+mod projects;
 mod settings;
 mod stamp;
 mod watch;
 mod words;
 
+pub use adepts::drift::Commit;
+pub use adepts::{Adept, Roster};
 pub use agents::Agent;
 pub use editor::{Editor, Opening};
 pub use error::{Error, ErrorCode, Failure, Result};
@@ -48,8 +52,10 @@ pub use keep::approvals::Automation;
 pub use keep::checks::{CheckRequest, Checked, Health};
 pub use keep::installs::{StageRequest, Staging};
 pub use keep::mounting::{Grid, GridRow};
+pub use keep::projects::Project;
 pub use keep::queries::Overview;
 pub use keep::report::{Action, Change, Conflict, Decision, Options, Outcome, Report};
+pub use keep::sync::Syncing;
 pub use keep::updates::Updates;
 pub use library::dependencies::{Need, NeedState};
 pub use library::detail::{Detail, Page};
@@ -61,9 +67,15 @@ pub use lifecycle::archive_index::ArchiveEntry;
 pub use lifecycle::events::{Event, EventKind};
 pub use lifecycle::history::Operation;
 pub use lifecycle::kept_edits::KeptEdit;
+pub use lifecycle::profiles::Profile;
 pub use lifecycle::todos::{Todo, TodoKind};
 pub use mount::plan::{MountForm, Obstacle};
 pub use mount::presence::{Presence, PresenceState};
 pub use mount::servers::listing::{McpServer, McpServers, Registration, RegistrationState};
+pub use projects::detectors::Detected;
+pub use projects::own::OwnSkill;
+pub use projects::standing::{Locked, Standing};
+pub use projects::suggest::{Suggestion, Suggestions};
+pub use projects::{ProjectEntry, Whereabouts};
 pub use settings::Preferences;
 pub use watch::{Refresher, Update, Watcher};

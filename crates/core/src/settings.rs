@@ -100,6 +100,8 @@ pub(crate) struct LibrarySettings {
     pub(crate) dismissed: BTreeSet<PathBuf>,
     /// The folders in which the user has had files changed. Undo and recovery reach no others.
     pub(crate) workplaces: BTreeSet<PathBuf>,
+    /// By real path. What a project uses is in its own lock file.
+    pub(crate) projects: BTreeMap<PathBuf, ProjectSettings>,
     /// For each bundle, the digests of the hooks and servers that the user has approved.
     pub(crate) approved: BTreeMap<String, BTreeSet<String>>,
     /// What we have put in agents' configuration files, by file.
@@ -116,7 +118,25 @@ pub(crate) struct Registered {
     pub(crate) made_section: bool,
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ProjectSettings {
+    pub(crate) may_run_just: bool,
+    /// Tells the folder again after a move.
+    pub(crate) identity: Option<String>,
+    /// It has been removed, and is remembered only until our mounts are out of it.
+    pub(crate) is_leaving: bool,
+}
+
 impl LibrarySettings {
+    pub(crate) fn projects(&self) -> impl Iterator<Item = (&PathBuf, &ProjectSettings)> {
+        self.projects.iter().filter(|(_, project)| !project.is_leaving)
+    }
+
+    pub(crate) fn project(&self, folder: &Path) -> Option<&ProjectSettings> {
+        self.projects.get(folder).filter(|project| !project.is_leaving)
+    }
+
     pub(crate) fn is_approved(&self, bundle: &str, digest: Option<&String>) -> bool {
         digest
             .is_none_or(|digest| self.approved.get(bundle).is_some_and(|approved| approved.contains(digest)))

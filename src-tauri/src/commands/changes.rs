@@ -43,6 +43,18 @@ pub enum Request {
     Fix { check: CheckRequest, files: Vec<String> },
     ClearLeftovers { check: CheckRequest },
     SettleEdit { id: String, take: bool },
+    AddProject { folder: PathBuf },
+    RemoveProject { folder: PathBuf },
+    UseInProject { folder: PathBuf, ids: Vec<String> },
+    DropFromProject { folder: PathBuf, ids: Vec<String> },
+    SetProjectOnly { ids: Vec<String>, only: bool },
+    SaveProfile { name: String },
+    ApplyProfile { name: String },
+    DeleteProfile { name: String },
+    FoundAdept { folder: PathBuf, slug: String, summary: String },
+    MigrateAdepts { folder: PathBuf },
+    AllowJust { folder: PathBuf, allowed: bool },
+    AddAdeptsSkill,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, specta::Type)]
@@ -102,6 +114,20 @@ fn carry_out(keep: &Skillkeep, request: Request, options: Options) -> Result<Out
         Request::SettleEdit { id, take } => keep.settle_edit(&id, take, options),
         Request::Fix { check, files } => keep.fix(&check, &files, options),
         Request::ClearLeftovers { check } => keep.clear_leftovers(&check, options),
+        Request::AddProject { folder } => keep.add_project(&folder, options),
+        Request::RemoveProject { folder } => keep.remove_project(&folder, options),
+        Request::UseInProject { folder, ids } => keep.use_in_project(&folder, &ids, options),
+        Request::DropFromProject { folder, ids } => keep.drop_from_project(&folder, &ids, options),
+        Request::SetProjectOnly { ids, only } => keep.set_project_only(&ids, only, options),
+        Request::SaveProfile { name } => keep.save_profile(&name, &[""; 0], options),
+        Request::ApplyProfile { name } => keep.apply_profile(&name, options),
+        Request::DeleteProfile { name } => keep.delete_profile(&name, options),
+        Request::FoundAdept { folder, slug, summary } => {
+            keep.found_adept(&folder, &slug, Some(&summary), options)
+        }
+        Request::MigrateAdepts { folder } => keep.migrate_adepts(&folder, options),
+        Request::AllowJust { folder, allowed } => keep.allow_just(&folder, allowed, options),
+        Request::AddAdeptsSkill => keep.add_adepts_skill(options),
         Request::Remount => keep.mount(true, options),
         Request::Acknowledge { events } => keep.acknowledge(&events, options),
         Request::CleanUp { ids } => keep.clean_up(&ids, options),

@@ -31,7 +31,7 @@ fn replace_fetch(next: Option<Progress>) {
     last.iter().for_each(Progress::cancel);
 }
 
-async fn fetching<T: Send + 'static>(
+pub(super) async fn fetching<T: Send + 'static>(
     app: AppHandle,
     work: impl FnOnce(&Skillkeep, &Progress) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {

@@ -3,6 +3,7 @@
 mod changes;
 mod health;
 mod installs;
+mod projects;
 mod queries;
 mod settings;
 mod system;
@@ -36,6 +37,10 @@ pub fn api() -> Builder<tauri::Wry> {
             health::health,
             health::check,
             health::rules,
+            projects::project,
+            projects::suggest,
+            projects::adepts,
+            projects::stage_sync,
             installs::cancel_fetch,
             installs::stage,
             installs::stage_updates,

@@ -24,6 +24,10 @@ export const commands = {
 	health: () => __TAURI_INVOKE<Health>("health"),
 	check: (request: CheckRequest) => __TAURI_INVOKE<Checked>("check", { request }),
 	rules: () => __TAURI_INVOKE<Rule[]>("rules"),
+	project: (folder: string) => __TAURI_INVOKE<Project>("project", { folder }),
+	suggest: (folder: string) => __TAURI_INVOKE<Suggestions>("suggest", { folder }),
+	adepts: (folder: string) => __TAURI_INVOKE<Roster>("adepts", { folder }),
+	stageSync: (folder: string, consent: boolean) => __TAURI_INVOKE<Syncing>("stage_sync", { folder, consent }),
 	cancelFetch: () => __TAURI_INVOKE<void>("cancel_fetch"),
 	stage: (request: StageRequest) => __TAURI_INVOKE<Staging>("stage", { request }),
 	stageUpdates: (ids: string[]) => __TAURI_INVOKE<Updates>("stage_updates", { ids }),
@@ -113,6 +117,34 @@ export type Action =
 "register" | 
 /**  An MCP server is taken out of an agent's configuration. */
 "unregister";
+
+/**  One domain. */
+export type Adept = {
+	/**  Its folder's name. */
+	slug: string,
+	/**  From its index. */
+	summary: string | null,
+	/**  From its index, or `unmigrated` if the frontmatter of that cannot be read. */
+	status: string | null,
+	/**  The slugs of related domains. */
+	related: string[],
+	/**  The globs of the files that it knows about. */
+	covers: string[],
+	/**  The date of its newest journal. */
+	newest: string | null,
+	/**  How many journals it has. */
+	sessions: number,
+	/**  How many of those are still in its root. */
+	old_journals: number,
+	/**  The commit that its handoff was checked against. */
+	verified_at: string | null,
+	/**  Whether later commits touch what it covers. `None` if that cannot be told. */
+	stale: boolean | null,
+	/**  Why it cannot. */
+	unknown_because: string | null,
+	/**  Those commits, the newest first. */
+	commits: Commit[],
+};
 
 /**  A program that loads skills. */
 export type Agent = {
@@ -227,6 +259,8 @@ export type Bundle = {
 	enabled: boolean,
 	/**  The agents for which it has a `.disabled.<agent>` marker. */
 	off_for: string[],
+	/**  Whether it has a `.project-only` marker of its own. */
+	project_only: boolean,
 	/**  Its folder in the library. */
 	path: string,
 	/**  Where that folder really is, if it is a link. */
@@ -281,6 +315,16 @@ export type Checked = {
 	findings: Finding[],
 	/**  The safe repairs that could be made. */
 	fixes: Fix[],
+};
+
+/**  One commit of a project. */
+export type Commit = {
+	/**  Its full hash. */
+	id: string,
+	/**  Its day. */
+	date: string,
+	/**  The first line of its message. */
+	subject: string,
 };
 
 /**  A place in an agent's folder that was left as it is. */
@@ -359,6 +403,10 @@ findings: Finding[] } |
 { decision: "leftovers"; 
 /**  The files that would go or change. */
 files: string[] } | 
+/**  A project's lock names sources that this library has not used. Call again with consent. */
+{ decision: "sources"; 
+/**  What would be fetched. */
+sources: string[] } | 
 /**  Local edits cannot be kept. Commit again accepting their replacement, or discard. */
 { decision: "edits"; 
 /**  The stage's id. */
@@ -410,6 +458,14 @@ export type Detail = {
 	files: FileEntry[],
 	/**  Its own problems. */
 	problems: Problem[],
+};
+
+/**  A framework or language that a project uses. */
+export type Detected = {
+	/**  Such as `Next.js`. */
+	name: string,
+	/**  What shows it. */
+	evidence: string,
 };
 
 /**  A file, ready to show. */
@@ -491,6 +547,8 @@ export type Errand =
 { kind: "event"; id: string } | { kind: "activity" } | 
 /**  Stage what was dropped on the window. */
 { kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | { kind: "approve"; id: string } | { kind: "edit"; id: string } | 
+/**  Preview this profile. */
+{ kind: "profile"; name: string } | 
 /**  Show this error. */
 { kind: "failure"; failure: Failure } | 
 /**  Flip this bundle's switch, which needs a word with the user. */
@@ -814,6 +872,20 @@ export type LibraryEvent = {
 	impact: Impact | null,
 };
 
+/**  One thing that a project's lock lists. */
+export type Locked = {
+	/**  Its id in the lock. */
+	id: string,
+	/**  The ids of the skills, or of the whole bundle, that the project gets from this library. */
+	used: string[],
+	/**  Where it comes from. */
+	source: string | null,
+	/**  How the library compares. */
+	state: Standing,
+	/**  What differs, and what to do. */
+	message: string | null,
+};
+
 /**  A plugin that an agent installed through its own marketplace, and that Skillkeep leaves alone. */
 export type ManagedPlugin = {
 	/**  Its name. */
@@ -1001,6 +1073,20 @@ export type Overview = {
 	edits: KeptEdit[],
 	/**  The grade when the health was last looked at. */
 	grade: string | null,
+	/**  The projects that have been added. */
+	projects: ProjectEntry[],
+	/**  The saved sets of switches. */
+	profiles: Profile[],
+};
+
+/**  A skill in one of a project's agent folders that is not a mount. */
+export type OwnSkill = {
+	/**  The declared name, else the folder's. */
+	name: string,
+	/**  Trimmed, and never empty. */
+	description: string | null,
+	/**  Its `SKILL.md`, from the project's root. */
+	file: string,
 };
 
 /**  A dashboard tab. */
@@ -1092,6 +1178,62 @@ export type Problem = {
 	message: string,
 };
 
+/**  A saved set, and what applying it would do now. */
+export type Profile = {
+	/**  Its file's name without `.json`. */
+	name: string,
+	/**  How many of the library's skills it has on. */
+	skills: number,
+	/**  Whether the switches are as it has them. */
+	active: boolean,
+	/**  The ids of the skills and bundles whose switch would go on. */
+	enables: string[],
+	/**  Those whose switch would go off. */
+	disables: string[],
+	/**  The ids in it that the library lacks. */
+	missing: string[],
+	/**  Why it cannot be read. */
+	error: Failure | null,
+};
+
+/**  One project in full. */
+export type Project = {
+	/**  The folder's name. */
+	name: string,
+	/**  The folder, with links resolved. */
+	path: string,
+	/**  Whether it is one of the library's projects, and so gets mounts. */
+	added: boolean,
+	/**  Whether the library has all that its locks list, and the mounts are up to date. */
+	in_sync: boolean,
+	/**  What its locks list. */
+	items: Locked[],
+	/**  Why a lock or its `skillkeep.toml` cannot be read. */
+	errors: Failure[],
+	/**  The folders that hold its mounts. */
+	folders: string[],
+	/**  Where those are not as the lock says. */
+	conflicts: Conflict[],
+	/**  Why something that it uses does not load, or not wholly. */
+	notes: string[],
+	/**  The skills that it has in folders of its own. */
+	own: OwnSkill[],
+	/**  What is wrong with those, and what it has left of things that plugins have retired. */
+	findings: Finding[],
+};
+
+/**  A project's folder. */
+export type ProjectEntry = {
+	/**  The folder's name. */
+	name: string,
+	/**  Where it was added, with links resolved. */
+	path: string,
+	/**  Whether it is still there. */
+	state: Whereabouts,
+	/**  Where it is now, if it has moved. */
+	moved_to: string | null,
+};
+
 /**  What Skillkeep recorded when it installed a bundle or a lone skill. */
 export type Provenance = {
 	/**  Its id in a feed, else its name. */
@@ -1110,6 +1252,8 @@ export type Provenance = {
 	treeHash: string,
 	/**  How it compared with what was promised. */
 	verification: Verdict,
+	/**  Whether a project's lock chose this version, so that a sync may replace it. */
+	synced?: boolean,
 };
 
 /**  Whether one agent has one server. */
@@ -1167,7 +1311,7 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "settle_edit"; id: string; take: boolean };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "settle_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "found_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
 
 /**  How dangerous something looks. It is a heuristic, never a guarantee. */
 export type Risk = 
@@ -1177,6 +1321,20 @@ export type Risk =
 "medium" | 
 /**  Most likely an example. */
 "low";
+
+/**  A project's domains. */
+export type Roster = {
+	/**  The folder that holds them, or would. */
+	folder: string,
+	/**  In the order of their slugs. */
+	adepts: Adept[],
+	/**  What breaks the conventions. Paths are from `folder`. */
+	findings: Finding[],
+	/**  Whether the project's justfile has a `workpad-folder` recipe. */
+	has_recipe: boolean,
+	/**  Whether the user allows running it. */
+	may_run_just: boolean,
+};
 
 /**  One thing that is checked. */
 export type Rule = {
@@ -1277,6 +1435,8 @@ export type Skill = {
 	off_for: string[],
 	/**  Whether it can be given to agents. */
 	status: SkillStatus,
+	/**  Whether it has a `.project-only` marker of its own. */
+	project_only: boolean,
 	/**  Its folder in the library. */
 	path: string,
 	/**  Where that folder really is, if it is reached through a link. */
@@ -1399,6 +1559,25 @@ Stage |
 /**  Nothing was kept, because the user has to select first. */
 Decision;
 
+/**  How what the library has compares with what a lock lists. */
+export type Standing = 
+/**  The same bytes. */
+"synced" | 
+/**  It has no source, and the library has something of that id. */
+"local" | 
+/**  It is in `skills-lock.json`, and the project has a copy of its own. */
+"in_project" | 
+/**  A sync installs it. */
+"missing" | 
+/**  An earlier sync installed another version, which a sync replaces. */
+"outdated" | 
+/**  The user has another version, which is used and never replaced. */
+"different" | 
+/**  It is the locked version, with local edits. */
+"edited" | 
+/**  It has no source, and the library lacks it. */
+"no_source";
+
 /**  What long work is doing now. */
 export type Status = {
 	/**  Such as "Fetching https://example.org/kit.zip". */
@@ -1413,6 +1592,35 @@ export type Strays = {
 	skills: Importable[],
 	managed: ManagedPlugin[],
 };
+
+/**  A skill or bundle that suits a project. */
+export type Suggestion = {
+	/**  Its id. */
+	id: string,
+	/**  Why. */
+	reason: string,
+};
+
+/**  What a project is made with, and what the library has for that. */
+export type Suggestions = {
+	/**  Its frameworks, and then its languages. */
+	detected: Detected[],
+	/**  The surest first, without what it uses already. */
+	suggestions: Suggestion[],
+	/**  The manifests that could not be read. */
+	problems: string[],
+};
+
+/**  The end of staging for a project that did not fail. */
+export type Syncing = 
+/**  The project is added, and has its mounts for what the library had. */
+{ 
+/**  What was fetched, if anything was. `commit` installs and mounts it. */
+stage: Stage | null; 
+/**  What could not be fetched. */
+failures: PartFailure[] } | 
+/**  Nothing was fetched, because the user has to decide first. */
+Decision;
 
 /**  Something that is waiting for the user. */
 export type Todo = {
@@ -1500,6 +1708,15 @@ export type View = {
 	error: Failure | null,
 	polling: string | null,
 };
+
+/**  Whether a project is where it was added. */
+export type Whereabouts = 
+/**  It is. */
+"present" | 
+/**  The very same folder is nearby. Adding that one takes its place. */
+"moved" | 
+/**  It was not found. */
+"gone";
 
 /* Tauri Specta runtime */
 type EventEmit<T> = [T] extends [null] ? () => Promise<void> : (payload: T) => Promise<void>;

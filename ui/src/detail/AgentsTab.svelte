@@ -6,13 +6,16 @@
   import FailureNotice from "../parts/FailureNotice.svelte";
   import Message from "../parts/Message.svelte";
   import Switch from "../parts/Switch.svelte";
-  import { flipFor } from "../state/changes";
+  import { flipFor, perform } from "../state/changes";
   import { library } from "../state/library.svelte";
   import { load } from "../state/loader.svelte";
   import { navigation } from "../state/navigation.svelte";
 
   const { id }: { id: string } = $props();
   const isBundle = $derived(!id.includes("/"));
+  const isProjectOnly = $derived(
+    (library.index.bundles.get(id) ?? library.index.skills.get(id))?.project_only ?? false,
+  );
   const presence = load(() => commands.presence(id));
   const automation = load(async () => (isBundle ? commands.automation(id) : null));
 </script>
@@ -47,6 +50,19 @@
       {/each}
     </ul>
   {/if}
+  <div class="card">
+    <div>
+      <div class="grow">
+        Only in projects
+        <p class="small">Agents have it only in the projects that use it.</p>
+      </div>
+      <Switch
+        on={isProjectOnly}
+        label="Only in projects"
+        onflip={(only) => perform({ kind: "set_project_only", ids: [id], only })}
+      />
+    </div>
+  </div>
   {#if isBundle}<Servers bundle={id} />{/if}
   {#if automation.value?.approved && automation.value.runs.length > 0}
     <p class="small">

@@ -6,6 +6,12 @@
   import ImportDialog from "../install/ImportDialog.svelte";
   import InstallDialog from "../install/InstallDialog.svelte";
   import SelectDialog from "../install/SelectDialog.svelte";
+  import ApplyProfile from "../profiles/ApplyProfile.svelte";
+  import Profiles from "../profiles/Profiles.svelte";
+  import AddProject from "../projects/AddProject.svelte";
+  import ClearLeftovers from "../projects/ClearLeftovers.svelte";
+  import ConfirmSources from "../projects/ConfirmSources.svelte";
+  import NewAdept from "../projects/NewAdept.svelte";
   import { navigation } from "../state/navigation.svelte";
   import AgentFolder from "./AgentFolder.svelte";
   import BundleWizard from "./BundleWizard.svelte";
@@ -48,6 +54,12 @@
   {:else if dialog.kind === "approve"}<ApproveDialog id={dialog.id} />
   {:else if dialog.kind === "edit"}<EditDialog id={dialog.id} />
   {:else if dialog.kind === "fix"}<FixDialog check={dialog.check} fixes={dialog.fixes} />
+  {:else if dialog.kind === "profiles"}<Profiles />
+  {:else if dialog.kind === "profile"}<ApplyProfile name={dialog.name} />
+  {:else if dialog.kind === "add_project"}<AddProject />
+  {:else if dialog.kind === "sync"}<ConfirmSources folder={dialog.folder} sources={dialog.sources} />
+  {:else if dialog.kind === "leftovers"}<ClearLeftovers folder={dialog.folder} />
+  {:else if dialog.kind === "new_adept"}<NewAdept folder={dialog.folder} />
   {:else if dialog.kind === "disconnect"}<Disconnect agent={dialog.agent} />
   {:else if dialog.kind === "agent"}
     <AgentFolder agent={dialog.agent} />

@@ -18,6 +18,7 @@ const SCREENS: Partial<Record<Screen, string>> = {
   library: "Library",
   discover: "Discover",
   agents: "Agents",
+  projects: "Projects",
   health: "Health",
   activity: "Activity",
   archive: "Archive",
@@ -63,6 +64,18 @@ function actions(): Choice[] {
     { label: "New bundle", hint: "", run: open({ kind: "new_bundle" }) },
     { label: "Install from…", hint: `${MODIFIER}I`, run: open({ kind: "install" }) },
     { label: "Import from agents", hint: "", run: open({ kind: "import" }) },
+    { label: "Add a project", hint: "", run: open({ kind: "add_project" }) },
+    { label: "Profiles", hint: "", run: open({ kind: "profiles" }) },
+    ...(library.overview?.profiles ?? []).map(({ name }) => ({
+      label: `Apply the profile ${name}`,
+      hint: "profile",
+      run: open({ kind: "profile", name }),
+    })),
+    ...(library.overview?.projects ?? []).map(({ name, path }) => ({
+      label: `Go to ${name}`,
+      hint: "project",
+      run: () => navigation.showProject(path),
+    })),
     { label: "Check for updates", hint: "", run: () => checkForUpdates([]) },
     { label: "Undo the last change", hint: `${MODIFIER}Z`, run: () => undo(null) },
     ...Object.entries(SCREENS).map(([screen, name]) => ({

@@ -11,9 +11,11 @@
     findings: Finding[];
     onopen: (finding: Finding) => void;
     onfix?: (finding: Finding) => void;
+    /** Whether the risk scan was among the checks. */
+    hasRisks?: boolean;
   }
 
-  const { findings, onopen, onfix }: Props = $props();
+  const { findings, onopen, onfix, hasRisks = true }: Props = $props();
 
   let shown = $state(AT_ONCE);
   let advice: Record<string, string> = $state.raw({});
@@ -39,9 +41,9 @@
         <button type="button" class="link small" onclick={() => onopen(finding)}>
           {library.tilde(finding.path).replace(/^plugins\//, "")}:{finding.line}
         </button>
-        <details class="small">
-          <summary>{finding.rule}</summary><Message text={advice[finding.rule] ?? ""} />
-        </details>
+        {#if advice[finding.rule]}<details class="small">
+            <summary>{finding.rule}</summary><Message text={advice[finding.rule] ?? ""} />
+          </details>{/if}
       </div>
       {#if finding.fixable && onfix}<button type="button" class="button" onclick={() => onfix(finding)}>
           Fix…
@@ -56,7 +58,9 @@
       </button>
     </li>{/if}
 </ul>
-<p class="small">The risk scan is a heuristic. It can miss what is harmful, and flag what is not.</p>
+{#if hasRisks}<p class="small">
+    The risk scan is a heuristic. It can miss what is harmful, and flag what is not.
+  </p>{/if}
 
 <style>
   .card > li {

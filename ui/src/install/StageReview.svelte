@@ -67,7 +67,8 @@
     const request = { kind: "commit", stage: stage.stage, accepted } as const;
     const outcome = await commands.change(request, impact ? "consent" : "ask");
     if (!("decision" in outcome)) {
-      if (outcome.ids[0] === undefined) navigation.showLibrary(null);
+      if (stage.source.endsWith("skillkeep.lock")) navigation.leaveReview();
+      else if (outcome.ids[0] === undefined) navigation.showLibrary(null);
       else navigation.reveal(outcome.ids[0]);
       await announce(outcome, request);
     } else if (outcome.decision === "dependents") {

@@ -30,6 +30,7 @@
   const selected = $derived(navigation.selection.filter((id) => library.has(id)));
   const off = $derived(library.inventory.skills.filter((skill) => !skill.enabled).length);
   const strays = $derived(library.inventory.problems.filter((problem) => !library.has(problem.bundle)));
+  const profile = $derived(library.overview?.profiles.find(({ active }) => active));
   const filters = $derived([
     { filter: "all", label: "All" },
     { filter: "on", label: "On" },
@@ -128,6 +129,9 @@
             {label}
           </button>
         {/each}
+        <button class="filter profiles clip" onclick={() => (navigation.dialog = { kind: "profiles" })}>
+          {profile ? `Profile: ${profile.name}` : "Profiles"}
+        </button>
       </div>
     </header>
     {#each strays as problem (problem.path)}
@@ -221,5 +225,9 @@
     gap: 8px;
     padding: 6px 14px;
     border-top: 1px solid var(--line);
+  }
+  .profiles {
+    max-width: 140px;
+    margin-left: auto;
   }
 </style>

@@ -74,6 +74,7 @@
       {#if isEnabled && item.off_for.length > 0}<span class="badge" title="Off for {listed(item.off_for)}">
           off for {item.off_for.length}
         </span>{/if}
+      {#if isEnabled && item.project_only}<span class="badge">projects only</span>{/if}
       {#if library.updatable.includes(row.id)}<span class="badge accent">update</span>{/if}
       {#if attention}<span class="badge warning">{attention}</span>{/if}
     </div>

@@ -7,6 +7,7 @@
     Bot,
     Compass,
     Download,
+    FolderGit,
     HeartPulse,
     Library,
     Plus,
@@ -22,6 +23,7 @@
     { screen: "library", label: "Library", icon: Library, count: library.index.count },
     { screen: "discover", label: "Discover", icon: Compass, count: library.updatable.length },
     { screen: "agents", label: "Agents", icon: Bot, count: library.connected.length },
+    { screen: "projects", label: "Projects", icon: FolderGit, count: library.overview?.projects.length },
     { screen: "health", label: "Health", icon: HeartPulse, count: library.overview?.grade },
     { screen: "activity", label: "Activity", icon: Bell, count: library.waiting.length },
     { screen: "archive", label: "Archive", icon: Archive, count: 0 },
@@ -38,6 +40,7 @@
 
   function go(screen: Screen): void {
     if (screen === "library") navigation.showLibrary(null);
+    else if (screen === "projects") navigation.showProject(null);
     else navigation.screen = screen;
   }
 

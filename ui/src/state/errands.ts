@@ -79,6 +79,7 @@ function run(errand: Errand): void {
   else if (errand.kind === "failure") toasts.fail(errand.failure);
   else if (errand.kind === "stage") void stageDropped(errand.sources);
   else if (errand.kind === "import") navigation.dialog = { kind: "import" };
-  else if (errand.kind === "approve" || errand.kind === "edit") navigation.dialog = errand;
+  else if (errand.kind === "approve" || errand.kind === "edit" || errand.kind === "profile")
+    navigation.dialog = errand;
   else navigation.screen = errand.kind === "updates" ? "discover" : "activity";
 }

@@ -13,7 +13,7 @@ import type {
 import type { Filter } from "../library/rows";
 
 export type Screen =
-  "library" | "discover" | "review" | "agents" | "health" | "activity" | "archive" | "settings";
+  "library" | "discover" | "review" | "agents" | "projects" | "health" | "activity" | "archive" | "settings";
 
 /** The changes that can leave another skill without what it requires. */
 export type Breaking = Request & { kind: "disable" | "disable_for" | "uninstall" | "rollback" };
@@ -34,6 +34,12 @@ export type Dialog =
   | { kind: "adopt"; id: string }
   | { kind: "import" }
   | { kind: "fix"; check: CheckRequest; fixes: Fix[] }
+  | { kind: "profiles" }
+  | { kind: "profile"; name: string }
+  | { kind: "add_project" }
+  | { kind: "sync"; folder: string; sources: string[] }
+  | { kind: "leftovers"; folder: string }
+  | { kind: "new_adept"; folder: string }
   | { kind: "approve"; id: string }
   | { kind: "edit"; id: string }
   | { kind: "disconnect"; agent: Agent }
@@ -53,6 +59,9 @@ class Navigation {
   wanted: string | null = $state(null);
   dialog: Dialog | null = $state.raw(null);
 
+  /** The folder of the project whose page is open. */
+  project: string | null = $state(null);
+
   /** The stage that the review screen shows. */
   stage: string = $state("");
   isDragging: boolean = $state(false);
@@ -66,6 +75,11 @@ class Navigation {
 
   leaveReview(): void {
     this.screen = this.beforeReview;
+  }
+
+  showProject(folder: string | null): void {
+    this.screen = "projects";
+    this.project = folder;
   }
 
   showLibrary(bundle: string | null): void {

@@ -1,12 +1,14 @@
 //! The commands and flags. Help and completions are made from these definitions.
 
 mod install;
+mod projects;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
 pub use self::install::{Accepting, InstallCommand, Placing, SourcesAction, Wanted};
+pub use self::projects::{AdeptsAction, ProfileAction, ProjectAction, ProjectCommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -108,6 +110,8 @@ pub enum Command {
     },
     #[command(flatten)]
     Installs(InstallCommand),
+    #[command(flatten)]
+    Projects(ProjectCommand),
     /// Let agents have a bundle's hooks and MCP servers, or list those that wait
     #[command(after_help = "Examples:\n  skillkeep approve\n  skillkeep approve superpowers --dry-run")]
     Approve {

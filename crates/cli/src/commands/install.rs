@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use skillkeep_core::{
-    Acceptance, Decision, Effect, Error, ErrorCode, Outcome, Result, Skillkeep, Stage, StageRequest,
+    Acceptance, Decision, Effect, Error, ErrorCode, Outcome, Report, Result, Skillkeep, Stage, StageRequest,
     StagedItem, Staging,
 };
 
@@ -171,11 +171,22 @@ pub fn confirm_and_commit(
     put_off(context, keep, stage, "")
 }
 
-pub fn commit(context: &Context, keep: &Skillkeep, stage: &Stage, mut accepted: Acceptance) -> Result<Exit> {
+pub fn commit(context: &Context, keep: &Skillkeep, stage: &Stage, accepted: Acceptance) -> Result<Exit> {
+    Ok(decide_and_commit(context, keep, stage, accepted)?
+        .map_or(Exit::Undecided, |done| report::show(context.terminal, &done)))
+}
+
+/// `None` if a question was left open, which has then been shown.
+pub fn decide_and_commit(
+    context: &Context,
+    keep: &Skillkeep,
+    stage: &Stage,
+    mut accepted: Acceptance,
+) -> Result<Option<Box<Report>>> {
     let (terminal, mut options) = (context.terminal, context.options);
     loop {
         let decision = match keep.commit(&stage.stage, &accepted, options)? {
-            Outcome::Done(report) => return Ok(report::show(terminal, &report)),
+            Outcome::Done(report) => return Ok(Some(report)),
             Outcome::Undecided(decision) => decision,
         };
         terminal.either(&beside(stage, json!(decision)), || report::explain(terminal, &decision));
@@ -205,7 +216,7 @@ pub fn commit(context: &Context, keep: &Skillkeep, stage: &Stage, mut accepted: 
             }
         };
         if let Some(flag) = flag {
-            return put_off(context, keep, stage, flag);
+            return put_off(context, keep, stage, flag).map(|_| None);
         }
     }
 }

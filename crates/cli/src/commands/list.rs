@@ -102,6 +102,7 @@ pub fn state(skill: &Skill, bundle: &Bundle) -> Cell {
         {
             cell(YELLOW, "on, unmet need")
         }
+        _ if skill.project_only || bundle.project_only => cell(GREEN, "in projects"),
         _ => cell(GREEN, "on"),
     }
 }

@@ -1,6 +1,7 @@
 //! Each command calls core once and shows the result.
 
 mod activity;
+mod adepts;
 mod agents;
 mod approve;
 mod archive;
@@ -15,7 +16,10 @@ mod install;
 mod library;
 mod list;
 mod mcp;
+mod profile;
+mod project;
 mod show;
+mod sync;
 mod update;
 mod watch;
 
@@ -24,7 +28,7 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 use skillkeep_core::{Host, Options, Outcome, Result, Skillkeep};
 
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, ProjectCommand};
 use crate::terminal::Terminal;
 use crate::{Exit, report, system};
 
@@ -75,6 +79,14 @@ pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
         Command::Disconnect { agents } => context.change(|keep, options| keep.disconnect(&agents, options)),
         Command::Mount { clean } => context.change(|keep, options| keep.mount(clean, options)),
         Command::Installs(command) => install::run(context, command),
+        Command::Projects(ProjectCommand::Project { action }) => project::run(context, action),
+        Command::Projects(ProjectCommand::Sync { within, check, accepting }) => {
+            sync::run(context, within.project, check, &accepting)
+        }
+        Command::Projects(ProjectCommand::Profile { action }) => profile::run(context, action),
+        Command::Projects(ProjectCommand::Adepts { action, dir, project }) => {
+            adepts::run(context, action, dir.or(project))
+        }
         Command::Approve { ids, revoke: true } => {
             context.change(|keep, options| keep.revoke_approval(&ids, options))
         }

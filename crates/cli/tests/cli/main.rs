@@ -6,6 +6,7 @@
 mod health;
 mod install;
 mod loading;
+mod projects;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -46,6 +46,9 @@ pub struct Agent {
     /// The folder above its default one, where it keeps its configuration.
     #[serde(skip)]
     pub(crate) home: Option<PathBuf>,
+    /// Where it looks for skills, from a project's root.
+    #[serde(skip)]
+    pub(crate) project_folder: Option<String>,
 }
 
 /// Every agent in id order, with nothing filled in about mounts.
@@ -104,13 +107,14 @@ impl Agent {
             conflicts: Vec::new(),
             error: None,
             home: None,
+            project_folder: None,
         }
     }
 }
 
 fn from_row(host: &Host, row: &str) -> Option<Agent> {
     let columns: Vec<&str> = row.split('\t').collect();
-    let [id, name, folder, _project_folder, moved_by, detected_by, also_reads, follows_links] = columns[..]
+    let [id, name, folder, project_folder, moved_by, detected_by, also_reads, follows_links] = columns[..]
     else {
         return None;
     };
@@ -129,6 +133,7 @@ fn from_row(host: &Host, row: &str) -> Option<Agent> {
     };
     Some(Agent {
         path: place(folder),
+        project_folder: (!project_folder.is_empty()).then(|| project_folder.to_owned()),
         home: place(folder).and_then(|folder| Some(folder.parent()?.to_owned())),
         detected: detected_by.split(';').filter_map(place).any(|path| path.exists()),
         also_reads: also_reads.split(';').filter_map(place).collect(),

@@ -11,6 +11,7 @@ pub(crate) const DASHBOARD_FILE: &str = "dashboard.yaml";
 pub(crate) const DASHBOARD_PAGES: &str = "dashboard";
 pub(crate) const ARCHIVE: &str = "plugins/.archive";
 pub(crate) const INCOMING: &str = "plugins/.incoming";
+pub(crate) const PROFILES: &str = "profiles";
 pub(crate) const PLUGIN_DATA: &str = "plugin-data";
 /// What a plugin's data is called in its archive entry.
 pub(crate) const ARCHIVED_DATA: &str = ".plugin-data";
@@ -18,6 +19,7 @@ pub(crate) const LEGACY_CONFIG: &str = "config.yaml";
 pub(crate) const LEGACY_STATE: &str = "config/system/plugin_state.json";
 
 pub(crate) const DISABLED: &str = ".disabled";
+pub(crate) const PROJECT_ONLY: &str = ".project-only";
 pub(crate) const STARTER: &str = ".starter";
 pub(crate) const ARCHIVE_META: &str = ".archive-meta.json";
 pub(crate) const PROVENANCE: &str = ".registry.json";
@@ -32,13 +34,13 @@ pub(crate) const SPARE_PREFIX: &str = ".skillkeep-tmp-mount-";
 
 /// Whether a file is one of our markers, which are never the user's edits.
 pub(crate) fn is_marker(name: &str) -> bool {
-    [DISABLED, STARTER, ARCHIVE_META, PROVENANCE, MIRROR_MARKER, TODO_NEW, TODO_BROKEN]
+    [DISABLED, PROJECT_ONLY, STARTER, ARCHIVE_META, PROVENANCE, MIRROR_MARKER, TODO_NEW, TODO_BROKEN]
         .iter()
         .any(|marker| name.eq_ignore_ascii_case(marker))
         || name.starts_with(".disabled.")
         || name.starts_with(TEMPORARY_PREFIX)
         || (name.starts_with('.')
-            && [DISABLED, TODO_NEW, TODO_BROKEN].iter().any(|marker| name.ends_with(marker)))
+            && [DISABLED, PROJECT_ONLY, TODO_NEW, TODO_BROKEN].iter().any(|marker| name.ends_with(marker)))
 }
 
 /// Folders that tools fill and that never hold a skill.

@@ -37,12 +37,14 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
     if let Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } = step {
         return is_in_outpost && below(target, layout::PLUGINS).is_some();
     }
-    let is_in_workplace = layout.workplaces.iter().any(|folder| {
-        path.strip_prefix(folder)
-            .is_ok_and(|below| read::stays_below(below) && below.iter().all(|part| part != ".git"))
-            && read::real_path_so_far(write::parent(&path)).starts_with(folder)
-    });
-    if is_in_workplace && !step.is_move() {
+    let is_work = match step {
+        Step::Move { .. } => step
+            .each_path()
+            .all(|named| named.ends_with(".md") && is_in_workplace(layout, &layout.absolute(named))),
+        Step::EditFile { .. } => is_in_workplace(layout, &read::real_path_so_far(&path)),
+        _ => !step.is_move() && is_in_workplace(layout, &path),
+    };
+    if is_work {
         return true;
     }
     match below(recorded, layout::PLUGINS).or_else(|| below(recorded, layout::PLUGIN_DATA)) {
@@ -53,13 +55,23 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
                 || (is_file_step && is_skill_file(&path))
                 || (is_folder_step && name == layout::DASHBOARD_PAGES)
         }
-        None if is_folder_step => recorded == layout::PLUGIN_DATA,
+        None if is_folder_step => recorded == layout::PLUGIN_DATA || recorded == layout::PROFILES,
+        None if is_file_step && below(recorded, layout::PROFILES) == Some(1) => name.ends_with(".json"),
         None if is_file_step && name == layout::MIRROR_MARKER => {
             layout.outposts.iter().any(|folder| Some(folder.as_path()) == path.ancestors().nth(2))
         }
         None if is_file_step => is_legacy_file(&name),
         None => is_in_outpost && matches!(step, Step::CreateLink { .. } | Step::RemoveLink { .. }),
     }
+}
+
+/// A link in a project may have been committed by anyone, so none leads a step out of it.
+fn is_in_workplace(layout: &Layout, path: &Path) -> bool {
+    layout.workplaces.iter().any(|folder| {
+        path.strip_prefix(folder)
+            .is_ok_and(|below| read::stays_below(below) && below.iter().all(|part| part != ".git"))
+            && read::real_path_so_far(write::parent(path)).starts_with(folder)
+    })
 }
 
 pub(super) fn is_legacy_file(name: &str) -> bool {

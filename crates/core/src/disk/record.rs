@@ -34,11 +34,6 @@ impl<T> Loaded<T> {
 
 /// Reads a record. One from a newer release is an error, so that no caller rewrites it.
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Loaded<T>> {
-    #[derive(Deserialize)]
-    struct Header {
-        format: u32,
-    }
-
     let bytes = match read::optional(read::bytes(path, RECORD_LIMIT)) {
         Ok(Some(bytes)) => bytes,
         Ok(None) => return Ok(Loaded::Missing),
@@ -46,14 +41,25 @@ pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Loaded<T>> {
         Err(cause) => return Err(Error::read(path, &cause)),
     };
     let text = super::text::decode(&bytes).text;
-    if let Ok(Header { format }) = serde_json::from_str(&text)
+    require_readable(path, &text)?;
+    Ok(serde_json::from_str(&text).map_or_else(|cause| Loaded::Corrupt(cause.to_string()), Loaded::Found))
+}
+
+/// Fails if a newer release wrote this text.
+pub(crate) fn require_readable(path: &Path, text: &str) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u32,
+    }
+
+    if let Ok(Header { format }) = serde_json::from_str(text)
         && format > FORMAT
     {
         let message =
             format!("`{}` has format {format}, and this Skillkeep reads up to {FORMAT}", path.display());
         return Err(Error::new(ErrorCode::NewerFormat, message));
     }
-    Ok(serde_json::from_str(&text).map_or_else(|cause| Loaded::Corrupt(cause.to_string()), Loaded::Found))
+    Ok(())
 }
 
 /// Reads a record that can be rebuilt, moving a corrupt one out of the way. Needs the lock.

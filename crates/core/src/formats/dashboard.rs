@@ -15,6 +15,7 @@ pub(crate) struct Dashboard {
     pub(crate) tabs: Vec<Tab>,
     pub(crate) required: Vec<String>,
     pub(crate) optional: Vec<String>,
+    pub(crate) enablers: Vec<String>,
     pub(crate) flaws: Vec<String>,
 }
 
@@ -62,6 +63,7 @@ pub(crate) fn read(text: &str) -> Dashboard {
         tabs: tabs.into_iter().flatten().filter_map(tab).collect(),
         required: names("required"),
         optional: names("optional"),
+        enablers: yaml::field(&document, "enablers").map(yaml::names).unwrap_or_default(),
         flaws,
     }
 }

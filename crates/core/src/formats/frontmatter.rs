@@ -91,6 +91,36 @@ pub(crate) fn fields(text: &str) -> Mapping {
     })
 }
 
+/// A field's text as it is written, also where YAML would reject it or read a number.
+pub(crate) fn as_written(text: &str, key: &str) -> Option<String> {
+    loose_value(locate(text)?.yaml, key)
+}
+
+/// A list in any spelling, whose items may be globs that YAML would take for aliases.
+pub(crate) fn list_as_written(text: &str, key: &str) -> Vec<String> {
+    let Some((first, rest)) = locate(text).and_then(|block| entry(block.yaml, key)) else {
+        return Vec::new();
+    };
+    let lines = [first].into_iter().chain(rest).map(|line| line.split(" #").next().unwrap_or(line).trim());
+    let joined = Vec::from_iter(
+        lines.filter(|line| !line.starts_with('#')).map(|line| line.strip_prefix("- ").unwrap_or(line)),
+    )
+    .join(",");
+    let joined = joined.trim_matches(',');
+    let mut depth = 0;
+    let items = joined.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(joined).split(
+        |letter| {
+            depth += i32::from(letter == '{') - i32::from(letter == '}');
+            letter == ',' && depth <= 0
+        },
+    );
+    items
+        .map(|item| item.trim().trim_matches(['"', '\'']))
+        .filter(|item| !["", "~", "null"].contains(item))
+        .map(str::to_owned)
+        .collect()
+}
+
 /// `text` with the value of its `name` line replaced and every other byte as it was.
 pub(crate) fn with_name(text: &str, old: &str, new: &str) -> Option<String> {
     let mut offset = 0;

@@ -14,6 +14,8 @@ pub(crate) struct LockedSkill {
     /// The skill's folder within the source.
     pub(crate) path: Option<String>,
     pub(crate) updated_at: Option<jiff::Timestamp>,
+    /// In a project's lock, the hash of the skill's folder.
+    pub(crate) hash: Option<String>,
 }
 
 /// The skills of a global or project lock that come from git or a folder, by name.
@@ -33,6 +35,7 @@ pub(crate) fn read_skills_lock(json: &Value) -> BTreeMap<String, LockedSkill> {
             location,
             reference: text(&entry["ref"]).or_else(|| text(&entry["pinnedRef"])),
             path: text(&entry["skillPath"]).map(folder),
+            hash: text(&entry["computedHash"]),
             updated_at: text(&entry["updatedAt"]).and_then(|time| time.parse().ok()),
         })
     };

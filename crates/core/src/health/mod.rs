@@ -131,7 +131,8 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
         apply(&mut sink);
         sink.0.into_iter().map(move |raw| (rule, raw))
     };
-    let of_bundles = subject.inventory.bundles.par_iter().flat_map_iter(|bundle| {
+    let reads_files = rules.iter().any(|rule| !matches!(rule.check, Check::Whole(_)));
+    let of_bundles = subject.inventory.bundles.par_iter().filter(|_| reads_files).flat_map_iter(|bundle| {
         let unit = Unit::read(subject, bundle);
         let of_rule = |rule: &&'static Rule| -> Vec<_> {
             match rule.check {

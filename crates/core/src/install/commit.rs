@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::hash::{self, FileHash};
-use super::naming::{PERSONAL, Placement, Placer};
+use super::naming::{Placement, Placer};
 use super::review::{Assessment, Effect, StagedSkill};
 use super::stages::{StageRecord, Staged};
 use super::swap::{self, Version};
 use crate::disk::arrival::{Arrival, Edit};
-use crate::disk::layout::{DISABLED, PROVENANCE, file_name};
+use crate::disk::layout::{DISABLED, PROJECT_ONLY, PROVENANCE, file_name};
 use crate::disk::record;
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::health::{self, Finding};
 use crate::library::impact;
+use crate::library::model::split_id;
 use crate::library::provenance::{Check, Provenance, Receipt};
 use crate::library::resolve::Item;
 use crate::lifecycle::{Proposal, archive_index, plugin_data, setup, switches};
@@ -159,7 +160,7 @@ pub(crate) fn plan(
                 );
             }
             (Placement::Free { path, qualifier, .. }, _) => {
-                let bundle = accepted.bundle.as_deref().unwrap_or(PERSONAL);
+                let bundle = split_id(assessment.id()).0;
                 let path = if assessment.staged.is_skill {
                     setup::vacant_folder(proposal, bundle, &file_name(path))?
                 } else {
@@ -167,7 +168,8 @@ pub(crate) fn plan(
                 };
                 let receipt =
                     Receipt { partly_chosen, ..receipt_for(assessment.staged, qualifier, proposal.now) };
-                let (arrival, _) = arrival(assessment, &receipt, &skills, Vec::new())?;
+                let marks = assessment.staged.locked_as.iter().map(|_| Edit::plain(PROJECT_ONLY, ""));
+                let (arrival, _) = arrival(assessment, &receipt, &skills, marks.collect())?;
                 proposal.plan.bring(arrival, &path, &path)?;
             }
             (Placement::Taken { .. }, _) => {}
@@ -176,7 +178,12 @@ pub(crate) fn plan(
             plugin_data::create(&mut proposal.plan, assessment.id(), assessment.components.data_folders())?;
         }
         let reviewed = assessment.found.bundles.iter().flat_map(|bundle| assessment.found.digests(bundle));
-        proposal.approve(crate::library::model::split_id(assessment.id()).0, reviewed, true);
+        // A sync from a known source shows no review, so it approves nothing.
+        proposal.approve(
+            split_id(assessment.id()).0,
+            reviewed.filter(|_| assessment.staged.locked_as.is_none()),
+            true,
+        );
         proposal.ids.push(assessment.id().to_owned());
         done.push((assessment.effect(), assessment.id()));
     }
@@ -224,6 +231,7 @@ pub(super) fn receipt_for(staged: &Staged, qualifier: &str, now: jiff::Timestamp
         source: staged.origin.clone(),
         tree_hash: staged.tree_hash.clone(),
         verification: staged.verdict(),
+        synced: staged.locked_as.is_some(),
     };
     Receipt {
         format: record::FORMAT,
@@ -260,6 +268,7 @@ fn update(
         ..receipt_for(staged, &old.provenance.qualifier, proposal.now)
     };
     receipt.provenance.installed_at.clone_from(&old.provenance.installed_at);
+    receipt.provenance.synced |= staged.is_repair && old.provenance.synced;
     // Matching our own record says nothing new about the source.
     if staged.is_repair && staged.tree_hash == old.provenance.tree_hash {
         (receipt.provenance.verification, receipt.accepted_mismatch) =

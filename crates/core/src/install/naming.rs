@@ -65,7 +65,11 @@ impl<'a> Placer<'a> {
                     && bundle.is_none_or(|bundle| item.id().starts_with(&format!("{bundle}/")))
             }
         };
-        if let Some((item, _)) = self.inventory.installed().find(is_earlier) {
+        if let Some((item, own)) = self.inventory.installed().find(is_earlier) {
+            if staged.locked_as.is_some() && !own.synced && own.tree_hash != staged.tree_hash {
+                return Err(Error::state(format!("you have installed another version of `{}`", item.id()))
+                    .with_help("it was left as it is"));
+            }
             return Ok(Placement::Installed(item));
         }
         if staged.replaces.is_some() {
@@ -76,7 +80,12 @@ impl<'a> Placer<'a> {
             .with_help("discard the stage"));
         }
         name.map(Name::parse).transpose()?;
-        let own_name = name.map_or_else(|| canonical_name(&staged.plugin_id, staged.is_skill), str::to_owned);
+        let locked =
+            staged.locked_as.as_deref().filter(|id| id.split('/').all(|part| Name::parse(part).is_ok()));
+        let bundle = bundle.or(locked.and_then(|id| Some(id.split_once('/')?.0)));
+        let own_name = name
+            .or(locked.map(last_part))
+            .map_or_else(|| canonical_name(&staged.plugin_id, staged.is_skill), str::to_owned);
         let mut id = if staged.is_skill {
             format!("{}/{own_name}", bundle.unwrap_or(PERSONAL))
         } else {
@@ -87,6 +96,12 @@ impl<'a> Placer<'a> {
                 None => break,
                 Some(Some(other)) if other != staged.plugin_id && name.is_none() && !staged.is_skill => {
                     id = format!("{own_name}-{number}");
+                    continue;
+                }
+                // A project finds it by its source, so any name will do.
+                Some(_) if staged.locked_as.is_some() && name.is_none() => {
+                    id =
+                        format!("{}{own_name}-{number}", id.strip_suffix(last_part(&id)).unwrap_or_default());
                     continue;
                 }
                 Some(_) => match self.inventory.item(&id).and_then(Item::provenance) {

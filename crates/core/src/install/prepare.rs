@@ -63,7 +63,7 @@ impl Expected {
     }
 }
 
-fn promise(of: &str, expected: &str, actual: Option<&str>) -> Check {
+pub(crate) fn promise(of: &str, expected: &str, actual: Option<&str>) -> Check {
     Check { of: of.to_owned(), expected: expected.to_owned(), actual: actual.unwrap_or("none").to_owned() }
 }
 
@@ -166,10 +166,31 @@ pub(crate) fn recorded(
     to: &Path,
 ) -> Result<Staged> {
     let own = &receipt.provenance;
-    let staged = match pristine::restore(fetcher.layout, &own.tree_hash, to, fetcher.progress)? {
+    let wanted = Exact {
+        plugin_id: &own.plugin_id,
+        source: &own.source,
+        tree_hash: &own.tree_hash,
+        definition: receipt.definition.as_ref(),
+        is_skill,
+    };
+    Ok(Staged { replaces: Some(own.installed_at.clone()), is_repair: true, ..exact(fetcher, &wanted, to)? })
+}
+
+/// One version of one plugin or skill.
+pub(crate) struct Exact<'a> {
+    pub(crate) plugin_id: &'a str,
+    pub(crate) source: &'a Origin,
+    pub(crate) tree_hash: &'a str,
+    pub(crate) definition: Option<&'a serde_json::Value>,
+    pub(crate) is_skill: bool,
+}
+
+pub(crate) fn exact(fetcher: &mut Fetcher, own: &Exact, to: &Path) -> Result<Staged> {
+    let is_skill = own.is_skill;
+    let staged = match pristine::restore(fetcher.layout, own.tree_hash, to, fetcher.progress)? {
         Some(files) => Staged {
             is_skill,
-            content_hash: own.content_hash.clone(),
+            content_hash: hash::content_hash(to)?,
             tree_hash: hash::of_listing(&files),
             files,
             ..Staged::default()
@@ -185,7 +206,7 @@ pub(crate) fn recorded(
             if own.source.fetched_from.is_some()
                 && let Fetched::Tree(tree) = fetcher.fetch(&source)?
             {
-                let cut = Cut { is_skill, definition: receipt.definition.clone(), ..Cut::whole(&tree.root) };
+                let cut = Cut { is_skill, definition: own.definition.cloned(), ..Cut::whole(&tree.root) };
                 shelf.candidates = vec![Candidate {
                     offer: offers::Offer::default(),
                     is_entry: false,
@@ -193,16 +214,14 @@ pub(crate) fn recorded(
                 }];
             }
             let entry = own.source.entry.as_deref().filter(|_| own.source.fetched_from.is_none());
-            prepare(fetcher, &shelf, shelf.origin_of(&own.plugin_id, entry)?, &Wishes::default(), to)?
+            prepare(fetcher, &shelf, shelf.origin_of(own.plugin_id, entry)?, &Wishes::default(), to)?
         }
     };
     Ok(Staged {
-        plugin_id: own.plugin_id.clone(),
+        plugin_id: own.plugin_id.to_owned(),
         origin: own.source.clone(),
-        checks: vec![promise("treeHash", &own.tree_hash, Some(&staged.tree_hash))],
-        definition: receipt.definition.clone(),
-        replaces: Some(own.installed_at.clone()),
-        is_repair: true,
+        checks: vec![promise("treeHash", own.tree_hash, Some(&staged.tree_hash))],
+        definition: own.definition.cloned(),
         ..staged
     })
 }

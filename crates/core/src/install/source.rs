@@ -236,14 +236,16 @@ impl Source {
 
 /// Whether two recorded sources are one place, perhaps at different references.
 pub(crate) fn is_same_place(one: &str, other: &str) -> bool {
-    fn key(source: &str) -> (&str, &str) {
-        let (address, fragment) = source.rsplit_once('#').unwrap_or((source, ""));
-        (
-            address.trim_end_matches('/').trim_end_matches(".git"),
-            fragment.split_once(':').map_or("", |(_, path)| path),
-        )
-    }
-    key(one) == key(other)
+    address_and_path(one) == address_and_path(other)
+}
+
+/// A recorded source's repository, folder or file, and the folder within that.
+pub(crate) fn address_and_path(source: &str) -> (&str, &str) {
+    let (address, fragment) = source.rsplit_once('#').unwrap_or((source, ""));
+    (
+        address.trim_end_matches('/').trim_end_matches(".git"),
+        fragment.split_once(':').map_or("", |(_, path)| path),
+    )
 }
 
 impl fmt::Display for Source {

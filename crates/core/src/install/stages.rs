@@ -51,6 +51,9 @@ pub(crate) struct Staged {
     /// For an update or repair: the `installedAt` of what it is for, which outlasts a rename.
     pub(crate) replaces: Option<String>,
     pub(crate) is_repair: bool,
+    /// For a sync: the id that the project's lock has for it.
+    #[serde(default)]
+    pub(crate) locked_as: Option<String>,
     pub(crate) files: Listing,
 }
 

@@ -100,7 +100,7 @@ impl Checked {
     }
 }
 
-fn real_folder(host: &Host, folder: &Path) -> Result<PathBuf> {
+pub(super) fn real_folder(host: &Host, folder: &Path) -> Result<PathBuf> {
     let real = read::real_path(&host.expand(folder)).map_err(|cause| Error::read(folder, &cause))?;
     match real.is_dir() {
         true => Ok(real),

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::disk::arrival::Arrival;
-use crate::disk::layout::{DISABLED, Layout, SKILL_FILE, STARTER, disabled_for, file_name, id_at};
+use crate::disk::arrival::{Arrival, Edit};
+use crate::disk::layout::{
+    DISABLED, Layout, PROJECT_ONLY, SKILL_FILE, STARTER, disabled_for, file_name, id_at, is_marker,
+};
 use crate::disk::step::Step;
 use crate::disk::write::parent;
 use crate::library::markers::Markers;
@@ -30,6 +32,8 @@ pub(super) fn after(
     let mut starters = BTreeSet::new();
     for (place, arrival) in arrivals {
         add_folder(&mut after, &arrival.from, place);
+        let is_mark = |edit: &Edit| matches!(edit, Edit::Write { path, .. } | Edit::Copy { path, .. } if path == Path::new(PROJECT_ONLY));
+        switches.extend(arrival.edits.iter().any(is_mark).then(|| place.join(PROJECT_ONLY)));
         let off = arrival.skills.iter().filter(|(_, is_enabled)| !is_enabled);
         switches.extend(off.map(|(below, _)| place.join(below).join(DISABLED).components().collect()));
     }
@@ -52,8 +56,8 @@ pub(super) fn after(
                 let to = layout.absolute(to);
                 if path.starts_with(layout.archive()) {
                     add_folder(&mut after, &path, &path);
-                    let archived = files::walk(&path)
-                        .filter(|entry| entry.file_name().to_string_lossy().contains(DISABLED));
+                    let archived =
+                        files::walk(&path).filter(|entry| is_marker(&entry.file_name().to_string_lossy()));
                     switches.extend(archived.map(walkdir::DirEntry::into_path));
                 }
                 let moved = |old: &Path| {
@@ -95,6 +99,7 @@ pub(super) fn after(
     after.bundles.retain_mut(|bundle| {
         let Some(id) = id_of(&bundle.path).filter(|id| !id.contains('/')) else { return false };
         (bundle.id, bundle.enabled) = (id, !is_off(&bundle.path, &bundle.markers, DISABLED));
+        bundle.project_only = is_off(&bundle.path, &bundle.markers, PROJECT_ONLY);
         bundle.off_for = off_for(&bundle.path, &bundle.markers);
         true
     });
@@ -106,6 +111,7 @@ pub(super) fn after(
         }
         skill.enabled = !is_off(&skill.path, &skill.markers, DISABLED)
             && !is_off(&plugins.join(&skill.bundle), &Markers::default(), DISABLED);
+        skill.project_only = is_off(&skill.path, &skill.markers, PROJECT_ONLY);
         skill.off_for = off_for(&skill.path, &skill.markers);
         true
     });

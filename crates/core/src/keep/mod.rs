@@ -1,6 +1,7 @@
 //! The one type that front ends call.
 
 mod activity;
+mod adepts;
 mod agent_folders;
 pub(crate) mod approvals;
 pub(crate) mod checks;
@@ -12,9 +13,12 @@ mod imports;
 pub(crate) mod installs;
 pub(crate) mod mounting;
 mod operations;
+mod profiles;
+pub(crate) mod projects;
 pub(crate) mod queries;
 pub(crate) mod report;
 mod sources;
+pub(crate) mod sync;
 mod transaction;
 pub(crate) mod updates;
 

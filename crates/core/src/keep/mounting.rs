@@ -6,12 +6,13 @@ use serde::Serialize;
 
 use super::Skillkeep;
 use crate::agents::{self, Agent};
+use crate::disk::layout::file_name;
 use crate::disk::lock::WriteLock;
 use crate::error::Result;
 use crate::library::model::Inventory;
 use crate::library::resolve::Item;
 use crate::mount::presence::{self, Presence, PresenceState};
-use crate::mount::{Mounts, Scene, apply, servers};
+use crate::mount::{Mounts, Scene, apply, projects, servers};
 use crate::settings::{LibrarySettings, Settings};
 
 /// Every skill and bundle against every agent that can see any.
@@ -133,10 +134,19 @@ impl Skillkeep {
 
     /// Takes in what agents have edited in views and copies, and returns a line for each edit.
     pub(super) fn collect_edits(&self, lock: &WriteLock) -> Result<Vec<String>> {
-        let audiences = self.scene(&Inventory::default())?.audiences();
-        Ok(audiences
-            .iter()
-            .flat_map(|audience| apply::collect_edits(lock, &audience.folder, &audience.readers.names))
+        let nothing = Inventory::default();
+        let scene = self.scene(&nothing)?;
+        let user_level =
+            scene.audiences().into_iter().map(|audience| (audience.folder, audience.readers.names));
+        let in_projects = scene.settings.projects.keys().flat_map(|root| {
+            let inside = projects::places(&scene.agents, root)
+                .into_iter()
+                .filter(move |place| place.folder.starts_with(root));
+            inside.map(move |place| (place.folder, format!("an agent in {}", file_name(root))))
+        });
+        Ok(user_level
+            .chain(in_projects)
+            .flat_map(|(folder, whose)| apply::collect_edits(lock, &folder, &whose))
             .collect())
     }
 
@@ -146,6 +156,8 @@ impl Skillkeep {
         let scene = self.scene(edited.as_deref().unwrap_or(inventory))?;
         let mut mounts = Mounts { notes, ..scene.plan() };
         mounts.folders.iter_mut().for_each(|plan| apply::apply(lock, plan));
+        mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, plan));
+        self.forget_left_projects(&scene.settings, &mounts)?;
         mounts.configs.iter_mut().for_each(|plan| servers::apply(lock, &scene, plan));
 
         let is_launched =

@@ -103,7 +103,9 @@ impl Skillkeep {
 
     /// Adds `skillkeep/skill-setup`, with which an agent can set up drafts.
     pub fn add_setup_skill(&self, options: Options) -> Result<Outcome> {
-        self.simply(options, "adding the setup skill", setup::add_setup_skill)
+        self.simply(options, "adding the setup skill", |proposal| {
+            setup::add_own_skill(proposal, setup::SETUP_SKILL)
+        })
     }
 
     /// Moves skills into a bundle, which is made if need be. Needs consent if a required dependency
@@ -196,7 +198,7 @@ impl Skillkeep {
         undo().map_err(|failure| failure.during("undoing"))
     }
 
-    fn simply(
+    pub(super) fn simply(
         &self,
         options: Options,
         activity: &str,

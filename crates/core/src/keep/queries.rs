@@ -20,8 +20,10 @@ use crate::lifecycle::events::{self, Event};
 use crate::lifecycle::history::{self, Operation};
 use crate::lifecycle::kept_edits::{self, KeptEdit};
 use crate::lifecycle::migrate;
+use crate::lifecycle::profiles::{self, Profile};
 use crate::lifecycle::todos::{self, Todo};
 use crate::mount::Mounts;
+use crate::projects::{self, ProjectEntry, lock};
 use crate::settings::Settings;
 
 /// A library at one moment, with everything that a window shows at a glance.
@@ -56,6 +58,10 @@ pub struct Overview {
     pub edits: Vec<KeptEdit>,
     /// The grade when the health was last looked at.
     pub grade: Option<String>,
+    /// The projects that have been added.
+    pub projects: Vec<ProjectEntry>,
+    /// The saved sets of switches.
+    pub profiles: Vec<Profile>,
     /// The folders beyond the scan's in which a change matters to the mounts.
     #[serde(skip)]
     pub(crate) watched: Vec<PathBuf>,
@@ -163,6 +169,7 @@ impl Skillkeep {
             .flat_map(|plan| &plan.strangers)
             .filter(|path| !dismissed.contains(*path) && path.is_dir());
         let (importable, unfinished) = strangers.cloned().partition(|path| strays::is_stray(path));
+        let in_projects = || mounts.projects.iter().flat_map(|project| &project.folders);
         let of_parts = inventory.bundles.iter().flat_map(|bundle| &bundle.parts().folders);
         Ok(Overview {
             importable,
@@ -173,12 +180,26 @@ impl Skillkeep {
             unapproved: super::approvals::unapproved(&inventory, &settings.of_library(self.root())),
             grade: snapshots::all(&self.layout).next_back().map(|last| score::grade(last.score).to_owned()),
             edits: kept_edits::list(&self.layout),
-            watched: of_parts.chain(mounts.folders.iter().flat_map(|plan| &plan.watched)).cloned().collect(),
+            projects: projects::entries(&settings.of_library(self.root())),
+            profiles: profiles::all(&self.layout, &inventory),
+            watched: of_parts
+                .chain(mounts.folders.iter().chain(in_projects()).flat_map(|plan| &plan.watched))
+                .cloned()
+                .collect(),
             configs: mounts
                 .configs
                 .iter()
                 .filter(|plan| plan.is_in_use())
                 .map(|plan| plan.file.clone())
+                .chain(in_projects().map(|plan| plan.folder.clone()))
+                .chain(
+                    settings
+                        .of_library(self.root())
+                        .projects
+                        .keys()
+                        .flat_map(|root| [lock::FILE, lock::FOREIGN_FILE].map(|name| root.join(name))),
+                )
+                .chain(profiles::files(&self.layout))
                 .collect(),
             events: events::read(&self.layout)?,
             todos: todos::list(&self.layout, &inventory),

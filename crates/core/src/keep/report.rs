@@ -117,6 +117,12 @@ pub enum Decision {
         /// The files that would go or change.
         files: Vec<PathBuf>,
     },
+    /// A project's lock names sources that this library has not used. Call again with consent.
+    #[non_exhaustive]
+    Sources {
+        /// What would be fetched.
+        sources: Vec<String>,
+    },
     /// Local edits cannot be kept. Commit again accepting their replacement, or discard.
     #[non_exhaustive]
     Edits {
@@ -266,6 +272,16 @@ impl Report {
 
     pub(crate) fn add_mounts(&mut self, mounts: &Mounts) {
         self.add_folders(&mounts.folders);
+        for project in &mounts.projects {
+            self.add_folders(&project.folders);
+            self.conflicts.extend(project.faults.iter().map(|message| Conflict {
+                agents: Vec::new(),
+                skill: None,
+                path: project.root.clone(),
+                message: message.clone(),
+                failed: false,
+            }));
+        }
         self.notes.extend(mounts.notes.iter().cloned());
         for plan in &mounts.configs {
             let agents = || vec![plan.agent.clone()];

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 
 use super::report::{Decision, Options, Outcome, Report};
 use super::{Skillkeep, forecast};
-use crate::disk::layout::{DISABLED, Layout, disabled_for, file_name};
+use crate::adepts;
+use crate::disk::layout::{DISABLED, Layout, PROJECT_ONLY, disabled_for, file_name};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
 use crate::disk::{arrival, journal};
@@ -57,6 +58,7 @@ impl Skillkeep {
             connections,
             claims,
             mut approvals,
+            projects,
             ..
         } = proposal;
         approvals.retain(|approval| {
@@ -69,11 +71,9 @@ impl Skillkeep {
         }
 
         let (steps, arrivals) = plan.into_parts();
-        let planned = Record { summary, undoes, steps, connections, claims, approvals, ..record.clone() };
-        let (steps, changes_settings) = (
-            &planned.steps,
-            !planned.connections.is_empty() || !planned.claims.is_empty() || !planned.approvals.is_empty(),
-        );
+        let planned =
+            Record { summary, undoes, steps, connections, claims, approvals, projects, ..record.clone() };
+        let (steps, changes_settings) = (&planned.steps, planned.changes_settings());
         let mut report = Report {
             summary: planned.summary.clone(),
             failures,
@@ -87,10 +87,12 @@ impl Skillkeep {
         report.add_steps(&self.layout, steps);
         let Some(lock) = lock else {
             let after = forecast::after(&self.layout, &before, steps, &arrivals);
-            let scene = self.scene_with(&after, |settings| {
+            let mut scene = self.scene_with(&after, |settings| {
+                settings.workplaces.extend(self.layout.workplaces.iter().cloned());
                 settings.handled_folders.extend(self.layout.outposts.iter().cloned());
                 planned.settle(settings);
             })?;
+            scene.foreseen = steps;
             report.add_mounts(&scene.plan());
             // What the steps themselves replace is in nobody's way.
             report.conflicts.retain(|conflict| {
@@ -124,6 +126,7 @@ impl Skillkeep {
                 .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up after an install"));
         }
         report.operation = Some(committed?).filter(|_| !planned.permanent);
+        report.notes.extend(adepts::journals::follow_in_git(&self.host, steps));
         let settled = if changes_settings {
             self.update_library_settings(|settings| planned.settle(settings))
         } else {
@@ -154,6 +157,7 @@ fn is_switch(layout: &Layout, step: &Step) -> bool {
     let path = step.paths().0;
     !step.is_move()
         && (path.ends_with(DISABLED)
+            || path.ends_with(PROJECT_ONLY)
             || file_name(path.as_ref()).contains(&disabled_for(""))
             || layout
                 .absolute(path)

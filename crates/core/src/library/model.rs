@@ -54,6 +54,8 @@ pub struct Bundle {
     pub enabled: bool,
     /// The agents for which it has a `.disabled.<agent>` marker.
     pub off_for: BTreeSet<String>,
+    /// Whether it has a `.project-only` marker of its own.
+    pub project_only: bool,
     /// Its folder in the library.
     pub path: PathBuf,
     /// Where that folder really is, if it is a link.
@@ -97,6 +99,8 @@ pub struct Skill {
     pub off_for: BTreeSet<String>,
     /// Whether it can be given to agents.
     pub status: SkillStatus,
+    /// Whether it has a `.project-only` marker of its own.
+    pub project_only: bool,
     /// Its folder in the library.
     pub path: PathBuf,
     /// Where that folder really is, if it is reached through a link.
@@ -193,6 +197,10 @@ impl Inventory {
             && self.bundle(&skill.bundle).is_none_or(|bundle| !bundle.off_for.contains(agent))
     }
 
+    pub(crate) fn is_project_only(&self, skill: &Skill) -> bool {
+        skill.project_only || self.bundle(&skill.bundle).is_some_and(|bundle| bundle.project_only)
+    }
+
     pub(crate) fn is_unreadable(&self, path: &Path) -> bool {
         self.unreadable.iter().any(|place| path.starts_with(place))
     }
@@ -216,6 +224,11 @@ impl Bundle {
         self.enabled && !self.off_for.contains(agent)
     }
 
+    /// Whether the agent has it outside projects too.
+    pub(crate) fn is_everywhere_for(&self, agent: &str) -> bool {
+        self.is_on_for(agent) && !self.project_only
+    }
+
     pub(crate) fn parts(&self) -> &Parts {
         self.parts.of(self)
     }
@@ -232,6 +245,7 @@ impl Skill {
             enabled: true,
             switched_off: false,
             off_for: BTreeSet::new(),
+            project_only: false,
             holds_plugin: false,
             status: SkillStatus::Ready,
             path: path.to_owned(),

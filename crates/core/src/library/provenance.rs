@@ -34,6 +34,9 @@ pub struct Provenance {
     pub tree_hash: String,
     /// How it compared with what was promised.
     pub verification: Verdict,
+    /// Whether a project's lock chose this version, so that a sync may replace it.
+    #[serde(default)]
+    pub synced: bool,
 }
 
 /// Where something is fetched from. Each place is written as `skillkeep stage` takes it.

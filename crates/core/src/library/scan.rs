@@ -12,7 +12,7 @@ use super::markers::{Markers, is_shadow};
 use super::model::{Bundle, Inventory};
 use super::provenance::{self, Receipt};
 use super::{dependencies, hubs, skill};
-use crate::disk::layout::{Layout, PROVENANCE, file_name};
+use crate::disk::layout::{Layout, PROJECT_ONLY, PROVENANCE, file_name};
 use crate::disk::read::{self, Entry};
 use crate::disk::text;
 use crate::error::{Result, plain_cause};
@@ -109,6 +109,7 @@ fn scan_bundle(
         icon: None,
         enabled: !root.markers.is_disabled(),
         off_for: root.markers.agents_off().collect(),
+        project_only: root.markers.has(PROJECT_ONLY),
         parts: super::parts::LazyParts::default(),
         linked_to: linked_to(&root),
         needs: Vec::new(),

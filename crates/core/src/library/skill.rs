@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::discover::Folder;
 use super::model::{Bundle, Inventory, Skill, SkillStatus, last_part};
 use super::scan::{linked_to, receipt_in};
-use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, PROVENANCE, SKILL_FILE, STARTER};
+use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, PROJECT_ONLY, PROVENANCE, SKILL_FILE, STARTER};
 use crate::disk::read::{self, Signature};
 use crate::disk::{record, text};
 use crate::error::plain_cause;
@@ -57,6 +57,7 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
         enabled: bundle.enabled && !switched_off,
         switched_off,
         off_for: folder.markers.agents_off().collect(),
+        project_only: folder.markers.has(PROJECT_ONLY),
         holds_plugin: read::find(&folder.entries, CLAUDE_PLUGIN).is_some(),
         status: SkillStatus::Draft,
         linked_to: linked_to(&folder),

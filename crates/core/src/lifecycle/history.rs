@@ -57,6 +57,8 @@ pub(crate) struct Record {
     pub(crate) claims: Vec<Claim>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) approvals: Vec<Approval>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) projects: Vec<Membership>,
     pub(crate) steps: Vec<Step>,
 }
 
@@ -90,7 +92,21 @@ pub(crate) struct Approval {
     pub(crate) granted: bool,
 }
 
+/// That a folder is, or is no longer, one of the library's projects.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Membership {
+    pub(crate) folder: PathBuf,
+    pub(crate) added: bool,
+}
+
 impl Record {
+    pub(crate) fn changes_settings(&self) -> bool {
+        !(self.connections.is_empty()
+            && self.claims.is_empty()
+            && self.approvals.is_empty()
+            && self.projects.is_empty())
+    }
+
     /// Whether an import or eject, or the undoing of one, made it.
     pub(crate) fn reaches_agents(&self) -> bool {
         !self.claims.is_empty() || (!self.connections.is_empty() && !self.steps.is_empty())
@@ -128,6 +144,11 @@ impl Record {
             };
         }
         settings.approved.retain(|_, digests| !digests.is_empty());
+        for change in self.projects.iter().filter(|change| settings.workplaces.contains(&change.folder)) {
+            let project = settings.projects.entry(change.folder.clone()).or_default();
+            project.is_leaving = !change.added;
+            project.identity = change.folder.metadata().ok().as_ref().and_then(read::identity);
+        }
     }
 }
 
@@ -228,6 +249,8 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
         .iter()
         .map(|approval| Approval { granted: !approval.granted, ..approval.clone() })
         .collect();
+    proposal.projects =
+        record.projects.iter().map(|change| Membership { added: !change.added, ..change.clone() }).collect();
     let reversed = |change: &ConnectionChange| ConnectionChange {
         agent: change.agent.clone(),
         before: change.after.clone(),

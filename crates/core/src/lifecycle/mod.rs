@@ -11,6 +11,7 @@ pub(crate) mod migrate;
 pub(crate) mod names;
 pub(crate) mod organise;
 pub(crate) mod plugin_data;
+pub(crate) mod profiles;
 pub(crate) mod setup;
 pub(crate) mod snapshot;
 pub(crate) mod switches;
@@ -44,6 +45,7 @@ pub(crate) struct Proposal<'a> {
     pub(crate) connections: Vec<history::ConnectionChange>,
     pub(crate) claims: Vec<history::Claim>,
     pub(crate) approvals: Vec<history::Approval>,
+    pub(crate) projects: Vec<history::Membership>,
 }
 
 impl<'a> Proposal<'a> {
@@ -66,6 +68,7 @@ impl<'a> Proposal<'a> {
             connections: Vec::new(),
             claims: Vec::new(),
             approvals: Vec::new(),
+            projects: Vec::new(),
         }
     }
 

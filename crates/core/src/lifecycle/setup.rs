@@ -17,7 +17,9 @@ use crate::words::{listed, title_of};
 const STARTER_NAME: &str = "overview";
 const PAGE_FILE: &str = "dashboard/overview.md";
 const DESCRIPTION_LIMIT: usize = 1024;
-const SETUP_SKILL: &str = include_str!("../../skills/skill-setup/SKILL.md");
+pub(crate) const SETUP_SKILL: (&str, &str) =
+    ("skill-setup", include_str!("../../skills/skill-setup/SKILL.md"));
+pub(crate) const ADEPTS_SKILL: (&str, &str) = ("adepts", include_str!("../../skills/adepts/SKILL.md"));
 
 /// Completes a draft or skill, gives a bundle its starter, or makes `bundle/name` anew.
 /// `None` is returned, and nothing planned, if a description is needed and there is none.
@@ -97,11 +99,11 @@ pub(crate) fn add_starter(proposal: &mut Proposal, bundle: &str) -> Result<()> {
     Ok(())
 }
 
-/// Adds the skill that teaches an agent to set up drafts through the command line.
-pub(crate) fn add_setup_skill(proposal: &mut Proposal) -> Result<()> {
-    let id = "skillkeep/skill-setup";
-    let folder = proposal.plan.layout.plugins().join("skillkeep").join(SKILLS).join("skill-setup");
-    write_missing(proposal, id, &folder, vec![(SKILL_FILE, SETUP_SKILL.to_owned())])?;
+/// Adds one of the skills that come with Skillkeep.
+pub(crate) fn add_own_skill(proposal: &mut Proposal, (name, text): (&str, &str)) -> Result<()> {
+    let id = &format!("skillkeep/{name}");
+    let folder = proposal.plan.layout.plugins().join("skillkeep").join(SKILLS).join(name);
+    write_missing(proposal, id, &folder, vec![(SKILL_FILE, text.to_owned())])?;
     proposal.summary = if proposal.plan.is_empty() {
         format!("Already in the library: {id}")
     } else {

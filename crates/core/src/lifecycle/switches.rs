@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Proposal;
 use crate::agents::Agent;
-use crate::disk::layout::{DISABLED, disabled_for};
+use crate::disk::layout::{DISABLED, PROJECT_ONLY, disabled_for};
 use crate::disk::plan::Plan;
 use crate::disk::write::parent;
 use crate::error::Result;
@@ -115,6 +115,34 @@ pub(crate) fn switch_for(
         if is_on { "Enabled" } else { "Disabled" },
     );
     proposal.summary += &format!(" for {}", agent.name);
+    Ok(())
+}
+
+/// Keeps skills or bundles out of the agents' user-level folders, or lets them in again.
+pub(crate) fn set_project_only(
+    proposal: &mut Proposal,
+    ids: &[impl AsRef<str>],
+    is_only: bool,
+) -> Result<()> {
+    let items = proposal.inventory.resolve_all(ids)?;
+    for item in items.iter().filter(|item| item.markers().has(PROJECT_ONLY) != is_only) {
+        match is_only {
+            true => proposal.plan.create_file(&item.markers().place(item.path(), PROJECT_ONLY), "")?,
+            false => remove_marker(&mut proposal.plan, *item, PROJECT_ONLY)?,
+        }
+    }
+    proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
+    let bundles = items.iter().filter_map(|item| proposal.inventory.bundle(split_id(item.id()).0));
+    let held = BTreeSet::from_iter(
+        bundles
+            .filter(|bundle| !is_only && bundle.project_only && !proposal.ids.contains(&bundle.id))
+            .map(|bundle| &bundle.id),
+    );
+    proposal.notes.extend(held.into_iter().map(|id| format!("the bundle `{id}` is still kept to projects")));
+    proposal.summary = match is_only {
+        true => format!("Kept {} to projects", listed(&proposal.ids)),
+        false => format!("Let {} load everywhere", listed(&proposal.ids)),
+    };
     Ok(())
 }
 

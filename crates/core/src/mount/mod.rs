@@ -5,12 +5,14 @@
 
 pub(crate) mod apply;
 pub(crate) mod connect;
+mod exclude;
 pub(crate) mod mirror;
 mod names;
 pub(crate) mod plan;
 mod planner;
 pub(crate) mod plugin;
 pub(crate) mod presence;
+pub(crate) mod projects;
 mod readers;
 mod repairs;
 pub(crate) mod servers;
@@ -25,6 +27,7 @@ use self::servers::ConfigPlan;
 use crate::agents::{self, Agent, CLAUDE};
 use crate::disk::layout::Layout;
 use crate::disk::read;
+use crate::disk::step::Step;
 use crate::host::Host;
 use crate::library::model::Inventory;
 use crate::settings::{LibrarySettings, Settings};
@@ -41,11 +44,14 @@ pub(crate) struct Scene<'a> {
     pub(crate) launcher: PathBuf,
     /// Plans as if all our mounts had been taken out first.
     pub(crate) is_afresh: bool,
+    /// The steps of a dry run, which may change what a project uses.
+    pub(crate) foreseen: &'a [Step],
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Mounts {
     pub(crate) folders: Vec<FolderPlan>,
+    pub(crate) projects: Vec<projects::ProjectPlan>,
     pub(crate) configs: Vec<ConfigPlan>,
     pub(crate) notes: Vec<String>,
 }
@@ -64,6 +70,7 @@ impl<'a> Scene<'a> {
             agents: agents::all(host, all, &settings.connections),
             launcher: launcher.unwrap_or_else(|| "skillkeep".into()),
             is_afresh: false,
+            foreseen: &[],
             host,
             layout,
             inventory,
@@ -95,7 +102,12 @@ impl<'a> Scene<'a> {
             let plan = planner::decide(self, &audience, survey, &seniors, guests.next_back());
             plans.push(plan);
         }
-        Mounts { folders: plans, configs: servers::plan(self), notes: Vec::new() }
+        Mounts {
+            folders: plans,
+            projects: projects::plan(self),
+            configs: servers::plan(self),
+            notes: Vec::new(),
+        }
     }
 
     /// One for each real folder, however many connected agents share it.
@@ -121,7 +133,7 @@ impl<'a> Scene<'a> {
             let owners: Vec<&Agent> = self.agents.iter().filter(is_owner).collect();
             let found = agents.iter().flat_map(|agent| &self.settings.connections[agent].found).cloned();
             let kept = imported_in(&self.settings.imported, &folder).into_iter().chain(found).collect();
-            Audience { readers: Readers::of(&owners, !agents.is_empty()), kept, folder, agents }
+            Audience { readers: Readers::of(&owners, !agents.is_empty()), kept, folder, agents, chosen: None }
         };
         sharing.into_values().map(audience).collect()
     }

@@ -63,6 +63,8 @@ pub(crate) struct Audience {
     pub(crate) readers: Readers,
     /// Skills that the folder had before we came. Each keeps an entry of its own, so that its `/name` works.
     pub(super) kept: BTreeSet<String>,
+    /// In a project: the ids of the skills and whole bundles that it uses.
+    pub(super) chosen: Option<BTreeSet<String>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -138,6 +138,10 @@ impl Column<'_> {
                     .find_map(|plan| Some((*plan, plan.holdings.get(&skill.id).filter(is_seen)?)))
                 {
                     Some((plan, holding)) => self.shared(off, plan, holding),
+                    None if is_on && self.scene.inventory.is_project_only(skill) => Presence {
+                        message: Some("it has it only in the projects that use it".to_owned()),
+                        ..off
+                    },
                     None => off,
                 }
             }
@@ -174,7 +178,7 @@ impl Column<'_> {
                 }
             }
         };
-        if self.own.is_none() || !bundle.is_on_for(&self.agent.id) {
+        if self.own.is_none() || !bundle.is_everywhere_for(&self.agent.id) {
             return presence;
         }
         let kinds = bundle.parts().kinds();

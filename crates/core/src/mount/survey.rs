@@ -29,7 +29,7 @@ pub(crate) struct Mount {
 pub(crate) struct Survey {
     pub(crate) ours: Vec<Mount>,
     /// By name in lower case, since some filesystems do not tell `PDF` from `pdf`.
-    pub(super) foreign: HashMap<String, PathBuf>,
+    pub(crate) foreign: HashMap<String, PathBuf>,
     pub(super) foreign_by_real_path: HashMap<PathBuf, PathBuf>,
 }
 

@@ -11,7 +11,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::Update;
 use super::schedule::{Cause, SETTLING};
 use super::watches::{Signal, Watches};
-use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE, SKILL_FILE};
+use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE, PROFILES, SKILL_FILE};
 use crate::disk::lock::WriteLock;
 use crate::disk::read;
 use crate::error::{Error, Result};
@@ -208,6 +208,7 @@ impl Lookout {
             layout.history(),
             layout.todos(),
             layout.stages(),
+            layout.absolute(PROFILES),
             crate::health::snapshots::folder(layout),
             crate::install::outdated::file(layout),
             self.keep.host.settings_file(),

@@ -15,6 +15,7 @@ mod loading;
 mod migrate;
 mod mounts;
 mod organise;
+mod projects;
 mod random_operations;
 mod reading;
 mod scan;

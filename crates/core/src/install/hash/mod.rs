@@ -1,6 +1,7 @@
 //! Telling exactly what a plugin's files are.
 
 mod content;
+pub(crate) mod skills_cli;
 mod tree;
 
 use std::fs::File;

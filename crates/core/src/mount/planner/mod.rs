@@ -70,7 +70,12 @@ type Places<'a> = HashMap<&'a str, (PathBuf, Option<&'a Mount>)>;
 impl<'a> Planner<'a> {
     fn is_on(&self, skill: &Skill) -> bool {
         let agents = &self.audience.agents;
+        let belongs = match &self.audience.chosen {
+            Some(chosen) => chosen.contains(&skill.id) || chosen.contains(&skill.bundle),
+            None => !self.scene.inventory.is_project_only(skill),
+        };
         skill.enabled
+            && belongs
             && (agents.is_empty() || agents.iter().any(|agent| self.scene.inventory.is_on_for(skill, agent)))
     }
 
@@ -104,7 +109,7 @@ impl<'a> Planner<'a> {
             for skill in inventory.skills_of(&bundle.id).iter().filter(|skill| !skill.is_draft()) {
                 let Some(entry) = entry_for(&skill.path, &skill.linked_to).or(whole) else { continue };
                 self.plan.holdings.insert(skill.id.clone(), original(entry, &skill.name));
-                if !self.is_on(skill) {
+                if !self.is_on(skill) && self.audience.chosen.is_none() {
                     self.obstacle(&skill.id, entry, "it is disabled, but the agent still finds it here, in an entry that Skillkeep did not make");
                 }
             }
@@ -120,8 +125,18 @@ impl<'a> Planner<'a> {
                 || !bundle.parts().components.servers.is_empty()
                 || inventory.skills_of(&bundle.id).is_empty()
         };
+        let belongs = |bundle: &Bundle| match &self.audience.chosen {
+            // Claude Code would otherwise have the plugin twice, or wait for trust to load mere skills.
+            Some(chosen) => {
+                let has_more =
+                    || !bundle.parts().kinds().is_empty() || !bundle.parts().components.servers.is_empty();
+                chosen.contains(&bundle.id) && bundle.project_only && has_more()
+            }
+            None => !bundle.project_only,
+        };
         let is_whole = |bundle: &&Bundle| {
-            agents.iter().any(|agent| bundle.is_on_for(agent))
+            belongs(bundle)
+                && agents.iter().any(|agent| bundle.is_on_for(agent))
                 && plugin::is_plugin(bundle)
                 && has_something(bundle)
         };

@@ -134,7 +134,7 @@ pub(crate) fn registration(
         .iter()
         .any(|plan| plan.agents.contains(&agent.id) && plan.plugins.contains_key(&bundle.id));
     let (state, message) = match config {
-        _ if !bundle.is_on_for(&agent.id) => (RegistrationState::Off, None),
+        _ if !bundle.is_everywhere_for(&agent.id) => (RegistrationState::Off, None),
         _ if !scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref()) => {
             (RegistrationState::Unapproved, None)
         }

@@ -97,7 +97,9 @@ fn plan_file(scene: &Scene, file: PathBuf, agent: &str, is_connected: bool) -> O
         ..ConfigPlan::default()
     };
     let mut wanted = Vec::new();
-    for bundle in scene.inventory.bundles.iter().filter(|bundle| is_connected && bundle.is_on_for(agent)) {
+    for bundle in
+        scene.inventory.bundles.iter().filter(|bundle| is_connected && bundle.is_everywhere_for(agent))
+    {
         for server in of(bundle)
             .into_iter()
             .filter(|_| scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref()))

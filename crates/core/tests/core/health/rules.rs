@@ -274,8 +274,7 @@ fn every_rule_has_a_failing_and_a_passing_case() {
             });
             let found = open(&home).check(&request).unwrap().findings;
             let fails = found.iter().any(|finding| {
-                finding.rule == *name && !finding.path.contains("run-b/")
-                    || finding.rule == *name && *name == "duplicate-name"
+                finding.rule == *name && (*name == "duplicate-name" || !finding.path.contains("run-b/"))
             });
             wrong.extend((fails != should_fail).then(|| format!("{name} should fail: {should_fail}")));
         }

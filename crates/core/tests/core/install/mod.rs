@@ -43,22 +43,22 @@ fn stage(keep: &Skillkeep, source: &str) -> Result<Stage> {
 }
 
 #[track_caller]
-fn commit(keep: &Skillkeep, stage: &Stage) -> Report {
+pub(crate) fn commit(keep: &Skillkeep, stage: &Stage) -> Report {
     done(keep.commit(&stage.stage, &Acceptance::default(), ask()))
 }
 
 #[track_caller]
-fn install(keep: &Skillkeep, source: &str) -> Report {
+pub(crate) fn install(keep: &Skillkeep, source: &str) -> Report {
     commit(keep, &stage(keep, source).unwrap())
 }
 
 #[track_caller]
-fn install_some(keep: &Skillkeep, source: &str, select: &[&str]) -> Report {
+pub(crate) fn install_some(keep: &Skillkeep, source: &str, select: &[&str]) -> Report {
     commit(keep, &try_stage(keep, &request(source, select)).unwrap())
 }
 
 #[track_caller]
-fn stage_update(keep: &Skillkeep) -> Stage {
+pub(crate) fn stage_update(keep: &Skillkeep) -> Stage {
     keep.stage_updates(NONE, ask(), &Progress::default()).unwrap().stage.unwrap()
 }
 
@@ -68,7 +68,7 @@ fn accepting(change: impl FnOnce(&mut Acceptance)) -> Acceptance {
     accepted
 }
 
-fn open_with(home: &Home, variables: &[(&str, &str)]) -> Skillkeep {
+pub(crate) fn open_with(home: &Home, variables: &[(&str, &str)]) -> Skillkeep {
     let variables = variables.iter().map(|(name, value)| (name.into(), value.into()));
     Skillkeep::open(&Host::new(home.path(""), variables), None).unwrap()
 }
@@ -77,14 +77,14 @@ fn marker(home: &Home, folder: &str) -> Value {
     serde_json::from_str(&home.read(&format!("{folder}/.registry.json"))).unwrap()
 }
 
-fn marketplace(home: &Home, folder: &str, plugins: Value) {
+pub(crate) fn marketplace(home: &Home, folder: &str, plugins: Value) {
     home.file(
         &format!("{folder}/.claude-plugin/marketplace.json"),
         serde_json::json!({ "name": "shop", "plugins": plugins }).to_string(),
     );
 }
 
-fn enabled(keep: &Skillkeep) -> Vec<String> {
+pub(crate) fn enabled(keep: &Skillkeep) -> Vec<String> {
     keep.inventory()
         .unwrap()
         .skills
@@ -94,6 +94,6 @@ fn enabled(keep: &Skillkeep) -> Vec<String> {
         .collect()
 }
 
-fn file_url(home: &Home, folder: &str) -> String {
+pub(crate) fn file_url(home: &Home, folder: &str) -> String {
     format!("file://{}", home.path(folder).display())
 }

@@ -1,0 +1,83 @@
+//! `skillkeep adepts`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use skillkeep_core::{Adept, Result, Roster, Severity};
+
+use super::{Context, project};
+use crate::args::AdeptsAction;
+use crate::terminal::{DIM, PLAIN, Terminal, YELLOW, counted, tilde};
+use crate::{Exit, findings};
+
+pub fn run(context: &Context, action: Option<AdeptsAction>, named: Option<PathBuf>) -> Result<Exit> {
+    let (keep, terminal) = (&context.open()?, context.terminal);
+    let folder = |dir: &Option<PathBuf>| project::meant(keep, dir.as_ref().or(named.as_ref()));
+    match action {
+        None => {
+            let roster = keep.adepts(&folder(&None)?)?;
+            terminal.either(&roster, || show(terminal, &roster));
+            Ok(Exit::Done)
+        }
+        Some(AdeptsAction::Check { dir }) => {
+            let roster = keep.adepts(&folder(&dir)?)?;
+            terminal.either(&json!({ "folder": roster.folder, "findings": roster.findings }), || {
+                findings::show(terminal, &roster.findings);
+                terminal.line(
+                    PLAIN,
+                    format!(
+                        "Checked {} in {}: {}",
+                        counted(roster.adepts.len(), "domain"),
+                        tilde(&roster.folder),
+                        findings::summary(&roster.findings)
+                    ),
+                );
+            });
+            Ok(if roster.findings.iter().any(|finding| finding.severity == Severity::Error) {
+                Exit::Failed
+            } else {
+                Exit::Done
+            })
+        }
+        Some(AdeptsAction::New { slug, dir, summary }) => context
+            .change(|keep, options| keep.found_adept(&folder(&dir)?, &slug, summary.as_deref(), options)),
+        Some(AdeptsAction::Migrate { dir }) => {
+            context.change(|keep, options| keep.migrate_adepts(&folder(&dir)?, options))
+        }
+        Some(AdeptsAction::Skill) => context.change(|keep, options| keep.add_adepts_skill(options)),
+    }
+}
+
+fn show(terminal: &Terminal, roster: &Roster) {
+    terminal.line(
+        DIM,
+        format!(
+            "Adepts in {}:{}",
+            tilde(&roster.folder),
+            if roster.adepts.is_empty() { " none" } else { "" }
+        ),
+    );
+    roster.adepts.iter().for_each(|adept| terminal.line(PLAIN, line(adept)));
+    for adept in roster.adepts.iter().filter(|adept| !adept.commits.is_empty()) {
+        terminal.line(YELLOW, format!("Since {} was verified:", adept.slug));
+        for commit in &adept.commits {
+            terminal.line(PLAIN, format!("  {:.10} {} {}", commit.id, commit.date, commit.subject));
+        }
+    }
+    if roster.has_recipe && !roster.may_run_just {
+        terminal.note("the justfile may name another workpad; `skillkeep project allow-just` lets it run");
+    }
+}
+
+fn line(adept: &Adept) -> String {
+    let facts = [
+        adept.status.clone().filter(|_| adept.summary.is_some()),
+        (!adept.related.is_empty()).then(|| format!("related: {}", adept.related.join(", "))),
+        adept.newest.as_ref().map(|date| format!("newest {date}")),
+        Some(counted(adept.sessions as usize, "journal")),
+        adept.stale.filter(|is_stale| *is_stale).map(|_| "stale".to_owned()),
+        adept.unknown_because.as_ref().map(|reason| format!("drift unknown: {reason}")),
+    ];
+    let summary = adept.summary.as_ref().or(adept.status.as_ref()).cloned().unwrap_or_default();
+    format!("- **{}** — {summary} ({})", adept.slug, Vec::from_iter(facts.into_iter().flatten()).join("; "))
+}

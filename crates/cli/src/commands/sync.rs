@@ -1,0 +1,80 @@
+//! `skillkeep sync`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use skillkeep_core::{Outcome, Result, Syncing};
+
+use super::{Context, install, project};
+use crate::args::{Accepting, Placing};
+use crate::terminal::PLAIN;
+use crate::{Exit, progress, report, review};
+
+pub fn run(
+    context: &Context,
+    named: Option<PathBuf>,
+    only_checks: bool,
+    accepting: &Accepting,
+) -> Result<Exit> {
+    let (keep, terminal, mut options) = (&context.open()?, context.terminal, context.options);
+    let folder = &project::meant(keep, named.as_ref())?;
+    let (mut object, mut has_failed) = (json!({}), false);
+    if !only_checks {
+        let (stage, failures) = loop {
+            match progress::following(terminal, |progress| keep.stage_sync(folder, options, progress))? {
+                Syncing::Prepared { stage, failures, .. } => break (stage, failures),
+                Syncing::Undecided(decision) => {
+                    terminal.either(&decision, || report::explain(terminal, &decision))
+                }
+            }
+            options.consent = terminal.confirm("Fetch from there?");
+            if !options.consent {
+                terminal.hint("nothing was fetched; --yes goes ahead without asking");
+                return Ok(Exit::Undecided);
+            }
+        };
+        let done = match stage {
+            Some(stage) => {
+                let accepted = install::acceptance(&stage, Placing::default(), accepting)?;
+                let Some(done) = install::decide_and_commit(context, keep, &stage, accepted)? else {
+                    return Ok(Exit::Undecided);
+                };
+                Some(done)
+            }
+            None if options.dry_run
+                && let Outcome::Done(done) = keep.add_project(folder, options)? =>
+            {
+                Some(done)
+            }
+            None => None,
+        };
+        if !terminal.json {
+            done.iter().for_each(|done| _ = report::show(terminal, done));
+            review::failures(terminal, &failures);
+        }
+        has_failed = !failures.is_empty();
+        object = json!({ "installed": done, "failures": failures });
+    }
+    let state = keep.project(folder)?;
+    if only_checks && state.items.is_empty() && state.errors.is_empty() {
+        // Says that there is no lock, so that a check in the wrong folder cannot pass.
+        options.dry_run = true;
+        progress::following(terminal, |progress| keep.stage_sync(folder, options, progress))?;
+    }
+    let mut whole = json!(state);
+    whole
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.extend(object.as_object().cloned().unwrap_or_default()));
+    let is_rehearsal = options.dry_run && !only_checks;
+    terminal.either(&whole, || {
+        project::show_standing(terminal, &state);
+        if !is_rehearsal {
+            terminal.line(
+                PLAIN,
+                format!("{} is {}as locked", state.name, if state.in_sync { "" } else { "not " }),
+            );
+        }
+    });
+    Ok(if !has_failed && (state.in_sync || is_rehearsal) { Exit::Done } else { Exit::Failed })
+}

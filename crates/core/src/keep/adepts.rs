@@ -1,0 +1,91 @@
+//! The calls about a project's adepts.
+
+use std::path::Path;
+
+use super::Skillkeep;
+use super::report::{Options, Outcome, Report};
+use crate::adepts::{self, Roster, founding, journals, workpad};
+use crate::disk::layout::file_name;
+use crate::error::{Error, Result};
+use crate::lifecycle::{Proposal, setup};
+
+impl Skillkeep {
+    /// A project's domains, their drift, and what breaks the conventions. The project need not be added.
+    pub fn adepts(&self, folder: &Path) -> Result<Roster> {
+        let project = self.project_root(folder)?;
+        adepts::roster(&self.host, &project, self.may_run_just(&project)?)
+    }
+
+    /// Founds a domain, and writes the conventions and the template if they are missing.
+    pub fn found_adept(
+        &self,
+        folder: &Path,
+        slug: &str,
+        summary: Option<&str>,
+        options: Options,
+    ) -> Result<Outcome> {
+        let summary = summary.map(str::trim).filter(|summary| !summary.is_empty());
+        self.change_adepts(folder, options, "founding a domain", |proposal, project, adepts| {
+            founding::plan(proposal, &self.host, project, adepts, slug, summary)
+        })
+    }
+
+    /// Moves the journals in domains' roots into `journal/`, and stages those that git tracks as renames.
+    pub fn migrate_adepts(&self, folder: &Path, options: Options) -> Result<Outcome> {
+        self.change_adepts(folder, options, "moving journals", |proposal, _, adepts| {
+            journals::migrate(proposal, adepts)
+        })
+    }
+
+    /// Adds the skill that teaches an agent to found, take over and wrap up a domain.
+    pub fn add_adepts_skill(&self, options: Options) -> Result<Outcome> {
+        self.simply(options, "adding the adepts skill", |proposal| {
+            setup::add_own_skill(proposal, setup::ADEPTS_SKILL)
+        })
+    }
+
+    /// Says whether `just workpad-folder`, which is the project's own code, may be run in an added project.
+    pub fn allow_just(&self, folder: &Path, is_allowed: bool, options: Options) -> Result<Outcome> {
+        let project = self.added_project(folder)?;
+        if !options.dry_run {
+            self.update_library_settings(|settings| {
+                settings.projects.entry(project.clone()).or_default().may_run_just = is_allowed
+            })?;
+        }
+        let summary = format!(
+            "{} `just workpad-folder` in {}",
+            if is_allowed { "Allowed" } else { "No longer running" },
+            file_name(&project)
+        );
+        Ok(Report { summary, dry_run: options.dry_run, ..Report::default() }.into())
+    }
+
+    fn may_run_just(&self, project: &Path) -> Result<bool> {
+        Ok(self.library_settings()?.project(project).is_some_and(|project| project.may_run_just))
+    }
+
+    fn change_adepts(
+        &self,
+        folder: &Path,
+        options: Options,
+        activity: &str,
+        plan: impl Fn(&mut Proposal, &Path, &Path) -> Result<()>,
+    ) -> Result<Outcome> {
+        let project = self.project_root(folder)?;
+        let may_run_just = self.may_run_just(&project)?;
+        let adepts = workpad::find(&self.host, &project, may_run_just)?.join(adepts::FOLDER);
+        // Whoever wrote the repository must not be able to choose a place outside it.
+        let is_users_choice = self.host.variable("WORKPAD_FOLDER").is_some() || may_run_just;
+        let workplace = match adepts.starts_with(&project) {
+            true => Some(project.as_path()),
+            false => adepts.ancestors().find(|above| above.is_dir()).filter(|_| is_users_choice),
+        };
+        let workplace = workplace.ok_or_else(|| {
+            Error::state(format!("the project puts its adepts outside itself, in `{}`", adepts.display()))
+                .with_help("to write there, name the workpad in WORKPAD_FOLDER")
+                .during(activity)
+        })?;
+        self.working_in(Some(workplace.to_owned()), options)?
+            .simply(options, activity, |proposal| plan(proposal, &project, &adepts))
+    }
+}

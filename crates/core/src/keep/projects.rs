@@ -1,0 +1,330 @@
+//! The calls that add projects, choose their skills, and say how they stand.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::Skillkeep;
+use super::report::{Conflict, Options, Outcome, Report};
+use crate::disk::layout::file_name;
+use crate::disk::read;
+use crate::error::{Error, ErrorCode, Result};
+use crate::health::subject::Subject;
+use crate::health::{self, Finding};
+use crate::library::model::{SkillStatus, split_id};
+use crate::lifecycle::history::Membership;
+use crate::lifecycle::{Proposal, archive_index, switches};
+use crate::mount::{self, Mounts, Scene};
+use crate::projects::lock::{self, Lock};
+use crate::projects::own::{self, OwnSkill};
+use crate::projects::standing::{self, Locked};
+use crate::projects::suggest::{self, Suggestions};
+use crate::projects::{self, ProjectEntry};
+use crate::settings::LibrarySettings;
+use crate::words::listed;
+
+/// One project in full.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Project {
+    /// The folder's name.
+    pub name: String,
+    /// The folder, with links resolved.
+    pub path: PathBuf,
+    /// Whether it is one of the library's projects, and so gets mounts.
+    pub added: bool,
+    /// Whether the library has all that its locks list, and the mounts are up to date.
+    pub in_sync: bool,
+    /// What its locks list.
+    pub items: Vec<Locked>,
+    /// Why a lock or its `skillkeep.toml` cannot be read.
+    pub errors: Vec<Error>,
+    /// The folders that hold its mounts.
+    pub folders: Vec<PathBuf>,
+    /// Where those are not as the lock says.
+    pub conflicts: Vec<Conflict>,
+    /// Why something that it uses does not load, or not wholly.
+    pub notes: Vec<String>,
+    /// The skills that it has in folders of its own.
+    pub own: Vec<OwnSkill>,
+    /// What is wrong with those, and what it has left of things that plugins have retired.
+    pub findings: Vec<Finding>,
+}
+
+impl Skillkeep {
+    /// The projects that have been added.
+    pub fn projects(&self) -> Result<Vec<ProjectEntry>> {
+        Ok(projects::entries(&self.library_settings()?))
+    }
+
+    /// The project that a working folder lies in: the nearest that is added, or has a lock or a git repository.
+    pub fn project_around(&self, folder: &Path) -> Result<PathBuf> {
+        let folder = super::checks::real_folder(&self.host, folder)?;
+        Ok(projects::around(&folder, &self.library_settings()?, &read::real_path_so_far(self.host.home()))
+            .to_owned())
+    }
+
+    /// How a project stands, added or not. It only reads.
+    pub fn project(&self, folder: &Path) -> Result<Project> {
+        let (path, inventory) = (self.project_root(folder)?, self.inventory()?);
+        let scene = self.scene(&inventory)?;
+        let (places, settings) =
+            (mount::projects::places(&scene.agents, &path), scene.settings.project(&path));
+        let (lock, mut errors) = match Lock::load(&path, &[]) {
+            Ok(lock) => {
+                let (lock, failure) = lock.with_foreign(&path, &own::names(&self.layout, &places));
+                (lock, Vec::from_iter(failure))
+            }
+            Err(failure) => (Lock::default(), vec![failure]),
+        };
+        let items = self.compare(&lock, &path, &scene)?;
+        let mut plan = mount::projects::plan_one(&scene, &path, &settings.cloned().unwrap_or_default());
+        plan.faults.retain(|fault| errors.iter().all(|error| error.message != *fault));
+        let folders = plan
+            .folders
+            .iter()
+            .filter(|plan| !plan.mounts.is_empty())
+            .map(|plan| plan.folder.clone())
+            .collect();
+        let mut pending = Report::default();
+        pending.add_mounts(&Mounts { projects: vec![plan], ..Mounts::default() });
+        let in_sync = errors.is_empty()
+            && pending.changes.is_empty()
+            && pending.conflicts.is_empty()
+            && items.iter().all(|item| item.state.is_settled());
+
+        let (own, mut findings) = own::check(&self.layout, &path, &places)
+            .map_err(|failure| errors.push(failure))
+            .unwrap_or_default();
+        let library = Subject {
+            host: Some(&self.host),
+            project: Some(path.clone()),
+            ..Subject::new(&path, &inventory)
+        };
+        findings.extend(health::check(&library, |rule| rule.name == "retired-leftover"));
+        Ok(Project {
+            notes: caveats(&Vec::from_iter(items.iter().flat_map(|item| item.used.clone())), &scene),
+            name: file_name(&path),
+            added: settings.is_some(),
+            conflicts: pending.conflicts,
+            path,
+            in_sync,
+            items,
+            errors,
+            folders,
+            own,
+            findings,
+        })
+    }
+
+    /// The library's skills that suit a folder's frameworks. It only reads.
+    pub fn suggest(&self, folder: &Path) -> Result<Suggestions> {
+        let (path, inventory) = (self.project_root(folder)?, self.inventory()?);
+        let used =
+            standing::used(&Lock::load(&path, &[]).unwrap_or_default(), &path, &self.scene(&inventory)?);
+        suggest::of(&path, &inventory, &used)
+    }
+
+    /// Makes a folder a project. It gets the mounts for what its lock lists and the library has.
+    pub fn add_project(&self, folder: &Path, options: Options) -> Result<Outcome> {
+        self.change_project(folder, options, "adding a project", |proposal, path, _| {
+            let verb = if proposal.projects.is_empty() { "Already added:" } else { "Added" };
+            proposal.summary = format!("{verb} the project {}", file_name(path));
+            Ok(())
+        })
+    }
+
+    /// Takes our mounts out of a project, which may be gone, and forgets it. Its lock stays.
+    pub fn remove_project(&self, folder: &Path, options: Options) -> Result<Outcome> {
+        let path = self.added_project(folder).map_err(|failure| failure.during("removing a project"))?;
+        self.simply(options, "removing a project", |proposal| {
+            proposal.summary = format!("Removed the project {}", file_name(&path));
+            proposal.projects.push(Membership { folder: path.clone(), added: false });
+            Ok(())
+        })
+    }
+
+    /// Switches skills or bundles on for a project, and locks the versions that the library has.
+    pub fn use_in_project(
+        &self,
+        folder: &Path,
+        ids: &[impl AsRef<str>],
+        options: Options,
+    ) -> Result<Outcome> {
+        self.change_project(folder, options, "choosing for a project", |proposal, path, scene| {
+            let (items, mut lock) = (proposal.inventory.resolve_all(ids)?, Lock::load(path, &[])?);
+            standing::choose(&mut lock, &items, path, scene);
+            proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
+            let is_named = |item: &Locked| item.used.iter().any(|id| proposal.ids.contains(id));
+            let remarks = self.compare(&lock, path, scene)?.into_iter().filter(is_named);
+            let remarks: Vec<String> =
+                remarks.filter_map(|item| Some(format!("`{}`: {}", item.id, item.message?))).collect();
+            proposal.notes = [remarks, caveats(&proposal.ids, scene)].concat();
+            lock.save(&mut proposal.plan, path)?;
+            let verb = if proposal.plan.is_empty() { "Already using" } else { "Using" };
+            proposal.summary = format!("{verb} {} in {}", listed(&proposal.ids), file_name(path));
+            Ok(())
+        })
+    }
+
+    /// Switches skills or bundles off for a project. They need not be in the library.
+    pub fn drop_from_project(
+        &self,
+        folder: &Path,
+        ids: &[impl AsRef<str>],
+        options: Options,
+    ) -> Result<Outcome> {
+        self.change_project(folder, options, "dropping from a project", |proposal, path, scene| {
+            let mut lock = Lock::load(path, &[])?;
+            proposal.ids = ids
+                .iter()
+                .map(|id| standing::give_up(&mut lock, id.as_ref(), path, scene))
+                .collect::<Result<_>>()?;
+            proposal.summary = format!("Dropped {} from {}", listed(&proposal.ids), file_name(path));
+            lock.save(&mut proposal.plan, path)
+        })
+    }
+
+    /// Keeps skills or bundles out of the agents' user-level folders, or lets them in again.
+    pub fn set_project_only(
+        &self,
+        ids: &[impl AsRef<str>],
+        is_only: bool,
+        options: Options,
+    ) -> Result<Outcome> {
+        self.simply(options, "switching", |proposal| switches::set_project_only(proposal, ids, is_only))
+    }
+
+    /// A change that may write in a project, which is added if it is not yet.
+    pub(super) fn change_project(
+        &self,
+        folder: &Path,
+        options: Options,
+        activity: &str,
+        plan: impl Fn(&mut Proposal, &Path, &Scene) -> Result<()>,
+    ) -> Result<Outcome> {
+        let path = self.project_root(folder).map_err(|failure| failure.during(activity))?;
+        let keep = self.working_in(Some(path.clone()), options)?;
+        keep.simply(options, activity, |proposal| {
+            let scene = keep.scene(proposal.inventory)?;
+            if scene.settings.project(&path).is_none() {
+                let former = scene
+                    .settings
+                    .projects()
+                    .filter(|(old, project)| !old.is_dir() && projects::is_same(&path, project));
+                proposal
+                    .projects
+                    .extend(former.map(|(old, _)| Membership { folder: old.clone(), added: false }));
+                proposal.projects.push(Membership { folder: path.clone(), added: true });
+            }
+            plan(proposal, &path, &scene)
+        })
+    }
+
+    pub(super) fn project_root(&self, folder: &Path) -> Result<PathBuf> {
+        let path = read::real_path(&self.host.expand(folder)).map_err(|cause| Error::read(folder, &cause))?;
+        let fault = match () {
+            () if !path.is_dir() => "it is not a folder",
+            () if path.to_str().is_none() => "its path is not valid Unicode",
+            () if read::real_path_so_far(self.host.home()).starts_with(&path) => {
+                "it is or holds your home folder"
+            }
+            () if path.starts_with(self.layout.plugins()) || path.starts_with(self.layout.runtime()) => {
+                "it is inside the library"
+            }
+            () => return Ok(path),
+        };
+        Err(Error::new(ErrorCode::InvalidInput, format!("`{}` cannot be a project: {fault}", path.display()))
+            .with_help("give the folder of a repository"))
+    }
+
+    pub(super) fn added_project(&self, folder: &Path) -> Result<PathBuf> {
+        let path = read::real_path_so_far(
+            &std::path::absolute(self.host.expand(folder)).map_err(|cause| Error::read(folder, &cause))?,
+        );
+        match self.library_settings()?.project(&path) {
+            Some(_) => Ok(path),
+            None => Err(Error::new(
+                ErrorCode::UnknownResource,
+                format!("`{}` is not one of the projects", path.display()),
+            )
+            .with_help("`skillkeep project list` lists them")),
+        }
+    }
+
+    pub(super) fn compare(&self, lock: &Lock, project: &Path, scene: &Scene) -> Result<Vec<Locked>> {
+        let others = scene
+            .settings
+            .projects()
+            .filter(|(other, _)| *other != project)
+            .filter_map(|(other, _)| Lock::load(other, &[]).ok());
+        let elsewhere: BTreeSet<String> =
+            others.flat_map(|lock| lock.items.into_values().filter_map(|pin| pin.tree_hash)).collect();
+        let archive = archive_index::list(&self.layout)?;
+        Ok(lock
+            .items
+            .iter()
+            .map(|(id, pin)| standing::compare(id, pin, project, scene, &archive, &elsewhere))
+            .collect())
+    }
+
+    pub(super) fn forget_left_projects(&self, settings: &LibrarySettings, mounts: &Mounts) -> Result<()> {
+        let is_stuck = |root: &PathBuf| {
+            mounts
+                .projects
+                .iter()
+                .filter(|project| project.root == *root)
+                .flat_map(|project| &project.folders)
+                .any(|plan| !plan.obstacles.is_empty())
+        };
+        match settings.projects.values().any(|project| project.is_leaving) {
+            true => self.update_library_settings(|settings| {
+                settings.projects.retain(|root, project| !project.is_leaving || is_stuck(root))
+            }),
+            false => Ok(()),
+        }
+    }
+}
+
+/// What the user might not expect of a project that uses these.
+fn caveats(ids: &[String], scene: &Scene) -> Vec<String> {
+    let (inventory, mut notes) = (scene.inventory, Vec::new());
+    let off = Vec::from_iter(ids.iter().filter(|id| !inventory.is_enabled(id)));
+    notes.extend(
+        (!off.is_empty()).then(|| format!("disabled in the library, and so here too: {}", listed(&off))),
+    );
+    let unready = Vec::from_iter(
+        ids.iter().filter(|id| inventory.skill(id).is_some_and(|skill| skill.status != SkillStatus::Ready)),
+    );
+    notes.extend((!unready.is_empty()).then(|| format!("not ready for any agent: {}", listed(&unready))));
+    let mut waiting = super::approvals::unapproved(inventory, &scene.settings);
+    waiting.retain(|bundle| ids.iter().any(|id| split_id(id).0 == bundle));
+    notes.extend(
+        (!waiting.is_empty())
+            .then(|| format!("the hooks and servers of {} wait for approval", listed(&waiting))),
+    );
+    let chosen = Vec::from_iter(
+        ids.iter().filter_map(|id| inventory.item(id)).flat_map(|item| item.skills(inventory)),
+    );
+    let is_there = |id: &String| {
+        ids.contains(id)
+            || chosen.iter().any(|skill| skill.id == *id)
+            || !inventory.skill(id).is_some_and(|skill| inventory.is_project_only(skill))
+    };
+    let lacking = chosen
+        .iter()
+        .flat_map(|skill| &skill.needs)
+        .filter(|need| need.required && !need.providers.iter().any(is_there));
+    let lacking = Vec::from_iter(BTreeSet::from_iter(lacking.filter_map(|need| need.providers.first())));
+    notes.extend((!lacking.is_empty()).then(|| format!("required, and not used here: {}", listed(&lacking))));
+    if !ids.is_empty() && !scene.agents.iter().any(|agent| agent.connected && agent.project_folder.is_some())
+    {
+        notes.push(format!(
+            "no connected agent reads a project's folder, so only {} has the choice",
+            lock::FILE
+        ));
+    }
+    notes
+}

@@ -1,0 +1,143 @@
+//! Stages what a project's lock lists and the library lacks.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::Skillkeep;
+use super::report::{Decision, Options};
+use crate::error::{Error, ErrorCode, Failure, Result};
+use crate::install::fetch::Fetcher;
+use crate::install::hash::skills_cli;
+use crate::install::prepare::{self, Exact, Wishes};
+use crate::install::progress::Progress;
+use crate::install::review::Stage;
+use crate::install::source::{Source, address_and_path};
+use crate::install::stages::Staged;
+use crate::library::model::Inventory;
+use crate::library::provenance::Origin;
+use crate::mount;
+use crate::projects::lock::{self, Lock, Pin};
+use crate::projects::own;
+use crate::projects::standing::Standing;
+use crate::settings::Settings;
+
+/// The end of staging for a project that did not fail.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(untagged)]
+pub enum Syncing {
+    /// The project is added, and has its mounts for what the library had.
+    #[non_exhaustive]
+    Prepared {
+        /// What was fetched, if anything was. `commit` installs and mounts it.
+        stage: Option<Box<Stage>>,
+        /// What could not be fetched.
+        failures: Vec<Failure>,
+    },
+    /// Nothing was fetched, because the user has to decide first.
+    Undecided(Decision),
+}
+
+impl Skillkeep {
+    /// Fetches and verifies what a project's locks list and the library lacks. A source that this library
+    /// has not used needs consent, also in a dry run. A version that the user installed is never staged over.
+    pub fn stage_sync(&self, folder: &Path, options: Options, progress: &Progress) -> Result<Syncing> {
+        let stage = || {
+            let (project, inventory) = (self.project_root(folder)?, self.inventory()?);
+            if ![lock::FILE, lock::FOREIGN_FILE].iter().any(|name| project.join(name).exists()) {
+                let error = Error::new(
+                    ErrorCode::UnknownResource,
+                    format!("`{}` has no {}", project.display(), lock::FILE),
+                );
+                return Err(error.with_help("`skillkeep project use ID` writes one"));
+            }
+            let scene = self.scene(&inventory)?;
+            let own = own::names(&self.layout, &mount::projects::places(&scene.agents, &project));
+            let (lock, _) = Lock::load(&project, &[])?.with_foreign(&project, &own);
+            let states = self.compare(&lock, &project, &scene)?;
+            let lacking = lock
+                .items
+                .iter()
+                .zip(states)
+                .filter(|(_, item)| matches!(item.state, Standing::Missing | Standing::Outdated));
+            let wanted: Vec<(&String, &Pin, Origin)> =
+                lacking.filter_map(|((id, pin), _)| Some((id, pin, pin.origin(&project)?))).collect();
+            let sources = self.unused_sources(&inventory, wanted.iter().map(|(.., origin)| origin))?;
+            if !sources.is_empty() && !options.consent {
+                return Ok(Syncing::Undecided(Decision::Sources { sources }));
+            }
+
+            self.add_project(&project, options)?;
+            let mut bench =
+                self.workbench(options, project.join(lock::FILE).to_string_lossy().into_owned())?;
+            let (mut fetcher, mut failures) =
+                (Fetcher::new(&self.host, &self.layout, progress, bench.scratch()), Vec::new());
+            for (id, pin, origin) in wanted {
+                let added = bench.add(|tree| {
+                    fetch(&mut fetcher, id, pin, &origin, tree).map(|staged| Some(staged.named(id)))
+                });
+                progress.check()?;
+                failures.extend(added.err().map(|error| Failure { name: id.clone(), error }));
+            }
+            // Several skills of `skills-lock.json` may be parts of one plugin.
+            let mut seen = BTreeSet::new();
+            bench.record.items.retain(|staged| {
+                !staged.checks.iter().all(|check| check.holds()) || seen.insert(staged.tree_hash.clone())
+            });
+            let stage =
+                (!bench.record.items.is_empty()).then(|| self.present(bench).map(Box::new)).transpose()?;
+            Ok(Syncing::Prepared { stage, failures })
+        };
+        stage().map_err(|failure: Error| failure.during("syncing"))
+    }
+
+    fn unused_sources<'a>(
+        &self,
+        inventory: &Inventory,
+        origins: impl Iterator<Item = &'a Origin>,
+    ) -> Result<Vec<String>> {
+        let address = |source: &String| {
+            let parsed = Source::parse(source, &self.host)
+                .map_or_else(|_| source.clone(), |source| source.to_string());
+            address_and_path(&parsed).0.to_owned()
+        };
+        let addresses = |origin: &Origin| {
+            Vec::from_iter([&origin.location].into_iter().chain(&origin.fetched_from).map(address))
+        };
+        let mut known: BTreeSet<String> =
+            inventory.installed().flat_map(|(_, own)| addresses(&own.source)).collect();
+        known.extend(Settings::load(&self.host)?.sources.iter().map(address));
+        Ok(BTreeSet::from_iter(origins.flat_map(addresses)).difference(&known).cloned().collect())
+    }
+}
+
+fn fetch(fetcher: &mut Fetcher, id: &str, pin: &Pin, origin: &Origin, to: &Path) -> Result<Staged> {
+    let Some(foreign) = &pin.foreign else {
+        let tree_hash = pin
+            .tree_hash
+            .as_deref()
+            .ok_or_else(|| Error::refused("the lock has no tree hash to verify it by"))?;
+        let plugin_id = pin.plugin_id.as_deref().unwrap_or(id);
+        let exact = Exact {
+            plugin_id,
+            source: origin,
+            tree_hash,
+            definition: pin.definition.as_ref(),
+            is_skill: id.contains('/'),
+        };
+        return Ok(Staged { locked_as: Some(id.to_owned()), ..prepare::exact(fetcher, &exact, to)? });
+    };
+    let shelf = prepare::shelf(fetcher, &Source::parse(&origin.location, fetcher.host)?)?;
+    let (candidate, skills) = shelf.select(&[id.to_owned()])?.swap_remove(0);
+    let mut staged =
+        prepare::prepare(fetcher, &shelf, candidate, &Wishes { skills: &skills, hash: None }, to)?;
+    // The whole plugin comes, kept to projects, so that another of its skills needs no second fetch.
+    let folder =
+        to.join(staged.chosen.take().and_then(|chosen| chosen.into_iter().next()).unwrap_or_default());
+    if let Some(hash) = &foreign.hash {
+        staged.checks.push(prepare::promise("computedHash", hash, Some(&skills_cli::of(&folder)?)));
+    }
+    Ok(Staged { locked_as: Some(staged.plugin_id.clone()), ..staged })
+}

@@ -1,0 +1,118 @@
+//! The mounts in projects: what each lock file asks for, in the connected agents' project folders.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::plan::{self, Audience, FolderPlan};
+use super::readers::Readers;
+use super::{Scene, apply, exclude, planner, survey};
+use crate::agents::Agent;
+use crate::disk::lock::WriteLock;
+use crate::disk::{read, write};
+use crate::projects::lock::Lock;
+use crate::projects::{own, standing};
+use crate::settings::ProjectSettings;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ProjectPlan {
+    pub(crate) root: PathBuf,
+    pub(crate) folders: Vec<FolderPlan>,
+    /// What keeps the project from being as its lock says. It fails no change to the library.
+    pub(crate) faults: Vec<String>,
+    /// Whether its lock could not be read, so that its mounts stay as they are.
+    is_frozen: bool,
+}
+
+/// One real folder of a project from which agents load skills.
+pub(crate) struct Place<'a> {
+    pub(crate) folder: PathBuf,
+    pub(crate) agents: Vec<&'a Agent>,
+}
+
+impl Place<'_> {
+    pub(crate) fn is_connected(&self) -> bool {
+        self.agents.iter().any(|agent| agent.connected)
+    }
+
+    pub(crate) fn ids(&self) -> Vec<String> {
+        self.agents.iter().map(|agent| agent.id.clone()).collect()
+    }
+}
+
+/// Those of the connected agents, and any other that is there, since it may hold mounts from before.
+pub(crate) fn places<'a>(agents: &'a [Agent], root: &Path) -> Vec<Place<'a>> {
+    let mut sharing: BTreeMap<PathBuf, Vec<&Agent>> = BTreeMap::new();
+    for agent in agents {
+        let folder = agent.project_folder.as_ref().map(|below| root.join(below));
+        if let Some(folder) = folder.filter(|folder| agent.connected || folder.is_dir()) {
+            sharing.entry(read::real_path_so_far(&folder)).or_default().push(agent);
+        }
+    }
+    let connected = agents.iter().filter(|agent| agent.connected).filter_map(|agent| agent.path.as_ref());
+    connected.for_each(|user_level| drop(sharing.remove(&read::real_path_so_far(user_level))));
+    sharing.into_iter().map(|(folder, agents)| Place { folder, agents }).collect()
+}
+
+pub(super) fn plan(scene: &Scene) -> Vec<ProjectPlan> {
+    let present = scene.settings.projects.iter().filter(|(root, _)| root.is_dir());
+    present.map(|(root, settings)| plan_one(scene, root, settings)).collect()
+}
+
+pub(crate) fn plan_one(scene: &Scene, root: &Path, settings: &ProjectSettings) -> ProjectPlan {
+    let mut project = ProjectPlan { root: root.to_owned(), ..ProjectPlan::default() };
+    let places = places(&scene.agents, root);
+    let lock = if settings.is_leaving { Ok(Lock::default()) } else { Lock::load(root, scene.foreseen) };
+    let chosen = match lock {
+        Ok(lock) => {
+            standing::used(&lock.with_foreign(root, &own::names(scene.layout, &places)).0, root, scene)
+        }
+        Err(failure) => return ProjectPlan { faults: vec![failure.message], is_frozen: true, ..project },
+    };
+    for place in places {
+        let (folder, is_wanted) = (place.folder.clone(), place.is_connected() && !chosen.is_empty());
+        let connected: Vec<&Agent> = place.agents.iter().copied().filter(|agent| agent.connected).collect();
+        let agents: Vec<String> = connected.iter().map(|agent| agent.id.clone()).collect();
+        let plan = if !folder.starts_with(root) || folder.iter().any(|part| part == ".git") {
+            let reason =
+                format!("`{}` is outside the project, though a link in it leads there", folder.display());
+            FolderPlan { error: Some(reason), ..FolderPlan::default() }
+        } else if is_wanted {
+            let survey = survey::of(scene.layout, &folder, &place.ids());
+            let readers = Readers::of(&connected, true);
+            let audience =
+                Audience { folder, agents, readers, kept: BTreeSet::new(), chosen: Some(chosen.clone()) };
+            planner::decide(scene, &audience, survey, &HashSet::new(), None)
+        } else {
+            let emptying = plan::for_emptying(scene.layout, folder, place.ids());
+            FolderPlan {
+                agents: if agents.is_empty() { place.ids().into_iter().take(1).collect() } else { agents },
+                ..emptying
+            }
+        };
+        match plan.error {
+            Some(reason) => project.faults.extend(is_wanted.then_some(reason)),
+            None => project.folders.push(plan),
+        }
+    }
+    project
+}
+
+/// Git is told first, so that it never sees a mount.
+pub(crate) fn apply(lock: &WriteLock, project: &mut ProjectPlan) {
+    if project.is_frozen {
+        return;
+    }
+    let mounts = project.folders.iter().flat_map(|plan| &plan.mounts).map(|mount| mount.path.as_path());
+    if let Err(failure) = exclude::update(&lock.layout, &project.root, mounts) {
+        project.faults.push(format!("git will show Skillkeep's links: {}", failure.message));
+    }
+    for plan in &mut project.folders {
+        apply::apply(lock, plan);
+        if plan.mounts.is_empty() && !plan.unlink.is_empty() {
+            let mut above = plan.folder.ancestors().take_while(|folder| *folder != project.root);
+            above
+                .try_for_each(write::remove_empty_folder)
+                .unwrap_or_else(|failure| tracing::debug!(%failure, "cannot tidy a project"));
+        }
+    }
+}

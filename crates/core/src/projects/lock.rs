@@ -1,0 +1,210 @@
+//! `skillkeep.lock`: what a project uses and where that comes from. It is committed, so anyone may have written it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::disk::layout::slashed;
+use crate::disk::plan::Plan;
+use crate::disk::step::Step;
+use crate::disk::{read, record, text, write};
+use crate::error::{Error, ErrorCode, Result};
+use crate::formats::{json, other_installers};
+use crate::library::provenance::{Origin, Provenance};
+use crate::library::resolve::Item;
+
+pub(crate) const FILE: &str = "skillkeep.lock";
+/// The lock of the `skills` CLI, which is read and never written.
+pub(crate) const FOREIGN_FILE: &str = "skills-lock.json";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Lock {
+    format: u32,
+    /// By the id of what is installed as a whole: a bundle or a lone skill.
+    pub(crate) items: BTreeMap<String, Pin>,
+}
+
+/// The fields are in the order of their names, so that the whole file is sorted.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Pin {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) definition: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) entry: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fetched_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) plugin_id: Option<String>,
+    /// Ids without the bundle's. With none, all of it is used.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) skills: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tree_hash: Option<String>,
+    #[serde(skip)]
+    pub(crate) foreign: Option<Foreign>,
+}
+
+/// What only the `skills` CLI's lock says of a skill.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Foreign {
+    pub(crate) hash: Option<String>,
+    /// The project has the skill in a folder of its own.
+    pub(crate) is_there: bool,
+}
+
+impl Lock {
+    /// As it is, or as these steps will leave it. A project without one uses nothing.
+    pub(crate) fn load(project: &Path, foreseen: &[Step]) -> Result<Self> {
+        let path = project.join(FILE);
+        let bytes = match foreseen.iter().rfind(|step| path == Path::new(step.paths().0)) {
+            Some(Step::CreateFile { content, .. } | Step::EditFile { after: content, .. }) => {
+                Some(content.bytes().to_vec())
+            }
+            Some(_) => None,
+            None => read::optional(read::bytes(&path, read::FILE_LIMIT))
+                .map_err(|cause| Error::read(&path, &cause))?,
+        };
+        let content = bytes.map(|bytes| text::decode(&bytes).text).unwrap_or_default();
+        if content.trim().is_empty() {
+            return Ok(Self::default());
+        }
+        record::require_readable(&path, &content)?;
+        serde_json::from_str(&content).map_err(|cause| {
+            let reason = if content.contains("\n<<<<<<<") {
+                "it has a merge conflict".to_owned()
+            } else {
+                cause.to_string()
+            };
+            Error::new(ErrorCode::Config, format!("`{}` cannot be understood: {reason}", path.display()))
+                .with_help("correct it; until then the project's links stay as they are")
+        })
+    }
+
+    /// With the skills of `skills-lock.json`, and why if that cannot be read. `own` are the project's own skills.
+    pub(crate) fn with_foreign(mut self, project: &Path, own: &BTreeSet<String>) -> (Self, Option<Error>) {
+        let (path, mut flaws) = (project.join(FOREIGN_FILE), Vec::new());
+        let json = match read::optional(text::read(&path)) {
+            Ok(None) => return (self, None),
+            Ok(Some(content)) => json::parse(&content, &mut flaws),
+            Err(cause) => return (self, Some(Error::read(&path, &cause))),
+        };
+        let Some(json) = json else {
+            let error = Error::new(ErrorCode::Config, format!("`{}`: {}", path.display(), flaws.join("; ")));
+            return (self, Some(error.with_help("correct it, or remove it")));
+        };
+        let mut located = other_installers::read_skills_lock(&json);
+        for name in json["skills"].as_object().into_iter().flat_map(|skills| skills.keys()) {
+            let skill = located.remove(name);
+            let source = skill.as_ref().map(|skill| match (&skill.reference, &skill.path) {
+                (None, None) => skill.location.clone(),
+                (reference, path) => format!(
+                    "{}#{}:{}",
+                    skill.location,
+                    reference.as_deref().unwrap_or_default(),
+                    path.as_deref().unwrap_or_default()
+                ),
+            });
+            let foreign =
+                Some(Foreign { hash: skill.and_then(|skill| skill.hash), is_there: own.contains(name) });
+            self.items.entry(name.clone()).or_insert(Pin { source, foreign, ..Pin::default() });
+        }
+        (self, None)
+    }
+
+    /// Plans the write, in the line ends that the checkout has.
+    pub(crate) fn save(mut self, plan: &mut Plan, project: &Path) -> Result<()> {
+        let path = project.join(FILE);
+        self.format = record::FORMAT;
+        let bytes = record::to_bytes(&path, &self)?;
+        match plan.exists(&path) {
+            false if self.items.is_empty() => Ok(()),
+            false => plan.create_file(&path, bytes),
+            true if Self::load(project, &[])? == self => Ok(()),
+            true => plan.edit_file(
+                &path,
+                text::decode(&plan.content(&path)?).encode_lines(&String::from_utf8_lossy(&bytes)),
+            ),
+        }
+    }
+}
+
+impl Pin {
+    /// The version that the library has of `unit`, with no skills chosen yet.
+    pub(crate) fn of(unit: Item, project: &Path) -> Self {
+        let portable_pin = |own: &Provenance| {
+            let mut definition =
+                if let Item::Bundle(bundle) = unit { bundle.definition.clone() } else { None };
+            definition.iter_mut().for_each(Value::sort_all_objects);
+            definition
+                .iter_mut()
+                .filter_map(Value::as_object_mut)
+                .for_each(|entry| drop(entry.shift_remove("source")));
+            Some(Self {
+                source: Some(portable(&own.source.location, project)?),
+                fetched_from: own
+                    .source
+                    .fetched_from
+                    .as_ref()
+                    .map_or(Some(None), |from| portable(from, project).map(Some))?,
+                commit: own.source.commit.clone(),
+                entry: own.source.entry.clone(),
+                plugin_id: Some(own.plugin_id.clone()),
+                definition,
+                ..Self::default()
+            })
+        };
+        let own = unit.provenance();
+        Self {
+            tree_hash: own.map(|own| own.tree_hash.clone()),
+            ..own.and_then(portable_pin).unwrap_or_default()
+        }
+    }
+
+    /// Its source as this machine names it.
+    pub(crate) fn origin(&self, project: &Path) -> Option<Origin> {
+        let located = |source: &String| {
+            let (address, fragment) = source.split_at(source.rfind('#').unwrap_or(source.len()));
+            match address.starts_with('.') {
+                true => format!("{}{fragment}", tidy(&project.join(address)).display()),
+                false => source.clone(),
+            }
+        };
+        Some(Origin {
+            location: located(self.source.as_ref()?),
+            entry: self.entry.clone(),
+            fetched_from: self.fetched_from.as_ref().map(located),
+            commit: self.commit.clone(),
+        })
+    }
+}
+
+/// A folder or file is a source for others only in the project or beside it.
+fn portable(source: &str, project: &Path) -> Option<String> {
+    let path = Path::new(source);
+    match (path.strip_prefix(project), path.strip_prefix(write::parent(project))) {
+        _ if !path.is_absolute() => Some(source.to_owned()),
+        (Ok(below), _) => Some(format!("./{}", slashed(below))),
+        (_, Ok(below)) => Some(format!("../{}", slashed(below))),
+        _ => None,
+    }
+}
+
+/// Also where it is not there.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        if part == std::path::Component::ParentDir {
+            tidy.pop();
+        } else {
+            tidy.push(part)
+        }
+    }
+    read::real_path_so_far(&tidy)
+}

@@ -1,0 +1,56 @@
+<script lang="ts">
+  import Modal from "../dialogs/Modal.svelte";
+  import FailureNotice from "../parts/FailureNotice.svelte";
+  import ImpactList from "../parts/ImpactList.svelte";
+  import Notice from "../parts/Notice.svelte";
+  import { sentence } from "../parts/words";
+  import { send, submit } from "../state/changes";
+  import { library } from "../state/library.svelte";
+  import { load } from "../state/loader.svelte";
+
+  const MOST_SHOWN = 200;
+
+  const { name }: { name: string } = $props();
+  const profile = $derived(library.overview?.profiles.find((each) => each.name === name));
+  const preview = load(() => send({ kind: "apply_profile", name }, "preview"));
+  const impact = $derived(preview.value && { ...preview.value.impact, mentions: [], optional: [] });
+</script>
+
+{#snippet group(title: string, ids: string[], tone: string)}
+  {#if ids.length > 0}
+    <h2>{title} ({ids.length})</h2>
+    <ul class="cluster" aria-label={title}>
+      {#each ids.slice(0, MOST_SHOWN) as id (id)}<li class="badge clip {tone}">{id}</li>{/each}
+      {#if ids.length > MOST_SHOWN}<li class="small">and {ids.length - MOST_SHOWN} more</li>{/if}
+    </ul>
+  {/if}
+{/snippet}
+
+<Modal
+  title="Apply the profile {name}?"
+  action={{
+    label: "Apply",
+    isDisabled: preview.failure !== undefined,
+    run: () => submit({ kind: "apply_profile", name }, "consent"),
+  }}
+>
+  <FailureNotice failure={preview.failure} />
+  <p class="soft">
+    {profile?.active
+      ? "The switches are as it has them already."
+      : "Only switches move, and one Undo takes it all back."}
+  </p>
+  {#if impact && impact.required.length + impact.bundles.length > 0}
+    <Notice text="These stay on, and require something that goes off." />
+    <ImpactList {impact} />
+  {/if}
+  {@render group("Switched on", profile?.enables ?? [], "accent")}
+  {@render group("Switched off", profile?.disables ?? [], "")}
+  {#each preview.value?.notes ?? [] as note (note)}<Notice tone="info" text={sentence(note)} />{/each}
+</Modal>
+
+<style>
+  li {
+    max-width: 100%;
+  }
+</style>

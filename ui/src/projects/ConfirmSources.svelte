@@ -1,0 +1,21 @@
+<script lang="ts">
+  import { onDestroy } from "svelte";
+  import { commands } from "../api";
+  import Modal from "../dialogs/Modal.svelte";
+  import Fetching from "../install/Fetching.svelte";
+  import { sync } from "./actions";
+
+  const { folder, sources }: { folder: string; sources: string[] } = $props();
+
+  onDestroy(() => void commands.cancelFetch());
+</script>
+
+<Modal title="Fetch from new sources?" action={{ label: "Fetch", run: () => sync(folder, true) }}>
+  <p class="soft">
+    The project names sources that this library has not used. You see what they hold before it is installed.
+  </p>
+  <ul class="card" aria-label="Sources">
+    {#each sources as source (source)}<li><span class="grow selectable">{source}</span></li>{/each}
+  </ul>
+  <Fetching />
+</Modal>

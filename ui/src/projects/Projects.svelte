@@ -1,0 +1,74 @@
+<script lang="ts">
+  import Empty from "../parts/Empty.svelte";
+  import { FolderGit, Plus } from "../parts/icons";
+  import Page from "../parts/Page.svelte";
+  import { perform } from "../state/changes";
+  import { library } from "../state/library.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import { toasts } from "../state/toasts.svelte";
+  import { addProject } from "./actions";
+  import ProjectPage from "./ProjectPage.svelte";
+
+  const projects = $derived(library.overview?.projects ?? []);
+  const open = $derived(
+    projects.find(({ path, state }) => path === navigation.project && state === "present"),
+  );
+</script>
+
+<!-- A project's own files are not watched, so they are read again when the user comes back. -->
+<svelte:window onfocus={() => library.touch()} />
+
+{#each open ? [open] : [] as { name, path } (path)}
+  <ProjectPage {name} folder={path} />
+{:else}
+  <Page
+    title="Projects"
+    text="Give each repository the skills that it needs, and share that choice through git."
+  >
+    {#snippet actions()}
+      <button class="button primary" onclick={() => (navigation.dialog = { kind: "add_project" })}>
+        <Plus size={14} />Add a project…
+      </button>
+    {/snippet}
+    {#if projects.length === 0}
+      <Empty
+        icon={FolderGit}
+        title="No projects yet"
+        text="Add a folder to see which of your skills suit it."
+      />
+    {:else}
+      <ul class="card" aria-label="Projects">
+        {#each projects as { name, path, state, moved_to } (path)}
+          <li>
+            <div class="grow">
+              {name}
+              <p class="small selectable">{library.tilde(moved_to ? `${path} is now ${moved_to}` : path)}</p>
+            </div>
+            {#if state !== "present"}<span class="badge warning">{state}</span>{/if}
+            <button
+              class="button quiet"
+              aria-label="Remove {name}"
+              title="Takes Skillkeep's links out. The lock file stays."
+              onclick={() => perform({ kind: "remove_project", folder: path })}
+            >
+              Remove
+            </button>
+            {#if moved_to}
+              <button
+                class="button"
+                aria-label="Follow {name}"
+                onclick={() => addProject(moved_to).catch(toasts.fail)}
+              >
+                Follow it
+              </button>
+            {:else if state === "present"}
+              <button class="button" aria-label="Open {name}" onclick={() => navigation.showProject(path)}>
+                Open
+              </button>
+            {/if}
+          </li>
+        {/each}
+      </ul>
+    {/if}
+  </Page>
+{/each}
