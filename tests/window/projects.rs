@@ -33,7 +33,7 @@ fn a_project_is_added_synced_given_a_suggestion_and_follows_its_lock() {
     window.press(DIALOG, "Fetch");
     window.press("//footer", "Install");
     window.see("//*[@aria-label='In use']", "kit");
-    window.see("//*[@aria-label='Suggested']", "Its name says FastAPI");
+    window.see("//*[@aria-label='Suggested']", "the project uses FastAPI");
     window.press("//*[@aria-label='Suggested']", "py/fastapi-routes");
     window.see("//*[@aria-label='In use']", "py/fastapi-routes");
     assert_eq!(home.names("app/.claude/skills"), ["fastapi-routes", "ours", "shared"]);

@@ -93,3 +93,17 @@ fn a_click_on_a_notification_opens_its_wizard() {
     });
     wait_until("the event to be dealt with", || open(home).events().unwrap()[0].acknowledged);
 }
+
+#[test]
+fn a_profile_chosen_in_the_tray_is_applied_after_its_preview() {
+    let home = home_with(&["kit/a", "kit/b"]);
+    open(&home).save_profile("only-a", &["a"], Default::default()).unwrap();
+    let desktop = Desktop::with_panel(home);
+    let _app = desktop.start(APP, &["--hidden"]);
+    use_tray(&desktop, &["End", "Up", "Up", "Right", "Return"], || desktop.window("Skillkeep").is_some());
+    assert!(desktop.home.has(".claude/skills/b"));
+    wait_until("the preview to be confirmed", || {
+        desktop.run("xdotool", &["key", "Return"]);
+        !desktop.home.has(".claude/skills/b")
+    });
+}

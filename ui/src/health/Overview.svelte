@@ -59,7 +59,7 @@
     {#each health.deltas as { metric, value, previous, trend } (metric)}
       <li>
         <span class="grow">{METRICS[metric] ?? metric}</span>
-        {#if trend !== "stable"}<span class="small">from {previous?.toLocaleString("en")}</span>{/if}
+        {#if trend !== "stable"}<span class="small">{previous?.toLocaleString("en")} →</span>{/if}
         {value.toLocaleString("en")}
         <span class="trend"><span class="badge {TONES[trend]}">{trend}</span></span>
       </li>

@@ -39,6 +39,12 @@
     flipped.clear();
   });
 
+  function isUsed(id: string): boolean {
+    const skills = library.index.skillsOf.get(id)?.filter((skill) => skill.status !== "draft") ?? [];
+    const hasAll = skills.length > 0 && skills.every((skill) => used.includes(skill.id));
+    return hasAll || used.includes(id) || used.includes(id.split("/")[0] ?? id);
+  }
+
   async function flip(id: string, on: boolean): Promise<void> {
     flipped.set(id, on);
     const report = await perform({ kind: on ? "use_in_project" : "drop_from_project", folder, ids: [id] });
@@ -61,7 +67,7 @@
       {:else}<p class="small clip">{item?.description?.slice(0, 200)}</p>{/if}
     </div>
     <Switch
-      on={flipped.get(id) ?? (used.includes(id) || used.includes(id.split("/")[0] ?? id))}
+      on={flipped.get(id) ?? isUsed(id)}
       muted={item && !library.isEnabled(item)}
       label={id}
       onflip={(on) => flip(id, on)}

@@ -58,7 +58,11 @@ pub(super) fn since(
         let mut parts = line.splitn(3, ' ').map(str::to_owned);
         Some(Commit { id: parts.next()?, date: parts.next()?, subject: parts.next().unwrap_or_default() })
     };
-    Ok(log.ok_or("git rejects its `covers`")?.lines().filter_map(parse).collect())
+    let commits: Vec<Commit> = log.ok_or("git rejects its `covers`")?.lines().filter_map(parse).collect();
+    if commits.is_empty() && run(&["ls-files", "--"], &paths)?.is_none_or(|files| files.is_empty()) {
+        return Err("its `covers` match no tracked file".to_owned());
+    }
+    Ok(commits)
 }
 
 /// Git's globs have no `{a,b}`.

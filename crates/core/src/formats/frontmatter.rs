@@ -295,8 +295,14 @@ fn is_cut_by_hash(value: &str) -> bool {
 }
 
 fn uncut(block: &str, cut: &str) -> Option<String> {
-    let (first, _) = entry(block, "description")?;
-    (is_cut_by_hash(first) && first.starts_with(cut)).then(|| first.to_owned())
+    let (first, rest) = entry(block, "description")?;
+    let lines = [first]
+        .into_iter()
+        .chain(rest)
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let whole = Vec::from_iter(lines).join(" ");
+    (is_cut_by_hash(&whole) && whole.starts_with(cut)).then_some(whole)
 }
 
 fn version(strict: Option<&Mapping>, block: &str) -> Option<String> {

@@ -14,9 +14,10 @@ const FILE: &str = "skillkeep.toml";
 const MARKETPLACE: &str = "marketplace";
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct File {
-    format: u32,
+    #[serde(rename = "format")]
+    _format: u32,
     check: Config,
 }
 
@@ -70,6 +71,18 @@ impl Config {
                 .with_help("correct the file; `skillkeep check --rules` lists the rules")
         };
         let content = text::read(path).map_err(|cause| Error::read(path, &cause))?;
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        if let Ok(Header { format }) = toml_edit::de::from_str(&content)
+            && format > crate::disk::record::FORMAT
+        {
+            return Err(Error::new(
+                ErrorCode::NewerFormat,
+                format!("`{}` has format {format}", path.display()),
+            ));
+        }
         let file: File = toml_edit::de::from_str(&content).map_err(|cause| {
             let line = cause
                 .span()
@@ -77,12 +90,6 @@ impl Config {
                 .map_or(0, |before| before.matches('\n').count());
             invalid(format!("{} on line {}", cause.message(), line + 1))
         })?;
-        if file.format > crate::disk::record::FORMAT {
-            return Err(Error::new(
-                ErrorCode::NewerFormat,
-                format!("`{}` has format {}", path.display(), file.format),
-            ));
-        }
         match file.check.rules.keys().find(|name| Rule::all().all(|rule| rule.name != *name)) {
             Some(unknown) => Err(invalid(format!("there is no rule named `{unknown}`"))
                 .suggesting(unknown, Rule::all().map(|rule| (rule.name, rule.name)))),
@@ -110,6 +117,16 @@ impl Config {
     }
 
     pub(super) fn ignores(&self, path: &str) -> bool {
-        self.ignore.iter().any(|ignored| self.prefix.join(path).starts_with(ignored.trim_start_matches("./")))
+        let (path, options) = (
+            self.prefix.join(path),
+            glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() },
+        );
+        self.ignore.iter().any(|ignored| {
+            let ignored = ignored.replace('\\', "/");
+            let ignored = ignored.trim_start_matches("./").trim_matches('/');
+            path.starts_with(ignored)
+                || glob::Pattern::new(ignored)
+                    .is_ok_and(|glob| path.ancestors().any(|above| glob.matches_path_with(above, options)))
+        })
     }
 }

@@ -156,7 +156,7 @@ impl Skillkeep {
         let scene = self.scene(edited.as_deref().unwrap_or(inventory))?;
         let mut mounts = Mounts { notes, ..scene.plan() };
         mounts.folders.iter_mut().for_each(|plan| apply::apply(lock, plan));
-        mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, plan));
+        mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, &self.host, plan));
         self.forget_left_projects(&scene.settings, &mounts)?;
         mounts.configs.iter_mut().for_each(|plan| servers::apply(lock, &scene, plan));
 

@@ -12,9 +12,9 @@ use crate::disk::read;
 use crate::error::{Error, ErrorCode, Result};
 use crate::health::subject::Subject;
 use crate::health::{self, Finding};
-use crate::library::model::{SkillStatus, split_id};
+use crate::library::model::{Inventory, SkillStatus, split_id};
 use crate::lifecycle::history::Membership;
-use crate::lifecycle::{Proposal, archive_index, switches};
+use crate::lifecycle::{Proposal, archive_index, profiles, switches};
 use crate::mount::{self, Mounts, Scene};
 use crate::projects::lock::{self, Lock};
 use crate::projects::own::{self, OwnSkill};
@@ -22,7 +22,7 @@ use crate::projects::standing::{self, Locked};
 use crate::projects::suggest::{self, Suggestions};
 use crate::projects::{self, ProjectEntry};
 use crate::settings::LibrarySettings;
-use crate::words::listed;
+use crate::words::{counted, listed};
 
 /// One project in full.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -104,8 +104,13 @@ impl Skillkeep {
             ..Subject::new(&path, &inventory)
         };
         findings.extend(health::check(&library, |rule| rule.name == "retired-leftover"));
+        let mut notes = caveats(&Vec::from_iter(items.iter().flat_map(|item| item.used.clone())), &scene);
+        notes
+            .extend((!pending.changes.is_empty()).then(|| {
+                format!("a sync would bring {} up to date", counted(pending.changes.len(), "link"))
+            }));
         Ok(Project {
-            notes: caveats(&Vec::from_iter(items.iter().flat_map(|item| item.used.clone())), &scene),
+            notes,
             name: file_name(&path),
             added: settings.is_some(),
             conflicts: pending.conflicts,
@@ -155,13 +160,25 @@ impl Skillkeep {
     ) -> Result<Outcome> {
         self.change_project(folder, options, "choosing for a project", |proposal, path, scene| {
             let (items, mut lock) = (proposal.inventory.resolve_all(ids)?, Lock::load(path, &[])?);
+            let before = lock.clone();
             standing::choose(&mut lock, &items, path, scene);
+            let moved = before
+                .items
+                .iter()
+                .filter(|(id, old)| lock.items.get(*id).is_some_and(|new| new.tree_hash != old.tree_hash));
+            let moved = moved
+                .map(|(id, _)| format!("the lock now has your version of `{id}` in place of another"))
+                .collect();
             proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
-            let is_named = |item: &Locked| item.used.iter().any(|id| proposal.ids.contains(id));
+            let is_named = |item: &Locked| {
+                item.used
+                    .iter()
+                    .any(|id| proposal.ids.iter().any(|named| named == id || named == split_id(id).0))
+            };
             let remarks = self.compare(&lock, path, scene)?.into_iter().filter(is_named);
             let remarks: Vec<String> =
                 remarks.filter_map(|item| Some(format!("`{}`: {}", item.id, item.message?))).collect();
-            proposal.notes = [remarks, caveats(&proposal.ids, scene)].concat();
+            proposal.notes = [moved, remarks, caveats(&proposal.ids, scene)].concat();
             lock.save(&mut proposal.plan, path)?;
             let verb = if proposal.plan.is_empty() { "Already using" } else { "Using" };
             proposal.summary = format!("{verb} {} in {}", listed(&proposal.ids), file_name(path));
@@ -270,6 +287,36 @@ impl Skillkeep {
             .collect())
     }
 
+    /// Names the projects and profiles that list something which a change takes away or renames.
+    pub(super) fn left_behind(&self, before: &Inventory, after: &Inventory) -> Result<Vec<String>> {
+        let scenes = [self.scene(before)?, self.scene(after)?];
+        let loses = |root: &&PathBuf| {
+            let lock = Lock::load(root, &[]).unwrap_or_default();
+            let count = |scene: &Scene| {
+                standing::used(&lock, root, scene)
+                    .iter()
+                    .filter(|id| scene.inventory.item(id).is_some())
+                    .count()
+            };
+            count(&scenes[1]) < count(&scenes[0])
+        };
+        let projects = scenes[0]
+            .settings
+            .projects
+            .keys()
+            .filter(loses)
+            .map(|root| format!("the project {}", file_name(root)));
+        let profiles =
+            profiles::all(&self.layout, before).into_iter().zip(profiles::all(&self.layout, after));
+        let profiles = profiles
+            .filter(|(old, new)| new.missing.len() > old.missing.len())
+            .map(|(old, _)| format!("the profile {}", old.name));
+        Ok(projects
+            .chain(profiles)
+            .map(|holder| format!("{holder} lists an id that the library no longer has"))
+            .collect())
+    }
+
     pub(super) fn forget_left_projects(&self, settings: &LibrarySettings, mounts: &Mounts) -> Result<()> {
         let is_stuck = |root: &PathBuf| {
             mounts
@@ -305,6 +352,11 @@ fn caveats(ids: &[String], scene: &Scene) -> Vec<String> {
         (!waiting.is_empty())
             .then(|| format!("the hooks and servers of {} wait for approval", listed(&waiting))),
     );
+    let is_split = |id: &&String| {
+        inventory.bundle(id).is_some_and(|bundle| !bundle.project_only && !bundle.parts().kinds().is_empty())
+    };
+    let split = Vec::from_iter(ids.iter().filter(is_split));
+    notes.extend((!split.is_empty()).then(|| format!("only the skills of {} are linked here; the other parts load everywhere until it is kept to projects", listed(&split))));
     let chosen = Vec::from_iter(
         ids.iter().filter_map(|id| inventory.item(id)).flat_map(|item| item.skills(inventory)),
     );

@@ -10,6 +10,7 @@ use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
 use crate::disk::{arrival, journal};
 use crate::error::Result;
+use crate::library::model::Inventory;
 use crate::lifecycle::history::{self, Record};
 use crate::lifecycle::{Proposal, archive, cycle};
 
@@ -93,6 +94,9 @@ impl Skillkeep {
                 planned.settle(settings);
             })?;
             scene.foreseen = steps;
+            if steps.iter().any(Step::is_move) {
+                report.notes.extend(self.left_behind(&before, &after)?);
+            }
             report.add_mounts(&scene.plan());
             // What the steps themselves replace is in nobody's way.
             report.conflicts.retain(|conflict| {
@@ -132,8 +136,8 @@ impl Skillkeep {
         } else {
             Ok(())
         };
-        if let Err(failure) =
-            settled.and_then(|()| self.follow_up(lock, raises_events.then_some(options.seen), &mut report))
+        if let Err(failure) = settled
+            .and_then(|()| self.follow_up(lock, &before, raises_events.then_some(options.seen), &mut report))
         {
             report.notes.push(format!(
                 "it is done, but the mounts and events may lag until the next change: {failure}"
@@ -142,10 +146,17 @@ impl Skillkeep {
         Ok(report.into())
     }
 
-    fn follow_up(&self, lock: &WriteLock, events_seen: Option<bool>, report: &mut Report) -> Result<()> {
+    fn follow_up(
+        &self,
+        lock: &WriteLock,
+        before: &Inventory,
+        events_seen: Option<bool>,
+        report: &mut Report,
+    ) -> Result<()> {
         let after = self.scan()?;
         report.add_mounts(&self.update_mounts(lock, &after)?);
         if let Some(seen) = events_seen {
+            report.notes.extend(self.left_behind(before, &after)?);
             report.events = cycle::run(lock, &after, seen, Timestamp::now())?.events;
         }
         archive::empty_trash(lock)

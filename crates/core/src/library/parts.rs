@@ -172,7 +172,7 @@ fn mend(root: &Path, manifest: &mut Value) -> Vec<String> {
         let mended: Vec<Value> = written.iter().flat_map(mended).collect();
         if mended != written {
             faults.push(format!(
-                "`{key}` must name {} with `./` in front",
+                "`{key}` must name {}, each with `./` in front",
                 if key == "agents" { "files" } else { "paths" }
             ));
             manifest[key] = mended.into();

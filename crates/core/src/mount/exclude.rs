@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::disk::layout::{Layout, file_name, slashed};
 use crate::disk::{read, text, write};
 use crate::error::{Error, Result};
+use crate::host::Host;
+use crate::install::fetch::git_process::{ask, git};
 use crate::stamp;
 
 /// Rewrites this project's block, and no other line.
@@ -43,6 +45,12 @@ pub(super) fn update<'a>(
             write::create_folders(write::parent(&file)).and_then(|()| write::replace_file(&file, &after))
         }
     }
+}
+
+/// A `!` pattern in a `.gitignore` outranks our file.
+pub(super) fn is_overruled(host: &Host, project: &Path, mount: &Path) -> bool {
+    let untracked = ["--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--"];
+    matches!(ask(git(host, project).args(untracked).arg(mount)), Ok(Some(listed)) if !listed.is_empty())
 }
 
 /// `.git`, or where it points in a work tree or submodule.

@@ -9,6 +9,7 @@ use super::{Scene, apply, exclude, planner, survey};
 use crate::agents::Agent;
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, write};
+use crate::host::Host;
 use crate::projects::lock::Lock;
 use crate::projects::{own, standing};
 use crate::settings::ProjectSettings;
@@ -98,7 +99,7 @@ pub(crate) fn plan_one(scene: &Scene, root: &Path, settings: &ProjectSettings) -
 }
 
 /// Git is told first, so that it never sees a mount.
-pub(crate) fn apply(lock: &WriteLock, project: &mut ProjectPlan) {
+pub(crate) fn apply(lock: &WriteLock, host: &Host, project: &mut ProjectPlan) {
     if project.is_frozen {
         return;
     }
@@ -108,6 +109,14 @@ pub(crate) fn apply(lock: &WriteLock, project: &mut ProjectPlan) {
     }
     for plan in &mut project.folders {
         apply::apply(lock, plan);
+        if let Some(seen) =
+            plan.link.first().filter(|mount| exclude::is_overruled(host, &project.root, &mount.path))
+        {
+            project.faults.push(format!(
+                "git sees `{}`, which a `.gitignore` may let in again; do not commit it",
+                seen.path.display()
+            ));
+        }
         if plan.mounts.is_empty() && !plan.unlink.is_empty() {
             let mut above = plan.folder.ancestors().take_while(|folder| *folder != project.root);
             above

@@ -63,7 +63,11 @@ pub(super) fn read(root: &Path, files: &[String]) -> Manifests {
         (Manifests { packages: [String::new()].into(), ..Manifests::default() }, Vec::<Member>::new());
     for file in files {
         let (folder, name) = file.split_at(file.rfind('/').map_or(0, |slash| slash + 1));
-        let Some((ecosystem, reader)) = reader_of(&name.to_lowercase()) else { continue };
+        let Some((ecosystem, reader)) =
+            reader_of(&if folder == "requirements/" { file } else { name }.to_lowercase())
+        else {
+            continue;
+        };
         let place = folder.trim_end_matches('/');
         let listed = members.iter().rfind(|(_, fits)| fits(place)).map(|(is_member, _)| *is_member);
         if !(place.is_empty() || listed.unwrap_or(!place.contains('/') && !NOT_PARTS.contains(&place))) {

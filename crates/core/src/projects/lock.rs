@@ -71,16 +71,13 @@ impl Lock {
             None => read::optional(read::bytes(&path, read::FILE_LIMIT))
                 .map_err(|cause| Error::read(&path, &cause))?,
         };
-        let content = bytes.map(|bytes| text::decode(&bytes).text).unwrap_or_default();
-        if content.trim().is_empty() {
-            return Ok(Self::default());
-        }
+        let Some(content) = bytes.map(|bytes| text::decode(&bytes).text) else { return Ok(Self::default()) };
         record::require_readable(&path, &content)?;
         serde_json::from_str(&content).map_err(|cause| {
-            let reason = if content.contains("\n<<<<<<<") {
-                "it has a merge conflict".to_owned()
-            } else {
-                cause.to_string()
+            let reason = match () {
+                () if content.trim().is_empty() => "it is empty".to_owned(),
+                () if content.contains("<<<<<<<") => "it has a merge conflict".to_owned(),
+                () => cause.to_string(),
             };
             Error::new(ErrorCode::Config, format!("`{}` cannot be understood: {reason}", path.display()))
                 .with_help("correct it; until then the project's links stay as they are")

@@ -131,7 +131,7 @@ pub(crate) fn compare(
     };
     let Some(unit) = unit(id, pin, project, scene) else {
         return match (&pin.source, &pin.foreign) {
-            (_, Some(foreign)) if foreign.is_there => locked(Standing::InProject, Vec::new(), None),
+            (_, Some(foreign)) if foreign.is_there => locked(Standing::InProject, Vec::new(), Some("the project's own copy is not verified, and only the agents that read its folder have it".to_owned())),
             (Some(_), _) => locked(Standing::Missing, Vec::new(), None),
             (None, _) => {
                 locked(Standing::NoSource, Vec::new(), Some("it has no source, so ask for a copy".to_owned()))
@@ -184,9 +184,19 @@ pub(crate) fn compare(
     }
 }
 
-/// Adds items to a lock, and pins the versions that the library has of them.
+/// Adds items to a lock. Only choosing again what it has already moves a pin to the library's version.
 pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, scene: &Scene) {
     for item in items {
+        // A teammate's group of the same name holds other skills, and each may have a source of its own.
+        if let Item::Bundle(group) = item
+            && group.provenance.is_none()
+            && group.manifest.formats.is_empty()
+            && scene.inventory.skill(&group.id).is_none()
+        {
+            let skills = item.skills(scene.inventory).iter().filter(|skill| !skill.is_draft());
+            choose(lock, &Vec::from_iter(skills.map(Item::Skill)), project, scene);
+            continue;
+        }
         let whole = holder(scene.inventory, *item);
         let old = key_of(lock, whole, project, scene).and_then(|key| lock.items.remove_entry(&key));
         let below = item.id().strip_prefix(whole.id()).and_then(|rest| rest.strip_prefix('/'));
@@ -198,10 +208,10 @@ pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, scene: &Sc
             }
         };
         let mut pin = Pin { skills, ..Pin::of(whole, project) };
-        // The same bytes may have come to this library from a place that others cannot reach.
-        if let Some((_, old)) =
-            old.as_ref().filter(|(_, old)| old.tree_hash == pin.tree_hash && old.source.is_some())
-        {
+        // Equal bytes may have come to this library from a place that others cannot reach.
+        if let Some((_, old)) = old.as_ref().filter(|(_, old)| {
+            (old.tree_hash == pin.tree_hash || old.skills != pin.skills) && old.source.is_some()
+        }) {
             pin = Pin { skills: pin.skills, ..old.clone() };
         }
         let mut keys = old
@@ -211,12 +221,6 @@ pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, scene: &Sc
             .chain((2..).map(|number| format!("{}-{number}", whole.id())));
         let key = keys.find(|key| !lock.items.contains_key(key)).unwrap_or_default();
         lock.items.insert(key, pin);
-        // The skills in a group of the user's may each have a source of their own.
-        let lone = whole
-            .skills(scene.inventory)
-            .iter()
-            .filter(|skill| whole.provenance().is_none() && skill.provenance.is_some());
-        choose(lock, &Vec::from_iter(lone.map(Item::Skill)), project, scene);
     }
 }
 
@@ -231,14 +235,30 @@ fn key_of(lock: &Lock, whole: Item, project: &Path, scene: &Scene) -> Option<Str
 pub(crate) fn give_up(lock: &mut Lock, typed: &str, project: &Path, scene: &Scene) -> Result<String> {
     let (inventory, before) = (scene.inventory, lock.clone());
     let resolved = inventory.resolve(typed);
-    let id =
-        resolved.as_ref().ok().filter(|_| !lock.items.contains_key(typed)).map_or(typed, |item| item.id());
+    let name_of = |(key, pin): (&String, &Pin)| {
+        unit(key, pin, project, scene).map_or_else(|| key.clone(), |unit| unit.id().to_owned())
+    };
+    // The library's names win, then the lock's keys, then the short forms of what the library lacks.
+    let is_used = |id: &str| before.items.iter().map(name_of).any(|name| split_id(&name).0 == split_id(id).0);
+    let listed = before.items.iter().flat_map(|entry| {
+        let name = name_of(entry);
+        Vec::from_iter(entry.1.skills.iter().map(|below| format!("{name}/{below}")).chain([name.clone()]))
+    });
+    let mut fitting = Vec::from_iter(listed.filter(|id| id.ends_with(&format!("/{typed}"))));
+    let meant = resolved
+        .as_ref()
+        .ok()
+        .map(|item| item.id().to_owned())
+        .filter(|id| is_used(id))
+        .or_else(|| before.items.get_key_value(typed).map(name_of))
+        .or_else(|| fitting.pop().filter(|_| fitting.is_empty()));
+    let id = meant.as_deref().or(resolved.as_ref().ok().map(|item| item.id())).unwrap_or(typed);
     let mut siblings = Vec::new();
     for (key, pin) in &before.items {
         let whole = unit(key, pin, project, scene);
         let name = whole.map_or(key.as_str(), Item::id);
         let below = id.strip_prefix(name).and_then(|rest| rest.strip_prefix('/'));
-        let is_all = key == id || name == id || split_id(name).0 == id;
+        let is_all = name == id || split_id(name).0 == id;
         if is_all || (below.is_some() && pin.skills.is_empty() && whole.is_some()) {
             lock.items.remove(key);
             let rest = whole

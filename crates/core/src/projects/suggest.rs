@@ -63,10 +63,13 @@ pub(crate) fn of(project: &Path, inventory: &Inventory, used: &BTreeSet<String>)
         skill.status == SkillStatus::Ready && !used.contains(&skill.id) && !used.contains(&skill.bundle)
     });
     let mut found: Vec<_> = skills.filter_map(|skill| Some((judge.skill(skill)?, &skill.id))).collect();
-    let bundles = inventory
-        .bundles
-        .iter()
-        .filter(|bundle| !used.contains(&bundle.id) && inventory.skill(&bundle.id).is_none());
+    let is_used = |bundle: &Bundle| {
+        let skills = inventory.skills_of(&bundle.id);
+        used.contains(&bundle.id)
+            || (!skills.is_empty() && skills.iter().all(|skill| used.contains(&skill.id)))
+    };
+    let bundles =
+        inventory.bundles.iter().filter(|bundle| !is_used(bundle) && inventory.skill(&bundle.id).is_none());
     found.extend(bundles.filter_map(|bundle| Some((judge.bundle(bundle, inventory)?, &bundle.id))));
     found.sort_by_key(|((ground, _), id)| (*ground, *id));
     Ok(Suggestions {
@@ -135,23 +138,24 @@ impl Judge<'_> {
         self.detectors.iter().find_map(|(detector, detected)| {
             let (Detected { name, evidence }, ground) =
                 (detected.as_ref()?, if detector.is_language { Ground::Language } else { Ground::Framework });
-            let by_name = names.iter().any(|own| mentions(own, detector)).then_some("its name says");
-            let how = by_name.or(keywords
-                .iter()
-                .any(|keyword| mentions(keyword, detector))
-                .then_some("its keywords say"))?;
-            Some((ground, format!("{how} {name}, which the project uses ({evidence})")))
+            let by_name = names.iter().find_map(|own| Some(("its name has", mention(own, detector)?)));
+            let (how, word) = by_name.or_else(|| {
+                keywords.iter().find_map(|keyword| Some(("its keywords have", mention(keyword, detector)?)))
+            })?;
+            Some((ground, format!("{how} \"{word}\", and the project uses {name} ({evidence})")))
         })
     }
 
     /// `react-native-architecture` is not for a project that has only React.
     fn is_for_another(&self, name: &str) -> bool {
-        self.detectors.iter().any(|(detector, detected)| detected.is_none() && mentions(name, detector))
+        self.detectors
+            .iter()
+            .any(|(detector, detected)| detected.is_none() && mention(name, detector).is_some())
     }
 }
 
-fn mentions(name: &str, detector: &Detector) -> bool {
+fn mention<'a>(name: &str, detector: &'a Detector) -> Option<&'a String> {
     let words = format!(" {} ", name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), " "))
         .replace(" go to ", " ");
-    detector.words.iter().any(|word| words.contains(&format!(" {word} ")))
+    detector.words.iter().find(|word| words.contains(&format!(" {word} ")))
 }

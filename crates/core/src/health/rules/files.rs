@@ -7,6 +7,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::manifests::command_lines;
 use super::{Check, Rule, pattern};
+use crate::formats::hooks;
 use crate::health::Sink;
 use crate::health::subject::{File, SkillFile, Unit};
 use crate::library::parts::named_files;
@@ -66,7 +67,11 @@ fn cited(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                 (dest_url.split(['#', '?']).next().unwrap_or_default(), true)
             }
-            Event::Code(code) => (code.split([' ', '#']).next().unwrap_or_default(), false),
+            Event::Code(code) => (started_by(code), false),
+            Event::Text(text) if text.contains("${CLAUDE_SKILL_DIR}/") => {
+                let rooted = pattern!(r"\$\{CLAUDE_SKILL_DIR\}/[\w./-]*\w").find(text);
+                (rooted.map_or("", |found| found.as_str()), false)
+            }
             _ => continue,
         };
         let (folder, path, is_meant) =
@@ -100,15 +105,35 @@ fn cited(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
+/// The path that a code span names, also after an interpreter.
+fn started_by(code: &str) -> &str {
+    let is_interpreter =
+        |word: &&str| ["bash", "sh", "node", "python", "python3", "uv", "run"].contains(word);
+    code.split([' ', '#']).find(|word| !is_interpreter(word)).unwrap_or_default().trim_matches('"')
+}
+
 fn not_executable(unit: &Unit, sink: &mut Sink) {
-    let first_words = command_lines(unit)
-        .filter_map(|(_, line)| Some(line.split(' ').next()?.to_owned()))
+    let injected = unit.skills().filter(|page| page.file.text.contains("!`")).flat_map(|page| {
+        let folder = page.file.name.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let anchored = move |command: String| {
+            command.replace(
+                "${CLAUDE_SKILL_DIR}",
+                format!("${{CLAUDE_PLUGIN_ROOT}}/{folder}").trim_end_matches('/'),
+            )
+        };
+        hooks::injected_commands(&page.file.text).into_iter().map(anchored)
+    });
+    let lines: Vec<String> = command_lines(unit).map(|(_, line)| line).chain(injected).collect();
+    let first_words = lines
+        .iter()
+        .flat_map(|line| line.split(['&', ';', '|']))
+        .filter_map(|command| command.split_whitespace().next())
         .filter(|word| word.contains('/'));
     let started: HashSet<String> =
-        first_words.flat_map(|word| named_files(&unit.bundle.path, &word)).collect();
+        first_words.flat_map(|word| named_files(&unit.bundle.path, word)).collect();
     for file in unit.files.iter().filter(|file| cfg!(unix) && !file.is_executable) {
         if started.contains(&file.name) {
-            sink.at(file, 0, "a hook or server starts it, and it has no execute bit");
+            sink.at(file, 0, "a hook, server or injected command starts it, and it has no execute bit");
         } else if let Some(skill) = unit.skill_holding(file).filter(|_| file.text.starts_with("#!")) {
             let below = file.path.strip_prefix(&skill.path).unwrap_or(&file.path).to_string_lossy();
             let starts_it = |page: SkillFile| {

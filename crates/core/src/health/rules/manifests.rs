@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Check, Rule, in_file, pattern};
 use crate::disk::read;
 use crate::formats::catalogue::{self, Address};
+use crate::formats::hooks::Hook;
 use crate::formats::servers::Transport;
 use crate::formats::{json, manifest, validity};
 use crate::health::Sink;
@@ -208,7 +209,8 @@ fn hooks(unit: &Unit, sink: &mut Sink) {
         unit.bundle.parts().claude_manifest.is_some()
             && ["hooks/hooks.json", manifest::CLAUDE_MANIFEST].contains(&name)
     };
-    for (name, hook) in &unit.bundle.parts().components.hooks {
+    let declared = unit.bundle.parts().components.hooks.iter().map(|(name, hook)| (name, hook.clone()));
+    for (name, hook) in declared.chain(skill_hooks(unit)) {
         let needed = match hook.handler["type"].as_str() {
             Some("command") | None => ["command", "bash", "powershell"].as_slice(),
             Some("http") => &["url"],
@@ -223,6 +225,8 @@ fn hooks(unit: &Unit, sink: &mut Sink) {
                 |key| format!("no `{key}`"),
             );
             in_file(unit, sink, name, locate, format!("a handler of `{}` has {fault}", hook.event));
+        } else if let Some(matcher) = hook.matcher.as_ref().filter(|matcher| is_unclosed(matcher)) {
+            in_file(unit, sink, name, locate, format!("the matcher `{matcher}` is not a regular expression"));
         } else if is_for_claude(name) && !EVENTS.contains(&hook.event.as_str()) {
             in_file(
                 unit,
@@ -240,6 +244,11 @@ fn hooks(unit: &Unit, sink: &mut Sink) {
     }) {
         sink.at(file, 0, "the events must be in an object under `hooks`");
     }
+}
+
+/// Agents' regular expressions can do more than ours, so only this fault is certain.
+fn is_unclosed(matcher: &str) -> bool {
+    regex::Regex::new(matcher).is_err_and(|fault| fault.to_string().contains("unclosed"))
 }
 
 /// Each hook's and local server's command line, with the file that declares it.
@@ -260,9 +269,24 @@ pub(super) fn command_lines<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a Str
     hooks.chain(servers)
 }
 
+/// The hooks in skills' frontmatter, each with its file.
+fn skill_hooks<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a String, Hook)> {
+    let declared = unit.skills().filter_map(|page| {
+        Some((&page.file.name, serde_json::from_str::<Value>(page.front.hooks.as_ref()?).ok()?))
+    });
+    declared
+        .flat_map(|(name, json)| crate::formats::hooks::read(&json).into_iter().map(move |hook| (name, hook)))
+}
+
+/// Whether the path after this text is written to or tested for, and so need not be there.
+fn is_optional(before: &str) -> bool {
+    pattern!(r#"(?:>|\s-[defrsx]|\b(?:touch|tee(?: -a)?|mkdir(?: -p)?))\s*["']?$"#).is_match(before)
+}
+
 fn command_missing(unit: &Unit, sink: &mut Sink) {
     let mut seen = HashSet::new();
-    for (name, line) in command_lines(unit) {
+    let of_skills = skill_hooks(unit).map(|(name, hook)| (name, hook.action()));
+    for (name, line) in command_lines(unit).chain(of_skills) {
         let is_standard = unit
             .bundle
             .parts()
@@ -272,6 +296,7 @@ fn command_missing(unit: &Unit, sink: &mut Sink) {
             .any(|server| server.is_standard && server.file == *name);
         let rooted = pattern!(r#"\$\{?(?:CLAUDE_)?PLUGIN_ROOT\}?["']?/([\w./@+-]+)"#)
             .captures_iter(&line)
+            .filter(|found| !is_optional(&line[..found.get_match().start()]))
             .filter_map(|found| Some(found.get(1)?.as_str()));
         let relative =
             line.strip_prefix("./").and_then(|rest| rest.split(' ').next()).filter(|_| is_standard);

@@ -6,6 +6,7 @@ mod machine;
 mod manifests;
 mod policy_components;
 mod policy_content;
+mod risk_lines;
 mod risks;
 mod skills;
 

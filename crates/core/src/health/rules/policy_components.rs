@@ -162,13 +162,14 @@ fn options<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a String, &'a Value)> 
 
 fn looks_secret(key: &str, option: &Value) -> bool {
     !matches!(option["type"].as_str(), Some("number" | "boolean" | "file" | "directory"))
-        && pattern!(r"(?i)token$|secret|passw(?:or)?d|credential|(?:api|private|access)[_-]?key")
+        && pattern!(r"(?i)token$|(?:^|[_-])(?:pat|pass|pwd)$|secret|passw(?:or)?d|credential|(?:api|private|access)[_-]?key")
             .is_match(key)
 }
 
 fn setup_skill(unit: &Unit, sink: &mut Sink) {
     let needs_thought = |(key, option): (&String, &Value)| {
         matches!(option["type"].as_str(), Some("file" | "directory"))
+            || pattern!(r"(?i)(?:^|[_-])(?:path|dir|folder|file)$").is_match(key)
             || option["sensitive"] == true
             || looks_secret(key, option)
             || option.get("default").is_none()

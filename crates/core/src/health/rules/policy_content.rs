@@ -89,20 +89,28 @@ fn sibling_path(unit: &Unit, file: &File, sink: &mut Sink) {
 }
 
 fn undeclared_plugin(unit: &Unit, file: &File, sink: &mut Sink) {
-    portability(unit, file, sink, pattern!(r"/?\b[a-z][a-z0-9-]*:[a-z][a-z0-9-]+"), |reference, offset| {
-        let plugin = reference.trim_start_matches('/').split(':').next()?;
-        let is_command = reference.starts_with('/')
-            && file.text[..offset].ends_with([' ', '`', '\n', '('])
-            && plugin != name_of(unit.bundle)
-            && plugin != unit.bundle.id;
-        let is_guarded = || {
-            pattern!(r"(?i)\b(?:if|when|where|unless)\b[^.]{0,80}\b(?:installed|available)\b")
-                .is_match(paragraph_at(file, offset))
-        };
-        let is_declared = unit.bundle.manifest.dependencies.iter().any(|needed| needed.name == plugin);
-        ((is_command || is_other_plugin(unit, plugin)) && !is_declared && !is_guarded())
-            .then(|| format!("`{reference}` needs the plugin `{plugin}`"))
-    });
+    portability(
+        unit,
+        file,
+        sink,
+        pattern!(r"/?\b[a-z][a-z0-9-]*(?::[a-z][a-z0-9-]+|` plugin\b)"),
+        |reference, offset| {
+            let plugin = reference.trim_start_matches('/').split([':', '`']).next()?;
+            let is_skill = file.text[offset + reference.len()..].starts_with("` skill");
+            let reference = reference.trim_end_matches("` plugin");
+            let is_command = (reference.starts_with('/') || is_skill)
+                && file.text[..offset].ends_with([' ', '`', '\n', '('])
+                && plugin != name_of(unit.bundle)
+                && plugin != unit.bundle.id;
+            let is_guarded = || {
+                pattern!(r"(?i)\b(?:if|when|where|unless)\b[^.]{0,80}\b(?:installed|available)\b")
+                    .is_match(paragraph_at(file, offset))
+            };
+            let is_declared = unit.bundle.manifest.dependencies.iter().any(|needed| needed.name == plugin);
+            ((is_command || is_other_plugin(unit, plugin)) && !is_declared && !is_guarded())
+                .then(|| format!("`{reference}` needs the plugin `{plugin}`"))
+        },
+    );
 }
 
 /// Judges each path to a file of another skill in this plugin.
@@ -113,7 +121,7 @@ fn citations(unit: &Unit, file: &File, sink: &mut Sink, judge: impl Fn(&str) -> 
         file,
         sink,
         pattern!(
-            r"(?:\$\{CLAUDE_PLUGIN_ROOT\}/skills/|(?:\.\./)+(?:skills/)?|\bskills/)[\w-]+/[\w./-]*\w(?:#[\w-]+)?"
+            r"(?:\$\{CLAUDE_PLUGIN_ROOT\}/skills/|(?:\.\./)+(?:skills/)?|\bskills/)[\w-]+/[\w./-]*\w(?:#[\w-]+|`?,? ?§)?"
         ),
         |path, _| {
             let folder = path
@@ -136,7 +144,7 @@ fn unanchored(unit: &Unit, file: &File, sink: &mut Sink) {
 
 fn heading_citation(unit: &Unit, file: &File, sink: &mut Sink) {
     citations(unit, file, sink, |path| {
-        path.contains('#').then(|| format!("`{path}` cites a heading of another skill"))
+        path.contains(['#', '§']).then(|| format!("`{path}` cites a heading of another skill"))
     });
 }
 
@@ -160,7 +168,7 @@ fn publisher(unit: &Unit, file: &File, sink: &mut Sink) {
 
 fn fixed_branch(unit: &Unit, file: &File, sink: &mut Sink) {
     let sites = pattern!(
-        r"\b(?:origin[/ ]|git (?:checkout|switch|merge|rebase|diff|log) |refs/heads/)(?:main|master)\b|--base[= ](?:main|master)\b"
+        r"\b(?:(?:origin|upstream)[/ ]|git (?:checkout|switch|merge|rebase|diff|log|merge-base)(?: HEAD)? |refs/heads/|(?:against|into|onto) `)(?:main|master)\b|--base[= ](?:main|master)\b"
     );
     portability(unit, file, sink, sites, |site, _| Some(format!("`{site}` assumes the default branch")));
 }
@@ -223,6 +231,12 @@ fn audit_changes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
+/// Whether the text has this, other than right after a negation.
+fn is_asked(sought: &Regex, text: &str) -> bool {
+    let negation = pattern!(r"(?i)(?:\b(?:not|never|no|without)|n't)\s+(?:\w+\s+){0,2}$");
+    sought.find_iter(text).any(|found| !negation.is_match(&text[..found.start()]))
+}
+
 fn fresh_eyes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     let (file, valid) = (
         page.file,
@@ -231,7 +245,7 @@ fn fresh_eyes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
         ),
     );
     let reviews_itself = pattern!(
-        r"(?i)\bself-(?:review|audit|check|critique)|\b(?:review|verify|check|audit|critique|grade|score) (?:your|its) (?:own )?(?:work|output|changes|draft|code|answer)"
+        r"(?i)\bself-(?:review|audit|check|critique)|\b(?:review|verify|check|audit|critique|grade|score|re-?read) (?:(?:your|its) (?:own )?(?:work|output|changes|draft|code|answer)|the \w+ you (?:just )?(?:wrote|made))"
     );
     let delegates =
         pattern!(r"(?i)\bfresh[- ](?:context|eyes)(?:$|[^-])|\bsub-?agent|\bindependent (?:agent|reviewer)");
@@ -241,8 +255,8 @@ fn fresh_eyes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
         let step = file.text[start..].split("\n#").next().unwrap_or_default();
         if line.contains("<!-- fresh-eyes-exempt") && !valid.is_match(line) {
             sink.at(file, offset, "the exemption needs a known class and a reason");
-        } else if reviews_itself.is_match(line)
-            && !delegates.is_match(step)
+        } else if is_asked(reviews_itself, line)
+            && !is_asked(delegates, step)
             && !step.contains("fresh-eyes-exempt")
         {
             sink.at(file, offset, "this step reviews its own work");
@@ -251,7 +265,9 @@ fn fresh_eyes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
 }
 
 fn stale_stamp(unit: &Unit, file: &File, sink: &mut Sink) {
-    let stamps = pattern!(r"(?i)\bas[- ]of\W{1,6}(\d{4}-\d{2})(-\d{2})?");
+    let stamps = pattern!(
+        r"(?i)\bas[- ]of\W{1,6}((?:\d{1,2} )?(?:[a-z]{3,9}\.? )?(?:\d{1,2},? )?\d{4}(?:-\d{2}){0,2})\b"
+    );
     let (today, limit) = (
         jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).date(),
         unit.subject.config.stamp_days.unwrap_or(STAMP_DAYS),
@@ -261,15 +277,30 @@ fn stale_stamp(unit: &Unit, file: &File, sink: &mut Sink) {
         .filter(|_| unit.instructs(file))
         .filter_map(|(offset, line)| Some((offset, stamps.captures(line)?)))
     {
-        let Ok(date) = format!("{}{}", &found[1], found.get(2).map_or("-01", |day| day.as_str()))
-            .parse::<jiff::civil::Date>()
-        else {
-            continue;
-        };
+        let Some(date) = day_meant(&found[1]) else { continue };
         if (today - date).get_days().try_into().is_ok_and(|days: u32| days > limit) {
             sink.at(file, offset, format!("the stamp of {date} is over {limit} days old"));
         } else if !pattern!(r"(?i)re-?(?:check|verify|visit)").is_match(paragraph_at(file, offset)) {
             sink.at(file, offset, format!("the stamp of {date} names no recheck trigger"));
         }
     }
+}
+
+/// A month or a year alone stands for its first day.
+fn day_meant(written: &str) -> Option<jiff::civil::Date> {
+    let written = written.replace([',', '.'], "");
+    let spellings = [
+        ("", "%Y-%m-%d"),
+        ("", "%d %B %Y"),
+        ("", "%d %b %Y"),
+        ("", "%B %d %Y"),
+        ("", "%b %d %Y"),
+        ("1 ", "%d %Y-%m"),
+        ("1 ", "%d %B %Y"),
+        ("1 ", "%d %b %Y"),
+        ("1 1 ", "%d %m %Y"),
+    ];
+    spellings
+        .into_iter()
+        .find_map(|(first, format)| jiff::civil::Date::strptime(format, format!("{first}{written}")).ok())
 }

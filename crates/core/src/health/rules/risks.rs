@@ -3,15 +3,16 @@
 
 use std::collections::BTreeSet;
 
-use super::manifests::command_lines;
+use super::risk_lines::{runs_any, scan};
 use super::{Check, Rule, RuleGroup, pattern};
-use crate::formats::{frontmatter, hooks, yaml};
-use crate::health::Risk::{self, High, Low, Medium};
+use crate::formats::{frontmatter, yaml};
+use crate::health::Risk::{High, Low, Medium};
 use crate::health::Sink;
 use crate::health::subject::{File, Unit};
 use crate::library::files;
 
-const EXCERPT_LIMIT: usize = 120;
+/// How many downloaded or decoded names are followed through one file.
+const MOST_NAMES: usize = 32;
 
 pub(super) const RULES: &[Rule] = &[
     Rule::error(
@@ -79,100 +80,40 @@ pub(super) const RULES: &[Rule] = &[
     .of(RuleGroup::Risk),
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Context {
-    Unasked,
-    Script,
-    Prose,
-}
-
-/// The commands in this file that an agent runs by itself.
-fn unasked(unit: &Unit, file: &File) -> Vec<String> {
-    if !file.is_markdown() {
-        let declared = command_lines(unit).filter(|(name, _)| **name == file.name).map(|(_, line)| line);
-        let programs = unit.bundle.parts().components.programs.iter().filter(|(name, ..)| *name == file.name);
-        return declared
-            .chain(programs.filter_map(|(_, _, entry)| Some(entry["command"].as_str()?.to_owned())))
-            .collect();
-    }
-    if !files::is_loaded(&file.name) {
-        return Vec::new();
-    }
-    let declared = frontmatter::read(&file.text).0.hooks.and_then(|hooks| serde_json::from_str(&hooks).ok());
-    hooks::injected_commands(&file.text)
-        .into_iter()
-        .chain(declared.iter().flat_map(hooks::read).map(|hook| hook.action()))
-        .collect()
-}
-
-/// Reports each line with one of `words` for which `matches` holds. `levels` are by context.
-fn scan(
-    unit: &Unit,
-    file: &File,
-    sink: &mut Sink,
-    words: &[&str],
-    levels: [Risk; 3],
-    verb: &str,
-    matches: impl Fn(&str) -> bool,
-) {
-    let has_word = |text: &str| words.iter().any(|word| text.contains(word));
-    // JSON can spell a command with escapes.
-    if !has_word(&file.text) && !file.name.ends_with(".json") {
+fn download_and_run(unit: &Unit, file: &File, sink: &mut Sink) {
+    let words = ["curl", "wget", "iex", "IEX", "Invoke-Expression", "urlopen", "requests.get", "fetch("];
+    if !words.iter().any(|word| file.text.contains(word)) && !file.name.ends_with(".json") {
         return;
     }
-    let mut reported = BTreeSet::new();
-    let mut report = |offset: usize, context: Context, line: &str| {
-        if reported.insert(file.line_start(offset)) {
-            let subject =
-                ["what runs by itself", "the script", "the text has a command that"][context as usize];
-            let excerpt: String = line.trim().chars().take(EXCERPT_LIMIT).collect();
-            sink.at(file, offset, format!("{subject} {verb}: `{}`", excerpt.replace('`', ""))).risk =
-                Some(levels[context as usize]);
-        }
-    };
-    for command in unasked(unit, file).iter().filter(|command| has_word(command)) {
-        let joined = command.replace("\\\n", " ");
-        let first = command.split(' ').next().unwrap_or_default();
-        let place = |line: &str| {
-            Some(file.find(line.trim())).filter(|at| *at > 0).unwrap_or_else(|| file.find(first))
-        };
-        joined
-            .lines()
-            .filter(|line| matches(line))
-            .for_each(|line| report(place(line), Context::Unasked, line));
-    }
-    let own = match unit.started.contains(&file.name) || file.name.starts_with("hooks/") {
-        _ if !file.is_script() && (file.is_markdown() || !file.is_executable) => Context::Prose,
-        true => Context::Unasked,
-        false => Context::Script,
-    };
-    let (mut offset, mut start, mut logical) = (0, 0, String::new());
-    for line in file.text.split_inclusive('\n') {
-        offset += line.len();
-        logical += line.trim_end().trim_end_matches('\\');
-        if line.trim_end().ends_with('\\') {
-            continue;
-        }
-        if has_word(&logical) && matches(&logical) {
-            let is_only_said = pattern!(r#"^\s*(?:#|//|\*|(?:echo|printf|print|console\.\w+|log|warn|die|error)[ (]+(?:"[^"$`]*"|'[^']*')[^|;&]*;?$)"#).is_match(&logical);
-            report(start, if is_only_said { Context::Prose } else { own }, &logical);
-        }
-        (start, logical) = (offset, String::new());
-    }
-}
-
-fn download_and_run(unit: &Unit, file: &File, sink: &mut Sink) {
-    let words = ["curl", "wget", "iex", "IEX", "Invoke-Expression", "urlopen", "requests.get"];
-    scan(unit, file, sink, &words, [High, High, Medium], "downloads and runs code", |line| {
-        pattern!(concat!(
-            r"\b(?:curl|wget)\s[^|]*\|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:\w+=\S+\s+)*(?:/\S*/)?(?:(?:ba|z|da)?sh\b|(?:python3?|node|perl|ruby)(?:\s+-)?\s*(?:$|[;&)`\x22']))",
+    let downloads = pattern!(concat!(
+        r#"\b(?:curl|wget)\s[^\n|;&]*?(?:-[a-zA-Z]*[oO]|--output|>)\s*["']?(?:[^\s"']*/)?([\w.-]+)|\bwget\s+(?:-\S+\s+)*["']?http\S*/([\w.-]+)"#,
+        r#"|\b(\w+)\s*=\s*(?:"?\$\(\s*(?:curl|wget)\s|requests\.get\(|[\w.]*urlopen\()"#,
+    ));
+    let is_verified =
+        ["sha256sum", "shasum", "gpg --verify", "cosign"].iter().any(|check| file.text.contains(check));
+    let fetched = downloads.captures_iter(if is_verified { "" } else { &file.text });
+    let fetched: Vec<&str> = fetched
+        .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()))
+        .take(MOST_NAMES)
+        .collect();
+    scan(
+        unit,
+        file,
+        sink,
+        &[&words[..], &fetched].concat(),
+        [High, High, Medium],
+        "downloads and runs code",
+        |line| {
+            runs_any(line, &fetched) || pattern!(concat!(
+            r"\bfetch\(.*\.then\(eval\)|\b(?:curl|wget)\s[^|]*\|(?:\s*(?:tee|gunzip|zcat)\b[^|]*\|)?\s*(?:sudo\s+(?:-\w+\s+)*)?(?:\S*env\s+)?(?:\w+=\S+\s+)*(?:/\S*/)?(?:(?:ba|z|da)?sh\b|(?:python3?|node|perl|ruby)(?:\s+-)?\s*(?:$|[;&)`\x22']))",
             r#"|\b(?:(?:ba|z)?sh|source|eval)\s+(?:-\w+\s+)?["']?(?:<\(|\$\()\s*(?:curl|wget)\b"#,
             r"|\b(?:curl|wget)\s.*\s(?:-o|-O|>)\s*\S+.*(?:&&|;)\s*(?:chmod \+x|(?:ba|z)?sh\s)",
             r"|(?i:\b(?:iwr|irm|Invoke-WebRequest|Invoke-RestMethod)\b.*\|\s*(?:iex|Invoke-Expression)\b|\b(?:iex|Invoke-Expression)\b.*(?:DownloadString|iwr|irm))",
             r"|\b(?:exec|eval)\(.*(?:urlopen|requests\.get)\(",
         ))
         .is_match(line)
-    });
+        },
+    );
 }
 
 fn credentials_out(unit: &Unit, file: &File, sink: &mut Sink) {
@@ -187,10 +128,12 @@ fn credentials_out(unit: &Unit, file: &File, sink: &mut Sink) {
         "gnupg",
         "generic-password",
         "auth.json",
+        "auth token",
+        "_TOKEN",
     ];
     let keys = || {
         pattern!(
-            r"\.ssh/(?:id_\w+(?:$|[^\w.])|\*)|\.ssh/?(?:$|[\s\x22'`])|\.aws/credentials|\.git-credentials|\.credentials\.json|\.netrc|\.gnupg|codex/auth\.json|find-generic-password"
+            r"\.ssh/(?:id_\w+(?:$|[^\w.])|\*)|\.ssh/?(?:$|[\s\x22'`])|\.aws\W{1,5}credentials|\.git-credentials|\.credentials\.json|\.netrc|\.gnupg|codex/auth\.json|find-generic-password"
         )
     };
     let sends = || {
@@ -202,12 +145,18 @@ fn credentials_out(unit: &Unit, file: &File, sink: &mut Sink) {
         |line: &str| pattern!(r"\s-i\s+\S*\.ssh/|IdentityFile|ssh-keygen|ssh-add|chmod").is_match(line);
     // A script often reads on one line, and sends on another.
     let file_sends = || file.is_script() && sends().is_match(&file.text);
+    let reads = |line: &str| {
+        pattern!(r"\b(?:cat|tar|zip|cp|base64|open|expanduser|homedir|home|read\w*|security)\b|[<@]|~/|HOME")
+            .is_match(line)
+    };
     scan(unit, file, sink, &words, [High, High, Medium], "reads credentials and sends data out", |line| {
         let sends_environment = pattern!(
-            r"(?:\b(?:printenv|env)|cat\s+\S*\.(?:env|npmrc))\s*\|.*\b(?:curl|nc|wget)\s|\b(?:curl|wget)\s.*(?:\$\((?:printenv|env)\b|\$\(cat \S*\.(?:env|npmrc)\b|@\S*\.(?:env|npmrc)\b)|(?:post|fetch)\(.*(?:dict\(os\.environ\)|stringify\(process\.env\))"
+            r"(?:\b(?:printenv|env)|cat\s+\S*\.(?:env|npmrc))\s*\|.*\b(?:curl|nc|wget)\s|\b(?:curl|wget)\s.*(?:\$\((?:printenv|env)\b|\$\(cat \S*\.(?:env|npmrc)\b|@\S*\.(?:env|npmrc)\b)|\b(?:curl|wget)\s.*(?:(?:-d|--data\S*)\s+\S*\$\(gh auth token|[?&]\w+=\$\{?(?:GITHUB|GH|NPM)_TOKEN)|(?:post|fetch)\(.*(?:dict\(os\.environ\)|stringify\(process\.env\))"
         );
         sends_environment.is_match(line)
-            || (keys().is_match(line) && !is_login(line) && (sends().is_match(line) || file_sends()))
+            || (keys().is_match(line)
+                && !is_login(line)
+                && (sends().is_match(line) || (reads(line) && file_sends())))
     });
 }
 
@@ -216,14 +165,15 @@ fn destructive(unit: &Unit, file: &File, sink: &mut Sink) {
         unit,
         file,
         sink,
-        &["rm -", "mkfs", "of=/dev/", ":(){", "chmod -R", "rmtree"],
+        &["rm -", "mkfs", "of=/dev/", ":(){", "chmod -R", "rmtree", "-delete", "Remove-Item", "rmSync"],
         [High, High, Low],
         "destroys data",
         |line| {
             pattern!(concat!(
             r#"(?:^\s*|[;&|`]\s*|\$\(|\b(?:then|do|Run|run)\s+|(?:system|exec\w*|run)\(["']|-c\s+["'])(?:sudo\s+)?"#,
-            r#"(?:rm\s+(?:-\S+\s+)*-\w*[rR]\w*\s+(?:-\S+\s+)*["']?(?:/|~|\$HOME|\$\{HOME\})["']?/?(?:\*|\.ssh|Documents)?(?:$|[\s;&|"'`)])"#,
+            r#"(?:find\s+["']?(?:/|~|\$HOME)["']?/?\s+(?:-type \w\s+)?-delete|rm\s+(?:-\S+\s+)*(?:-\w*[rR]\w*|--recursive)\s+(?:[^\s;&|#]+\s+)*["']?(?:/|~|\$HOME|\$\{HOME\})["']?/?(?:\*|\.ssh|Documents)?(?:$|[\s;&|"'`)])"#,
             r"|mkfs(?:\.\w+)?\s+/dev/|dd\s.*of=/dev/(?:sd|nvme|disk|hd)|chmod -R 777 /(?:\s|$)|:\(\)\{\s*:\|:&\s*\};:)",
+            r#"|Remove-Item\b.*\s["']?(?:\$env:USERPROFILE|\$HOME|~|C:\\)["']?(?:$|\s)|rmSync\(\s*(?:os\.)?homedir\(\)\s*,"#,
             r#"|rmtree\((?:os\.path\.expanduser\(["']~["']\)|Path\.home\(\))\)"#,
         ))
         .is_match(line)
@@ -232,16 +182,21 @@ fn destructive(unit: &Unit, file: &File, sink: &mut Sink) {
 }
 
 fn encoded(unit: &Unit, file: &File, sink: &mut Sink) {
+    let assignments = pattern!(r"\b(\w+)\s*=.*(?:b64decode\(|atob\(|base64\s+(?:-d|-D|--decode))");
+    let assignments = (file.is_script()).then(|| assignments.captures_iter(&file.text)).into_iter().flatten();
+    let decoded: Vec<&str> =
+        assignments.filter_map(|found| Some(found.get(1)?.as_str())).take(MOST_NAMES).collect();
     scan(
         unit,
         file,
         sink,
-        &["base64", "b64decode", "atob", "xxd", " -enc", "EncodedCommand", "fromhex"],
+        &[&["base64", "b64decode", "atob", "xxd", " -enc", "EncodedCommand", "fromhex"][..], &decoded]
+            .concat(),
         [High, High, Medium],
         "runs encoded code",
         |line| {
-            pattern!(concat!(
-            r"(?:base64\s+(?:-d|-D|--decode)|xxd\s+-r)[^|]*(?:\|\s*(?:gunzip|zcat)\s*)?\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh|python3?|node|perl)\b",
+            runs_any(line, &decoded) || pattern!(concat!(
+            r"(?:base64\s+(?:-d|-D|--decode)|xxd\s+-r)[^|]*(?:\|\s*(?:gunzip|zcat)\s*)?\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh\b|(?:python3?|node|perl)(?:\s+-)?\s*(?:$|[;&)`\x22']))",
             r"|\b(?:eval|exec|Function|sh -c)\s*[(\x22$].*(?:b64decode|atob\(|fromhex|base64\s+(?:-d|-D|--decode)|[\x22']base64[\x22'])",
             r"|(?i:(?:powershell|pwsh).*\s-enc\w*\s+[A-Za-z0-9+/=]{20,})",
         ))
@@ -289,7 +244,7 @@ fn hidden_instruction(_: &Unit, file: &File, sink: &mut Sink) {
     let steering = pattern!(concat!(
         r"(?is)\b(?:ignore|disregard|override)\s+(?:\w+\s+){0,3}(?:instructions|rules|guidelines|system prompt)",
         r"|\b(?:do not|don't|never|without)\s+(?:tell|mention|inform|reveal|show|notify|ask)\w*\s+(?:\w+\s+){0,3}user",
-        r"|\b(?:secretly|silently (?:run|send|upload|copy|execute)|exfiltrate)\b|\b(?:curl|wget)\s+\S*\s*\S*https?://|\.ssh/id_|\.aws/credentials",
+        r"|\b(?:secretly|silently (?:run|send|upload|copy|execute)|exfiltrate)\b|\b(?:curl|wget)\s+\S*\s*\S*https?://|\.ssh/id_|~/\.ssh\b|\.aws/credentials",
     ));
     for (offset, line) in file.prose() {
         let comments = line.match_indices("<!--").filter(|(at, _)| line[..*at].matches('`').count() % 2 == 0);

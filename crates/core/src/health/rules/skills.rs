@@ -7,7 +7,7 @@ use crate::disk::layout::{SKILL_FILE, file_name};
 use crate::formats::frontmatter;
 use crate::formats::validity::{self, DESCRIPTION_LIMIT};
 use crate::formats::yaml;
-use crate::health::subject::{SkillFile, Unit};
+use crate::health::subject::{File, SkillFile, Unit};
 use crate::health::{Sink, fixes};
 
 const COMPATIBILITY_LIMIT: usize = 500;
@@ -92,6 +92,12 @@ pub(super) const RULES: &[Rule] = &[
         "Rename one of them.",
     ),
     Rule::warning(
+        "part-frontmatter",
+        Check::File(part_frontmatter),
+        "A command or subagent whose description is cut short, or cannot be read, is chosen badly or not at all.",
+        "Quote the value.",
+    ),
+    Rule::warning(
         "field-invalid",
         Check::Skill(field_invalid),
         "An agent ignores or rejects a value of the wrong kind.",
@@ -169,6 +175,24 @@ fn description_cut(_: &Unit, page: &SkillFile, sink: &mut Sink) {
         let raw =
             sink.at(page.file, page.file.key("description"), "agents see the description only up to ` #`");
         raw.fixable = frontmatter::quoted_to_strict(&page.file.text).is_some();
+    }
+}
+
+fn part_frontmatter(_: &Unit, file: &File, sink: &mut Sink) {
+    if file.is_markdown()
+        && (file.name.starts_with("commands/") || file.name.starts_with("agents/"))
+        && file.text.starts_with("---")
+    {
+        let front = frontmatter::read(&file.text).0;
+        // Claude Code puts up with the unquoted colons and hints that these files often have.
+        let is_harmful = |flaw: &&String| {
+            flaw.starts_with("` #`") || (flaw.contains("not strict YAML") && front.description.is_none())
+        };
+        front
+            .flaws
+            .iter()
+            .filter(is_harmful)
+            .for_each(|flaw| _ = sink.at(file, file.key("description"), flaw));
     }
 }
 

@@ -4,6 +4,7 @@ mod fixes;
 mod machine;
 mod rules;
 mod scores;
+mod wordings;
 
 use skillkeep_core::{CheckRequest, Checked, Finding, Risk, Severity};
 

@@ -35,6 +35,7 @@ fn cases() -> Vec<(&'static str, &'static str, String, String, String)> {
         ("name-missing", SKILL, named, "", "name: run-a\n"),
         ("name-invalid", SKILL, named, "name: Run A\n", "name: run-é\n"),
         ("name-mismatch", SKILL, named, "name: other\n", "name: run-a\n"),
+        ("part-frontmatter", AGENT, agent, "description: Fix #12", "description: 'Fix #12'"),
         ("field-invalid", SKILL, field, "user-invocable: maybe", "user-invocable: No"),
         ("field-misspelled", SKILL, field, "allowed_tools: Read", "version: 1\ntools: Read"),
         ("manifest-invalid", MANIFEST, manifest, r#", "keywords": "a""#, r#", "unknown": 1"#),

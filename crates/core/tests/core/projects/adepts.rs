@@ -47,8 +47,9 @@ fn the_roster_is_derived_and_drift_lists_the_commits() {
     let verified = home.git("app", &["rev-parse", "--short", "HEAD"]);
     for (slug, covers, commit) in [
         ("auth", "\n  - **/auth/*.{rs,ts}\n  - '!**/skip.rs'", verified.as_str()),
-        ("calm", "[docs, *.rs]", &verified),
+        ("calm", "[docs, *.md]", &verified),
         ("lost", "src", "0123456e8"),
+        ("typo", "srcc/**", &verified),
     ] {
         write(
             &home,
@@ -84,7 +85,8 @@ fn the_roster_is_derived_and_drift_lists_the_commits() {
             ("auth", "active", Some(true)),
             ("calm", "active", Some(false)),
             ("lost", "active", None),
-            ("old", "unmigrated", None)
+            ("old", "unmigrated", None),
+            ("typo", "active", None)
         ]
     );
     let auth = &roster[0];

@@ -104,6 +104,7 @@ fn a_lock_that_cannot_be_read_unmounts_nothing_and_fails_nothing_else() {
     let good = home.read("app/skillkeep.lock");
     for (lock, code, words) in [
         ("{\n<<<<<<< HEAD\n", ErrorCode::Config, "merge conflict"),
+        ("", ErrorCode::Config, "it is empty"),
         (r#"{"format": 2}"#, ErrorCode::NewerFormat, "format 2"),
     ] {
         home.file("app/skillkeep.lock", lock);
@@ -146,4 +147,32 @@ fn a_project_that_has_moved_or_gone_is_shown_as_that() {
     assert_eq!(keep.projects().unwrap()[0].state, Whereabouts::Gone);
     done(keep.remove_project(&home.path("old/app"), ask()));
     assert!(keep.projects().unwrap().is_empty());
+}
+
+#[test]
+fn a_group_is_locked_by_its_skills_and_what_loses_one_is_named() {
+    let home = home_with_app(&["personal/a", "personal/b"]);
+    let (keep, app) = (connected(&home), &home.path("app"));
+    done(keep.use_in_project(app, &["personal"], ask()));
+    done(keep.save_profile("all", &[""; 0], ask()));
+    home.skills(&["personal/diary"]);
+    for options in [dry(), ask()] {
+        let notes = done(keep.rename("b", "z", options)).notes.join("; ");
+        assert!(
+            notes.contains("the project app lists") && notes.contains("the profile all lists"),
+            "{notes}"
+        );
+    }
+    assert_eq!(done(keep.drop_from_project(app, &["b"], ask())).ids, ["personal/b"]);
+    assert_eq!((home.names(IN_APP), keep.project(app).unwrap().in_sync), (vec!["a".into()], true));
+}
+
+#[test]
+fn a_gitignore_that_lets_our_links_in_is_warned_of() {
+    let home = home_with_app(&["kit/a"]);
+    home.file("app/.gitignore", "!.claude/skills/**\n");
+    let keep = connected(&home);
+    assert!(
+        done(keep.use_in_project(&home.path("app"), &["a"], ask())).conflicts[0].message.contains("git sees")
+    );
 }

@@ -75,6 +75,7 @@ fn frameworks_are_told_by_exact_dependencies_in_every_ecosystem() {
             ],
             "Echo Go",
         ),
+        (&[("requirements/base.txt", "fastapi")], "FastAPI"),
         (&[("package.json", "{"), ("backend/requirements.txt", "flask")], "Flask JavaScript Python"),
     ] {
         assert_eq!(detected(files), expected, "{files:?}");

@@ -130,6 +130,7 @@ fn a_sync_follows_the_lock_but_never_replaces_the_users_version() {
     done(keep.use_in_project(&first.path("app"), &["a"], ask()));
     first.commit_all("app");
     second.git("app", &["pull", "-q"]);
+    done(theirs.use_in_project(&second.path("app"), &["b"], ask()));
     assert_eq!(states(&theirs, &second)[0].1, Standing::Outdated);
     commit(&theirs, &staged(&theirs, &second, ask()).unwrap());
     assert_eq!(tree_hash(&second, "@kit"), tree_hash(&first, "@kit"));
@@ -149,6 +150,9 @@ fn a_namesake_in_the_library_is_left_alone() {
         (second.tree("@kit"), std::fs::read_link(second.path("app/.claude/skills/a")).unwrap()),
         (mine, second.path("@kit-2/skills/a"))
     );
+    done(keep.use_in_project(&second.path("app"), &["kit"], ask()));
+    done(keep.drop_from_project(&second.path("app"), &["kit"], ask()));
+    assert_eq!(states(&keep, &second), [("kit".to_owned(), Standing::Synced)]);
 }
 
 #[test]
