@@ -9,6 +9,7 @@ use crate::disk::record::{self, Loaded};
 use crate::disk::{lock, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::host::Host;
+use crate::library::model::Bundle;
 
 /// Choices that hold for every library.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,6 +136,11 @@ impl LibrarySettings {
 
     pub(crate) fn project(&self, folder: &Path) -> Option<&ProjectSettings> {
         self.projects.get(folder).filter(|project| !project.is_leaving)
+    }
+
+    /// Whether agents may have the hooks and servers that a bundle has outside its skills.
+    pub(crate) fn approves_parts(&self, bundle: &Bundle) -> bool {
+        self.is_approved(&bundle.id, bundle.parts().digest.as_ref())
     }
 
     pub(crate) fn is_approved(&self, bundle: &str, digest: Option<&String>) -> bool {

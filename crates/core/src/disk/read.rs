@@ -16,6 +16,15 @@ pub(crate) fn bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(content)
 }
 
+/// Hands over a file of any size piece by piece. The caller has seen that it is a regular file.
+pub(crate) fn in_pieces(path: &Path, mut take: impl FnMut(&[u8])) -> io::Result<()> {
+    let (mut file, mut buffer) = (File::open(path)?, [0; 16 * 1024]);
+    while let length @ 1.. = file.read(&mut buffer)? {
+        take(&buffer[..length]);
+    }
+    Ok(())
+}
+
 /// Opening a pipe or device would block for ever, so the kind is checked first.
 fn readable_size(metadata: &Metadata, limit: u64) -> io::Result<usize> {
     if metadata.is_dir() {
@@ -95,6 +104,19 @@ pub(crate) fn real_path_so_far(path: &Path) -> PathBuf {
         .unwrap_or_else(|| path.to_owned())
 }
 
+/// `path` with each `..` taken out as written, without a look at the disk.
+pub(crate) fn normalised(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            normal.pop();
+        } else {
+            normal.push(part);
+        }
+    }
+    normal
+}
+
 /// Whether `path` is relative, names something, and never climbs.
 pub(crate) fn stays_below(path: &Path) -> bool {
     path.components().next().is_some() && path.components().all(|part| matches!(part, Component::Normal(_)))
@@ -111,6 +133,9 @@ pub(crate) struct Signature {
     pub(crate) inode: u64,
 }
 
+/// Timestamps are coarse: a file this young can change again under the same signature.
+pub(crate) const SETTLING_NANOSECONDS: i128 = 2_000_000_000;
+
 impl Signature {
     pub(crate) fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok().and_then(nanoseconds).unwrap_or(0);
@@ -122,6 +147,15 @@ impl Signature {
         #[cfg(not(unix))]
         let (changed, inode) = (modified.max(metadata.created().ok().and_then(nanoseconds).unwrap_or(0)), 0);
         Self { size: metadata.len(), modified, changed, inode }
+    }
+
+    pub(crate) fn is_settled(&self) -> bool {
+        jiff::Timestamp::now().as_nanosecond() - self.changed > SETTLING_NANOSECONDS
+    }
+
+    /// As caches and markers store it.
+    pub(crate) fn key(&self) -> String {
+        format!("{}:{}:{}:{}", self.size, self.modified, self.changed, self.inode)
     }
 
     pub(crate) fn at(path: &Path) -> Option<Self> {

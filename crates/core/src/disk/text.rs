@@ -21,6 +21,16 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
     Ok(unix_lines(decode(&read::bytes(path, read::FILE_LIMIT)?).text))
 }
 
+/// The line, from 1, on which a parser's error starts.
+pub(crate) fn line_of(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
+    span.and_then(|span| text.get(..span.start)).map_or(0, |before| before.matches('\n').count()) + 1
+}
+
+/// A unified diff without its two lines of file names.
+pub(crate) fn diff(before: &str, after: &str) -> String {
+    diffy::create_patch(before, after).to_string().split_inclusive('\n').skip(2).collect()
+}
+
 pub(crate) fn unix_lines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

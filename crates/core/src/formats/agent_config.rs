@@ -6,6 +6,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Item, Table};
 
+use crate::disk::text::line_of;
+
 /// A parsed file, and the key of its servers.
 pub(crate) enum Config {
     Json(CstRootNode, &'static str),
@@ -38,11 +40,7 @@ impl Config {
     pub(crate) fn toml(text: &str, section: &'static str) -> Result<Self, String> {
         // The parser's own message quotes the line, which may hold a secret.
         let document = text.parse().map_err(|cause: toml_edit::TomlError| {
-            let line = cause
-                .span()
-                .and_then(|span| text.get(..span.start))
-                .map_or(0, |before| before.matches('\n').count());
-            format!("it is not valid TOML: {} on line {}", cause.message(), line + 1)
+            format!("it is not valid TOML: {} on line {}", cause.message(), line_of(text, cause.span()))
         })?;
         Self::Toml(document, section).checked()
     }

@@ -181,7 +181,7 @@ pub(crate) fn of(scene: &Scene, mounts: &Mounts) -> Budget {
     };
     let mut hooks: BTreeMap<String, Vec<HookUse>> = BTreeMap::new();
     for bundle in inventory.bundles.iter().filter(|bundle| bundle.enabled) {
-        let approved = scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref());
+        let approved = scene.settings.approves_parts(bundle);
         for (_, hook) in &bundle.parts().components.hooks {
             let used = HookUse {
                 bundle: bundle.id.clone(),

@@ -84,11 +84,7 @@ impl Config {
             ));
         }
         let file: File = toml_edit::de::from_str(&content).map_err(|cause| {
-            let line = cause
-                .span()
-                .and_then(|span| content.get(..span.start))
-                .map_or(0, |before| before.matches('\n').count());
-            invalid(format!("{} on line {}", cause.message(), line + 1))
+            invalid(format!("{} on line {}", cause.message(), text::line_of(&content, cause.span())))
         })?;
         match file.check.rules.keys().find(|name| Rule::all().all(|rule| rule.name != *name)) {
             Some(unknown) => Err(invalid(format!("there is no rule named `{unknown}`"))

@@ -43,11 +43,7 @@ pub(crate) fn all(root: &Path, findings: &[Finding]) -> Vec<Fix> {
         }
         let loses_mark = wants("encoding") && decoded.has_mark();
         let before = format!("{}{}", if loses_mark { "<byte order mark>" } else { "" }, decoded.text);
-        let diff = diffy::create_patch(&text::unix_lines(before), &text::unix_lines(fixed.clone()))
-            .to_string()
-            .split_inclusive('\n')
-            .skip(2)
-            .collect();
+        let diff = text::diff(&text::unix_lines(before), &text::unix_lines(fixed.clone()));
         let content = if loses_mark { fixed.into_bytes() } else { decoded.encode(&fixed) };
         (content != bytes && decoded.encode(&decoded.text) == bytes).then(|| Fix {
             path: path.clone(),

@@ -65,9 +65,7 @@ pub(crate) fn inventory_of(root: &Path) -> Inventory {
     let cuts = layouts::cuts(root)
         .into_iter()
         .flat_map(|cut| if cut.loose.is_empty() { vec![cut.folder] } else { cut.loose });
-    let lists = manifest::MARKETPLACES
-        .iter()
-        .filter_map(|name| json::parse(&text::read(&root.join(name)).ok()?, &mut Vec::new()));
+    let lists = manifest::MARKETPLACES.iter().filter_map(|name| files::read_json(&root.join(name)));
     let listed =
         lists.filter_map(|json| catalogue::read(&json)).flatten().filter_map(|entry| match entry.address {
             Ok(Address::Path(path)) => read::real_path(&root.join(path))

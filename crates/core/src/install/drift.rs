@@ -17,8 +17,6 @@ use crate::lifecycle::archive_index::ArchiveEntry;
 
 /// Made by tools and costly to make again, so an update takes them along.
 const ENVIRONMENTS: [&str; 4] = [".git", ".venv", "venv", "node_modules"];
-/// A file this young can change again without its timestamps moving.
-const UNSETTLED_NANOSECONDS: i128 = 2_000_000_000;
 
 /// How one installed bundle or skill differs from what was installed.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -109,7 +107,7 @@ impl Local {
 
     fn read(&mut self, cached: &Cache) -> Result<Cache> {
         let mut fresh = Cache { format: record::FORMAT, ..Cache::default() };
-        let settled_before = jiff::Timestamp::now().as_nanosecond() - UNSETTLED_NANOSECONDS;
+        let settled_before = jiff::Timestamp::now().as_nanosecond() - read::SETTLING_NANOSECONDS;
         let mut walk = walkdir::WalkDir::new(&self.root).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {
             let entry = entry.map_err(|cause| hash::unlistable(&self.root, cause))?;
@@ -129,7 +127,7 @@ impl Local {
             } else if kind.is_file() || kind.is_symlink() {
                 let metadata = entry.metadata().map_err(|cause| hash::unlistable(&self.root, cause))?;
                 let stat = Signature::of(&metadata);
-                let signature = format!("{}:{}:{}:{}", stat.size, stat.modified, stat.changed, stat.inode);
+                let signature = stat.key();
                 let known =
                     cached.files.get(&path).filter(|(then, _)| *then == signature).map(|(_, file)| *file);
                 let file = known.map_or_else(|| hash::of_entry(entry.path(), &metadata), Ok)?;

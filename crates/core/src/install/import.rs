@@ -96,11 +96,7 @@ pub(crate) fn plan(proposal: &mut Proposal, host: &Host, skills: &[Importable]) 
         proposal.claims.extend(skill.paths.iter().map(claim));
         // The agent has been running them.
         let content = crate::disk::text::read(&skill.original.join(SKILL_FILE)).unwrap_or_default();
-        proposal.approve(
-            bundle,
-            frontmatter::read(&content).0.hooks.map(|hooks| crate::stamp::digest(&[&hooks])),
-            true,
-        );
+        proposal.approve(bundle, frontmatter::read(&content).0.hooks_digest(), true);
         proposal.ids.push(skill.id.clone());
     }
     proposal.notes.extend(super::strays::unreadable_records(host));

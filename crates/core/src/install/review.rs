@@ -393,9 +393,7 @@ pub(crate) fn diffs(
             .map_or_else(as_staged, |merged| merged.map(|bytes| as_text(&bytes)));
         match [old, new].map(|side| side.unwrap_or(Some(String::new()))) {
             [Some(old), Some(new)] if old == new => "The text stays the same.\n".to_owned(),
-            [Some(old), Some(new)] => {
-                diffy::create_patch(&old, &new).to_string().split_inclusive('\n').skip(2).collect()
-            }
+            [Some(old), Some(new)] => text::diff(&old, &new),
             _ => "The file is binary, or too large to compare.\n".to_owned(),
         }
     };

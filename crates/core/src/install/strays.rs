@@ -11,9 +11,10 @@ use crate::agents::Agent;
 use crate::disk::layout::{Layout, SKILLS, file_name, is_marker};
 use crate::disk::write::parent;
 use crate::disk::{copy, read, text};
+use crate::formats::frontmatter;
 use crate::formats::other_installers::{self, LockedSkill};
-use crate::formats::{frontmatter, json};
 use crate::host::Host;
+use crate::library::files;
 use crate::library::layouts::skill_file;
 use crate::library::model::{Inventory, Skill};
 use crate::mount::{self, connect};
@@ -254,10 +255,6 @@ fn free_id(
     format!("{}/{name}", bundles.find(is_free).unwrap_or_default())
 }
 
-fn read_json(path: &Path) -> Option<serde_json::Value> {
-    json::parse(&text::read(path).ok()?, &mut Vec::new())
-}
-
 fn lock_files(host: &Host) -> impl Iterator<Item = PathBuf> {
     let in_state = host.folder_variable("XDG_STATE_HOME").map(|state| state.join("skills/.skill-lock.json"));
     [host.expand("~/.agents/.skill-lock.json")].into_iter().chain(in_state)
@@ -273,20 +270,21 @@ fn plugins_file(host: &Host) -> PathBuf {
 pub(crate) fn unreadable_records(host: &Host) -> Vec<String> {
     let locks = lock_files(host).map(|file| (file, "the skills in it have no source and get no updates"));
     let all = locks.chain([(plugins_file(host), "the plugins that Claude Code manages are not listed")]);
-    all.filter(|(file, _)| read::occupied(file) && read_json(file).is_none())
+    all.filter(|(file, _)| read::occupied(file) && files::read_json(file).is_none())
         .map(|(file, effect)| format!("`{}` cannot be read as JSON, so {effect}", file.display()))
         .collect()
 }
 
 fn skills_lock(host: &Host) -> BTreeMap<String, LockedSkill> {
     lock_files(host)
-        .filter_map(|file| read_json(&file))
+        .filter_map(|file| files::read_json(&file))
         .flat_map(|lock| other_installers::read_skills_lock(&lock))
         .collect()
 }
 
 pub(crate) fn managed_plugins(host: &Host) -> Vec<ManagedPlugin> {
-    let installed = read_json(&plugins_file(host)).map(|json| other_installers::read_claude_plugins(&json));
+    let installed =
+        files::read_json(&plugins_file(host)).map(|json| other_installers::read_claude_plugins(&json));
     let describe = |plugin: other_installers::ClaudePlugin| {
         let (name, marketplace) = plugin
             .id

@@ -124,7 +124,7 @@ impl Skillkeep {
             if !bundle.enabled {
                 return Err(refusal("is disabled", "enable"));
             }
-            if !self.library_settings()?.is_approved(&bundle.id, bundle.parts().digest.as_ref()) {
+            if !self.library_settings()?.approves_parts(bundle) {
                 return Err(refusal("waits for approval", "approve"));
             }
             launch::command(&self.host, &self.layout, bundle, server, !options.dry_run)
@@ -140,6 +140,11 @@ pub(super) fn unapproved(inventory: &Inventory, settings: &LibrarySettings) -> V
         .filter(|bundle| !is_approved(inventory, settings, bundle))
         .map(|bundle| bundle.id.clone())
         .collect()
+}
+
+/// The note for bundles that wait, if any do.
+pub(super) fn reminder(waiting: &[String]) -> Option<String> {
+    (!waiting.is_empty()).then(|| format!("the hooks and servers of {} wait for approval", listed(waiting)))
 }
 
 fn is_approved(inventory: &Inventory, settings: &LibrarySettings, bundle: &Bundle) -> bool {

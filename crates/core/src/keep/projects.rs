@@ -74,7 +74,7 @@ impl Skillkeep {
             (mount::projects::places(&scene.agents, &path), scene.settings.project(&path));
         let (lock, mut errors) = match Lock::load(&path, &[]) {
             Ok(lock) => {
-                let (lock, failure) = lock.with_foreign(&path, &own::names(&self.layout, &places));
+                let (lock, failure) = lock.with_foreign(&path, || own::names(&self.layout, &places));
                 (lock, Vec::from_iter(failure))
             }
             Err(failure) => (Lock::default(), vec![failure]),
@@ -289,6 +289,9 @@ impl Skillkeep {
 
     /// Names the projects and profiles that list something which a change takes away or renames.
     pub(super) fn left_behind(&self, before: &Inventory, after: &Inventory) -> Result<Vec<String>> {
+        if self.library_settings()?.projects.is_empty() && profiles::files(&self.layout).is_empty() {
+            return Ok(Vec::new());
+        }
         let scenes = [self.scene(before)?, self.scene(after)?];
         let loses = |root: &&PathBuf| {
             let lock = Lock::load(root, &[]).unwrap_or_default();
@@ -348,10 +351,7 @@ fn caveats(ids: &[String], scene: &Scene) -> Vec<String> {
     notes.extend((!unready.is_empty()).then(|| format!("not ready for any agent: {}", listed(&unready))));
     let mut waiting = super::approvals::unapproved(inventory, &scene.settings);
     waiting.retain(|bundle| ids.iter().any(|id| split_id(id).0 == bundle));
-    notes.extend(
-        (!waiting.is_empty())
-            .then(|| format!("the hooks and servers of {} wait for approval", listed(&waiting))),
-    );
+    notes.extend(super::approvals::reminder(&waiting));
     let is_split = |id: &&String| {
         inventory.bundle(id).is_some_and(|bundle| !bundle.project_only && !bundle.parts().kinds().is_empty())
     };

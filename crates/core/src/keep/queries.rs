@@ -162,12 +162,12 @@ impl Skillkeep {
 
     pub(crate) fn overview(&self, inventory: Arc<Inventory>, mounts: &Mounts) -> Result<Overview> {
         let settings = Settings::load(&self.host)?;
-        let dismissed = settings.of_library(self.root()).dismissed;
+        let own = settings.of_library(self.root());
         let strangers = mounts
             .folders
             .iter()
             .flat_map(|plan| &plan.strangers)
-            .filter(|path| !dismissed.contains(*path) && path.is_dir());
+            .filter(|path| !own.dismissed.contains(*path) && path.is_dir());
         let (importable, unfinished) = strangers.cloned().partition(|path| strays::is_stray(path));
         let in_projects = || mounts.projects.iter().flat_map(|project| &project.folders);
         let of_parts = inventory.bundles.iter().flat_map(|bundle| &bundle.parts().folders);
@@ -177,10 +177,10 @@ impl Skillkeep {
             updates: outdated::remembered(&self.layout, &inventory),
             stages: stages::ids(&self.layout),
             agents: self.agents_with(&settings, mounts),
-            unapproved: super::approvals::unapproved(&inventory, &settings.of_library(self.root())),
+            unapproved: super::approvals::unapproved(&inventory, &own),
             grade: snapshots::all(&self.layout).next_back().map(|last| score::grade(last.score).to_owned()),
             edits: kept_edits::list(&self.layout),
-            projects: projects::entries(&settings.of_library(self.root())),
+            projects: projects::entries(&own),
             profiles: profiles::all(&self.layout, &inventory),
             watched: of_parts
                 .chain(mounts.folders.iter().chain(in_projects()).flat_map(|plan| &plan.watched))
@@ -193,9 +193,7 @@ impl Skillkeep {
                 .map(|plan| plan.file.clone())
                 .chain(in_projects().map(|plan| plan.folder.clone()))
                 .chain(
-                    settings
-                        .of_library(self.root())
-                        .projects
+                    own.projects
                         .keys()
                         .flat_map(|root| [lock::FILE, lock::FOREIGN_FILE].map(|name| root.join(name))),
                 )
@@ -204,7 +202,7 @@ impl Skillkeep {
             events: events::read(&self.layout)?,
             todos: todos::list(&self.layout, &inventory),
             migratable: u32::try_from(migrate::waiting(&inventory, self.root())).unwrap_or(u32::MAX),
-            prune_after_days: settings.of_library(self.root()).prune_after_days,
+            prune_after_days: own.prune_after_days,
             inventory,
         })
     }

@@ -18,7 +18,6 @@ use crate::mount::Mounts;
 use crate::mount::plan::FolderPlan;
 use crate::mount::survey::Mount;
 use crate::settings::LibrarySettings;
-use crate::words::listed;
 
 /// How to carry out a change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -264,10 +263,7 @@ impl Report {
     pub(crate) fn note_unapproved(&mut self, inventory: &Inventory, settings: &LibrarySettings) {
         let mut waiting = super::approvals::unapproved(inventory, settings);
         waiting.retain(|bundle| inventory.is_enabled(bundle) && !settings.connections.is_empty());
-        self.notes.extend(
-            (!waiting.is_empty())
-                .then(|| format!("the hooks and servers of {} wait for approval", listed(&waiting))),
-        );
+        self.notes.extend(super::approvals::reminder(&waiting));
     }
 
     pub(crate) fn add_mounts(&mut self, mounts: &Mounts) {

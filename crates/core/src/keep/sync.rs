@@ -16,7 +16,7 @@ use crate::install::review::Stage;
 use crate::install::source::{Source, address_and_path};
 use crate::install::stages::Staged;
 use crate::library::model::Inventory;
-use crate::library::provenance::Origin;
+use crate::library::provenance::{Origin, Verdict};
 use crate::mount;
 use crate::projects::lock::{self, Lock, Pin};
 use crate::projects::own;
@@ -54,8 +54,8 @@ impl Skillkeep {
                 return Err(error.with_help("`skillkeep project use ID` writes one"));
             }
             let scene = self.scene(&inventory)?;
-            let own = own::names(&self.layout, &mount::projects::places(&scene.agents, &project));
-            let (lock, _) = Lock::load(&project, &[])?.with_foreign(&project, &own);
+            let own = || own::names(&self.layout, &mount::projects::places(&scene.agents, &project));
+            let (lock, _) = Lock::load(&project, &[])?.with_foreign(&project, own);
             let states = self.compare(&lock, &project, &scene)?;
             let lacking = lock
                 .items
@@ -84,7 +84,7 @@ impl Skillkeep {
             // Several skills of `skills-lock.json` may be parts of one plugin.
             let mut seen = BTreeSet::new();
             bench.record.items.retain(|staged| {
-                !staged.checks.iter().all(|check| check.holds()) || seen.insert(staged.tree_hash.clone())
+                staged.verdict() == Verdict::Mismatch || seen.insert(staged.tree_hash.clone())
             });
             let stage =
                 (!bench.record.items.is_empty()).then(|| self.present(bench).map(Box::new)).transpose()?;

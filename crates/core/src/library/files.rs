@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::disk::layout::{is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
-use crate::formats::{frontmatter, markdown};
+use crate::formats::{frontmatter, json, markdown};
 
 /// The most files that are listed for one skill or bundle.
 const LISTING_LIMIT: usize = 5000;
@@ -135,4 +135,9 @@ pub(crate) fn is_loaded(file: &str) -> bool {
         || is_in("commands")
         || is_in("agents")
         || !(is_in("references") || is_in("docs") || is_in("examples") || lower.ends_with("readme.md"))
+}
+
+/// A JSON object, or `None` where a file that cannot be read is as good as none.
+pub(crate) fn read_json(path: &Path) -> Option<serde_json::Value> {
+    json::parse(&text::read(path).ok()?, &mut Vec::new())
 }

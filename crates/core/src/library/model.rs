@@ -279,7 +279,7 @@ impl Skill {
 
     /// What approving the hooks in its frontmatter records.
     pub(crate) fn hooks_digest(&self) -> Option<String> {
-        Some(crate::stamp::digest(&[self.source.as_ref()?.frontmatter.hooks.as_ref()?]))
+        self.source.as_ref()?.frontmatter.hooks_digest()
     }
 
     /// Its `SKILL.md`, in the letter case it has on disk.

@@ -49,6 +49,10 @@ impl LazyParts {
 }
 
 impl Parts {
+    pub(crate) fn has_any(&self) -> bool {
+        !self.kinds().is_empty() || !self.components.servers.is_empty()
+    }
+
     fn read(root: &Path, definition: Option<&Value>) -> Self {
         let mut parts = Self { components: Components::of(root, definition), ..Self::default() };
         parts.claude_manifest =

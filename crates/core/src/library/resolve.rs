@@ -104,11 +104,16 @@ impl Inventory {
         self.items().filter_map(|item| Some((item, item.provenance()?)))
     }
 
+    /// The installed thing that `item` is, or is part of.
+    pub(crate) fn installed_with<'a>(&'a self, item: Item<'a>) -> Option<(Item<'a>, &'a Provenance)> {
+        let bundle = self.item(super::model::split_id(item.id()).0);
+        [item].into_iter().chain(bundle).find_map(|item| Some((item, item.provenance()?)))
+    }
+
     /// The installed thing that `typed` names or is part of.
     pub(crate) fn resolve_installed(&self, typed: &str) -> Result<(Item<'_>, &Provenance)> {
         let item = self.resolve(typed)?;
-        let bundle = self.item(super::model::split_id(item.id()).0);
-        [item].into_iter().chain(bundle).find_map(|item| Some((item, item.provenance()?))).ok_or_else(|| {
+        self.installed_with(item).ok_or_else(|| {
             let help = match item.markers().link {
                 Some(_) => "it is a link to a checkout, so update it there".to_owned(),
                 None => format!("`skillkeep adopt {} SOURCE` gives it one", item.id()),

@@ -113,15 +113,13 @@ fn describe(skill: &mut Skill, file_name: &str, previous: Option<&Source>, part:
 }
 
 fn read_source(path: &Path, file_name: &str, previous: Option<&Source>) -> io::Result<Source> {
-    const SETTLING_NANOSECONDS: i128 = 2_000_000_000;
-
     let signature = Signature::of(&std::fs::metadata(path)?);
     if let Some(unchanged) = previous
         .filter(|source| source.settled && source.signature == signature && source.file_name == file_name)
     {
         return Ok(unchanged.clone());
     }
-    let settled = jiff::Timestamp::now().as_nanosecond() - signature.changed > SETTLING_NANOSECONDS;
+    let settled = signature.is_settled();
     let decoded = text::decode(&read::bytes(path, read::FILE_LIMIT)?);
     let (has_mark, is_utf8) = (decoded.has_mark(), decoded.is_utf8());
     let frontmatter = Arc::new(frontmatter::read(&text::unix_lines(decoded.text)).0);

@@ -99,7 +99,7 @@ pub(crate) fn diff(layout: &Layout, id: &str) -> Result<String> {
     if ours.contains('\0') || theirs.contains('\0') {
         return Ok("The files are not text.\n".to_owned());
     }
-    Ok(diffy::create_patch(&ours, &theirs).to_string().split_inclusive('\n').skip(2).collect())
+    Ok(text::diff(&ours, &theirs))
 }
 
 /// With `takes_edit` the two files change places. Either way the other one stays in the archive.

@@ -1,7 +1,7 @@
 //! A bundle as a whole Claude Code plugin: linked as it is, or copied with what has to differ.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
@@ -9,6 +9,7 @@ use super::Scene;
 use super::mirror::{Blueprint, Rewrite};
 use super::servers;
 use crate::disk::layout::{PROVENANCE, SKILLS, slashed};
+use crate::disk::read;
 use crate::formats::manifest::{AGENT_PLUGINS, CLAUDE_MANIFEST};
 use crate::formats::{catalogue, json};
 use crate::library::model::{Bundle, Skill};
@@ -27,8 +28,7 @@ pub(crate) fn is_plugin(bundle: &Bundle) -> bool {
     let parts = || bundle.parts();
     bundle.manifest.formats.contains(&AGENT_PLUGINS)
         || parts().claude_manifest.is_some()
-        || (bundle.definition.is_some()
-            && !(parts().kinds().is_empty() && parts().components.servers.is_empty()))
+        || (bundle.definition.is_some() && parts().has_any())
 }
 
 pub(crate) fn declared_name(bundle: &Bundle) -> &str {
@@ -66,7 +66,7 @@ impl Plugin<'_> {
                 .extend(parts.mended.iter().map(|fault| format!("its manifest would be rejected: {fault}"))),
             None => reasons.push("it has no manifest for Claude Code".to_owned()),
         }
-        let is_approved = scene.settings.is_approved(&bundle.id, parts.digest.as_ref());
+        let is_approved = scene.settings.approves_parts(bundle);
         let mut change = |is_changed: bool, reason: &str| {
             reasons.extend((is_changed && own.is_some()).then(|| reason.to_owned()))
         };
@@ -128,7 +128,7 @@ impl Plugin<'_> {
             other.source.iter().map(|source| &source.frontmatter.reach).any(|reach| {
                 let upward = reach.upward.iter().map(|path| other.path.join(path));
                 upward.chain(reach.from_root.iter().map(|path| self.bundle.path.join(path))).any(|path| {
-                    let path = normalised(&path);
+                    let path = read::normalised(&path);
                     path.starts_with(&skill.path) && Some(&path) != skill.file().as_ref()
                 })
             })
@@ -207,15 +207,4 @@ impl Plugin<'_> {
 
 fn remove_if(manifest: &mut Map<String, Value>, key: &str, condition: impl Fn(&Value) -> bool) -> bool {
     manifest.get(key).is_some_and(condition) && manifest.shift_remove(key).is_some()
-}
-
-fn normalised(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut path, part| {
-        if part == Component::ParentDir {
-            path.pop();
-        } else {
-            path.push(part);
-        }
-        path
-    })
 }

@@ -65,7 +65,7 @@ pub(crate) fn plan_one(scene: &Scene, root: &Path, settings: &ProjectSettings) -
     let lock = if settings.is_leaving { Ok(Lock::default()) } else { Lock::load(root, scene.foreseen) };
     let chosen = match lock {
         Ok(lock) => {
-            standing::used(&lock.with_foreign(root, &own::names(scene.layout, &places)).0, root, scene)
+            standing::used(&lock.with_foreign(root, || own::names(scene.layout, &places)).0, root, scene)
         }
         Err(failure) => return ProjectPlan { faults: vec![failure.message], is_frozen: true, ..project },
     };

@@ -1,7 +1,7 @@
 //! `skillkeep.lock`: what a project uses and where that comes from. It is committed, so anyone may have written it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -84,8 +84,13 @@ impl Lock {
         })
     }
 
-    /// With the skills of `skills-lock.json`, and why if that cannot be read. `own` are the project's own skills.
-    pub(crate) fn with_foreign(mut self, project: &Path, own: &BTreeSet<String>) -> (Self, Option<Error>) {
+    /// With the skills of `skills-lock.json`, and why if that cannot be read. `own` names the project's own
+    /// skills, which takes a survey, so it is asked only where there is such a file.
+    pub(crate) fn with_foreign(
+        mut self,
+        project: &Path,
+        own: impl FnOnce() -> BTreeSet<String>,
+    ) -> (Self, Option<Error>) {
         let (path, mut flaws) = (project.join(FOREIGN_FILE), Vec::new());
         let json = match read::optional(text::read(&path)) {
             Ok(None) => return (self, None),
@@ -96,7 +101,7 @@ impl Lock {
             let error = Error::new(ErrorCode::Config, format!("`{}`: {}", path.display(), flaws.join("; ")));
             return (self, Some(error.with_help("correct it, or remove it")));
         };
-        let mut located = other_installers::read_skills_lock(&json);
+        let (mut located, own) = (other_installers::read_skills_lock(&json), own());
         for name in json["skills"].as_object().into_iter().flat_map(|skills| skills.keys()) {
             let skill = located.remove(name);
             let source = skill.as_ref().map(|skill| match (&skill.reference, &skill.path) {
@@ -169,7 +174,10 @@ impl Pin {
         let located = |source: &String| {
             let (address, fragment) = source.split_at(source.rfind('#').unwrap_or(source.len()));
             match address.starts_with('.') {
-                true => format!("{}{fragment}", tidy(&project.join(address)).display()),
+                true => format!(
+                    "{}{fragment}",
+                    read::real_path_so_far(&read::normalised(&project.join(address))).display()
+                ),
                 false => source.clone(),
             }
         };
@@ -191,17 +199,4 @@ fn portable(source: &str, project: &Path) -> Option<String> {
         (_, Ok(below)) => Some(format!("../{}", slashed(below))),
         _ => None,
     }
-}
-
-/// Also where it is not there.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        if part == std::path::Component::ParentDir {
-            tidy.pop();
-        } else {
-            tidy.push(part)
-        }
-    }
-    read::real_path_so_far(&tidy)
 }

@@ -93,8 +93,7 @@ pub(crate) fn unit<'a>(id: &str, pin: &Pin, project: &Path, scene: &Scene<'a>) -
 
 /// What an item was installed with. One of the user's own stands for itself.
 fn holder<'a>(inventory: &'a Inventory, item: Item<'a>) -> Item<'a> {
-    let bundle = inventory.item(split_id(item.id()).0).filter(|bundle| bundle.provenance().is_some());
-    if item.provenance().is_some() { item } else { bundle.unwrap_or(item) }
+    inventory.installed_with(item).map_or(item, |(whole, _)| whole)
 }
 
 fn ids_of(unit: Item, pin: &Pin) -> Vec<String> {
@@ -155,7 +154,7 @@ pub(crate) fn compare(
         _ if pin.source.is_none() => {
             (Standing::Local, "it has no source, so others cannot sync it".to_owned())
         }
-        _ if is_edited() && (!differs || pin.foreign.is_some()) => (
+        _ if (!differs || pin.foreign.is_some()) && is_edited() => (
             Standing::Edited,
             format!("`{}` has your edits; repairing it puts the locked files back", unit.id()),
         ),
@@ -286,7 +285,7 @@ pub(crate) fn give_up(lock: &mut Lock, typed: &str, project: &Path, scene: &Scen
         return Ok(id.to_owned());
     }
     let is_foreign =
-        used(&Lock::default().with_foreign(project, &BTreeSet::new()).0, project, scene).contains(id);
+        used(&Lock::default().with_foreign(project, BTreeSet::new).0, project, scene).contains(id);
     let id = resolved?.id();
     Err(match is_foreign {
         true => Error::state(format!("`{id}` is listed in {FOREIGN_FILE}, which Skillkeep does not change"))

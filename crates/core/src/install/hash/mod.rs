@@ -4,8 +4,7 @@ mod content;
 pub(crate) mod skills_cli;
 mod tree;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use serde::Serialize;
@@ -92,16 +91,7 @@ fn feed(hasher: &mut Sha256, path: &Path) -> Result<()> {
     if !path.is_file() {
         return Err(unhashable(path, "it is a pipe, socket or device"));
     }
-    let mut stream = || -> io::Result<()> {
-        let (mut file, mut buffer) = (File::open(path)?, [0; 16 * 1024]);
-        loop {
-            match file.read(&mut buffer)? {
-                0 => return Ok(()),
-                length => hasher.update(&buffer[..length]),
-            }
-        }
-    };
-    stream().map_err(|cause| Error::read(path, &cause))
+    read::in_pieces(path, |piece| hasher.update(piece)).map_err(|cause| Error::read(path, &cause))
 }
 
 fn hex(hasher: Sha256) -> String {

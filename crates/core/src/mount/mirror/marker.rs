@@ -1,7 +1,6 @@
 //! `.skillkeep-mirror.json`: what we wrote in a mirror, and what it was made from.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
@@ -14,9 +13,6 @@ use crate::disk::{record, write};
 use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
 use crate::stamp;
-
-/// A file this young can change again without its timestamps moving.
-const UNSETTLED_NANOSECONDS: i128 = 2_000_000_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Marker<Entries = BTreeMap<String, Entry>> {
@@ -62,16 +58,12 @@ impl Version {
             if !metadata.is_file() {
                 return Err(std::io::Error::other("it is not a regular file"));
             }
-            let Signature { size, modified, changed, inode } = Signature::of(&metadata);
-            let is_settled = jiff::Timestamp::now().as_nanosecond() - changed > UNSETTLED_NANOSECONDS;
-            let stat = is_settled.then(|| format!("{size}:{modified}:{changed}:{inode}"));
+            let stat = Some(Signature::of(&metadata)).filter(Signature::is_settled).map(|stat| stat.key());
             if let Some(known) = known.filter(|known| stat.is_some() && known.stat == stat) {
                 return Ok(known.clone());
             }
-            let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 64 * 1024]);
-            while let length @ 1.. = std::io::Read::read(&mut file, &mut buffer)? {
-                hasher.update(&buffer[..length]);
-            }
+            let mut hasher = Sha256::new();
+            read::in_pieces(path, |piece| hasher.update(piece))?;
             Ok(Self {
                 hash: stamp::hex(&hasher.finalize()),
                 executable: read::is_executable(&metadata),

@@ -121,17 +121,12 @@ impl<'a> Planner<'a> {
         let (inventory, Audience { agents, kept, readers, .. }) = (self.scene.inventory, self.audience);
         let has_something = |bundle: &Bundle| {
             inventory.skills_of(&bundle.id).iter().any(|skill| self.is_on(skill) && !skill.is_draft())
-                || !bundle.parts().kinds().is_empty()
-                || !bundle.parts().components.servers.is_empty()
+                || bundle.parts().has_any()
                 || inventory.skills_of(&bundle.id).is_empty()
         };
         let belongs = |bundle: &Bundle| match &self.audience.chosen {
             // Claude Code would otherwise have the plugin twice, or wait for trust to load mere skills.
-            Some(chosen) => {
-                let has_more =
-                    || !bundle.parts().kinds().is_empty() || !bundle.parts().components.servers.is_empty();
-                chosen.contains(&bundle.id) && bundle.project_only && has_more()
-            }
+            Some(chosen) => chosen.contains(&bundle.id) && bundle.project_only && bundle.parts().has_any(),
             None => !bundle.project_only,
         };
         let is_whole = |bundle: &&Bundle| {

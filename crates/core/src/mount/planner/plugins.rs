@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::{Places, Planner};
 use crate::disk::layout::{PLUGINS, SKILLS, file_name};
-use crate::disk::text;
 use crate::formats::json;
 use crate::formats::manifest::CLAUDE_MANIFEST;
+use crate::library::files;
 use crate::library::model::{Bundle, Skill, SkillStatus, split_id};
 use crate::mount::mirror::Blueprint;
 use crate::mount::names;
@@ -119,5 +119,5 @@ fn is_in_skills_folder(skill: &Skill) -> bool {
 }
 
 fn declared_in(entry: &Path) -> Option<String> {
-    json::text(&json::parse(&text::read(&entry.join(CLAUDE_MANIFEST)).ok()?, &mut Vec::new())?["name"])
+    json::text(&files::read_json(&entry.join(CLAUDE_MANIFEST))?["name"])
 }

@@ -86,7 +86,7 @@ pub enum RegistrationState {
 pub(crate) fn all(scene: &Scene, mounts: &Mounts) -> McpServers {
     let mut found = McpServers::default();
     for bundle in &scene.inventory.bundles {
-        let approved = scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref());
+        let approved = scene.settings.approves_parts(bundle);
         let describe = |server: &Server| McpServer {
             id: super::id_of(bundle, server),
             bundle: bundle.id.clone(),
@@ -135,9 +135,7 @@ pub(crate) fn registration(
         .any(|plan| plan.agents.contains(&agent.id) && plan.plugins.contains_key(&bundle.id));
     let (state, message) = match config {
         _ if !bundle.is_everywhere_for(&agent.id) => (RegistrationState::Off, None),
-        _ if !scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref()) => {
-            (RegistrationState::Unapproved, None)
-        }
+        _ if !scene.settings.approves_parts(bundle) => (RegistrationState::Unapproved, None),
         None if is_whole => (RegistrationState::WithPlugin, None),
         None => (RegistrationState::Manual, None),
         Some(plan) if let Some(reason) = plan.unfit.get(&id) => {

@@ -100,10 +100,7 @@ fn plan_file(scene: &Scene, file: PathBuf, agent: &str, is_connected: bool) -> O
     for bundle in
         scene.inventory.bundles.iter().filter(|bundle| is_connected && bundle.is_everywhere_for(agent))
     {
-        for server in of(bundle)
-            .into_iter()
-            .filter(|_| scene.settings.is_approved(&bundle.id, bundle.parts().digest.as_ref()))
-        {
+        for server in of(bundle).into_iter().filter(|_| scene.settings.approves_parts(bundle)) {
             match dialect.entry(scene, bundle, server) {
                 Ok(entry) => wanted.push(Wanted {
                     id: id_of(bundle, server),
