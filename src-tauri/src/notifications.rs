@@ -94,5 +94,8 @@ fn notify(app: &AppHandle, announcement: Announcement) {
 
 /// A name from a plugin, made fit for a menu or notification.
 pub fn one_line(text: &str) -> String {
-    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(LONGEST_LINE).collect()
+    let is_steering = |letter: char| {
+        letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace(is_steering, " ").chars().take(LONGEST_LINE).collect()
 }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
-use skillkeep_core::{Error, ErrorCode, Host, Overview, Preferences, Refresher, Result, Skillkeep, Update};
+use skillkeep_core::{
+    Error, ErrorCode, Host, Inventory, Overview, Preferences, Refresher, Result, Skillkeep, Update,
+};
 use tauri::async_runtime::JoinHandle;
 use tauri::{AppHandle, Manager};
 use tauri_specta::Event;
@@ -12,9 +14,9 @@ use tauri_specta::Event;
 use crate::{notifications, tray};
 
 /// Everything that the window shows at a glance.
-#[derive(Debug, Clone, Default, Serialize, specta::Type, Event)]
+#[derive(Debug, Clone, Default, Serialize, specta::Type)]
 pub struct View {
-    /// Counts up, so that a late answer never replaces a newer view.
+    /// Counts up with each change.
     pub revision: u32,
     pub home: String,
     pub library: PathBuf,
@@ -23,6 +25,18 @@ pub struct View {
     pub overview: Option<Arc<Overview>>,
     pub error: Option<Error>,
     pub polling: Option<String>,
+}
+
+/// The window should ask for the view.
+#[derive(Debug, Clone, Serialize, specta::Type, Event)]
+pub struct ViewChanged;
+
+/// A view without the skills that the window already has, since a large library's come to megabytes.
+#[derive(Debug, Serialize, specta::Type)]
+pub struct Served {
+    view: View,
+    /// How many of the earlier view's skills come before these, and how many after.
+    kept: (usize, usize),
 }
 
 /// Files have changed although the view has not.
@@ -38,6 +52,8 @@ pub struct Session {
 struct State {
     view: View,
     open: Option<OpenLibrary>,
+    /// The view that the window has.
+    served: Option<View>,
 }
 
 struct OpenLibrary {
@@ -53,6 +69,32 @@ impl Session {
 
     pub fn view(&self) -> View {
         self.state().view.clone()
+    }
+
+    /// `known` is the revision that the window has.
+    pub fn serve(&self, known: Option<u32>) -> Served {
+        let mut view = self.view();
+        let earlier =
+            self.state().served.replace(view.clone()).filter(|earlier| Some(earlier.revision) == known);
+        let Some((earlier, whole)) = earlier.and_then(|earlier| earlier.overview).zip(view.overview.clone())
+        else {
+            return Served { view, kept: (0, 0) };
+        };
+        let (old, new) = (&earlier.inventory.skills, &whole.inventory.skills);
+        let before = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+        let after = old[before..]
+            .iter()
+            .rev()
+            .zip(new[before..].iter().rev())
+            .take_while(|(old, new)| old == new)
+            .count();
+        let (mut overview, mut inventory) = (Overview::clone(&whole), Inventory::default());
+        inventory.bundles.clone_from(&whole.inventory.bundles);
+        inventory.problems.clone_from(&whole.inventory.problems);
+        inventory.skills = new[before..new.len() - after].to_vec();
+        overview.inventory = Arc::new(inventory);
+        view.overview = Some(Arc::new(overview));
+        Served { view, kept: (before, after) }
     }
 
     pub fn keep(&self) -> Result<Skillkeep> {
@@ -150,7 +192,9 @@ fn change_view(app: &AppHandle, change: impl FnOnce(&mut View)) {
         view.clone()
     };
     if app.get_webview_window(crate::window::LABEL).is_some() {
-        view.emit(app).ok();
+        ViewChanged.emit(app).ok();
+    } else {
+        app.state::<Session>().state().served = None;
     }
     tray::show(app, &view);
 }

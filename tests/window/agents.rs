@@ -1,7 +1,7 @@
 use skillkeep_core::Options;
 use skillkeep_testkit::wait_until;
 
-use crate::desktop::{APP, Desktop};
+use crate::desktop::{Desktop, app};
 use crate::driver::*;
 use crate::{home_with, open};
 
@@ -54,7 +54,7 @@ fn servers_wait_for_a_button_and_an_edit_that_does_not_fit_for_a_choice() {
     window.press(DETAILS, "Agents");
     window.see(DETAILS, "Codex: registered");
     window.see(DETAILS, "Cursor: paste the entry");
-    assert_eq!(desktop.run(APP, &["mcp", "run", "kit/db"]), "served\n");
+    assert_eq!(desktop.run(&app(), &["mcp", "run", "kit/db"]), "served\n");
 
     window.press(MAIN, "Merge…");
     window.see(DIALOG, "+agent");

@@ -5,7 +5,6 @@ use std::process::{Command, Stdio};
 
 use skillkeep_testkit::{Home, Running, wait_for, wait_until};
 
-pub const APP: &str = env!("CARGO_BIN_EXE_skillkeep-app");
 /// The tray is this many pixels high, in the screen's top left corner.
 const TRAY_SIZE: &str = "24";
 
@@ -13,8 +12,13 @@ const TRAY_SIZE: &str = "24";
 const BUS_CONFIG: &str = r#"<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen>
 <policy context="default"><allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/></policy></busconfig>"#;
 
+/// The app that was just built, unless `SKILLKEEP_APP` names another.
+pub fn app() -> String {
+    std::env::var("SKILLKEEP_APP").unwrap_or_else(|_| env!("CARGO_BIN_EXE_skillkeep-app").to_owned())
+}
+
 pub struct Desktop {
-    display: String,
+    pub display: String,
     bus: String,
     /// Stopped in this order: the latest first.
     services: Vec<Running>,

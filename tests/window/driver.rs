@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use serde_json::{Value, json};
 use skillkeep_testkit::{PATIENCE, Running, wait_for, wait_until};
 
-use crate::desktop::{APP, Desktop};
+use crate::desktop::{Desktop, app};
 
 pub const ENTER: &str = "\u{e007}";
 pub const DOWN: &str = "\u{e015}";
@@ -21,6 +21,13 @@ pub const MAIN: &str = "//main";
 
 pub fn row(id: &str) -> String {
     format!("//*[@role='row'][@data-id='{id}']")
+}
+
+/// An enabled button whose caption or label starts so.
+pub fn button(within: &str, caption: &str) -> String {
+    format!(
+        "{within}//button[not(@disabled)][starts-with(normalize-space(.), '{caption}') or starts-with(@aria-label, '{caption}')]"
+    )
 }
 
 pub struct Window<'a> {
@@ -55,7 +62,7 @@ impl<'a> Window<'a> {
             _driver: Running(command.spawn().expect("run scripts/setup")),
         };
         wait_for("the driver", || window.get("/status"));
-        let wanted = json!({"capabilities": {"alwaysMatch": {"webkitgtk:browserOptions": {"binary": APP, "args": arguments}}}});
+        let wanted = json!({"capabilities": {"alwaysMatch": {"webkitgtk:browserOptions": {"binary": app(), "args": arguments}}}});
         let id = window.post("/session", wanted).expect("the app did not start")["sessionId"]
             .as_str()
             .unwrap()
@@ -91,10 +98,9 @@ impl<'a> Window<'a> {
         });
     }
 
-    /// Clicks the enabled button whose caption or label starts so.
     #[track_caller]
     pub fn press(&self, within: &str, caption: &str) {
-        self.click(&format!("{within}//button[not(@disabled)][starts-with(normalize-space(.), '{caption}') or starts-with(@aria-label, '{caption}')]"));
+        self.click(&button(within, caption));
     }
 
     /// Replaces the text of the field with this name or id.

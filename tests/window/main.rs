@@ -4,14 +4,17 @@
 #![allow(clippy::expect_used, clippy::unwrap_used)]
 
 mod agents;
+mod crowd;
 mod desktop;
 mod driver;
 mod health;
+mod hostile;
 mod install;
 mod library;
 mod lifecycle;
 mod projects;
 mod shell;
+mod tour;
 
 use skillkeep_core::{Host, Options, Preferences, Skillkeep};
 use skillkeep_testkit::Home;

@@ -1,6 +1,6 @@
 use skillkeep_testkit::{wait_for, wait_until};
 
-use crate::desktop::{APP, Desktop};
+use crate::desktop::{Desktop, app};
 use crate::{home_with, open};
 
 const SNAPSHOT: &str = ".skillkeep/runtime/plugin_watcher_snapshot.json";
@@ -35,16 +35,16 @@ fn use_tray(desktop: &Desktop, keys: &[&str], mut has_worked: impl FnMut() -> bo
 #[test]
 fn without_a_tray_the_app_is_never_invisible() {
     let desktop = Desktop::new(home_with(&["kit/a"]));
-    let mut app = desktop.start(APP, &["--hidden"]);
+    let mut running = desktop.start(&app(), &["--hidden"]);
     desktop.close_window();
-    assert!(wait_for("the app to quit", || app.0.try_wait().unwrap()).success());
+    assert!(wait_for("the app to quit", || running.0.try_wait().unwrap()).success());
     assert!(desktop.home.names(".local/state/skillkeep")[0].ends_with(".log"));
 }
 
 #[test]
 fn in_the_tray_it_keeps_watching_and_comes_back_as_it_was() {
     let mut desktop = Desktop::with_panel(home_with(&["kit/a"]));
-    let mut app = desktop.start(APP, &[]);
+    let mut running = desktop.start(&app(), &[]);
     desktop.run("wmctrl", &["-ir", &desktop.wait_for_window(), "-e", "0,200,150,900,600"]);
     let place = wait_for("the new size", || {
         desktop.window("Skillkeep").map(|window| window.1).filter(|place| place[2..] == [900, 600])
@@ -53,31 +53,31 @@ fn in_the_tray_it_keeps_watching_and_comes_back_as_it_was() {
     desktop.home.file("@kit/skills/a/.disabled", "");
     wait_until("the link to go", || !desktop.home.has(".claude/skills/a"));
 
-    desktop.run(APP, &[]);
+    desktop.run(&app(), &[]);
     wait_until(&format!("the window at {place:?}"), || {
         desktop.window("Skillkeep").is_some_and(|window| window.1 == place)
     });
     desktop.close_window();
     desktop.remove_tray();
     desktop.wait_for_window();
-    assert!(app.0.try_wait().unwrap().is_none());
+    assert!(running.0.try_wait().unwrap().is_none());
 }
 
 #[test]
 fn the_trays_menu_switches_a_bundle_and_quits() {
     let desktop = Desktop::with_panel(home_with(&["kit/a"]));
-    let mut app = desktop.start(APP, &["--hidden"]);
+    let mut running = desktop.start(&app(), &["--hidden"]);
     wait_until("the baseline", || desktop.home.has(SNAPSHOT));
     use_tray(&desktop, &["End", "Up", "Right", "Return"], || desktop.home.has("@kit/.disabled"));
     wait_until("the link to go", || !desktop.home.has(".claude/skills/a"));
-    use_tray(&desktop, &["End", "Return"], || app.0.try_wait().unwrap().is_some());
-    assert!(app.0.wait().unwrap().success());
+    use_tray(&desktop, &["End", "Return"], || running.0.try_wait().unwrap().is_some());
+    assert!(running.0.wait().unwrap().success());
 }
 
 #[test]
 fn a_click_on_a_notification_opens_its_wizard() {
     let desktop = Desktop::with_panel(home_with(&["kit/a"]));
-    let (home, _app) = (&desktop.home, desktop.start(APP, &["--hidden"]));
+    let (home, _app) = (&desktop.home, desktop.start(&app(), &["--hidden"]));
     wait_until("the baseline", || home.has(SNAPSHOT));
     home.skills(&["kit/new"]);
     wait_until("a notification", || desktop.run("dunstctl", &["count", "displayed"]).trim() == "1");
@@ -99,7 +99,7 @@ fn a_profile_chosen_in_the_tray_is_applied_after_its_preview() {
     let home = home_with(&["kit/a", "kit/b"]);
     open(&home).save_profile("only-a", &["a"], Default::default()).unwrap();
     let desktop = Desktop::with_panel(home);
-    let _app = desktop.start(APP, &["--hidden"]);
+    let _app = desktop.start(&app(), &["--hidden"]);
     use_tray(&desktop, &["End", "Up", "Up", "Right", "Return"], || desktop.window("Skillkeep").is_some());
     assert!(desktop.home.has(".claude/skills/b"));
     wait_until("the preview to be confirmed", || {

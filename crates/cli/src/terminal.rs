@@ -48,9 +48,10 @@ impl Terminal {
 
     /// Prints one line of JSON.
     pub fn object(&self, object: &impl Serialize) {
-        let mut out = BufWriter::new(std::io::stdout().lock());
-        let is_written = serde_json::to_writer(&mut out, object).is_ok()
-            && writeln!(out).and_then(|()| out.flush()).is_ok();
+        let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+        let is_written =
+            object.serialize(&mut serde_json::Serializer::with_formatter(&mut out, InertJson)).is_ok()
+                && writeln!(out).and_then(|()| out.flush()).is_ok();
         self.closed.fetch_or(!is_written, Ordering::Relaxed);
     }
 
@@ -148,13 +149,26 @@ fn aside(style: Style, label: &str, text: impl Display) {
 
 /// A skill's text must not be able to move the cursor, retitle the terminal or reverse a line.
 pub fn inert(text: &str) -> String {
-    let shown = |letter: char| match letter {
-        '\n' | '\t' => ' ',
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-        _ if letter.is_control() => '\u{fffd}',
-        _ => letter,
-    };
-    text.chars().map(shown).collect()
+    text.replace(['\n', '\t'], " ").replace(is_steering, "\u{fffd}")
+}
+
+fn is_steering(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// JSON lands on terminals too, and by itself escapes only ASCII's control characters.
+struct InertJson;
+
+impl serde_json::ser::Formatter for InertJson {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> std::io::Result<()> {
+        if text.is_ascii() {
+            return out.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|letter| match is_steering(letter) {
+            true => write!(out, "\\u{:04x}", u32::from(letter)),
+            false => write!(out, "{letter}"),
+        })
+    }
 }
 
 fn cut(text: &str, room: usize) -> String {

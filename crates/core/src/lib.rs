@@ -11,6 +11,9 @@ mod disk;
 mod editor;
 mod error;
 mod formats;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+mod git;
 mod health;
 mod host;
 mod install;

@@ -107,6 +107,9 @@ pub(crate) struct LibrarySettings {
     pub(crate) approved: BTreeMap<String, BTreeSet<String>>,
     /// What we have put in agents' configuration files, by file.
     pub(crate) registered: BTreeMap<PathBuf, Registered>,
+    /// The digest of an operation's changes to all this, from just before its steps until it is known whether they held.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pending: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -23,3 +23,8 @@ pub(crate) fn title_of(name: &str) -> String {
     let mut letters = spaced.chars();
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
+
+/// A count as JSON and TypeScript can hold it.
+pub(crate) fn count(number: usize) -> u32 {
+    u32::try_from(number).unwrap_or(u32::MAX)
+}

@@ -78,7 +78,7 @@ pub fn api() -> Builder<tauri::Wry> {
             system::open_link,
         ])
         .events(collect_events![
-            session::View,
+            session::ViewChanged,
             session::FilesChanged,
             notifications::Announcement,
             installs::Fetching,

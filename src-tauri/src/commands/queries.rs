@@ -5,14 +5,14 @@ use skillkeep_core::{
 };
 use tauri::{AppHandle, State};
 
-use super::with_library;
-use crate::session::{Session, View};
+use super::{blocking, with_library};
+use crate::session::{Served, Session};
 use crate::window::{self, Errand};
 
 #[tauri::command]
 #[specta::specta]
-pub fn view(session: State<Session>) -> View {
-    session.view()
+pub async fn view(app: AppHandle, known: Option<u32>) -> Result<Served, Error> {
+    blocking(app, move |_, session| Ok(session.serve(known))).await
 }
 
 #[tauri::command]

@@ -5,7 +5,7 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
-	view: () => __TAURI_INVOKE<View>("view"),
+	view: (known: number | null) => __TAURI_INVOKE<Served>("view", { known }),
 	takeErrand: () => __TAURI_INVOKE<Errand | null>("take_errand"),
 	refresh: () => __TAURI_INVOKE<void>("refresh"),
 	show: (id: string) => __TAURI_INVOKE<Detail>("show", { id }),
@@ -75,7 +75,7 @@ export const events = {
 	errandWaiting: makeEvent<ErrandWaiting, ErrandWaiting>("errand-waiting"),
 	fetching: makeEvent<Fetching, Fetching>("fetching"),
 	filesChanged: makeEvent<FilesChanged, FilesChanged>("files-changed"),
-	view: makeEvent<View, View>("view"),
+	viewChanged: makeEvent<ViewChanged, ViewChanged>("view-changed"),
 };
 
 /* Types */
@@ -1398,6 +1398,13 @@ export type Score = {
 	penalties: Penalty[],
 };
 
+/**  A view without the skills that the window already has, since a large library's come to megabytes. */
+export type Served = {
+	view: View,
+	/**  How many of the earlier view's skills come before these, and how many after. */
+	kept: [number, number],
+};
+
 export type Settings = {
 	editor: string | null,
 	editors_by_extension: { [key in string]: string },
@@ -1698,7 +1705,7 @@ export type Verdict =
 
 /**  Everything that the window shows at a glance. */
 export type View = {
-	/**  Counts up, so that a late answer never replaces a newer view. */
+	/**  Counts up with each change. */
 	revision: number,
 	home: string,
 	library: string,
@@ -1708,6 +1715,9 @@ export type View = {
 	error: Failure | null,
 	polling: string | null,
 };
+
+/**  The window should ask for the view. */
+export type ViewChanged = null;
 
 /**  Whether a project is where it was added. */
 export type Whereabouts = 

@@ -6,17 +6,29 @@ import { library } from "./library.svelte";
 import { navigation } from "./navigation.svelte";
 import { toasts } from "./toasts.svelte";
 
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Each view builds on the one before, and news is about the view that came before it. */
+function inTurn(work: () => unknown): Promise<unknown> {
+  queue = queue.then(work).catch(toasts.fail);
+  return queue;
+}
+
+async function fetchView(): Promise<void> {
+  library.accept(await commands.view(library.view?.revision ?? null));
+}
+
 /** Listens to the backend first and asks second, so that nothing falls in between. */
 export async function connect(): Promise<void> {
   await Promise.all([
-    events.view.listen(({ payload }) => library.accept(payload)),
+    events.viewChanged.listen(() => void inTurn(fetchView)),
     events.filesChanged.listen(() => library.touch()),
     events.fetching.listen(({ payload }) => fetching.accept(payload)),
     events.dragging.listen(({ payload }) => (navigation.isDragging = payload)),
-    events.errandWaiting.listen(() => void takeErrand()),
-    events.announcement.listen(({ payload }) => announce(payload.text, payload.errand)),
+    events.errandWaiting.listen(() => void inTurn(takeErrand)),
+    events.announcement.listen(({ payload }) => void inTurn(() => announce(payload.text, payload.errand))),
   ]);
-  library.accept(await commands.view());
+  await inTurn(fetchView);
   // What was announced before this page could listen is still waiting.
   const isAnnounced = (await takeErrand()) || toasts.shown.length > 0;
   if (!isAnnounced && library.waiting.length > 0) {

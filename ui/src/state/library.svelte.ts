@@ -1,10 +1,10 @@
 import { SvelteMap } from "svelte/reactivity";
-import type { Bundle, Inventory, LibraryEvent, Overview, Skill, UpdateCheck, View } from "../api";
+import type { Bundle, Inventory, LibraryEvent, Overview, Served, Skill, UpdateCheck, View } from "../api";
 import { type Index, indexOf } from "../library/rows";
 
 const NOTHING: Inventory = { bundles: [], skills: [], problems: [] };
 
-/** The view that the backend pushes, and the switches that are on their way to the disk. */
+/** The backend's view, and the switches that are on their way to the disk. */
 class Library {
   view: View | null = $state.raw(null);
   /** Counts every change on disk, also those that leave the view as it is. */
@@ -29,8 +29,11 @@ class Library {
     [...this.checks.values()].filter((check) => check.status === "update_available").map((check) => check.id),
   );
 
-  accept(view: View): void {
-    if (this.view && view.revision < this.view.revision) return;
+  accept({ view, kept: [before, after] }: Served): void {
+    if (view.revision === this.view?.revision) return;
+    const [earlier, inventory] = [this.inventory.skills, view.overview?.inventory];
+    if (inventory)
+      inventory.skills = earlier.slice(0, before).concat(inventory.skills, earlier.slice(earlier.length - after));
     this.view = view;
     this.touch();
   }

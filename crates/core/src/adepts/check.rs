@@ -4,6 +4,7 @@ use super::{Domain, HANDOFF, INDEX, journals};
 use crate::formats::frontmatter;
 use crate::health::{Finding, Severity};
 use crate::stamp;
+use crate::words::count;
 
 const INDEX_LINES: usize = 60;
 const HANDOFF_LINES: usize = 40;
@@ -13,7 +14,7 @@ pub(super) fn domain(domain: &Domain) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut report = |rule: &str, severity, file: &str, line: usize, message: String| {
         let path = format!("{}/{file}", domain.slug);
-        let (id, line) = (stamp::stable_id("fnd", &[rule, &path]), u32::try_from(line).unwrap_or(u32::MAX));
+        let (id, line) = (stamp::stable_id("fnd", &[rule, &path]), count(line));
         findings.push(Finding {
             id,
             rule: rule.to_owned(),

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::git::{ask, git};
 use crate::host::Host;
-use crate::install::fetch::git_process::{ask, git};
 
 const MOST_COMMITS: &str = "--max-count=200";
 const MOST_GLOBS: usize = 256;

@@ -7,8 +7,8 @@ use crate::disk::layout::file_name;
 use crate::disk::step::Step;
 use crate::disk::{read, write};
 use crate::error::{Error, Failure, Result};
+use crate::git::{ask, git};
 use crate::host::Host;
-use crate::install::fetch::git_process::{ask, git};
 use crate::lifecycle::Proposal;
 use crate::words::counted;
 

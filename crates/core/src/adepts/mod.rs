@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::formats::frontmatter;
 use crate::health::Finding;
 use crate::host::Host;
+use crate::words::count;
 
 pub(crate) const FOLDER: &str = "adepts";
 const INDEX: &str = "CLAUDE.md";
@@ -111,8 +112,8 @@ impl Domain {
             status: field("status").or_else(|| summary.is_none().then(|| "unmigrated".to_owned())),
             related: frontmatter::list_as_written(&index, "related"),
             newest: dates.iter().max().cloned(),
-            sessions: u32::try_from(dates.len()).unwrap_or(u32::MAX),
-            old_journals: u32::try_from(journals::old(self).count()).unwrap_or(u32::MAX),
+            sessions: count(dates.len()),
+            old_journals: count(journals::old(self).count()),
             stale: drift.as_ref().ok().map(|commits| !commits.is_empty()),
             unknown_because: drift.as_ref().err().cloned(),
             commits: drift.unwrap_or_default(),

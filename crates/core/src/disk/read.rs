@@ -10,7 +10,11 @@ pub(crate) const FILE_LIMIT: u64 = 2 * 1024 * 1024;
 
 /// A whole file of at most `limit` bytes.
 pub(crate) fn bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let size = readable_size(&fs::metadata(path)?, limit)?;
+    bytes_after_stat(path, &fs::metadata(path)?, limit)
+}
+
+pub(crate) fn bytes_after_stat(path: &Path, metadata: &Metadata, limit: u64) -> io::Result<Vec<u8>> {
+    let size = readable_size(metadata, limit)?;
     let mut content = Vec::with_capacity(size + 1);
     File::open(path)?.take(limit).read_to_end(&mut content)?;
     Ok(content)

@@ -100,6 +100,13 @@ pub(crate) fn save_cache(path: &Path, value: &impl Serialize) -> Result<()> {
     write::create_folders(write::parent(path)).and_then(|()| save(path, value))
 }
 
+/// For a large one, whose reader takes a damaged file for none. It is neither laid out nor synced.
+pub(crate) fn save_compact_cache(path: &Path, value: &impl Serialize) -> Result<()> {
+    let bytes = serde_json::to_vec(value).map_err(|cause| Error::write(path, &cause.into()))?;
+    write::create_folders(write::parent(path))?;
+    write::put_derived(path, false, &mut bytes.as_slice())
+}
+
 pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<()> {
     write::replace_file(path, &to_bytes(path, value)?)
 }

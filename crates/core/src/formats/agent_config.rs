@@ -55,14 +55,16 @@ impl Config {
         }
     }
 
-    fn section(&self) -> Option<Value> {
+    pub(crate) fn whole(&self) -> Option<Value> {
         match self {
-            Self::Json(root, section) => root.to_serde_value()?.get_mut(section).map(Value::take),
-            Self::Toml(document, section) => toml_edit::de::from_document::<Value>(document.clone())
-                .ok()?
-                .get_mut(section)
-                .map(Value::take),
+            Self::Json(root, _) => root.to_serde_value(),
+            Self::Toml(document, _) => toml_edit::de::from_document(document.clone()).ok(),
         }
+    }
+
+    fn section(&self) -> Option<Value> {
+        let (Self::Json(_, section) | Self::Toml(_, section)) = self;
+        self.whole()?.get_mut(section).map(Value::take)
     }
 
     pub(crate) fn has_section(&self) -> bool {

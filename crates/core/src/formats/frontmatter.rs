@@ -212,7 +212,7 @@ fn locate(text: &str) -> Option<Block<'_>> {
     if opening.trim_end() != "---" {
         return None;
     }
-    let lines_before = text.find(rest).map_or(0, |start| text[..start].lines().count()) + 1;
+    let lines_before = text[..rest.as_ptr().addr() - text.as_ptr().addr()].lines().count() + 1;
 
     let (yaml, body) =
         split_at_line(inside, |line| matches!(line.trim_end(), "---" | "...")).or_else(|| {

@@ -40,7 +40,7 @@ impl Hook {
 /// Both of Claude Code's forms: `` !`command` `` and a fence opened with `!`.
 pub(crate) fn injected_commands(content: &str) -> Vec<String> {
     let mut commands = Vec::new();
-    let mut lines = content.lines();
+    let mut lines = if content.contains('!') { content } else { "" }.lines();
     while let Some(line) = lines.next() {
         if line.trim_start().starts_with("```") && line.trim().trim_start_matches('`').trim_start() == "!" {
             commands.push(

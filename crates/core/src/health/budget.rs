@@ -10,6 +10,7 @@ use crate::disk::text;
 use crate::formats::{frontmatter, yaml};
 use crate::library::model::{Skill, SkillStatus};
 use crate::mount::{Mounts, Scene};
+use crate::words::count;
 
 const CHARACTERS_PER_TOKEN: u32 = 4;
 /// What Claude Code falls back on when it does not know the model's window, and the most that it lists of one skill.
@@ -106,7 +107,7 @@ struct Measure<'a> {
 }
 
 fn length(text: &str) -> u32 {
-    u32::try_from(text.chars().count()).unwrap_or(u32::MAX)
+    count(text.chars().count())
 }
 
 impl<'a> Measure<'a> {
@@ -174,7 +175,7 @@ pub(crate) fn of(scene: &Scene, mounts: &Mounts) -> Budget {
         Some(AgentCost {
             agent: agent.id.clone(),
             name: agent.name.clone(),
-            skills: u32::try_from(entries.len()).unwrap_or(u32::MAX),
+            skills: count(entries.len()),
             listing: Cost::of(entries.into_iter().fold(0, u32::saturating_add)),
             budget: (agent.id == CLAUDE).then(|| chosen.unwrap_or(CLAUDE_BUDGET)),
         })

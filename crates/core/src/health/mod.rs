@@ -21,6 +21,7 @@ use self::subject::{File, Subject, Unit};
 use crate::disk::layout::slashed;
 use crate::library::model::Inventory;
 use crate::stamp;
+use crate::words::count;
 
 /// How much a finding matters. For a risk these are high, medium and low.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -184,7 +185,7 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
             severity: subject.config.severity_of(rule).or(of_risk).or(raw.severity).unwrap_or(rule.severity),
             risk: raw.risk,
             path: if path.is_empty() { ".".to_owned() } else { path },
-            line: u32::try_from(raw.line).unwrap_or(u32::MAX),
+            line: count(raw.line),
             message: raw.message,
             bundle,
             skill,

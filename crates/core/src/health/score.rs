@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::budget::Budget;
 use super::{Finding, Risk, Severity};
 use crate::library::model::{Inventory, SkillStatus};
-use crate::words::counted;
+use crate::words::{count, counted};
 
 const TOLERATED_SHARE: f64 = 0.2;
 const DEPENDENCY: &str = "dependency-broken";
@@ -184,11 +184,5 @@ pub(crate) fn of_library(
         ("waiting", waiting),
         ("listing", listing),
     ];
-    (
-        score,
-        metrics
-            .into_iter()
-            .map(|(name, value)| (name.to_owned(), u32::try_from(value).unwrap_or(u32::MAX)))
-            .collect(),
-    )
+    (score, metrics.into_iter().map(|(name, value)| (name.to_owned(), count(value))).collect())
 }

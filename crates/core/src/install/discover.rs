@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::library::model::Inventory;
 use crate::stamp;
+use crate::words::count;
 
 const SUGGESTED: [(&str, &str); 5] = [
     ("anthropics/skills", "Anthropic's document and example skills"),
@@ -100,7 +101,7 @@ pub(crate) fn known(host: &Host, layout: &Layout, added: &[String]) -> Vec<Known
             source: source.clone(),
             added: true,
             description,
-            offers: u32::try_from(offers.len()).unwrap_or(u32::MAX),
+            offers: count(offers.len()),
             fetched_at,
             error,
         }

@@ -23,6 +23,7 @@ use crate::library::provenance::{Check, Origin, Verdict};
 use crate::library::resolve::Item;
 use crate::library::{detail, scan};
 use crate::lifecycle::archive_index::{self, ArchiveEntry};
+use crate::words::count;
 
 /// What has been fetched and checked, and waits to be committed or discarded.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -341,7 +342,7 @@ impl<'a> Assessment<'a> {
             skills: self.skills(inventory, staged.chosen.as_ref()),
             runnables,
             changes,
-            files: u32::try_from(staged.files.len()).unwrap_or(u32::MAX),
+            files: count(staged.files.len()),
             notes: self.notes(),
         }
     }

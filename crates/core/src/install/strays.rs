@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::fetch::git_process;
 use super::naming::PERSONAL;
 use crate::agents::Agent;
 use crate::disk::layout::{Layout, SKILLS, file_name, is_marker};
@@ -13,6 +12,7 @@ use crate::disk::write::parent;
 use crate::disk::{copy, read, text};
 use crate::formats::frontmatter;
 use crate::formats::other_installers::{self, LockedSkill};
+use crate::git;
 use crate::host::Host;
 use crate::library::files;
 use crate::library::layouts::skill_file;
@@ -190,7 +190,7 @@ fn tracked_in(host: &Host, folder: &Path) -> BTreeSet<String> {
     if !read::real_path_so_far(folder).ancestors().any(|above| above.join(".git").exists()) {
         return BTreeSet::new();
     }
-    match git_process::ask(git_process::git(host, folder).args(["ls-files", "-z"])) {
+    match git::ask(git::git(host, folder).args(["ls-files", "-z"])) {
         Ok(Some(files)) => {
             files.split('\0').filter_map(|file| file.split('/').next()).map(str::to_owned).collect()
         }

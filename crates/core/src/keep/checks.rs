@@ -10,6 +10,7 @@ use super::report::{Decision, Options, Outcome};
 use crate::disk::layout::SKILL_FILE;
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Result};
+use crate::git;
 use crate::health::budget::{self, Budget};
 use crate::health::config::Config;
 use crate::health::fixes::{self, Fix};
@@ -18,12 +19,11 @@ use crate::health::snapshots::{self, Delta, HealthSnapshot};
 use crate::health::subject::{self, Subject};
 use crate::health::{self, Finding, leftovers};
 use crate::host::Host;
-use crate::install::fetch::git_process;
 use crate::install::stages;
 use crate::library::model::Inventory;
 use crate::lifecycle::{kept_edits, todos};
 use crate::stamp;
-use crate::words::counted;
+use crate::words::{count, counted};
 
 /// How long a todo, stage or kept edit may wait before it costs points.
 const PATIENCE: jiff::SignedDuration = jiff::SignedDuration::from_hours(7 * 24);
@@ -93,7 +93,7 @@ impl Checked {
         let skills = subject.inventory.skills.iter().filter(|skill| !skill.is_draft()).count();
         Self {
             root: subject.root.clone(),
-            skills: u32::try_from(skills).unwrap_or(u32::MAX),
+            skills: count(skills),
             fixes: fixes::all(&subject.root, &findings),
             findings,
         }
@@ -202,7 +202,7 @@ impl Skillkeep {
             .flatten();
         let mut history: Vec<HealthSnapshot> = snapshots::all(&self.layout).collect();
         if history.last().is_none_or(|last| last.metrics != metrics) {
-            let commit = git_process::ask(git_process::git(&self.host, self.root()).args([
+            let commit = git::ask(git::git(&self.host, self.root()).args([
                 "rev-parse",
                 "--verify",
                 "--quiet",

@@ -17,6 +17,7 @@ mod profiles;
 pub(crate) mod projects;
 pub(crate) mod queries;
 pub(crate) mod report;
+pub(crate) mod scopes;
 mod sources;
 pub(crate) mod sync;
 mod transaction;
@@ -43,6 +44,7 @@ pub struct Skillkeep {
     pub(crate) layout: Layout,
     /// The last scan, which spares the next one from reading unchanged files.
     latest: Arc<Mutex<Arc<Inventory>>>,
+    vouched: Arc<Mutex<Option<scopes::Vouched>>>,
     /// Where the stages of dry runs are kept, outside the library.
     rehearsals: Arc<Mutex<Option<tempfile::TempDir>>>,
 }
@@ -100,6 +102,7 @@ impl Skillkeep {
             host: Arc::new(host.clone()),
             layout: Layout { root, outposts: Vec::new(), workplaces: Vec::new() },
             latest: Arc::default(),
+            vouched: Arc::default(),
             rehearsals: Arc::default(),
         })
     }
@@ -129,11 +132,17 @@ impl Skillkeep {
     }
 
     pub(crate) fn scan(&self) -> Result<Arc<Inventory>> {
-        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let previous = Arc::clone(&latest());
-        let inventory = Arc::new(scan(&self.layout, &previous)?);
-        *latest() = Arc::clone(&inventory);
+        let inventory = Arc::new(scan(&self.layout, &self.latest())?);
+        self.remember(&inventory);
         Ok(inventory)
+    }
+
+    fn latest(&self) -> Arc<Inventory> {
+        Arc::clone(&self.latest.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(crate) fn remember(&self, inventory: &Arc<Inventory>) {
+        *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::clone(inventory);
     }
 
     /// Takes the lock, and finishes whatever its last holder left undone.
@@ -145,6 +154,7 @@ impl Skillkeep {
             lock.layout.workplaces.extend(settings.workplaces);
         }
         journal::recover(&lock).map_err(|failure| failure.during("taking back an interrupted operation"))?;
+        self.settle_settings(&lock)?;
         archive::empty_trash(&lock)
             .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot finish deleting from the archive"));
         lock.layout.clone_from(&self.layout);

@@ -14,6 +14,7 @@ use crate::library::resolve::Item;
 use crate::mount::presence::{self, Presence, PresenceState};
 use crate::mount::{Mounts, Scene, apply, projects, servers};
 use crate::settings::{LibrarySettings, Settings};
+use crate::words::count;
 
 /// Every skill and bundle against every agent that can see any.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -52,7 +53,7 @@ impl Skillkeep {
 
     /// Which agents have a skill or bundle, and in what form.
     pub fn presence(&self, id: &str) -> Result<Vec<Presence>> {
-        let inventory = self.inventory()?;
+        let inventory = self.inventory_around(&[id])?;
         let (item, scene) = (inventory.resolve(id)?, self.scene(&inventory)?);
         let (mounts, managed) = (scene.plan(), self.managed_names());
         let cell = |column: presence::Column| {
@@ -67,8 +68,11 @@ impl Skillkeep {
 
     /// What every agent has of everything.
     pub fn grid(&self) -> Result<Grid> {
-        let inventory = self.inventory()?;
-        let scene = self.scene(&inventory)?;
+        self.grid_of(&*self.inventory()?)
+    }
+
+    pub(super) fn grid_of(&self, inventory: &Inventory) -> Result<Grid> {
+        let scene = self.scene(inventory)?;
         let (mounts, managed) = (scene.plan(), self.managed_names());
         let (columns, mut rows) = (presence::columns(&scene, &mounts), Vec::new());
         for bundle in &inventory.bundles {
@@ -101,7 +105,7 @@ impl Skillkeep {
                 continue;
             };
             let mut configs = mounts.configs.iter().filter(|config| config.agent == agent.id);
-            agent.mounted = u32::try_from(plan.holdings.len()).unwrap_or(u32::MAX);
+            agent.mounted = count(plan.holdings.len());
             agent.conflicts.clone_from(&plan.obstacles);
             agent.error = plan.error.clone().or_else(|| {
                 configs.find_map(|config| {
@@ -134,8 +138,11 @@ impl Skillkeep {
 
     /// Takes in what agents have edited in views and copies, and returns a line for each edit.
     pub(super) fn collect_edits(&self, lock: &WriteLock) -> Result<Vec<String>> {
-        let nothing = Inventory::default();
-        let scene = self.scene(&nothing)?;
+        self.collect_edits_within(lock, &Inventory::default())
+    }
+
+    fn collect_edits_within(&self, lock: &WriteLock, inventory: &Inventory) -> Result<Vec<String>> {
+        let scene = self.scene(inventory)?;
         let user_level =
             scene.audiences().into_iter().map(|audience| (audience.folder, audience.readers.names));
         let in_projects = scene.settings.projects.keys().flat_map(|root| {
@@ -146,12 +153,12 @@ impl Skillkeep {
         });
         Ok(user_level
             .chain(in_projects)
-            .flat_map(|(folder, whose)| apply::collect_edits(lock, &folder, &whose))
+            .flat_map(|(folder, whose)| apply::collect_edits(lock, &folder, &whose, inventory))
             .collect())
     }
 
     pub(crate) fn update_mounts(&self, lock: &WriteLock, inventory: &Inventory) -> Result<Mounts> {
-        let notes = self.collect_edits(lock)?;
+        let notes = self.collect_edits_within(lock, inventory)?;
         let edited = (!notes.is_empty()).then(|| self.scan()).transpose()?;
         let scene = self.scene(edited.as_deref().unwrap_or(inventory))?;
         let mut mounts = Mounts { notes, ..scene.plan() };
@@ -159,6 +166,8 @@ impl Skillkeep {
         mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, &self.host, plan));
         self.forget_left_projects(&scene.settings, &mounts)?;
         mounts.configs.iter_mut().for_each(|plan| servers::apply(lock, &scene, plan));
+        self.keep_outline(lock, &scene, &mounts)
+            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep an outline"));
 
         let is_launched =
             !scene.settings.approved.is_empty() && self.host.program.as_ref() == Some(&scene.launcher);

@@ -15,12 +15,12 @@ impl Skillkeep {
     /// Removes the `.disabled` markers of skills or bundles. The report's `needs` names what they
     /// require and is still off.
     pub fn enable(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
-        self.simply(options, "enabling", |proposal| switches::enable(proposal, ids, false))
+        self.switch(ids, options, "enabling", |proposal| switches::enable(proposal, ids, false))
     }
 
     /// Enables skills or bundles together with everything that they require.
     pub fn enable_with_needs(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
-        self.simply(options, "enabling", |proposal| switches::enable(proposal, ids, true))
+        self.switch(ids, options, "enabling", |proposal| switches::enable(proposal, ids, true))
     }
 
     /// Writes `.disabled` markers. Needs consent if an enabled skill requires one of them.
@@ -30,7 +30,7 @@ impl Skillkeep {
         reason: Option<&str>,
         options: Options,
     ) -> Result<Outcome> {
-        self.simply(options, "disabling", |proposal| switches::disable(proposal, ids, reason))
+        self.switch(ids, options, "disabling", |proposal| switches::disable(proposal, ids, reason))
     }
 
     /// Removes the `.disabled.<agent>` markers of skills or bundles.
@@ -57,14 +57,21 @@ impl Skillkeep {
         reason: Option<&str>,
         options: Options,
     ) -> Result<Outcome> {
-        let mut outcome = self.simply(options, if is_on { "enabling" } else { "disabling" }, |proposal| {
-            switches::switch_for(proposal, ids, agents::find(&self.known_agents()?, agent)?, is_on, reason)
-        })?;
+        let mut outcome =
+            self.switch(ids, options, if is_on { "enabling" } else { "disabling" }, |proposal| {
+                switches::switch_for(
+                    proposal,
+                    ids,
+                    agents::find(&self.known_agents()?, agent)?,
+                    is_on,
+                    reason,
+                )
+            })?;
         if let (Outcome::Done(report), false) = (&mut outcome, is_on || options.dry_run) {
             let is_seen = |cell: &Presence| {
                 cell.agent.eq_ignore_ascii_case(agent) && cell.state == PresenceState::Shared
             };
-            let rows = self.grid()?.rows.into_iter().filter(|row| {
+            let rows = self.grid_of(&*self.inventory_around(ids)?)?.rows.into_iter().filter(|row| {
                 report.ids.iter().any(|id| format!("{}/", row.id).starts_with(&format!("{id}/")))
             });
             let seen = rows

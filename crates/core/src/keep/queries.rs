@@ -25,6 +25,7 @@ use crate::lifecycle::todos::{self, Todo};
 use crate::mount::Mounts;
 use crate::projects::{self, ProjectEntry, lock};
 use crate::settings::Settings;
+use crate::words::count;
 
 /// A library at one moment, with everything that a window shows at a glance.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -72,7 +73,7 @@ pub struct Overview {
 impl Skillkeep {
     /// One skill or bundle in full. Any unique short form of its id will do, here and elsewhere.
     pub fn show(&self, id: &str) -> Result<Detail> {
-        let inventory = self.inventory()?;
+        let inventory = self.inventory_around(&[id])?;
         let item = inventory.resolve(id)?;
         detail::of(&inventory, item)
             .ok_or_else(|| Error::new(ErrorCode::UnknownId, format!("no skill or bundle named `{id}`")))
@@ -85,7 +86,7 @@ impl Skillkeep {
 
     /// The path to hand to an editor: the named file, else a skill's `SKILL.md`, else the folder.
     pub fn locate(&self, id: &str, file: Option<&str>) -> Result<PathBuf> {
-        let inventory = self.inventory()?;
+        let inventory = self.inventory_around(&[id])?;
         let item = inventory.resolve(id)?;
         match file {
             Some(file) => {
@@ -100,7 +101,7 @@ impl Skillkeep {
 
     /// Who would be affected if these were disabled or removed.
     pub fn impact(&self, ids: &[impl AsRef<str>]) -> Result<Impact> {
-        let inventory = self.inventory()?;
+        let inventory = self.inventory_around(ids)?;
         Ok(impact::of_losing(&inventory, &inventory.resolve_all(ids)?))
     }
 
@@ -201,7 +202,7 @@ impl Skillkeep {
                 .collect(),
             events: events::read(&self.layout)?,
             todos: todos::list(&self.layout, &inventory),
-            migratable: u32::try_from(migrate::waiting(&inventory, self.root())).unwrap_or(u32::MAX),
+            migratable: count(migrate::waiting(&inventory, self.root())),
             prune_after_days: own.prune_after_days,
             inventory,
         })

@@ -4,7 +4,6 @@ use jiff::Timestamp;
 
 use super::report::{Decision, Options, Outcome, Report};
 use super::{Skillkeep, forecast};
-use crate::adepts;
 use crate::disk::layout::{DISABLED, Layout, PROJECT_ONLY, disabled_for, file_name};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
@@ -13,6 +12,7 @@ use crate::error::Result;
 use crate::library::model::Inventory;
 use crate::lifecycle::history::{self, Record};
 use crate::lifecycle::{Proposal, archive, cycle};
+use crate::{adepts, stamp};
 
 impl Skillkeep {
     /// A dry run takes no lock, because taking it would write.
@@ -32,6 +32,24 @@ impl Skillkeep {
         outcome.map_err(|failure| failure.during(activity))
     }
 
+    /// A change to the markers of these skills or bundles, for which a large library is read only in part.
+    pub(super) fn switch(
+        &self,
+        ids: &[impl AsRef<str>],
+        options: Options,
+        activity: &str,
+        plan: impl Fn(&mut Proposal) -> Result<()>,
+    ) -> Result<Outcome> {
+        let switch = || {
+            let lock = self.lock_unless_dry(options)?;
+            let before = if lock.is_some() { self.scan_around(ids) } else { self.scan() }?;
+            self.change_from(&before, lock.as_ref(), options, Record::default(), &|proposal| {
+                plan(proposal).map(|()| None)
+            })
+        };
+        switch().map_err(|failure| failure.during(activity))
+    }
+
     /// `record` holds what the history should say beyond the plan.
     pub(super) fn change_holding(
         &self,
@@ -40,10 +58,21 @@ impl Skillkeep {
         record: Record,
         planner: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
     ) -> Result<Outcome> {
+        self.change_from(&*self.scan()?, lock, options, record, &planner)
+    }
+
+    fn change_from(
+        &self,
+        before: &Inventory,
+        lock: Option<&WriteLock>,
+        options: Options,
+        record: Record,
+        planner: &dyn Fn(&mut Proposal) -> Result<Option<Decision>>,
+    ) -> Result<Outcome> {
         // Read first: settings that cannot be understood must stop us before anything is written.
         let settings = self.library_settings()?;
-        let (before, now) = (self.scan()?, Timestamp::now());
-        let mut proposal = Proposal::new(&self.layout, &before, now);
+        let now = Timestamp::now();
+        let mut proposal = Proposal::new(&self.layout, before, now);
         if let Some(question) = planner(&mut proposal)? {
             return Ok(Outcome::Undecided(question));
         }
@@ -87,7 +116,7 @@ impl Skillkeep {
         };
         report.add_steps(&self.layout, steps);
         let Some(lock) = lock else {
-            let after = forecast::after(&self.layout, &before, steps, &arrivals);
+            let after = forecast::after(&self.layout, before, steps, &arrivals);
             let mut scene = self.scene_with(&after, |settings| {
                 settings.workplaces.extend(self.layout.workplaces.iter().cloned());
                 settings.handled_folders.extend(self.layout.outposts.iter().cloned());
@@ -95,7 +124,7 @@ impl Skillkeep {
             })?;
             scene.foreseen = steps;
             if steps.iter().any(Step::is_move) {
-                report.notes.extend(self.left_behind(&before, &after)?);
+                report.notes.extend(self.left_behind(before, &after)?);
             }
             report.add_mounts(&scene.plan());
             // What the steps themselves replace is in nobody's way.
@@ -105,23 +134,30 @@ impl Skillkeep {
             return Ok(report.into());
         };
         if steps.is_empty() && !changes_settings {
-            report.add_mounts(&self.update_mounts(lock, &before)?);
+            report.add_mounts(&self.update_mounts(lock, before)?);
             return Ok(report.into());
         }
 
         let raises_events = !steps.iter().all(|step| is_switch(&self.layout, step));
-        // What happened outside must not be taken for part of this operation. Recording it moves
-        // markers, so the plan is then made again.
-        if raises_events && !cycle::run(lock, &before, false, now)?.events.is_empty() {
-            return self.change_holding(Some(lock), options, record, planner);
+        // What happened outside must not be taken for part of this operation. Recording it needs
+        // the whole library and moves markers, so the plan is then made again.
+        if raises_events
+            && (before.scope.is_some() || !cycle::run(lock, before, false, now)?.events.is_empty())
+        {
+            return self.change_from(&*self.scan()?, Some(lock), options, record, planner);
         }
         // An edit in a view belongs to the folder that is about to be moved or replaced.
         if raises_events && let notes @ [_, ..] = &self.collect_edits(lock)?[..] {
-            let mut outcome = self.change_holding(Some(lock), options, record, planner)?;
+            let mut outcome = self.change_from(&*self.scan()?, Some(lock), options, record, planner)?;
             if let Outcome::Done(report) = &mut outcome {
                 report.notes.extend_from_slice(notes);
             }
             return Ok(outcome);
+        }
+        if changes_settings {
+            self.update_library_settings(|settings| {
+                settings.pending = Some(planned.settings_digest(&stamp::iso(now)))
+            })?;
         }
         let committed =
             arrival::assemble(lock, &arrivals).and_then(|()| history::commit(lock, planned.clone(), now));
@@ -131,19 +167,28 @@ impl Skillkeep {
         }
         report.operation = Some(committed?).filter(|_| !planned.permanent);
         report.notes.extend(adepts::journals::follow_in_git(&self.host, steps));
-        let settled = if changes_settings {
-            self.update_library_settings(|settings| planned.settle(settings))
-        } else {
-            Ok(())
-        };
-        if let Err(failure) = settled
-            .and_then(|()| self.follow_up(lock, &before, raises_events.then_some(options.seen), &mut report))
+        if let Err(failure) = self
+            .settle_settings(lock)
+            .and_then(|()| self.follow_up(lock, before, raises_events.then_some(options.seen), &mut report))
         {
             report.notes.push(format!(
                 "it is done, but the mounts and events may lag until the next change: {failure}"
             ));
         }
         Ok(report.into())
+    }
+
+    /// The settings are outside the journal, so they follow the history: at once, or after a kill at the next lock.
+    pub(super) fn settle_settings(&self, lock: &WriteLock) -> Result<()> {
+        let Some(pending) = self.library_settings().ok().and_then(|settings| settings.pending) else {
+            return Ok(());
+        };
+        let done = history::newest(&lock.layout)?
+            .filter(|record| record.settings_digest(&record.timestamp) == pending);
+        self.update_library_settings(|settings| {
+            settings.pending = None;
+            done.iter().for_each(|record| record.settle(settings));
+        })
     }
 
     fn follow_up(
@@ -153,7 +198,7 @@ impl Skillkeep {
         events_seen: Option<bool>,
         report: &mut Report,
     ) -> Result<()> {
-        let after = self.scan()?;
+        let after = self.scan_again(before)?;
         report.add_mounts(&self.update_mounts(lock, &after)?);
         if let Some(seen) = events_seen {
             report.notes.extend(self.left_behind(before, &after)?);

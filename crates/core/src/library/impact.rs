@@ -187,7 +187,7 @@ fn add_mentions(
     impact.mentions = mentioning.map(|skill| skill.id.clone()).collect();
 }
 
-fn text_of(skill: &Skill) -> String {
+pub(super) fn text_of(skill: &Skill) -> String {
     skill.file().and_then(|file| text::read(&file).ok()).unwrap_or_default()
 }
 

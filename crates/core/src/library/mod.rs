@@ -10,6 +10,7 @@ pub(crate) mod impact;
 pub(crate) mod layouts;
 pub(crate) mod markers;
 pub(crate) mod model;
+pub(crate) mod outline;
 pub(crate) mod parts;
 pub(crate) mod provenance;
 pub(crate) mod resolve;

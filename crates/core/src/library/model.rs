@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::dependencies::Need;
 use super::markers::Markers;
+use super::outline::Scope;
 use super::parts::{LazyParts, Parts};
 use super::provenance::Provenance;
 use super::skill::Source;
@@ -30,9 +32,27 @@ pub struct Inventory {
     /// The filesystem that `plugins/` was on.
     #[serde(skip)]
     pub(crate) device: u64,
-    /// Every folder whose entries this scan depends on.
+    /// The folders whose entries this scan depends on, beyond its bundles' own. The first is `plugins/`.
     #[serde(skip)]
     pub(crate) folders: Vec<PathBuf>,
+    /// The files that it read, until their bundle takes them over.
+    #[serde(skip)]
+    pub(super) files: Vec<PathBuf>,
+    #[serde(skip)]
+    pub(super) started: Started,
+    /// Set if it holds only some of the library's bundles.
+    #[serde(skip)]
+    pub(crate) scope: Option<Scope>,
+}
+
+/// When a scan began, in nanoseconds since 1970. It makes no two scans differ.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Started(pub(super) i128);
+
+impl PartialEq for Started {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// A child folder of `plugins/`.
@@ -76,6 +96,12 @@ pub struct Bundle {
     pub(crate) is_empty: bool,
     #[serde(skip)]
     pub(crate) parts: LazyParts,
+    /// The folders that the scan listed for it.
+    #[serde(skip)]
+    pub(crate) folders: Arc<[PathBuf]>,
+    /// The manifests and dashboards that the scan read.
+    #[serde(skip)]
+    pub(crate) files: Arc<[PathBuf]>,
 }
 
 /// A skill, or a draft of one.
@@ -118,7 +144,7 @@ pub struct Skill {
     /// Where it came from, if Skillkeep installed it on its own.
     pub provenance: Option<Box<Provenance>>,
     #[serde(skip)]
-    pub(crate) source: Option<Source>,
+    pub(crate) source: Option<Arc<Source>>,
     #[serde(skip)]
     pub(crate) dashboard: Option<Box<Dashboard>>,
     /// The names of the files in `dashboard/`.
@@ -211,6 +237,17 @@ impl Inventory {
         self.problems.extend(other.problems);
         self.unreadable.extend(other.unreadable);
         self.folders.extend(other.folders);
+        self.files.extend(other.files);
+    }
+
+    /// Every folder whose entries this scan depends on.
+    pub(crate) fn all_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders.iter().chain(self.bundles.iter().flat_map(|bundle| bundle.folders.iter()))
+    }
+
+    /// Whether this bundle would be in the scan if it existed.
+    pub(crate) fn covers(&self, bundle: &str) -> bool {
+        self.scope.as_ref().is_none_or(|scope| scope.bundles.contains(bundle))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads a whole library. A part that cannot be read becomes a problem and hides nothing else.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::mem::take;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -9,7 +10,8 @@ use serde_json::Value;
 
 use super::discover::{Folder, Walk, shadow_folders};
 use super::markers::{Markers, is_shadow};
-use super::model::{Bundle, Inventory};
+use super::model::{Bundle, Inventory, Started};
+use super::outline::Scope;
 use super::provenance::{self, Receipt};
 use super::{dependencies, hubs, skill};
 use crate::disk::layout::{Layout, PROJECT_ONLY, PROVENANCE, file_name};
@@ -20,7 +22,47 @@ use crate::formats::manifest::{self, Manifest};
 
 /// Scans the library. Files that have not changed since `previous` are not read again.
 pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
-    let path = layout.plugins();
+    read_bundles(layout, previous, |_| true).map(tied_together)
+}
+
+/// Scans only the bundles of a scope.
+pub(crate) fn within(layout: &Layout, previous: &Inventory, scope: Scope) -> Result<Inventory> {
+    let inventory = read_bundles(layout, previous, |bundle| scope.bundles.contains(bundle))?;
+    Ok(Inventory { scope: Some(scope), ..tied_together(inventory) })
+}
+
+/// `previous` with some bundles read afresh. It is for show: a problem between bundles may linger.
+pub(crate) fn patched(
+    layout: &Layout,
+    previous: &Inventory,
+    changed: &BTreeSet<String>,
+) -> Result<Inventory> {
+    let mut inventory = read_bundles(layout, previous, |bundle| changed.contains(bundle))?;
+    inventory.bundles.extend(previous.bundles.iter().filter(|bundle| !changed.contains(&bundle.id)).cloned());
+    inventory.bundles.sort_by(|a, b| a.id.cmp(&b.id));
+    let of_bundle = |bundle: &Bundle| {
+        if changed.contains(&bundle.id) { &inventory } else { previous }.skills_of(&bundle.id).to_vec()
+    };
+    inventory.skills = inventory.bundles.par_iter().flat_map_iter(of_bundle).collect();
+    let mut inventory = tied_together(inventory);
+    let others = previous.problems.iter().filter(|problem| !changed.contains(&problem.bundle));
+    inventory.problems.retain(|problem| changed.contains(&problem.bundle));
+    inventory.problems.extend(others.cloned());
+    Ok(inventory)
+}
+
+fn tied_together(mut inventory: Inventory) -> Inventory {
+    hubs::assign(&mut inventory);
+    dependencies::resolve(&mut inventory);
+    inventory
+}
+
+fn read_bundles(
+    layout: &Layout,
+    previous: &Inventory,
+    is_wanted: impl Fn(&str) -> bool + Sync,
+) -> Result<Inventory> {
+    let (path, started) = (layout.plugins(), Started(jiff::Timestamp::now().as_nanosecond()));
     let entries = read::entries(&path).map_err(|cause| layout.unavailable(&cause))?;
     let real = read::real_path(&path).map_err(|cause| layout.unavailable(&cause))?;
     let device = read::device(&path);
@@ -29,21 +71,19 @@ pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
     }
     let plugins = Folder { real: (real != path).then_some(real), path, entries, markers: Markers::default() };
 
-    let visible = plugins.entries.par_iter().filter(|entry| !entry.name.starts_with('.'));
+    let visible =
+        plugins.entries.par_iter().filter(|entry| !entry.name.starts_with('.') && is_wanted(&entry.name));
     let parts: Vec<Inventory> =
         visible.map(|entry| scan_bundle(&plugins, entry, &entry.name, None, previous)).collect();
     let mut inventory =
-        Inventory { device, folders: vec![plugins.real_path().to_owned()], ..Inventory::default() };
+        Inventory { device, started, folders: vec![plugins.real_path().to_owned()], ..Inventory::default() };
+    inventory.skills.reserve_exact(parts.iter().map(|part| part.skills.len()).sum());
     parts.into_iter().for_each(|part| inventory.append(part));
     for shadow in plugins.entries.iter().filter(|entry| is_shadow(&entry.name)) {
         inventory.folders.extend(shadow_folders(&plugins.real_path().join(&shadow.name)));
     }
     // A drive that went away during the scan would otherwise read as bundles that were removed.
-    layout.require_plugins()?;
-
-    hubs::assign(&mut inventory);
-    dependencies::resolve(&mut inventory);
-    Ok(inventory)
+    layout.require_plugins().map(|()| inventory)
 }
 
 /// Reads any folder as the bundle `id` that it would be in a library.
@@ -65,9 +105,7 @@ pub(crate) fn as_library(folders: &[(std::path::PathBuf, String)]) -> Inventory 
     folders.sort_by_key(|(_, id)| id);
     let mut inventory = Inventory::default();
     folders.into_iter().for_each(|(folder, id)| inventory.append(as_bundle(folder, id, None)));
-    hubs::assign(&mut inventory);
-    dependencies::resolve(&mut inventory);
-    inventory
+    tied_together(inventory)
 }
 
 /// A marker in somebody's checkout is no licence to replace that checkout.
@@ -99,7 +137,7 @@ fn scan_bundle(
     }
     let found = walk.skills(&root, &manifest);
 
-    let bundle = Bundle {
+    let mut bundle = Bundle {
         id: id.to_owned(),
         title: manifest.title.clone().unwrap_or_else(|| id.to_owned()),
         provenance,
@@ -111,6 +149,8 @@ fn scan_bundle(
         off_for: root.markers.agents_off().collect(),
         project_only: root.markers.has(PROJECT_ONLY),
         parts: super::parts::LazyParts::default(),
+        folders: [].into(),
+        files: [].into(),
         linked_to: linked_to(&root),
         needs: Vec::new(),
         is_empty: root.entries.is_empty(),
@@ -127,6 +167,7 @@ fn scan_bundle(
         .map(|(id, folder)| skill::read(&bundle, previous.skill(&id), id, folder))
         .collect();
     skills.into_iter().for_each(|skill| part.append(skill));
+    (bundle.folders, bundle.files) = (take(&mut part.folders).into(), take(&mut part.files).into());
     part.bundles.push(bundle);
     part
 }
@@ -176,7 +217,11 @@ fn read_file<T>(
     let path = root.path.join(relative);
     let mut flaws = Vec::new();
     let parsed = match read::optional(text::read(&path)) {
-        Ok(text) => parse(&text?, &mut flaws),
+        Ok(text) => {
+            let text = text?;
+            walk.notes.files.push(path.clone());
+            parse(&text, &mut flaws)
+        }
         Err(cause) => {
             flaws.push(format!("it cannot be read: {}", plain_cause(&cause)));
             None

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::discover::Folder;
 use super::model::{Bundle, Inventory, Skill, SkillStatus, last_part};
 use super::scan::{linked_to, receipt_in};
 use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, PROJECT_ONLY, PROVENANCE, SKILL_FILE, STARTER};
-use crate::disk::read::{self, Signature};
+use crate::disk::read::{self, Entry, Signature};
 use crate::disk::{record, text};
 use crate::error::plain_cause;
 use crate::formats::dashboard;
@@ -20,16 +21,16 @@ use crate::formats::manifest::CLAUDE_PLUGIN;
 use crate::stamp;
 
 /// A `SKILL.md` as it was when read.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(crate) struct Source {
     pub(crate) file_name: String,
     pub(crate) signature: Signature,
-    pub(crate) frontmatter: Arc<Frontmatter>,
+    pub(crate) frontmatter: Frontmatter,
     pub(crate) has_mark: bool,
     pub(crate) is_utf8: bool,
     pub(crate) is_link: bool,
     /// Timestamps are coarse: a file read just after a write can change again under the same signature.
-    settled: bool,
+    settled: AtomicBool,
 }
 
 impl PartialEq for Source {
@@ -65,8 +66,7 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
         ..Skill::at(&folder.path)
     };
     if let Some(entry) = folder.skill_file() {
-        describe(&mut skill, &entry.name, previous.and_then(|skill| skill.source.as_ref()), &mut part);
-        skill.source.iter_mut().for_each(|source| source.is_link = entry.kind.is_symlink());
+        describe(&mut skill, entry, previous.and_then(|skill| skill.source.as_ref()), &mut part);
         if entry.kind.is_symlink() {
             part.folders.extend(
                 read::real_path(&folder.path.join(&entry.name))
@@ -88,8 +88,9 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
     part
 }
 
-fn describe(skill: &mut Skill, file_name: &str, previous: Option<&Source>, part: &mut Inventory) {
-    let source = match read_source(&skill.path.join(file_name), file_name, previous) {
+fn describe(skill: &mut Skill, entry: &Entry, previous: Option<&Arc<Source>>, part: &mut Inventory) {
+    let file_name = &entry.name;
+    let source = match read_source(&skill.path, entry, previous) {
         Ok(source) => source,
         Err(cause) => {
             skill.status = SkillStatus::Unreadable;
@@ -112,26 +113,26 @@ fn describe(skill: &mut Skill, file_name: &str, previous: Option<&Source>, part:
     skill.source = Some(source);
 }
 
-fn read_source(path: &Path, file_name: &str, previous: Option<&Source>) -> io::Result<Source> {
-    let signature = Signature::of(&std::fs::metadata(path)?);
-    if let Some(unchanged) = previous
-        .filter(|source| source.settled && source.signature == signature && source.file_name == file_name)
-    {
-        return Ok(unchanged.clone());
+fn read_source(folder: &Path, entry: &Entry, previous: Option<&Arc<Source>>) -> io::Result<Arc<Source>> {
+    let (path, is_link) = (folder.join(&entry.name), entry.kind.is_symlink());
+    let metadata = std::fs::metadata(&path)?;
+    let signature = Signature::of(&metadata);
+    let previous = previous.filter(|known| {
+        (known.signature, &known.file_name, known.is_link) == (signature, &entry.name, is_link)
+    });
+    if let Some(unchanged) = previous.filter(|known| known.settled.load(Ordering::Relaxed)) {
+        return Ok(Arc::clone(unchanged));
     }
     let settled = signature.is_settled();
-    let decoded = text::decode(&read::bytes(path, read::FILE_LIMIT)?);
+    let decoded = text::decode(&read::bytes_after_stat(&path, &metadata, read::FILE_LIMIT)?);
     let (has_mark, is_utf8) = (decoded.has_mark(), decoded.is_utf8());
-    let frontmatter = Arc::new(frontmatter::read(&text::unix_lines(decoded.text)).0);
-    Ok(Source {
-        file_name: file_name.to_owned(),
-        signature,
-        frontmatter,
-        has_mark,
-        is_utf8,
-        is_link: false,
-        settled,
-    })
+    let frontmatter = frontmatter::read(&text::unix_lines(decoded.text)).0;
+    if let Some(unchanged) = previous.filter(|known| known.frontmatter == frontmatter) {
+        unchanged.settled.store(settled, Ordering::Relaxed);
+        return Ok(Arc::clone(unchanged));
+    }
+    let (file_name, settled) = (entry.name.clone(), settled.into());
+    Ok(Arc::new(Source { file_name, signature, frontmatter, has_mark, is_utf8, is_link, settled }))
 }
 
 fn read_dashboard(skill: &mut Skill, folder: &Folder, part: &mut Inventory) {
@@ -145,6 +146,7 @@ fn read_dashboard(skill: &mut Skill, folder: &Folder, part: &mut Inventory) {
     else {
         return;
     };
+    part.files.push(folder.path.join(&entry.name));
     match text::read(&folder.path.join(&entry.name)) {
         Ok(text) => {
             let dashboard = dashboard::read(&text);

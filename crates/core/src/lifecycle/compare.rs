@@ -6,6 +6,7 @@ use super::events::{Event, EventKind};
 use super::snapshot::{SeenSkill, Snapshot};
 use crate::library::model::split_id;
 use crate::stamp;
+use crate::words::count;
 
 /// Removals come first, then renames and arrivals. `known` holds the events already on file.
 pub(super) fn events_between(
@@ -22,7 +23,7 @@ pub(super) fn events_between(
         timestamp: stamp::iso(now),
         acknowledged: false,
         old_id: old_id.map(str::to_owned),
-        count: skills.as_ref().map(|skills| u32::try_from(skills.len()).unwrap_or(u32::MAX)),
+        count: skills.as_ref().map(|skills| count(skills.len())),
         skills,
         impact: None,
     };

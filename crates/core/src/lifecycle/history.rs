@@ -107,6 +107,12 @@ impl Record {
             && self.projects.is_empty())
     }
 
+    /// Tells this operation, made at `time`, from any other or any edit of its record.
+    pub(crate) fn settings_digest(&self, time: &str) -> String {
+        let changes = (&self.connections, &self.claims, &self.approvals, &self.projects);
+        stamp::digest(&[time, &serde_json::to_string(&changes).unwrap_or_default()])
+    }
+
     /// Whether an import or eject, or the undoing of one, made it.
     pub(crate) fn reaches_agents(&self) -> bool {
         !self.claims.is_empty() || (!self.connections.is_empty() && !self.steps.is_empty())
@@ -166,6 +172,10 @@ pub(crate) fn commit(lock: &WriteLock, mut record: Record, now: jiff::Timestamp)
         write::remove_file(old).unwrap_or_else(|failure| tracing::warn!(%failure, "cannot trim the history"));
     }
     Ok(record.id)
+}
+
+pub(crate) fn newest(layout: &Layout) -> Result<Option<Record>> {
+    files(layout).last().map_or(Ok(None), |(_, path)| record::load(path).map(record::Loaded::found))
 }
 
 /// The newest first. A record that cannot be read is passed over.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::layout::{Layout, is_marker};
@@ -77,7 +78,7 @@ impl Snapshot {
             .iter()
             .map(|bundle| (bundle.id.clone(), see_bundle(layout, bundle, previous, now)));
         let skills =
-            inventory.skills.iter().map(|skill| (skill.id.clone(), see_skill(layout, inventory, skill)));
+            inventory.skills.par_iter().map(|skill| (skill.id.clone(), see_skill(layout, inventory, skill)));
         let mut snapshot = Self {
             format: record::FORMAT,
             taken_at: String::new(),

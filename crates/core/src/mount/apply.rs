@@ -6,15 +6,21 @@ use std::path::{Path, PathBuf};
 use super::mirror::{self, edits};
 use super::plan::{FolderPlan, Obstacle};
 use super::survey::{self, Mount};
-use crate::disk::layout::{MIRROR_MARKER, SPARE_PREFIX};
+use crate::disk::layout::{MIRROR_MARKER, SPARE_PREFIX, file_name};
 use crate::disk::lock::WriteLock;
-use crate::disk::{read, write};
+use crate::disk::write;
 use crate::error::Result;
+use crate::library::model::Inventory;
 
 /// Takes in the edits in a folder's views and copies, and returns a line for each.
 /// One that cannot be taken in stays where it is, and its mirror with it.
-pub(crate) fn collect_edits(lock: &WriteLock, folder: &Path, whose: &str) -> Vec<String> {
-    let entries = read::entries(folder).unwrap_or_default();
+pub(crate) fn collect_edits(
+    lock: &WriteLock,
+    folder: &Path,
+    whose: &str,
+    inventory: &Inventory,
+) -> Vec<String> {
+    let entries = survey::entries(folder, inventory).unwrap_or_default();
     for leftover in entries.iter().filter(|entry| entry.name.starts_with(SPARE_PREFIX)) {
         write::delete_tree(&folder.join(&leftover.name))
             .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up"));
@@ -31,7 +37,9 @@ pub(crate) fn collect_edits(lock: &WriteLock, folder: &Path, whose: &str) -> Vec
             Vec::new()
         })
     };
-    survey::views_of(&lock.layout, folder).into_iter().chain(copies).flat_map(collect).collect()
+    let views =
+        survey::views_of(&lock.layout, folder).into_iter().filter(|view| inventory.covers(&file_name(view)));
+    views.chain(copies).flat_map(collect).collect()
 }
 
 /// Leaves in the plan only what was done. What fails becomes a conflict.
@@ -113,6 +121,7 @@ pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
             .map(|mount| mount.target.clone())
             .filter(|target| target.starts_with(lock.layout.views())),
     );
+    remaining.extend(plan.other_views.iter().cloned());
     remove_unused_views(lock, &plan.folder, &remaining);
 }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::disk::layout::{Layout, file_name, slashed};
 use crate::disk::{read, text, write};
 use crate::error::{Error, Result};
+use crate::git::{ask, git};
 use crate::host::Host;
-use crate::install::fetch::git_process::{ask, git};
 use crate::stamp;
 
 /// Rewrites this project's block, and no other line.

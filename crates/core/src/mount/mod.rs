@@ -84,7 +84,7 @@ impl<'a> Scene<'a> {
         folders.sort_by_key(|audience| audience.agents.iter().any(|agent| agent == CLAUDE));
         let surveys: Vec<_> = folders
             .iter()
-            .map(|audience| survey::of(self.layout, &audience.folder, &audience.agents))
+            .map(|audience| survey::within(self.layout, &audience.folder, &audience.agents, self.inventory))
             .collect();
         let mounted = surveys.iter().flatten().flat_map(|survey| &survey.ours).filter(|_| !self.is_afresh);
         let seniors: HashSet<String> =

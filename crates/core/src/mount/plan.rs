@@ -83,6 +83,10 @@ pub(crate) struct FolderPlan {
     pub(crate) plugins: BTreeMap<String, Holding>,
     pub(crate) obstacles: Vec<Obstacle>,
     pub(crate) error: Option<String>,
+    /// The entries that are not ours.
+    pub(crate) foreign: BTreeSet<PathBuf>,
+    /// The views of bundles that were not looked at.
+    pub(crate) other_views: Vec<PathBuf>,
     /// The entries that the library knows nothing of.
     pub(crate) strangers: Vec<PathBuf>,
     /// Once applied: the folders in which a change matters to a mirror.

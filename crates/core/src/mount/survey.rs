@@ -1,16 +1,19 @@
 //! Splits an agent's folder into what is provably ours and the rest.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::io;
 use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use super::{mirror, names};
 use crate::agents::CLAUDE;
 use crate::disk::layout::{Layout, SKILL_FILE, TEMPORARY_PREFIX, file_name, id_at};
-use crate::disk::read;
+use crate::disk::read::{self, Entry};
 use crate::disk::write::parent;
 use crate::error::{Error, plain_cause};
 use crate::formats::manifest::CLAUDE_PLUGIN;
-use crate::library::model::{last_part, split_id};
+use crate::library::model::{Inventory, last_part, split_id};
 use crate::library::provenance;
 use crate::stamp;
 
@@ -34,28 +37,56 @@ pub(crate) struct Survey {
 }
 
 pub(crate) fn of(layout: &Layout, folder: &Path, agents: &[String]) -> Result<Survey, String> {
+    within(layout, folder, agents, &Inventory::default())
+}
+
+/// A mount of a bundle that the scan does not cover counts as somebody else's, and so stays.
+pub(super) fn within(
+    layout: &Layout,
+    folder: &Path,
+    agents: &[String],
+    inventory: &Inventory,
+) -> Result<Survey, String> {
     check_folder(layout, folder)?;
-    let entries =
-        read::optional(read::entries(folder)).map_err(|cause| Error::read(folder, &cause).message)?;
+    let mut entries = entries(folder, inventory).map_err(|cause| Error::read(folder, &cause).message)?;
+    entries.retain(|entry| !entry.name.starts_with(TEMPORARY_PREFIX));
     let (roots, mut survey) = ([layout.plugins(), layout.views()], Survey::default());
     let has_plugins = agents.iter().any(|agent| agent == CLAUDE);
-    for entry in
-        entries.unwrap_or_default().into_iter().filter(|entry| !entry.name.starts_with(TEMPORARY_PREFIX))
-    {
+    let ours = |entry: &Entry| {
         let path = folder.join(&entry.name);
-        match if entry.kind.is_symlink() {
+        let mount = if entry.kind.is_symlink() {
             our_link(&roots, &path, has_plugins)
         } else {
             our_copy(layout, &path)
-        } {
-            Some(mount) => survey.ours.push(mount),
-            None => {
+        };
+        mount.filter(|mount| inventory.covers(split_id(&mount.item).0)).ok_or(path)
+    };
+    for found in entries.par_iter().map(ours).collect::<Vec<_>>() {
+        match found {
+            Ok(mount) => survey.ours.push(mount),
+            Err(path) => {
                 survey.foreign_by_real_path.extend(read::real_path(&path).map(|real| (real, path.clone())));
-                survey.foreign.insert(entry.name.to_lowercase(), path);
+                survey.foreign.insert(file_name(&path).to_lowercase(), path);
             }
         }
     }
     Ok(survey)
+}
+
+/// For a scan of part of the library, only those that are not ours, and those that this part could be mounted as.
+pub(super) fn entries(folder: &Path, inventory: &Inventory) -> io::Result<Vec<Entry>> {
+    let Some(foreign) = inventory.scope.as_ref().and_then(|scope| scope.foreign.get(folder)) else {
+        return read::optional(read::entries(folder)).map(Option::unwrap_or_default);
+    };
+    let possible = inventory.bundles.iter().flat_map(|bundle| {
+        let ids = inventory.skills_of(&bundle.id).iter().map(|skill| &skill.id).chain([&bundle.id]);
+        ids.flat_map(|id| names::candidates(id, bundle.qualifier()))
+    });
+    let entry = |name: String| {
+        let found = read::optional(folder.join(&name).symlink_metadata()).transpose()?;
+        Some(found.map(|metadata| Entry { name, kind: metadata.file_type(), exact: true }))
+    };
+    BTreeSet::from_iter(possible.chain(foreign.iter().cloned())).into_iter().filter_map(entry).collect()
 }
 
 /// Says why a folder cannot take mounts.
@@ -115,7 +146,9 @@ fn our_link([plugins, views]: &[PathBuf; 2], path: &Path, has_plugins: bool) -> 
     };
     let is_ours = !is_users_plugin
         && !target.is_file()
-        && (names::candidates(&item, bundle).contains(&name) || is_qualified());
+        && ((name == last_part(&item) && !name.starts_with('.'))
+            || names::candidates(&item, bundle).contains(&name)
+            || is_qualified());
     is_ours.then(|| Mount { item, path: path.to_owned(), target, is_copy: false })
 }
 

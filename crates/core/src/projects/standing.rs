@@ -232,26 +232,46 @@ fn key_of(lock: &Lock, whole: Item, project: &Path, scene: &Scene) -> Option<Str
 
 /// Takes one id out of a lock, and returns it in full. It need not be in the library.
 pub(crate) fn give_up(lock: &mut Lock, typed: &str, project: &Path, scene: &Scene) -> Result<String> {
-    let (inventory, before) = (scene.inventory, lock.clone());
-    let resolved = inventory.resolve(typed);
+    let (id, before) = (&meant(lock, typed, project, scene), lock.clone());
+    take_out(lock, id, project, scene);
+    if *lock != before {
+        return Ok(id.to_owned());
+    }
+    let is_foreign =
+        used(&Lock::default().with_foreign(project, BTreeSet::new).0, project, scene).contains(id);
+    let id = scene.inventory.resolve(typed)?.id();
+    Err(match is_foreign {
+        true => Error::state(format!("`{id}` is listed in {FOREIGN_FILE}, which Skillkeep does not change"))
+            .with_help("take it out there"),
+        false => Error::state(format!("the project does not use `{id}`"))
+            .with_help("`skillkeep project show` lists what it uses"),
+    })
+}
+
+fn meant(lock: &Lock, typed: &str, project: &Path, scene: &Scene) -> String {
+    let resolved = scene.inventory.resolve(typed).ok().map(|item| item.id().to_owned());
     let name_of = |(key, pin): (&String, &Pin)| {
         unit(key, pin, project, scene).map_or_else(|| key.clone(), |unit| unit.id().to_owned())
     };
     // The library's names win, then the lock's keys, then the short forms of what the library lacks.
-    let is_used = |id: &str| before.items.iter().map(name_of).any(|name| split_id(&name).0 == split_id(id).0);
-    let listed = before.items.iter().flat_map(|entry| {
+    let is_used = |id: &str| lock.items.iter().map(name_of).any(|name| split_id(&name).0 == split_id(id).0);
+    let listed = lock.items.iter().flat_map(|entry| {
         let name = name_of(entry);
         Vec::from_iter(entry.1.skills.iter().map(|below| format!("{name}/{below}")).chain([name.clone()]))
     });
     let mut fitting = Vec::from_iter(listed.filter(|id| id.ends_with(&format!("/{typed}"))));
-    let meant = resolved
-        .as_ref()
-        .ok()
-        .map(|item| item.id().to_owned())
+    resolved
+        .clone()
         .filter(|id| is_used(id))
-        .or_else(|| before.items.get_key_value(typed).map(name_of))
-        .or_else(|| fitting.pop().filter(|_| fitting.is_empty()));
-    let id = meant.as_deref().or(resolved.as_ref().ok().map(|item| item.id())).unwrap_or(typed);
+        .or_else(|| lock.items.get_key_value(typed).map(name_of))
+        .or_else(|| fitting.pop().filter(|_| fitting.is_empty()))
+        .or(resolved)
+        .unwrap_or_else(|| typed.to_owned())
+}
+
+/// Where the lock has a whole bundle, its other skills stay.
+fn take_out(lock: &mut Lock, id: &str, project: &Path, scene: &Scene) {
+    let (inventory, before) = (scene.inventory, lock.clone());
     let mut siblings = Vec::new();
     for (key, pin) in &before.items {
         let whole = unit(key, pin, project, scene);
@@ -281,16 +301,4 @@ pub(crate) fn give_up(lock: &mut Lock, typed: &str, project: &Path, scene: &Scen
         }
     }
     choose(lock, &siblings, project, scene);
-    if *lock != before {
-        return Ok(id.to_owned());
-    }
-    let is_foreign =
-        used(&Lock::default().with_foreign(project, BTreeSet::new).0, project, scene).contains(id);
-    let id = resolved?.id();
-    Err(match is_foreign {
-        true => Error::state(format!("`{id}` is listed in {FOREIGN_FILE}, which Skillkeep does not change"))
-            .with_help("take it out there"),
-        false => Error::state(format!("the project does not use `{id}`"))
-            .with_help("`skillkeep project show` lists what it uses"),
-    })
 }

@@ -1,6 +1,6 @@
 //! One look at the library, on a blocking thread.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,9 +8,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::Update;
 use super::schedule::{Cause, SETTLING};
 use super::watches::{Signal, Watches};
+use super::{Update, memory};
 use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE, PROFILES, SKILL_FILE};
 use crate::disk::lock::WriteLock;
 use crate::disk::read;
@@ -18,7 +18,10 @@ use crate::error::{Error, Result};
 use crate::keep::Skillkeep;
 use crate::keep::queries::Overview;
 use crate::keep::report::Report;
+use crate::keep::scopes::Vouched;
 use crate::library::model::{Inventory, Skill};
+use crate::library::outline::Outline;
+use crate::library::scan;
 use crate::lifecycle::{cycle, events};
 
 /// A new folder that never stops changing is announced after this many waits.
@@ -33,14 +36,19 @@ pub(super) struct Look {
     pub(super) watches_grew: bool,
     pub(super) settle_again_in: Option<Duration>,
     pub(super) has_slow_chores: bool,
+    /// Whether it only showed what has changed, and left the mounts to a whole look.
+    pub(super) is_unfinished: bool,
+    pub(super) folders: usize,
 }
 
 /// What the watcher remembers between looks.
 #[derive(Debug)]
 pub(super) struct Lookout {
     keep: Skillkeep,
-    pub(super) watches: Watches,
+    watches: Watches,
+    /// As of the last whole look.
     overview: Option<Arc<Overview>>,
+    has_glimpsed: bool,
     trouble: (Option<Error>, Option<String>),
     was_unreadable: bool,
     /// Why events cannot be recorded. It holds until they can.
@@ -55,6 +63,7 @@ impl Lookout {
             keep,
             watches: Watches::new(signals),
             overview: None,
+            has_glimpsed: false,
             trouble: (None, None),
             was_unreadable: false,
             settling_failure: None,
@@ -63,10 +72,50 @@ impl Lookout {
         }
     }
 
+    /// Whether a notification is worth a look.
+    pub(super) fn notice(&mut self, event: notify::Result<notify::Event>) -> bool {
+        let touched = event.as_ref().ok().and_then(|event| self.watches.bundles_in(event, &self.keep.layout));
+        let matters = self.watches.matters(event);
+        if matters {
+            let mut vouched = self.keep.vouched();
+            match (&mut *vouched, touched) {
+                (Some(vouched), Some(touched)) => vouched.changed.extend(touched),
+                _ => *vouched = None,
+            }
+        }
+        matters
+    }
+
     pub(super) fn look(&mut self, cause: Cause) -> Look {
-        let mut look = Look::default();
         // Held to the end, so that no other Skillkeep writes between our reading and our noting what we read.
         let lock = self.keep.lock();
+        let glimpse =
+            lock.as_ref().ok().filter(|_| cause == Cause::Change).and_then(|lock| self.glimpse(lock));
+        let mut look = glimpse.unwrap_or_else(|| self.whole_look(&lock, cause));
+        drop(lock);
+        look.folders = self.watches.count();
+        if matches!(cause, Cause::Settled | Cause::Poll | Cause::Recheck) {
+            memory::give_back();
+        }
+        look
+    }
+
+    /// In a large library, reads only the bundles that notifications have named. A whole look follows.
+    fn glimpse(&mut self, lock: &WriteLock) -> Option<Look> {
+        let changed = self.keep.vouched().clone()?.changed;
+        let earlier = self.overview.as_deref().filter(|_| !changed.is_empty())?;
+        let inventory = Arc::new(scan::patched(&lock.layout, &earlier.inventory, &changed).ok()?);
+        let mounts = self.keep.part_around(&[]).and_then(|part| self.keep.update_mounts(lock, &part).ok());
+        let mut report = Report::default();
+        mounts.iter().for_each(|mounts| report.add_mounts(mounts));
+        let overview = Some(Arc::new(Overview { inventory, ..earlier.clone() }));
+        self.has_glimpsed = true;
+        let update = Update { overview, changes: report.changes, notes: report.notes, ..Update::default() };
+        Some(Look { update, is_news: true, is_unfinished: mounts.is_none(), ..Look::default() })
+    }
+
+    fn whole_look(&mut self, lock: &Result<WriteLock>, cause: Cause) -> Look {
+        let mut look = Look::default();
         match self.survey(lock.as_ref().ok(), cause, &mut look) {
             Ok(overview) => {
                 look.update.error = self.settling_failure.clone().or_else(|| lock.as_ref().err().cloned());
@@ -82,16 +131,19 @@ impl Lookout {
         let folders = self
             .overview
             .iter()
-            .flat_map(|overview| overview.inventory.folders.iter().chain(&overview.watched));
+            .flat_map(|overview| overview.inventory.all_folders().chain(&overview.watched));
         let todos = self.overview.iter().flat_map(|overview| &overview.todos);
         look.watches_grew = self.watches.update(
-            &Vec::from_iter(folders.cloned()),
+            &Vec::from_iter(folders),
             self.side_files(),
             todos.map(|todo| todo.path.clone()).collect(),
         );
         look.update.polling = self.watches.failure.clone();
 
         let trouble = (look.update.error.clone(), look.update.polling.clone());
+        let outline = (trouble == (None, None)).then(|| Outline::load(&self.keep.layout)).flatten();
+        *self.keep.vouched() =
+            outline.map(|outline| Vouched { outline: Arc::new(outline), changed: BTreeSet::new() });
         if trouble != self.trouble {
             tracing::info!(error = ?trouble.0, polling = ?trouble.1, "the watcher's state changed");
             (self.trouble, look.is_news) = (trouble, true);
@@ -119,9 +171,11 @@ impl Lookout {
                 Err(failure) => (None, Some(failure)),
             };
             // The cycle may have written markers, and its chores may have changed the mounts.
-            inventory = keep.scan()?;
-            plans = keep.update_mounts(lock, &inventory)?;
-            report.add_mounts(&plans);
+            let earlier = std::mem::replace(&mut inventory, keep.scan()?);
+            if inventory != earlier {
+                plans = keep.update_mounts(lock, &inventory)?;
+                report.add_mounts(&plans);
+            }
         }
         (look.update.changes, look.update.notes) = (report.changes, report.notes);
         keep.overview(inventory, &plans)
@@ -183,10 +237,12 @@ impl Lookout {
             look.update.edits =
                 overview.edits.iter().filter(|edit| !earlier.edits.contains(edit)).cloned().collect();
         }
-        if self.overview.as_deref() != Some(&overview) {
+        if std::mem::take(&mut self.has_glimpsed) || self.overview.as_deref() != Some(&overview) {
             self.overview = Some(Arc::new(overview));
             look.update.overview.clone_from(&self.overview);
         }
+        // Or two equal scans would stay in memory.
+        self.overview.iter().for_each(|overview| self.keep.remember(&overview.inventory));
         look.is_news = look.update.overview.is_some()
             || !look.update.changes.is_empty()
             || !look.update.notes.is_empty();
@@ -226,5 +282,11 @@ impl Lookout {
                     .map(|folder| folder.join(SKILL_FILE)),
             )
             .collect()
+    }
+}
+
+impl Drop for Lookout {
+    fn drop(&mut self) {
+        *self.keep.vouched() = None;
     }
 }

@@ -4,6 +4,7 @@
 //! two phases. The mounts and the overview follow at once; events wait until the disk has settled.
 
 mod look;
+mod memory;
 mod schedule;
 mod update_checks;
 mod watches;
@@ -124,7 +125,7 @@ impl Watcher {
             match timeout_at(due, self.signals.recv()).await {
                 Ok(Some(Signal::Refresh)) => self.schedule.refresh(Instant::now()),
                 Ok(Some(Signal::Disk(event))) => {
-                    if self.lookout.as_mut().is_some_and(|lookout| lookout.watches.matters(event)) {
+                    if self.lookout.as_mut().is_some_and(|lookout| lookout.notice(event)) {
                         self.schedule.notified(Instant::now());
                     }
                 }

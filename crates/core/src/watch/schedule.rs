@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::look::Look;
+use crate::words::count;
 
 /// A burst of notifications is over once there has been none for this long,
 const QUIET: Duration = Duration::from_millis(20);
@@ -16,6 +17,10 @@ pub(super) const SETTLING: Duration = Duration::from_millis(1500);
 const LONGEST_SETTLING: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_secs(10);
 const LONGEST_POLL: Duration = Duration::from_secs(160);
+/// Unless notifications are known to fail, a poll waits this long for each folder, which bounds its share of a core.
+const POLL_PER_FOLDER: Duration = Duration::from_millis(40);
+/// A whole look takes every core, so the window first gets to show what a glimpse found.
+const HEAD_START: Duration = Duration::from_millis(200);
 const RETRY: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +45,7 @@ pub(super) struct Schedule {
     poll: Instant,
     poll_interval: Duration,
     notifications_work: bool,
+    notifications_fail: bool,
 }
 
 impl Schedule {
@@ -52,6 +58,7 @@ impl Schedule {
             poll: now + POLL,
             poll_interval: POLL,
             notifications_work: false,
+            notifications_fail: false,
         }
     }
 
@@ -64,7 +71,7 @@ impl Schedule {
     }
 
     pub(super) fn notified(&mut self, now: Instant) {
-        self.notifications_work = true;
+        (self.notifications_work, self.notifications_fail) = (true, false);
         let start = *self.burst_start.get_or_insert(now);
         self.look = Some(((now + QUIET).min(start + LONGEST_BURST), Cause::Change));
         self.unsettle(now);
@@ -79,7 +86,8 @@ impl Schedule {
         self.burst_start = None;
         // Notifications that were waiting still get their own look, since files may differ where the overview does not.
         let waiting = self.look.filter(|(_, waiting)| *waiting == Cause::Change && cause != Cause::Change);
-        self.look = waiting.or(look.watches_grew.then_some((now + QUIET, Cause::Recheck)));
+        let pause = look.is_unfinished.then_some(HEAD_START).or(look.watches_grew.then_some(QUIET));
+        self.look = waiting.or(pause.map(|pause| (now + pause, Cause::Recheck)));
         if matches!(cause, Cause::Start | Cause::Settled) {
             self.unsettled_since = None;
             self.settled = look.settle_again_in.map(|wait| now + wait);
@@ -88,7 +96,8 @@ impl Schedule {
         }
 
         let was_missed = cause == Cause::Poll && look.is_news;
-        self.notifications_work &= !was_missed && look.update.polling.is_none();
+        self.notifications_fail |= was_missed || look.update.polling.is_some();
+        self.notifications_work &= !self.notifications_fail;
         if !self.notifications_work {
             self.poll_interval = POLL;
         } else if cause == Cause::Poll {
@@ -98,7 +107,8 @@ impl Schedule {
             // Drafts and the age of archive entries change without the overview showing it.
             self.settled = look.has_slow_chores.then_some(now + SETTLING);
         }
-        self.poll = now + if look.is_unreadable { RETRY } else { self.poll_interval };
+        let affordable = POLL_PER_FOLDER * count(if self.notifications_fail { 0 } else { look.folders });
+        self.poll = now + if look.is_unreadable { RETRY } else { self.poll_interval.max(affordable) };
     }
 
     fn unsettle(&mut self, now: Instant) {
@@ -138,6 +148,16 @@ mod tests {
         step(&mut schedule, &mut now, &Look { is_news: true, ..Look::default() });
         assert_eq!(step(&mut schedule, &mut now, &nothing).0, Cause::Settled);
         assert_eq!(step(&mut schedule, &mut now, &nothing), (Cause::Poll, POLL));
+    }
+
+    #[test]
+    fn a_large_library_is_polled_rarely_until_a_poll_finds_something() {
+        let (mut now, large) = (Instant::now(), || Look { folders: 10_000, ..Look::default() });
+        let mut schedule = Schedule::new(now);
+        step(&mut schedule, &mut now, &large());
+        assert_eq!(step(&mut schedule, &mut now, &Look { is_news: true, ..large() }).1.as_secs(), 400);
+        assert_eq!(step(&mut schedule, &mut now, &large()).0, Cause::Settled);
+        assert_eq!(step(&mut schedule, &mut now, &large()), (Cause::Poll, POLL));
     }
 
     #[test]

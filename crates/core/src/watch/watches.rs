@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use notify::event::ModifyKind;
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::disk::layout::{
-    MIRROR_MARKER, TEMPORARY_PREFIX, TODO_BROKEN, TODO_NEW, file_name, is_tool_folder,
+    Layout, MIRROR_MARKER, TEMPORARY_PREFIX, TODO_BROKEN, TODO_NEW, file_name, is_tool_folder,
 };
 use crate::disk::read::{self, Signature};
 
@@ -18,6 +19,8 @@ const MOST_UNWATCHED: usize = 200;
 /// Linux pays for each folder, so there we watch only those that a scan read, which leaves out
 /// dependency trees. Elsewhere a whole tree costs one watch, and one for each folder would block renames.
 const WATCH_TREES: bool = !cfg!(target_os = "linux");
+
+type Folder = Arc<Path>;
 
 #[derive(Debug)]
 pub(super) enum Signal {
@@ -29,10 +32,10 @@ pub(super) enum Signal {
 pub(super) struct Watches {
     signals: UnboundedSender<Signal>,
     watcher: Option<RecommendedWatcher>,
-    watched: BTreeSet<PathBuf>,
+    watched: BTreeSet<Folder>,
     /// Watched paths that were removed or renamed. A new folder of that name needs a new watch.
-    stale: BTreeSet<PathBuf>,
-    folders: HashSet<PathBuf>,
+    stale: BTreeSet<Folder>,
+    folders: HashSet<Folder>,
     /// Other files and folders as we last left them, so that our own writes can be told from others'.
     side_files: Vec<(PathBuf, Option<Signature>)>,
     todos: HashSet<PathBuf>,
@@ -61,6 +64,30 @@ impl Watches {
         self.stale.clear();
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.folders.len()
+    }
+
+    /// The bundles in which, or in whose views, something happened. `None` if that cannot be told.
+    pub(super) fn bundles_in(&self, event: &notify::Event, layout: &Layout) -> Option<Vec<String>> {
+        let (mut bundles, roots) = (Vec::new(), [(layout.plugins(), 0), (layout.views(), 2)]);
+        for path in &event.paths {
+            let name = roots
+                .iter()
+                .find_map(|(root, depth)| path.strip_prefix(root).ok()?.iter().nth(*depth)?.to_str());
+            match name {
+                Some(name) if !name.starts_with('.') => bundles.push(name.to_owned()),
+                _ if self.is_in_library(path) && self.is_users_doing(path) => return None,
+                _ => {}
+            }
+        }
+        (!event.need_rescan()).then_some(bundles)
+    }
+
+    fn is_in_library(&self, path: &Path) -> bool {
+        self.folders.contains(path) || path.parent().is_some_and(|parent| self.folders.contains(parent))
+    }
+
     pub(super) fn matters(&mut self, event: notify::Result<notify::Event>) -> bool {
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
             self.start_over();
@@ -69,9 +96,9 @@ impl Watches {
         let mut lost_watch = false;
         if matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))) {
             for path in &event.paths {
-                let gone: Vec<PathBuf> = self
+                let gone: Vec<Folder> = self
                     .watched
-                    .range(path.clone()..)
+                    .range(Folder::from(path.as_path())..)
                     .take_while(|watched| watched.starts_with(path))
                     .cloned()
                     .collect();
@@ -79,11 +106,8 @@ impl Watches {
                 self.stale.extend(gone);
             }
         }
-        let in_library = |path: &&PathBuf| {
-            self.folders.contains(*path) || path.parent().is_some_and(|parent| self.folders.contains(parent))
-        };
         lost_watch
-            || match event.paths.iter().find(in_library) {
+            || match event.paths.iter().find(|path| self.is_in_library(path)) {
                 Some(_) => event.paths.iter().any(|path| self.is_users_doing(path)),
                 None => self.side_files.iter().any(|(path, left)| Signature::at(path) != *left),
             }
@@ -100,25 +124,23 @@ impl Watches {
     /// Watches what the last scan read, and says whether any watch is new.
     pub(super) fn update(
         &mut self,
-        folders: &[PathBuf],
+        folders: &[&PathBuf],
         side_files: Vec<PathBuf>,
         todos: HashSet<PathBuf>,
     ) -> bool {
-        self.folders = folders.iter().cloned().collect();
+        // Shared with the watches that there are, since a large library has megabytes of them.
+        let shared = |folder: &Path| self.folders.get(folder).cloned().unwrap_or_else(|| folder.into());
+        self.folders = folders.iter().map(|folder| shared(folder)).collect();
         self.todos = todos;
-        let mut wanted: BTreeSet<PathBuf> = folders.iter().cloned().collect();
-        let tops = wanted
-            .iter()
-            .filter(|folder| folder.parent().is_none_or(|parent| !self.folders.contains(parent)))
-            .cloned()
-            .collect::<BTreeSet<_>>();
-        if WATCH_TREES {
-            wanted.clone_from(&tops);
-        }
+        let is_top = |folder: &&Folder| {
+            WATCH_TREES && folder.parent().is_none_or(|parent| !self.folders.contains(parent))
+        };
+        let tops: HashSet<Folder> = self.folders.iter().filter(is_top).cloned().collect();
+        let mut wanted = if WATCH_TREES { tops.clone() } else { self.folders.clone() };
         let surroundings = side_files.iter().flat_map(|path| [Some(path.as_path()), path.parent()]).flatten();
         let existing = surroundings
             .filter_map(|path| read::real_path(path.ancestors().find(|folder| folder.is_dir())?).ok());
-        wanted.extend(existing.filter(|folder| !self.folders.contains(folder)));
+        wanted.extend(existing.map(Folder::from).filter(|folder| !self.folders.contains(folder)));
         self.side_files = side_files.into_iter().map(|path| (path.clone(), Signature::at(&path))).collect();
 
         self.register(&wanted, &tops).unwrap_or_else(|cause| {
@@ -132,9 +154,9 @@ impl Watches {
         })
     }
 
-    fn register(&mut self, wanted: &BTreeSet<PathBuf>, trees: &BTreeSet<PathBuf>) -> notify::Result<bool> {
+    fn register(&mut self, wanted: &HashSet<Folder>, trees: &HashSet<Folder>) -> notify::Result<bool> {
         let mut unwanted = std::mem::take(&mut self.stale);
-        unwanted.extend(self.watched.difference(wanted).cloned());
+        unwanted.extend(self.watched.iter().filter(|folder| !wanted.contains(*folder)).cloned());
         if unwanted.len() > MOST_UNWATCHED {
             self.start_over();
             unwanted.clear();
@@ -158,13 +180,12 @@ impl Watches {
             watcher.unwatch(&folder).ok();
             self.watched.remove(&folder);
         }
-        let mut grew = false;
-        for folder in wanted.difference(&self.watched.clone()) {
-            let mode = if WATCH_TREES && trees.contains(folder) {
-                RecursiveMode::Recursive
-            } else {
-                RecursiveMode::NonRecursive
-            };
+        let (mut grew, mut new) = (false, wanted.clone());
+        self.watched.iter().for_each(|folder| _ = new.remove(folder));
+        // Outermost first, in case the system's limit is reached.
+        for folder in &BTreeSet::from_iter(new) {
+            let mode =
+                if trees.contains(folder) { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
             match watcher.watch(folder, mode) {
                 Ok(()) => grew |= self.watched.insert(folder.clone()),
                 Err(cause) if matches!(cause.kind, notify::ErrorKind::MaxFilesWatch) => return Err(cause),

@@ -11,6 +11,7 @@ mod events;
 mod hashes;
 mod health;
 mod install;
+mod large;
 mod loading;
 mod migrate;
 mod mounts;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use memchr::memmem;
+
 use super::manifests::command_lines;
 use super::pattern;
 use crate::formats::{frontmatter, hooks};
@@ -30,7 +32,8 @@ fn unasked(unit: &Unit, file: &File) -> Vec<String> {
     if !files::is_loaded(&file.name) {
         return Vec::new();
     }
-    let declared = frontmatter::read(&file.text).0.hooks.and_then(|hooks| serde_json::from_str(&hooks).ok());
+    let hooks = file.text.contains("hooks").then(|| frontmatter::read(&file.text).0.hooks).flatten();
+    let declared = hooks.and_then(|hooks| serde_json::from_str(&hooks).ok());
     hooks::injected_commands(&file.text)
         .into_iter()
         .chain(declared.iter().flat_map(hooks::read).map(|hook| hook.action()))
@@ -48,8 +51,10 @@ pub(super) fn scan(
     matches: impl Fn(&str) -> bool,
 ) {
     let has_word = |text: &str| words.iter().any(|word| text.contains(word));
+    let is_present = |word: &&str| memmem::find(file.text.as_bytes(), word.as_bytes()).is_some();
+    let present: Vec<&str> = words.iter().copied().filter(is_present).collect();
     // JSON can spell a command with escapes.
-    if !has_word(&file.text) && !file.name.ends_with(".json") {
+    if present.is_empty() && !file.name.ends_with(".json") {
         return;
     }
     let mut reported = BTreeSet::new();
@@ -87,11 +92,17 @@ pub(super) fn scan(
             continue;
         }
         let is_quoted = own != Context::Prose && quotation.holds(&logical) && !logical.contains("$(");
-        if has_word(&logical) && matches(&logical) {
+        let may_match = if offset - start > line.len() {
+            has_word(&logical)
+        } else {
+            present.iter().any(|word| logical.contains(word))
+        };
+        if may_match && matches(&logical) {
             let is_only_said = pattern!(r#"^\s*(?:#|//|\*|(?:echo|printf|print|console\.\w+|log|warn|die|error)[ (]+(?:"[^"$`]*"|'[^']*')[^|;&]*(?:&[12])?;?$)"#).is_match(&logical);
             report(start, if is_only_said || is_quoted { Context::Prose } else { own }, &logical);
         }
-        (start, logical) = (offset, String::new());
+        start = offset;
+        logical.clear();
     }
 }
 

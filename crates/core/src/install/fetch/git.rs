@@ -7,10 +7,11 @@ use std::process::Stdio;
 
 use url::Url;
 
-use super::git_process::{Running, ask, git, log_in, silence_ssh, transfer};
+use super::git_process::{Running, log_in, silence_ssh, transfer};
 use super::sink::Sink;
 use crate::disk::write;
 use crate::error::{Error, Result};
+use crate::git::{ask, git};
 use crate::host::Host;
 use crate::install::progress::Progress;
 use crate::install::secret::{Secret, token_for};

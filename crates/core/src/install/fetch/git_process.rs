@@ -1,4 +1,4 @@
-//! Runs the system's git so that it can neither prompt, nor hang, nor outlive a cancel.
+//! Runs git's transfers so that they can neither prompt, nor hang, nor outlive a cancel.
 
 use std::io::Read;
 use std::path::Path;
@@ -9,57 +9,12 @@ use std::time::Instant;
 use url::Url;
 
 use super::{DOWNLOAD_LIMIT, HEARTBEAT, patience, timed_out, too_large};
-use crate::error::{Error, Result, plain_cause};
+use crate::error::Result;
+use crate::git::{ask, git, not_started};
 use crate::host::Host;
 use crate::install::progress::Progress;
 
 const KEPT_OUTPUT: usize = 16 * 1024;
-/// These would turn git to the repository of whoever called us, a commit hook for one.
-const REPOSITORY_VARIABLES: [&str; 7] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_NAMESPACE",
-];
-
-/// git, working in `folder`, with the user's own configuration and credential helpers.
-pub(crate) fn git(host: &Host, folder: &Path) -> Command {
-    let mut command = host.command("git");
-    for variable in REPOSITORY_VARIABLES {
-        command.env_remove(variable);
-    }
-    let quiet = [
-        ("GIT_TERMINAL_PROMPT", "0"),
-        ("GIT_ASKPASS", ""),
-        ("SSH_ASKPASS_REQUIRE", "never"),
-        ("GCM_INTERACTIVE", "never"),
-        ("LC_ALL", "C"),
-    ];
-    command.current_dir(folder).envs(quiet).stdin(Stdio::null()).args([
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "core.hooksPath=/dev/null",
-    ]);
-    // The caller's list may be narrower than ours, never wider.
-    let allowed = host.first_variable(&["GIT_ALLOW_PROTOCOL"]);
-    let protocols = ["https", "http", "ssh", "git", "file"]
-        .into_iter()
-        .filter(|own| allowed.is_none_or(|list| list.split(':').any(|name| name == *own)));
-    command.env("GIT_ALLOW_PROTOCOL", protocols.collect::<Vec<_>>().join(":"));
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // No console window.
-    command
-}
-
-/// What a quick local command printed, or `None` if it failed.
-pub(crate) fn ask(command: &mut Command) -> Result<Option<String>> {
-    let output = command.output().map_err(|cause| not_started(&cause))?;
-    Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
-}
 
 /// Gives git a login for one origin through the environment. The empty helper comes first, so that
 /// none of the user's own stores it.
@@ -181,9 +136,4 @@ impl Drop for Running {
             self.0.wait().ok();
         }
     }
-}
-
-fn not_started(cause: &std::io::Error) -> Error {
-    Error::fetch(format!("git cannot be started: {}", plain_cause(cause)))
-        .with_help("install git, or use an archive of the repository")
 }

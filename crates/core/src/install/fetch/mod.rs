@@ -1,7 +1,7 @@
 //! Brings a source onto the disk, in a scratch folder, once however often it is asked for.
 
 mod git;
-pub(crate) mod git_process;
+mod git_process;
 mod http;
 pub(crate) mod sink;
 pub(crate) mod tree;

@@ -7,6 +7,7 @@ mod tree;
 use std::io;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -43,18 +44,21 @@ pub(crate) fn content_hash(folder: &Path) -> Result<Option<String>> {
 
 /// Every file and link that the tree hash covers.
 pub(crate) fn listing(root: &Path) -> Result<Listing> {
-    let mut listing = Listing::new();
+    let mut files = Vec::new();
     for entry in
         walkdir::WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != ".git")
     {
         let entry = entry.map_err(|cause| unlistable(root, cause))?;
         let kind = entry.file_type();
         if !(kind.is_dir() || (kind.is_file() && is_marker(&entry.file_name().to_string_lossy()))) {
-            let metadata = entry.metadata().map_err(|cause| unlistable(root, cause))?;
-            listing.insert(hashed_path(root, entry.path())?, of_entry(entry.path(), &metadata)?);
+            files.push(entry);
         }
     }
-    Ok(listing)
+    let hashed = |entry: &walkdir::DirEntry| {
+        let metadata = entry.metadata().map_err(|cause| unlistable(root, cause))?;
+        Ok((hashed_path(root, entry.path())?, of_entry(entry.path(), &metadata)?))
+    };
+    files.par_iter().map(hashed).collect()
 }
 
 /// `metadata` is the entry's own: a link is not followed.

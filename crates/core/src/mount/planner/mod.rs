@@ -3,7 +3,7 @@
 mod plugins;
 mod skills;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::plan::{Audience, FolderPlan, Holding, MountForm, Obstacle};
@@ -246,17 +246,26 @@ impl<'a> Planner<'a> {
 
     fn finish(mut self) -> FolderPlan {
         let absent_from = |these: &[Mount], those: &[Mount]| -> Vec<Mount> {
-            let by_path: HashMap<&PathBuf, &Mount> = those.iter().map(|mount| (&mount.path, mount)).collect();
-            these.iter().filter(|mount| by_path.get(&mount.path) != Some(mount)).cloned().collect()
+            let by_name: HashMap<_, &Mount> =
+                those.iter().map(|mount| (mount.path.file_name(), mount)).collect();
+            these
+                .iter()
+                .filter(|mount| by_name.get(&mount.path.file_name()) != Some(mount))
+                .cloned()
+                .collect()
         };
         self.plan.unlink = absent_from(&self.survey.ours, &self.plan.mounts);
         self.plan.link = absent_from(&self.plan.mounts, &self.survey.ours);
+        self.plan.foreign = self.survey.foreign.values().cloned().collect();
         if !self.audience.agents.is_empty() {
             let originals: HashSet<&PathBuf> = self.originals().collect();
-            let strangers = BTreeSet::from_iter(
-                self.survey.foreign.values().filter(|path| !originals.contains(path)).cloned(),
-            );
-            self.plan.strangers = strangers.into_iter().collect();
+            self.plan.strangers =
+                self.plan.foreign.iter().filter(|path| !originals.contains(path)).cloned().collect();
+        }
+        let Scene { layout, inventory, .. } = self.scene;
+        if inventory.scope.is_some() {
+            self.plan.other_views = survey::views_of(layout, &self.audience.folder);
+            self.plan.other_views.retain(|view| !inventory.covers(&file_name(view)));
         }
         self.plan
     }

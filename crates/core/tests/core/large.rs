@@ -1,0 +1,123 @@
+//! In a large library a switch reads only some bundles, and must come out as if it had read them all.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use skillkeep_core::{Report, Skillkeep};
+use skillkeep_testkit::{Home, wait_until};
+
+use crate::watch::Watching;
+use crate::*;
+
+const IDS: [&str; 12] = [
+    "one/pdf",
+    "two/pdf",
+    "two/alias",
+    "base",
+    "middle",
+    "top/user",
+    "tools",
+    "tools/lint",
+    "tools/format",
+    "fan/fan",
+    "pad-3/p3-1",
+    "served",
+];
+
+/// Namesakes, a chain of needs, a mention, plugins, a server, a project and a stranger, among 500 other skills.
+fn large() -> (Home, Skillkeep) {
+    let home = Home::default();
+    (0..500).for_each(|number| {
+        _ = home.skills(&[&format!("pad-{}/p{}-{}", number / 10, number / 10, number % 10)])
+    });
+    home.skills(&["one/pdf", "two/pdf", "low/base", "mid/middle", "top/user", "far/local"])
+        .needs("mid/middle", "base", "")
+        .needs("top/user", "mid:middle", "pdf")
+        .file("@two/skills/alias/SKILL.md", "---\nname: lint\ndescription: Use: it\n---\n")
+        .file(
+            "@fan/skills/fan/SKILL.md",
+            "---\nname: fan\ndescription: Fan.\n---\nRun /format and one:pdf.\n",
+        )
+        .file("@loose/skills/loose/SKILL.md", "no frontmatter")
+        .file(".codex/skills/theirs/SKILL.md", "---\nname: base\ndescription: Theirs.\n---\n");
+    home.plugin_at("@tools", "1", &["lint", "format"]).plugin_at("@served", "1", &["s"]).folder("app");
+    home.file("@served/.mcp.json", r#"{"db": {"command": "x"}}"#);
+    let keep = open(&home);
+    done(keep.connect(&["claude-code", "codex", "opencode"], ask()));
+    done(keep.approve(&["served"], &[], yes()));
+    done(keep.use_in_project(&home.path("app"), &["local", "tools/lint"], ask()));
+    wait_until("the files to be old enough for an outline", || {
+        done(keep.mount(false, ask()));
+        !home.read(".skillkeep/runtime/cache/outline.json").contains(r#""stamp":null"#)
+    });
+    (home, keep)
+}
+
+fn switch(keep: &Skillkeep, (id, kind): (usize, usize), dry_run: bool) -> Report {
+    let (ids, mut options) = ([IDS[id]], yes());
+    options.dry_run = dry_run;
+    done(match kind {
+        0 => keep.enable(&ids, options),
+        1 => keep.enable_with_needs(&ids, options),
+        2 => keep.disable_for(&ids, "claude-code", None, options),
+        3 => keep.enable_for(&ids, "claude-code", options),
+        _ => keep.disable(&ids, None, options),
+    })
+}
+
+#[test]
+fn switches_agree_with_their_dry_runs_and_leave_nothing_to_mount() {
+    let (home, keep) = large();
+    // Only a look at the whole library would put this link back.
+    home.remove(".codex/skills/p49-9");
+    let config = Config {
+        cases: 40,
+        max_shrink_iters: 0,
+        rng_seed: RngSeed::Fixed(8),
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let check = |step| {
+        let (whole, part) = (switch(&keep, step, true), switch(&keep, step, false));
+        prop_assert_eq!(
+            (&part.summary, &part.impact, &part.needs),
+            (&whole.summary, &whole.impact, &whole.needs)
+        );
+        let left = done(keep.mount(false, dry())).changes;
+        prop_assert_eq!(
+            Vec::from_iter(left.into_iter().map(|change| change.path)),
+            [home.path(".codex/skills/p49-9")]
+        );
+        prop_assert!(home.has(".codex/skills/loose/SKILL.md") && home.has("app/.claude/skills/local"));
+        Ok(())
+    };
+    TestRunner::new(config).run(&(0..IDS.len(), 0..6usize), check).unwrap();
+}
+
+#[test]
+fn a_switch_still_finds_what_was_changed_by_hand() {
+    let (home, keep) = large();
+    home.file("@pad-7/skills/p7-7/SKILL.md", "---\nname: p7-7\ndescription: Now runs /p1-1.\n---\n")
+        .file("@pad-8/skills/p8-8/.disabled", "");
+    assert_eq!(done(keep.disable(&["p1-1"], None, ask())).impact.mentions, ["pad-7/p7-7"]);
+    assert!(!home.has(".codex/skills/p8-8"));
+
+    home.needs("pad-9/p9-9", "p2-2", "");
+    undecided(keep.disable(&["p2-2"], None, ask()));
+    home.skills(&["new/dropped"]).remove("@pad-5").file(".skillkeep/runtime/cache/outline.json", "{");
+    done(keep.enable(&["p1-1"], ask()));
+    home.skills(&["pad-6/added"]).remove("@pad-4");
+    done(keep.disable(&["p1-1"], None, ask()));
+    assert_eq!(done(keep.mount(false, dry())).changes, []);
+}
+
+#[test]
+fn the_watchers_view_of_it_ends_as_a_fresh_scan() {
+    let (home, keep) = large();
+    let watching = Watching::start(&keep);
+    done(keep.disable(&["one/pdf"], None, yes()));
+    home.skills(&["a/dropped"]).remove("@low").file("@pad-8/skills/p8-8/.disabled", "");
+    let updates = watching.until(|update| !update.events.is_empty());
+    let last = updates.iter().rev().find_map(|update| update.overview.as_ref()).unwrap();
+    assert!(last.inventory == open(&home).inventory().unwrap());
+    assert!(home.has(".codex/skills/dropped") && !home.has(".codex/skills/p8-8"));
+}
