@@ -6,11 +6,11 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::Host;
 use crate::disk::{read, text};
 use crate::formats::agent_config::Config;
 use crate::formats::repair::Repair;
 use crate::formats::{frontmatter, mentions};
+use crate::host::Host;
 use crate::install::fetch::sink::Sink;
 use crate::install::fetch::unpack::{self, Packing};
 use crate::install::progress::Progress;

@@ -40,7 +40,7 @@ fn lived_in() -> Home {
     home.skills(&["career/resume-writer", "career/job-search", "career/old", "career/gone", "career/notes"])
         .needs("career/resume-writer", "job-search", "")
         .file("@career/skills/notes/SKILL.md", "---\nname: notes\ndescription: Use when: notes are due\n---\n# Notes\n")
-        .file("@career/retirements.yaml", "id: c-r001\nretired: 2026-01-01\nplugin_version: 1.0.0\nkind: file\npath: old.json\naction: delete\n");
+        .file("@career/retirements.yaml", "id: career-r001\nnote: No longer used\nretired: 2026-01-01\nplugin_version: 1.0.0\nkind: file\npath: old.json\naction: delete\n");
     home.plugin_at("@tools", "1.2.0", &["fastapi-routes"])
         .file("@tools/.mcp.json", r#"{"db": {"command": "db-server"}}"#);
     home.plugin_at("shop/plugins/docs", "1.0.0", &["pdf"]).plugin_at("shop/plugins/web", "2.1.0", &["css"]);

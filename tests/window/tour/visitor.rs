@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use skillkeep_testkit::{wait_for, wait_until};
 
 use crate::desktop::Desktop;
-use crate::driver::{CONTROL, DIALOG, ENTER, Window, button};
+use crate::driver::{CONTROL, DIALOG, ENTER, SHIFT, Window, button};
 
 const TAB: &str = "\u{e004}";
 const ESCAPE: &str = "\u{e00c}";
@@ -64,7 +64,7 @@ impl<'a> Visitor<'a> {
         self.focused_on(&button(within, caption)).keys(ENTER)
     }
 
-    /// Moves on with Tab, and within a row of tabs with an arrow, until such an element has the focus.
+    /// Moves with Tab or Shift+Tab, and within a row of tabs with an arrow, until such an element has the focus.
     #[track_caller]
     pub fn focused_on(&self, path: &str) -> &Self {
         let next = format!(
@@ -72,7 +72,9 @@ impl<'a> Visitor<'a> {
              const wanted = Array.from({{ length: found.snapshotLength }}, (_, at) => found.snapshotItem(at));
              const tabs = own.closest('[role=tablist]');
              if (wanted.length === 0) return 'wait';
-             return wanted.includes(own) ? 'here' : wanted.some((one) => tabs?.contains(one)) ? 'right' : 'tab';"
+             if (wanted.includes(own)) return 'here';
+             if (wanted.some((one) => tabs?.contains(one))) return 'right';
+             return own.compareDocumentPosition(wanted.at(-1)) & Node.DOCUMENT_POSITION_PRECEDING ? 'back' : 'on';"
         );
         let mut presses = 0;
         wait_until(&format!("the focus to reach {path}"), || {
@@ -81,13 +83,15 @@ impl<'a> Visitor<'a> {
                 match self.window.script(&next).as_str().unwrap() {
                     "here" => return true,
                     "wait" => return false,
-                    way => self.window.keys(if way == "right" { RIGHT } else { TAB }),
+                    "right" => self.window.keys(RIGHT),
+                    "back" => self.window.chord(&[SHIFT, TAB]),
+                    _ => self.window.keys(TAB),
                 }
                 presses += 1;
             }
             false
         });
-        assert!(presses < 150, "{path} is {presses} keys away");
+        assert!(presses < 60, "{path} is {presses} keys away");
         self
     }
 

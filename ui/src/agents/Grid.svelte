@@ -120,6 +120,7 @@
           title={query || wantsUnusual ? "Nothing matches" : "Your library is empty"}
         />{:else}
         <VList
+          role="rowgroup"
           bind:this={list}
           data={rows}
           getKey={(row: GridRow) => row.id}
@@ -170,7 +171,7 @@
   </div>
   <footer aria-live="polite" aria-label="About this cell">
     {#if cursor && current}
-      <h3>{cursor.id} in {current.name}: {STATES[current.state].label}</h3>
+      <h2>{cursor.id} in {current.name}: {STATES[current.state].label}</h2>
       <p class="soft selectable">
         <Message
           text={explain(current).join(" ") || (current.switched_off ? "Switched off for this agent." : "")}

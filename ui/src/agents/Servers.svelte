@@ -38,7 +38,7 @@
       <li>
         <div class="grow stack">
           <div class="cluster">
-            <h3 class="grow">{server.id}</h3>
+            <h2 class="grow">{server.id}</h2>
             {#if !server.enabled}
               <span class="badge">disabled</span>
             {:else if !server.approved}
@@ -91,7 +91,7 @@
     gap: 5px;
     overflow-wrap: anywhere;
   }
-  h3 {
+  h2 {
     font-weight: 500;
   }
   .agents-with {

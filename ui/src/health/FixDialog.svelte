@@ -15,7 +15,7 @@
   <p class="soft">Nothing else changes, and you can undo this.</p>
   {#each fixes as { path, diff } (path)}
     <div>
-      <h3>{path}</h3>
+      <h2>{path}</h2>
       <Diff text={diff} />
     </div>
   {/each}

@@ -78,6 +78,7 @@
   }
 </script>
 
+<h1 class="unseen">Library</h1>
 {#if library.overview === null}
   <Empty title={library.view?.error ? "The library cannot be opened" : "Reading the library…"} />
 {:else if library.inventory.bundles.length === 0 && strays.length === 0}

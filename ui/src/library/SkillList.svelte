@@ -137,7 +137,14 @@
   tabindex="0"
   onkeydown={onKey}
 >
-  <VList bind:this={list} data={rows} getKey={(row: Row) => row.id} itemSize={ROW_HEIGHT} tabindex={-1}>
+  <VList
+    bind:this={list}
+    data={rows}
+    getKey={(row: Row) => row.id}
+    itemSize={ROW_HEIGHT}
+    role="rowgroup"
+    tabindex={-1}
+  >
     {#snippet children(row: Row, position: number)}
       <ListRow
         {row}

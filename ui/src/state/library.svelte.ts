@@ -33,7 +33,9 @@ class Library {
     if (view.revision === this.view?.revision) return;
     const [earlier, inventory] = [this.inventory.skills, view.overview?.inventory];
     if (inventory)
-      inventory.skills = earlier.slice(0, before).concat(inventory.skills, earlier.slice(earlier.length - after));
+      inventory.skills = earlier
+        .slice(0, before)
+        .concat(inventory.skills, earlier.slice(earlier.length - after));
     this.view = view;
     this.touch();
   }

@@ -49,10 +49,10 @@ pub fn all() -> Vec<(&'static str, String)> {
         ("", "config set editor vi"),
         ("", "sources add ./pack"),
         ("", INSTALLED.trim_start_matches("skillkeep ")),
-        ("tar czf pack.tgz pack", "install ./pack.tgz --yes"),
+        ("tar czf pack.tgz --mtime=@0 --sort=name pack", "install ./pack.tgz --yes"),
         (INSTALLED, "undo"),
         (OUTDATED, "update --yes"),
-        (OUTDATED, "repair pack --yes"),
+        (OUTDATED, "repair pack --yes --replace-edits"),
         (UPDATED, "rollback pack --yes"),
         (UPDATED, "undo"),
         (INSTALLED, "unlink pack"),
@@ -102,7 +102,7 @@ pub fn prepare(home: &Home, before: &str) {
     home.plugin_at("pack", "1.0.0", &["p", "q"]).file("pack/.mcp.json", r#"{"db": {"command": "true"}}"#);
     home.file("app/old.json", "retired").file(
         "retirements.yaml",
-        "id: KIT-1\nretired: 2026-01-01\nplugin_version: 1.0.0\nkind: file\npath: old.json\naction: delete\n",
+        "id: kit-r001\nnote: Unused\nretired: 2026-01-01\nplugin_version: 1.0.0\nkind: file\npath: old.json\naction: delete\n",
     );
     run(home, &format!("L=.skillkeep/plugins; skillkeep connect claude-code; skillkeep scan\n{before}"));
 }

@@ -83,6 +83,9 @@ impl Trial {
             State::of(&home)
         };
         let (before, after) = (state_after(""), state_after(&format!("skillkeep {arguments}")));
+        // The scan that ends each trial does the work of these.
+        let is_upkeep = ["mount", "scan", "events", "todos"].iter().any(|name| arguments.starts_with(name));
+        assert!(is_upkeep || before != after, "`{arguments}` changes nothing");
         Self { home, preparation, arguments, before, after }
     }
 

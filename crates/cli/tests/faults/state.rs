@@ -38,7 +38,7 @@ impl State {
 
     pub fn differences(&self, other: &Self) -> String {
         let side = |sign: char, one: &Self, other: &Self| {
-            String::from_iter(one.0.difference(&other.0).map(|line| format!("  {sign} {line:.900}\n")))
+            String::from_iter(one.0.difference(&other.0).map(|line| format!("  {sign} {line:.700}\n")))
         };
         side('+', self, other) + &side('-', other, self)
     }

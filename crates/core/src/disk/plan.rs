@@ -67,7 +67,7 @@ impl<'a> Plan<'a> {
             Foreseen::AsOnDisk(now) => read::bytes(
                 &now,
                 if path.ends_with(PROVENANCE) || path.ends_with(MIRROR_MARKER) {
-                    record::RECORD_LIMIT
+                    record::MARKER_LIMIT
                 } else {
                     read::FILE_LIMIT
                 },

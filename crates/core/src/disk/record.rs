@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::layout::file_name;
+use super::layout::{file_name, is_marker};
 use super::{read, write};
 use crate::error::{Error, ErrorCode, Result};
 
@@ -13,6 +13,8 @@ use crate::error::{Error, ErrorCode, Result};
 pub(crate) const FORMAT: u32 = 1;
 
 pub(crate) const RECORD_LIMIT: u64 = 256 * 1024 * 1024;
+/// A marker lies among a plugin's files, where anyone may have put it. One for 100,000 files fits.
+pub(crate) const MARKER_LIMIT: u64 = 64 * 1024 * 1024;
 
 /// What was found where a record should be.
 #[derive(Debug)]
@@ -34,7 +36,8 @@ impl<T> Loaded<T> {
 
 /// Reads a record. One from a newer release is an error, so that no caller rewrites it.
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Loaded<T>> {
-    let bytes = match read::optional(read::bytes(path, RECORD_LIMIT)) {
+    let limit = if is_marker(&file_name(path)) { MARKER_LIMIT } else { RECORD_LIMIT };
+    let bytes = match read::optional(read::bytes(path, limit)) {
         Ok(Some(bytes)) => bytes,
         Ok(None) => return Ok(Loaded::Missing),
         Err(cause) if cause.raw_os_error().is_none() => return Ok(Loaded::Corrupt(cause.to_string())),

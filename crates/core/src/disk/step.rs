@@ -106,7 +106,7 @@ pub(super) fn changed_meanwhile(path: &Path) -> Error {
 
 /// What tells this version of an installed folder from any other.
 pub(crate) fn version_at(folder: &Path) -> Option<String> {
-    read::bytes(&folder.join(PROVENANCE), record::RECORD_LIMIT).ok().map(|marker| version_of(&marker))
+    read::bytes(&folder.join(PROVENANCE), record::MARKER_LIMIT).ok().map(|marker| version_of(&marker))
 }
 
 pub(crate) fn version_of(marker: &[u8]) -> String {

@@ -39,7 +39,7 @@ pub(crate) enum Place {
 impl Source {
     pub(crate) fn parse(typed: &str, host: &Host) -> Result<Self> {
         let typed = typed.trim();
-        let (address, fragment) = match typed.rsplit_once('#') {
+        let (address, fragment) = match split_fragment(typed) {
             Some(parts) if !read::occupied(&host.expand(typed)) => parts,
             _ => (typed, ""),
         };
@@ -53,17 +53,9 @@ impl Source {
         } else {
             Self::remote(address, host)?
         };
-        let (fragment, skill) = match fragment.rsplit_once('@') {
-            // Release tags such as `kit@1.2.0` are references too.
-            Some((before, skill))
-                if !skill.trim_start_matches('v').starts_with(|letter: char| letter.is_ascii_digit()) =>
-            {
-                (before, Some(skill))
-            }
-            _ => (fragment, None),
-        };
+        let (fragment, skill) = split_skill(fragment);
         let (reference, path) = fragment.split_once(':').unwrap_or((fragment, ""));
-        source.skill = skill.map(str::to_owned).or(source.skill);
+        source.skill = skill.filter(|skill| !skill.is_empty()).map(str::to_owned).or(source.skill);
         source.narrowed(Some(reference), Some(path))
     }
 
@@ -80,11 +72,13 @@ impl Source {
             return Err(not_a_source(address));
         }
         if let Some(rest) = address.strip_prefix("gitlab:") {
-            return Ok(Self::at(Place::Git(format!(
-                "{}/{}",
-                forge("GITLAB_HOST", "gitlab.com"),
-                rest.trim_matches('/')
-            ))));
+            let url = format!("{}/{}", forge("GITLAB_HOST", "gitlab.com"), rest.trim_matches('/'));
+            return Self::remote(&url, host).map(|source| match source.place {
+                Place::Web(url) if !url.path().contains("/-/") => {
+                    Self { place: Place::Git(url.into()), ..source }
+                }
+                _ => source,
+            });
         }
         if address.contains("://") {
             return Self::from_url(
@@ -234,6 +228,24 @@ impl Source {
     }
 }
 
+/// A folder on this machine may have a `#` in its name. Elsewhere only the folder within a source may.
+fn split_fragment(source: &str) -> Option<(&str, &str)> {
+    let is_path = Path::new(source).has_root() || source.starts_with(['.', '~']);
+    if is_path || !source.contains([':', '/']) { source.rsplit_once('#') } else { source.split_once('#') }
+}
+
+fn split_skill(fragment: &str) -> (&str, Option<&str>) {
+    match fragment.rsplit_once('@') {
+        // Release tags such as `kit@1.2.0` are references too.
+        Some((before, skill))
+            if !skill.trim_start_matches('v').starts_with(|letter: char| letter.is_ascii_digit()) =>
+        {
+            (before, Some(skill))
+        }
+        _ => (fragment, None),
+    }
+}
+
 /// Whether two recorded sources are one place, perhaps at different references.
 pub(crate) fn is_same_place(one: &str, other: &str) -> bool {
     address_and_path(one) == address_and_path(other)
@@ -241,10 +253,10 @@ pub(crate) fn is_same_place(one: &str, other: &str) -> bool {
 
 /// A recorded source's repository, folder or file, and the folder within that.
 pub(crate) fn address_and_path(source: &str) -> (&str, &str) {
-    let (address, fragment) = source.rsplit_once('#').unwrap_or((source, ""));
+    let (address, fragment) = split_fragment(source).unwrap_or((source, ""));
     (
         address.trim_end_matches('/').trim_end_matches(".git"),
-        fragment.split_once(':').map_or("", |(_, path)| path),
+        fragment.split_once(':').map_or("", |(_, path)| path.strip_suffix('@').unwrap_or(path)),
     )
 }
 
@@ -255,11 +267,14 @@ impl fmt::Display for Source {
             Place::Git(address) => formatter.write_str(address)?,
             Place::Web(url) => formatter.write_str(url.as_str())?,
         }
-        match (self.reference.as_deref().unwrap_or_default(), self.path.as_str()) {
-            ("", "") => Ok(()),
-            (reference, "") => write!(formatter, "#{reference}"),
-            (reference, path) => write!(formatter, "#{reference}:{path}"),
-        }
+        let fragment = match (self.reference.as_deref().unwrap_or_default(), self.path.as_str()) {
+            ("", "") => return Ok(()),
+            (reference, "") => reference.to_owned(),
+            (reference, path) => format!("{reference}:{path}"),
+        };
+        // An empty selection keeps the end of a folder such as `@scope/kit` from being read as a skill.
+        let needs_end = split_skill(&fragment).1.is_some() || fragment.ends_with(char::is_whitespace);
+        write!(formatter, "#{fragment}{}", if needs_end { "@" } else { "" })
     }
 }
 

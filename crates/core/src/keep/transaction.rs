@@ -42,7 +42,7 @@ impl Skillkeep {
     ) -> Result<Outcome> {
         let switch = || {
             let lock = self.lock_unless_dry(options)?;
-            let before = if lock.is_some() { self.scan_around(ids) } else { self.scan() }?;
+            let before = self.scan_around(ids)?;
             self.change_from(&before, lock.as_ref(), options, Record::default(), &|proposal| {
                 plan(proposal).map(|()| None)
             })

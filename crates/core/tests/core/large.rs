@@ -8,6 +8,7 @@ use skillkeep_testkit::{Home, wait_until};
 use crate::watch::Watching;
 use crate::*;
 
+const OUTLINE: &str = ".skillkeep/runtime/cache/outline.json";
 const IDS: [&str; 12] = [
     "one/pdf",
     "two/pdf",
@@ -47,7 +48,7 @@ fn large() -> (Home, Skillkeep) {
     done(keep.use_in_project(&home.path("app"), &["local", "tools/lint"], ask()));
     wait_until("the files to be old enough for an outline", || {
         done(keep.mount(false, ask()));
-        !home.read(".skillkeep/runtime/cache/outline.json").contains(r#""stamp":null"#)
+        !home.read(OUTLINE).contains(r#""stamp":null"#)
     });
     (home, keep)
 }
@@ -65,7 +66,7 @@ fn switch(keep: &Skillkeep, (id, kind): (usize, usize), dry_run: bool) -> Report
 }
 
 #[test]
-fn switches_agree_with_their_dry_runs_and_leave_nothing_to_mount() {
+fn switches_agree_with_a_whole_scan_and_leave_nothing_to_mount() {
     let (home, keep) = large();
     // Only a look at the whole library would put this link back.
     home.remove(".codex/skills/p49-9");
@@ -77,7 +78,10 @@ fn switches_agree_with_their_dry_runs_and_leave_nothing_to_mount() {
         ..Config::default()
     };
     let check = |step| {
-        let (whole, part) = (switch(&keep, step, true), switch(&keep, step, false));
+        home.rename(OUTLINE, "aside");
+        let whole = switch(&keep, step, true);
+        home.rename("aside", OUTLINE);
+        let part = switch(&keep, step, false);
         prop_assert_eq!(
             (&part.summary, &part.impact, &part.needs),
             (&whole.summary, &whole.impact, &whole.needs)
@@ -103,7 +107,7 @@ fn a_switch_still_finds_what_was_changed_by_hand() {
 
     home.needs("pad-9/p9-9", "p2-2", "");
     undecided(keep.disable(&["p2-2"], None, ask()));
-    home.skills(&["new/dropped"]).remove("@pad-5").file(".skillkeep/runtime/cache/outline.json", "{");
+    home.skills(&["new/dropped"]).remove("@pad-5").file(OUTLINE, "{");
     done(keep.enable(&["p1-1"], ask()));
     home.skills(&["pad-6/added"]).remove("@pad-4");
     done(keep.disable(&["p1-1"], None, ask()));
