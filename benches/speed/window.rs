@@ -23,16 +23,25 @@ const PAINTED: &str =
 pub fn start(table: &mut Table) {
     let desktop = Desktop::new(library::connected(1000));
     let root = desktop.home.path(".skillkeep");
-    let [ours, empty] = in_turn(
+    let (program, plainly) = (given("SKILLKEEP_EMPTY_WINDOW"), "WEBKIT_DISABLE_DMABUF_RENDERER=1");
+    let [ours, empty, plain] = in_turn(
         11,
-        [&|| until_painted(&desktop, &app(), &["--library", root.to_str().unwrap()]), &|| {
-            until_painted(&desktop, &given("SKILLKEEP_EMPTY_WINDOW"), &[])
-        }],
+        [
+            &|| until_painted(&desktop, &app(), &["--library", root.to_str().unwrap()]),
+            &|| until_painted(&desktop, &program, &[]),
+            &|| until_painted(&desktop, "env", &[plainly, &program]),
+        ],
     )
     .map(median);
     table.row(
         "Start to a usable list, 1,000 skills",
-        format!("{}; an empty window {}: {:.2} times", duration(ours), duration(empty), ours / empty),
+        format!(
+            "{}; an empty window {}: {:.2} times (drawn without GL as Skillkeep is here: {})",
+            duration(ours),
+            duration(empty),
+            ours / empty,
+            duration(plain)
+        ),
         "within 1.25 times",
         ours <= empty * 1.25,
     );

@@ -5,6 +5,7 @@
 mod commands;
 mod logging;
 mod notifications;
+mod renderer;
 mod session;
 mod tray;
 mod tray_host;
@@ -42,6 +43,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let named = || std::env::var_os("SKILLKEEP_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
     let library = arguments.library.or_else(named);
     let host = skillkeep::system::host()?;
+    renderer::choose();
     logging::start(&host);
 
     let api = commands::api();
@@ -53,22 +55,28 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         .setup(move |app| {
             let app = app.handle();
             api.mount_events(app);
-            tray::create(app);
             let is_ready = session::start(app, library.as_deref());
             if arguments.hidden && is_ready {
-                window::stay_in_tray(app)
+                tray::create(app);
+                window::stay_in_tray(app);
             } else {
-                window::show(app)
+                window::show(app);
+                tray::create_later(app);
             }
             Ok(())
         })
         .build(tauri::generate_context!())?;
 
+    // On macOS there is another arm.
+    #[allow(clippy::single_match)]
     app.run(|app, event| match event {
         // The last window has closed. Without a tray to come back from, that is the end.
-        RunEvent::ExitRequested { code: None, api, .. } if tray::is_visible(app) => {
-            api.prevent_exit();
-            window::stay_in_tray(app);
+        RunEvent::ExitRequested { code: None, api, .. } => {
+            tray::create(app);
+            if tray::is_visible(app) {
+                api.prevent_exit();
+                window::stay_in_tray(app);
+            }
         }
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::show(app),

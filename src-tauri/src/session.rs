@@ -184,17 +184,14 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
 }
 
 fn change_view(app: &AppHandle, change: impl FnOnce(&mut View)) {
-    let view = {
-        let session = app.state::<Session>();
-        let view = &mut session.state().view;
-        change(view);
-        view.revision += 1;
-        view.clone()
-    };
-    if app.get_webview_window(crate::window::LABEL).is_some() {
-        ViewChanged.emit(app).ok();
-    } else {
-        app.state::<Session>().state().served = None;
+    let (session, has_window) =
+        (app.state::<Session>(), app.get_webview_window(crate::window::LABEL).is_some());
+    {
+        let mut state = session.state();
+        change(&mut state.view);
+        state.view.revision += 1;
+        state.served.take_if(|_| !has_window);
     }
-    tray::show(app, &view);
+    ViewChanged.emit(app).ok();
+    tray::refresh(app);
 }

@@ -1,7 +1,9 @@
 //! The tray icon: the library's status, what is waiting, and a switch for each bundle.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use skillkeep_core::{Options, Outcome, SkillStatus};
 use tauri::image::Image;
@@ -17,6 +19,8 @@ const ID: &str = "skillkeep";
 const ICON: Image = include_image!("icons/tray.png");
 const ICON_WAITING: Image = include_image!("icons/tray-waiting.png");
 const MOST_BUNDLES: usize = 200;
+const AFTER_THE_WINDOW: Duration = Duration::from_millis(1500);
+const AFTER_A_CHANGE: Duration = Duration::from_millis(300);
 
 /// What the menu says. It is rebuilt only when this changes, since rebuilding closes it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,7 +35,17 @@ struct Contents {
 
 static SHOWN: Mutex<Option<Contents>> = Mutex::new(None);
 
+/// The window comes first.
+pub fn create_later(app: &AppHandle) {
+    on_main_thread_after(AFTER_THE_WINDOW, app, create);
+}
+
+/// Only the first call does anything.
 pub fn create(app: &AppHandle) {
+    static IS_TRIED: AtomicBool = AtomicBool::new(false);
+    if IS_TRIED.swap(true, Ordering::Relaxed) {
+        return;
+    }
     let build = || {
         // Some panels show no icon until it has a menu.
         let menu = MenuBuilder::new(app).text("open", "Open Skillkeep").text("quit", "Quit").build()?;
@@ -45,23 +59,33 @@ pub fn create(app: &AppHandle) {
     if !matches!(catch_unwind(AssertUnwindSafe(build)), Ok(Ok(_))) {
         tracing::warn!("cannot make a tray icon, so closing the window will quit");
     }
+    refresh(app);
 }
 
 pub fn is_visible(app: &AppHandle) -> bool {
     app.tray_by_id(ID).is_some() && tray_host::exists()
 }
 
-pub fn show(app: &AppHandle, view: &View) {
-    let (contents, handle) = (Contents::of(view), app.clone());
-    let update = move || {
-        let is_new = SHOWN.lock().unwrap_or_else(PoisonError::into_inner).replace(contents.clone()).as_ref()
-            != Some(&contents);
-        if let Some(tray) = handle.tray_by_id(ID).filter(|_| is_new) {
-            fill(&handle, &tray, &contents)
+/// Building the menu holds up the window's thread, so the window gets to show a change first.
+pub fn refresh(app: &AppHandle) {
+    on_main_thread_after(AFTER_A_CHANGE, app, |app| {
+        let Some(tray) = app.tray_by_id(ID) else { return };
+        let contents = Contents::of(&app.state::<Session>().view());
+        if SHOWN.lock().unwrap_or_else(PoisonError::into_inner).replace(contents.clone()).as_ref()
+            != Some(&contents)
+        {
+            fill(app, &tray, &contents)
                 .unwrap_or_else(|cause| tracing::warn!(%cause, "cannot update the tray"));
         }
-    };
-    app.run_on_main_thread(update).ok();
+    });
+}
+
+fn on_main_thread_after(pause: Duration, app: &AppHandle, work: fn(&AppHandle)) {
+    let app = app.clone();
+    tauri::async_runtime::spawn(async move {
+        tokio::time::sleep(pause).await;
+        app.clone().run_on_main_thread(move || work(&app)).ok();
+    });
 }
 
 impl Contents {
@@ -157,7 +181,7 @@ fn switch(app: &AppHandle, id: String, on: bool) {
     if !matches!(outcome, Ok(Outcome::Done(_))) {
         // The menu has ticked the item by itself. The window asks the question, or shows the error.
         SHOWN.lock().unwrap_or_else(PoisonError::into_inner).take();
-        show(app, &session.view());
+        refresh(app);
         window::show_for(app, Errand::Switch { id, on });
     }
     session.refresh();

@@ -1,18 +1,10 @@
 <script lang="ts">
-  import Dialogs from "./dialogs/Dialogs.svelte";
-  import Discover from "./install/Discover.svelte";
-  import Review from "./install/Review.svelte";
   import LibraryScreen from "./library/LibraryScreen.svelte";
   import Empty from "./parts/Empty.svelte";
   import { Download } from "./parts/icons";
-  import Activity from "./screens/Activity.svelte";
-  import Agents from "./agents/Agents.svelte";
-  import Health from "./health/Health.svelte";
-  import Projects from "./projects/Projects.svelte";
-  import Archive from "./screens/Archive.svelte";
   import FirstRun from "./screens/FirstRun.svelte";
-  import Settings from "./screens/Settings.svelte";
   import { noteInput, rescueFocus } from "./shell/focus";
+  import { later, loadTheRest } from "./shell/later.svelte";
   import Notices from "./shell/Notices.svelte";
   import { onShortcut } from "./shell/shortcuts";
   import Sidebar from "./shell/Sidebar.svelte";
@@ -22,24 +14,23 @@
   import { navigation } from "./state/navigation.svelte";
   import { toasts } from "./state/toasts.svelte";
 
+  const HEAD_START_MILLISECONDS = 400;
+
   connect().catch(toasts.fail);
 
-  const Screen = $derived(
-    {
-      library: null,
-      discover: Discover,
-      review: Review,
-      agents: Agents,
-      projects: Projects,
-      health: Health,
-      activity: Activity,
-      archive: Archive,
-      settings: Settings,
-    }[navigation.screen],
-  );
+  const Screen = $derived(later.rest?.screens[navigation.screen] ?? null);
+  const hasView = $derived(library.view !== null);
 
   $effect(() => {
-    void [library.changes, navigation.screen, navigation.dialog, toasts.shown];
+    if (!hasView) return;
+    const isWanted =
+      navigation.dialog !== null || navigation.screen !== "library" || navigation.selection.length > 0;
+    const timer = setTimeout(() => loadTheRest().catch(toasts.fail), isWanted ? 0 : HEAD_START_MILLISECONDS);
+    return () => clearTimeout(timer);
+  });
+
+  $effect(() => {
+    void [library.changes, navigation.screen, navigation.dialog, toasts.shown, later.rest];
     rescueFocus();
   });
 
@@ -72,7 +63,7 @@
       </div>
     </main>
   </div>
-  <Dialogs />
+  {#if later.rest}<later.rest.Dialogs />{/if}
   {#if navigation.isDragging}<div class="drop">
       <Empty icon={Download} title="Drop to review it" text="Nothing is installed until you say so." />
     </div>{/if}

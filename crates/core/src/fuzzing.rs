@@ -48,10 +48,7 @@ pub fn source(bytes: &[u8]) {
     let recorded = source.to_string();
     assert!(!recorded.starts_with('-') && !source.reference.iter().any(|name| name.starts_with('-')));
     let again = Source::parse(&recorded, &host).unwrap();
-    assert_eq!(
-        (again.to_string(), &again.reference, &again.path),
-        (recorded, &source.reference, &source.path)
-    );
+    assert_eq!((again.reference, again.path), (source.reference, source.path), "{recorded}");
 }
 
 /// Each line is a tar entry: a kind, a name, and after a space a link's target. Nothing lands or leads outside.

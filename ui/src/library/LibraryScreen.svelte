@@ -1,12 +1,11 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import { commands } from "../api";
-  import DetailPane from "../detail/DetailPane.svelte";
-  import Selection from "../detail/Selection.svelte";
   import Empty from "../parts/Empty.svelte";
   import { Library, Plus, Search } from "../parts/icons";
   import Notice from "../parts/Notice.svelte";
   import { counted, MODIFIER } from "../parts/words";
+  import { later } from "../shell/later.svelte";
   import { subjectOf } from "../state/errands";
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";
@@ -161,10 +160,10 @@
     </footer>
   </section>
   <section class="detail" aria-label="Details">
-    {#if selected.length > 1}
-      <Selection ids={selected} />
-    {:else if selected[0] !== undefined}
-      <DetailPane id={selected[0]} />
+    {#if later.rest && selected.length > 1}
+      <later.rest.Selection ids={selected} />
+    {:else if later.rest && selected[0] !== undefined}
+      <later.rest.DetailPane id={selected[0]} />
     {:else}
       <Empty
         title="Nothing selected"

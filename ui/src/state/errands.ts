@@ -18,8 +18,9 @@ async function fetchView(): Promise<void> {
   library.accept(await commands.view(library.view?.revision ?? null));
 }
 
-/** Listens to the backend first and asks second, so that nothing falls in between. */
+/** Asks again once it listens to the backend, so that nothing falls in between. */
 export async function connect(): Promise<void> {
+  void inTurn(fetchView);
   await Promise.all([
     events.viewChanged.listen(() => void inTurn(fetchView)),
     events.filesChanged.listen(() => library.touch()),

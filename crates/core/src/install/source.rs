@@ -96,7 +96,7 @@ impl Source {
         let (short, skill) =
             short.split_once('@').map_or((short, None), |(short, skill)| (short, Some(skill.to_owned())));
         let is_name = |name: &str| {
-            !name.is_empty()
+            !name.trim_matches('.').is_empty()
                 && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
         };
         match short.splitn(3, '/').collect::<Vec<_>>()[..] {

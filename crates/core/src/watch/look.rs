@@ -20,7 +20,7 @@ use crate::keep::queries::Overview;
 use crate::keep::report::Report;
 use crate::keep::scopes::Vouched;
 use crate::library::model::{Inventory, Skill};
-use crate::library::outline::Outline;
+use crate::library::outline::{LARGE, Outline};
 use crate::library::scan;
 use crate::lifecycle::{cycle, events};
 
@@ -138,6 +138,8 @@ impl Lookout {
             self.side_files(),
             todos.map(|todo| todo.path.clone()).collect(),
         );
+        // Its first settled look is soon enough to catch what changed before the watches were there.
+        look.watches_grew &= !(cause == Cause::Start && self.is_large() && look.settle_again_in.is_some());
         look.update.polling = self.watches.failure.clone();
 
         let trouble = (look.update.error.clone(), look.update.polling.clone());
@@ -149,6 +151,10 @@ impl Lookout {
             (self.trouble, look.is_news) = (trouble, true);
         }
         look
+    }
+
+    fn is_large(&self) -> bool {
+        self.overview.iter().any(|overview| overview.inventory.skills.len() >= LARGE)
     }
 
     /// Without the lock, as in a read-only library, it only reads.
@@ -165,7 +171,10 @@ impl Lookout {
         let mut report = Report::default();
         let mut plans = keep.update_mounts(lock, &inventory)?;
         report.add_mounts(&plans);
-        if matches!(cause, Cause::Start | Cause::Settled) {
+        // A large library is shown first. What changed while nobody watched is found a moment later.
+        if cause == Cause::Start && inventory.skills.len() >= LARGE && lock.layout.snapshot().exists() {
+            look.settle_again_in = Some(SETTLING);
+        } else if matches!(cause, Cause::Start | Cause::Settled) {
             (look.settle_again_in, self.settling_failure) = match self.settle(lock, &inventory, &mut report) {
                 Ok(wait) => (wait, None),
                 Err(failure) => (None, Some(failure)),

@@ -44,7 +44,7 @@ pub(super) enum Entry {
 pub(super) struct Version {
     pub(super) hash: String,
     pub(super) executable: bool,
-    stat: Option<String>,
+    pub(super) stat: Option<String>,
 }
 
 impl Version {
@@ -71,6 +71,23 @@ impl Version {
             })
         };
         read().map_err(|cause| Error::read(path, &cause))
+    }
+
+    /// Copies a regular file to a new place, and hashes it on the way.
+    pub(super) fn by_copying(from: &Path, to: &Path) -> Result<Self> {
+        let unreadable = |cause| Error::read(from, &cause);
+        let metadata = from.metadata().map_err(unreadable)?;
+        let stat = Some(Signature::of(&metadata)).filter(Signature::is_settled).map(|stat| stat.key());
+        let (executable, mut hasher, mut written) = (read::is_executable(&metadata), Sha256::new(), Ok(()));
+        let mut copy = write::open_new(to, executable)?;
+        read::in_pieces(from, |piece| {
+            hasher.update(piece);
+            if written.is_ok() {
+                written = write::attempt(to, || std::io::Write::write_all(&mut copy, piece));
+            }
+        })
+        .map_err(unreadable)?;
+        written.map(|()| Self { hash: stamp::hex(&hasher.finalize()), executable, stat })
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {

@@ -31,8 +31,11 @@ pub(crate) fn refresh(lock: &WriteLock, mirror: &Path, blueprint: &Blueprint) ->
     }
     let folders =
         contents.iter().filter(|(_, wanted)| matches!(wanted, Wanted::Folder)).map(|(path, _)| path.as_str());
-    let both = folders.chain([""]).flat_map(|folder| [mirror.join(folder), blueprint.source.join(folder)]);
-    Ok(both.filter_map(|folder| read::real_path(&folder).ok()).collect())
+    // Every folder in a mirror is a real one, whereas its source may be reached through a link.
+    let real = read::real_path_so_far(mirror);
+    let both =
+        |folder: &str| [Some(join(&real, folder)), read::real_path(&blueprint.source.join(folder)).ok()];
+    Ok(folders.chain([""]).flat_map(both).flatten().collect())
 }
 
 /// Fails, and removes nothing, while the mirror holds an edit.
@@ -103,7 +106,18 @@ impl Refresh<'_> {
 
     fn fill(&mut self, path: &str, wanted: &Wanted) -> Result<()> {
         let place = join(self.mirror, path);
+        // Nobody sees a new mirror yet, so there is nothing to compare with, and nothing to replace.
+        let is_new = self.saved == Marker::default();
         let entry = match wanted {
+            Wanted::Folder if is_new => write::create_new_folder(&place).map(|()| Entry::Folder)?,
+            Wanted::Copy if is_new => {
+                let base = Version::by_copying(&join(&self.blueprint.source, path), &place)?;
+                Entry::File {
+                    written: Version { stat: None, ..base.clone() },
+                    from: Some((path.to_owned(), base)),
+                    repair: None,
+                }
+            }
             Wanted::Folder if copy::is_real_folder(&place) => Entry::Folder,
             Wanted::Folder => {
                 self.clear(path).and_then(|()| write::create_folder(&place)).map(|()| Entry::Folder)?

@@ -1,0 +1,17 @@
+//! Without a graphics card WebKitGTK emulates one, at three times the time of a frame that it draws plainly.
+
+/// Call it before any thread has started.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub fn choose() {
+    const PLAIN: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+    let mut devices = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+    let has_card = devices.any(|device| device.file_name().as_encoded_bytes().starts_with(b"render"));
+    if !has_card && std::env::var_os(PLAIN).is_none() {
+        // SAFETY: there is no other thread that could be reading the environment.
+        unsafe { std::env::set_var(PLAIN, "1") };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn choose() {}
