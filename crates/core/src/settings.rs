@@ -188,6 +188,7 @@ impl Settings {
         let path = host.settings_file();
         write::create_folders(write::parent(&path))?;
         let _held = lock::hold(&path.with_extension("lock"), "the settings")?;
+        write::remove_temporaries(write::parent(&path))?;
         let before = Self::load(host)?;
         let mut settings = before.clone();
         let result = change(&mut settings)?;
@@ -196,6 +197,14 @@ impl Settings {
             record::save(&path, &settings)?;
         }
         Ok(result)
+    }
+
+    /// Clears away the half-written file that a kill may have left beside them.
+    pub(crate) fn sweep(host: &Host) {
+        if write::temporaries(write::parent(&host.settings_file())).next().is_some() {
+            Self::update(host, |_| Ok(()))
+                .unwrap_or_else(|failure| tracing::debug!(%failure, "cannot sweep up"));
+        }
     }
 
     pub(crate) fn of_library(&self, root: &Path) -> LibrarySettings {

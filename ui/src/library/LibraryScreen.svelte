@@ -44,9 +44,9 @@
   $effect(() => {
     void [navigation.query, navigation.filter, bundle];
     untrack(() => {
+      if (navigation.selection.length < 2) return;
       const visible = new Set(rows.map((row) => row.id));
-      if (navigation.selection.length > 1)
-        navigation.selection = navigation.selection.filter((id) => visible.has(id));
+      navigation.selection = navigation.selection.filter((id) => visible.has(id));
     });
   });
 

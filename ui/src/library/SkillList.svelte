@@ -20,13 +20,14 @@
   let shown: { rows: Row[]; narrowing: string } | undefined;
 
   const selected = $derived(new Set(navigation.selection));
-  const cursor = $derived(
-    rows.findIndex(
-      (row) => row.id === (navigation.selection.length === 1 ? navigation.selection[0] : cursorId),
-    ),
-  );
+  const cursor = $derived(positionOf(navigation.selection.length === 1 ? navigation.selection[0] : cursorId));
   /** Keys never act on what a search has hidden. */
   const targets = $derived(rows.filter((row) => selected.has(row.id)).map((row) => row.id));
+
+  /** The id is read once, since reading state for each of 10,000 rows takes most of a frame. */
+  function positionOf(id: string | null | undefined): number {
+    return id ? rows.findIndex((row) => row.id === id) : -1;
+  }
 
   /** Takes the focus, on the first skill. */
   export function enter(): void {
@@ -51,7 +52,7 @@
       if (!list || !before || navigation.wanted !== null) return;
       const scrolled = list.getScrollOffset();
       const top = Math.floor(scrolled / ROW_HEIGHT);
-      const moved = now.rows.findIndex((row) => row.id === before.rows[top]?.id);
+      const moved = positionOf(before.rows[top]?.id);
       if (before.narrowing !== now.narrowing) {
         lastCursor = 0;
         void tick().then(() => list?.scrollTo(0));
@@ -61,7 +62,7 @@
   });
 
   $effect(() => {
-    const position = rows.findIndex((row) => row.id === navigation.wanted);
+    const position = positionOf(navigation.wanted);
     if (position < 0) return;
     navigation.wanted = null;
     untrack(() => list?.scrollToIndex(position, { align: "center" }));

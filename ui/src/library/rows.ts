@@ -70,25 +70,27 @@ export function wordsOf(query: string): string[] {
 
 export function matches(item: Skill | Bundle, words: string[]): boolean {
   if (words.length === 0) return true;
-  const text =
-    searchTexts.get(item) ??
-    [item.id, item.title, ...("name" in item ? [item.name, item.description] : [])].join(" ").toLowerCase();
-  searchTexts.set(item, text);
-  return words.every((word) => text.includes(word));
+  let text = searchTexts.get(item);
+  if (text === undefined) {
+    text = [item.id, item.title, ...("name" in item ? [item.name, item.description] : [])]
+      .join(" ")
+      .toLowerCase();
+    searchTexts.set(item, text);
+  }
+  for (const word of words) if (!text.includes(word)) return false;
+  return true;
 }
 
 /** The list: each bundle that fits or has a skill that does, and those skills below it. */
 export function rowsOf(index: Index, { bundle: only, query, filter, collapsed }: Narrowing): Row[] {
   const words = wordsOf(query);
-  const fits = (item: Skill | Bundle): boolean => {
-    const passes = {
-      all: true,
-      on: item.enabled,
-      off: !item.enabled,
-      attention: index.attention.has(item.id),
-    };
-    return passes[filter] && matches(item, words);
-  };
+  const passes = {
+    all: () => true,
+    on: (item: Skill | Bundle) => item.enabled,
+    off: (item: Skill | Bundle) => !item.enabled,
+    attention: (item: Skill | Bundle) => index.attention.has(item.id),
+  }[filter];
+  const fits = (item: Skill | Bundle): boolean => passes(item) && matches(item, words);
   const rows: Row[] = [];
   for (const bundle of index.bundles.values()) {
     if (only !== null && bundle.id !== only) continue;

@@ -41,11 +41,16 @@ fn a_kill_at_any_journal_step_or_during_its_recovery_leaves_before_or_after() {
 
 #[test]
 #[ignore = "it takes long; scripts/faults runs it"]
-fn so_does_a_kill_or_an_error_at_any_call() {
-    let kills = CHANGING.map(|call| (call, Fault::Kill));
-    let errors =
-        CHANGING.iter().chain(&READING).flat_map(|call| [(*call, Fault::Once), (*call, Fault::ForGood)]);
-    sweep(&Vec::from_iter(kills.into_iter().chain(errors)));
+fn so_does_a_kill_or_an_error_at_any_changing_call() {
+    sweep(
+        &CHANGING.map(|call| [Fault::Kill, Fault::Once, Fault::ForGood].map(|fault| (call, fault))).concat(),
+    );
+}
+
+#[test]
+#[ignore = "it takes long; scripts/faults runs it"]
+fn so_does_an_error_at_any_reading_call() {
+    sweep(&READING.map(|call| [Fault::Once, Fault::ForGood].map(|fault| (call, fault))).concat());
 }
 
 fn sweep(faults: &[(&str, Fault)]) {
@@ -101,7 +106,7 @@ impl Trial {
                 if self.home.has(".skillkeep/runtime/journal.json") {
                     (1..).find(|number| self.stopped("history", call, *fault, *number).is_none());
                 }
-                if let Err(complaint) = self.judge(&output) {
+                if let Err(complaint) = self.judge(&output, call) {
                     wrong += 1;
                     eprintln!(
                         "`{}`, {fault:?} at {call} {number}: {:.400}{complaint}",
@@ -136,13 +141,15 @@ impl Trial {
         (trace.contains("(INJECTED)") || trace.contains("killed by SIGKILL")).then_some(output)
     }
 
-    fn judge(&self, output: &std::process::Output) -> Result<(), String> {
+    fn judge(&self, output: &std::process::Output, call: &str) -> Result<(), String> {
         let recovery = attempt(&self.home, "skillkeep scan");
         let state = State::of(&self.home);
         match () {
             () if output.status.code() == Some(101) => Err("it panicked".to_owned()),
             () if !recovery.status.success() => Err(format!("the next command failed: {}", text(&recovery))),
             () if state == self.after || (state == self.before && !output.status.success()) => Ok(()),
+            // What cannot be read is, for one, not approved, and not replaced by a link.
+            () if READING.contains(&call) && state.is_between(&self.before, &self.after) => Ok(()),
             () => Err(format!(
                 "against before:\n{}against after:\n{}",
                 state.differences(&self.before),

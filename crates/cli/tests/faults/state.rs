@@ -36,6 +36,15 @@ impl State {
         Self(home.tree("").into_iter().filter_map(line).collect())
     }
 
+    /// Whether the library is as in one of the two, and whatever else both have is there.
+    pub fn is_between(&self, before: &Self, after: &Self) -> bool {
+        let library = |state: &Self| {
+            Vec::from_iter(state.0.iter().filter(|line| line.starts_with(".skillkeep/")).cloned())
+        };
+        [before, after].map(library).contains(&library(self))
+            && before.0.intersection(&after.0).all(|line| self.0.contains(line))
+    }
+
     pub fn differences(&self, other: &Self) -> String {
         let side = |sign: char, one: &Self, other: &Self| {
             String::from_iter(one.0.difference(&other.0).map(|line| format!("  {sign} {line:.700}\n")))

@@ -14,7 +14,7 @@ use super::layout::Layout;
 use super::lock::WriteLock;
 use super::step::Step;
 use super::{reach, read, record, stand_in, write};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Runs `steps`, and files `record`, which must hold them under `steps`, at `destination`.
 pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination: &Path) -> Result<()> {
@@ -67,8 +67,10 @@ pub(crate) fn recover(lock: &WriteLock) -> Result<()> {
     }
     let progress = Progress::open(layout)?;
     // The count can lag: it is written after its step, and synced only around moves.
-    let counted = progress.get().min(steps.len());
-    let finished = counted + steps[counted..].iter().take_while(|step| step.is_done(layout)).count();
+    let mut finished = progress.get()?.min(steps.len());
+    while steps.get(finished).map_or(Ok(false), |step| stands(layout, step))? {
+        finished += 1;
+    }
     tracing::warn!(finished, of = steps.len(), "rolling back an interrupted operation");
     roll_back(layout, &steps[..finished], &progress)
 }
@@ -96,8 +98,8 @@ fn roll_back(layout: &Layout, finished: &[Step], progress: &Progress) -> Result<
         // Set first, so that a kill in the middle of this leaves the step to be looked at again.
         progress.set(position)?;
         // What the user has changed since the interruption is theirs, and stays.
-        let has_home = step.each_path().all(|path| write::parent(&layout.absolute(path)).is_dir());
-        if has_home && step.is_done(layout) {
+        let has_home = || folders_of(layout, step).all(|folder| folder.is_dir());
+        if surely(layout, step, || has_home() && step.is_done(layout))? {
             step.opposite().run(layout)?;
             unsynced.extend(folders_of(layout, step));
         }
@@ -106,6 +108,27 @@ fn roll_back(layout: &Layout, finished: &[Step], progress: &Progress) -> Result<
     write::remove_file(&journal_path(layout))?;
     write::sync_folder(&layout.runtime());
     Ok(())
+}
+
+fn stands(layout: &Layout, step: &Step) -> Result<bool> {
+    surely(layout, step, || step.is_done(layout))
+}
+
+/// A failing disk looks like a step that was never made, so a "no" counts only if its paths can be read.
+fn surely(layout: &Layout, step: &Step, holds: impl Fn() -> bool) -> Result<bool> {
+    if holds() {
+        return Ok(true);
+    }
+    for path in step.each_path().map(|path| layout.absolute(path)) {
+        let probe = || match path.symlink_metadata()? {
+            found if found.is_file() => read::in_pieces(&path, |_| {}),
+            found if found.is_dir() => read::entries(&path).map(drop),
+            found if found.is_symlink() => read::link_target(&path).map(drop),
+            _ => Ok(()),
+        };
+        read::unless_faulty(probe()).map_err(|cause| Error::read(&path, &cause))?;
+    }
+    Ok(holds())
 }
 
 fn folders_of(layout: &Layout, step: &Step) -> impl Iterator<Item = PathBuf> {
@@ -138,8 +161,9 @@ impl Progress {
         Ok(Self { path, file })
     }
 
-    fn get(&self) -> usize {
-        self.file.metadata().ok().and_then(|metadata| usize::try_from(metadata.len()).ok()).unwrap_or(0)
+    fn get(&self) -> Result<usize> {
+        let metadata = self.file.metadata().map_err(|cause| Error::read(&self.path, &cause))?;
+        Ok(usize::try_from(metadata.len()).unwrap_or(0))
     }
 
     fn set(&self, finished: usize) -> Result<()> {

@@ -11,7 +11,7 @@ pub(crate) mod plan;
 mod reach;
 pub(crate) mod read;
 pub(crate) mod record;
-mod stand_in;
+pub(crate) mod stand_in;
 pub(crate) mod step;
 pub(crate) mod text;
 pub(crate) mod write;

@@ -58,6 +58,16 @@ pub(crate) fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// An error only if the disk itself fails, and `None` for what is missing, forbidden or of another kind.
+pub(crate) fn unless_faulty<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match optional(result) {
+        Err(error) if error.raw_os_error().is_none() || error.kind() == io::ErrorKind::PermissionDenied => {
+            Ok(None)
+        }
+        other => other,
+    }
+}
+
 /// Whether anything has this name, a dangling link included.
 pub(crate) fn occupied(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok()

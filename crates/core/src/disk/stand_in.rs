@@ -63,6 +63,17 @@ pub(super) fn tidy(path: &Path) -> Result<()> {
         .try_for_each(|left| write::delete_tree(left))
 }
 
+/// Clears away a replaced folder that could not be deleted at the time, if its stand-in still has all of it.
+pub(crate) fn sweep(left: &Path) -> Result<()> {
+    let name = file_name(left);
+    let Some(name) = name.strip_prefix(TEMPORARY_PREFIX).and_then(|rest| rest.strip_prefix("new-")) else {
+        return Ok(());
+    };
+    let is_spare = read::real_path(&left.with_file_name(name))
+        .is_ok_and(|real| !real.starts_with(read::real_path_so_far(left)) && copy::is_copy_of(left, &real));
+    if is_spare { write::delete_tree(left) } else { Ok(()) }
+}
+
 /// The swap has happened, so a leftover must not make the step count as failed.
 fn finish(path: &Path) {
     write::sync_folder(parent(path));

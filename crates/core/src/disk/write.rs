@@ -82,10 +82,14 @@ pub(crate) fn remove_file(path: &Path) -> Result<()> {
 
 /// Removes the half-written files that a kill left in a folder. Needs the lock.
 pub(crate) fn remove_temporaries(folder: &Path) -> Result<()> {
+    temporaries(folder).try_for_each(|file| remove_file(&file))
+}
+
+pub(crate) fn temporaries(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = read::entries(folder).unwrap_or_default().into_iter();
     entries
         .filter(|entry| entry.name.starts_with(TEMPORARY_PREFIX) && entry.kind.is_file())
-        .try_for_each(|entry| remove_file(&folder.join(entry.name)))
+        .map(|entry| folder.join(entry.name))
 }
 
 /// Makes one folder, unless it is there.
@@ -116,8 +120,13 @@ pub(crate) fn create_folders(path: &Path) -> Result<()> {
 
 /// Removes a folder if it is empty, and leaves anything else as it is.
 pub(crate) fn remove_empty_folder(path: &Path) -> Result<()> {
-    let is_empty = !path.is_symlink() && fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
-    if is_empty { attempt(path, || fs::remove_dir(path)) } else { Ok(()) }
+    let first = fs::read_dir(path).and_then(|mut entries| entries.next().transpose());
+    let first = read::unless_faulty(first).map_err(|cause| Error::read(path, &cause))?;
+    if matches!(first, Some(None)) && !path.is_symlink() {
+        attempt(path, || fs::remove_dir(path))
+    } else {
+        Ok(())
+    }
 }
 
 /// Deletes a tree for good. Links in it are removed, never followed.

@@ -8,6 +8,7 @@ use super::Skillkeep;
 use crate::agents::{self, Agent};
 use crate::disk::layout::file_name;
 use crate::disk::lock::WriteLock;
+use crate::disk::write;
 use crate::error::Result;
 use crate::library::model::Inventory;
 use crate::library::resolve::Item;
@@ -165,7 +166,13 @@ impl Skillkeep {
         mounts.folders.iter_mut().for_each(|plan| apply::apply(lock, plan));
         mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, &self.host, plan));
         self.forget_left_projects(&scene.settings, &mounts)?;
-        mounts.configs.iter_mut().for_each(|plan| servers::apply(lock, &scene, plan));
+        for plan in &mut mounts.configs {
+            // A kill may have left a half-written copy of the file, secrets and all.
+            if plan.is_in_use() {
+                write::remove_temporaries(write::parent(&plan.file)).ok();
+            }
+            servers::apply(lock, &scene, plan);
+        }
         self.keep_outline(lock, &scene, &mounts)
             .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep an outline"));
 

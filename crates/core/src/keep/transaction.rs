@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::library::model::Inventory;
 use crate::lifecycle::history::{self, Record};
 use crate::lifecycle::{Proposal, archive, cycle};
+use crate::settings::Settings;
 use crate::{adepts, stamp};
 
 impl Skillkeep {
@@ -181,6 +182,7 @@ impl Skillkeep {
     /// The settings are outside the journal, so they follow the history: at once, or after a kill at the next lock.
     pub(super) fn settle_settings(&self, lock: &WriteLock) -> Result<()> {
         let Some(pending) = self.library_settings().ok().and_then(|settings| settings.pending) else {
+            Settings::sweep(&self.host);
             return Ok(());
         };
         let done = history::newest(&lock.layout)?

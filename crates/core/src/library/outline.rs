@@ -116,10 +116,10 @@ impl Outline {
     /// The bundles that `typed` may mean and those that mention them, with `others`, and then all that
     /// share a name or a dependency with any of these. `None` if that is no saving.
     pub(crate) fn scope(&self, typed: &[&str], mut others: BTreeSet<String>) -> Option<Scope> {
-        let meant = BTreeSet::from_iter(typed.iter().map(|id| key(&[last_word(id)])));
+        let meant = sorted(typed.iter().map(|id| key(&[last_word(id)])));
         let of_meant = self.bundles.values().filter(|sketch| meets(&sketch.ties.names, &meant));
-        let named: BTreeSet<Key> = of_meant.flat_map(|sketch| sketch.ties.names.clone()).collect();
-        let (mut names, mut needs, mut count) = (BTreeSet::new(), BTreeSet::new(), 0);
+        let named = sorted(of_meant.flat_map(|sketch| sketch.ties.names.clone()));
+        let (mut names, mut needs, mut count) = (Vec::new(), Vec::new(), 0);
         let mut outside: Vec<(&String, &Sketch)> = self.bundles.iter().collect();
         loop {
             let is_drawn_in = |(id, sketch): &mut (&String, &Sketch)| {
@@ -141,6 +141,7 @@ impl Outline {
                 names.extend(&sketch.ties.names);
                 needs.extend(&sketch.ties.needs);
             }
+            (names, needs) = (sorted(names), sorted(needs));
         }
     }
 
@@ -220,6 +221,11 @@ fn sorted(keys: impl IntoIterator<Item = Key>) -> Vec<Key> {
     BTreeSet::from_iter(keys).into_iter().collect()
 }
 
-fn meets(these: &[Key], those: &BTreeSet<Key>) -> bool {
-    these.iter().any(|key| those.contains(key))
+/// Both are in order.
+fn meets(these: &[Key], those: &[Key]) -> bool {
+    let mut those = those.iter().peekable();
+    these.iter().any(|key| {
+        while those.next_if(|other| *other < key).is_some() {}
+        those.peek() == Some(&key)
+    })
 }

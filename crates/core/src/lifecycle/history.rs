@@ -160,7 +160,7 @@ impl Record {
 
 /// Applies the record's steps and files it, giving it its id, which is returned.
 pub(crate) fn commit(lock: &WriteLock, mut record: Record, now: jiff::Timestamp) -> Result<String> {
-    let files = files(&lock.layout);
+    let files = files(&lock.layout)?;
     let number = files.last().map_or(1, |(number, _)| number + 1);
     record.format = record::FORMAT;
     record.timestamp = stamp::iso(now);
@@ -175,12 +175,16 @@ pub(crate) fn commit(lock: &WriteLock, mut record: Record, now: jiff::Timestamp)
 }
 
 pub(crate) fn newest(layout: &Layout) -> Result<Option<Record>> {
-    files(layout).last().map_or(Ok(None), |(_, path)| record::load(path).map(record::Loaded::found))
+    files(layout)?.last().map_or(Ok(None), |(_, path)| record::load(path).map(record::Loaded::found))
 }
 
 /// The newest first. A record that cannot be read is passed over.
 pub(crate) fn records(layout: &Layout) -> impl Iterator<Item = Record> {
-    files(layout).into_iter().rev().filter_map(|(_, path)| record::load(&path).ok()?.found())
+    files(layout)
+        .unwrap_or_default()
+        .into_iter()
+        .rev()
+        .filter_map(|(_, path)| record::load(&path).ok()?.found())
 }
 
 /// The newest first.
@@ -324,10 +328,11 @@ pub(crate) fn refusal(record: &Record, reason: &str) -> Error {
         .with_help("nothing was changed; an earlier operation can be undone by its id, from the history")
 }
 
-fn files(layout: &Layout) -> Vec<(u64, PathBuf)> {
+fn files(layout: &Layout) -> Result<Vec<(u64, PathBuf)>> {
     let folder = layout.history();
     let numbered = |entry: read::Entry| {
         Some((entry.name.strip_suffix(".json")?.split_once('-')?.0.parse().ok()?, folder.join(&entry.name)))
     };
-    read::entries(&folder).unwrap_or_default().into_iter().filter_map(numbered).collect()
+    let entries = read::optional(read::entries(&folder)).map_err(|cause| Error::read(&folder, &cause))?;
+    Ok(entries.into_iter().flatten().filter_map(numbered).collect())
 }

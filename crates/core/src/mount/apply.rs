@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::mirror::{self, edits};
 use super::plan::{FolderPlan, Obstacle};
 use super::survey::{self, Mount};
-use crate::disk::layout::{MIRROR_MARKER, SPARE_PREFIX, file_name};
+use crate::disk::layout::{MIRROR_MARKER, SPARE_PREFIX, TEMPORARY_PREFIX, file_name};
 use crate::disk::lock::WriteLock;
-use crate::disk::write;
+use crate::disk::{stand_in, write};
 use crate::error::Result;
 use crate::library::model::Inventory;
 
@@ -21,8 +21,10 @@ pub(crate) fn collect_edits(
     inventory: &Inventory,
 ) -> Vec<String> {
     let entries = survey::entries(folder, inventory).unwrap_or_default();
-    for leftover in entries.iter().filter(|entry| entry.name.starts_with(SPARE_PREFIX)) {
-        write::delete_tree(&folder.join(&leftover.name))
+    for leftover in entries.iter().filter(|entry| entry.name.starts_with(TEMPORARY_PREFIX)) {
+        let clear =
+            if leftover.name.starts_with(SPARE_PREFIX) { write::delete_tree } else { stand_in::sweep };
+        clear(&folder.join(&leftover.name))
             .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up"));
     }
     let marked = entries

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::blueprint::{Blueprint, Rewrite, Wanted, folders_above, join};
 use super::marker::{Entry, Marker, Version};
 use crate::disk::layout::{Layout, SPARE_PREFIX, file_name};
@@ -74,11 +76,29 @@ impl Refresh<'_> {
         let cleared = stale.iter().rev().try_for_each(|path| self.clear(path));
         let filled =
             cleared.and_then(|()| contents.iter().try_for_each(|(path, wanted)| self.fill(path, wanted)));
+        let filled = filled.and_then(|()| if self.is_new() { self.copy_all(contents) } else { Ok(()) });
         if filled.is_ok() {
             self.marker =
                 Marker { entries: self.marker.entries, ..Marker::new(layout, &self.blueprint.source) };
         }
         filled.and(self.save())
+    }
+
+    /// Nobody sees a new mirror yet, so there is nothing to compare with, and nothing to replace.
+    fn is_new(&self) -> bool {
+        self.saved == Marker::default()
+    }
+
+    fn copy_all(&mut self, contents: &BTreeMap<String, Wanted>) -> Result<()> {
+        let copy = |(path, _): (&String, _)| {
+            let base = Version::by_copying(&join(&self.blueprint.source, path), &join(self.mirror, path))?;
+            let written = Version { stat: None, ..base.clone() };
+            Ok((path.clone(), Entry::File { written, from: Some((path.clone(), base)), repair: None }))
+        };
+        let copies = contents.par_iter().filter(|(_, wanted)| matches!(wanted, Wanted::Copy));
+        let copied = copies.map(copy).collect::<Result<Vec<_>>>()?;
+        self.marker.entries.extend(copied);
+        Ok(())
     }
 
     fn save(&mut self) -> Result<()> {
@@ -106,18 +126,10 @@ impl Refresh<'_> {
 
     fn fill(&mut self, path: &str, wanted: &Wanted) -> Result<()> {
         let place = join(self.mirror, path);
-        // Nobody sees a new mirror yet, so there is nothing to compare with, and nothing to replace.
-        let is_new = self.saved == Marker::default();
+        let is_new = self.is_new();
         let entry = match wanted {
             Wanted::Folder if is_new => write::create_new_folder(&place).map(|()| Entry::Folder)?,
-            Wanted::Copy if is_new => {
-                let base = Version::by_copying(&join(&self.blueprint.source, path), &place)?;
-                Entry::File {
-                    written: Version { stat: None, ..base.clone() },
-                    from: Some((path.to_owned(), base)),
-                    repair: None,
-                }
-            }
+            Wanted::Copy if is_new => return Ok(()),
             Wanted::Folder if copy::is_real_folder(&place) => Entry::Folder,
             Wanted::Folder => {
                 self.clear(path).and_then(|()| write::create_folder(&place)).map(|()| Entry::Folder)?
@@ -201,7 +213,7 @@ impl Refresh<'_> {
             return write::put_derived(place, executable, &mut file).and_then(|()| Version::at(place, None));
         };
         let version = Version::of_bytes(text.as_bytes(), executable);
-        if self.saved != Marker::default() {
+        if !self.is_new() {
             self.marker.writing.insert(version.hash.clone());
             self.save()?;
         }
