@@ -52,7 +52,7 @@ fn lived_in() -> Home {
         .file(".skillkeep/config.yaml", "skills_state:\n  disabled: [notes]\n");
     let corpus = CORPUS.iter().filter(|name| visitor::pictures().is_some() && home.unpack_corpus(name));
     let installs = String::from_iter(corpus.map(|name| format!("$0 install ./{name} --all --yes || true\n")));
-    let script = "L=.skillkeep/plugins; $0 connect claude-code codex gemini-cli opencode
+    let script = "L=.skillkeep/plugins; git init -q app; $0 connect claude-code codex gemini-cli opencode
         $0 install ./shop --select docs --yes; $0 sources add ./shop; $0 health; $0 uninstall career/old
         $0 profile save work; $0 disable pdf; $0 adepts new billing app --summary 'Invoices and tax'
         $0 init other; $0 install ./risky --yes --accept-risk --library other

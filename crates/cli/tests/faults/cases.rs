@@ -66,7 +66,7 @@ pub fn all() -> Vec<(&'static str, String)> {
             "printf -- '---\\nname: c\\ndescription: Use: c\\n---\\n' > $L/kit/skills/c/SKILL.md",
             "check --fix",
         ),
-        ("cp retirements.yaml $L/kit", "check --project app --clean --yes"),
+        ("cp retirements.yaml $L/kit; mkdir app/.git", "check --project app --clean --yes"),
         ("", "project add app"),
         ("", "project use a --project app"),
         (IN_PROJECT, "project drop a --project app"),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_yaml::Mapping;
 
 use super::config::Config;
-use crate::disk::layout::{file_name, is_litter, is_marker, is_tool_folder, slashed};
+use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::formats::catalogue::{self, Address};
 use crate::formats::frontmatter::{self, Frontmatter};
@@ -78,15 +78,7 @@ pub(crate) fn inventory_of(root: &Path) -> Inventory {
         .iter()
         .any(|name| read::occupied(&root.join(name)));
     folders.extend((folders.is_empty() && has_parts).then(|| root.to_owned()));
-    let mut ids = HashSet::new();
-    let with_id = |folder: PathBuf| {
-        let name = file_name(&folder);
-        let numbered = (2..).map(|number| format!("{name}-{number}"));
-        let id =
-            [name.clone()].into_iter().chain(numbered).find(|id| ids.insert(id.clone())).unwrap_or_default();
-        (folder, id)
-    };
-    scan::as_library(&Vec::from_iter(folders.into_iter().map(with_id)))
+    scan::as_library(folders)
 }
 
 /// One bundle with its text files.

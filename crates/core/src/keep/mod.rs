@@ -14,6 +14,7 @@ pub(crate) mod installs;
 pub(crate) mod mounting;
 mod operations;
 mod profiles;
+mod project_notes;
 pub(crate) mod projects;
 pub(crate) mod queries;
 pub(crate) mod report;

@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Skillkeep;
+use super::project_notes::caveats;
 use super::report::{Conflict, Options, Outcome, Report};
 use crate::disk::layout::file_name;
 use crate::disk::read;
 use crate::error::{Error, ErrorCode, Result};
 use crate::health::subject::Subject;
 use crate::health::{self, Finding};
-use crate::library::model::{Inventory, SkillStatus, split_id};
+use crate::library::model::split_id;
 use crate::lifecycle::history::Membership;
-use crate::lifecycle::{Proposal, archive_index, profiles, switches};
+use crate::lifecycle::{Proposal, archive_index, switches};
 use crate::mount::{self, Mounts, Scene};
-use crate::projects::lock::{self, Lock};
+use crate::projects::lock::Lock;
 use crate::projects::own::{self, OwnSkill};
 use crate::projects::standing::{self, Locked};
 use crate::projects::suggest::{self, Suggestions};
@@ -287,39 +288,6 @@ impl Skillkeep {
             .collect())
     }
 
-    /// Names the projects and profiles that list something which a change takes away or renames.
-    pub(super) fn left_behind(&self, before: &Inventory, after: &Inventory) -> Result<Vec<String>> {
-        if self.library_settings()?.projects.is_empty() && profiles::files(&self.layout).is_empty() {
-            return Ok(Vec::new());
-        }
-        let scenes = [self.scene(before)?, self.scene(after)?];
-        let loses = |root: &&PathBuf| {
-            let lock = Lock::load(root, &[]).unwrap_or_default();
-            let count = |scene: &Scene| {
-                standing::used(&lock, root, scene)
-                    .iter()
-                    .filter(|id| scene.inventory.item(id).is_some())
-                    .count()
-            };
-            count(&scenes[1]) < count(&scenes[0])
-        };
-        let projects = scenes[0]
-            .settings
-            .projects
-            .keys()
-            .filter(loses)
-            .map(|root| format!("the project {}", file_name(root)));
-        let profiles =
-            profiles::all(&self.layout, before).into_iter().zip(profiles::all(&self.layout, after));
-        let profiles = profiles
-            .filter(|(old, new)| new.missing.len() > old.missing.len())
-            .map(|(old, _)| format!("the profile {}", old.name));
-        Ok(projects
-            .chain(profiles)
-            .map(|holder| format!("{holder} lists an id that the library no longer has"))
-            .collect())
-    }
-
     pub(super) fn forget_left_projects(&self, settings: &LibrarySettings, mounts: &Mounts) -> Result<()> {
         let is_stuck = |root: &PathBuf| {
             mounts
@@ -336,47 +304,4 @@ impl Skillkeep {
             false => Ok(()),
         }
     }
-}
-
-/// What the user might not expect of a project that uses these.
-fn caveats(ids: &[String], scene: &Scene) -> Vec<String> {
-    let (inventory, mut notes) = (scene.inventory, Vec::new());
-    let off = Vec::from_iter(ids.iter().filter(|id| !inventory.is_enabled(id)));
-    notes.extend(
-        (!off.is_empty()).then(|| format!("disabled in the library, and so here too: {}", listed(&off))),
-    );
-    let unready = Vec::from_iter(
-        ids.iter().filter(|id| inventory.skill(id).is_some_and(|skill| skill.status != SkillStatus::Ready)),
-    );
-    notes.extend((!unready.is_empty()).then(|| format!("not ready for any agent: {}", listed(&unready))));
-    let mut waiting = super::approvals::unapproved(inventory, &scene.settings);
-    waiting.retain(|bundle| ids.iter().any(|id| split_id(id).0 == bundle));
-    notes.extend(super::approvals::reminder(&waiting));
-    let is_split = |id: &&String| {
-        inventory.bundle(id).is_some_and(|bundle| !bundle.project_only && !bundle.parts().kinds().is_empty())
-    };
-    let split = Vec::from_iter(ids.iter().filter(is_split));
-    notes.extend((!split.is_empty()).then(|| format!("only the skills of {} are linked here; the other parts load everywhere until it is kept to projects", listed(&split))));
-    let chosen = Vec::from_iter(
-        ids.iter().filter_map(|id| inventory.item(id)).flat_map(|item| item.skills(inventory)),
-    );
-    let is_there = |id: &String| {
-        ids.contains(id)
-            || chosen.iter().any(|skill| skill.id == *id)
-            || !inventory.skill(id).is_some_and(|skill| inventory.is_project_only(skill))
-    };
-    let lacking = chosen
-        .iter()
-        .flat_map(|skill| &skill.needs)
-        .filter(|need| need.required && !need.providers.iter().any(is_there));
-    let lacking = Vec::from_iter(BTreeSet::from_iter(lacking.filter_map(|need| need.providers.first())));
-    notes.extend((!lacking.is_empty()).then(|| format!("required, and not used here: {}", listed(&lacking))));
-    if !ids.is_empty() && !scene.agents.iter().any(|agent| agent.connected && agent.project_folder.is_some())
-    {
-        notes.push(format!(
-            "no connected agent reads a project's folder, so only {} has the choice",
-            lock::FILE
-        ));
-    }
-    notes
 }

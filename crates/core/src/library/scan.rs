@@ -1,8 +1,8 @@
 //! Reads a whole library. A part that cannot be read becomes a problem and hides nothing else.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::mem::take;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::de::IgnoredAny;
@@ -99,12 +99,17 @@ pub(crate) fn as_bundle(folder: &Path, id: &str, definition: Option<&Value>) -> 
     scan_bundle(&above, &entry, id, definition, &Inventory::default())
 }
 
-/// Reads folders that lie anywhere as the bundles of one library. The ids must differ.
-pub(crate) fn as_library(folders: &[(std::path::PathBuf, String)]) -> Inventory {
-    let mut folders = Vec::from_iter(folders);
-    folders.sort_by_key(|(_, id)| id);
+/// Reads folders that lie anywhere as the bundles of one library. Those of one name are numbered.
+pub(crate) fn as_library(folders: impl IntoIterator<Item = PathBuf>) -> Inventory {
+    let mut by_id = BTreeMap::new();
+    for folder in folders {
+        let name = file_name(&folder);
+        let numbered = (2..).map(|number| format!("{name}-{number}"));
+        let id = [name.clone()].into_iter().chain(numbered).find(|id| !by_id.contains_key(id));
+        by_id.insert(id.unwrap_or_default(), folder);
+    }
     let mut inventory = Inventory::default();
-    folders.into_iter().for_each(|(folder, id)| inventory.append(as_bundle(folder, id, None)));
+    by_id.iter().for_each(|(id, folder)| inventory.append(as_bundle(folder, id, None)));
     tied_together(inventory)
 }
 

@@ -49,15 +49,7 @@ pub(crate) fn check(
     project: &Path,
     places: &[Place],
 ) -> Result<(Vec<OwnSkill>, Vec<Finding>)> {
-    let mut ids = BTreeSet::new();
-    let with_id = |folder: PathBuf| {
-        let mut id = file_name(&folder);
-        while !ids.insert(id.clone()) {
-            id.push('_');
-        }
-        (folder, id)
-    };
-    let inventory = scan::as_library(&Vec::from_iter(folders(layout, places).into_iter().map(with_id)));
+    let inventory = scan::as_library(folders(layout, places));
     let subject = Subject { config: Config::load(project, None)?, ..Subject::new(project, &inventory) };
     let skills = inventory.skills.iter().map(|skill| {
         let file = skill.file().unwrap_or_else(|| skill.path.clone());
