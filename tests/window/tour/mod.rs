@@ -158,7 +158,8 @@ fn history_and_settings(visitor: &Visitor) {
     ] {
         visitor.press(&format!("{MAIN}//li[contains(., '{subject}')]"), verb).dialog(name, subject);
     }
-    visitor.press(SIDEBAR, "Archive").press(MAIN, "Preview").inspect("archive", MAIN, "Does old.");
-    visitor.press(MAIN, "Delete…").dialog("delete", "career/old");
+    let entry = format!("{MAIN}//li[contains(., 'career/old')]");
+    visitor.press(SIDEBAR, "Archive").press(&entry, "Preview").inspect("archive", MAIN, "Does old.");
+    visitor.press(&entry, "Delete…").dialog("delete", "career/old");
     visitor.press(SIDEBAR, "Settings").inspect("settings", MAIN, "Editor");
 }

@@ -137,7 +137,11 @@
               aria-rowindex={index + 2}
               data-id={row.id}
             >
-              <span role="rowheader" class={["clip", { soft: item && !library.isEnabled(item) }]}>
+              <span
+                role="rowheader"
+                title={row.id}
+                class={["clip", { soft: item && !library.isEnabled(item) }]}
+              >
                 {row.id.slice(row.id.indexOf("/") + 1)}
               </span>
               {#each row.cells as cell, column (cell.agent)}
@@ -188,7 +192,7 @@
 <style>
   .tools {
     gap: 14px;
-    padding: 12px 28px 4px;
+    padding: 12px var(--gutter) 4px;
   }
   .tools .input {
     width: 240px;
@@ -202,14 +206,16 @@
   .body {
     display: flex;
     flex-direction: column;
-    min-width: calc(216px + var(--agents) * 140px);
+    min-width: calc(190px + var(--agents) * 120px);
     height: 100%;
   }
   .row {
     display: grid;
-    grid-template-columns: 1fr repeat(var(--agents), 140px);
+    grid-template-columns: minmax(0, 2.2fr) repeat(var(--agents), minmax(120px, 1fr));
     align-items: center;
-    padding: 0 12px 0 28px;
+    /* More agents take more than the page's column. */
+    padding: 0 max(8px, 50% - max(380px, var(--agents) * 95px));
+    padding-left: max(28px, 50% - max(380px, var(--agents) * 95px));
   }
   .row > :first-child {
     padding: 0 8px 0 14px;
@@ -265,8 +271,8 @@
   }
   footer {
     flex: none;
-    height: 84px;
-    padding: 10px 28px;
+    height: clamp(60px, 11vh, 84px);
+    padding: 10px var(--gutter);
     overflow-y: auto;
     border-top: 1px solid var(--line);
   }

@@ -44,8 +44,8 @@
     </p>{/if}
   <div class="cluster">
     <button class="button" onclick={() => openInEditor(id)}><SquarePen size={14} />Open in editor</button>
-    <button class="button" onclick={() => commands.reveal(id).catch(toasts.fail)}>
-      <FolderOpen size={14} />Show in folder
+    <button class="button" title="Show in folder" onclick={() => commands.reveal(id).catch(toasts.fail)}>
+      <FolderOpen size={14} /><span class="roomy">Show in folder</span>
     </button>
     <div class="organise">
       <button
@@ -90,5 +90,10 @@
     -webkit-box-orient: vertical;
     -webkit-line-clamp: 6;
     line-clamp: 6;
+  }
+  @media (max-width: 1060px) {
+    .roomy {
+      display: none;
+    }
   }
 </style>

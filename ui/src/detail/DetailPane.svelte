@@ -34,4 +34,14 @@
   article > :global(*) {
     max-width: 820px;
   }
+  /* So that the usual tabs keep to one line in the smallest window. */
+  @media (max-width: 1060px) {
+    article {
+      padding-inline: 16px;
+    }
+    article :global([role="tablist"]) {
+      gap: 0 10px;
+      font-size: 12px;
+    }
+  }
 </style>

@@ -1,10 +1,11 @@
 <script lang="ts">
   import { untrack } from "svelte";
-  import { type Agent, commands } from "../api";
+  import type { Agent } from "../api";
   import Notice from "../parts/Notice.svelte";
   import { perform, submit } from "../state/changes";
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";
+  import FolderField from "./FolderField.svelte";
   import Modal from "./Modal.svelte";
 
   /** Null adds an agent. */
@@ -23,10 +24,6 @@
   );
 
   const namesake = $derived(agent ? undefined : library.overview?.agents.find((known) => known.id === id));
-
-  async function browse(): Promise<void> {
-    folder = (await commands.pickFolder("Choose the agent's skills folder")) ?? folder;
-  }
 
   function reset(): void {
     void perform({ kind: "set_agent", id, folder: null, name: null });
@@ -53,30 +50,13 @@
   {#if namesake}<Notice
       text="{namesake.name} is in the list already; you can change its folder there."
     />{/if}
-  <div class="folder">
-    <label class="field grow">
-      The folder it loads skills from
-      <input
-        class="input"
-        name="folder"
-        placeholder="~/.my-agent/skills"
-        spellcheck="false"
-        autocomplete="off"
-        data-first
-        bind:value={folder}
-      />
-    </label>
-    <button type="button" class="button" onclick={browse}>Browse…</button>
-  </div>
+  <FolderField
+    label="The folder it loads skills from"
+    placeholder="~/.my-agent/skills"
+    prompt="Choose the agent's skills folder"
+    bind:value={folder}
+  />
   {#snippet others()}
     {#if agent?.custom}<button type="button" class="button" onclick={reset}>Forget this folder</button>{/if}
   {/snippet}
 </Modal>
-
-<style>
-  .folder {
-    display: flex;
-    align-items: end;
-    gap: 8px;
-  }
-</style>

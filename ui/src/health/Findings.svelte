@@ -68,7 +68,7 @@
   }
   .level {
     flex: none;
-    width: 84px;
+    min-width: 62px;
   }
   .grow {
     overflow-wrap: anywhere;

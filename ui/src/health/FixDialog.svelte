@@ -14,8 +14,8 @@
 >
   <p class="soft">Nothing else changes, and you can undo this.</p>
   {#each fixes as { path, diff } (path)}
-    <div>
-      <h2>{path}</h2>
+    <div class="stack">
+      <h2 class="grow">{path.replace(/^plugins\//, "")}</h2>
       <Diff text={diff} />
     </div>
   {/each}

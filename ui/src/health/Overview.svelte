@@ -21,7 +21,7 @@
   const points = $derived(
     health.history.map((snapshot, position, all) => ({
       ...snapshot,
-      x: `${2 + (96 * position) / Math.max(all.length - 1, 1)}%`,
+      x: `${7 + (91 * position) / Math.max(all.length - 1, 1)}%`,
       y: 108 - snapshot.score,
     })),
   );
@@ -41,7 +41,8 @@
   {:else}
     <svg role="img" aria-label="The score, from {points[0]?.score} to {health.score}" height="116">
       {#each [100, 70, 30, 0] as level (level)}
-        <line class="level" x1="0" x2="100%" y1={108 - level} y2={108 - level} />
+        <text class="small" x="0" y={112 - level}>{level}</text>
+        <line class="level" x1="28" x2="100%" y1={108 - level} y2={108 - level} />
       {/each}
       {#each points as point, position (position)}
         {const before = $derived(points[position - 1])}
@@ -87,6 +88,10 @@
     stroke: var(--accent);
     stroke-width: 2;
     fill: var(--surface);
+  }
+  text {
+    stroke: none;
+    fill: currentColor;
   }
   .level {
     stroke: var(--line);

@@ -5,6 +5,7 @@
   import { announce } from "../state/changes";
   import { fetching } from "../state/installs.svelte";
   import Fetching from "./Fetching.svelte";
+  import SourceField from "./SourceField.svelte";
 
   const { id }: { id: string } = $props();
 
@@ -22,17 +23,6 @@
   <p class="soft">
     Say where it came from, and it gets updates. Only a marker is written: no file of yours changes.
   </p>
-  <label class="field">
-    Source
-    <input
-      class="input"
-      name="source"
-      placeholder="owner/repo, a URL, or a path"
-      spellcheck="false"
-      autocomplete="off"
-      data-first
-      bind:value={source}
-    />
-  </label>
+  <SourceField bind:value={source} />
   <Fetching />
 </Modal>

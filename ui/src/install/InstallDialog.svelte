@@ -4,6 +4,7 @@
   import Modal from "../dialogs/Modal.svelte";
   import { stage } from "../state/installs.svelte";
   import Fetching from "./Fetching.svelte";
+  import SourceField from "./SourceField.svelte";
 
   let source = $state("");
   let hash = $state("");
@@ -19,18 +20,7 @@
     run: () => stage({ source, hash: hash.trim() || null }),
   }}
 >
-  <label class="field">
-    From
-    <input
-      class="input"
-      name="source"
-      placeholder="owner/repo, a URL, or a path"
-      spellcheck="false"
-      autocomplete="off"
-      data-first
-      bind:value={source}
-    />
-  </label>
+  <SourceField bind:value={source} />
   <div class="cluster">
     <button
       type="button"

@@ -198,7 +198,7 @@
     min-width: 0;
   }
   footer {
-    padding: 10px max(28px, 50% - 352px);
+    padding: 10px var(--gutter);
     border-top: 1px solid var(--line);
   }
   .consents {

@@ -26,10 +26,11 @@
     align-items: center;
     justify-content: center;
     gap: 6px;
-    max-width: 380px;
+    max-width: 440px;
     margin: 0 auto;
     padding: 32px 24px;
     text-align: center;
+    text-wrap: balance;
     overflow-wrap: anywhere;
   }
   h2 {

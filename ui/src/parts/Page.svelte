@@ -30,13 +30,14 @@
   }
   .page {
     gap: 22px;
-    max-width: 760px;
-    margin: 0 auto;
-    padding: 24px 28px 72px;
+    padding: 24px var(--gutter) 72px;
   }
   header {
     display: flex;
     align-items: start;
     gap: 12px;
+  }
+  header p {
+    text-wrap: balance;
   }
 </style>

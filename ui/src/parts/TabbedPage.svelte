@@ -50,7 +50,7 @@
     outline: none;
   }
   header {
-    padding: 20px 28px 0;
+    padding: 22px var(--gutter) 0;
     border-bottom: 1px solid var(--line);
   }
   header :global([role="tablist"][aria-label]) {
@@ -67,7 +67,6 @@
   }
   .page {
     gap: 22px;
-    max-width: 816px;
-    padding: 20px 28px 72px;
+    padding: 20px var(--gutter) 72px;
   }
 </style>

@@ -10,8 +10,10 @@ export function listed(names: string[]): string {
 }
 
 /** The backend's messages start in lower case and have no full stop. */
+/** An id or a path at the start keeps its letter case. */
 export function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+  const begun = /^[\w-]*(\d|[./]\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+  return /[.?!]$/.test(text) ? begun : `${begun}.`;
 }
 
 export function lastPart(id: string): string {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { commands } from "../api";
+  import FolderField from "../dialogs/FolderField.svelte";
   import Modal from "../dialogs/Modal.svelte";
   import { addProject } from "./actions";
 
@@ -10,27 +10,7 @@
   title="Add a project"
   action={{ label: "Add", isDisabled: !folder.trim(), run: () => addProject(folder.trim()) }}
 >
-  <label class="field">
-    Folder
-    <input
-      class="input"
-      name="folder"
-      placeholder="~/code/my-app"
-      spellcheck="false"
-      autocomplete="off"
-      data-first
-      bind:value={folder}
-    />
-  </label>
-  <div>
-    <button
-      type="button"
-      class="button"
-      onclick={async () => (folder = (await commands.pickFolder("Choose a project")) ?? folder)}
-    >
-      Choose folder…
-    </button>
-  </div>
+  <FolderField label="Folder" placeholder="~/code/my-app" prompt="Choose a project" bind:value={folder} />
   <p class="small">
     Skillkeep puts links there that git does not see, and one file to commit: skillkeep.lock.
   </p>

@@ -3,6 +3,7 @@
   import { commands } from "../api";
   import Modal from "../dialogs/Modal.svelte";
   import Fetching from "../install/Fetching.svelte";
+  import { library } from "../state/library.svelte";
   import { sync } from "./actions";
 
   const { folder, sources }: { folder: string; sources: string[] } = $props();
@@ -15,7 +16,9 @@
     The project names sources that this library has not used. You see what they hold before it is installed.
   </p>
   <ul class="card" aria-label="Sources">
-    {#each sources as source (source)}<li><span class="grow selectable">{source}</span></li>{/each}
+    {#each sources as source (source)}<li>
+        <span class="grow selectable">{library.tilde(source)}</span>
+      </li>{/each}
   </ul>
   <Fetching />
 </Modal>

@@ -37,6 +37,7 @@
               {entry.item}
               {#if entry.is_bundle}<span class="badge">bundle</span>{/if}
               {#if entry.replaced}<span class="badge">other version</span>{/if}
+              {#if entry.unmerged}<span class="badge warning">to merge</span>{/if}
               {#if entry.linked_to}<span class="badge">link</span>{/if}
             </div>
             <p class="small">
@@ -59,12 +60,18 @@
             Delete…
           </button>
           {const swaps = $derived(entry.replaced && library.has(entry.item))}
-          <button
-            class="button"
-            onclick={() => perform({ kind: swaps ? "rollback" : "restore", id: entry.id })}
-          >
-            {swaps ? "Swap in" : "Restore"}
-          </button>
+          {#if entry.unmerged}
+            <button class="button" onclick={() => (navigation.dialog = { kind: "edit", id: entry.id })}>
+              Merge…
+            </button>
+          {:else}
+            <button
+              class="button"
+              onclick={() => perform({ kind: swaps ? "rollback" : "restore", id: entry.id })}
+            >
+              {swaps ? "Swap in" : "Restore"}
+            </button>
+          {/if}
           {#if isOpen}<ArchivePreview id={entry.id} />{/if}
         </li>
       {/each}

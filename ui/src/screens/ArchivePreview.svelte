@@ -13,7 +13,7 @@
 <div>
   <FailureNotice failure={files.failure} />
   {#if files.value}<FileBrowser
-      files={files.value}
+      files={files.value.filter(({ path }) => path !== ".archive-meta.json")}
       bind:file
       read={(path) => commands.readArchivedFile(id, path)}
     />{/if}

@@ -1,4 +1,4 @@
-<!-- What concerns the whole library, above every screen. -->
+<!-- What concerns the whole library. -->
 <script lang="ts">
   import { commands } from "../api";
   import Fetching from "../install/Fetching.svelte";
@@ -10,9 +10,11 @@
   import { toasts } from "../state/toasts.svelte";
 
   const importable = $derived(library.overview?.importable ?? []);
+  /** Trouble is shown above every screen, and what can wait only above these. */
+  const hasOffers = $derived(navigation.screen === "library" || navigation.screen === "agents");
 </script>
 
-<div class="notices stack">
+<div class="notices">
   <FailureNotice failure={library.view?.error}>
     <button class="button" onclick={() => (navigation.screen = "settings")}>Choose library</button>
   </FailureNotice>
@@ -21,7 +23,7 @@
       <button class="button" onclick={() => commands.refresh()}>Refresh</button>
     </Notice>
   {/if}
-  {#if library.overview?.migratable}
+  {#if hasOffers && library.overview?.migratable}
     <Notice
       tone="info"
       text="Found {counted(library.overview.migratable, 'on/off setting')} from an earlier tool."
@@ -29,7 +31,7 @@
       <button class="button" onclick={() => (navigation.dialog = { kind: "migrate" })}>Migrate…</button>
     </Notice>
   {/if}
-  {#if importable.length > 0 && (navigation.screen === "library" || navigation.screen === "agents")}
+  {#if hasOffers && importable.length > 0}
     <Notice
       tone="info"
       text="Your agents have {counted(importable.length, 'skill')} that the library does not."
@@ -40,7 +42,7 @@
       <button class="button" onclick={() => (navigation.dialog = { kind: "import" })}>Import…</button>
     </Notice>
   {/if}
-  {#each library.overview?.edits.slice(0, 1) ?? [] as { id } (id)}
+  {#each library.overview?.edits.slice(0, hasOffers ? 1 : 0) ?? [] as { id } (id)}
     <Notice
       text="Your agents made {counted(
         library.overview?.edits.length ?? 0,
@@ -54,8 +56,11 @@
 </div>
 
 <style>
-  .notices:has(> :global(*)) {
-    padding: 8px;
+  .notices > :global(div) {
+    --control: 24px;
+    min-height: 34px;
+    padding: 4px 12px;
+    border-radius: 0;
     border-bottom: 1px solid var(--line);
   }
 </style>

@@ -1,0 +1,16 @@
+<script lang="ts">
+  let { value = $bindable() }: { value: string } = $props();
+</script>
+
+<label class="field">
+  Source
+  <input
+    class="input"
+    name="source"
+    placeholder="owner/repo, a URL, or a path"
+    spellcheck="false"
+    autocomplete="off"
+    data-first
+    bind:value
+  />
+</label>
