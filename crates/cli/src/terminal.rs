@@ -161,7 +161,7 @@ struct InertJson;
 
 impl serde_json::ser::Formatter for InertJson {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> std::io::Result<()> {
-        if text.is_ascii() {
+        if text.bytes().all(|byte| byte < 0x7f) {
             return out.write_all(text.as_bytes());
         }
         text.chars().try_for_each(|letter| match is_steering(letter) {

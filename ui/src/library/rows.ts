@@ -19,7 +19,7 @@ export interface Index {
   count: number;
 }
 
-export interface Narrowing {
+interface Narrowing {
   bundle: string | null;
   query: string;
   filter: Filter;

@@ -56,6 +56,9 @@ pub fn run(context: &Context, query: &[String], enabled: Option<bool>) -> Result
                 inventory.skills_of(&bundle.id).iter().filter(skill_fits).map(|skill| row(skill, bundle)),
             )
         }));
+        if !is_unfiltered && listing.bundles.is_empty() {
+            return terminal.line(DIM, "No skill matches");
+        }
         let off = listing.skills.iter().filter(|skill| !skill.enabled).count();
         terminal.line(
             DIM,

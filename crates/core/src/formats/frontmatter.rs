@@ -69,7 +69,7 @@ pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
     let is_exact =
         |key: &str| strict.as_ref().and_then(|mapping| mapping.get(key)).is_some_and(Value::is_string);
     let is_strict = flaws.is_empty() && is_exact("description") && (name.is_none() || is_exact("name"));
-    let hooks = block.yaml.contains("hooks").then(|| fields(text).remove("hooks")).flatten();
+    let hooks = yaml::may_spell(block.yaml, "hooks").then(|| fields(text).remove("hooks")).flatten();
     let hooks = hooks
         .filter(|hooks| !hooks.is_null())
         .map(|hooks| serde_json::to_string(&hooks).unwrap_or_else(|_| format!("{hooks:?}")));
@@ -83,7 +83,7 @@ pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
 pub(crate) fn fields(text: &str) -> Mapping {
     let Some(block) = locate(text) else { return Mapping::new() };
     let whole = yaml::parse(block.yaml).or_else(|_| yaml::parse(&yaml::mend(block.yaml)));
-    whole.unwrap_or_else(|_| {
+    whole.map(yaml::merged).unwrap_or_else(|_| {
         let keys = block.yaml.lines().filter_map(|line| Some(line.split_once(':')?.0.trim_end()));
         let is_key = |key: &&str| {
             !key.is_empty() && key.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter))

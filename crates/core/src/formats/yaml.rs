@@ -17,6 +17,18 @@ pub(crate) fn parse(text: &str) -> Result<Mapping, String> {
     }
 }
 
+/// With the keys that `<<` brings in, which a reader that knows merges would find.
+pub(crate) fn merged(mapping: Mapping) -> Mapping {
+    let mut document = Value::Mapping(mapping);
+    while document.get("<<").is_some() && document.apply_merge().is_ok() {}
+    document.as_mapping_mut().map(std::mem::take).unwrap_or_default()
+}
+
+/// Spares a parse. A quoted key can be spelled with escapes.
+pub(crate) fn may_spell(text: &str, key: &str) -> bool {
+    text.contains(key) || text.contains('\\')
+}
+
 /// The parser's time grows with the square of the nesting and its memory with each alias, so both
 /// are bounded before it starts.
 fn check_limits(text: &str) -> Result<(), String> {

@@ -89,6 +89,8 @@ pub(crate) struct Unit<'a> {
     pub(super) pages: Vec<Page<'a>>,
     /// Files that could run, and are too large to read.
     pub(super) unread: Vec<PathBuf>,
+    /// Whether it has more files than are read.
+    pub(super) is_cut_short: bool,
     /// The files that hooks and servers name, from the bundle's root.
     pub(super) started: HashSet<String>,
 }
@@ -143,11 +145,9 @@ impl<'a> Unit<'a> {
             .map(|(_, hook)| hook.action())
             .chain(components.servers.iter().map(|server| server.transport.describe()));
         let started: HashSet<String> = actions.flat_map(|action| parts::named_files(root, &action)).collect();
-        let mut paths: BTreeSet<PathBuf> = walks
-            .filter(|entry| entry.file_type().is_file())
-            .take(FILE_COUNT_LIMIT)
-            .map(walkdir::DirEntry::into_path)
-            .collect();
+        let mut found = walks.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
+        let mut paths: BTreeSet<PathBuf> = found.by_ref().take(FILE_COUNT_LIMIT).collect();
+        let is_cut_short = found.next().is_some();
         paths.extend(skills.iter().filter_map(Skill::file).chain(started.iter().map(|file| root.join(file))));
 
         let files: Vec<File> = paths.par_iter().filter_map(|path| File::read(root, path)).collect();
@@ -170,7 +170,7 @@ impl<'a> Unit<'a> {
                 && path.metadata().is_ok_and(|metadata| metadata.len() > read::FILE_LIMIT)
         };
         let unread = paths.iter().filter(is_too_large).cloned().collect();
-        Self { subject, bundle, files, pages, unread, started }
+        Self { subject, bundle, files, pages, unread, is_cut_short, started }
     }
 
     pub(super) fn skill(&'a self, page: &'a Page) -> SkillFile<'a> {

@@ -228,10 +228,15 @@ impl Source {
     }
 }
 
-/// A folder on this machine may have a `#` in its name. Elsewhere only the folder within a source may.
+/// A folder on this machine may have a `#` in its name, and so may the folder within any source.
 fn split_fragment(source: &str) -> Option<(&str, &str)> {
     let is_path = Path::new(source).has_root() || source.starts_with(['.', '~']);
-    if is_path || !source.contains([':', '/']) { source.rsplit_once('#') } else { source.split_once('#') }
+    if !is_path && source.contains([':', '/']) {
+        return source.split_once('#');
+    }
+    let within = source.rfind(':').filter(|colon| source[..*colon].contains('#'));
+    let at = source[..within.unwrap_or(source.len())].rfind('#')?;
+    Some((&source[..at], &source[at + 1..]))
 }
 
 fn split_skill(fragment: &str) -> (&str, Option<&str>) {
@@ -311,6 +316,12 @@ mod tests {
 
     fn parse(typed: &str) -> Result<Source> {
         Source::parse(typed, &Host::new("/nowhere", []))
+    }
+
+    #[test]
+    fn a_folder_and_the_folder_within_it_may_both_have_a_hash_sign() {
+        assert_eq!(address_and_path("/code/f#/kit#:skills/c#"), ("/code/f#/kit", "skills/c#"));
+        assert_eq!(parse("/code/f#/kit#:skills/c#").unwrap().path, "skills/c#");
     }
 
     #[test]

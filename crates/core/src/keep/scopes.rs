@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::Skillkeep;
-use crate::disk::layout::file_name;
 use crate::disk::lock::WriteLock;
 use crate::disk::{record, write};
 use crate::error::Result;
@@ -12,7 +11,7 @@ use crate::library::model::{Inventory, split_id};
 use crate::library::outline::{LARGE, Outline};
 use crate::library::scan;
 use crate::mount::plan::FolderPlan;
-use crate::mount::{Mounts, Scene, projects, survey};
+use crate::mount::{Mounts, Scene, grounds};
 use crate::settings::LibrarySettings;
 use crate::stamp;
 
@@ -50,13 +49,17 @@ impl Skillkeep {
     /// `None` unless a part gives the same answers about these ids, and the same mounts, as the whole.
     pub(crate) fn part_around(&self, ids: &[&str]) -> Option<Inventory> {
         let vouched = self.vouched().clone();
-        let Vouched { outline, mut changed } = vouched.or_else(|| {
-            let outline = Arc::new(Outline::load(&self.layout)?);
-            Some(Vouched { changed: outline.changed(&self.layout)?, outline })
-        })?;
+        let outline = match &vouched {
+            Some(vouched) => Arc::clone(&vouched.outline),
+            None => Arc::new(Outline::load(&self.layout)?),
+        };
         let nothing = Inventory::default();
         let scene =
             self.scene(&nothing).ok().filter(|scene| self.digest_of(&scene.settings) == outline.settings)?;
+        let mut changed = match vouched {
+            Some(vouched) => vouched.changed,
+            None => outline.changed(&self.layout, &grounds::tally(&scene)?)?,
+        };
         changed.extend(self.planned_as_a_whole(&scene));
         let part = scan::within(&self.layout, &self.latest(), outline.scope(ids, changed)?).ok()?;
         (outline.agrees_with(&part) && part.resolve_all(ids).is_ok()).then_some(part)
@@ -64,14 +67,12 @@ impl Skillkeep {
 
     /// Projects and lists of servers are always planned whole, so the bundles in them must be there.
     fn planned_as_a_whole(&self, scene: &Scene) -> Vec<String> {
-        let places = scene.settings.projects.keys().flat_map(|root| projects::places(&scene.agents, root));
-        let surveys = places.filter_map(|place| survey::of(&self.layout, &place.folder, &place.ids()).ok());
         let servers = scene
             .settings
             .registered
             .values()
             .flat_map(|file| file.entries.values().map(|(id, _)| id.clone()));
-        let mounts = surveys.flat_map(|survey| survey.ours).map(|mount| mount.item);
+        let mounts = grounds::in_projects(scene).into_iter().map(|mount| mount.item);
         mounts.chain(servers).map(|id| split_id(&id).0.to_owned()).collect()
     }
 
@@ -89,16 +90,13 @@ impl Skillkeep {
         if inventory.scope.is_some() {
             return Ok(());
         }
-        let names = |plan: &FolderPlan| {
-            (plan.folder.clone(), plan.foreign.iter().map(|path| file_name(path)).collect())
-        };
         let old = Outline::load(&lock.layout).unwrap_or_default();
-        let new = old.renewed(
-            inventory,
-            self.digest_of(&scene.settings),
-            mounts.folders.iter().map(names).collect(),
-        );
-        if new == old { Ok(()) } else { record::save_compact_cache(&file, &new) }
+        let new = old.renewed(inventory, grounds::of(scene, mounts, self.digest_of(&scene.settings)));
+        if new == old {
+            return Ok(());
+        }
+        // A watcher would vouch for the old one.
+        record::save_compact_cache(&file, &new).inspect_err(|_| drop(write::remove_file(&file)))
     }
 
     fn digest_of(&self, settings: &LibrarySettings) -> String {

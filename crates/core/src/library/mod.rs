@@ -16,3 +16,4 @@ pub(crate) mod provenance;
 pub(crate) mod resolve;
 pub(crate) mod scan;
 pub(crate) mod skill;
+mod witnesses;

@@ -1,7 +1,7 @@
 //! Which bundles of a large library have to do with each other, so that a switch need read only those.
 //!
-//! It is a cache, and never the truth: a bundle whose files have changed is read too, and if that shows
-//! other names than the outline has, the outline is not used.
+//! It is a cache, and never the truth: a bundle whose files or mounts have changed is read too. If that shows
+//! other names than the outline has, or what is not ours in an agent's folder has changed, it is not used.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::impact::text_of;
 use super::model::{Bundle, Inventory, Skill};
+use super::witnesses::Witnesses;
 use crate::disk::layout::{Layout, PROVENANCE};
-use crate::disk::read::{self, SETTLING_NANOSECONDS, Signature};
-use crate::disk::record;
+use crate::disk::{read, record};
 use crate::formats::dashboard::Role;
 use crate::formats::mentions::{self, Mention};
 use crate::formats::validity::NAME_LIMIT;
@@ -30,7 +30,28 @@ pub(crate) struct Scope {
 }
 
 /// By agent folder, the names of the entries that are not ours.
-pub(crate) type Foreign = BTreeMap<PathBuf, Vec<String>>;
+pub(crate) type Foreign = BTreeMap<PathBuf, BTreeSet<String>>;
+
+/// What agents' folders hold.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub(crate) foreign: Foreign,
+    /// By bundle, the sum of its mounts' hashes.
+    pub(crate) mounts: BTreeMap<String, u64>,
+}
+
+/// What the mounts were made from, besides the files that a scan reads.
+#[derive(Debug, Default)]
+pub(crate) struct Grounds {
+    pub(crate) settings: String,
+    pub(crate) tally: Tally,
+    /// Files outside the library.
+    pub(crate) outside: Vec<PathBuf>,
+    /// By bundle, the places in which any change matters.
+    pub(crate) trees: BTreeMap<String, Vec<PathBuf>>,
+    /// Every report names the conflicts, so their bundles are always read.
+    pub(crate) in_conflict: BTreeSet<String>,
+}
 
 /// A library as it was when all its mounts were last brought up to date.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,7 +59,8 @@ pub(crate) struct Outline {
     format: u32,
     /// A digest of the settings that the mounts were made under.
     pub(crate) settings: String,
-    foreign: Foreign,
+    tally: Tally,
+    outside: Witnesses,
     bundles: BTreeMap<String, Sketch>,
 }
 
@@ -47,10 +69,7 @@ type Key = u32;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Sketch {
-    /// The folders and files that it was read from, each on a line.
-    witnesses: String,
-    /// Of their signatures. `None` if these cannot be trusted to show a change.
-    stamp: Option<u64>,
+    witnesses: Witnesses,
     ties: Ties,
     mentions: Vec<Key>,
 }
@@ -60,6 +79,8 @@ struct Ties {
     /// What it and its skills are called, or could be mounted as.
     names: Vec<Key>,
     needs: Vec<Key>,
+    /// A hash of those names to the letter.
+    spelling: u64,
 }
 
 impl Outline {
@@ -73,44 +94,48 @@ impl Outline {
     }
 
     /// Only the bundles that have changed since `self` are searched for mentions.
-    pub(crate) fn renewed(&self, inventory: &Inventory, settings: String, foreign: Foreign) -> Self {
+    pub(crate) fn renewed(&self, inventory: &Inventory, grounds: Grounds) -> Self {
         let sketch = |bundle: &Bundle| {
-            let (skills, mut sketch) = (inventory.skills_of(&bundle.id), Sketch::default());
-            let files = skills.iter().filter_map(Skill::file).chain([bundle.path.join(PROVENANCE)]);
-            for path in bundle.folders.iter().chain(&*bundle.files).cloned().chain(files) {
-                sketch
-                    .witnesses
-                    .extend([&*path.strip_prefix(&bundle.path).unwrap_or(&path).to_string_lossy(), "\n"]);
-            }
-            let (stamp, latest) = sketch.stamp_now(&bundle.path);
+            let skills = inventory.skills_of(&bundle.id);
+            let files = skills.iter().flat_map(files_of).chain([bundle.path.join(PROVENANCE)]);
+            let paths = bundle.folders.iter().chain(&*bundle.files).cloned().chain(files);
+            let trees = grounds.trees.get(&bundle.id).cloned().unwrap_or_default();
+            let mut witnesses = Witnesses::of(&bundle.path, paths, trees, &inventory.started);
             // A link's markers lie outside it.
             let is_sound = bundle.linked_to.is_none()
+                && !grounds.in_conflict.contains(&bundle.id)
                 && !inventory.unreadable.iter().any(|path| path.starts_with(&bundle.path));
-            sketch.stamp = (is_sound && latest < inventory.started.0 - SETTLING_NANOSECONDS).then_some(stamp);
-            let known = self.bundles.get(&bundle.id).filter(|known| known.stamp == Some(stamp));
-            sketch.mentions = known
+            let known = self.bundles.get(&bundle.id);
+            let mentions = known
+                .filter(|known| witnesses.stamp.is_some() && known.witnesses.stamp == witnesses.stamp)
                 .map_or_else(|| sorted(skills.iter().flat_map(mentions_in)), |known| known.mentions.clone());
-            (bundle.id.clone(), Sketch { ties: Ties::of(bundle, skills), ..sketch })
+            witnesses.stamp.take_if(|_| !is_sound);
+            (bundle.id.clone(), Sketch { witnesses, ties: Ties::of(bundle, skills), mentions })
         };
         Self {
             format: record::FORMAT,
-            settings,
-            foreign,
             bundles: inventory.bundles.par_iter().map(sketch).collect(),
+            outside: Witnesses::of(Path::new(""), grounds.outside, Vec::new(), &inventory.started),
+            settings: grounds.settings,
+            tally: grounds.tally,
         }
     }
 
-    /// The bundles that may differ from it, by a stat of everything that they were read from.
-    pub(crate) fn changed(&self, layout: &Layout) -> Option<BTreeSet<String>> {
+    /// The bundles that may differ from it, by a stat of all that they were made from. `None` if any may.
+    pub(crate) fn changed(&self, layout: &Layout, now: &Tally) -> Option<BTreeSet<String>> {
+        if now.foreign != self.tally.foreign || !self.outside.are_unchanged(Path::new("")) {
+            return None;
+        }
         let plugins = layout.plugins();
-        let differs =
-            |(id, sketch): &(&String, &Sketch)| sketch.stamp != Some(sketch.stamp_now(&plugins.join(id)).0);
+        let differs = |(id, sketch): &(&String, &Sketch)| !sketch.witnesses.are_unchanged(&plugins.join(id));
+        let mounted = now.mounts.keys().chain(self.tally.mounts.keys());
+        let remounted = mounted.filter(|id| now.mounts.get(*id) != self.tally.mounts.get(*id)).cloned();
         let entries = read::entries(&plugins).ok()?.into_iter();
         let new = entries.filter(|entry| {
             !(entry.kind.is_file() || entry.name.starts_with('.') || self.bundles.contains_key(&entry.name))
         });
         let known: Vec<String> = self.bundles.par_iter().filter(differs).map(|(id, _)| id.clone()).collect();
-        Some(new.map(|entry| entry.name).chain(known).collect())
+        Some(new.map(|entry| entry.name).chain(known).chain(remounted).collect())
     }
 
     /// The bundles that `typed` may mean and those that mention them, with `others`, and then all that
@@ -124,7 +149,7 @@ impl Outline {
         loop {
             let is_drawn_in = |(id, sketch): &mut (&String, &Sketch)| {
                 others.contains(*id)
-                    || sketch.stamp.is_none()
+                    || sketch.witnesses.stamp.is_none()
                     || [&named, &names, &needs].into_iter().any(|keys| meets(&sketch.ties.names, keys))
                     || meets(&sketch.mentions, &named)
                     || meets(&sketch.ties.needs, &names)
@@ -134,7 +159,7 @@ impl Outline {
             if count * 2 > self.bundles.len() {
                 return None;
             } else if drawn.is_empty() {
-                return Some(Scope { bundles: others, foreign: self.foreign.clone() });
+                return Some(Scope { bundles: others, foreign: self.tally.foreign.clone() });
             }
             for (id, sketch) in drawn {
                 others.insert(id.clone());
@@ -154,25 +179,16 @@ impl Outline {
     }
 }
 
-impl Sketch {
-    /// Also says when any witness last changed.
-    fn stamp_now(&self, bundle: &Path) -> (u64, i128) {
-        let (mut hasher, mut latest) = (DefaultHasher::new(), 0);
-        for signature in self.witnesses.lines().map(|path| Signature::at(&bundle.join(path))) {
-            signature.hash(&mut hasher);
-            latest = signature.map_or(latest, |signature| signature.changed.max(latest));
-        }
-        (hasher.finish(), latest)
-    }
-}
-
 impl Ties {
     fn of(bundle: &Bundle, skills: &[Skill]) -> Self {
         let mut names =
             vec![key(&[&bundle.id]), key(&[bundle.qualifier(), &bundle.id]), key(&[&bundle.id, &bundle.id])];
         names.extend(bundle.manifest.name.iter().map(|name| key(&[name])));
         let mut needs = Vec::from_iter(bundle.manifest.dependencies.iter().map(|need| key(&[&need.name])));
+        let mut spelling = DefaultHasher::new();
+        bundle.qualifier().hash(&mut spelling);
         for skill in skills {
+            (&skill.id, &skill.name).hash(&mut spelling);
             let prefixes = ["", bundle.qualifier(), &bundle.id];
             names.extend(
                 [skill.folder_name(), &skill.name]
@@ -193,8 +209,17 @@ impl Ties {
                 needs.push(key(&[hub]));
             }
         }
-        Self { names: sorted(names), needs: sorted(needs) }
+        Self { names: sorted(names), needs: sorted(needs), spelling: spelling.finish() }
     }
+}
+
+/// Its `SKILL.md`, and the paths outside its folder that this names, whose coming calls for a repair.
+fn files_of(skill: &Skill) -> impl Iterator<Item = PathBuf> {
+    let named = skill.source.iter().flat_map(|source| &source.frontmatter.reach.upward);
+    skill
+        .file()
+        .into_iter()
+        .chain(named.filter(|path| path.contains(char::is_alphanumeric)).map(|path| skill.path.join(path)))
 }
 
 fn mentions_in(skill: &Skill) -> Vec<Key> {

@@ -13,7 +13,7 @@ use super::model::Bundle;
 use crate::disk::layout::{SKILLS, is_litter, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::formats::manifest::CLAUDE_MANIFEST;
-use crate::formats::{catalogue, frontmatter, json, validity};
+use crate::formats::{catalogue, frontmatter, json, validity, yaml};
 use crate::stamp;
 
 #[derive(Debug, Clone, Default)]
@@ -78,7 +78,8 @@ impl Parts {
         let (commands, subagents) = (markdown("commands"), markdown("agents"));
         (parts.has_commands, parts.has_subagents) = (!commands.is_empty(), !subagents.is_empty());
         let hooks_in = |file: &String| {
-            let content = text::read(&root.join(file)).ok().filter(|content| content.contains("hooks"))?;
+            let content =
+                text::read(&root.join(file)).ok().filter(|content| yaml::may_spell(content, "hooks"))?;
             Some((file.clone(), frontmatter::read(&content).0.hooks?))
         };
         parts.hooked_commands = commands.iter().filter_map(hooks_in).collect();

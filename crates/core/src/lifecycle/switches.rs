@@ -57,9 +57,9 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
     proposal.notes.extend(items.iter().filter_map(|item| why_still_off(inventory, &items, *item)));
     for item in &items {
         let agents: Vec<String> = item.markers().agents_off().collect();
-        proposal.notes.extend(
-            (!agents.is_empty()).then(|| format!("`{}` stays off for {}", item.id(), listed(&agents))),
-        );
+        proposal.notes.extend((!agents.is_empty()).then(|| {
+            format!("`{}` stays off for {}, where it has a switch of its own", item.id(), listed(&agents))
+        }));
     }
     summarise(proposal, &items, &changed, "Enabled");
     Ok(())

@@ -6,6 +6,7 @@
 pub(crate) mod apply;
 pub(crate) mod connect;
 mod exclude;
+pub(crate) mod grounds;
 pub(crate) mod mirror;
 mod names;
 pub(crate) mod plan;

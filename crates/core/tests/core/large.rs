@@ -46,11 +46,15 @@ fn large() -> (Home, Skillkeep) {
     done(keep.connect(&["claude-code", "codex", "opencode"], ask()));
     done(keep.approve(&["served"], &[], yes()));
     done(keep.use_in_project(&home.path("app"), &["local", "tools/lint"], ask()));
+    settle(&home, &keep);
+    (home, keep)
+}
+
+fn settle(home: &Home, keep: &Skillkeep) {
     wait_until("the files to be old enough for an outline", || {
         done(keep.mount(false, ask()));
         !home.read(OUTLINE).contains(r#""stamp":null"#)
     });
-    (home, keep)
 }
 
 fn switch(keep: &Skillkeep, (id, kind): (usize, usize), dry_run: bool) -> Report {
@@ -68,8 +72,7 @@ fn switch(keep: &Skillkeep, (id, kind): (usize, usize), dry_run: bool) -> Report
 #[test]
 fn switches_agree_with_a_whole_scan_and_leave_nothing_to_mount() {
     let (home, keep) = large();
-    // Only a look at the whole library would put this link back.
-    home.remove(".codex/skills/p49-9");
+    let outline = home.read(OUTLINE);
     let config = Config {
         cases: 40,
         max_shrink_iters: 0,
@@ -86,11 +89,8 @@ fn switches_agree_with_a_whole_scan_and_leave_nothing_to_mount() {
             (&part.summary, &part.impact, &part.needs),
             (&whole.summary, &whole.impact, &whole.needs)
         );
-        let left = done(keep.mount(false, dry())).changes;
-        prop_assert_eq!(
-            Vec::from_iter(left.into_iter().map(|change| change.path)),
-            [home.path(".codex/skills/p49-9")]
-        );
+        prop_assert_eq!(done(keep.mount(false, dry())).changes, []);
+        prop_assert!(home.read(OUTLINE) == outline, "the whole library was read");
         prop_assert!(home.has(".codex/skills/loose/SKILL.md") && home.has("app/.claude/skills/local"));
         Ok(())
     };
@@ -112,6 +112,49 @@ fn a_switch_still_finds_what_was_changed_by_hand() {
     home.skills(&["pad-6/added"]).remove("@pad-4");
     done(keep.disable(&["p1-1"], None, ask()));
     assert_eq!(done(keep.mount(false, dry())).changes, []);
+}
+
+#[test]
+fn a_switch_leaves_every_mount_as_a_whole_scan_would() {
+    let (home, keep) = large();
+    home.plugin_at("@hooked", "1", &["h"]).file("@hooked/scripts/run.sh", "echo one");
+    home.file(
+        "@hooked/hooks/hooks.json",
+        r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh scripts/run.sh"}]}]}}"#,
+    );
+    home.plugin_at("@plain", "1", &["x"]).file("@plain/commands/go.md", "Go.");
+    home.plugin_at("@copied", "1", &["y", "z"])
+        .file("@copied/skills/z/.disabled", "")
+        .file("@copied/commands/go.md", "Go.");
+    home.file("@up/skills/up/SKILL.md", "---\nname: up\ndescription: Up.\n---\nRead ../../shared/x.md\n")
+        .folder("@up/shared");
+    done(keep.approve(&["hooked"], &[], yes()));
+    let by_hand: [&dyn Fn(); 5] = [
+        &|| {
+            home.file("@hooked/scripts/run.sh", "echo two").file("@up/shared/x.md", "");
+            home.file("@plain/commands/go.md", "---\nhooks: {Stop: []}\n---\n")
+                .file("@copied/commands/go.md", "New.");
+            home.file(".codex/skills/loose/notes.md", "An agent's.").remove(".codex/skills/p49-9");
+        },
+        &|| _ = home.remove(".skillkeep/runtime/views"),
+        &|| _ = home.file(".codex/skills/theirs/SKILL.md", "---\nname: p9-1\ndescription: Theirs.\n---\n"),
+        &|| _ = home.file(".codex/skills/new/SKILL.md", "---\nname: p9-2\ndescription: Theirs.\n---\n"),
+        &|| _ = home.rename("@pad-9/skills/p9-3", "@pad-9/skills/p9_3"),
+    ];
+    let state = || {
+        let mut trees =
+            [".skillkeep/plugins", ".skillkeep/runtime/views", ".claude", ".codex"].map(|top| home.tree(top));
+        trees[1].retain(|path, _| !path.ends_with(".skillkeep-mirror.json"));
+        trees
+    };
+    for (number, change) in by_hand.iter().enumerate() {
+        settle(&home, &keep);
+        change();
+        done(keep.disable(&[format!("p1-{number}")], None, ask()));
+        let switched = state();
+        done(keep.mount(false, ask()));
+        assert!(switched == state(), "change {number} was missed");
+    }
 }
 
 #[test]

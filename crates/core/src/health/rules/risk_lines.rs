@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use super::manifests::command_lines;
 use super::pattern;
-use crate::formats::{frontmatter, hooks};
+use crate::formats::{frontmatter, hooks, yaml};
 use crate::health::subject::{File, Unit};
 use crate::health::{Risk, Sink};
 use crate::library::files;
@@ -32,7 +32,7 @@ fn unasked(unit: &Unit, file: &File) -> Vec<String> {
     if !files::is_loaded(&file.name) {
         return Vec::new();
     }
-    let hooks = file.text.contains("hooks").then(|| frontmatter::read(&file.text).0.hooks).flatten();
+    let hooks = yaml::may_spell(&file.text, "hooks").then(|| frontmatter::read(&file.text).0.hooks).flatten();
     let declared = hooks.and_then(|hooks| serde_json::from_str(&hooks).ok());
     hooks::injected_commands(&file.text)
         .into_iter()

@@ -74,7 +74,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule::warning(
         "not-scanned",
         Check::Bundle(not_scanned),
-        "A script over 2 MiB is not read.",
+        "A script over 2 MiB is not read, nor are a bundle's files past 100,000.",
         "Read it yourself.",
     )
     .of(RuleGroup::Risk),
@@ -305,7 +305,7 @@ fn blanket_grant(unit: &Unit, file: &File, sink: &mut Sink) {
     scan(unit, file, sink, &words, [High, Medium, Low], "turns permission checks off", |line| {
         line.contains("--")
     });
-    if !file.is_markdown() || !files::is_loaded(&file.name) || !file.text.contains("allowed-tools") {
+    if !file.is_markdown() || !files::is_loaded(&file.name) || !yaml::may_spell(&file.text, "allowed-tools") {
         return;
     }
     let fields = frontmatter::fields(&file.text);
@@ -328,4 +328,7 @@ fn not_scanned(unit: &Unit, sink: &mut Sink) {
     unit.unread
         .iter()
         .for_each(|path| sink.about(path, "the script is too large to scan").risk = Some(Medium));
+    if unit.is_cut_short {
+        sink.about(&unit.bundle.path, "it has too many files to scan them all").risk = Some(Medium);
+    }
 }

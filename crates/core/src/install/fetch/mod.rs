@@ -94,6 +94,7 @@ impl<'a> Fetcher<'a> {
             let is_gone = read::is_absent(&cause) && write::parent(path).is_dir();
             if is_gone {
                 Error::not_in_source(format!("`{}` does not exist", path.display()))
+                    .with_help("check the path")
             } else {
                 Error::read(path, &cause)
             }

@@ -209,12 +209,17 @@ impl<'a> Planner<'a> {
         items.sort_by_key(|item| !seniors.contains(*item));
         let originals: HashSet<PathBuf> = self.originals().cloned().collect();
         for item in items {
-            let is_plugin = plugins.iter().any(|bundle| bundle.id == item);
+            let whole = plugins.iter().find(|bundle| bundle.id == item);
             let foreign = |name: &String| self.survey.foreign.get(&name.to_lowercase());
-            // A plugin is known by its manifest, so any name will do for its link.
+            // A plugin is known by its manifest, so any name will do for its link, unless the plugin is there already.
+            let is_rival = |entry: &PathBuf| {
+                whole.is_none_or(|bundle| {
+                    plugins::declared_in(entry).as_deref() == Some(plugin::declared_name(bundle))
+                })
+            };
             let is_free = |name: &String| {
                 !self.entries.contains(&name.to_lowercase())
-                    && foreign(name).is_none_or(|entry| !is_plugin && !originals.contains(entry))
+                    && foreign(name).is_none_or(|entry| is_rival(entry) && !originals.contains(entry))
             };
             match names::candidates(item, self.qualifier(item)).into_iter().find(is_free) {
                 None => self.obstacle(

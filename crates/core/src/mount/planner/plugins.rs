@@ -118,6 +118,6 @@ fn is_in_skills_folder(skill: &Skill) -> bool {
     skill.id.matches('/').count() == 1 && skill.path.parent().is_some_and(|above| above.ends_with(SKILLS))
 }
 
-fn declared_in(entry: &Path) -> Option<String> {
+pub(super) fn declared_in(entry: &Path) -> Option<String> {
     json::text(&files::read_json(&entry.join(CLAUDE_MANIFEST))?["name"])
 }

@@ -375,3 +375,18 @@ fn any_folder_is_checked_with_no_library_and_as_its_repository_says() {
     refused(check_folder(&home, "empty"), ErrorCode::InvalidInput, "holds no skill");
     assert_eq!(home.names(""), ["empty", "repo"]);
 }
+
+#[test]
+fn a_bundle_with_too_many_files_does_not_pass_as_scanned() {
+    let home = Home::bare();
+    home.file("kit/SKILL.md", "---\nname: kit\ndescription: Use when testing.\n---\n");
+    for batch in 0..4 {
+        let first = format!("kit/{batch}/first");
+        home.file(&first, "");
+        for number in 0..25_000 {
+            std::fs::hard_link(home.path(&first), home.path(&format!("kit/{batch}/{number}"))).unwrap();
+        }
+    }
+    let found = check_folder(&home, "kit").unwrap().findings;
+    assert!(found.iter().any(|finding| finding.rule == "not-scanned"), "{found:?}");
+}

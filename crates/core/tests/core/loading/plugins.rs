@@ -105,6 +105,27 @@ fn nothing_else_in_a_skill_runs_unapproved() {
 }
 
 #[test]
+fn hooks_wait_however_their_key_is_spelled() {
+    for hooks in [r#""h\x6foks": {Stop: []}"#, "<<: {hooks: {Stop: []}}", "<<: {<<: {hooks: {Stop: []}}}"] {
+        let home = Home::default();
+        home.file("@kit/skills/a/SKILL.md", format!("---\nname: a\ndescription: A.\n{hooks}\n---\n"));
+        home.plugin_at("@box", "1", &[]).file("@box/commands/go.md", format!("---\n{hooks}\n---\n"));
+        with(&home, &["claude-code"]);
+        assert_eq!(front(&home, ".claude/skills/a"), json!({"name": "a", "description": "A."}), "{hooks}");
+        assert!(!is_plain_link(&home, ".claude/skills/box"), "{hooks}");
+    }
+}
+
+#[test]
+fn an_ejected_plugin_is_a_conflict_and_is_not_mounted_twice() {
+    let home = Home::default();
+    let keep = with(home.plugin_at("@kit", "1", &["a"]), &["claude-code"]);
+    done(keep.eject(&["claude-code"], ask()));
+    assert_eq!(done(keep.connect(&["claude-code"], ask())).conflicts.len(), 1);
+    assert_eq!(home.names(".claude/skills"), ["kit"]);
+}
+
+#[test]
 fn the_manifest_is_mended_where_claude_code_would_drop_something() {
     for (written, expected) in [
         (json!({"name": "My Kit"}), json!({"name": "my-kit", "skills": ["./skills/cat/x"]})),

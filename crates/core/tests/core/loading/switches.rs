@@ -9,7 +9,10 @@ fn a_switch_for_one_agent_leaves_the_others_alone() {
     assert_eq!(done(keep.disable_for(&["a", "c"], "Codex", None, ask())).changes, planned);
     assert!(home.has("@kit/skills/a/.disabled.codex") && home.has("@kit/skills/.c.disabled.codex"));
     assert_eq!((home.names(CODEX), home.names(GEMINI).len()), (vec!["b".into()], 3));
-    assert_eq!(done(keep.enable(&["a"], ask())).notes, ["`kit/a` stays off for codex"]);
+    assert_eq!(
+        done(keep.enable(&["a"], ask())).notes,
+        ["`kit/a` stays off for codex, where it has a switch of its own"]
+    );
 
     done(keep.disable_for(&["kit"], "codex", None, ask()));
     assert!(
