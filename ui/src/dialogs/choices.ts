@@ -1,6 +1,6 @@
 import { commands } from "../api";
 import { matches, wordsOf } from "../library/rows";
-import { MODIFIER } from "../parts/words";
+import { MODIFIER } from "../shell/shortcuts";
 import { flip, openInEditor, toggleAgent, undo, uninstall } from "../state/changes";
 import { checkForUpdates } from "../state/installs.svelte";
 import { library } from "../state/library.svelte";

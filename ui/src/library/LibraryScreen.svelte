@@ -4,8 +4,9 @@
   import Empty from "../parts/Empty.svelte";
   import { Library, Plus, Search } from "../parts/icons";
   import Notice from "../parts/Notice.svelte";
-  import { counted, MODIFIER } from "../parts/words";
+  import { counted } from "../parts/words";
   import { later } from "../shell/later.svelte";
+  import { MODIFIER } from "../shell/shortcuts";
   import { subjectOf } from "../state/errands";
   import { library } from "../state/library.svelte";
   import { navigation } from "../state/navigation.svelte";

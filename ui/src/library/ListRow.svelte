@@ -79,7 +79,7 @@
       {#if attention}<span class="badge warning">{attention}</span>{/if}
     </div>
     <p class="small clip">
-      {item.description?.slice(0, 200) ?? (isDraft ? "No SKILL.md yet" : "No description")}
+      {item.description?.slice(0, 120) ?? (isDraft ? "No SKILL.md yet" : "No description")}
     </p>
   </div>
   <div class="switch" role="gridcell">

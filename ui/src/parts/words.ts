@@ -35,5 +35,3 @@ export function fileSize(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
-
-export const MODIFIER: string = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";

@@ -15,7 +15,7 @@
     SettingsIcon,
   } from "../parts/icons";
   import NamedIcon from "../parts/NamedIcon.svelte";
-  import { MODIFIER } from "../parts/words";
+  import { MODIFIER } from "./shortcuts";
   import { library } from "../state/library.svelte";
   import { navigation, type Screen } from "../state/navigation.svelte";
 

@@ -4,6 +4,8 @@ import { undo } from "../state/changes";
 import { library } from "../state/library.svelte";
 import { navigation } from "../state/navigation.svelte";
 
+export const MODIFIER: string = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";
+
 /** The keys that work everywhere in the window. */
 export function onShortcut(event: KeyboardEvent): void {
   if (!(event.ctrlKey || event.metaKey) || event.altKey || event.shiftKey || library.view?.first_run) return;
