@@ -159,7 +159,8 @@ fn history_and_settings(visitor: &Visitor) {
         visitor.press(&format!("{MAIN}//li[contains(., '{subject}')]"), verb).dialog(name, subject);
     }
     let entry = format!("{MAIN}//li[contains(., 'career/old')]");
-    visitor.press(SIDEBAR, "Archive").press(&entry, "Preview").inspect("archive", MAIN, "Does old.");
+    let heading = format!("{entry}//*[self::h1 or self::h2 or self::h3]");
+    visitor.press(SIDEBAR, "Archive").press(&entry, "Preview").inspect("archive", &heading, "old");
     visitor.press(&entry, "Delete…").dialog("delete", "career/old");
     visitor.press(SIDEBAR, "Settings").inspect("settings", MAIN, "Editor");
 }
