@@ -16,7 +16,7 @@
 </script>
 
 <Modal
-  title={isApproved ? `What ${id} runs` : `Let agents run what ${id} brings?`}
+  title={isApproved ? `What ${id} runs` : `Approve the hooks and servers of ${id}?`}
   cancel={isApproved ? "Close" : "Not now"}
   action={{
     label: isApproved ? "Revoke approval" : "Approve",

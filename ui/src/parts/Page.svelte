@@ -37,7 +37,4 @@
     align-items: start;
     gap: 12px;
   }
-  header p {
-    text-wrap: balance;
-  }
 </style>

@@ -27,7 +27,7 @@
 {/snippet}
 
 <Modal
-  title="Apply the profile {name}?"
+  title="Apply the profile “{name}”?"
   action={{
     label: "Apply",
     isDisabled: preview.failure !== undefined,

@@ -62,7 +62,13 @@
       {/each}
       {#each todos as todo (todo.path)}
         <li>
-          <span class="grow">{todo.id} {todo.message}</span>
+          <div class="grow">
+            {todo.id}
+            {todo.message}
+            {#if todo.kind === "skill_removed"}
+              <p class="small">Clean Up removes this reminder, and any links that are left.</p>
+            {/if}
+          </div>
           {#if todo.kind === "skill_removed"}
             <button class="button" onclick={() => perform({ kind: "clean_up", ids: [todo.id] })}>
               Clean Up

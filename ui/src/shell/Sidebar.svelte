@@ -15,9 +15,9 @@
     SettingsIcon,
   } from "../parts/icons";
   import NamedIcon from "../parts/NamedIcon.svelte";
-  import { MODIFIER } from "./shortcuts";
   import { library } from "../state/library.svelte";
   import { navigation, type Screen } from "../state/navigation.svelte";
+  import { MODIFIER } from "./shortcuts";
 
   const sections = $derived([
     { screen: "library", label: "Library", icon: Library, count: library.index.count },
