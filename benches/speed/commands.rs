@@ -1,5 +1,6 @@
 //! The command line beside `skills` and `openskills`.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::process::Stdio;
 use std::time::Instant;
@@ -149,18 +150,24 @@ pub fn switch(table: &mut Table) {
 }
 
 pub fn scale(table: &mut Table) {
-    let costs = |count: usize| {
-        let (home, source) = (library::connected(count), library::source(count));
-        let installs: Vec<(Home, Cost)> = (0..3).map(|_| our_install(&source, count)).collect();
-        library::settle(&home);
-        let [list, check] =
-            in_turn(5, [&|| our_listing(&home, count), &|| skillkeep(&home, &["check", "--json"])]);
-        // A first `verify` hashes everything, and later ones only what has changed.
-        let verify = installs.iter().map(|(home, _)| skillkeep(home, &["verify", "--json"])).collect();
-        [list, check, verify, installs.iter().map(|(_, cost)| *cost).collect()].map(Cost::median)
+    let counts = [1000, 10_000];
+    let (homes, sources) = (counts.map(library::connected), counts.map(library::source));
+    let at_both_sizes = |rounds, measure: &dyn Fn(usize) -> Cost| {
+        in_turn(rounds, [&|| measure(0), &|| measure(1)]).map(Cost::median)
     };
-    let (small, large) = (costs(1000), costs(10_000));
-    for ((work, small), large) in ["list", "check", "verify", "install"].into_iter().zip(small).zip(large) {
+    let list = at_both_sizes(9, &|size| our_listing(&homes[size], counts[size]));
+    let check = at_both_sizes(9, &|size| skillkeep(&homes[size], &["check", "--json"]));
+    let installs =
+        in_turn(5, [&|| our_install(&sources[0], counts[0]), &|| our_install(&sources[1], counts[1])]);
+    let install = installs.each_ref().map(|runs| Cost::median(runs.iter().map(|(_, cost)| *cost).collect()));
+    library::settle(&homes[0]);
+    // A first `verify` hashes everything, and later ones only what has changed.
+    let unverified = installs.each_ref().map(|runs| RefCell::new(runs.iter().map(|(home, _)| home)));
+    let verify = at_both_sizes(5, &|size| {
+        skillkeep(unverified[size].borrow_mut().next().unwrap(), &["verify", "--json"])
+    });
+    for (work, [small, large]) in [("list", list), ("check", check), ("verify", verify), ("install", install)]
+    {
         let (time, memory) = (large.milliseconds / small.milliseconds, large.mebibytes / small.mebibytes);
         table.row(
             &format!("`{work}`, 1,000 and 10,000"),
