@@ -357,6 +357,10 @@ export type Decision =
 dependents: string[]; 
 /**  Everything that would be affected. */
 impact: Impact } | 
+/**  They require what is switched off. Call `enable` or `enable_with_needs`. */
+{ decision: "needs"; 
+/**  The ids of what is off. */
+needs: string[] } | 
 /**  These would be deleted for good. Call again with consent. */
 { decision: "delete"; 
 /**  The entries. */

@@ -143,6 +143,7 @@
     data={rows}
     getKey={(row: Row) => row.id}
     itemSize={ROW_HEIGHT}
+    bufferSize={2 * ROW_HEIGHT}
     role="rowgroup"
     tabindex={-1}
   >

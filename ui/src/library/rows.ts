@@ -6,13 +6,22 @@ export const ROW_HEIGHT = 46;
 export type Filter = "all" | "on" | "off" | "attention";
 
 export type Row =
-  | { kind: "bundle"; id: string; bundle: Bundle; count: number; hasRows: boolean; isOpen: boolean }
-  | { kind: "skill"; id: string; skill: Skill };
+  { kind: "bundle"; id: string; bundle: Bundle; count: number; hasRows: boolean; isOpen: boolean } | SkillRow;
+
+interface SkillRow {
+  kind: "skill";
+  id: string;
+  skill: Skill;
+  /** What a search looks in, once one has. */
+  text?: string;
+}
 
 export interface Index {
   bundles: Map<string, Bundle>;
   skills: Map<string, Skill>;
   skillsOf: Map<string, Skill[]>;
+  /** Made once, so that a keystroke neither makes 10,000 objects nor redraws a row that stays. */
+  rowsBelow: Map<string, SkillRow[]>;
   /** By id, in two or three words: why a skill or bundle needs the user's attention. */
   attention: Map<string, string>;
   /** How many skills there are, drafts aside. */
@@ -57,6 +66,12 @@ export function indexOf(inventory: Inventory, agents: Agent[], unapproved: strin
     bundles: new Map(inventory.bundles.map((bundle) => [bundle.id, bundle])),
     skills: new Map(inventory.skills.map((skill) => [skill.id, skill])),
     skillsOf,
+    rowsBelow: new Map(
+      [...skillsOf].map(([id, skills]) => [
+        id,
+        skills.map((skill) => ({ kind: "skill", id: skill.id, skill })),
+      ]),
+    ),
     attention,
     count: countSkills(inventory.skills),
   };
@@ -69,7 +84,10 @@ export function wordsOf(query: string): string[] {
 }
 
 export function matches(item: Skill | Bundle, words: string[]): boolean {
-  if (words.length === 0) return true;
+  return words.length === 0 || hasAll(searchText(item), words);
+}
+
+function searchText(item: Skill | Bundle): string {
   let text = searchTexts.get(item);
   if (text === undefined) {
     text = [item.id, item.title, ...("name" in item ? [item.name, item.description] : [])]
@@ -77,6 +95,10 @@ export function matches(item: Skill | Bundle, words: string[]): boolean {
       .toLowerCase();
     searchTexts.set(item, text);
   }
+  return text;
+}
+
+function hasAll(text: string, words: string[]): boolean {
   for (const word of words) if (!text.includes(word)) return false;
   return true;
 }
@@ -90,14 +112,15 @@ export function rowsOf(index: Index, { bundle: only, query, filter, collapsed }:
     off: (item: Skill | Bundle) => !item.enabled,
     attention: (item: Skill | Bundle) => index.attention.has(item.id),
   }[filter];
-  const fits = (item: Skill | Bundle): boolean => passes(item) && matches(item, words);
+  const fits = (row: SkillRow): boolean =>
+    passes(row.skill) && (words.length === 0 || hasAll((row.text ??= searchText(row.skill)), words));
   const rows: Row[] = [];
   for (const bundle of index.bundles.values()) {
     if (only !== null && bundle.id !== only) continue;
     const all = index.skillsOf.get(bundle.id) ?? [];
-    const skills = all.filter(fits);
+    const skills = index.rowsBelow.get(bundle.id)?.filter(fits) ?? [];
     const isOneSkill = index.skills.has(bundle.id);
-    const standsAlone = fits(bundle) && (filter !== "on" || all.length === 0);
+    const standsAlone = passes(bundle) && matches(bundle, words) && (filter !== "on" || all.length === 0);
     if (skills.length === 0 && !standsAlone) continue;
     // A search must show what it found.
     const isOpen = isOneSkill || words.length > 0 || !collapsed.has(bundle.id);
@@ -110,7 +133,7 @@ export function rowsOf(index: Index, { bundle: only, query, filter, collapsed }:
         hasRows: all.length > 0,
         isOpen,
       });
-    if (isOpen) for (const skill of skills) rows.push({ kind: "skill", id: skill.id, skill });
+    if (isOpen) for (const row of skills) rows.push(row);
   }
   return rows;
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use skillkeep_core::{Error, ErrorCode, Opening, Options, Outcome, Preferences, Result, Skillkeep};
+use skillkeep_core::{Decision, Error, ErrorCode, Opening, Outcome, Preferences, Result, Skillkeep};
 
 use super::Context;
 use crate::terminal::{PLAIN, tilde};
@@ -72,20 +72,18 @@ pub fn open(context: &Context, id: &str, file: Option<&str>, reveal: bool) -> Re
 
 pub fn enable(context: &Context, ids: &[String], with_dependencies: bool) -> Result<Exit> {
     let (keep, terminal) = (context.open()?, context.terminal);
-    let mut preview: Options = context.options;
-    preview.dry_run = true;
-    let needs = match keep.enable(ids, preview)? {
-        Outcome::Done(plan) => plan.needs.join(", "),
-        Outcome::Undecided(_) => String::new(),
+    let with_needs =
+        || report::with_consent(terminal, context.options, |options| keep.enable_with_needs(ids, options));
+    if with_dependencies || context.options.consent {
+        return with_needs();
+    }
+    let needs = match keep.enable_or_ask(ids, context.options)? {
+        Outcome::Done(done) => return Ok(report::show(terminal, &done)),
+        Outcome::Undecided(Decision::Needs { needs, .. }) => needs.join(", "),
+        Outcome::Undecided(_) => return with_needs(),
     };
-    if needs.is_empty()
-        || with_dependencies
-        || context.options.consent
-        || terminal.confirm(&format!("Also enable what it requires ({needs})?"))
-    {
-        return report::with_consent(terminal, context.options, |options| {
-            keep.enable_with_needs(ids, options)
-        });
+    if terminal.confirm(&format!("Also enable what it requires ({needs})?")) {
+        return with_needs();
     }
     let exit = report::with_consent(terminal, context.options, |options| keep.enable(ids, options))?;
     if !terminal.json {

@@ -83,6 +83,24 @@ fn the_main_job_reads_well() {
 }
 
 #[test]
+fn enabling_takes_along_what_is_required_only_when_told_to() {
+    let home = career();
+    let is_off = |name: &str| home.has(&format!("@career/skills/{name}/.disabled"));
+    for (line, needs) in [
+        ("enable resume-writer", &["career/job-search"][..]),
+        ("enable resume-writer --with-dependencies", &[]),
+        ("enable resume-writer --yes", &[]),
+        ("enable resume-writer job-search", &[]),
+    ] {
+        object(&home, "disable resume-writer job-search", 0);
+        object(&home, &format!("{line} --dry-run"), 0);
+        assert!(is_off("resume-writer") && is_off("job-search"), "{line}");
+        assert_eq!(object(&home, line, 0)["needs"], serde_json::json!(needs), "{line}");
+        assert_eq!((is_off("resume-writer"), is_off("job-search")), (false, !needs.is_empty()), "{line}");
+    }
+}
+
+#[test]
 fn the_lifecycle_reads_well() {
     let lines = [
         "impact job-search",

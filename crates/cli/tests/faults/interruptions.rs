@@ -116,6 +116,7 @@ impl Trial {
                 }
             }
         }
+        eprintln!("`{}`: {injected} faults, {wrong} wrong", self.arguments);
         (injected, wrong)
     }
 

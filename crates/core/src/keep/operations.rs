@@ -18,6 +18,14 @@ impl Skillkeep {
         self.switch(ids, options, "enabling", |proposal| switches::enable(proposal, ids, false))
     }
 
+    /// Like `enable`, but asks first if they require something that is off.
+    pub fn enable_or_ask(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        self.switch_or_ask(ids, options, "enabling", |proposal| {
+            switches::enable(proposal, ids, false)?;
+            Ok((!proposal.needs.is_empty()).then(|| Decision::Needs { needs: proposal.needs.clone() }))
+        })
+    }
+
     /// Enables skills or bundles together with everything that they require.
     pub fn enable_with_needs(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
         self.switch(ids, options, "enabling", |proposal| switches::enable(proposal, ids, true))

@@ -56,6 +56,12 @@ pub enum Decision {
         /// Everything that would be affected.
         impact: Impact,
     },
+    /// They require what is switched off. Call `enable` or `enable_with_needs`.
+    #[non_exhaustive]
+    Needs {
+        /// The ids of what is off.
+        needs: Vec<String>,
+    },
     /// These would be deleted for good. Call again with consent.
     #[non_exhaustive]
     Delete {

@@ -41,12 +41,20 @@ impl Skillkeep {
         activity: &str,
         plan: impl Fn(&mut Proposal) -> Result<()>,
     ) -> Result<Outcome> {
+        self.switch_or_ask(ids, options, activity, |proposal| plan(proposal).map(|()| None))
+    }
+
+    pub(super) fn switch_or_ask(
+        &self,
+        ids: &[impl AsRef<str>],
+        options: Options,
+        activity: &str,
+        plan: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
+    ) -> Result<Outcome> {
         let switch = || {
             let lock = self.lock_unless_dry(options)?;
             let before = self.scan_around(ids)?;
-            self.change_from(&before, lock.as_ref(), options, Record::default(), &|proposal| {
-                plan(proposal).map(|()| None)
-            })
+            self.change_from(&before, lock.as_ref(), options, Record::default(), &plan)
         };
         switch().map_err(|failure| failure.during(activity))
     }
