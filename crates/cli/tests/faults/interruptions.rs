@@ -40,6 +40,12 @@ fn a_kill_at_any_journal_step_or_during_its_recovery_leaves_before_or_after() {
 }
 
 #[test]
+fn nothing_is_left_where_no_later_run_would_sweep() {
+    sweep_over("eject", &[("unlink", Fault::ForGood)]);
+    sweep_over("mount", &[("fsync", Fault::Kill), ("renameat2", Fault::Kill)]);
+}
+
+#[test]
 #[ignore = "it takes long; scripts/faults runs it"]
 fn so_does_a_kill_or_an_error_at_any_changing_call() {
     sweep(
@@ -54,8 +60,11 @@ fn so_does_an_error_at_any_reading_call() {
 }
 
 fn sweep(faults: &[(&str, Fault)]) {
-    let only = std::env::var("SKILLKEEP_CASE").unwrap_or_default();
-    let waiting = Mutex::new(cases::all().into_iter().filter(|(_, arguments)| arguments.starts_with(&only)));
+    sweep_over(&std::env::var("SKILLKEEP_CASE").unwrap_or_default(), faults);
+}
+
+fn sweep_over(only: &str, faults: &[(&str, Fault)]) {
+    let waiting = Mutex::new(cases::all().into_iter().filter(|(_, arguments)| arguments.starts_with(only)));
     let work = || {
         let cases = std::iter::from_fn(|| waiting.lock().unwrap().next());
         Vec::from_iter(cases.map(|(before, arguments)| Trial::new(before, arguments).under(faults)))

@@ -48,6 +48,14 @@ pub(super) fn link_to_folder(layout: &Layout, path: &Path, target: &Path) -> Res
         .and_then(|()| place())
         .inspect_err(|_| drop(tidy(path)))?;
     finish(path);
+    // The agent would load a link that stayed, and once it is disconnected nobody sweeps its folder.
+    if spare.is_symlink()
+        && let Err(failure) = write::delete_tree(&spare)
+    {
+        swap(path, &spare).ok();
+        tidy(path).ok();
+        return if is_real_folder(path) { Ok(()) } else { Err(failure) };
+    }
     Ok(())
 }
 

@@ -46,22 +46,24 @@ pub(crate) fn keep(
         ..ArchiveRecord::default()
     };
     let id = stamp::stable_id("arc", &[&place.to_string_lossy(), &details.archived_at]);
-    let holder = lock.layout.archive().join(ENTRIES).join(id);
+    let entries = lock.layout.archive().join(ENTRIES);
+    // Half a copy must not pass for the edit. After a kill the edit is still in its place, and comes here again.
+    let spare = lock.layout.archive().join(format!("{TEMPORARY_PREFIX}edit"));
     // An entry's content has no dot-name.
-    let kept = holder.join(format!("edited-{}", file_name(original)));
+    let kept = spare.join(format!("edited-{}", file_name(original)));
     let before = read::Signature::at(place);
     let fill = || {
-        write::create_folders(&holder)?;
-        write::create_file(&holder.join(ARCHIVE_META), &record::to_bytes(&holder, &details)?)?;
-        // Half a copy must not pass for the edit.
-        let spare = holder.join(TEMPORARY_PREFIX);
+        write::delete_tree(&spare)?;
+        write::create_folders(&entries)?;
+        write::create_folder(&spare)?;
+        write::create_file(&spare.join(ARCHIVE_META), &record::to_bytes(&spare, &details)?)?;
         content
             .as_ref()
-            .map_or_else(|| copy::entry(place, &spare), |content| write::create_file(&spare, content))?;
-        write::sync_tree(&holder)?;
-        write::rename(&spare, &kept).map(|()| write::sync_folder(&holder))
+            .map_or_else(|| copy::entry(place, &kept), |content| write::create_file(&kept, content))?;
+        write::sync_tree(&spare)?;
+        write::rename(&spare, &entries.join(id)).map(|()| write::sync_folder(&entries))
     };
-    fill().inspect_err(|_| drop(write::delete_tree(&holder)))?;
+    fill().inspect_err(|_| drop(write::delete_tree(&spare)))?;
     if read::Signature::at(place) == before { write::remove_file(place) } else { Ok(()) }
 }
 
