@@ -25,7 +25,7 @@ pub fn start(table: &mut Table) {
     let root = desktop.home.path(".skillkeep");
     let (program, plainly) = (given("SKILLKEEP_EMPTY_WINDOW"), "WEBKIT_DISABLE_DMABUF_RENDERER=1");
     let [ours, empty, plain] = in_turn(
-        11,
+        31,
         [
             &|| until_painted(&desktop, &app(), &["--library", root.to_str().unwrap()]),
             &|| until_painted(&desktop, &program, &[]),

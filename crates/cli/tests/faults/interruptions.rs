@@ -36,34 +36,28 @@ enum Fault {
 
 #[test]
 fn a_kill_at_any_journal_step_or_during_its_recovery_leaves_before_or_after() {
-    sweep(&[(STEP, Fault::Kill)]);
+    sweep("", &[(STEP, Fault::Kill)]);
 }
 
 #[test]
 fn nothing_is_left_where_no_later_run_would_sweep() {
-    sweep_over("eject", &[("unlink", Fault::ForGood)]);
-    sweep_over("mount", &[("fsync", Fault::Kill), ("renameat2", Fault::Kill)]);
+    sweep("eject", &[("unlink", Fault::ForGood)]);
+    sweep("mount", &[("fsync", Fault::Kill), ("renameat2", Fault::Kill)]);
 }
 
 #[test]
 #[ignore = "it takes long; scripts/faults runs it"]
-fn so_does_a_kill_or_an_error_at_any_changing_call() {
-    sweep(
-        &CHANGING.map(|call| [Fault::Kill, Fault::Once, Fault::ForGood].map(|fault| (call, fault))).concat(),
-    );
+fn so_does_a_kill_or_an_error_at_any_call() {
+    let changing = CHANGING.map(|call| [Fault::Kill, Fault::Once, Fault::ForGood].map(|fault| (call, fault)));
+    let reading = READING.map(|call| [Fault::Once, Fault::ForGood].map(|fault| (call, fault)));
+    let [command, calls] =
+        ["SKILLKEEP_CASE", "SKILLKEEP_CALLS"].map(|name| std::env::var(name).unwrap_or_default());
+    let mut faults = [changing.concat(), reading.concat()].concat();
+    faults.retain(|(call, _)| calls.is_empty() || calls.split(',').any(|named| named == *call));
+    sweep(&command, &faults);
 }
 
-#[test]
-#[ignore = "it takes long; scripts/faults runs it"]
-fn so_does_an_error_at_any_reading_call() {
-    sweep(&READING.map(|call| [Fault::Once, Fault::ForGood].map(|fault| (call, fault))).concat());
-}
-
-fn sweep(faults: &[(&str, Fault)]) {
-    sweep_over(&std::env::var("SKILLKEEP_CASE").unwrap_or_default(), faults);
-}
-
-fn sweep_over(only: &str, faults: &[(&str, Fault)]) {
+fn sweep(only: &str, faults: &[(&str, Fault)]) {
     let waiting = Mutex::new(cases::all().into_iter().filter(|(_, arguments)| arguments.starts_with(only)));
     let work = || {
         let cases = std::iter::from_fn(|| waiting.lock().unwrap().next());

@@ -153,7 +153,7 @@ impl Skillkeep {
     /// The last 500 operations, the newest first.
     pub fn history(&self) -> Result<Vec<Operation>> {
         self.require_settled()?;
-        Ok(history::operations(&self.layout).map(|(operation, _)| operation).collect())
+        Ok(history::operations(&self.layout)?.flatten().map(|(operation, _)| operation).collect())
     }
 
     /// The age in days at which the watcher deletes archive entries, if it does.

@@ -178,19 +178,16 @@ pub(crate) fn newest(layout: &Layout) -> Result<Option<Record>> {
     files(layout)?.last().map_or(Ok(None), |(_, path)| record::load(path).map(record::Loaded::found))
 }
 
-/// The newest first. A record that cannot be read is passed over.
-pub(crate) fn records(layout: &Layout) -> impl Iterator<Item = Record> {
-    files(layout)
-        .unwrap_or_default()
-        .into_iter()
-        .rev()
-        .filter_map(|(_, path)| record::load(&path).ok()?.found())
+fn load(path: &Path) -> Result<Record> {
+    let damaged = || Error::state(format!("`{}` is damaged", path.display()));
+    record::load(path)?.found().ok_or_else(damaged)
 }
 
-/// The newest first.
-pub(crate) fn operations(layout: &Layout) -> impl Iterator<Item = (Operation, Record)> {
+/// The newest first, with an error in place of each record that cannot be read.
+pub(crate) fn operations(layout: &Layout) -> Result<impl Iterator<Item = Result<(Operation, Record)>>> {
     let mut undone_by: HashMap<String, String> = HashMap::new();
-    records(layout).map(move |record| {
+    Ok(files(layout)?.into_iter().rev().map(move |(_, path)| {
+        let record = load(&path)?;
         let taken_back = undone_by.remove(&record.id);
         // An undo that was itself undone no longer counts.
         if let Some(undone) = record.undoes.clone().filter(|_| taken_back.is_none()) {
@@ -205,8 +202,8 @@ pub(crate) fn operations(layout: &Layout) -> impl Iterator<Item = (Operation, Re
             undone_by: taken_back,
             automatic: record.automatic,
         };
-        (operation, record)
-    })
+        Ok((operation, record))
+    }))
 }
 
 /// The operation with this id, or else the user's latest that still stands.
@@ -215,7 +212,14 @@ pub(crate) fn to_undo(layout: &Layout, id: Option<&str>) -> Result<Record> {
         Some(id) => operation.id == id,
         None => operation.undone_by.is_none() && operation.undoes.is_none() && !operation.automatic,
     };
-    let Some((operation, record)) = operations(layout).find(|(operation, _)| is_wanted(operation)) else {
+    // What cannot be read may be the latest, and then an earlier one must not be undone in its place.
+    let found = operations(layout)?
+        .find(|read| read.as_ref().map_or(id.is_none(), |(operation, _)| is_wanted(operation)))
+        .transpose()
+        .map_err(|failure| {
+            failure.with_help("an earlier operation can be undone by its id, from the history")
+        })?;
+    let Some((operation, record)) = found else {
         return Err(match id {
             Some(id) => Error::new(ErrorCode::UnknownResource, format!("no operation has the id `{id}`"))
                 .with_help("`skillkeep history` lists them"),

@@ -113,3 +113,19 @@ fn recovery_removes_what_a_kill_left_half_written() {
         .file("@kit/skills/new/.skillkeep-tmp-x", "wh");
     assert_eq!((ids(&open(&home)), home.tree("@")), (vec!["kit/a".into()], before));
 }
+
+#[test]
+fn an_earlier_operation_is_not_undone_in_place_of_one_that_cannot_be_read() {
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/a", "kit/b"]));
+    let first = done(keep.disable(&["a"], None, ask())).operation.unwrap();
+    done(keep.disable(&["b"], None, ask()));
+    let latest = home.names(".skillkeep/runtime/history").into_iter().max().unwrap();
+    home.file(&format!(".skillkeep/runtime/history/{latest}"), "{");
+
+    let refusal = keep.undo(None, ask()).unwrap_err();
+    assert!(refusal.message.contains(&latest) && home.has("@kit/skills/a/.disabled"), "{refusal}");
+    assert_eq!(keep.history().unwrap().len(), 1);
+    done(keep.undo(Some(&first), ask()));
+    assert!(!home.has("@kit/skills/a/.disabled"));
+}
