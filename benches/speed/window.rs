@@ -15,7 +15,7 @@ use crate::library;
 /// Long enough for the watcher to have dealt with the last change.
 const REST: Duration = Duration::from_secs(4);
 /// Long enough to include one of the watcher's own rescans.
-const IDLE: Duration = Duration::from_secs(480);
+const IDLE: Duration = Duration::from_secs(1800);
 /// The next animation frame has been painted when the one after it begins.
 const PAINTED: &str =
     "const painted = () => new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)));";

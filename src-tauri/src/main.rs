@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod allocator;
 mod commands;
 mod logging;
 mod notifications;
@@ -43,6 +44,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let named = || std::env::var_os("SKILLKEEP_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
     let library = arguments.library.or_else(named);
     let host = skillkeep::system::host()?;
+    allocator::keep_small();
     renderer::choose();
     logging::start(&host);
 

@@ -14,11 +14,20 @@ pub fn exists() -> bool {
 #[cfg(target_os = "linux")]
 fn has_status_notifier_host() -> zbus::Result<bool> {
     const WATCHER: &str = "org.kde.StatusNotifierWatcher";
-    let bus = zbus::blocking::connection::Builder::session()?
-        .method_timeout(std::time::Duration::from_secs(1))
-        .build()?;
-    zbus::blocking::Proxy::new(&bus, WATCHER, "/StatusNotifierWatcher", WATCHER)?
-        .get_property("IsStatusNotifierHostRegistered")
+    // It is asked every few seconds, and connecting costs far more than asking.
+    static BUS: std::sync::OnceLock<zbus::blocking::Connection> = std::sync::OnceLock::new();
+    let bus = match BUS.get() {
+        Some(bus) => bus,
+        None => {
+            let builder = zbus::blocking::connection::Builder::session()?;
+            let bus = builder.method_timeout(std::time::Duration::from_secs(1)).build()?;
+            BUS.get_or_init(|| bus)
+        }
+    };
+    let (interface, property) =
+        (Some("org.freedesktop.DBus.Properties"), (WATCHER, "IsStatusNotifierHostRegistered"));
+    let reply = bus.call_method(Some(WATCHER), "/StatusNotifierWatcher", interface, "Get", &property)?;
+    Ok(reply.body().deserialize::<zbus::zvariant::OwnedValue>()?.try_into()?)
 }
 
 /// Older panels, which own an X11 selection.

@@ -20,7 +20,7 @@ async function fetchView(): Promise<void> {
 
 /** Asks again once it listens to the backend, so that nothing falls in between. */
 export async function connect(): Promise<void> {
-  await inTurn(fetchView);
+  void inTurn(fetchView);
   await Promise.all([
     events.viewChanged.listen(() => void inTurn(fetchView)),
     events.filesChanged.listen(() => library.touch()),

@@ -18,7 +18,7 @@ const LONGEST_SETTLING: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_secs(10);
 const LONGEST_POLL: Duration = Duration::from_secs(160);
 /// Unless notifications are known to fail, a poll waits this long for each folder, which bounds its share of a core.
-const POLL_PER_FOLDER: Duration = Duration::from_millis(40);
+const POLL_PER_FOLDER: Duration = Duration::from_millis(160);
 /// A whole look takes every core, so the window first gets to show what a glimpse found.
 const HEAD_START: Duration = Duration::from_millis(200);
 const RETRY: Duration = Duration::from_secs(2);
@@ -155,7 +155,7 @@ mod tests {
         let (mut now, large) = (Instant::now(), || Look { folders: 10_000, ..Look::default() });
         let mut schedule = Schedule::new(now);
         step(&mut schedule, &mut now, &large());
-        assert_eq!(step(&mut schedule, &mut now, &Look { is_news: true, ..large() }).1.as_secs(), 400);
+        assert_eq!(step(&mut schedule, &mut now, &Look { is_news: true, ..large() }).1.as_secs(), 1600);
         assert_eq!(step(&mut schedule, &mut now, &large()).0, Cause::Settled);
         assert_eq!(step(&mut schedule, &mut now, &large()), (Cause::Poll, POLL));
     }
