@@ -19,7 +19,7 @@ pub fn app() -> String {
 
 pub struct Desktop {
     pub display: String,
-    bus: String,
+    pub bus: String,
     /// Stopped in this order: the latest first.
     services: Vec<Running>,
     pub home: Home,

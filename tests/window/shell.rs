@@ -1,3 +1,6 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use skillkeep_testkit::{wait_for, wait_until};
 
 use crate::desktop::{Desktop, app};
@@ -59,6 +62,36 @@ fn in_the_tray_it_keeps_watching_and_comes_back_as_it_was() {
     });
     desktop.close_window();
     desktop.remove_tray();
+    desktop.wait_for_window();
+    assert!(running.0.try_wait().unwrap().is_none());
+}
+
+/// A panel as KDE's and GNOME's are on the session bus. It counts how often it is asked whether it is there.
+struct BusPanel(Arc<AtomicUsize>);
+
+#[zbus::interface(name = "org.kde.StatusNotifierWatcher")]
+impl BusPanel {
+    #[zbus(property)]
+    fn is_status_notifier_host_registered(&self) -> bool {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        true
+    }
+}
+
+#[test]
+fn a_panel_on_the_bus_counts_as_a_tray_while_it_is_there() {
+    let (desktop, asked) = (Desktop::new(home_with(&["kit/a"])), Arc::new(AtomicUsize::new(0)));
+    let panel = zbus::blocking::connection::Builder::address(desktop.bus.as_str())
+        .and_then(|bus| bus.serve_at("/StatusNotifierWatcher", BusPanel(asked.clone())))
+        .and_then(|bus| bus.name("org.kde.StatusNotifierWatcher")?.build())
+        .unwrap();
+    let mut running = desktop.start(&app(), &[]);
+    desktop.close_window();
+    let at_closing = asked.load(Ordering::Relaxed);
+    wait_until("the app to ask again", || asked.load(Ordering::Relaxed) >= at_closing + 3);
+    assert!(desktop.window("Skillkeep").is_none());
+
+    panel.close().unwrap();
     desktop.wait_for_window();
     assert!(running.0.try_wait().unwrap().is_none());
 }
