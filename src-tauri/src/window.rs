@@ -16,6 +16,8 @@ pub const LABEL: &str = "main";
 const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
 /// At login the panel may start after us, and later it may crash.
 const TRAY_CHECK: Duration = Duration::from_secs(5);
+/// Asks for the view while the page's own code is still loading. `errands.ts` takes the answer.
+const HEAD_START: &str = "window.firstView = window.__TAURI_INTERNALS__.invoke('view', { known: null });";
 
 /// Something that the tray or a notification wants the window to do.
 #[derive(Debug, Clone, Serialize, specta::Type)]
@@ -124,6 +126,7 @@ fn create(app: &AppHandle) -> tauri::Result<()> {
         .title("Skillkeep")
         .inner_size(1180.0, 740.0)
         .min_inner_size(860.0, 520.0)
+        .initialization_script(HEAD_START)
         .on_navigation(is_own_page)
         .build()?;
     let app = app.clone();

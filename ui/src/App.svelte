@@ -1,7 +1,7 @@
 <script lang="ts">
+  import { Download } from "lucide";
   import LibraryScreen from "./library/LibraryScreen.svelte";
   import Empty from "./parts/Empty.svelte";
-  import { Download } from "./parts/icons";
   import FirstRun from "./screens/FirstRun.svelte";
   import { noteInput, rescueFocus } from "./shell/focus";
   import { later, loadTheRest } from "./shell/later.svelte";

@@ -1,6 +1,7 @@
 <script lang="ts">
+  import { FolderOpen, Pencil } from "lucide";
   import { type Agent, commands } from "../api";
-  import { FolderOpen, Pencil } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
   import Notice from "../parts/Notice.svelte";
   import { counted, sentence } from "../parts/words";
   import { toggleAgent } from "../state/changes";
@@ -42,7 +43,7 @@
       title="Show in folder"
       onclick={() => commands.revealPlace({ kind: "agent", id: agent.id }).catch(toasts.fail)}
     >
-      <FolderOpen size={14} />
+      <Icon shape={FolderOpen} />
     </button>
   {/if}
   <button
@@ -51,7 +52,7 @@
     title="Change folder"
     onclick={() => (navigation.dialog = { kind: "agent", agent })}
   >
-    <Pencil size={14} />
+    <Icon shape={Pencil} />
   </button>
   <button
     class={["button", "toggle", { primary: agent.detected && !agent.connected }]}

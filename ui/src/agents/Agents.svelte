@@ -3,7 +3,8 @@
 </script>
 
 <script lang="ts">
-  import { Plus } from "../parts/icons";
+  import { Plus } from "lucide";
+  import Icon from "../parts/Icon.svelte";
   import TabbedPage from "../parts/TabbedPage.svelte";
   import { perform } from "../state/changes";
   import { navigation } from "../state/navigation.svelte";
@@ -34,7 +35,7 @@
       Rebuild links
     </button>
     <button class="button" onclick={() => (navigation.dialog = { kind: "agent", agent: null })}>
-      <Plus size={14} />Add agent
+      <Icon shape={Plus} />Add agent
     </button>
   {/snippet}
   {#if tab === "grid"}<Grid />{:else if tab === "servers"}<Servers />{:else}<Connections />{/if}

@@ -1,10 +1,11 @@
 <script lang="ts">
+  import { Info } from "lucide";
   import { VList, type VListHandle } from "virtua/svelte";
   import { commands, type GridRow } from "../api";
   import { matches, wordsOf } from "../library/rows";
   import Empty from "../parts/Empty.svelte";
   import FailureNotice from "../parts/FailureNotice.svelte";
-  import { Info } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
   import Message from "../parts/Message.svelte";
   import Switch from "../parts/Switch.svelte";
   import { flipFor } from "../state/changes";
@@ -164,7 +165,7 @@
                     />
                   {/if}
                   <span class="clip">{STATES[cell.state].label}</span>
-                  {#if cell.notes.length > 0}<Info size={12} aria-label="with limits" />{/if}
+                  {#if cell.notes.length > 0}<Icon shape={Info} size={12} label="with limits" />{/if}
                 </div>
               {/each}
             </div>

@@ -1,7 +1,8 @@
 <script lang="ts">
+  import { Archive, FolderInput, FolderOpen, Pencil, SquarePen } from "lucide";
   import { commands, type Detail } from "../api";
   import { countSkills } from "../library/rows";
-  import { Archive, FolderInput, FolderOpen, Pencil, SquarePen } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
   import NamedIcon from "../parts/NamedIcon.svelte";
   import Switch from "../parts/Switch.svelte";
   import { counted } from "../parts/words";
@@ -43,9 +44,9 @@
       {item.description}
     </p>{/if}
   <div class="cluster">
-    <button class="button" onclick={() => openInEditor(id)}><SquarePen size={14} />Open in editor</button>
+    <button class="button" onclick={() => openInEditor(id)}><Icon shape={SquarePen} />Open in editor</button>
     <button class="button" title="Show in folder" onclick={() => commands.reveal(id).catch(toasts.fail)}>
-      <FolderOpen size={14} /><span class="roomy">Show in folder</span>
+      <Icon shape={FolderOpen} /><span class="roomy">Show in folder</span>
     </button>
     <div class="organise">
       <button
@@ -54,7 +55,7 @@
         title="Rename"
         onclick={() => (navigation.dialog = { kind: "rename", id })}
       >
-        <Pencil size={15} />
+        <Icon shape={Pencil} size={15} />
       </button>
       {#if skill}
         <button
@@ -63,11 +64,11 @@
           title="Move to another bundle"
           onclick={() => (navigation.dialog = { kind: "move", ids: [id] })}
         >
-          <FolderInput size={15} />
+          <Icon shape={FolderInput} size={15} />
         </button>
       {/if}
       <button class="button quiet" title="Move to the archive" onclick={() => uninstall([id])}>
-        <Archive size={15} />Uninstall
+        <Icon shape={Archive} size={15} />Uninstall
       </button>
     </div>
   </div>

@@ -1,8 +1,9 @@
 <script lang="ts">
+  import { File as FileIcon, Link } from "lucide";
   import { tick } from "svelte";
   import type { Document, FileEntry } from "../api";
   import Empty from "../parts/Empty.svelte";
-  import { FileIcon, Link } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
   import { fileSize } from "../parts/words";
   import FileView from "./FileView.svelte";
 
@@ -53,7 +54,7 @@
     {#each files.slice(0, shown) as entry (entry.path)}
       <li>
         <button class="file" onclick={() => show(entry.path)}>
-          {#if entry.linked_to}<Link size={14} />{:else}<FileIcon size={14} />{/if}
+          {#if entry.linked_to}<Icon shape={Link} />{:else}<Icon shape={FileIcon} />{/if}
           <span class="grow clip">{entry.path}</span>
           {#if entry.executable}<span class="badge">executable</span>{/if}
           <span class="small">{entry.linked_to ? "link" : fileSize(entry.size)}</span>

@@ -1,7 +1,8 @@
 <script lang="ts">
+  import { ChevronDown, ChevronRight } from "lucide";
   import { SvelteSet } from "svelte/reactivity";
   import { commands, type FileChangeKind, type StagedItem } from "../api";
-  import { ChevronDown, ChevronRight } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
   import Diff from "../parts/Diff.svelte";
   import FailureNotice from "../parts/FailureNotice.svelte";
   import { load } from "../state/loader.svelte";
@@ -45,7 +46,7 @@
           disabled={kind === "kept"}
           onclick={() => toggled.delete(path) || toggled.add(path)}
         >
-          {#if isOpen}<ChevronDown size={14} />{:else}<ChevronRight size={14} />{/if}
+          {#if isOpen}<Icon shape={ChevronDown} />{:else}<Icon shape={ChevronRight} />{/if}
           <span class="grow clip">{path}</span>
           {#if runs}<span class="badge warning">can run</span>{/if}
           <span class={["badge", { danger: kind === "conflict", accent: kind === "merged" }]}>

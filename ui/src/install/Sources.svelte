@@ -1,6 +1,7 @@
 <script lang="ts">
+  import { RefreshCw, X } from "lucide";
   import { commands, type KnownSource } from "../api";
-  import { RefreshCw, X } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
   import { counted, sentence, when } from "../parts/words";
   import { fetching } from "../state/installs.svelte";
   import { library } from "../state/library.svelte";
@@ -56,7 +57,7 @@
           title="Fetch its list again"
           onclick={() => fetching.follow(() => commands.refreshSources([source])).catch(toasts.fail)}
         >
-          <RefreshCw size={14} />
+          <Icon shape={RefreshCw} />
         </button>
         <button
           class="button quiet square"
@@ -64,7 +65,7 @@
           title="Remove. What you installed from it stays."
           onclick={() => commands.removeSource(source).then(() => library.touch(), toasts.fail)}
         >
-          <X size={14} />
+          <Icon shape={X} />
         </button>
       </li>
     {/each}

@@ -1,8 +1,9 @@
 <script lang="ts">
+  import { Library, Plus, Search } from "lucide";
   import { untrack } from "svelte";
   import { commands } from "../api";
   import Empty from "../parts/Empty.svelte";
-  import { Library, Plus, Search } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
   import Notice from "../parts/Notice.svelte";
   import { counted } from "../parts/words";
   import { later } from "../shell/later.svelte";
@@ -100,7 +101,7 @@
   <section class="list" aria-label="Library">
     <header>
       <div class="search">
-        <Search size={14} />
+        <Icon shape={Search} />
         <input
           id="search"
           data-home
@@ -117,7 +118,7 @@
           title="{MODIFIER}N"
           onclick={() => (navigation.dialog = { kind: "new_skill" })}
         >
-          <Plus size={14} />New skill
+          <Icon shape={Plus} />New skill
         </button>
       </div>
       <div class="cluster" role="group" aria-label="Filter">

@@ -1,5 +1,6 @@
 <script lang="ts">
-  import { ChevronDown, ChevronRight, Link } from "../parts/icons";
+  import { ChevronDown, ChevronRight, Link } from "lucide";
+  import Icon from "../parts/Icon.svelte";
   import Switch from "../parts/Switch.svelte";
   import { listed } from "../parts/words";
   import { flip, openInEditor } from "../state/changes";
@@ -60,7 +61,7 @@
         onclick={fold}
         ondblclick={(event) => event.stopPropagation()}
       >
-        {#if row.isOpen}<ChevronDown size={14} />{:else}<ChevronRight size={14} />{/if}
+        {#if row.isOpen}<Icon shape={ChevronDown} />{:else}<Icon shape={ChevronRight} />{/if}
       </button>
     {/if}
   </div>
@@ -68,7 +69,7 @@
     <div class="title">
       <span class="name clip">{row.kind === "skill" ? row.skill.name : row.bundle.title}</span>
       {#if row.kind === "bundle"}<span class="small count">{row.count || "no skills"}</span>{/if}
-      {#if item.linked_to}<Link size={12} aria-label="linked" />{/if}
+      {#if item.linked_to}<Icon shape={Link} size={12} label="linked" />{/if}
       {#if !isEnabled}<span class="badge">{library.isOn(row.id) ? "bundle off" : "disabled"}</span>{/if}
       {#if row.kind === "skill" && row.skill.status === "starter"}<span class="badge">starter</span>{/if}
       {#if isEnabled && item.off_for.length > 0}<span class="badge" title="Off for {listed(item.off_for)}">

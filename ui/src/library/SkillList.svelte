@@ -19,6 +19,12 @@
   let lastCursor = 0;
   let shown: { rows: Row[]; narrowing: string } | undefined;
 
+  /** The list would otherwise spend its first frame measuring, empty. */
+  let firstScreenful: number[] | undefined = $state.raw([
+    ...Array(Math.ceil(innerHeight / ROW_HEIGHT)).keys(),
+  ]);
+  requestAnimationFrame(() => setTimeout(() => (firstScreenful = undefined)));
+
   const selected = $derived(new Set(navigation.selection));
   const cursor = $derived(positionOf(navigation.selection.length === 1 ? navigation.selection[0] : cursorId));
   /** Keys never act on what a search has hidden. */
@@ -144,6 +150,7 @@
     getKey={(row: Row) => row.id}
     itemSize={ROW_HEIGHT}
     bufferSize={2 * ROW_HEIGHT}
+    keepMounted={firstScreenful}
     role="rowgroup"
     tabindex={-1}
   >

@@ -1,18 +1,20 @@
 <script lang="ts">
-  import type { Component, Snippet } from "svelte";
+  import type { IconNode } from "lucide";
+  import type { Snippet } from "svelte";
+  import Icon from "./Icon.svelte";
 
   interface Props {
-    icon?: Component<{ size: number; strokeWidth: number }>;
+    icon?: IconNode;
     title: string;
     text?: string;
     children?: Snippet;
   }
 
-  const { icon: Icon, title, text, children }: Props = $props();
+  const { icon, title, text, children }: Props = $props();
 </script>
 
 <div class="empty soft">
-  {#if Icon}<Icon size={30} strokeWidth={1.4} />{/if}
+  {#if icon}<Icon shape={icon} size={30} weight={1.4} />{/if}
   <h2>{title}</h2>
   {#if text}<p>{text}</p>{/if}
   {#if children}<div class="cluster">{@render children()}</div>{/if}

@@ -1,6 +1,7 @@
 <script lang="ts">
+  import { CircleAlert, Info, TriangleAlert } from "lucide";
   import type { Snippet } from "svelte";
-  import { CircleAlert, Info, TriangleAlert } from "./icons";
+  import Icon from "./Icon.svelte";
   import Message from "./Message.svelte";
 
   interface Props {
@@ -11,11 +12,11 @@
   }
 
   const { tone = "warning", text, children }: Props = $props();
-  const Icon = $derived({ info: Info, warning: TriangleAlert, error: CircleAlert }[tone]);
+  const shape = $derived({ info: Info, warning: TriangleAlert, error: CircleAlert }[tone]);
 </script>
 
 <div class="notice {tone}" role={tone === "error" ? "alert" : "note"}>
-  <Icon size={15} />
+  <Icon {shape} size={15} />
   <p class="grow selectable"><Message {text} /></p>
   {@render children?.()}
 </div>

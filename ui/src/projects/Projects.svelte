@@ -1,6 +1,7 @@
 <script lang="ts">
+  import { FolderGit2, Plus } from "lucide";
   import Empty from "../parts/Empty.svelte";
-  import { FolderGit, Plus } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
   import Page from "../parts/Page.svelte";
   import { perform } from "../state/changes";
   import { library } from "../state/library.svelte";
@@ -27,12 +28,12 @@
   >
     {#snippet actions()}
       <button class="button primary" onclick={() => (navigation.dialog = { kind: "add_project" })}>
-        <Plus size={14} />Add a project…
+        <Icon shape={Plus} />Add a project…
       </button>
     {/snippet}
     {#if projects.length === 0}
       <Empty
-        icon={FolderGit}
+        icon={FolderGit2}
         title="No projects yet"
         text="Add a folder to see which of your skills suit it."
       />

@@ -1,8 +1,8 @@
 <script lang="ts">
+  import { Archive } from "lucide";
   import { commands } from "../api";
   import Empty from "../parts/Empty.svelte";
   import FailureNotice from "../parts/FailureNotice.svelte";
-  import { Archive } from "../parts/icons";
   import Page from "../parts/Page.svelte";
   import { when } from "../parts/words";
   import { perform } from "../state/changes";

@@ -1,6 +1,7 @@
 <script lang="ts">
+  import { X } from "lucide";
   import { commands, type Settings } from "../api";
-  import { X } from "../parts/icons";
+  import Icon from "../parts/Icon.svelte";
 
   const { settings, onsave }: { settings: Settings; onsave: (saving: Promise<unknown>) => void } = $props();
 
@@ -74,7 +75,7 @@
           aria-label="Remove the editor for .{ending}"
           onclick={() => onsave(setFor(ending, null))}
         >
-          <X size={14} />
+          <Icon shape={X} />
         </button>
       </div>
     {/each}

@@ -1,19 +1,20 @@
 <script lang="ts">
-  import type { Skill } from "../api";
-  import { countSkills } from "../library/rows";
   import {
     Archive,
     Bell,
     Bot,
     Compass,
     Download,
-    FolderGit,
+    FolderGit2,
     HeartPulse,
     Library,
     Plus,
     Search,
-    SettingsIcon,
-  } from "../parts/icons";
+    Settings,
+  } from "lucide";
+  import type { Skill } from "../api";
+  import { countSkills } from "../library/rows";
+  import Icon from "../parts/Icon.svelte";
   import NamedIcon from "../parts/NamedIcon.svelte";
   import { library } from "../state/library.svelte";
   import { navigation, type Screen } from "../state/navigation.svelte";
@@ -23,7 +24,7 @@
     { screen: "library", label: "Library", icon: Library, count: library.index.count },
     { screen: "discover", label: "Discover", icon: Compass, count: library.updatable.length },
     { screen: "agents", label: "Agents", icon: Bot, count: library.connected.length },
-    { screen: "projects", label: "Projects", icon: FolderGit, count: library.overview?.projects.length },
+    { screen: "projects", label: "Projects", icon: FolderGit2, count: library.overview?.projects.length },
     { screen: "health", label: "Health", icon: HeartPulse, count: library.overview?.grade },
     { screen: "activity", label: "Activity", icon: Bell, count: library.waiting.length },
     { screen: "archive", label: "Archive", icon: Archive, count: 0 },
@@ -69,13 +70,13 @@
 
 <nav aria-label="Sections">
   <div class="group">
-    {#each sections as { screen, label, icon: Icon, count } (screen)}
+    {#each sections as { screen, label, icon, count } (screen)}
       <button
         class="entry"
         aria-current={navigation.screen === screen && shownBundle === null ? "page" : undefined}
         onclick={() => go(screen)}
       >
-        <Icon size={15} />
+        <Icon shape={icon} size={15} />
         <span class="grow">{label}</span>
         {#if count}<span class={screen === "activity" || screen === "discover" ? "badge accent" : "small"}>
             {count}
@@ -88,7 +89,7 @@
         aria-current={navigation.screen === "review" ? "page" : undefined}
         onclick={reviewNext}
       >
-        <Download size={15} /><span class="grow">To review</span><span class="badge accent">
+        <Icon shape={Download} size={15} /><span class="grow">To review</span><span class="badge accent">
           {stages.length}
         </span>
       </button>
@@ -103,7 +104,7 @@
       title="New bundle"
       onclick={() => (navigation.dialog = { kind: "new_bundle" })}
     >
-      <Plus size={14} />
+      <Icon shape={Plus} />
     </button>
   </div>
   <ul class="bundles" aria-label="Bundles">
@@ -144,14 +145,16 @@
   </ul>
   <div class="group last">
     <button class="entry" onclick={() => (navigation.dialog = { kind: "palette" })}>
-      <Search size={15} /><span class="grow clip">Find anything</span><span class="small">{MODIFIER}K</span>
+      <Icon shape={Search} size={15} /><span class="grow clip">Find anything</span><span class="small">
+        {MODIFIER}K
+      </span>
     </button>
     <button
       class="entry"
       aria-current={navigation.screen === "settings" ? "page" : undefined}
       onclick={() => go("settings")}
     >
-      <SettingsIcon size={15} /><span class="grow">Settings</span>
+      <Icon shape={Settings} size={15} /><span class="grow">Settings</span>
     </button>
   </div>
 </nav>

@@ -1,5 +1,6 @@
 <script lang="ts">
-  import { CircleAlert, X } from "../parts/icons";
+  import { CircleAlert, X } from "lucide";
+  import Icon from "../parts/Icon.svelte";
   import Message from "../parts/Message.svelte";
   import { type Toast, toasts } from "../state/toasts.svelte";
 
@@ -23,7 +24,7 @@
 >
   {#each toasts.shown as toast (toast)}
     <div class="toast">
-      {#if toast.tone === "error"}<CircleAlert size={16} color="var(--danger)" />{/if}
+      {#if toast.tone === "error"}<Icon shape={CircleAlert} size={16} color="var(--danger)" />{/if}
       <div class="grow">
         <p><Message text={toast.text} /></p>
         {#each toast.details ?? [] as detail, position (position)}<p class="small">
@@ -39,7 +40,7 @@
         </button>
       {/each}
       <button class="button quiet square" aria-label="Dismiss" onclick={() => close(toast)}>
-        <X size={14} />
+        <Icon shape={X} />
       </button>
     </div>
   {/each}

@@ -1,10 +1,17 @@
-import { commands, type Errand, events, type LibraryEvent } from "../api";
+import { commands, type Errand, events, type LibraryEvent, type Served } from "../api";
 import { counted } from "../parts/words";
 import { acknowledge, flip } from "./changes";
 import { fetching, stageDropped } from "./installs.svelte";
 import { library } from "./library.svelte";
 import { navigation } from "./navigation.svelte";
 import { toasts } from "./toasts.svelte";
+
+declare global {
+  interface Window {
+    /** The shell has asked for it before this code ran. */
+    firstView: Promise<Served>;
+  }
+}
 
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -20,7 +27,7 @@ async function fetchView(): Promise<void> {
 
 /** Asks again once it listens to the backend, so that nothing falls in between. */
 export async function connect(): Promise<void> {
-  void inTurn(fetchView);
+  void inTurn(async () => library.accept(await window.firstView));
   await Promise.all([
     events.viewChanged.listen(() => void inTurn(fetchView)),
     events.filesChanged.listen(() => library.touch()),
