@@ -26,5 +26,5 @@
   role="img"
   aria-label={label}
   aria-hidden={label === undefined}
-  {@attach (svg) => svg.replaceChildren(...createElement(shape).children)}
+  {@attach (svg: SVGElement) => svg.replaceChildren(...createElement(shape).children)}
 ></svg>
