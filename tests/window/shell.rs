@@ -29,7 +29,11 @@ fn use_tray(desktop: &Desktop, keys: &[&str], mut has_worked: impl FnMut() -> bo
         if open_menus(desktop) == 0 {
             desktop.run("xdotool", &["mousemove", "12", "12", "click", "1"]);
         } else {
-            desktop.run("xdotool", &[&["key", "--delay", "200"], keys, &["Escape", "Escape"]].concat());
+            desktop.run("xdotool", &[&["key", "--delay", "200"], keys].concat());
+            // Only for a menu that is still open, or it would close a dialog that the choice opened.
+            if open_menus(desktop) > 0 {
+                desktop.run("xdotool", &["key", "Escape", "Escape"]);
+            }
         }
         false
     });
