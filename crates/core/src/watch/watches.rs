@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use notify::event::ModifyKind;
-use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::disk::layout::{
@@ -15,6 +15,8 @@ use crate::disk::read::{self, Signature};
 
 /// Dropping more watches than this is slower than starting over.
 const MOST_UNWATCHED: usize = 200;
+/// Each request waits for the watcher's thread, so new watches are asked for this many at a time.
+const BATCH: usize = 250;
 
 /// Linux pays for each folder, so there we watch only those that a scan read, which leaves out
 /// dependency trees. Elsewhere a whole tree costs one watch, and one for each folder would block renames.
@@ -180,20 +182,57 @@ impl Watches {
             watcher.unwatch(&folder).ok();
             self.watched.remove(&folder);
         }
-        let (mut grew, mut new) = (false, wanted.clone());
-        self.watched.iter().for_each(|folder| _ = new.remove(folder));
+        let known = self.watched.len();
         // Outermost first, in case the system's limit is reached.
-        for folder in &BTreeSet::from_iter(new) {
-            let mode =
-                if trees.contains(folder) { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-            match watcher.watch(folder, mode) {
-                Ok(()) => grew |= self.watched.insert(folder.clone()),
-                Err(cause) if matches!(cause.kind, notify::ErrorKind::MaxFilesWatch) => return Err(cause),
-                // It has gone since the scan, or may not be read; its parent's watch and the poll cover it.
-                Err(_) => {}
+        let new: BTreeSet<&Folder> = wanted.iter().filter(|folder| !self.watched.contains(*folder)).collect();
+        let request = |folder: &&Folder| match trees.contains(*folder) {
+            true => PathOp::watch_recursive(folder.to_path_buf()),
+            false => PathOp::watch_non_recursive(folder.to_path_buf()),
+        };
+        let mut waiting = &Vec::from_iter(new)[..];
+        while !waiting.is_empty() {
+            let batch = &waiting[..waiting.len().min(BATCH)];
+            let failure = watcher.update_paths(batch.iter().map(request).collect()).err();
+            let untried = failure.as_ref().map_or(0, |failure| failure.remaining.len());
+            let tried = batch.len() - untried;
+            match failure {
+                Some(failure) if failure.origin.is_none() => return Err(failure.source),
+                Some(failure) => {
+                    self.watched.extend(batch[..tried - 1].iter().copied().cloned());
+                    // Otherwise it has gone since the scan, or may not be read; its parent's watch and the poll cover it.
+                    if matches!(failure.source.kind, notify::ErrorKind::MaxFilesWatch) {
+                        return Err(failure.source);
+                    }
+                }
+                None => self.watched.extend(batch.iter().copied().cloned()),
             }
+            waiting = &waiting[tried..];
         }
         self.failure = None;
-        Ok(grew)
+        Ok(self.watched.len() > known)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_folder_that_has_gone_costs_no_other_its_watch() {
+        let root = tempfile::tempdir().unwrap();
+        let folders = Vec::from_iter((0..BATCH + 9).map(|number| root.path().join(format!("{number:04}"))));
+        let gone = [0, 7, 8, BATCH - 1, BATCH + 8].map(|number| &folders[number]);
+        let there = Vec::from_iter(folders.iter().filter(|folder| !gone.contains(folder)));
+        there.iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+
+        let mut watches = Watches::new(tokio::sync::mpsc::unbounded_channel().0);
+        assert!(watches.update(&Vec::from_iter(&folders), Vec::new(), HashSet::new()));
+        assert!(
+            watches.watched.iter().map(|folder| &**folder).eq(there.iter().map(|folder| folder.as_path()))
+        );
+        assert_eq!(watches.watcher.as_ref().unwrap().watched_paths().unwrap().len(), there.len());
+        assert!(!watches.update(&Vec::from_iter(&folders), Vec::new(), HashSet::new()));
+        assert_eq!(watches.failure, None);
     }
 }
