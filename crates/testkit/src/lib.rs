@@ -1,5 +1,8 @@
 //! Scratch homes for tests, and ways to look at and wait for the disk.
 
+// Tests run on Linux, but the workspace must build everywhere.
+#![cfg(unix)]
+
 mod server;
 
 use std::collections::BTreeMap;
