@@ -23,13 +23,19 @@ const PAINTED: &str =
 pub fn start(table: &mut Table) {
     let desktop = Desktop::new(library::connected(1000));
     let root = desktop.home.path(".skillkeep");
-    let (program, plainly) = (given("SKILLKEEP_EMPTY_WINDOW"), "WEBKIT_DISABLE_DMABUF_RENDERER=1");
+    let program = given("SKILLKEEP_EMPTY_WINDOW");
     let [ours, empty, plain] = in_turn(
         31,
         [
             &|| until_painted(&desktop, &app(), &["--library", root.to_str().unwrap()]),
             &|| until_painted(&desktop, &program, &[]),
-            &|| until_painted(&desktop, "env", &[plainly, &program]),
+            &|| {
+                until_painted(
+                    &desktop,
+                    "env",
+                    &["WEBKIT_DISABLE_DMABUF_RENDERER=1", "GDK_GL=disable", &program],
+                )
+            },
         ],
     )
     .map(median);

@@ -9,7 +9,11 @@ pub fn choose() {
     let has_card = devices.any(|device| device.file_name().as_encoded_bytes().starts_with(b"render"));
     if !has_card && std::env::var_os(PLAIN).is_none() {
         // SAFETY: there is no other thread that could be reading the environment.
-        unsafe { std::env::set_var(PLAIN, "1") };
+        unsafe {
+            std::env::set_var(PLAIN, "1");
+            // Or GTK still loads the emulation, which holds 10 MB for as long as we run.
+            std::env::set_var("GDK_GL", std::env::var_os("GDK_GL").unwrap_or_else(|| "disable".into()));
+        }
     }
 }
 

@@ -14,7 +14,7 @@ pub fn exists() -> bool {
 #[cfg(target_os = "linux")]
 fn has_status_notifier_host() -> zbus::Result<bool> {
     const WATCHER: &str = "org.kde.StatusNotifierWatcher";
-    // It is asked every few seconds, and connecting costs far more than asking.
+    // It is asked again and again, and connecting costs far more than asking.
     static BUS: std::sync::OnceLock<zbus::blocking::Connection> = std::sync::OnceLock::new();
     let bus = match BUS.get() {
         Some(bus) => bus,

@@ -14,8 +14,9 @@ use crate::tray;
 
 pub const LABEL: &str = "main";
 const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
-/// At login the panel may start after us, and later it may crash.
-const TRAY_CHECK: Duration = Duration::from_secs(5);
+/// At login the panel may start after us, and later it may crash. Each check wakes an idle app, so they thin out.
+const FIRST_TRAY_CHECK: Duration = Duration::from_secs(5);
+const LATER_TRAY_CHECK: Duration = Duration::from_secs(20);
 /// Asks for the view while the page's own code is still loading. `errands.ts` takes the answer.
 const HEAD_START: &str = "window.firstView = window.__TAURI_INTERNALS__.invoke('view', { known: null });";
 
@@ -111,8 +112,8 @@ pub fn stay_in_tray(app: &AppHandle) {
     }
     let app = app.clone();
     std::thread::spawn(move || {
-        loop {
-            std::thread::sleep(TRAY_CHECK);
+        for pause in [FIRST_TRAY_CHECK; 12].into_iter().chain(std::iter::repeat(LATER_TRAY_CHECK)) {
+            std::thread::sleep(pause);
             if app.get_webview_window(LABEL).is_none() && !tray::is_visible(&app) {
                 tracing::info!("no tray can be seen, so the window opens");
                 show(&app);
