@@ -189,26 +189,38 @@ fn scrolling_and_searching(table: &mut Table, window: &Window) {
 }
 
 pub fn idle(table: &mut Table) {
-    let desktop = Desktop::with_panel(library::connected(10_000));
-    let root = desktop.home.path(".skillkeep");
-    let running = desktop.start(&app(), &["--hidden", "--library", root.to_str().unwrap()]);
-    let about = |file: &str| std::fs::read_to_string(format!("/proc/{}/{file}", running.0.id())).unwrap();
-    let hundredths =
-        || about("stat").split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>();
-    std::thread::sleep(REST * 3);
-    let before = hundredths();
+    let ways = [("started in the tray", true), ("after its window is closed", false)];
+    let apps = ways.map(|(way, is_hidden)| (way, is_hidden, Desktop::with_panel(library::connected(10_000))));
+    let apps = apps.each_ref().map(|(way, is_hidden, desktop)| {
+        let root = desktop.home.path(".skillkeep");
+        let arguments = ["--library", root.to_str().unwrap(), "--hidden"];
+        let running = desktop.start(&app(), &arguments[..2 + usize::from(*is_hidden)]);
+        std::thread::sleep(REST * 3);
+        if !is_hidden {
+            desktop.close_window();
+            std::thread::sleep(REST);
+        }
+        (way, desktop, running)
+    });
+    let about = |id: u32, file: &str| std::fs::read_to_string(format!("/proc/{id}/{file}")).unwrap();
+    let hundredths = |id| {
+        about(id, "stat").split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>()
+    };
+    let before = apps.each_ref().map(|(_, _, running)| hundredths(running.0.id()));
     std::thread::sleep(IDLE);
-    let percent = (hundredths() - before) / IDLE.as_secs_f64();
-    let status = about("status");
-    let kibibytes = status.split("RssAnon:").nth(1).and_then(|rest| rest.split_whitespace().next()).unwrap();
-    let megabytes = kibibytes.parse::<f64>().unwrap() * 1024.0 / 1e6;
-    assert!(desktop.window("Skillkeep").is_none());
-    table.row(
-        "Idle in the tray, 10,000 skills",
-        format!("{percent:.3}% of a core, {megabytes:.0} MB anonymous"),
-        "under 0.1% and 60 MB",
-        percent < 0.1 && megabytes < 60.0,
-    );
+    for ((way, desktop, running), before) in apps.iter().zip(before) {
+        let percent = (hundredths(running.0.id()) - before) / IDLE.as_secs_f64();
+        let status = about(running.0.id(), "status");
+        let kibibytes = status.split("RssAnon:").nth(1).and_then(|rest| rest.split_whitespace().next());
+        let megabytes = kibibytes.unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6;
+        assert!(desktop.window("Skillkeep").is_none());
+        table.row(
+            &format!("Idle with 10,000 skills, {way}"),
+            format!("{percent:.3}% of a core, {megabytes:.0} MB anonymous"),
+            "under 0.1% and 60 MB",
+            percent < 0.1 && megabytes < 60.0,
+        );
+    }
 }
 
 /// Starts an asynchronous function in the page.
