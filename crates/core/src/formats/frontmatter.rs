@@ -10,9 +10,9 @@ const LOOSE_FIELD_LIMIT: usize = 64;
 
 /// What a `SKILL.md` says about itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Frontmatter {
+pub(crate) struct Frontmatter<Description = Option<String>> {
     pub(crate) name: Option<String>,
-    pub(crate) description: Option<String>,
+    pub(crate) description: Description,
     pub(crate) version: Option<String>,
     /// What a strict reader would trip over, in words.
     pub(crate) flaws: Vec<String>,
@@ -24,7 +24,17 @@ pub(crate) struct Frontmatter {
     pub(crate) reach: Reach,
 }
 
+/// What a scan keeps. The skill has the description, and a second copy is 2 MB in a large library.
+pub(crate) type Undescribed = Frontmatter<()>;
+
 impl Frontmatter {
+    pub(crate) fn split(self) -> (Undescribed, Option<String>) {
+        let Self { name, description, version, flaws, is_strict, hooks, reach } = self;
+        (Frontmatter { name, description: (), version, flaws, is_strict, hooks, reach }, description)
+    }
+}
+
+impl<Description> Frontmatter<Description> {
     /// What approving its hooks records.
     pub(crate) fn hooks_digest(&self) -> Option<String> {
         Some(crate::stamp::digest(&[self.hooks.as_ref()?]))

@@ -11,7 +11,7 @@ use super::config::Config;
 use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::formats::catalogue::{self, Address};
-use crate::formats::frontmatter::{self, Frontmatter};
+use crate::formats::frontmatter::{self, Undescribed};
 use crate::formats::{json, manifest};
 use crate::host::Host;
 use crate::library::model::{Bundle, Inventory, Skill, SkillStatus};
@@ -97,7 +97,7 @@ pub(crate) struct Unit<'a> {
 
 pub(crate) struct Page<'a> {
     skill: &'a Skill,
-    front: &'a Frontmatter,
+    front: &'a Undescribed,
     file: usize,
     fields: Mapping,
 }
@@ -105,7 +105,7 @@ pub(crate) struct Page<'a> {
 /// A skill with its `SKILL.md`.
 pub(crate) struct SkillFile<'a> {
     pub(super) skill: &'a Skill,
-    pub(super) front: &'a Frontmatter,
+    pub(super) front: &'a Undescribed,
     pub(super) file: &'a File,
     pub(super) fields: &'a Mapping,
 }

@@ -257,7 +257,7 @@ impl<'a> Assessment<'a> {
             .first()
             .filter(|bundle| bundle.manifest.formats.contains(&manifest::AGENT_PLUGINS))?;
         let own = skill.source.as_ref().map(|source| &source.frontmatter);
-        match (own.and_then(|own| own.name.as_ref()), own.and_then(|own| own.description.as_ref())) {
+        match (own.and_then(|own| own.name.as_ref()), skill.description.as_ref()) {
             (None, _) => Some("it has no `name`"),
             (Some(name), _) if !validity::is_skill_name(name) || name != skill.folder_name() => {
                 Some("its `name` is invalid, or is not its folder's")

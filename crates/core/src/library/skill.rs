@@ -16,7 +16,7 @@ use crate::disk::read::{self, Entry, Signature};
 use crate::disk::{record, text};
 use crate::error::plain_cause;
 use crate::formats::dashboard;
-use crate::formats::frontmatter::{self, Frontmatter};
+use crate::formats::frontmatter::{self, Undescribed};
 use crate::formats::manifest::CLAUDE_PLUGIN;
 use crate::stamp;
 
@@ -25,7 +25,7 @@ use crate::stamp;
 pub(crate) struct Source {
     pub(crate) file_name: String,
     pub(crate) signature: Signature,
-    pub(crate) frontmatter: Frontmatter,
+    pub(crate) frontmatter: Undescribed,
     pub(crate) has_mark: bool,
     pub(crate) is_utf8: bool,
     pub(crate) is_link: bool,
@@ -66,7 +66,7 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
         ..Skill::at(&folder.path)
     };
     if let Some(entry) = folder.skill_file() {
-        describe(&mut skill, entry, previous.and_then(|skill| skill.source.as_ref()), &mut part);
+        describe(&mut skill, entry, previous, &mut part);
         if entry.kind.is_symlink() {
             part.folders.extend(
                 read::real_path(&folder.path.join(&entry.name))
@@ -88,10 +88,10 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
     part
 }
 
-fn describe(skill: &mut Skill, entry: &Entry, previous: Option<&Arc<Source>>, part: &mut Inventory) {
+fn describe(skill: &mut Skill, entry: &Entry, previous: Option<&Skill>, part: &mut Inventory) {
     let file_name = &entry.name;
-    let source = match read_source(&skill.path, entry, previous) {
-        Ok(source) => source,
+    let (source, description) = match read_source(&skill.path, entry, previous) {
+        Ok(read) => read,
         Err(cause) => {
             skill.status = SkillStatus::Unreadable;
             part.problems
@@ -108,31 +108,44 @@ fn describe(skill: &mut Skill, entry: &Entry, previous: Option<&Arc<Source>>, pa
     if let Some(name) = &source.frontmatter.name {
         skill.name.clone_from(name);
     }
-    skill.description.clone_from(&source.frontmatter.description);
+    skill.description = description;
     skill.status = SkillStatus::Ready;
     skill.source = Some(source);
 }
 
-fn read_source(folder: &Path, entry: &Entry, previous: Option<&Arc<Source>>) -> io::Result<Arc<Source>> {
+/// The file, and its description.
+fn read_source(
+    folder: &Path,
+    entry: &Entry,
+    previous: Option<&Skill>,
+) -> io::Result<(Arc<Source>, Option<String>)> {
     let (path, is_link) = (folder.join(&entry.name), entry.kind.is_symlink());
     let metadata = std::fs::metadata(&path)?;
     let signature = Signature::of(&metadata);
-    let previous = previous.filter(|known| {
-        (known.signature, &known.file_name, known.is_link) == (signature, &entry.name, is_link)
-    });
-    if let Some(unchanged) = previous.filter(|known| known.settled.load(Ordering::Relaxed)) {
-        return Ok(Arc::clone(unchanged));
+    let previous =
+        previous.and_then(|skill| Some((skill.source.as_ref()?, &skill.description))).filter(|(known, _)| {
+            (known.signature, &known.file_name, known.is_link) == (signature, &entry.name, is_link)
+        });
+    if let Some((unchanged, description)) =
+        previous.filter(|(known, _)| known.settled.load(Ordering::Relaxed))
+    {
+        return Ok((Arc::clone(unchanged), description.clone()));
     }
     let settled = signature.is_settled();
     let decoded = text::decode(&read::bytes_after_stat(&path, &metadata, read::FILE_LIMIT)?);
     let (has_mark, is_utf8) = (decoded.has_mark(), decoded.is_utf8());
-    let frontmatter = frontmatter::read(&text::unix_lines(decoded.text)).0;
-    if let Some(unchanged) = previous.filter(|known| known.frontmatter == frontmatter) {
+    let (frontmatter, description) = frontmatter::read(&text::unix_lines(decoded.text)).0.split();
+    if let Some((unchanged, _)) =
+        previous.filter(|(known, earlier)| known.frontmatter == frontmatter && **earlier == description)
+    {
         unchanged.settled.store(settled, Ordering::Relaxed);
-        return Ok(Arc::clone(unchanged));
+        return Ok((Arc::clone(unchanged), description));
     }
     let (file_name, settled) = (entry.name.clone(), settled.into());
-    Ok(Arc::new(Source { file_name, signature, frontmatter, has_mark, is_utf8, is_link, settled }))
+    Ok((
+        Arc::new(Source { file_name, signature, frontmatter, has_mark, is_utf8, is_link, settled }),
+        description,
+    ))
 }
 
 fn read_dashboard(skill: &mut Skill, folder: &Folder, part: &mut Inventory) {

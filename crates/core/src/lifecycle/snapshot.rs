@@ -133,8 +133,7 @@ fn see_bundle(
 fn see_skill(layout: &Layout, inventory: &Inventory, skill: &Skill) -> SeenSkill {
     let source = skill.source.as_ref();
     let likeness = source.and_then(|source| {
-        let (name, description) =
-            (source.frontmatter.name.as_ref()?, source.frontmatter.description.as_ref()?);
+        let (name, description) = (source.frontmatter.name.as_ref()?, skill.description.as_ref()?);
         Some(stamp::digest(&[name, description, &source.signature.size.to_string()]))
     });
     SeenSkill {

@@ -78,11 +78,11 @@ impl Fitting<'_> {
         };
         let flaws = [
             (
-                wants_repairs && front.description.is_none(),
+                wants_repairs && skill.description.is_none(),
                 "it has no description, so its opening words stand in",
             ),
             (
-                wants_repairs && front.description.is_some() && !front.is_strict,
+                wants_repairs && skill.description.is_some() && !front.is_strict,
                 "its frontmatter is not strict YAML",
             ),
             (wants_repairs && source.file_name != SKILL_FILE, "its file is not spelled `SKILL.md`"),

@@ -208,7 +208,7 @@ fn name_redundant(_: &Unit, page: &SkillFile, sink: &mut Sink) {
 
 fn audit_changes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     let (name, description) =
-        (file_name(&page.skill.path), page.front.description.as_deref().unwrap_or_default());
+        (file_name(&page.skill.path), page.skill.description.as_deref().unwrap_or_default());
     let claims = pattern!(
         r"(?i)(?:^|\band |, |\bthen |\bautomatically |auto-)(fix|rewrite|delete|remove|modif(?:y|ie)|update|appl(?:y|ie)|repair|edit|change)(?:e?s)?\b"
     );

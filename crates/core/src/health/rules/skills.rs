@@ -161,7 +161,7 @@ fn has_frontmatter(page: &SkillFile) -> bool {
 }
 
 fn description_missing(_: &Unit, page: &SkillFile, sink: &mut Sink) {
-    if page.front.description.is_none() && has_frontmatter(page) {
+    if page.skill.description.is_none() && has_frontmatter(page) {
         sink.at(
             page.file,
             0,
@@ -198,7 +198,7 @@ fn part_frontmatter(_: &Unit, file: &File, sink: &mut Sink) {
 
 fn description_long(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     if let Some(length) = page
-        .front
+        .skill
         .description
         .as_ref()
         .map(|text| text.chars().count())
