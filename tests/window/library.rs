@@ -113,6 +113,23 @@ fn the_first_run_makes_a_library_and_connects_the_ticked_agents() {
 }
 
 #[test]
+fn the_first_run_shows_what_was_connected_before_it() {
+    let desktop = Desktop::new(Home::default());
+    let home = desktop.home.skills(&["kit/a"]).folder(".claude").folder(".codex");
+    crate::open(home).connect(&["codex"], skillkeep_core::Options::default()).unwrap();
+    home.file(".config/autostart/Skillkeep.desktop", "[Desktop Entry]\n");
+    let window = Window::launch(&desktop, &[], &[]);
+    window.see(MAIN, "Codex (connected already)");
+    let ticked = "return [...document.querySelectorAll(':checked')].map((box) => box.name).join()";
+    wait_until("both boxes to be ticked", || window.script(ticked) == "codex,start-at-login");
+    window.click("//input[@name='claude-code']");
+    window.press(MAIN, "Done");
+    window.find(&row("kit/a"));
+    assert!(home.has(".claude/skills/a") && home.has(".codex/skills/a"));
+    assert!(home.has(".config/autostart/Skillkeep.desktop"));
+}
+
+#[test]
 fn the_corpus_is_shown_whole_and_left_unchanged_and_the_list_holds_still() {
     let desktop = Desktop::new(Home::bare());
     let home = &desktop.home;

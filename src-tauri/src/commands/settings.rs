@@ -96,10 +96,20 @@ pub async fn take_restart_hint(app: AppHandle) -> Result<bool, Error> {
     .await
 }
 
+/// The command line may have connected some to this library already.
 #[tauri::command]
 #[specta::specta]
-pub async fn detected_agents(app: AppHandle) -> Result<Vec<Agent>, Error> {
-    blocking(app, |_, session| Agent::detect(&session.host)).await
+pub async fn detected_agents(app: AppHandle, library: PathBuf) -> Result<Vec<Agent>, Error> {
+    blocking(app, move |_, session| {
+        match Skillkeep::open(&session.host, Some(&library)).and_then(|keep| keep.agents()) {
+            Ok(agents) => Ok(agents
+                .into_iter()
+                .filter(|agent| agent.connected || (agent.detected && agent.path.is_some()))
+                .collect()),
+            Err(_) => Agent::detect(&session.host),
+        }
+    })
+    .await
 }
 
 #[tauri::command]

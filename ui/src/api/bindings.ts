@@ -54,7 +54,8 @@ export const commands = {
 	setPruning: (days: number | null) => __TAURI_INVOKE<null>("set_pruning", { days }),
 	/**  True the first time it is asked, and never again. */
 	takeRestartHint: () => __TAURI_INVOKE<boolean>("take_restart_hint"),
-	detectedAgents: () => __TAURI_INVOKE<Agent[]>("detected_agents"),
+	/**  The command line may have connected some to this library already. */
+	detectedAgents: (library: string) => __TAURI_INVOKE<Agent[]>("detected_agents", { library }),
 	finishFirstRun: (choices: FirstRun) => __TAURI_INVOKE<null>("finish_first_run", { choices }),
 	/**  Makes a folder the default library and opens it. Without `create`, it must be a library already. */
 	openLibrary: (folder: string, create: boolean) => __TAURI_INVOKE<null>("open_library", { folder, create }),

@@ -10,14 +10,16 @@
   const { suggested }: { suggested: string } = $props();
 
   let picked: string | null = $state(null);
-  let startAtLogin = $state(false);
+  let loginChoice: boolean | null = $state(null);
   let setupSkill = $state(false);
   let failure: Failure | undefined = $state();
   let isBusy = $state(false);
 
   const ticked = new SvelteSet<string>();
-  const agents = load(() => commands.detectedAgents());
   const folder = $derived(picked ?? suggested);
+  const agents = load(() => commands.detectedAgents(folder));
+  const settings = load(() => commands.settings());
+  const startAtLogin = $derived(loginChoice ?? settings.value?.start_at_login ?? false);
 
   async function pick(): Promise<void> {
     picked = (await commands.pickFolder("Choose or create a library")) ?? picked;
@@ -70,10 +72,12 @@
           <input
             type="checkbox"
             name={agent.id}
+            checked={agent.connected || ticked.has(agent.id)}
+            disabled={agent.connected}
             onchange={(event) =>
               event.currentTarget.checked ? ticked.add(agent.id) : ticked.delete(agent.id)}
           />
-          <span class="grow">{agent.name}</span>
+          <span class="grow">{agent.name}{agent.connected ? " (connected already)" : ""}</span>
           <span class="small">{library.tilde(agent.path ?? "")}</span>
         </label>
       {:else}
@@ -87,7 +91,11 @@
         Add the skill-setup skill, so that agents can set up new skills
       </label>
       <label>
-        <input type="checkbox" name="start-at-login" bind:checked={startAtLogin} />
+        <input
+          type="checkbox"
+          name="start-at-login"
+          bind:checked={() => startAtLogin, (on) => (loginChoice = on)}
+        />
         Start at login, so that changes reach agents at once
       </label>
     </div>
