@@ -123,19 +123,27 @@ impl Outline {
 
     /// The bundles that may differ from it, by a stat of all that they were made from. `None` if any may.
     pub(crate) fn changed(&self, layout: &Layout, now: &Tally) -> Option<BTreeSet<String>> {
-        if now.foreign != self.tally.foreign || !self.outside.are_unchanged(Path::new("")) {
+        if now.foreign != self.tally.foreign {
+            return None;
+        }
+        let mounted = now.mounts.keys().chain(self.tally.mounts.keys());
+        let remounted = mounted.filter(|id| now.mounts.get(*id) != self.tally.mounts.get(*id)).cloned();
+        Some(self.changed_files(layout)?.into_iter().chain(remounted).collect())
+    }
+
+    /// The same, without reading the links in agents' folders.
+    pub(crate) fn changed_files(&self, layout: &Layout) -> Option<Vec<String>> {
+        if !self.outside.are_unchanged(Path::new("")) {
             return None;
         }
         let plugins = layout.plugins();
         let differs = |(id, sketch): &(&String, &Sketch)| !sketch.witnesses.are_unchanged(&plugins.join(id));
-        let mounted = now.mounts.keys().chain(self.tally.mounts.keys());
-        let remounted = mounted.filter(|id| now.mounts.get(*id) != self.tally.mounts.get(*id)).cloned();
         let entries = read::entries(&plugins).ok()?.into_iter();
         let new = entries.filter(|entry| {
             !(entry.kind.is_file() || entry.name.starts_with('.') || self.bundles.contains_key(&entry.name))
         });
         let known: Vec<String> = self.bundles.par_iter().filter(differs).map(|(id, _)| id.clone()).collect();
-        Some(new.map(|entry| entry.name).chain(known).chain(remounted).collect())
+        Some(new.map(|entry| entry.name).chain(known).collect())
     }
 
     /// The bundles that `typed` may mean and those that mention them, with `others`, and then all that

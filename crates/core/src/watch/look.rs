@@ -89,15 +89,32 @@ impl Lookout {
     pub(super) fn look(&mut self, cause: Cause) -> Look {
         // Held to the end, so that no other Skillkeep writes between our reading and our noting what we read.
         let lock = self.keep.lock();
-        let glimpse =
-            lock.as_ref().ok().filter(|_| cause == Cause::Change).and_then(|lock| self.glimpse(lock));
-        let mut look = glimpse.unwrap_or_else(|| self.whole_look(&lock, cause));
+        let short = match (&lock, cause) {
+            (Ok(lock), Cause::Change) => self.glimpse(lock),
+            (Ok(_), Cause::Poll) => self.is_as_left().then(Look::default),
+            _ => None,
+        };
+        let mut look = short.unwrap_or_else(|| self.whole_look(&lock, cause));
         drop(lock);
+        look.has_slow_chores = self.settling_failure.is_some()
+            || self.overview.iter().any(|overview| {
+                overview.prune_after_days.is_some() || overview.inventory.skills.iter().any(Skill::is_draft)
+            });
         look.folders = self.watches.count();
         if matches!(cause, Cause::Settled | Cause::Poll | Cause::Recheck) {
             memory::give_back();
         }
         look
+    }
+
+    /// Whether a stat of all that a large library's last whole look read shows no change.
+    /// A link cannot change without its folder, so none is read.
+    pub(super) fn is_as_left(&self) -> bool {
+        let vouched = self.keep.vouched().clone().filter(|vouched| vouched.changed.is_empty());
+        !self.watches.has_side_file_changed()
+            && vouched
+                .and_then(|vouched| vouched.outline.changed_files(&self.keep.layout))
+                .is_some_and(|changed| changed.is_empty())
     }
 
     /// In a large library, reads only the bundles that notifications have named. A whole look follows.
@@ -213,9 +230,6 @@ impl Lookout {
     }
 
     fn note_news(&mut self, overview: Overview, look: &mut Look) {
-        look.has_slow_chores = self.settling_failure.is_some()
-            || overview.prune_after_days.is_some()
-            || overview.inventory.skills.iter().any(Skill::is_draft);
         let announced = self
             .announced
             .replace(overview.events.iter().map(|event| event.id.clone()).collect())

@@ -5,6 +5,8 @@
 
 mod look;
 mod memory;
+#[cfg(test)]
+mod poll_tests;
 mod schedule;
 mod update_checks;
 mod watches;

@@ -111,8 +111,12 @@ impl Watches {
         lost_watch
             || match event.paths.iter().find(|path| self.is_in_library(path)) {
                 Some(_) => event.paths.iter().any(|path| self.is_users_doing(path)),
-                None => self.side_files.iter().any(|(path, left)| Signature::at(path) != *left),
+                None => self.has_side_file_changed(),
             }
+    }
+
+    pub(super) fn has_side_file_changed(&self) -> bool {
+        self.side_files.iter().any(|(path, left)| Signature::at(path) != *left)
     }
 
     fn is_users_doing(&self, path: &Path) -> bool {
