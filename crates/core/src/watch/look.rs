@@ -199,6 +199,10 @@ impl Lookout {
             // The cycle may have written markers, and its chores may have changed the mounts.
             let earlier = std::mem::replace(&mut inventory, keep.scan()?);
             if inventory != earlier {
+                // Nothing is watched yet, so no notification would make an event of what came meanwhile.
+                if cause == Cause::Start {
+                    look.settle_again_in = Some(look.settle_again_in.unwrap_or(SETTLING).min(SETTLING));
+                }
                 plans = keep.update_mounts(lock, &inventory)?;
                 report.add_mounts(&plans);
             }
