@@ -7,7 +7,9 @@ pub fn exists() -> bool {
 
 #[cfg(target_os = "linux")]
 pub fn exists() -> bool {
-    has_status_notifier_host().unwrap_or(false) || has_x11_tray().unwrap_or(false)
+    // The bus answers at once for a panel that is not there. One that is slow to answer is there.
+    let is_slow = |failure| matches!(failure, zbus::Error::InputOutput(cause) if cause.kind() == std::io::ErrorKind::TimedOut);
+    has_status_notifier_host().unwrap_or_else(is_slow) || has_x11_tray().unwrap_or(false)
 }
 
 /// KDE, GNOME with its extension, and most Wayland panels.

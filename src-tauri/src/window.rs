@@ -76,16 +76,18 @@ pub fn memory() -> TauriPlugin<Wry> {
 
 pub fn show(app: &AppHandle) {
     IS_OPENING.store(true, Ordering::Relaxed);
-    let handle = app.clone();
-    // Building a window inside an event handler deadlocks on Windows.
-    tauri::async_runtime::spawn(async move {
+    let (app, handle) = (app.clone(), app.clone());
+    let open = move || {
         let shown = match handle.get_webview_window(LABEL) {
             Some(window) => window.unminimize().and_then(|()| window.set_focus()),
             None => create(&handle),
         };
         IS_OPENING.store(false, Ordering::Relaxed);
         shown.unwrap_or_else(|cause| tracing::error!(%cause, "cannot show the window"));
-    });
+    };
+    // Building a window inside an event handler deadlocks on Windows, so it gets a turn of its own. That is on the
+    // main thread: from another, the window could be closed before Tauri has listed it, and then stay listed for good.
+    tauri::async_runtime::spawn(async move { app.run_on_main_thread(open) });
 }
 
 pub fn show_for(app: &AppHandle, errand: Errand) {

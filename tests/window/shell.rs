@@ -92,7 +92,10 @@ fn a_panel_on_the_bus_counts_as_a_tray_while_it_is_there() {
     let mut running = desktop.start(&app(), &[]);
     desktop.close_window();
     let at_closing = asked.load(Ordering::Relaxed);
-    wait_until("the app to ask again", || asked.load(Ordering::Relaxed) >= at_closing + 3);
+    wait_until("the app to ask again", || {
+        assert!(running.0.try_wait().unwrap().is_none(), "it quit, as if there were no tray");
+        asked.load(Ordering::Relaxed) >= at_closing + 3
+    });
     assert!(desktop.window("Skillkeep").is_none());
 
     panel.close().unwrap();
