@@ -47,6 +47,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     allocator::keep_small();
     renderer::choose();
     logging::start(&host);
+    skillkeep::interrupt::listen();
 
     let api = commands::api();
     let app = tauri::Builder::default()
@@ -69,8 +70,6 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         })
         .build(tauri::generate_context!())?;
 
-    // On macOS there is another arm.
-    #[allow(clippy::single_match)]
     app.run(|app, event| match event {
         // The last window has closed. Without a tray to come back from, that is the end.
         RunEvent::ExitRequested { code: None, api, .. } => {
@@ -80,6 +79,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
                 window::stay_in_tray(app);
             }
         }
+        RunEvent::Exit => _ = Skillkeep::finish_changes(),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::show(app),
         _ => {}

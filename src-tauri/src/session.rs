@@ -171,7 +171,8 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
     if shown.library != root {
         return;
     }
-    let news = notifications::news_in(&update);
+    let notices = app.state::<Session>().keep().map(|keep| keep.take_notices()).unwrap_or_default();
+    let news = notifications::of_recovery(&notices).into_iter().chain(notifications::news_in(&update));
     if update.overview.is_none() && (&shown.error, &shown.polling) == (&update.error, &update.polling) {
         FilesChanged.emit(app).ok();
     } else {
@@ -180,7 +181,7 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
             (view.error, view.polling) = (update.error, update.polling);
         });
     }
-    news.into_iter().for_each(|announcement| notifications::announce(app, announcement));
+    news.for_each(|announcement| notifications::announce(app, announcement));
 }
 
 fn change_view(app: &AppHandle, change: impl FnOnce(&mut View)) {

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod findings;
+pub mod interrupt;
 mod progress;
 mod report;
 mod review;
@@ -29,6 +30,7 @@ enum Exit {
 
 /// Runs the command that this process was started with.
 pub fn run() -> ExitCode {
+    interrupt::listen();
     let exit = match Cli::try_parse() {
         Ok(cli) => {
             let terminal = Terminal::new(cli.json);
@@ -39,7 +41,7 @@ pub fn run() -> ExitCode {
         }
         Err(misuse) => explain(&misuse),
     };
-    ExitCode::from(exit as u8)
+    ExitCode::from(interrupt::exit_code().unwrap_or(exit as u8))
 }
 
 fn explain(misuse: &clap::Error) -> Exit {

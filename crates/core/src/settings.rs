@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::record::{self, Loaded};
-use crate::disk::{lock, write};
+use crate::disk::{delete, lock, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::host::Host;
 use crate::library::model::Bundle;
@@ -188,7 +188,7 @@ impl Settings {
         let path = host.settings_file();
         write::create_folders(write::parent(&path))?;
         let _held = lock::hold(&path.with_extension("lock"), "the settings")?;
-        write::remove_temporaries(write::parent(&path))?;
+        delete::temporaries(write::parent(&path))?;
         let before = Self::load(host)?;
         let mut settings = before.clone();
         let result = change(&mut settings)?;
@@ -201,7 +201,7 @@ impl Settings {
 
     /// Clears away the half-written file that a kill may have left beside them.
     pub(crate) fn sweep(host: &Host) {
-        if write::temporaries(write::parent(&host.settings_file())).next().is_some() {
+        if delete::temporaries_in(write::parent(&host.settings_file())).next().is_some() {
             Self::update(host, |_| Ok(()))
                 .unwrap_or_else(|failure| tracing::debug!(%failure, "cannot sweep up"));
         }

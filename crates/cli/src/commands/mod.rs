@@ -23,6 +23,7 @@ mod sync;
 mod update;
 mod watch;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use clap::CommandFactory;
@@ -38,11 +39,13 @@ struct Context<'a> {
     library: Option<PathBuf>,
     options: Options,
     terminal: &'a Terminal,
+    opened: RefCell<Vec<Skillkeep>>,
 }
 
 impl Context<'_> {
     fn open(&self) -> Result<Skillkeep> {
         Skillkeep::open(&self.host, self.library.as_deref())
+            .inspect(|keep| self.opened.borrow_mut().push(keep.clone()))
     }
 
     fn change(&self, change: impl Fn(&Skillkeep, Options) -> Result<Outcome>) -> Result<Exit> {
@@ -55,8 +58,21 @@ pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
     let mut options = Options::default();
     (options.dry_run, options.consent) = (cli.dry_run, cli.yes);
     let named = || std::env::var_os("SKILLKEEP_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
-    let context = &Context { host: system::host()?, library: cli.library.or_else(named), options, terminal };
-    match cli.command {
+    let library = cli.library.or_else(named);
+    let context = Context { host: system::host()?, library, options, terminal, opened: RefCell::default() };
+    let exit = dispatch(&context, cli.command);
+    context
+        .opened
+        .take()
+        .iter()
+        .flat_map(Skillkeep::take_notices)
+        .for_each(|notice| terminal.warning(notice));
+    exit
+}
+
+fn dispatch(context: &Context, command: Command) -> Result<Exit> {
+    let terminal = context.terminal;
+    match command {
         Command::Init { dir, default, setup_skill } => library::init(context, dir, default, setup_skill),
         Command::List { query, on, off } => list::run(context, &query, (on || off).then_some(on)),
         Command::Show { id, file: None } => show::item(context, &id),

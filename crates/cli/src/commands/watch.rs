@@ -20,6 +20,7 @@ pub fn run(context: &Context) -> Result<Exit> {
         let (mut watcher, mut warnings, mut faults, mut is_first) = (keep.watch(), Vec::new(), Vec::new(), true);
         loop {
             let update = watcher.next().await?;
+            keep.take_notices().iter().for_each(|notice| terminal.warning(notice));
             faults = update.overview.as_deref().map_or(faults, faults_in);
             let trouble = update.error.iter().map(|error| error.message.clone());
             let now: Vec<String> = trouble.chain(update.polling.iter().map(|reason| format!("{reason}; checking every 10 seconds"))).chain(faults.clone()).collect();

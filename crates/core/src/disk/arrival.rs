@@ -1,13 +1,18 @@
 //! Folders on their way into the library. Each is put together in `plugins/.incoming/`, which is on
 //! the library's own filesystem, and made durable there; then one journalled rename lets it in.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
+use super::delete::{self, Proof};
 use super::layout::{INCOMING, Layout, PLUGINS};
 use super::lock::WriteLock;
+use super::rescue::Rescue;
 use super::write::parent;
-use super::{copy, read, write};
+use super::{copy, digest, read, record, write};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Default)]
@@ -48,13 +53,53 @@ pub(super) fn waiting_place(layout: &Layout, number: usize, destination: &Path) 
     layout.absolute(INCOMING).join(number.to_string()).join(below)
 }
 
+/// The number of the arrival to which this path belongs.
+pub(super) fn number_at(layout: &Layout, path: &Path) -> Option<usize> {
+    path.strip_prefix(&layout.root).ok()?.strip_prefix(INCOMING).ok()?.iter().next()?.to_str()?.parse().ok()
+}
+
 /// The destination, as records hold it, of what waits at this recorded path.
 pub(crate) fn destination_of(waiting: &str) -> Option<String> {
     Some(format!("{PLUGINS}/{}", waiting.strip_prefix(INCOMING)?.strip_prefix('/')?.split_once('/')?.1))
 }
 
+/// What each arrival held before any step could show it to the user, by the place where it waits.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Assembled {
+    format: u32,
+    arrivals: BTreeMap<String, Contents>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Contents {
+    digest: String,
+    /// The user's own folder, if it is a copy of one.
+    original: Option<PathBuf>,
+}
+
+impl Assembled {
+    fn file(layout: &Layout) -> PathBuf {
+        layout.absolute(INCOMING).join("assembled.json")
+    }
+
+    pub(super) fn load(layout: &Layout) -> Result<Self> {
+        Ok(record::load(&Self::file(layout))?.found().unwrap_or_default())
+    }
+
+    /// A copy of the user's folder may be the last one by now. It then stays in the library.
+    pub(super) fn may_go_back(&self, waiting: &str, now_at: &Path) -> bool {
+        self.arrivals.get(waiting).is_some_and(|contents| {
+            contents
+                .original
+                .as_ref()
+                .is_none_or(|own| copy::is_real_folder(own) && copy::is_copy_of(own, now_at))
+        })
+    }
+}
+
 /// Puts the arrivals together. Whatever it leaves is swept by the lock's next holder.
 pub(crate) fn assemble(lock: &WriteLock, arrivals: &[(PathBuf, Arrival)]) -> Result<()> {
+    let mut assembled = Assembled { format: record::FORMAT, ..Assembled::default() };
     for (place, arrival) in arrivals {
         write::create_folders(parent(place))?;
         if arrival.takes_original && read::device(&arrival.from) == read::device(parent(place)) {
@@ -64,8 +109,15 @@ pub(crate) fn assemble(lock: &WriteLock, arrivals: &[(PathBuf, Arrival)]) -> Res
             copy::exactly(&arrival.from, place)?;
         }
         arrival.edits.iter().try_for_each(|edit| apply(place, edit))?;
+        let digest = digest::of(place).map_err(|cause| Error::read(place, &cause))?;
+        let original = (!arrival.takes_original).then(|| arrival.from.clone());
+        assembled.arrivals.insert(lock.layout.relative(place), Contents { digest, original });
     }
-    if arrivals.is_empty() { Ok(()) } else { write::sync_tree(&lock.layout.absolute(INCOMING)) }
+    if arrivals.is_empty() {
+        return Ok(());
+    }
+    record::save_compact_cache(&Assembled::file(&lock.layout), &assembled)?;
+    write::sync_tree(&lock.layout.absolute(INCOMING))
 }
 
 fn apply(root: &Path, edit: &Edit) -> Result<()> {
@@ -76,25 +128,49 @@ fn apply(root: &Path, edit: &Edit) -> Result<()> {
     {
         return Err(Error::state(format!("`{}` leads out of its plugin", below.display())));
     }
-    if path.is_dir() && !path.is_symlink() { write::delete_tree(&path) } else { write::remove_file(&path) }?;
+    delete::if_proven(&path, Proof::Within(root))?;
     match edit {
-        Edit::Remove(_) => parent(&path)
-            .ancestors()
-            .take_while(|folder| *folder != root)
-            .try_for_each(write::remove_empty_folder),
+        Edit::Remove(_) => {
+            parent(&path).ancestors().take_while(|folder| *folder != root).try_for_each(delete::empty_folder)
+        }
         Edit::Write { content, executable, .. } => {
             write::create_folders(parent(&path))?;
             let mut file = write::open_new(&path, *executable)?;
             write::attempt(&path, || file.write_all(content))
         }
         Edit::Copy { from, .. } => {
-            write::create_folders(parent(&path)).and_then(|()| copy::entry(from, &path))
+            let missing = write::missing_folders(parent(&path));
+            for (height, folder) in (1..=missing.len()).rev().zip(&missing) {
+                write::create_folder_with_mode(folder, from.ancestors().nth(height).and_then(read::mode_at))?;
+            }
+            copy::entry(from, &path)
         }
     }
 }
 
-/// Call only when no journal is pending, since rolling one back may need what waits here.
+/// Clears away what never came in, or has been taken back. What the user changed while it was in goes to the
+/// archive. Call only when no journal is pending, since rolling one back may need what waits here.
 pub(crate) fn sweep(lock: &WriteLock) -> Result<()> {
     let incoming = lock.layout.absolute(INCOMING);
-    if read::occupied(&incoming) { write::delete_tree(&incoming) } else { Ok(()) }
+    if copy::is_real_folder(&incoming) {
+        for (waiting, Contents { digest, original }) in Assembled::load(&lock.layout)?.arrivals {
+            let place = lock.layout.absolute(&waiting);
+            // The list may have come with the library, and must lead nowhere else.
+            let is_inside = read::stays_below(waiting.as_ref())
+                && read::real_path_so_far(parent(&place)).starts_with(read::real_path_so_far(&incoming));
+            let Some(home) = destination_of(&waiting).filter(|_| is_inside) else { continue };
+            let proofs = Vec::from_iter(
+                [Proof::Digest(&digest)].into_iter().chain(original.as_deref().map(Proof::CopyOf)),
+            );
+            let reason = "it was changed after its operation had been interrupted";
+            Rescue { home: &lock.layout.absolute(&home), reason, unmerged: false }
+                .unless_proven(lock, &place, &proofs)?;
+        }
+    }
+    delete::proven(&incoming, Proof::Within(&incoming))
+}
+
+/// Whether an operation has folders waiting, or has left some behind.
+pub(crate) fn is_pending(layout: &Layout) -> bool {
+    read::occupied(&Assembled::file(layout))
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
 
 use super::layout::is_marker;
-use super::{read, write};
+use super::{digest, read, write};
 use crate::error::{Error, Result};
 
 /// Links that are followed could make a small folder endless.
@@ -16,23 +16,34 @@ const DEPTH_LIMIT: usize = 100;
 /// replaced by what it leads to.
 pub(crate) fn exactly(from: &Path, to: &Path) -> Result<()> {
     let contents = contents(from)?;
-    write::create_new_folder(to)?;
-    for (below, source) in &contents {
-        if is_real_folder(source) {
-            write::create_new_folder(&to.join(below))
-        } else {
-            entry(source, &to.join(below))
-        }?;
+    copy_all(from, to, &contents)
+}
+
+/// Copies a file, link or folder with everything in it, our markers too, and every link as it is.
+pub(crate) fn verbatim(from: &Path, to: &Path) -> Result<()> {
+    if !is_real_folder(from) {
+        return entry(from, to);
     }
-    let folders = contents.iter().rev().filter(|(_, source)| is_real_folder(source));
-    for (source, copy) in
-        folders.map(|(below, source)| (source.as_path(), to.join(below))).chain([(from, to.to_owned())])
-    {
-        write::attempt(&copy, || {
-            fs::set_permissions(&copy, owner_may_write(fs::metadata(source)?.permissions()))
-        })?;
+    let mut contents = Vec::new();
+    for found in walkdir::WalkDir::new(from).min_depth(1) {
+        let found = found.map_err(|cause| Error::read(from, &cause.into()))?;
+        let below = found.path().strip_prefix(from).unwrap_or(found.path()).to_owned();
+        contents.extend(digest::holds_content(found.file_type()).then(|| (below, found.into_path())));
     }
-    Ok(())
+    copy_all(from, to, &contents)
+}
+
+fn copy_all(from: &Path, to: &Path, contents: &[(PathBuf, PathBuf)]) -> Result<()> {
+    let folder = |source: &Path, copy: &Path| {
+        write::create_new_folder(copy)?;
+        write::attempt(copy, || {
+            fs::set_permissions(copy, owner_may_write(fs::metadata(source)?.permissions()))
+        })
+    };
+    folder(from, to)?;
+    contents.iter().try_for_each(|(below, source)| {
+        if is_real_folder(source) { folder(source, &to.join(below)) } else { entry(source, &to.join(below)) }
+    })
 }
 
 /// Copies one file or link.
@@ -47,8 +58,8 @@ pub(crate) fn entry(from: &Path, to: &Path) -> Result<()> {
             from.display()
         )));
     }
-    let (mut source, mut copy) =
-        (File::open(from).map_err(|cause| Error::read(from, &cause))?, write::open_new(to, false)?);
+    let mut source = File::open(from).map_err(|cause| Error::read(from, &cause))?;
+    let mut copy = write::open_with_mode(to, read::mode(&metadata))?;
     write::attempt(to, || {
         copy.set_permissions(metadata.permissions())?;
         io::copy(&mut source, &mut copy)?;

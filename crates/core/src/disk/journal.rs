@@ -10,11 +10,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::delete::{self, Proof};
 use super::layout::Layout;
 use super::lock::WriteLock;
 use super::step::Step;
+use super::take_back::{TakingBack, surely};
 use super::{reach, read, record, stand_in, write};
 use crate::error::{Error, Result};
+use crate::words::listed;
 
 /// Runs `steps`, and files `record`, which must hold them under `steps`, at `destination`.
 pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination: &Path) -> Result<()> {
@@ -27,11 +30,11 @@ pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination
     write::sync_folder(&layout.runtime());
 
     let mut finished = 0;
-    let committed = run(layout, steps, &progress, &mut finished)
+    let committed = run(lock, steps, &progress, &mut finished)
         .and_then(|()| write::rename(&journal_path(layout), destination));
     if let Err(failure) = committed {
-        return Err(match roll_back(layout, &steps[..finished], &progress) {
-            Ok(()) => failure,
+        return Err(match roll_back(lock, &steps[..finished], None, &progress) {
+            Ok(_) => failure,
             Err(_) => failure.with_help("fix the cause; the next start takes back what was half done"),
         });
     }
@@ -45,37 +48,55 @@ pub(crate) fn is_pending(layout: &Layout) -> bool {
     read::occupied(&journal_path(layout))
 }
 
-/// Takes back an operation that was cut off. Safe to repeat, and to be cut off itself.
-pub(crate) fn recover(lock: &WriteLock) -> Result<()> {
+/// Takes back an operation that was cut off, and returns a line that says so. What cannot be put back is
+/// noted on the lock. Safe to repeat, and to be cut off itself.
+pub(crate) fn recover(
+    lock: &WriteLock,
+    is_own: impl FnOnce(&Path) -> Result<bool>,
+) -> Result<Option<String>> {
     #[derive(Deserialize)]
     struct Journal {
+        #[serde(default)]
+        summary: String,
         steps: Vec<Step>,
     }
 
-    let layout = &lock.layout;
-    let Some(Journal { steps }) = record::load_or_set_aside(&journal_path(layout))? else { return Ok(()) };
-    if let Some(refusal) = steps.iter().find_map(|step| reach::check(step, layout).err()) {
-        return record::set_aside(&journal_path(layout), &refusal.message);
+    let (layout, file) = (&lock.layout, &journal_path(&lock.layout));
+    let Some(Journal { summary, steps }) = record::load_or_set_aside(file)? else { return Ok(None) };
+    let refusal = match is_own(file)? {
+        true => steps.iter().find_map(|step| reach::check(step, layout).err()).map(|refusal| refusal.message),
+        false => Some("this machine did not write it for this library".to_owned()),
+    };
+    if let Some(refusal) = refusal {
+        record::set_aside(file, &refusal)?;
+        return Ok(Some(format!(
+            "the journal of an unfinished operation is set aside unread, because {refusal}"
+        )));
+    }
+    for step in &steps {
+        if let Step::FolderToLink { path, target } | Step::LinkToFolder { path, target } = step {
+            stand_in::tidy(lock, &layout.absolute(path), &layout.absolute(target))?;
+        }
     }
     let folders: BTreeSet<PathBuf> =
         steps.iter().flat_map(|step| folders_of(layout, step)).chain([layout.runtime()]).collect();
-    folders.iter().try_for_each(|folder| write::remove_temporaries(folder))?;
-    for step in
-        steps.iter().filter(|step| matches!(step, Step::FolderToLink { .. } | Step::LinkToFolder { .. }))
-    {
-        stand_in::tidy(&layout.absolute(step.paths().0))?;
-    }
+    folders.iter().try_for_each(|folder| delete::temporaries(folder))?;
     let progress = Progress::open(layout)?;
     // The count can lag: it is written after its step, and synced only around moves.
     let mut finished = progress.get()?.min(steps.len());
-    while steps.get(finished).map_or(Ok(false), |step| stands(layout, step))? {
+    while steps.get(finished).map_or(Ok(false), |step| surely(layout, step, || step.is_done(layout)))? {
         finished += 1;
     }
     tracing::warn!(finished, of = steps.len(), "rolling back an interrupted operation");
-    roll_back(layout, &steps[..finished], &progress)
+    let left = roll_back(lock, &steps[..finished], steps.get(finished), &progress)?;
+    if !left.is_empty() {
+        let left = listed(&Vec::from_iter(left.iter().rev().map(|path| format!("`{path}`"))));
+        lock.note(format!("files were changed after the interruption, so this was not taken back: {left}"));
+    }
+    Ok(Some(format!("\"{summary}\" was interrupted, and has been taken back")))
 }
 
-fn run(layout: &Layout, steps: &[Step], progress: &Progress, finished: &mut usize) -> Result<()> {
+fn run(lock: &WriteLock, steps: &[Step], progress: &Progress, finished: &mut usize) -> Result<()> {
     let mut unsynced = BTreeSet::new();
     for step in steps {
         // A move hides the results of the steps before it, so these must be on record first.
@@ -83,52 +104,34 @@ fn run(layout: &Layout, steps: &[Step], progress: &Progress, finished: &mut usiz
             sync_all(&mut unsynced);
             progress.sync()?;
         }
-        step.run(layout)?;
+        step.run(lock)?;
         *finished += 1;
-        unsynced.extend(folders_of(layout, step));
+        unsynced.extend(folders_of(&lock.layout, step));
         progress.set(*finished)?;
     }
     sync_all(&mut unsynced);
     Ok(())
 }
 
-fn roll_back(layout: &Layout, finished: &[Step], progress: &Progress) -> Result<()> {
-    let mut unsynced = BTreeSet::new();
+/// `doubtful` may have run too, before the user changed its result. Returns what was left as it is.
+fn roll_back(
+    lock: &WriteLock,
+    finished: &[Step],
+    doubtful: Option<&Step>,
+    progress: &Progress,
+) -> Result<Vec<String>> {
+    let (layout, mut taking_back, mut unsynced) = (&lock.layout, TakingBack::new(lock)?, BTreeSet::new());
+    doubtful.iter().try_for_each(|step| taking_back.keep_content(step))?;
     for (position, step) in finished.iter().enumerate().rev() {
         // Set first, so that a kill in the middle of this leaves the step to be looked at again.
         progress.set(position)?;
-        // What the user has changed since the interruption is theirs, and stays.
-        let has_home = || folders_of(layout, step).all(|folder| folder.is_dir());
-        if surely(layout, step, || has_home() && step.is_done(layout))? {
-            step.opposite().run(layout)?;
-            unsynced.extend(folders_of(layout, step));
-        }
+        taking_back.step(step)?;
+        unsynced.extend(folders_of(layout, step));
     }
     sync_all(&mut unsynced);
-    write::remove_file(&journal_path(layout))?;
+    delete::proven(&journal_path(layout), Proof::Within(&layout.runtime()))?;
     write::sync_folder(&layout.runtime());
-    Ok(())
-}
-
-fn stands(layout: &Layout, step: &Step) -> Result<bool> {
-    surely(layout, step, || step.is_done(layout))
-}
-
-/// A failing disk looks like a step that was never made, so a "no" counts only if its paths can be read.
-fn surely(layout: &Layout, step: &Step, holds: impl Fn() -> bool) -> Result<bool> {
-    if holds() {
-        return Ok(true);
-    }
-    for path in step.each_path().map(|path| layout.absolute(path)) {
-        let probe = || match path.symlink_metadata()? {
-            found if found.is_file() => read::in_pieces(&path, |_| {}),
-            found if found.is_dir() => read::entries(&path).map(drop),
-            found if found.is_symlink() => read::link_target(&path).map(drop),
-            _ => Ok(()),
-        };
-        read::unless_faulty(probe()).map_err(|cause| Error::read(&path, &cause))?;
-    }
-    Ok(holds())
+    Ok(taking_back.left)
 }
 
 fn folders_of(layout: &Layout, step: &Step) -> impl Iterator<Item = PathBuf> {
@@ -154,7 +157,7 @@ impl Progress {
         let path = layout.runtime().join("journal.progress");
         // Setting the length through a link would cut off whatever file it leads to.
         if path.is_symlink() {
-            write::remove_file(&path)?;
+            delete::proven(&path, Proof::Within(&layout.runtime()))?;
         }
         let file =
             write::attempt(&path, || File::options().create(true).truncate(false).write(true).open(&path))?;

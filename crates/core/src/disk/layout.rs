@@ -10,6 +10,8 @@ pub(crate) const SKILL_FILE: &str = "SKILL.md";
 pub(crate) const DASHBOARD_FILE: &str = "dashboard.yaml";
 pub(crate) const DASHBOARD_PAGES: &str = "dashboard";
 pub(crate) const ARCHIVE: &str = "plugins/.archive";
+/// In the archive: holds what cannot take its plain path, each in a folder named after the entry.
+pub(crate) const ENTRIES: &str = ".entries";
 pub(crate) const INCOMING: &str = "plugins/.incoming";
 pub(crate) const PROFILES: &str = "profiles";
 pub(crate) const PLUGIN_DATA: &str = "plugin-data";
@@ -29,7 +31,7 @@ pub(crate) const TODO_BROKEN: &str = "TODO_BROKEN_DEP";
 pub(crate) const MIRROR_MARKER: &str = ".skillkeep-mirror.json";
 pub(crate) const TEMPORARY_PREFIX: &str = ".skillkeep-tmp-";
 
-/// A mount or mirror on its way in or out. What a kill leaves of one holds nothing of the user's.
+/// A mount or mirror that is being made or deleted. What a kill leaves of one holds nothing of the user's.
 pub(crate) const SPARE_PREFIX: &str = ".skillkeep-tmp-mount-";
 
 /// Whether a file is one of our markers, which are never the user's edits.
@@ -61,21 +63,21 @@ pub(crate) fn is_tool_folder(name: &str) -> bool {
     )
 }
 
-/// What tools leave behind, and make again when they need it.
-pub(crate) fn is_litter(name: &str) -> bool {
-    let is_known = matches!(
+/// What its tool makes again when it needs it. No other name excuses a deletion.
+pub(crate) fn is_cache(name: &str) -> bool {
+    matches!(
         name,
-        "__pycache__"
-            | ".DS_Store"
-            | "Thumbs.db"
-            | "desktop.ini"
-            | ".pytest_cache"
-            | ".mypy_cache"
-            | ".ruff_cache"
-            | ".tox"
-            | "__MACOSX"
-    );
-    is_known || name.ends_with(".pyc") || name.starts_with("._") || name.starts_with(TEMPORARY_PREFIX)
+        "__pycache__" | ".pytest_cache" | ".mypy_cache" | ".ruff_cache" | ".tox" | ".DS_Store" | "Thumbs.db"
+    )
+}
+
+/// What is no part of a skill, and so is not copied, checked or compared: caches, and what systems keep beside files.
+pub(crate) fn is_litter(name: &str) -> bool {
+    is_cache(name)
+        || matches!(name, "desktop.ini" | "__MACOSX")
+        || name.ends_with(".pyc")
+        || name.starts_with("._")
+        || name.starts_with(TEMPORARY_PREFIX)
 }
 
 /// The marker that switches something off for one agent.

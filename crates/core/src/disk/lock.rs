@@ -2,11 +2,13 @@
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::layout::Layout;
 use super::{read, write};
 use crate::error::{Error, ErrorCode, Result};
+use crate::host::Host;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -14,11 +16,52 @@ const PATIENCE: Duration = Duration::from_secs(30);
 #[derive(Debug)]
 pub(crate) struct WriteLock {
     pub(crate) layout: Layout,
+    pub(crate) host: Arc<Host>,
+    /// What has been done under it beside any plan, and the user should hear of.
+    notes: Mutex<Vec<String>>,
     _held: File,
+    _counted: Counted,
+}
+
+/// How many locks this process holds, and whether it is about to end.
+static HELD: Mutex<(usize, bool)> = Mutex::new((0, false));
+static RELEASED: Condvar = Condvar::new();
+
+fn held() -> MutexGuard<'static, (usize, bool)> {
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Debug)]
+struct Counted;
+
+impl Counted {
+    fn new() -> Result<Self> {
+        match &mut *held() {
+            (_, true) => return Err(Error::new(ErrorCode::Cancelled, "Skillkeep was told to stop")),
+            (count, false) => *count += 1,
+        }
+        Ok(Self)
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        held().0 -= 1;
+        RELEASED.notify_all();
+    }
+}
+
+/// Gives out no more locks, and waits until this process holds none. Says whether it had to wait.
+pub(crate) fn stop_locking() -> bool {
+    let mut state = held();
+    state.1 = true;
+    let was_held = state.0 > 0;
+    drop(RELEASED.wait_while(state, |(count, _)| *count > 0));
+    was_held
 }
 
 impl WriteLock {
-    pub(crate) fn acquire(layout: &Layout) -> Result<Self> {
+    pub(crate) fn acquire(host: &Arc<Host>, layout: &Layout) -> Result<Self> {
         // Without this check, locking would make `runtime/` on the bare mount point of a missing drive.
         layout.require_plugins()?;
         let runtime = layout.runtime();
@@ -26,11 +69,22 @@ impl WriteLock {
             write::create_folder(&runtime)?;
         }
         let held = hold(&runtime.join("lock"), "the library")?;
+        let counted = Counted::new()?;
         let ignore = runtime.join(".gitignore");
         if !read::occupied(&ignore) {
             write::create_file(&ignore, b"*\n")?;
         }
-        Ok(Self { layout: layout.clone(), _held: held })
+        let (layout, host) = (layout.clone(), Arc::clone(host));
+        Ok(Self { layout, host, notes: Mutex::default(), _held: held, _counted: counted })
+    }
+
+    pub(crate) fn note(&self, note: String) {
+        tracing::info!(note);
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner).push(note);
+    }
+
+    pub(crate) fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.notes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

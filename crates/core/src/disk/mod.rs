@@ -1,7 +1,10 @@
 //! Every read and write of the filesystem that needs care: limits, atomic files, the lock, the journal.
 
 pub(crate) mod arrival;
+pub(crate) mod busy;
 pub(crate) mod copy;
+pub(crate) mod delete;
+pub(crate) mod digest;
 #[cfg(test)]
 pub(crate) mod fault;
 pub(crate) mod journal;
@@ -11,7 +14,9 @@ pub(crate) mod plan;
 mod reach;
 pub(crate) mod read;
 pub(crate) mod record;
+pub(crate) mod rescue;
 pub(crate) mod stand_in;
 pub(crate) mod step;
+mod take_back;
 pub(crate) mod text;
 pub(crate) mod write;

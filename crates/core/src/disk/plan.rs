@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::arrival::{self, Arrival};
-use super::layout::{INCOMING, Layout, MIRROR_MARKER, PROVENANCE};
-use super::step::{Content, Step, changed_meanwhile, version_at};
+use super::delete::changed_meanwhile;
+use super::layout::{Layout, MIRROR_MARKER, PROVENANCE};
+use super::step::{Content, Step, version_at};
 use super::{copy, reach, read, record, stand_in, write};
 use crate::error::{Error, Result};
 
@@ -90,13 +91,29 @@ impl<'a> Plan<'a> {
         read::identity(&now.symlink_metadata().ok().filter(std::fs::Metadata::is_dir)?)
     }
 
+    /// The mode of what is at `path`, unless it is new.
+    pub(crate) fn mode(&self, path: &Path) -> Option<u32> {
+        let Foreseen::AsOnDisk(now) = self.foresee(path, self.steps.len()) else { return None };
+        read::mode_at(&now)
+    }
+
     /// Makes a folder and whatever is missing above it.
     pub(crate) fn create_folders(&mut self, path: &Path) -> Result<()> {
+        self.create_folders_like(path, Path::new(""))
+    }
+
+    /// Each new folder gets the mode of its counterpart: `model`, or the folder as far above that.
+    pub(crate) fn create_folders_like(&mut self, path: &Path, model: &Path) -> Result<()> {
         let missing: Vec<&Path> = path.ancestors().take_while(|folder| !self.exists(folder)).collect();
-        missing
-            .into_iter()
-            .rev()
-            .try_for_each(|folder| self.push(Step::CreateFolder { path: self.layout.relative(folder) }))
+        missing.into_iter().enumerate().rev().try_for_each(|(height, folder)| {
+            let mode = model.ancestors().nth(height).and_then(read::mode_at);
+            self.push(Step::CreateFolder { path: self.layout.relative(folder), mode })
+        })
+    }
+
+    /// Does nothing unless the folder turns out to be empty.
+    pub(crate) fn remove_empty_folder(&mut self, folder: &Path) -> Result<()> {
+        self.push(Step::RemoveFolder { path: self.layout.relative(folder), mode: self.mode(folder) })
     }
 
     /// Removes `folder` and those above it, short of `kept`, as far as they turn out to be empty.
@@ -104,12 +121,21 @@ impl<'a> Plan<'a> {
         folder
             .ancestors()
             .take_while(|folder| folder.starts_with(kept) && *folder != kept)
-            .try_for_each(|folder| self.push(Step::RemoveFolder { path: self.layout.relative(folder) }))
+            .try_for_each(|folder| self.remove_empty_folder(folder))
     }
 
     pub(crate) fn create_file(&mut self, path: &Path, content: impl Into<Vec<u8>>) -> Result<()> {
+        self.create_file_with_mode(path, content.into(), None)
+    }
+
+    pub(crate) fn create_file_with_mode(
+        &mut self,
+        path: &Path,
+        content: Vec<u8>,
+        mode: Option<u32>,
+    ) -> Result<()> {
         self.create_folders(write::parent(path))?;
-        self.push(Step::CreateFile { path: self.layout.relative(path), content: content.into().into() })
+        self.push(Step::CreateFile { path: self.layout.relative(path), content: content.into(), mode })
     }
 
     /// Removes a file, or a link in its place.
@@ -117,16 +143,37 @@ impl<'a> Plan<'a> {
         let recorded = self.layout.relative(path);
         match self.link_target(path) {
             Some(target) => self.push(Step::RemoveLink { path: recorded, target }),
-            None => self.push(Step::RemoveFile { path: recorded, content: self.content(path)?.into() }),
+            None => self.push(Step::RemoveFile {
+                path: recorded,
+                content: self.content(path)?.into(),
+                mode: self.mode(path),
+            }),
         }
     }
 
     pub(crate) fn edit_file(&mut self, path: &Path, after: Vec<u8>) -> Result<()> {
+        self.edit_file_with_mode(path, after, self.mode(path))
+    }
+
+    pub(crate) fn edit_file_with_mode(
+        &mut self,
+        path: &Path,
+        after: Vec<u8>,
+        mode: Option<u32>,
+    ) -> Result<()> {
         self.push(Step::EditFile {
             path: self.layout.relative(path),
             before: self.content(path)?.into(),
             after: after.into(),
+            modes: self.mode(path).zip(mode).filter(|(before, after)| before != after),
         })
+    }
+
+    /// Whether steps may change this file, which they may not in somebody's checkout.
+    pub(crate) fn may_change(&self, file: &Path) -> bool {
+        let (before, after) = (Vec::new().into(), Vec::new().into());
+        let step = Step::EditFile { path: self.layout.relative(file), before, after, modes: None };
+        reach::check(&step, self.layout).is_ok()
     }
 
     pub(crate) fn create_link(&mut self, path: &Path, target: PathBuf) -> Result<()> {
@@ -238,9 +285,8 @@ impl<'a> Plan<'a> {
             })
             .max();
         let Some((position, named)) = latest else {
-            let is_incoming = !self.arrivals.is_empty() && path.starts_with(self.layout.absolute(INCOMING));
-            let mut arrivals = self.arrivals.iter().rev().filter(|_| is_incoming);
-            let source = arrivals.find_map(|(waiting, arrival)| {
+            let arrival = arrival::number_at(self.layout, path).and_then(|number| self.arrivals.get(number));
+            let source = arrival.and_then(|(waiting, arrival)| {
                 Some(arrival.from.components().chain(path.strip_prefix(waiting).ok()?.components()).collect())
             });
             return Foreseen::AsOnDisk(source.unwrap_or_else(|| path.to_owned()));

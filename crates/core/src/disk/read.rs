@@ -200,6 +200,21 @@ pub(crate) fn is_executable(metadata: &Metadata) -> bool {
     return metadata.is_dir();
 }
 
+/// Who may read, write and run it, on systems that say so in a mode.
+#[cfg(unix)]
+pub(crate) fn mode(metadata: &Metadata) -> Option<u32> {
+    Some(std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o777)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn mode(_: &Metadata) -> Option<u32> {
+    None
+}
+
+pub(crate) fn mode_at(path: &Path) -> Option<u32> {
+    mode(&fs::metadata(path).ok()?)
+}
+
 /// Which filesystem a path is on, where the system says.
 pub(crate) fn device(path: &Path) -> u64 {
     #[cfg(unix)]

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::copy::{self, is_real_folder};
-use super::layout::{Layout, MIRROR_MARKER, TEMPORARY_PREFIX, file_name};
-use super::step::changed_meanwhile;
+use super::delete::{self, Proof, changed_meanwhile};
+use super::layout::{Layout, MIRROR_MARKER, SPARE_PREFIX, TEMPORARY_PREFIX, file_name};
+use super::lock::WriteLock;
+use super::rescue::Rescue;
 use super::write::parent;
 use super::{read, write};
 use crate::error::Result;
 
-/// The folder is cleared away only because `target` is seen to hold every byte of it.
-pub(super) fn folder_to_link(path: &Path, target: &Path) -> Result<()> {
+pub(super) fn folder_to_link(lock: &WriteLock, path: &Path, target: &Path) -> Result<()> {
     if !is_real_folder(path)
         || !copy::is_copy_of(path, target)
         || read::real_path_so_far(target).starts_with(read::real_path_so_far(path))
@@ -18,17 +19,14 @@ pub(super) fn folder_to_link(path: &Path, target: &Path) -> Result<()> {
         return Err(changed_meanwhile(path));
     }
     let spare = spare_for(path);
-    write::create_link(&spare, target).and_then(|()| swap(path, &spare)).inspect_err(|_| drop(tidy(path)))?;
-    // Something may have written to it between the comparison and the swap.
-    if !copy::is_copy_of(&spare, target) {
-        swap(path, &spare)?;
-        return tidy(path).and(Err(changed_meanwhile(path)));
-    }
-    finish(path);
+    write::create_link(&spare, target)
+        .and_then(|()| swap(path, &spare))
+        .inspect_err(|_| drop(tidy(lock, path, target)))?;
+    finish(lock, path, target);
     Ok(())
 }
 
-/// Whether `path` leads to `target` or to a view, or is a marked copy. Edits in those have been collected.
+/// Whether `path` leads to `target` or to a view, or is a marked copy.
 pub(super) fn is_mount_of(layout: &Layout, path: &Path, target: &Path) -> bool {
     match read::link_target(path) {
         Ok(found) => found == target || found.starts_with(layout.views()),
@@ -37,56 +35,58 @@ pub(super) fn is_mount_of(layout: &Layout, path: &Path, target: &Path) -> bool {
 }
 
 /// The link may be missing, as it is while the skill is disabled.
-pub(super) fn link_to_folder(layout: &Layout, path: &Path, target: &Path) -> Result<()> {
-    if read::occupied(path) && !is_mount_of(layout, path, target) {
+pub(super) fn link_to_folder(lock: &WriteLock, path: &Path, target: &Path) -> Result<()> {
+    if read::occupied(path) && !is_mount_of(&lock.layout, path, target) {
         return Err(changed_meanwhile(path));
     }
-    let spare = spare_for(path);
+    let (partial, spare) = (partial_for(path), spare_for(path));
     let place = || if read::occupied(path) { swap(path, &spare) } else { write::rename(&spare, path) };
-    copy::exactly(target, &spare)
-        .and_then(|()| write::sync_tree(&spare))
+    copy::exactly(target, &partial)
+        .and_then(|()| write::sync_tree(&partial))
+        .and_then(|()| write::rename(&partial, &spare))
         .and_then(|()| place())
-        .inspect_err(|_| drop(tidy(path)))?;
-    finish(path);
+        .inspect_err(|_| drop(tidy(lock, path, target)))?;
+    finish(lock, path, target);
     // The agent would load a link that stayed, and once it is disconnected nobody sweeps its folder.
     if spare.is_symlink()
-        && let Err(failure) = write::delete_tree(&spare)
+        && let Err(failure) = delete::proven(&spare, Proof::Temporary)
     {
         swap(path, &spare).ok();
-        tidy(path).ok();
+        tidy(lock, path, target).ok();
         return if is_real_folder(path) { Ok(()) } else { Err(failure) };
     }
     Ok(())
 }
 
 /// Clears away what a swap of `path` left, after putting the name back if a kill fell between two renames.
-pub(super) fn tidy(path: &Path) -> Result<()> {
+pub(super) fn tidy(lock: &WriteLock, path: &Path, target: &Path) -> Result<()> {
     let aside = aside_for(path);
     if read::occupied(&aside) && !read::occupied(path) {
         write::rename(&aside, path)?;
     }
-    [spare_for(path), aside]
+    let reason = format!("the folder `{}` was replaced, and held something else", path.display());
+    let rescue = Rescue { home: target, reason: &reason, unmerged: false };
+    [partial_for(path), spare_for(path), aside]
         .iter()
-        .filter(|left| read::occupied(left))
-        .try_for_each(|left| write::delete_tree(left))
+        .try_for_each(|left| rescue.unless_proven(lock, left, &[Proof::Temporary, Proof::CopyOf(target)]))?;
+    delete::proven(&path.with_file_name(SPARE_PREFIX), Proof::Temporary)
 }
 
-/// Clears away a replaced folder that could not be deleted at the time, if its stand-in still has all of it.
-pub(crate) fn sweep(left: &Path) -> Result<()> {
+/// Clears away a replaced folder that could not be deleted at the time.
+pub(crate) fn sweep(lock: &WriteLock, left: &Path) -> Result<()> {
     let name = file_name(left);
     let Some(name) = name.strip_prefix(TEMPORARY_PREFIX).and_then(|rest| rest.strip_prefix("new-")) else {
         return Ok(());
     };
-    let is_spare = read::real_path(&left.with_file_name(name))
-        .is_ok_and(|real| !real.starts_with(read::real_path_so_far(left)) && copy::is_copy_of(left, &real));
-    if is_spare { write::delete_tree(left) } else { Ok(()) }
+    let path = left.with_file_name(name);
+    tidy(lock, &path, &read::real_path_so_far(&path))
 }
 
 /// The swap has happened, so a leftover must not make the step count as failed.
-fn finish(path: &Path) {
+fn finish(lock: &WriteLock, path: &Path, target: &Path) {
     write::sync_folder(parent(path));
-    tidy(path)
-        .or_else(|_| tidy(path))
+    tidy(lock, path, target)
+        .or_else(|_| tidy(lock, path, target))
         .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot clear away a replaced copy"));
 }
 
@@ -97,6 +97,10 @@ fn swap(path: &Path, spare: &Path) -> Result<()> {
     write::rename(path, &aside_for(path))?;
     write::rename(spare, path)?;
     write::rename(&aside_for(path), spare)
+}
+
+fn partial_for(path: &Path) -> PathBuf {
+    path.with_file_name(format!("{SPARE_PREFIX}{}", file_name(path)))
 }
 
 fn spare_for(path: &Path) -> PathBuf {

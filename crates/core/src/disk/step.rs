@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::delete::{self, Proof, changed_meanwhile};
 use super::layout::{Layout, PROVENANCE, file_name};
+use super::lock::WriteLock;
 use super::reach::{self, is_legacy_file};
 use super::{copy, read, record, stand_in, write};
 use crate::error::{Error, Result};
@@ -16,24 +18,35 @@ pub(crate) enum Step {
     /// Does nothing if the folder is there.
     CreateFolder {
         path: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mode: Option<u32>,
     },
     /// Does nothing unless the folder is empty.
     RemoveFolder {
         path: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mode: Option<u32>,
     },
     CreateFile {
         path: String,
         content: Content,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mode: Option<u32>,
     },
     /// Holds what it removes, so that nothing is lost and an edited file is never removed.
     RemoveFile {
         path: String,
         content: Content,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mode: Option<u32>,
     },
     EditFile {
         path: String,
         before: Content,
         after: Content,
+        /// Before and after. Without them the file keeps its mode.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        modes: Option<(u32, u32)>,
     },
     CreateLink {
         path: String,
@@ -91,17 +104,13 @@ impl Content {
         }
     }
 
-    fn is_at(&self, path: &Path) -> bool {
+    pub(super) fn is_at(&self, path: &Path) -> bool {
         read::bytes(path, self.bytes().len() as u64).is_ok_and(|found| found == self.bytes())
     }
 
     fn require_at(&self, path: &Path) -> Result<()> {
         if self.is_at(path) { Ok(()) } else { Err(changed_meanwhile(path)) }
     }
-}
-
-pub(super) fn changed_meanwhile(path: &Path) -> Error {
-    Error::state(format!("`{}` has changed in the meantime", path.display()))
 }
 
 /// What tells this version of an installed folder from any other.
@@ -124,11 +133,14 @@ impl Step {
 
     pub(crate) fn opposite(&self) -> Self {
         match self.clone() {
-            Self::CreateFolder { path } => Self::RemoveFolder { path },
-            Self::RemoveFolder { path } => Self::CreateFolder { path },
-            Self::CreateFile { path, content } => Self::RemoveFile { path, content },
-            Self::RemoveFile { path, content } => Self::CreateFile { path, content },
-            Self::EditFile { path, before, after } => Self::EditFile { path, before: after, after: before },
+            Self::CreateFolder { path, mode } => Self::RemoveFolder { path, mode },
+            Self::RemoveFolder { path, mode } => Self::CreateFolder { path, mode },
+            Self::CreateFile { path, content, mode } => Self::RemoveFile { path, content, mode },
+            Self::RemoveFile { path, content, mode } => Self::CreateFile { path, content, mode },
+            Self::EditFile { path, before, after, modes } => {
+                let modes = modes.map(|(before, after)| (after, before));
+                Self::EditFile { path, before: after, after: before, modes }
+            }
             Self::CreateLink { path, target } => Self::RemoveLink { path, target },
             Self::RemoveLink { path, target } => Self::CreateLink { path, target },
             Self::Move { from, to, identity } => Self::Move { from: to, to: from, identity },
@@ -146,8 +158,8 @@ impl Step {
             Self::Move { from, to, .. } | Self::Exchange { path: from, with: to, .. } => (from, Some(to)),
             Self::FolderToLink { path, .. }
             | Self::LinkToFolder { path, .. }
-            | Self::CreateFolder { path }
-            | Self::RemoveFolder { path }
+            | Self::CreateFolder { path, .. }
+            | Self::RemoveFolder { path, .. }
             | Self::CreateFile { path, .. }
             | Self::RemoveFile { path, .. }
             | Self::EditFile { path, .. }
@@ -162,25 +174,27 @@ impl Step {
     }
 
     /// Checks the disk once more, then makes the change.
-    pub(super) fn run(&self, layout: &Layout) -> Result<()> {
+    pub(super) fn run(&self, lock: &WriteLock) -> Result<()> {
+        let layout = &lock.layout;
         reach::check(self, layout)?;
         let path = &layout.absolute(self.paths().0);
         match self {
-            Self::CreateFolder { .. } => write::create_folder(path),
-            Self::RemoveFolder { .. } => write::remove_empty_folder(path),
+            Self::CreateFolder { mode, .. } => write::create_folder_with_mode(path, *mode),
+            Self::RemoveFolder { .. } => delete::empty_folder(path),
             // Another tool's configuration may hold secrets, and so may its backup.
-            Self::CreateFile { content, .. } if is_legacy_file(&file_name(path)) => {
+            Self::CreateFile { content, mode: None, .. } if is_legacy_file(&file_name(path)) => {
                 write::create_private_file(path, content.bytes())
             }
-            Self::CreateFile { content, .. } => write::create_file(path, content.bytes()),
-            Self::RemoveFile { content, .. } => {
-                content.require_at(path).and_then(|()| write::remove_file(path))
+            Self::CreateFile { content, mode, .. } => {
+                write::create_file_with_mode(path, content.bytes(), *mode)
             }
-            Self::EditFile { before, after, .. } => {
-                before.require_at(path).and_then(|()| write::replace_file(path, after.bytes()))
+            Self::RemoveFile { content, .. } => delete::proven(path, Proof::Content(content.bytes())),
+            Self::EditFile { before, after, modes, .. } => {
+                let mode = modes.map(|(_, after)| after);
+                write::replace_file_if(path, &mut after.bytes(), mode, || before.require_at(path))
             }
             Self::CreateLink { target, .. } => write::create_link(path, target),
-            Self::RemoveLink { target, .. } => write::remove_link(path, target),
+            Self::RemoveLink { target, .. } => delete::proven(path, Proof::LinkTo(target)),
             Self::Move { to, .. } => write::rename(path, &layout.absolute(to)),
             Self::Exchange { with, before, after, .. } => {
                 let with = &layout.absolute(with);
@@ -191,9 +205,11 @@ impl Step {
                     .then_some(())
                     .ok_or_else(|| Error::state("this filesystem cannot swap two folders"))
             }
-            Self::FolderToLink { target, .. } => stand_in::folder_to_link(path, &layout.absolute(target)),
+            Self::FolderToLink { target, .. } => {
+                stand_in::folder_to_link(lock, path, &layout.absolute(target))
+            }
             Self::LinkToFolder { target, .. } => {
-                stand_in::link_to_folder(layout, path, &layout.absolute(target))
+                stand_in::link_to_folder(lock, path, &layout.absolute(target))
             }
         }
     }

@@ -1,14 +1,18 @@
-//! The only code that changes the filesystem. Nothing here overwrites unless its name says so.
+//! The only code that writes to the filesystem; `delete` is its counterpart. Nothing here overwrites unless its name says so.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::delete::{self, Proof};
 use super::layout::{SPARE_PREFIX, TEMPORARY_PREFIX};
 use super::read;
 use crate::error::{Error, Result};
+
+pub(super) const PRIVATE_FILE: u32 = 0o600;
+pub(crate) const PRIVATE_FOLDER: u32 = 0o700;
 
 /// Runs one changing call. Every such call passes here, so that tests can fail each in turn.
 pub(crate) fn attempt<T>(path: &Path, call: impl FnOnce() -> io::Result<T>) -> Result<T> {
@@ -19,82 +23,109 @@ pub(crate) fn attempt<T>(path: &Path, call: impl FnOnce() -> io::Result<T>) -> R
 
 /// Makes a file that must not exist yet. It appears whole or not at all.
 pub(crate) fn create_file(path: &Path, content: &[u8]) -> Result<()> {
+    create_file_with_mode(path, content, None)
+}
+
+/// Like `create_file`, but only its owner may read it.
+pub(crate) fn create_private_file(path: &Path, content: &[u8]) -> Result<()> {
+    create_file_with_mode(path, content, Some(PRIVATE_FILE))
+}
+
+/// Here and below, `None` gives the mode that the user's umask asks for.
+pub(crate) fn create_file_with_mode(path: &Path, content: &[u8], mode: Option<u32>) -> Result<()> {
     if content.is_empty() {
-        return attempt(path, || File::create_new(path).map(drop));
+        return open_with_mode(path, mode).map(drop);
     }
-    let temporary = filled_temporary(path, content)?;
+    let temporary = filled_temporary(path, mode, &mut &*content)?;
     attempt(path, || temporary.persist_noclobber(path).map(drop).map_err(|failure| failure.error))
 }
 
 /// Opens a new file in a folder that nobody reads yet, and that `sync_tree` will make durable.
 pub(crate) fn open_new(path: &Path, executable: bool) -> Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o777 } else { 0o666 });
-    #[cfg(not(unix))]
-    let _ = executable;
-    attempt(path, || options.write(true).create_new(true).open(path))
+    attempt(path, || open_at_most(path, if executable { 0o777 } else { 0o666 }))
 }
 
-/// Like `create_file`, but only its owner may read it.
-pub(crate) fn create_private_file(path: &Path, content: &[u8]) -> Result<()> {
-    let temporary = filled_temporary(path, content)?;
+pub(crate) fn open_private(path: &Path) -> Result<File> {
+    open_with_mode(path, Some(PRIVATE_FILE))
+}
+
+/// At no moment can anyone else open it whom `mode` keeps out.
+pub(crate) fn open_with_mode(path: &Path, mode: Option<u32>) -> Result<File> {
+    attempt(path, || open_exactly(path, mode))
+}
+
+fn open_exactly(path: &Path, mode: Option<u32>) -> io::Result<File> {
+    let file = open_at_most(path, mode.unwrap_or(0o666))?;
+    // This only gives back what the umask took, and a filesystem without modes may refuse.
+    permissions(mode).map(|wanted| file.set_permissions(wanted));
+    Ok(file)
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn open_at_most(path: &Path, mode: u32) -> io::Result<File> {
+    let mut options = File::options();
     #[cfg(unix)]
-    attempt(path, || {
-        temporary.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))
-    })?;
-    attempt(path, || temporary.persist_noclobber(path).map(drop).map_err(|failure| failure.error))
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode & 0o777);
+    options.write(true).create_new(true).open(path)
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn permissions(mode: Option<u32>) -> Option<fs::Permissions> {
+    #[cfg(unix)]
+    return mode.map(|mode| std::os::unix::fs::PermissionsExt::from_mode(mode & 0o777));
+    #[cfg(not(unix))]
+    return None;
+}
+
+/// Keeps out of a folder whomever `mode` keeps out. Its owner always stays in.
+pub(crate) fn narrow_folder(path: &Path, mode: Option<u32>) -> Result<()> {
+    let narrower = read::mode_at(path).zip(mode).map(|(now, mode)| (now, now & (mode | PRIVATE_FOLDER)));
+    let wanted = permissions(narrower.filter(|(now, next)| now != next).map(|(_, next)| next));
+    wanted.map_or(Ok(()), |wanted| attempt(path, || fs::set_permissions(path, wanted)))
 }
 
 /// Makes or replaces a file in one step, keeping its permissions, and a link that leads to it.
 pub(crate) fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
-    replace_file_if(path, content, || Ok(()))
+    replace_file_if(path, &mut &*content, None, || Ok(()))
 }
 
-/// `check` runs after the slow part, just before the file is replaced.
-pub(crate) fn replace_file_if(path: &Path, content: &[u8], check: impl FnOnce() -> Result<()>) -> Result<()> {
+/// `check` runs after the slow part, just before the file is replaced. Without a `mode` the file keeps its own.
+pub(crate) fn replace_file_if(
+    path: &Path,
+    content: &mut dyn io::Read,
+    mode: Option<u32>,
+    check: impl FnOnce() -> Result<()>,
+) -> Result<()> {
     let path = &read::real_path(path).unwrap_or_else(|_| path.to_owned());
-    let temporary = filled_temporary(path, content)?;
-    if let Ok(existing) = fs::metadata(path) {
-        attempt(path, || temporary.as_file().set_permissions(existing.permissions()))?;
-    }
+    let temporary = filled_temporary(path, mode.or_else(|| read::mode_at(path)), content)?;
     check()?;
     attempt(path, || temporary.persist(path).map(drop).map_err(|failure| failure.error))?;
     sync_folder(parent(path));
     Ok(())
 }
 
-fn filled_temporary(path: &Path, content: &[u8]) -> Result<NamedTempFile> {
+fn filled_temporary(path: &Path, mode: Option<u32>, content: &mut dyn io::Read) -> Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(TEMPORARY_PREFIX);
-    // `make_in` with a plain create gives the mode that the user's umask asks for.
-    let mut temporary = attempt(path, || builder.make_in(parent(path), |name| File::create_new(name)))?;
+    let mut temporary = attempt(path, || builder.make_in(parent(path), |name| open_exactly(name, mode)))?;
     attempt(path, || {
-        temporary.as_file_mut().write_all(content)?;
-        temporary.as_file().sync_all()
+        io::copy(content, temporary.as_file_mut()).and_then(|_| temporary.as_file().sync_all())
     })?;
     Ok(temporary)
 }
 
-pub(crate) fn remove_file(path: &Path) -> Result<()> {
-    attempt(path, || read::optional(fs::remove_file(path)).map(drop))
-}
-
-/// Removes the half-written files that a kill left in a folder. Needs the lock.
-pub(crate) fn remove_temporaries(folder: &Path) -> Result<()> {
-    temporaries(folder).try_for_each(|file| remove_file(&file))
-}
-
-pub(crate) fn temporaries(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = read::entries(folder).unwrap_or_default().into_iter();
-    entries
-        .filter(|entry| entry.name.starts_with(TEMPORARY_PREFIX) && entry.kind.is_file())
-        .map(|entry| folder.join(entry.name))
-}
-
 /// Makes one folder, unless it is there.
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
-    attempt(path, || match fs::create_dir(path) {
+    create_folder_with_mode(path, None)
+}
+
+/// The umask still applies, and the owner may always write.
+#[cfg_attr(not(unix), allow(unused_variables, unused_mut))]
+pub(crate) fn create_folder_with_mode(path: &Path, mode: Option<u32>) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, mode.unwrap_or(0o777) & 0o777 | PRIVATE_FOLDER);
+    attempt(path, || match builder.create(path) {
         Err(_) if path.is_dir() => Ok(()),
         other => other,
     })
@@ -116,22 +147,6 @@ pub(crate) fn missing_folders(path: &Path) -> Vec<PathBuf> {
 
 pub(crate) fn create_folders(path: &Path) -> Result<()> {
     missing_folders(path).iter().try_for_each(|folder| create_folder(folder))
-}
-
-/// Removes a folder if it is empty, and leaves anything else as it is.
-pub(crate) fn remove_empty_folder(path: &Path) -> Result<()> {
-    let first = fs::read_dir(path).and_then(|mut entries| entries.next().transpose());
-    let first = read::unless_faulty(first).map_err(|cause| Error::read(path, &cause))?;
-    if matches!(first, Some(None)) && !path.is_symlink() {
-        attempt(path, || fs::remove_dir(path))
-    } else {
-        Ok(())
-    }
-}
-
-/// Deletes a tree for good. Links in it are removed, never followed.
-pub(crate) fn delete_tree(path: &Path) -> Result<()> {
-    attempt(path, || read::optional(fs::remove_dir_all(path)).map(drop))
 }
 
 /// Renames without replacing. A plain rename would silently take the place of an empty folder.
@@ -180,7 +195,7 @@ pub(crate) fn can_exchange_in(folder: &Path) -> Result<bool> {
     let probes = ["probe-a", "probe-b"].map(|name| folder.join(name));
     probes.iter().try_for_each(|probe| create_folders(probe))?;
     let can = exchange(&probes[0], &probes[1])?;
-    probes.iter().try_for_each(|probe| remove_empty_folder(probe)).map(|()| can)
+    probes.iter().try_for_each(|probe| delete::empty_folder(probe)).map(|()| can)
 }
 
 /// Makes everything in a new folder durable. On Linux one call does for thousands of files.
@@ -216,31 +231,21 @@ pub(crate) fn create_link(path: &Path, target: &Path) -> Result<()> {
 /// Points a link elsewhere, with no moment at which the name is missing where the system allows.
 pub(crate) fn retarget_link(path: &Path, old: &Path, new: &Path) -> Result<()> {
     if cfg!(windows) || !read::link_target(path).is_ok_and(|found| found == old) {
-        return remove_link(path, old).and_then(|()| create_link(path, new));
+        return delete::proven(path, Proof::LinkTo(old)).and_then(|()| create_link(path, new));
     }
     let spare = path.with_file_name(SPARE_PREFIX);
-    remove_file(&spare)?;
+    delete::proven(&spare, Proof::Temporary)?;
     create_link(&spare, new)?;
-    attempt(path, || fs::rename(&spare, path)).inspect_err(|_| drop(remove_file(&spare)))
+    attempt(path, || fs::rename(&spare, path)).inspect_err(|_| drop(delete::proven(&spare, Proof::Temporary)))
 }
 
 /// Makes or replaces a file that can be made again, so it is not synced. A link in its place is replaced too.
-pub(crate) fn put_derived(path: &Path, executable: bool, content: &mut dyn io::Read) -> Result<()> {
+pub(crate) fn put_derived(path: &Path, mode: Option<u32>, content: &mut dyn io::Read) -> Result<()> {
     let spare = path.with_file_name(format!("{TEMPORARY_PREFIX}file"));
-    remove_file(&spare)?;
-    let mut file = open_new(&spare, executable)?;
+    delete::proven(&spare, Proof::Temporary)?;
+    let mut file = open_with_mode(&spare, mode)?;
     attempt(path, || io::copy(content, &mut file).and_then(|_| fs::rename(&spare, path)))
-        .inspect_err(|_| drop(remove_file(&spare)))
-}
-
-/// Removes `path` only while it still is a link to `target`.
-pub(crate) fn remove_link(path: &Path, target: &Path) -> Result<()> {
-    attempt(path, || match read::optional(read::link_target(path))? {
-        None => Ok(()),
-        Some(found) if found != target => Err(io::Error::other("the link leads somewhere else now")),
-        Some(_) if cfg!(windows) => fs::remove_dir(path),
-        Some(_) => fs::remove_file(path),
-    })
+        .inspect_err(|_| drop(delete::proven(&spare, Proof::Temporary)))
 }
 
 /// Makes a folder's entries durable. Not every filesystem can, and the change itself has

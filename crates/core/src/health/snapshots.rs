@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::Layout;
 use crate::disk::lock::WriteLock;
-use crate::disk::{read, record, write};
+use crate::disk::{read, record};
 use crate::error::Result;
 
 const KEPT: usize = 200;
@@ -78,7 +79,11 @@ pub(crate) fn add(lock: &WriteLock, snapshot: &HealthSnapshot) -> Result<()> {
     let files = files(&lock.layout);
     let number = files.last().map_or(1, |(number, _)| number + 1);
     record::save_cache(&folder(&lock.layout).join(format!("{number:08}.json")), snapshot)?;
-    files.iter().rev().skip(KEPT - 1).try_for_each(|(_, old)| write::remove_file(old))
+    files
+        .iter()
+        .rev()
+        .skip(KEPT - 1)
+        .try_for_each(|(_, old)| delete::proven(old, Proof::Within(&folder(&lock.layout))))
 }
 
 /// The last snapshot against the one before it.

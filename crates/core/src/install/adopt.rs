@@ -9,6 +9,7 @@ use super::offers::Spot;
 use super::prepare::{self, Wishes};
 use super::source::Source;
 use super::stages::Staged;
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::PROVENANCE;
 use crate::disk::record;
 use crate::error::{Error, Result};
@@ -46,7 +47,7 @@ pub(crate) fn counterpart(fetcher: &mut Fetcher, source: &Source, item: Item, to
         if staged.is_skill || !is_skill {
             return Ok(staged);
         }
-        crate::disk::write::delete_tree(to)?;
+        delete::proven(to, Proof::Within(to))?;
     }
     let within = shelf.candidates.iter().filter(|_| is_skill).find_map(|candidate| {
         let Spot::Here(tree, _) = &candidate.spot else { return None };

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use crate::agents::Agent;
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::MIRROR_MARKER;
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
-use crate::disk::write;
 use crate::error::{Error, Result};
 use crate::lifecycle::Proposal;
 use crate::lifecycle::history::{Claim, ConnectionChange};
@@ -41,7 +41,7 @@ pub(crate) fn copy_views(lock: &WriteLock, plan: &FolderPlan) -> Result<()> {
     for (view, blueprint) in &plan.mirrors {
         for mount in plan.mounts.iter().filter(|mount| !mount.is_copy) {
             let Ok(below) = mount.target.strip_prefix(view) else { continue };
-            write::remove_link(&mount.path, &mount.target)?;
+            delete::proven(&mount.path, Proof::LinkTo(&mount.target))?;
             mirror::refresh(lock, &mount.path, &blueprint.copy_of(below))?;
         }
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::fetch::Fetcher;
 use super::prepare::{self, Shelves};
 use super::stages::Staged;
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::Layout;
 use crate::disk::{record, write};
 use crate::error::{Error, ErrorCode, Result};
@@ -70,7 +71,7 @@ pub(crate) fn check(
     let latest = prepare::latest(fetcher, shelves, own, &tree);
     fetcher.progress.check()?;
     let answer = answer(inventory, item, own, latest.as_ref(), &tree);
-    write::delete_tree(&tree).ok();
+    delete::if_proven(&tree, Proof::Within(write::parent(&tree))).ok();
     Ok(answer)
 }
 

@@ -12,6 +12,7 @@ use super::fetch::sink::Sink;
 use super::fetch::unpack::{self, Packing};
 use super::hash::{self, FileKind, Listing};
 use super::progress::Progress;
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::Layout;
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, write};
@@ -33,9 +34,9 @@ fn path(layout: &Layout, tree_hash: &str) -> PathBuf {
 pub(crate) fn keep(lock: &WriteLock, root: &Path, files: &Listing) -> Result<()> {
     let path = path(&lock.layout, &hash::of_listing(files));
     write::create_folders(write::parent(&path))?;
-    write::remove_file(&path)?;
+    delete::proven(&path, Proof::Within(&folder(&lock.layout)))?;
     let mut archive = tar::Builder::new(GzEncoder::new(
-        io::BufWriter::new(write::open_new(&path, false)?),
+        io::BufWriter::new(write::open_private(&path)?),
         Compression::fast(),
     ));
     write::attempt(&path, || {
@@ -68,7 +69,9 @@ pub(super) fn restore(
         unpack::unpack(&path(layout, tree_hash), Packing::Gzip, &mut sink).and_then(|()| sink.finish());
     match written.ok().map(|written| written.listing).filter(|files| hash::of_listing(files) == tree_hash) {
         Some(files) => Ok(Some(files)),
-        None => write::delete_tree(to).and_then(|()| progress.check()).map(|()| None),
+        None => delete::proven(to, Proof::Within(write::parent(to)))
+            .and_then(|()| progress.check())
+            .map(|()| None),
     }
 }
 
@@ -119,5 +122,5 @@ pub(crate) fn collect_garbage(lock: &WriteLock, inventory: &Inventory) -> Result
     kept.iter()
         .map(|entry| folder(layout).join(&entry.name))
         .filter(|copy| !needed.contains(copy))
-        .try_for_each(|copy| write::remove_file(&copy))
+        .try_for_each(|copy| delete::proven(&copy, Proof::Within(&folder(layout))))
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::{Layout, file_name};
 use crate::disk::lock::{self, WriteLock};
 use crate::disk::{read, record, write};
@@ -136,15 +137,14 @@ impl Workbench {
         write::create_folders(write::parent(&tree))?;
         match fill(&tree) {
             Ok(Some(staged)) => self.record.items.push(Staged { number, ..staged }),
-            unwanted => write::delete_tree(write::parent(&tree)).and(unwanted.map(drop))?,
+            unwanted => delete::proven(write::parent(&tree), Proof::Within(&self.record.folder))
+                .and(unwanted.map(drop))?,
         }
         Ok(())
     }
 
     pub(crate) fn finish(mut self) -> Result<StageRecord> {
-        if read::occupied(&self.scratch()) {
-            write::delete_tree(&self.scratch())?;
-        }
+        delete::proven(&self.scratch(), Proof::Within(&self.record.folder))?;
         record::save(&self.record.folder.join(RECORD), &self.record)?;
         self.is_finished = true;
         Ok(std::mem::take(&mut self.record))
@@ -155,7 +155,7 @@ impl Drop for Workbench {
     fn drop(&mut self) {
         self.held = None;
         if !self.is_finished {
-            write::delete_tree(&self.record.folder)
+            delete::proven(&self.record.folder, Proof::Within(&self.record.folder))
                 .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remove a stage"));
         }
     }
@@ -193,7 +193,9 @@ pub(crate) fn discard(lock: &WriteLock, id: &str) -> Result<()> {
     let folder = folders(&lock.layout.stages())
         .find(|folder| file_name(folder) == id && folder.join(RECORD).exists())
         .ok_or_else(|| unknown(id))?;
-    write::remove_file(&folder.join(RECORD)).and_then(|()| write::delete_tree(&folder))
+    [folder.join(RECORD), folder]
+        .iter()
+        .try_for_each(|part| delete::proven(part, Proof::Within(&lock.layout.stages())))
 }
 
 pub(crate) fn leftovers(layout: &Layout) -> Vec<PathBuf> {
@@ -205,7 +207,9 @@ pub(crate) fn leftovers(layout: &Layout) -> Vec<PathBuf> {
 }
 
 pub(crate) fn sweep(lock: &WriteLock) -> Result<()> {
-    leftovers(&lock.layout).iter().try_for_each(|folder| write::delete_tree(folder))
+    leftovers(&lock.layout)
+        .iter()
+        .try_for_each(|folder| delete::proven(folder, Proof::Within(&lock.layout.stages())))
 }
 
 /// A commit takes the trees, and may have been cut off before it removed the rest.

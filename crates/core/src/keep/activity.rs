@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::Skillkeep;
 use super::report::{Action, Change, Options, Outcome, Report};
+use crate::disk::delete::{self, Proof};
 use crate::disk::lock::WriteLock;
-use crate::disk::write;
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::model::Inventory;
 use crate::lifecycle::events::{self, Event};
@@ -142,7 +142,8 @@ impl Skillkeep {
             let inventory = self.scan()?;
             let mut report = Report { dry_run: options.dry_run, ..Report::default() };
             for todo in todos::removals(&self.layout).into_iter().filter(|todo| is_named(&todo.id)) {
-                lock.iter().try_for_each(|_| write::remove_file(&todo.path))?;
+                lock.iter()
+                    .try_for_each(|_| delete::proven(&todo.path, Proof::Within(&self.layout.todos())))?;
                 report.changes.push(Change {
                     action: Action::Remove,
                     path: todo.path,

@@ -17,6 +17,7 @@ mod profiles;
 mod project_notes;
 pub(crate) mod projects;
 pub(crate) mod queries;
+mod recovery;
 pub(crate) mod report;
 pub(crate) mod scopes;
 mod sources;
@@ -28,14 +29,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::disk::layout::{Layout, PLUGINS};
-use crate::disk::lock::WriteLock;
-use crate::disk::{arrival, journal, read, write};
+use crate::disk::{read, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::host::Host;
-use crate::install::stages;
 use crate::library::model::Inventory;
 use crate::library::scan::scan;
-use crate::lifecycle::archive;
+use crate::lifecycle::authorship;
 use crate::settings::{LibrarySettings, Settings};
 
 /// One library on one machine. Every call reads the disk afresh; clones are cheap.
@@ -48,6 +47,8 @@ pub struct Skillkeep {
     vouched: Arc<Mutex<Option<scopes::Vouched>>>,
     /// Where the stages of dry runs are kept, outside the library.
     rehearsals: Arc<Mutex<Option<tempfile::TempDir>>>,
+    /// What recovery has done, until a front end takes it.
+    notices: Arc<Mutex<Vec<String>>>,
 }
 
 impl Skillkeep {
@@ -105,6 +106,7 @@ impl Skillkeep {
             latest: Arc::default(),
             vouched: Arc::default(),
             rehearsals: Arc::default(),
+            notices: Arc::default(),
         })
     }
 
@@ -117,19 +119,6 @@ impl Skillkeep {
     pub fn inventory(&self) -> Result<Arc<Inventory>> {
         self.require_settled()?;
         self.scan()
-    }
-
-    /// Waits for an operation that is under way, or takes back one that was cut off.
-    fn require_settled(&self) -> Result<()> {
-        if journal::is_pending(&self.layout) {
-            return self.lock().map(drop);
-        }
-        if !stages::leftovers(&self.layout).is_empty() {
-            self.lock()
-                .map(drop)
-                .unwrap_or_else(|failure| tracing::debug!(%failure, "cannot sweep the stages"));
-        }
-        self.layout.require_plugins()
     }
 
     pub(crate) fn scan(&self) -> Result<Arc<Inventory>> {
@@ -146,25 +135,6 @@ impl Skillkeep {
         *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::clone(inventory);
     }
 
-    /// Takes the lock, and finishes whatever its last holder left undone.
-    pub(crate) fn lock(&self) -> Result<WriteLock> {
-        let mut lock = WriteLock::acquire(&self.layout)?;
-        if journal::is_pending(&self.layout) {
-            let settings = self.library_settings().unwrap_or_default();
-            lock.layout.outposts.extend(settings.handled_folders);
-            lock.layout.workplaces.extend(settings.workplaces);
-        }
-        journal::recover(&lock).map_err(|failure| failure.during("taking back an interrupted operation"))?;
-        self.settle_settings(&lock)?;
-        archive::empty_trash(&lock)
-            .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot finish deleting from the archive"));
-        lock.layout.clone_from(&self.layout);
-        arrival::sweep(&lock)
-            .and_then(|()| stages::sweep(&lock))
-            .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up after an install"));
-        Ok(lock)
-    }
-
     /// A handle whose steps may also change the folders outside the library that earlier operations did.
     fn reaching_agents(&self) -> Result<Self> {
         let mut keep = self.clone();
@@ -179,6 +149,7 @@ impl Skillkeep {
     }
 
     fn update_library_settings(&self, change: impl FnOnce(&mut LibrarySettings)) -> Result<()> {
+        authorship::ensure_key(&self.host)?;
         Settings::update(&self.host, |settings| {
             change(settings.libraries.entry(self.layout.root.clone()).or_default());
             Ok(())

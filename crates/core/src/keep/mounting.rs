@@ -8,7 +8,7 @@ use super::Skillkeep;
 use crate::agents::{self, Agent};
 use crate::disk::layout::file_name;
 use crate::disk::lock::WriteLock;
-use crate::disk::{read, write};
+use crate::disk::{delete, read, write};
 use crate::error::Result;
 use crate::library::model::Inventory;
 use crate::library::resolve::Item;
@@ -169,7 +169,7 @@ impl Skillkeep {
         for plan in &mut mounts.configs {
             // A kill may have left a half-written copy of the file, secrets and all.
             if plan.is_in_use() {
-                write::remove_temporaries(write::parent(&read::real_path_so_far(&plan.file))).ok();
+                delete::temporaries(write::parent(&read::real_path_so_far(&plan.file))).ok();
             }
             servers::apply(lock, &scene, plan);
         }
@@ -194,7 +194,7 @@ impl Skillkeep {
         let twice = arrived
             .into_iter()
             .filter(|bundle| managed.contains(crate::mount::plugin::declared_name(bundle)));
-        mounts.notes.extend(twice.map(presence::twice));
+        mounts.notes.extend(twice.map(presence::twice).chain(lock.take_notes()));
         Ok(mounts)
     }
 }

@@ -195,7 +195,7 @@ impl Skillkeep {
         let undo = || {
             let keep = self.reaching_agents()?;
             let lock = keep.lock_unless_dry(options)?;
-            let record = history::to_undo(&self.layout, id)?;
+            let record = history::to_undo(&self.host, &self.layout, id)?;
             if let Some(change) = &record.folder {
                 return self.undo_folder(lock.as_ref(), &record, change);
             }

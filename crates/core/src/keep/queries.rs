@@ -150,10 +150,10 @@ impl Skillkeep {
         kept_edits::diff(&self.layout, id)
     }
 
-    /// The last 500 operations, the newest first.
+    /// The user's last 500 operations and the latest automatic ones, the newest first.
     pub fn history(&self) -> Result<Vec<Operation>> {
         self.require_settled()?;
-        Ok(history::operations(&self.layout)?.flatten().map(|(operation, _)| operation).collect())
+        Ok(history::operations(&self.host, &self.layout)?.flatten().map(|(operation, _)| operation).collect())
     }
 
     /// The age in days at which the watcher deletes archive entries, if it does.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::Skillkeep;
+use crate::disk::delete::{self, Proof};
 use crate::disk::lock::WriteLock;
 use crate::disk::{record, write};
 use crate::error::Result;
@@ -79,13 +80,14 @@ impl Skillkeep {
     /// Notes the library whose mounts have just been made. While any has failed, every change tries them all.
     pub(super) fn keep_outline(&self, lock: &WriteLock, scene: &Scene, mounts: &Mounts) -> Result<()> {
         let (file, inventory) = (Outline::file(&lock.layout), scene.inventory);
+        let forget = || delete::proven(&file, Proof::Within(write::parent(&file)));
         let has_failed =
             |plan: &FolderPlan| plan.error.is_some() || plan.obstacles.iter().any(|obstacle| obstacle.failed);
         if mounts.folders.iter().any(has_failed)
             || (inventory.scope.is_none() && inventory.skills.len() < LARGE)
         {
             *self.vouched() = None;
-            return if file.exists() { write::remove_file(&file) } else { Ok(()) };
+            return forget();
         }
         if inventory.scope.is_some() {
             return Ok(());
@@ -96,7 +98,7 @@ impl Skillkeep {
             return Ok(());
         }
         // A watcher would vouch for the old one.
-        record::save_compact_cache(&file, &new).inspect_err(|_| drop(write::remove_file(&file)))
+        record::save_compact_cache(&file, &new).inspect_err(|_| drop(forget()))
     }
 
     fn digest_of(&self, settings: &LibrarySettings) -> String {

@@ -2,6 +2,7 @@
 
 use super::Skillkeep;
 use super::report::Options;
+use crate::disk::delete::{self, Proof};
 use crate::disk::write;
 use crate::error::{Error, ErrorCode, Result};
 use crate::install::discover::{self, Found, KnownSource};
@@ -51,7 +52,8 @@ impl Skillkeep {
                 settings.sources.retain(|known| *known != source);
                 Ok(())
             })?;
-            write::remove_file(&discover::file(&self.layout, &source))?;
+            let list = discover::file(&self.layout, &source);
+            delete::proven(&list, Proof::Within(write::parent(&list)))?;
         }
         Ok(source)
     }

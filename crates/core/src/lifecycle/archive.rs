@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::archive_index::{self, ArchiveEntry, ArchiveRecord, ENTRIES};
+use super::archive_index::{self, ArchiveEntry, ArchiveRecord};
 use super::{Proposal, plugin_data};
-use crate::disk::layout::{ARCHIVE, ARCHIVE_META, Layout, SKILLS, file_name, id_at};
+use crate::disk::delete::{self, Proof};
+use crate::disk::layout::{ARCHIVE, ARCHIVE_META, ENTRIES, Layout, SKILLS, file_name, id_at};
 use crate::disk::lock::WriteLock;
 use crate::disk::plan::Plan;
 use crate::disk::step::Step;
-use crate::disk::write::{self, parent};
+use crate::disk::write::parent;
 use crate::disk::{read, record};
 use crate::error::{Error, Result};
 use crate::library::model::split_id;
@@ -71,16 +72,17 @@ fn broken_link<'a>(proposal: &Proposal<'a>, id: &str) -> Option<&'a Path> {
 pub(super) fn refit(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
     let is_record = |path: &str| path.starts_with(ARCHIVE) && path.ends_with(ARCHIVE_META);
     match step {
-        Step::CreateFile { path, content } if is_record(&path) => {
+        Step::CreateFile { path, content, mode } if is_record(&path) => {
             let dated = serde_json::from_slice(content.bytes())
                 .ok()
                 .map(|old| ArchiveRecord { archived_at: stamp::iso(now), ..old });
             let dated = dated.and_then(|record| record::to_bytes(path.as_ref(), &record).ok());
-            Step::CreateFile { path, content: dated.map_or(content, Into::into) }
+            Step::CreateFile { path, content: dated.map_or(content, Into::into), mode }
         }
-        Step::RemoveFile { path, content } if is_record(&path) => Step::RemoveFile {
+        Step::RemoveFile { path, content, mode } if is_record(&path) => Step::RemoveFile {
             content: plan.content(&plan.layout.absolute(&path)).map_or(content, Into::into),
             path,
+            mode,
         },
         other => other,
     }
@@ -223,9 +225,8 @@ pub(crate) fn delete(proposal: &mut Proposal, entries: &[ArchiveEntry]) -> Resul
 }
 
 /// Plans to move a folder of which a whole copy has been made to the trash.
-pub(super) fn discard(plan: &mut Plan, folder: &Path) -> Result<()> {
-    let place = trash(plan.layout).join(stamp::digest(&[&plan.layout.relative(folder)]));
-    plan.rename(folder, &place)
+pub(super) fn discard(plan: &mut Plan, folder: &str) -> Result<()> {
+    plan.rename(&plan.layout.absolute(folder), &trash(plan.layout).join(stamp::digest(&[folder])))
 }
 
 /// The entries archived more than `days` ago. One without a readable date never counts as old.
@@ -243,13 +244,13 @@ pub(crate) fn older_than(layout: &Layout, days: u32, now: jiff::Timestamp) -> Re
     Ok(archive_index::list(layout)?.into_iter().filter(|entry| !entry.unmerged && is_old(entry)).collect())
 }
 
-/// Call only when no journal is pending, since rolling one back may need what is in the trash.
+/// Only a committed operation leaves anything there. Call only when no journal is pending.
 pub(crate) fn empty_trash(lock: &WriteLock) -> Result<()> {
     let trash = trash(&lock.layout);
     if !read::occupied(&trash) || lock.layout.archive().is_symlink() {
         return Ok(());
     }
-    write::delete_tree(&trash).and_then(|()| write::remove_empty_folder(&lock.layout.archive()))
+    delete::proven(&trash, Proof::Within(&trash)).and_then(|()| delete::empty_folder(&lock.layout.archive()))
 }
 
 fn trash(layout: &Layout) -> PathBuf {

@@ -2,18 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::disk::layout::{ARCHIVE, ARCHIVE_META, Layout, PLUGINS, SKILL_FILE, SKILLS, file_name, slashed};
+use crate::disk::layout::{
+    ARCHIVE, ARCHIVE_META, ENTRIES, Layout, PLUGINS, SKILL_FILE, SKILLS, file_name, slashed,
+};
 use crate::disk::read::{self, Signature};
 use crate::disk::record::{self, Loaded};
+pub(crate) use crate::disk::rescue::ArchiveRecord;
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::files;
 use crate::library::model::{last_part, split_id};
 use crate::stamp;
-
-/// Holds what cannot take its plain path, each in a folder named after the entry.
-pub(super) const ENTRIES: &str = ".entries";
 
 /// Something that was uninstalled.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -45,23 +45,6 @@ pub struct ArchiveEntry {
     /// Its `.archive-meta.json`. An entry that was moved here by hand has none.
     #[serde(skip)]
     pub(crate) record: Option<PathBuf>,
-}
-
-/// `.archive-meta.json`
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct ArchiveRecord {
-    #[serde(default)]
-    pub(crate) format: u32,
-    pub(crate) archived_at: String,
-    pub(crate) original_path: String,
-    #[serde(default)]
-    pub(crate) reason: Option<String>,
-    #[serde(default)]
-    pub(crate) version: Option<String>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) replaced: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) unmerged: bool,
 }
 
 impl ArchiveEntry {

@@ -7,11 +7,11 @@ use jiff::{SignedDuration, Timestamp};
 use super::events::{self, Event, EventKind};
 use super::snapshot::Snapshot;
 use super::{archive_index, compare, todos};
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::{ARCHIVE_META, Layout, TODO_BROKEN, TODO_NEW};
 use crate::disk::lock::WriteLock;
-use crate::disk::read::Signature;
+use crate::disk::read::{self, Signature};
 use crate::disk::record::{self, Loaded};
-use crate::disk::write;
 use crate::error::Result;
 use crate::library::model::{Inventory, Skill};
 
@@ -157,7 +157,7 @@ fn update_markers(
     }
     let returned =
         todos::removals(&lock.layout).into_iter().filter(|todo| inventory.skill(&todo.id).is_some());
-    results.extend(returned.map(|todo| write::remove_file(&todo.path)));
+    results.extend(returned.map(|todo| delete::proven(&todo.path, Proof::Within(&lock.layout.todos()))));
     results
         .into_iter()
         .filter_map(Result::err)
@@ -173,7 +173,7 @@ fn is_checkout(skill: &Skill) -> bool {
 fn remove_stale_record(folder: &Path) -> Result<()> {
     let record = folder.join(ARCHIVE_META);
     if !folder.is_symlink() && archive_index::load(&record).is_some() {
-        write::remove_file(&record)
+        delete::proven(&record, Proof::Content(&read::bytes(&record, read::FILE_LIMIT).unwrap_or_default()))
     } else {
         Ok(())
     }

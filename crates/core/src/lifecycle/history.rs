@@ -1,23 +1,24 @@
 //! The log of operations. Undoing one appends another and erases nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::archive_index::ArchiveRecord;
+use super::authorship::{self, Verifier};
+use super::history_files::{self, HistoryFile};
 use super::{Proposal, archive, plugin_data};
 use crate::disk::layout::{ARCHIVE, DISABLED, INCOMING, Layout, PLUGIN_DATA, PLUGINS, SKILL_FILE, id_at};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
 use crate::disk::{arrival, journal, read, record, write};
 use crate::error::{Error, ErrorCode, Result};
+use crate::host::Host;
 use crate::library::impact;
 use crate::library::resolve::Item;
 use crate::settings::{AgentChoice, Connection, LibrarySettings};
 use crate::stamp;
-
-const KEPT: usize = 500;
 
 /// One change that was made to the library or its connections.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -30,7 +31,7 @@ pub struct Operation {
     pub summary: String,
     /// ISO 8601, in UTC.
     pub timestamp: String,
-    /// False once it has been undone, and for a deletion from the archive.
+    /// False once it has been undone, for a deletion from the archive, and for what another machine did.
     pub can_undo: bool,
     /// The operation that it took back.
     pub undoes: Option<String>,
@@ -160,22 +161,48 @@ impl Record {
 
 /// Applies the record's steps and files it, giving it its id, which is returned.
 pub(crate) fn commit(lock: &WriteLock, mut record: Record, now: jiff::Timestamp) -> Result<String> {
-    let files = files(&lock.layout)?;
-    let number = files.last().map_or(1, |(number, _)| number + 1);
+    let (layout, files) = (&lock.layout, history_files::all(&lock.layout)?);
+    let number = files.last().map_or(1, |file| file.number.saturating_add(1));
     record.format = record::FORMAT;
     record.timestamp = stamp::iso(now);
     record.id = stamp::stable_id("op", &[&number.to_string(), &record.timestamp, &record.summary]);
-    let destination = lock.layout.history().join(format!("{number:08}-{}.json", record.id));
-    journal::apply(lock, &record.steps, &record::to_bytes(&destination, &record)?, &destination)?;
+    let file = HistoryFile::new(layout, number, &record.id, record.automatic.then_some(&record.summary));
+    let bytes = authorship::signed(&lock.host, layout, &file.path, &record)?;
+    journal::apply(lock, &record.steps, &bytes, &file.path)?;
     tracing::info!(id = record.id, summary = ?record.summary, "applied");
-    for (_, old) in files.iter().rev().skip(KEPT - 1) {
-        write::remove_file(old).unwrap_or_else(|failure| tracing::warn!(%failure, "cannot trim the history"));
-    }
+    let mut since_the_users = files.iter().rev().take_while(|earlier| earlier.automatic.is_some());
+    let repeated = since_the_users.find(|earlier| earlier.automatic == file.automatic);
+    repeated
+        .map_or(Ok(()), |earlier| merge(lock, earlier, &file, &record))
+        .and(history_files::trim(lock))
+        .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot trim the history"));
     Ok(record.id)
 }
 
+/// Makes one record of two automatic ones, if the later only edits again the file that the earlier wrote.
+fn merge(lock: &WriteLock, earlier: &HistoryFile, file: &HistoryFile, record: &Record) -> Result<()> {
+    let [Step::EditFile { path, before, after, modes: None }] = &record.steps[..] else { return Ok(()) };
+    let mut steps = load(&earlier.path)?.steps;
+    match steps.last_mut() {
+        Some(
+            Step::CreateFile { path: same, content, .. } | Step::EditFile { path: same, after: content, .. },
+        ) if same == path
+            && content == before
+            && Verifier::new(&lock.host, &lock.layout)?.is_own(&earlier.path)? =>
+        {
+            content.clone_from(after)
+        }
+        _ => return Ok(()),
+    }
+    let merged =
+        authorship::signed(&lock.host, &lock.layout, &file.path, &Record { steps, ..record.clone() })?;
+    write::replace_file(&file.path, &merged).and_then(|()| earlier.delete(lock))
+}
+
 pub(crate) fn newest(layout: &Layout) -> Result<Option<Record>> {
-    files(layout)?.last().map_or(Ok(None), |(_, path)| record::load(path).map(record::Loaded::found))
+    history_files::all(layout)?
+        .last()
+        .map_or(Ok(None), |file| record::load(&file.path).map(record::Loaded::found))
 }
 
 fn load(path: &Path) -> Result<Record> {
@@ -184,9 +211,13 @@ fn load(path: &Path) -> Result<Record> {
 }
 
 /// The newest first, with an error in place of each record that cannot be read.
-pub(crate) fn operations(layout: &Layout) -> Result<impl Iterator<Item = Result<(Operation, Record)>>> {
+pub(crate) fn operations<'a>(
+    host: &Host,
+    layout: &'a Layout,
+) -> Result<impl Iterator<Item = Result<(Operation, Record)>> + use<'a>> {
     let mut undone_by: HashMap<String, String> = HashMap::new();
-    Ok(files(layout)?.into_iter().rev().map(move |(_, path)| {
+    let verifier = Verifier::new(host, layout)?;
+    Ok(history_files::all(layout)?.into_iter().rev().map(move |HistoryFile { path, .. }| {
         let record = load(&path)?;
         let taken_back = undone_by.remove(&record.id);
         // An undo that was itself undone no longer counts.
@@ -197,7 +228,7 @@ pub(crate) fn operations(layout: &Layout) -> Result<impl Iterator<Item = Result<
             id: record.id.clone(),
             summary: record.summary.clone(),
             timestamp: record.timestamp.clone(),
-            can_undo: !record.permanent && taken_back.is_none(),
+            can_undo: !record.permanent && taken_back.is_none() && verifier.is_own(&path)?,
             undoes: record.undoes.clone(),
             undone_by: taken_back,
             automatic: record.automatic,
@@ -207,13 +238,13 @@ pub(crate) fn operations(layout: &Layout) -> Result<impl Iterator<Item = Result<
 }
 
 /// The operation with this id, or else the user's latest that still stands.
-pub(crate) fn to_undo(layout: &Layout, id: Option<&str>) -> Result<Record> {
+pub(crate) fn to_undo(host: &Host, layout: &Layout, id: Option<&str>) -> Result<Record> {
     let is_wanted = |operation: &Operation| match id {
         Some(id) => operation.id == id,
         None => operation.undone_by.is_none() && operation.undoes.is_none() && !operation.automatic,
     };
     // What cannot be read may be the latest, and then an earlier one must not be undone in its place.
-    let found = operations(layout)?
+    let found = operations(host, layout)?
         .find(|read| read.as_ref().map_or(id.is_none(), |(operation, _)| is_wanted(operation)))
         .transpose()
         .map_err(|failure| {
@@ -228,7 +259,12 @@ pub(crate) fn to_undo(layout: &Layout, id: Option<&str>) -> Result<Record> {
     };
     match operation.undone_by {
         Some(_) => Err(refusal(&record, "it has been undone already")),
+        None if record.permanent && record.steps.is_empty() => Err(refusal(&record, "it is only a notice")),
         None if record.permanent => Err(refusal(&record, "what it deleted is gone for good")),
+        None if !operation.can_undo => Err(refusal(
+            &record,
+            "its record was edited, or was not written on this machine for this library",
+        )),
         None => Ok(record),
     }
 }
@@ -236,15 +272,24 @@ pub(crate) fn to_undo(layout: &Layout, id: Option<&str>) -> Result<Record> {
 /// Plans the opposite of each step, last first, and refuses if any no longer fits the disk.
 pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> {
     let has_arrival = record.steps.iter().any(|step| step.paths().0.starts_with(INCOMING));
+    let imported = record.steps.iter().filter_map(|step| match step {
+        Step::FolderToLink { target, .. } => Some(target),
+        _ => None,
+    });
+    let imported: HashSet<&String> = imported.collect();
     for step in record.steps.iter().rev() {
         let planned = match archive::refit(&proposal.plan, step.opposite(), proposal.now) {
             Step::Move { from, to, .. } if let Some(home) = arrival::destination_of(&to) => {
-                send_away(proposal, record, &from, home)
+                match imported.contains(&home) {
+                    // It has just been copied back to where it came from, so it leaves no entry.
+                    true => archive::discard(&mut proposal.plan, &from),
+                    false => send_away(proposal, record, &from, home),
+                }
             }
             // Other plugins' data may have come to rely on it.
             Step::RemoveFile { path, .. } if path == plugin_data::IGNORE_FILE => Ok(()),
             // It goes to the archive with its plugin.
-            Step::RemoveFolder { path } if has_arrival && path.starts_with(PLUGIN_DATA) => Ok(()),
+            Step::RemoveFolder { path, .. } if has_arrival && path.starts_with(PLUGIN_DATA) => Ok(()),
             // The link has since been turned to a view of the same skill.
             Step::RemoveLink { path, .. }
                 if let Ok(target) = read::link_target(&proposal.plan.layout.absolute(&path))
@@ -280,13 +325,9 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     Ok(())
 }
 
-/// What came in from outside goes to the archive, with any edits. An imported skill has just been
-/// copied back to where it came from, so it leaves no entry.
+/// What came in from outside goes to the archive, with any edits.
 fn send_away(proposal: &mut Proposal, record: &Record, from: &str, home: String) -> Result<()> {
     let folder = proposal.plan.layout.absolute(from);
-    if record.steps.iter().any(|step| matches!(step, Step::FolderToLink { target, .. } if *target == home)) {
-        return archive::discard(&mut proposal.plan, &folder);
-    }
     let details = ArchiveRecord {
         format: record::FORMAT,
         archived_at: stamp::iso(proposal.now),
@@ -330,13 +371,4 @@ fn summary_of_undo(record: &Record) -> String {
 pub(crate) fn refusal(record: &Record, reason: &str) -> Error {
     Error::state(format!("cannot undo \"{}\": {reason}", record.summary))
         .with_help("nothing was changed; an earlier operation can be undone by its id, from the history")
-}
-
-fn files(layout: &Layout) -> Result<Vec<(u64, PathBuf)>> {
-    let folder = layout.history();
-    let numbered = |entry: read::Entry| {
-        Some((entry.name.strip_suffix(".json")?.split_once('-')?.0.parse().ok()?, folder.join(&entry.name)))
-    };
-    let entries = read::optional(read::entries(&folder)).map_err(|cause| Error::read(&folder, &cause))?;
-    Ok(entries.into_iter().flatten().filter_map(numbered).collect())
 }

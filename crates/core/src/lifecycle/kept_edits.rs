@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Proposal;
-use super::archive_index::{self, ArchiveEntry, ArchiveRecord, ENTRIES};
-use crate::disk::layout::{ARCHIVE_META, Layout, TEMPORARY_PREFIX, file_name};
-use crate::disk::lock::WriteLock;
-use crate::disk::{copy, read, record, text, write};
+use super::archive_index::{self, ArchiveEntry, ArchiveRecord};
+use crate::disk::layout::{ARCHIVE_META, Layout};
+use crate::disk::plan::Plan;
+use crate::disk::write::parent;
+use crate::disk::{read, record, text};
 use crate::error::{Error, ErrorCode, Result};
-use crate::stamp;
 
 /// An edited file that waits for the user to merge it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -27,44 +27,6 @@ pub struct KeptEdit {
     pub reason: String,
     /// ISO 8601, in UTC.
     pub kept_at: String,
-}
-
-/// Moves the file at `place` to the archive. `content` stands in for it, if given.
-pub(crate) fn keep(
-    lock: &WriteLock,
-    place: &Path,
-    content: Option<Vec<u8>>,
-    original: &Path,
-    whose: &str,
-) -> Result<()> {
-    let details = ArchiveRecord {
-        format: record::FORMAT,
-        archived_at: stamp::iso(jiff::Timestamp::now()),
-        original_path: lock.layout.relative(original),
-        reason: Some(format!("Edited in the folder of {whose}")),
-        unmerged: true,
-        ..ArchiveRecord::default()
-    };
-    let id = stamp::stable_id("arc", &[&place.to_string_lossy(), &details.archived_at]);
-    let entries = lock.layout.archive().join(ENTRIES);
-    // Half a copy must not pass for the edit. After a kill the edit is still in its place, and comes here again.
-    let spare = lock.layout.archive().join(format!("{TEMPORARY_PREFIX}edit"));
-    // An entry's content has no dot-name.
-    let kept = spare.join(format!("edited-{}", file_name(original)));
-    let before = read::Signature::at(place);
-    let fill = || {
-        write::delete_tree(&spare)?;
-        write::create_folders(&entries)?;
-        write::create_folder(&spare)?;
-        write::create_file(&spare.join(ARCHIVE_META), &record::to_bytes(&spare, &details)?)?;
-        content
-            .as_ref()
-            .map_or_else(|| copy::entry(place, &kept), |content| write::create_file(&kept, content))?;
-        write::sync_tree(&spare)?;
-        write::rename(&spare, &entries.join(id)).map(|()| write::sync_folder(&entries))
-    };
-    fill().inspect_err(|_| drop(write::delete_tree(&spare)))?;
-    if read::Signature::at(place) == before { write::remove_file(place) } else { Ok(()) }
 }
 
 /// The oldest first.
@@ -92,6 +54,10 @@ fn find(layout: &Layout, id: &str) -> Result<KeptEdit> {
 /// A unified diff from the library's file to the edit.
 pub(crate) fn diff(layout: &Layout, id: &str) -> Result<String> {
     let edit = find(layout, id)?;
+    let is_large = |path: &Path| path.metadata().is_ok_and(|file| file.len() > read::FILE_LIMIT);
+    if is_large(&edit.path) || is_large(&layout.absolute(&edit.file)) {
+        return Ok("The files are too large to compare.\n".to_owned());
+    }
     let content = |path: &Path| {
         read::optional(text::read(path))
             .map(Option::unwrap_or_default)
@@ -111,18 +77,39 @@ pub(crate) fn settle(proposal: &mut Proposal, id: &str, takes_edit: bool) -> Res
     let (original, meta) = (layout.absolute(&edit.file), edit.path.with_file_name(ARCHIVE_META));
     let mut details = ArchiveRecord { unmerged: false, ..archive_index::load(&meta).unwrap_or_default() };
     if takes_edit {
-        let content = plan.content(&edit.path)?;
         if plan.exists(&original) {
-            plan.edit_file(&edit.path, plan.content(&original)?)?;
-            plan.edit_file(&original, content)?;
             details.reason = Some("Replaced by an edit from an agent's folder".to_owned());
-        } else {
-            plan.create_file(&original, content)?;
         }
+        take(plan, &edit.path, &original)?;
     }
-    plan.edit_file(&meta, record::to_bytes(&meta, &details)?)?;
+    if plan.exists(&edit.path) {
+        plan.edit_file(&meta, record::to_bytes(&meta, &details)?)?;
+    } else {
+        plan.remove_file(&meta).and_then(|()| plan.remove_empty_folder(parent(&meta)))?;
+    }
     proposal.ids = vec![edit.id];
     proposal.summary =
         format!("{} `{}`", if takes_edit { "Took the edit of" } else { "Kept the library's" }, edit.file);
     Ok(())
+}
+
+/// Moves take files of any size, and their modes. A file in somebody's checkout is only ever rewritten in place.
+fn take(plan: &mut Plan, edit: &Path, original: &Path) -> Result<()> {
+    let plugins = plan.layout.plugins();
+    let is_linked = original.ancestors().take_while(|above| *above != plugins).any(Path::is_symlink);
+    match (is_linked, plan.exists(original)) {
+        (false, false) => plan.rename(edit, original),
+        (false, true) => {
+            let passing = edit.with_file_name(".taking");
+            plan.rename(edit, &passing)?;
+            plan.rename(original, edit)?;
+            plan.rename(&passing, original)
+        }
+        (true, false) => plan.create_file_with_mode(original, plan.content(edit)?, plan.mode(edit)),
+        (true, true) => {
+            let (content, mode) = (plan.content(edit)?, plan.mode(edit));
+            plan.edit_file_with_mode(edit, plan.content(original)?, plan.mode(original))?;
+            plan.edit_file_with_mode(original, content, mode)
+        }
+    }
 }

@@ -2,10 +2,12 @@
 
 pub(crate) mod archive;
 pub(crate) mod archive_index;
+pub(crate) mod authorship;
 pub(crate) mod compare;
 pub(crate) mod cycle;
 pub(crate) mod events;
 pub(crate) mod history;
+mod history_files;
 pub(crate) mod kept_edits;
 pub(crate) mod migrate;
 pub(crate) mod names;

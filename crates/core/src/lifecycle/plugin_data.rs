@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use crate::disk::layout::{ARCHIVED_DATA, Layout};
 use crate::disk::plan::Plan;
-use crate::disk::step::Step;
 use crate::disk::{copy, read, write};
 use crate::error::Result;
 
@@ -67,7 +66,7 @@ pub(super) fn restore(plan: &mut Plan, bundle: &str, holder: &Path) -> Result<Op
     if plan.exists(&kept.join(".gitignore")) {
         plan.remove_file(&kept.join(".gitignore"))?;
     }
-    plan.push(Step::RemoveFolder { path: plan.layout.relative(&kept) }).map(|()| None)
+    plan.remove_empty_folder(&kept).map(|()| None)
 }
 
 pub(super) fn rename(plan: &mut Plan, bundle: &str, name: &str) -> Result<()> {

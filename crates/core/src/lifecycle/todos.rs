@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::events::Event;
 use super::snapshot::Snapshot;
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::{Layout, TODO_BROKEN, TODO_NEW};
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, record, text, write};
@@ -124,7 +125,7 @@ pub(super) fn write_removal(lock: &WriteLock, id: &str, event: &Event, impact: &
     );
     write::create_folder(&lock.layout.todos())?;
     let path = lock.layout.todos().join(format!("{REMOVED_PREFIX}{bundle}_{}", skill.replace('/', "_")));
-    write::remove_file(&path)?;
+    delete::proven(&path, Proof::Within(&lock.layout.todos()))?;
     write::create_file(&path, content.as_bytes())
 }
 
@@ -157,8 +158,10 @@ pub(super) fn retire(marker: &Path) -> Result<()> {
                 .filter_map(middle)
                 .any(|middle| middle.lines().all(|line| line.starts_with(INDENT)))
     };
-    match read::optional(text::read(marker)) {
-        Ok(text) if text.as_ref().is_none_or(is_as_written) => write::remove_file(marker),
+    match read::optional(read::bytes(marker, read::FILE_LIMIT)).map(Option::unwrap_or_default) {
+        Ok(bytes) if is_as_written(&text::unix_lines(text::decode(&bytes).text)) => {
+            delete::proven(marker, Proof::Content(&bytes))
+        }
         _ => write::rename(marker, &record::unused_name(marker, "notes")),
     }
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::mirror::{self, edits};
 use super::plan::{FolderPlan, Obstacle};
 use super::survey::{self, Mount};
-use crate::disk::layout::{MIRROR_MARKER, SPARE_PREFIX, TEMPORARY_PREFIX, file_name};
+use crate::disk::delete::{self, Proof};
+use crate::disk::layout::{MIRROR_MARKER, TEMPORARY_PREFIX, file_name};
 use crate::disk::lock::WriteLock;
 use crate::disk::{stand_in, write};
 use crate::error::Result;
@@ -21,11 +22,11 @@ pub(crate) fn collect_edits(
     inventory: &Inventory,
 ) -> Vec<String> {
     let entries = survey::entries(folder, inventory).unwrap_or_default();
-    for leftover in entries.iter().filter(|entry| entry.name.starts_with(TEMPORARY_PREFIX)) {
-        let clear =
-            if leftover.name.starts_with(SPARE_PREFIX) { write::delete_tree } else { stand_in::sweep };
-        clear(&folder.join(&leftover.name))
-            .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up"));
+    let own = entries.iter().map(|entry| folder.join(&entry.name));
+    for left in own.chain(survey::beside_views(&lock.layout, folder)) {
+        if file_name(&left).starts_with(TEMPORARY_PREFIX) {
+            sweep(lock, &left).unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up"));
+        }
     }
     let marked = entries
         .into_iter()
@@ -42,6 +43,12 @@ pub(crate) fn collect_edits(
     let views =
         survey::views_of(&lock.layout, folder).into_iter().filter(|view| inventory.covers(&file_name(view)));
     views.chain(copies).flat_map(collect).collect()
+}
+
+/// Deals with what a kill or a failure left of a mount on its way in or out.
+fn sweep(lock: &WriteLock, left: &Path) -> Result<()> {
+    delete::if_proven(left, Proof::Temporary)?;
+    stand_in::sweep(lock, left).and_then(|()| mirror::removal::finish(lock, left))
 }
 
 /// Leaves in the plan only what was done. What fails becomes a conflict.
@@ -88,7 +95,7 @@ pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
             _ if old.is_copy => mirror::remove(lock, &old.path),
             Some(target) => write::retarget_link(&old.path, &old.target, target)
                 .map(|()| turned.extend([old.path.clone()])),
-            None => write::remove_link(&old.path, &old.target),
+            None => delete::proven(&old.path, Proof::LinkTo(&old.target)),
         };
         if let Err(failure) = &done {
             failures.push((old.clone(), failure.message.clone()));
@@ -133,7 +140,7 @@ fn remove_unused_views(lock: &WriteLock, folder: &Path, targets: &[PathBuf]) {
         survey::views_of(&lock.layout, folder).into_iter().filter(|view| !used.contains(view.as_path()))
     {
         mirror::remove(lock, &view)
-            .and_then(|()| view.ancestors().skip(1).take(2).try_for_each(write::remove_empty_folder))
+            .and_then(|()| view.ancestors().skip(1).take(2).try_for_each(delete::empty_folder))
             .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remove a view"));
     }
 }

@@ -7,7 +7,7 @@ use super::plan::{self, FolderPlan};
 use super::survey::{self, Mount};
 use crate::agents::Agent;
 use crate::disk::layout::Layout;
-use crate::disk::{read, write};
+use crate::disk::{delete, read, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::settings::{Connection, Connections};
 
@@ -107,7 +107,7 @@ pub(crate) fn remove_created(before: &Connections, after: &Connections) -> Resul
         .flat_map(|connection| &connection.created)
         .collect();
     created.sort();
-    created.into_iter().rev().try_for_each(|folder| write::remove_empty_folder(folder))
+    created.into_iter().rev().try_for_each(|folder| delete::empty_folder(folder))
 }
 
 pub(crate) fn is_used(connections: &Connections, folder: &Path) -> bool {

@@ -8,7 +8,7 @@ use super::readers::Readers;
 use super::{Scene, apply, exclude, planner, survey};
 use crate::agents::Agent;
 use crate::disk::lock::WriteLock;
-use crate::disk::{read, write};
+use crate::disk::{delete, read};
 use crate::host::Host;
 use crate::projects::lock::Lock;
 use crate::projects::{own, standing};
@@ -120,7 +120,7 @@ pub(crate) fn apply(lock: &WriteLock, host: &Host, project: &mut ProjectPlan) {
         if plan.mounts.is_empty() && !plan.unlink.is_empty() {
             let mut above = plan.folder.ancestors().take_while(|folder| *folder != project.root);
             above
-                .try_for_each(write::remove_empty_folder)
+                .try_for_each(delete::empty_folder)
                 .unwrap_or_else(|failure| tracing::debug!(%failure, "cannot tidy a project"));
         }
     }

@@ -116,13 +116,16 @@ pub(super) fn views_for(layout: &Layout, folder: &Path) -> PathBuf {
 
 /// The views that have been made for a folder.
 pub(super) fn views_of(layout: &Layout, folder: &Path) -> Vec<PathBuf> {
+    beside_views(layout, folder).filter(|view| !file_name(view).starts_with('.')).collect()
+}
+
+/// The views, and those that are on their way in or out.
+pub(super) fn beside_views(layout: &Layout, folder: &Path) -> impl Iterator<Item = PathBuf> {
     let children = |above: PathBuf| {
         let entries = read::entries(&above).unwrap_or_default().into_iter();
-        entries
-            .filter(|entry| entry.kind.is_dir() && !entry.name.starts_with('.'))
-            .map(move |entry| above.join(entry.name))
+        entries.filter(|entry| entry.kind.is_dir()).map(move |entry| above.join(entry.name))
     };
-    children(views_for(layout, folder)).flat_map(children).collect()
+    children(views_for(layout, folder)).flat_map(children)
 }
 
 /// A link is ours if we would have written it just so: into this library, under a name that we give.

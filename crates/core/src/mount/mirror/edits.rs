@@ -6,24 +6,30 @@ use jiff::Timestamp;
 
 use super::blueprint::{folders_above, join};
 use super::marker::{Entry, Marker, Version};
+use crate::disk::delete::{self, Proof, changed_meanwhile};
 use crate::disk::layout::{DISABLED, file_name, is_marker};
 use crate::disk::lock::WriteLock;
 use crate::disk::plan::Plan;
 use crate::disk::read::{self, Signature};
-use crate::disk::{text, write};
+use crate::disk::rescue::Rescue;
+use crate::disk::write::parent;
+use crate::disk::{busy, text, write};
 use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
 use crate::lifecycle::history::{self, Record};
-use crate::lifecycle::kept_edits;
 
 /// An editor empties a file before it writes it.
 const WRITING_NANOSECONDS: i128 = 5_000_000_000;
+/// The history holds both versions of a file, so an edit of a larger one is taken in without a record.
+const RECORDED_BYTES: u64 = 256 * 1024;
 
 /// `whose` names the agents that the mirror is for. Returns a line for each edit.
+/// A file that is still being written is left until it is quiet.
 pub(crate) fn collect(lock: &WriteLock, mirror: &Path, whose: &str) -> Result<Vec<String>> {
     let mut marker = Marker::load(&lock.layout, mirror)?;
     let (source, mut notes) = (lock.layout.absolute(&marker.source), Vec::new());
-    for path in marker.edits(mirror, "")?.into_iter().filter(|path| file_name(path.as_ref()) != ".git") {
+    for path in marker.edits(mirror)?.into_iter().filter(|path| !busy::is_being_written(&join(mirror, path)))
+    {
         let (from, base, repair) = match marker.entries.get(&path) {
             Some(Entry::File { from: Some((from, base)), repair, .. }) => {
                 (from.clone(), Some(base.clone()), repair.clone())
@@ -36,7 +42,7 @@ pub(crate) fn collect(lock: &WriteLock, mirror: &Path, whose: &str) -> Result<Ve
         // Mirrors are not synced, so a power cut can leave a file of ours empty.
         if metadata.len() == 0 && matches!(marker.entries.get(&path), Some(Entry::File { .. })) {
             if Timestamp::now().as_nanosecond() - Signature::of(&metadata).changed > WRITING_NANOSECONDS {
-                write::remove_file(&edit.place)?;
+                delete::if_proven(&edit.place, Proof::Content(b""))?;
             }
             continue;
         }
@@ -63,13 +69,7 @@ pub(crate) fn collect(lock: &WriteLock, mirror: &Path, whose: &str) -> Result<Ve
                 notes.extend(is_carried.then_some(summary));
             }
             None => {
-                kept_edits::keep(
-                    lock,
-                    &edit.place,
-                    edit.unrepaired().ok().filter(|_| edit.repair.is_some()),
-                    &edit.original,
-                    whose,
-                )?;
+                edit.keep(lock, whose)?;
                 notes.push(format!("an edit of `{shown}` from {whose} does not fit the library's file, and is kept for you to merge"));
             }
         }
@@ -137,36 +137,62 @@ impl Edit {
         })
     }
 
-    fn carry(&self, lock: &WriteLock, summary: &str) -> Result<()> {
-        let (mut plan, content) = (Plan::new(&lock.layout), self.unrepaired()?);
-        if read::occupied(&self.original) {
-            let before = plan.content(&self.original)?;
-            if self.repair.is_none()
-                && self.base.as_ref().is_some_and(|base| base.hash != crate::stamp::sha256(&before))
-            {
-                return Err(Error::state("the library's file has just changed"));
-            }
-            plan.edit_file(&self.original, content)
-        } else {
-            plan.create_file(&self.original, content)
-        }?;
-        let record = Record {
-            summary: summary.to_owned(),
-            automatic: true,
-            steps: plan.into_parts().0,
-            ..Record::default()
+    /// Moves the edit to the archive, without our repairs if they can be told from it.
+    fn keep(&self, lock: &WriteLock, whose: &str) -> Result<()> {
+        let reason = format!("Edited in the folder of {whose}");
+        let rescue = Rescue { home: &self.original, reason: &reason, unmerged: true };
+        let edited = read::bytes(&self.place, read::FILE_LIMIT).ok().filter(|_| self.repair.is_some());
+        let Some((edited, unrepaired)) = edited.and_then(|edited| Some((edited, self.unrepaired().ok()?)))
+        else {
+            return rescue.take(lock, &self.place);
         };
-        history::commit(lock, record, Timestamp::now())?;
-        let (edited, original) = (self.place.metadata(), self.original.metadata());
-        match edited
-            .ok()
-            .zip(original.ok())
-            .filter(|(edited, original)| read::is_executable(edited) != read::is_executable(original))
-        {
-            Some((edited, _)) => write::attempt(&self.original, || {
-                std::fs::set_permissions(&self.original, edited.permissions())
-            }),
-            None => Ok(()),
+        rescue.write(lock, &unrepaired, read::mode_at(&self.place))?;
+        delete::if_proven(&self.place, Proof::Content(&edited)).map(drop)
+    }
+
+    /// The edit's mode, but letting in nobody whom the library's file keeps out: an editor saves a new file.
+    fn mode(&self) -> Option<u32> {
+        let allowed = read::mode_at(&self.original).map_or(0o777, |own| own | 0o700 | (own & 0o044) >> 2);
+        read::mode_at(&self.place).map(|edited| edited & allowed)
+    }
+
+    fn carry(&self, lock: &WriteLock, summary: &str) -> Result<()> {
+        let (mut plan, is_new) = (Plan::new(&lock.layout), !read::occupied(&self.original));
+        let unchanged = Signature::at(&self.original);
+        let require_unchanged = || match &self.base {
+            Some(base) if !Version::at(&self.original, None)?.is_same(base) => {
+                Err(changed_meanwhile(&self.original))
+            }
+            _ if Signature::at(&self.original) != unchanged || busy::is_open_for_writing(&self.original) => {
+                Err(changed_meanwhile(&self.original))
+            }
+            _ => Ok(()),
+        };
+        let is_large = |file: &PathBuf| file.metadata().is_ok_and(|file| file.len() > RECORDED_BYTES);
+        let is_recorded = self.repair.is_some() || ![&self.place, &self.original].into_iter().any(is_large);
+        plan.create_folders_like(parent(&self.original), parent(&self.place))?;
+        if is_recorded && is_new {
+            plan.create_file_with_mode(&self.original, self.unrepaired()?, self.mode())?;
+        } else if is_recorded {
+            plan.edit_file_with_mode(&self.original, self.unrepaired()?, self.mode())
+                .and_then(|()| require_unchanged())?;
+        } else if !plan.may_change(&self.original) {
+            return Err(Error::state("the library's file lies in a checkout"));
         }
+        if !plan.is_empty() {
+            let record = Record {
+                summary: summary.to_owned(),
+                automatic: true,
+                steps: plan.into_parts().0,
+                ..Record::default()
+            };
+            history::commit(lock, record, Timestamp::now())?;
+        }
+        if is_recorded {
+            return Ok(());
+        }
+        let mut edited =
+            std::fs::File::open(&self.place).map_err(|cause| Error::read(&self.place, &cause))?;
+        write::replace_file_if(&self.original, &mut edited, self.mode(), require_unchanged)
     }
 }

@@ -7,9 +7,10 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::disk::delete::Proof;
 use crate::disk::layout::{Layout, MIRROR_MARKER, PLUGINS, file_name, is_litter, is_tool_folder, slashed};
 use crate::disk::read::{self, Signature};
-use crate::disk::{record, write};
+use crate::disk::{digest, record, write};
 use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
 use crate::stamp;
@@ -39,17 +40,32 @@ pub(super) enum Entry {
     },
 }
 
-/// A file's content and execute bit, and the stat that spares reading it again.
+/// A file's content and mode, and the stat that spares reading it again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Version {
     pub(super) hash: String,
     pub(super) executable: bool,
+    /// Markers of format 1 may lack it, and so does Windows.
+    #[serde(default)]
+    pub(super) mode: Option<u32>,
     pub(super) stat: Option<String>,
 }
 
 impl Version {
-    pub(super) fn of_bytes(bytes: &[u8], executable: bool) -> Self {
-        Self { hash: stamp::sha256(bytes), executable, stat: None }
+    fn new(hash: String, metadata: &std::fs::Metadata) -> Self {
+        let stat = Some(Signature::of(metadata)).filter(Signature::is_settled).map(|stat| stat.key());
+        Self { hash, executable: read::is_executable(metadata), mode: read::mode(metadata), stat }
+    }
+
+    /// The version of a file with these bytes and the mode of `like`.
+    pub(super) fn of_bytes(bytes: &[u8], like: Option<&Self>) -> Self {
+        let (executable, mode) = like.map_or((false, None), |like| (like.executable, like.mode));
+        Self { hash: stamp::sha256(bytes), executable, mode, stat: None }
+    }
+
+    /// Not every filesystem keeps the mode that it is given.
+    pub(super) fn with_mode_at(self, path: &Path) -> Self {
+        path.metadata().map_or(self.clone(), |kept| Self { stat: None, ..Self::new(self.hash, &kept) })
     }
 
     pub(super) fn at(path: &Path, known: Option<&Self>) -> Result<Self> {
@@ -58,28 +74,22 @@ impl Version {
             if !metadata.is_file() {
                 return Err(std::io::Error::other("it is not a regular file"));
             }
-            let stat = Some(Signature::of(&metadata)).filter(Signature::is_settled).map(|stat| stat.key());
-            if let Some(known) = known.filter(|known| stat.is_some() && known.stat == stat) {
-                return Ok(known.clone());
-            }
-            let mut hasher = Sha256::new();
-            read::in_pieces(path, |piece| hasher.update(piece))?;
-            Ok(Self {
-                hash: stamp::hex(&hasher.finalize()),
-                executable: read::is_executable(&metadata),
-                stat,
-            })
+            let now = Self::new(String::new(), &metadata);
+            let hash = match known.filter(|known| now.stat.is_some() && known.stat == now.stat) {
+                Some(known) => known.hash.clone(),
+                None => digest::of(&read::real_path_so_far(path))?,
+            };
+            Ok(Self { hash, ..now })
         };
         read().map_err(|cause| Error::read(path, &cause))
     }
 
-    /// Copies a regular file to a new place, and hashes it on the way.
-    pub(super) fn by_copying(from: &Path, to: &Path) -> Result<Self> {
+    /// Copies a regular file to a new place, and hashes it on the way. Returns the original's version and the copy's.
+    pub(super) fn by_copying(from: &Path, to: &Path) -> Result<(Self, Self)> {
         let unreadable = |cause| Error::read(from, &cause);
         let metadata = from.metadata().map_err(unreadable)?;
-        let stat = Some(Signature::of(&metadata)).filter(Signature::is_settled).map(|stat| stat.key());
-        let (executable, mut hasher, mut written) = (read::is_executable(&metadata), Sha256::new(), Ok(()));
-        let mut copy = write::open_new(to, executable)?;
+        let (mut hasher, mut written) = (Sha256::new(), Ok(()));
+        let mut copy = write::open_with_mode(to, read::mode(&metadata))?;
         read::in_pieces(from, |piece| {
             hasher.update(piece);
             if written.is_ok() {
@@ -87,11 +97,13 @@ impl Version {
             }
         })
         .map_err(unreadable)?;
-        written.map(|()| Self { hash: stamp::hex(&hasher.finalize()), executable, stat })
+        let original = Self::new(stamp::hex(&hasher.finalize()), &metadata);
+        written.map(|()| (original.clone(), original.with_mode_at(to)))
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {
         (&self.hash, self.executable) == (&other.hash, other.executable)
+            && self.mode.zip(other.mode).is_none_or(|(one, other)| one == other)
     }
 }
 
@@ -131,7 +143,7 @@ impl Marker {
 
     pub(super) fn save(&self, mirror: &Path) -> Result<()> {
         let path = mirror.join(MIRROR_MARKER);
-        write::put_derived(&path, false, &mut record::to_bytes(&path, self)?.as_slice())
+        write::put_derived(&path, None, &mut record::to_bytes(&path, self)?.as_slice())
     }
 
     /// Whether what is at `path` in the mirror is as we wrote it.
@@ -153,37 +165,63 @@ impl Marker {
         }
     }
 
-    /// The files and links at or below `below` that are not as we wrote them. A `.git` counts as one.
-    pub(super) fn edits(&self, mirror: &Path, below: &str) -> Result<Vec<String>> {
-        let (mut edits, top) = (Vec::new(), mirror.join(below));
-        let mut walk = walkdir::WalkDir::new(top.components().as_path()).follow_root_links(false).into_iter();
+    /// What would show that the file or link at `path` is ours. `original` is its counterpart in the library.
+    pub(super) fn proofs<'a>(
+        &'a self,
+        path: &str,
+        original: &'a Path,
+    ) -> impl Iterator<Item = Proof<'a>> + use<'a> {
+        let written = match self.entries.get(path) {
+            // Mirrors are not synced, so a power cut can leave a file of ours empty.
+            Some(Entry::File { written, .. }) => vec![Proof::Digest(&written.hash), Proof::Content(b"")],
+            Some(Entry::Link(target)) => vec![Proof::LinkTo(target)],
+            _ => Vec::new(),
+        };
+        written
+            .into_iter()
+            .chain([Proof::LinkTo(original)])
+            .chain(self.writing.iter().map(|hash| Proof::Digest(hash)))
+    }
+
+    /// Whether we made this folder, or know of something in it.
+    pub(super) fn has_folder(&self, path: &str) -> bool {
+        let prefix = format!("{path}/");
+        self.entries.get(path) == Some(&Entry::Folder)
+            || self
+                .entries
+                .range(prefix.clone()..)
+                .next()
+                .is_some_and(|(below, _)| below.starts_with(&prefix))
+    }
+
+    /// The files and links that are not as we wrote them, and that belong in the library.
+    pub(super) fn edits(&self, mirror: &Path) -> Result<Vec<String>> {
+        let mut edits = Vec::new();
+        let mut walk = walkdir::WalkDir::new(mirror).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {
             let entry = match entry {
                 Err(cause) if cause.io_error().is_some_and(read::is_absent) => continue,
-                entry => entry.map_err(|cause| Error::read(&top, &cause.into()))?,
+                entry => entry.map_err(|cause| Error::read(mirror, &cause.into()))?,
             };
-            let (name, path) = (
-                entry.file_name().to_string_lossy(),
-                slashed(entry.path().strip_prefix(mirror).unwrap_or(entry.path())),
-            );
-            let is_apart = !path.is_empty()
-                && (name == ".git" || (is_passing(&name) && !self.entries.contains_key(&path)));
-            if is_apart && entry.file_type().is_dir() {
-                walk.skip_current_dir();
-            }
-            if name == ".git" || !(is_apart || entry.file_type().is_dir() || self.is_ours(mirror, &path)) {
-                edits.push(path);
+            let path = slashed(entry.path().strip_prefix(mirror).unwrap_or(entry.path()));
+            match (!self.entries.contains_key(&path) && stays_in_mirror(&entry), entry.file_type().is_dir()) {
+                (true, true) => walk.skip_current_dir(),
+                (false, false) if !self.is_ours(mirror, &path) => edits.push(path),
+                _ => {}
             }
         }
         Ok(edits)
     }
 }
 
-/// What editors and tools make in passing, and nobody would miss.
-fn is_passing(name: &str) -> bool {
+/// What a tool or an editor works with in this very place. It goes to the archive when the mirror goes.
+fn stays_in_mirror(entry: &walkdir::DirEntry) -> bool {
+    let Some(name) = entry.file_name().to_str() else { return true };
     name == MIRROR_MARKER
         || is_litter(name)
         || is_tool_folder(name)
+        || (entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").is_file())
+        || !digest::holds_content(entry.file_type())
         || name.starts_with(".#")
         || name.split_once(".tmp.").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric))
         || ["~", ".swp", ".swx", ".tmp"].iter().any(|ending| name.ends_with(ending))

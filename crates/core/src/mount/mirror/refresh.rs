@@ -1,4 +1,4 @@
-//! Makes, updates and removes a mirror.
+//! Makes and updates a mirror.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -8,9 +8,11 @@ use rayon::prelude::*;
 
 use super::blueprint::{Blueprint, Rewrite, Wanted, folders_above, join};
 use super::marker::{Entry, Marker, Version};
-use crate::disk::layout::{Layout, SPARE_PREFIX, file_name};
+use super::removal;
+use crate::disk::delete::{self, Proof};
+use crate::disk::layout::{SPARE_PREFIX, file_name};
 use crate::disk::lock::WriteLock;
-use crate::disk::{copy, read, text, write};
+use crate::disk::{busy, copy, read, text, write};
 use crate::error::{Error, Result};
 
 /// Brings the mirror in step with its blueprint, and returns the folders in which a change matters to it.
@@ -18,18 +20,18 @@ pub(crate) fn refresh(lock: &WriteLock, mirror: &Path, blueprint: &Blueprint) ->
     let contents = blueprint.contents()?;
     if read::occupied(mirror) {
         let before = Marker::load(&lock.layout, mirror)?;
-        Refresh { mirror, blueprint, marker: before.clone(), saved: before }.run(&lock.layout, &contents)?;
+        Refresh { lock, mirror, blueprint, marker: before.clone(), saved: before }.run(&contents)?;
     } else {
         // It appears whole, and never without its marker.
-        let (spare, marker) = (spare_for(mirror), Marker::new(&lock.layout, &blueprint.source));
-        write::delete_tree(&spare)?;
+        let spare = mirror.with_file_name(format!("{SPARE_PREFIX}{}", file_name(mirror)));
+        let marker = Marker::new(&lock.layout, &blueprint.source);
+        delete::proven(&spare, Proof::Temporary)?;
         write::create_folders(&spare)
             .and_then(|()| {
-                Refresh { mirror: &spare, blueprint, marker, saved: Marker::default() }
-                    .run(&lock.layout, &contents)
+                Refresh { lock, mirror: &spare, blueprint, marker, saved: Marker::default() }.run(&contents)
             })
             .and_then(|()| write::rename(&spare, mirror))
-            .inspect_err(|_| drop(write::delete_tree(&spare)))?;
+            .inspect_err(|_| drop(delete::proven(&spare, Proof::Temporary)))?;
     }
     let folders =
         contents.iter().filter(|(_, wanted)| matches!(wanted, Wanted::Folder)).map(|(path, _)| path.as_str());
@@ -40,29 +42,8 @@ pub(crate) fn refresh(lock: &WriteLock, mirror: &Path, blueprint: &Blueprint) ->
     Ok(folders.chain([""]).flat_map(both).flatten().collect())
 }
 
-/// Fails, and removes nothing, while the mirror holds an edit.
-pub(crate) fn remove(lock: &WriteLock, mirror: &Path) -> Result<()> {
-    require_unedited(&Marker::load(&lock.layout, mirror)?, mirror, "")?;
-    let spare = spare_for(mirror);
-    write::delete_tree(&spare)?;
-    write::rename(mirror, &spare)?;
-    write::delete_tree(&spare)
-}
-
-fn spare_for(mirror: &Path) -> PathBuf {
-    mirror.with_file_name(format!("{SPARE_PREFIX}{}", file_name(mirror)))
-}
-
-fn require_unedited(marker: &Marker, mirror: &Path, below: &str) -> Result<()> {
-    marker.edits(mirror, below)?.first().map_or(Ok(()), |edit| {
-        Err(Error::state(format!(
-            "`{}` was made or changed there, and is not in the library",
-            join(mirror, edit).display()
-        )))
-    })
-}
-
 struct Refresh<'a> {
+    lock: &'a WriteLock,
     mirror: &'a Path,
     blueprint: &'a Blueprint,
     marker: Marker,
@@ -70,7 +51,8 @@ struct Refresh<'a> {
 }
 
 impl Refresh<'_> {
-    fn run(mut self, layout: &Layout, contents: &BTreeMap<String, Wanted>) -> Result<()> {
+    fn run(mut self, contents: &BTreeMap<String, Wanted>) -> Result<()> {
+        self.narrow("")?;
         let stale: Vec<String> =
             self.marker.entries.keys().filter(|path| !contents.contains_key(*path)).cloned().collect();
         let cleared = stale.iter().rev().try_for_each(|path| self.clear(path));
@@ -78,8 +60,10 @@ impl Refresh<'_> {
             cleared.and_then(|()| contents.iter().try_for_each(|(path, wanted)| self.fill(path, wanted)));
         let filled = filled.and_then(|()| if self.is_new() { self.copy_all(contents) } else { Ok(()) });
         if filled.is_ok() {
-            self.marker =
-                Marker { entries: self.marker.entries, ..Marker::new(layout, &self.blueprint.source) };
+            self.marker = Marker {
+                entries: self.marker.entries,
+                ..Marker::new(&self.lock.layout, &self.blueprint.source)
+            };
         }
         filled.and(self.save())
     }
@@ -91,14 +75,19 @@ impl Refresh<'_> {
 
     fn copy_all(&mut self, contents: &BTreeMap<String, Wanted>) -> Result<()> {
         let copy = |(path, _): (&String, _)| {
-            let base = Version::by_copying(&join(&self.blueprint.source, path), &join(self.mirror, path))?;
-            let written = Version { stat: None, ..base.clone() };
+            let (base, written) =
+                Version::by_copying(&join(&self.blueprint.source, path), &join(self.mirror, path))?;
             Ok((path.clone(), Entry::File { written, from: Some((path.clone(), base)), repair: None }))
         };
         let copies = contents.par_iter().filter(|(_, wanted)| matches!(wanted, Wanted::Copy));
         let copied = copies.map(copy).collect::<Result<Vec<_>>>()?;
         self.marker.entries.extend(copied);
         Ok(())
+    }
+
+    /// Keeps out of a folder whomever the library's keeps out.
+    fn narrow(&self, folder: &str) -> Result<()> {
+        write::narrow_folder(&join(self.mirror, folder), read::mode_at(&self.blueprint.source.join(folder)))
     }
 
     fn save(&mut self) -> Result<()> {
@@ -113,12 +102,7 @@ impl Refresh<'_> {
         let place = join(self.mirror, path);
         // Below a link lie the library's own files.
         if folders_above(path).all(|folder| copy::is_real_folder(&self.mirror.join(folder))) {
-            require_unedited(&self.marker, self.mirror, path)?;
-            match read::link_target(&place) {
-                Ok(target) => write::remove_link(&place, &target),
-                Err(_) if place.is_dir() => write::delete_tree(&place),
-                Err(_) => write::remove_file(&place),
-            }?;
+            removal::clear(self.lock, &self.marker, self.mirror, &place)?;
         }
         self.marker.entries.remove(path);
         Ok(())
@@ -147,6 +131,9 @@ impl Refresh<'_> {
             }
             Wanted::Rewritten(rewrite) => return self.fill_file(path, None, Some(rewrite)),
         };
+        if entry == Entry::Folder {
+            self.narrow(path)?;
+        }
         self.marker.entries.insert(path.to_owned(), entry);
         Ok(())
     }
@@ -168,9 +155,9 @@ impl Refresh<'_> {
         let now = Version::at(&place, written).ok().filter(|_| !place.is_symlink());
         let is_unedited = now.as_ref().zip(written).is_some_and(|(now, written)| now.is_same(written));
         let is_current = is_unedited
+            && (cfg!(not(unix)) || written.is_some_and(|written| written.mode.is_some()))
             && repaired == repair.as_ref()
             && base.as_ref().zip(based_on).is_some_and(|(base, old)| base.is_same(old));
-        let executable = base.as_ref().is_some_and(|base| base.executable);
         let content = match rewrite.filter(|_| !is_current) {
             Some(Rewrite::Text(text)) => Some(text.clone()),
             Some(Rewrite::Skill { repair, .. }) => {
@@ -179,19 +166,21 @@ impl Refresh<'_> {
             None => None,
         };
         let intended =
-            content.as_ref().map(|text| Version::of_bytes(text.as_bytes(), executable)).or(base.clone());
+            content.as_ref().map(|text| Version::of_bytes(text.as_bytes(), base.as_ref())).or(base.clone());
 
         let written = match now {
             Some(now) if is_current || intended.as_ref().is_some_and(|intended| intended.is_same(&now)) => {
                 now
             }
             // Somebody is editing it. The next look takes that in.
-            Some(_) if !self.marker.is_ours(self.mirror, path) => return Ok(()),
+            Some(_) if !self.marker.is_ours(self.mirror, path) || busy::is_open_for_writing(&place) => {
+                return Ok(());
+            }
             now => {
                 if now.is_none() && read::occupied(&place) {
                     self.clear(path)?;
                 }
-                self.write(&place, &source, content, executable)?
+                self.write(&place, &source, content, base.as_ref())?
             }
         };
         self.marker.entries.insert(
@@ -206,17 +195,19 @@ impl Refresh<'_> {
         place: &Path,
         source: &Path,
         content: Option<String>,
-        executable: bool,
+        base: Option<&Version>,
     ) -> Result<Version> {
+        let mode = base.and_then(|base| base.mode);
         let Some(text) = content else {
             let mut file = File::open(source).map_err(|cause| Error::read(source, &cause))?;
-            return write::put_derived(place, executable, &mut file).and_then(|()| Version::at(place, None));
+            return write::put_derived(place, mode, &mut file).and_then(|()| Version::at(place, None));
         };
-        let version = Version::of_bytes(text.as_bytes(), executable);
+        let version = Version::of_bytes(text.as_bytes(), base);
         if !self.is_new() {
             self.marker.writing.insert(version.hash.clone());
             self.save()?;
         }
-        write::put_derived(place, executable, &mut text.as_bytes()).map(|()| version)
+        write::put_derived(place, mode, &mut text.as_bytes())?;
+        Ok(version.with_mode_at(place))
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::ConfigPlan;
 use super::entries::Dialect;
+use crate::disk::delete::{self, Proof};
 use crate::disk::layout::file_name;
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, text, write};
@@ -100,10 +101,10 @@ fn replace(plan: &ConfigPlan, after: Option<&[u8]>) -> Result<()> {
         }
     };
     match (after, &plan.before) {
-        (None, _) => require_unchanged().and_then(|()| write::remove_file(&plan.file)),
+        (None, before) => delete::proven(&plan.file, Proof::Content(before.as_deref().unwrap_or_default())),
         (Some(after), None) => write::create_folders(write::parent(&plan.file))
             .and_then(|()| write::create_private_file(&plan.file, after)),
-        (Some(after), Some(_)) => write::replace_file_if(&plan.file, after, require_unchanged),
+        (Some(after), Some(_)) => write::replace_file_if(&plan.file, &mut &*after, None, require_unchanged),
     }
 }
 
@@ -118,7 +119,12 @@ fn back_up(scene: &Scene, plan: &ConfigPlan, content: &[u8]) -> Result<()> {
         Path::new(name).extension() == plan.file.extension() && name.starts_with(char::is_numeric)
     };
     let backups: Vec<&String> = entries.iter().map(|entry| &entry.name).filter(is_backup).collect();
-    backups.iter().skip(1).rev().skip(BACKUPS_KEPT).try_for_each(|old| write::remove_file(&folder.join(old)))
+    backups
+        .iter()
+        .skip(1)
+        .rev()
+        .skip(BACKUPS_KEPT)
+        .try_for_each(|old| delete::proven(&folder.join(old), Proof::Within(&folder)))
 }
 
 #[cfg(all(test, unix))]
