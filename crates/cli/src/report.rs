@@ -73,6 +73,8 @@ pub fn explain(terminal: &Terminal, decision: &Decision) {
             terminal.line(PLAIN, "Your changes to these files cannot be kept:");
             files.iter().for_each(|file| terminal.line(PLAIN, format!("  {file}")));
         }
+        // The command has shown it.
+        Decision::Review { .. } => {}
         _ => terminal.line(PLAIN, "This needs a decision; --json shows it."),
     }
 }

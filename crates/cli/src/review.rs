@@ -145,6 +145,7 @@ pub fn label(kind: RunnableKind) -> &'static str {
         RunnableKind::Injected => "runs on load",
         RunnableKind::AllowedTools => "pre-approved",
         RunnableKind::Script => "script",
+        RunnableKind::Unknown => "unknown",
         _ => "program",
     }
 }

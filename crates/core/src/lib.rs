@@ -8,6 +8,7 @@
 
 mod adepts;
 mod agents;
+mod consent;
 mod disk;
 mod editor;
 mod error;

@@ -9,7 +9,7 @@ use crate::disk::record::{self, Loaded};
 use crate::disk::{delete, lock, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::host::Host;
-use crate::library::model::Bundle;
+use crate::library::model::{Bundle, Inventory};
 
 /// Choices that hold for every library.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,7 +143,12 @@ impl LibrarySettings {
 
     /// Whether agents may have the hooks and servers that a bundle has outside its skills.
     pub(crate) fn approves_parts(&self, bundle: &Bundle) -> bool {
-        self.is_approved(&bundle.id, bundle.parts().digest.as_ref())
+        self.is_approved(&bundle.id, bundle.parts().runs.as_ref().map(|runs| &runs.digest))
+    }
+
+    /// The same, and the hooks of its skills too.
+    pub(crate) fn approves_all(&self, inventory: &Inventory, bundle: &Bundle) -> bool {
+        inventory.runs(bundle).all(|runs| self.is_approved(&bundle.id, Some(&runs.digest)))
     }
 
     pub(crate) fn is_approved(&self, bundle: &str, digest: Option<&String>) -> bool {

@@ -3,7 +3,9 @@
   import FileView from "../detail/FileView.svelte";
   import Modal from "../dialogs/Modal.svelte";
   import Runnables from "../install/Runnables.svelte";
+  import Diff from "../parts/Diff.svelte";
   import FailureNotice from "../parts/FailureNotice.svelte";
+  import { counted } from "../parts/words";
   import { submit } from "../state/changes";
   import { load } from "../state/loader.svelte";
 
@@ -13,10 +15,11 @@
 
   const automation = load(() => commands.automation(id));
   const isApproved = $derived(automation.value?.approved === true);
+  const changes = $derived(automation.value?.changes ?? []);
 </script>
 
 <Modal
-  title={isApproved ? `What ${id} runs` : `Approve the hooks and servers of ${id}?`}
+  title={isApproved ? `What ${id} runs` : `Approve the hooks and servers of ${id}${changes.length > 0 ? " again" : ""}?`}
   cancel={isApproved ? "Close" : "Not now"}
   action={{
     label: isApproved ? "Revoke approval" : "Approve",
@@ -37,9 +40,38 @@
       : "The bundle's skills are mounted either way."}
   </p>
   <FailureNotice failure={automation.failure} />
+  {#if changes.length > 0}
+    <section class="stack" aria-label="Changed since you approved it">
+      <h2>Since you approved it, {counted(changes.length, "file")} changed</h2>
+      <ul class="card">
+        {#each changes as { path, kind, diff } (path)}
+          <li>
+            <p class="file"><span class="grow clip" title={path}>{path}</span><span class="badge warning">{kind}</span></p>
+            <Diff text={diff} />
+          </li>
+        {/each}
+      </ul>
+    </section>
+  {/if}
   {#if automation.value}<Runnables runnables={automation.value.runs} onopen={(path) => (file = path)} />{/if}
   {#if file !== null}
     {const path = $derived(file)}
     <FileView read={() => commands.readFile(id, path)} onfollow={(other) => (file = other)} />
   {/if}
 </Modal>
+
+<style>
+  .card {
+    overflow: hidden;
+  }
+  .card > li {
+    display: block;
+    padding: 0;
+  }
+  .file {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    padding: 8px 12px;
+  }
+</style>

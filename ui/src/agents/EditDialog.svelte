@@ -32,7 +32,7 @@
     <button type="button" class="button" disabled={!edit} onclick={dismiss}>Keep the library's</button>
   {/snippet}
   <p class="soft">
-    {edit?.reason ?? "Edited"}, while the library's file changed too. Whichever you do not choose stays in the
+    {edit?.reason ?? "Edited"}. It did not fit the library as it was then. Whichever you do not choose stays in the
     archive.
   </p>
   <FailureNotice failure={diff.failure} />

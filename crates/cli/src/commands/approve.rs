@@ -1,10 +1,10 @@
 //! `skillkeep approve`
 
 use serde_json::json;
-use skillkeep_core::{Automation, Result};
+use skillkeep_core::{Automation, ChangedFile, Result};
 
 use super::Context;
-use crate::terminal::{BOLD, DIM, PLAIN, Terminal, cell};
+use crate::terminal::{BOLD, PLAIN, Terminal, YELLOW, counted};
 use crate::{Exit, review};
 
 pub fn run(context: &Context, ids: &[String]) -> Result<Exit> {
@@ -37,12 +37,27 @@ pub fn run(context: &Context, ids: &[String]) -> Result<Exit> {
 fn show(terminal: &Terminal, waiting: &[&Automation]) {
     for automation in waiting {
         terminal.line(BOLD, &automation.bundle);
+        // Not a table, which would cut a long command short.
         for runnable in &automation.runs {
+            let (style, news) = if runnable.is_new { (YELLOW, "NEW ") } else { (PLAIN, "") };
             let name = runnable.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
-            terminal.table([vec![
-                cell(DIM, format!("  {:<10}", review::label(runnable.kind))),
-                cell(PLAIN, name + &runnable.detail),
-            ]]);
+            terminal.line(
+                style,
+                format!("  {:<10}  {news}{name}{}", review::label(runnable.kind), runnable.detail),
+            );
         }
+        if !automation.changes.is_empty() {
+            terminal.line(
+                PLAIN,
+                format!("Since you approved it, {} changed:", counted(automation.changes.len(), "file")),
+            );
+        }
+        let headed = |change: &ChangedFile| {
+            (
+                format!("{} ({})", change.path, format!("{:?}", change.kind).to_lowercase()),
+                change.diff.clone(),
+            )
+        };
+        review::show_diffs(terminal, &Vec::from_iter(automation.changes.iter().map(headed)));
     }
 }

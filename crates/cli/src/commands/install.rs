@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use skillkeep_core::{
-    Acceptance, Decision, Effect, Error, ErrorCode, Outcome, Report, Result, Skillkeep, Stage, StageRequest,
+    Acceptance, Decision, Error, ErrorCode, Outcome, Report, Result, Skillkeep, Stage, StageRequest,
     StagedItem, Staging,
 };
 
@@ -32,7 +32,7 @@ pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
             stage.items.retain(|item| !skip.contains(&item.name));
             let mut accepted = acceptance(&stage, placing, &accepting)?;
             accepted.skip = skip;
-            commit(context, keep, &stage, accepted)
+            commit(context, keep, &stage, accepted, true)
         }
         InstallCommand::Discard { stages, all } => discard(
             context,
@@ -141,56 +141,42 @@ pub fn review_and_commit(
     if !context.terminal.json {
         review::stage(context.terminal, stage);
     }
-    confirm_and_commit(context, keep, stage, accepted)
+    commit(context, keep, stage, accepted, false)
 }
 
-/// Nothing is installed unseen: without --yes, somebody has to have said so.
-pub fn confirm_and_commit(
+/// `is_reviewed` says that the user has agreed to the stage already, as by naming it.
+pub fn commit(
     context: &Context,
     keep: &Skillkeep,
     stage: &Stage,
     accepted: Acceptance,
+    is_reviewed: bool,
 ) -> Result<Exit> {
-    let (terminal, options) = (context.terminal, context.options);
-    let is_harmless = accepted.names.is_empty()
-        && accepted.bundle.is_none()
-        && stage.items.iter().all(|item| item.effect == Effect::Unchanged);
-    let has_graver_question = (stage.mismatch().is_some() && !accepted.accept_mismatch)
-        || (stage.items.iter().any(|item| item.risky) && !accepted.accept_risk);
-    if options.consent
-        || options.dry_run
-        || is_harmless
-        || has_graver_question
-        || terminal.confirm("Go ahead?")
-    {
-        return commit(context, keep, stage, accepted);
-    }
-    if terminal.json {
-        terminal.object(&beside(stage, json!({ "decision": "review" })));
-    }
-    put_off(context, keep, stage, "")
-}
-
-pub fn commit(context: &Context, keep: &Skillkeep, stage: &Stage, accepted: Acceptance) -> Result<Exit> {
-    Ok(decide_and_commit(context, keep, stage, accepted)?
+    Ok(decide_and_commit(context, keep, stage, accepted, is_reviewed)?
         .map_or(Exit::Undecided, |done| report::show(context.terminal, &done)))
 }
 
-/// `None` if a question was left open, which has then been shown.
+/// Shows each question that core has, and hands back the answer. `None` if one was left open.
 pub fn decide_and_commit(
     context: &Context,
     keep: &Skillkeep,
     stage: &Stage,
     mut accepted: Acceptance,
+    mut is_reviewed: bool,
 ) -> Result<Option<Box<Report>>> {
     let (terminal, mut options) = (context.terminal, context.options);
     loop {
-        let decision = match keep.commit(&stage.stage, &accepted, options)? {
+        let commit = if is_reviewed { Skillkeep::commit } else { Skillkeep::commit_or_ask };
+        let decision = match commit(keep, &stage.stage, &accepted, options)? {
             Outcome::Done(report) => return Ok(Some(report)),
             Outcome::Undecided(decision) => decision,
         };
         terminal.either(&beside(stage, json!(decision)), || report::explain(terminal, &decision));
         let flag = match decision {
+            Decision::Review { .. } => {
+                is_reviewed = terminal.confirm("Go ahead?");
+                (!is_reviewed).then_some("")
+            }
             Decision::Mismatch { .. } => {
                 accepted.accept_mismatch = terminal.confirm("Install it all the same?");
                 (!accepted.accept_mismatch).then_some(" --accept-mismatch")

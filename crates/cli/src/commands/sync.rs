@@ -36,7 +36,7 @@ pub fn run(
         let done = match stage {
             Some(stage) => {
                 let accepted = install::acceptance(&stage, Placing::default(), accepting)?;
-                let Some(done) = install::decide_and_commit(context, keep, &stage, accepted)? else {
+                let Some(done) = install::decide_and_commit(context, keep, &stage, accepted, false)? else {
                     return Ok(Exit::Undecided);
                 };
                 Some(done)

@@ -117,11 +117,12 @@ pub fn update(
                 review::show_diffs(terminal, &review::diffs(keep, stage, item, None)?);
             }
         }
-        install::confirm_and_commit(
+        install::commit(
             context,
             keep,
             stage,
             install::acceptance(stage, Placing::default(), accepting)?,
+            false,
         )
     };
     install::discarding_on_failure(context, keep, stage, go_on())
@@ -131,6 +132,6 @@ pub fn repair(context: &Context, keep: &Skillkeep, id: &str, accepting: &Accepti
     let stage =
         progress::following(context.terminal, |progress| keep.stage_repair(id, context.options, progress))?;
     let result = install::acceptance(&stage, Placing::default(), accepting)
-        .and_then(|accepted| install::commit(context, keep, &stage, accepted));
+        .and_then(|accepted| install::review_and_commit(context, keep, &stage, accepted));
     install::discarding_on_failure(context, keep, &stage, result)
 }

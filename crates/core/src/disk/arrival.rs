@@ -162,7 +162,7 @@ pub(crate) fn sweep(lock: &WriteLock) -> Result<()> {
             let proofs = Vec::from_iter(
                 [Proof::Digest(&digest)].into_iter().chain(original.as_deref().map(Proof::CopyOf)),
             );
-            let reason = "it was changed after its operation had been interrupted";
+            let reason = "Changed after its operation had been interrupted";
             Rescue { home: &lock.layout.absolute(&home), reason, unmerged: false }
                 .unless_proven(lock, &place, &proofs)?;
         }

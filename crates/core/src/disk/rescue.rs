@@ -49,7 +49,7 @@ impl Rescue<'_> {
         }
         self.take(lock, path)?;
         let home = lock.layout.relative(self.home);
-        lock.note(format!("`{home}` is in the archive: {}", self.reason));
+        lock.note(format!("`{home}` is in the archive. {}", self.reason));
         Ok(())
     }
 

@@ -64,7 +64,7 @@ pub(super) fn tidy(lock: &WriteLock, path: &Path, target: &Path) -> Result<()> {
     if read::occupied(&aside) && !read::occupied(path) {
         write::rename(&aside, path)?;
     }
-    let reason = format!("the folder `{}` was replaced, and held something else", path.display());
+    let reason = format!("Found in `{}` when that folder was replaced", path.display());
     let rescue = Rescue { home: target, reason: &reason, unmerged: false };
     [partial_for(path), spare_for(path), aside]
         .iter()

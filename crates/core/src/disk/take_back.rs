@@ -12,7 +12,7 @@ use super::step::Step;
 use super::{read, write};
 use crate::error::{Error, ErrorCode, Result};
 
-const REASON: &str = "an interrupted operation could not put it back";
+const REASON: &str = "An interrupted operation could not put it back";
 
 pub(super) struct TakingBack<'a> {
     lock: &'a WriteLock,
@@ -70,7 +70,7 @@ impl<'a> TakingBack<'a> {
             return Ok(());
         }
         Rescue { home, reason: REASON, unmerged: false }.write(self.lock, content.bytes(), mode)?;
-        self.lock.note(format!("the earlier `{}` is in the archive: {REASON}", step.paths().0));
+        self.lock.note(format!("the earlier `{}` is in the archive. {REASON}", step.paths().0));
         Ok(())
     }
 

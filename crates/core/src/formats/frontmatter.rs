@@ -34,13 +34,6 @@ impl Frontmatter {
     }
 }
 
-impl<Description> Frontmatter<Description> {
-    /// What approving its hooks records.
-    pub(crate) fn hooks_digest(&self) -> Option<String> {
-        Some(crate::stamp::digest(&[self.hooks.as_ref()?]))
-    }
-}
-
 /// Reads text with `\n` line ends, and returns the Markdown that follows the frontmatter too.
 pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
     let Some(block) = locate(text) else {

@@ -3,6 +3,23 @@
 use serde_json::Value;
 
 use super::json::{items, text};
+use super::unknown;
+
+/// The keys of a handler that runs its command and nothing else. The later ones say only when, and how it is awaited.
+const PLAIN_COMMAND: [&str; 12] = [
+    "type",
+    "command",
+    "args",
+    "matcher",
+    "if",
+    "once",
+    "timeout",
+    "statusMessage",
+    "async",
+    "asyncRewake",
+    "rewakeMessage",
+    "rewakeSummary",
+];
 
 /// One handler of one event.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,7 +48,10 @@ pub(crate) fn read(json: &Value) -> Vec<Hook> {
 impl Hook {
     /// What it does, in full. Whatever is not plainly a command is shown as it is written.
     pub(crate) fn action(&self) -> String {
-        let Some(command) = self.handler["command"].as_str() else { return self.handler.to_string() };
+        let command = self.handler["command"]
+            .as_str()
+            .filter(|_| !unknown::has_more_than(&self.handler, &PLAIN_COMMAND));
+        let Some(command) = command else { return self.handler.to_string() };
         let arguments = items(&self.handler["args"]).iter().filter_map(Value::as_str).map(shell_words::quote);
         std::iter::once(command.into()).chain(arguments).collect::<Vec<_>>().join(" ")
     }

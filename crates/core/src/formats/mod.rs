@@ -16,5 +16,6 @@ pub(crate) mod reach;
 pub(crate) mod repair;
 pub(crate) mod retirements;
 pub(crate) mod servers;
+pub(crate) mod unknown;
 pub(crate) mod validity;
 pub(crate) mod yaml;

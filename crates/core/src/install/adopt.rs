@@ -14,6 +14,7 @@ use crate::disk::layout::PROVENANCE;
 use crate::disk::record;
 use crate::error::{Error, Result};
 use crate::library::model::last_part;
+use crate::library::provenance::Receipt;
 use crate::library::resolve::Item;
 use crate::lifecycle::Proposal;
 
@@ -76,10 +77,8 @@ pub(crate) fn adopt(proposal: &mut Proposal, id: &str, staged: &Staged) -> Resul
     // What was checked is the source, and not the folder that is here.
     let unchecked = Staged { checks: Vec::new(), ..staged.clone() };
     let path = item.path().join(PROVENANCE);
-    let marker = record::to_bytes(
-        &path,
-        &receipt_for(&unchecked, if is_held { last_part(item.id()) } else { short }, proposal.now),
-    )?;
+    let receipt = receipt_for(&unchecked, if is_held { last_part(item.id()) } else { short }, proposal.now);
+    let marker = record::to_bytes(&path, &Receipt { adopted: true, ..receipt })?;
     if proposal.plan.exists(&path) {
         proposal.plan.remove_file(&path)?;
     }

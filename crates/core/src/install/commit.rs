@@ -1,6 +1,6 @@
 //! Plans a stage's way into the library.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -10,8 +10,9 @@ use super::naming::{Placement, Placer};
 use super::review::{Assessment, Effect, StagedSkill};
 use super::stages::{StageRecord, Staged};
 use super::swap::{self, Version};
+use crate::consent::decision::Decision;
 use crate::disk::arrival::{Arrival, Edit};
-use crate::disk::layout::{DISABLED, PROJECT_ONLY, PROVENANCE, file_name};
+use crate::disk::layout::{DISABLED, PROJECT_ONLY, PROVENANCE, SKILL_FILE, file_name};
 use crate::disk::record;
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::health::{self, Finding};
@@ -19,6 +20,7 @@ use crate::library::impact;
 use crate::library::model::split_id;
 use crate::library::provenance::{Check, Provenance, Receipt};
 use crate::library::resolve::Item;
+use crate::library::runs::Runs;
 use crate::lifecycle::{Proposal, archive_index, plugin_data, setup, switches};
 use crate::stamp;
 use crate::words::{counted, listed};
@@ -45,25 +47,12 @@ pub struct Acceptance {
     pub skip: Vec<String>,
 }
 
-/// What stops a commit until the user decides.
-pub(crate) enum Hitch {
-    Mismatch(String, Check),
-    Risk(Vec<Finding>),
-    Name {
-        name: String,
-        id: String,
-        reason: String,
-    },
-    /// Paths below `plugins/`.
-    Edits(Vec<String>),
-}
-
 pub(crate) fn plan(
     proposal: &mut Proposal,
     stage: &StageRecord,
     accepted: &Acceptance,
     at_once: bool,
-) -> Result<Option<Hitch>> {
+) -> Result<()> {
     let (layout, inventory) = (proposal.plan.layout, proposal.inventory);
     accepted
         .skip
@@ -85,8 +74,8 @@ pub(crate) fn plan(
     for staged in &wanted {
         require_as_reviewed(staged, &stage.tree(staged.number))?;
         let name = staged.name.clone();
-        if let Some(check) = staged.checks.iter().find(|check| !check.holds() && !accepted.accept_mismatch) {
-            return Ok(Some(Hitch::Mismatch(name, check.clone())));
+        if let Some(check) = staged.checks.iter().find(|check| !check.holds()) {
+            proposal.stakes.ask(mismatch(&stage.id(), &name, check));
         }
         let placement = placer.place(
             staged,
@@ -95,7 +84,10 @@ pub(crate) fn plan(
         );
         match placement.and_then(|placement| Assessment::of(layout, stage, staged, placement, &archive)) {
             Ok(Assessment { placement: Placement::Taken { id, reason }, .. }) if wanted.len() == 1 => {
-                return Ok(Some(Hitch::Name { name, id, reason }));
+                proposal.stakes.ask(Decision::Name { stage: stage.id(), name, id, reason });
+                if staged.locked_as.is_none() {
+                    proposal.stakes.ask(Decision::Review { stage: stage.id() });
+                }
             }
             Ok(Assessment { placement: Placement::Taken { reason, .. }, .. }) => {
                 proposal.failures.push(Failure {
@@ -113,12 +105,12 @@ pub(crate) fn plan(
             Err(error) => proposal.failures.push(Failure { name, error }),
         }
     }
-    let unaccepted = assessments.iter().filter(|_| !accepted.accept_risk);
-    let risks: Vec<Finding> = unaccepted
+    let risks: Vec<Finding> = assessments
+        .iter()
         .flat_map(|assessment| assessment.new_risks(&assessment.findings(health::is_risk)))
         .collect();
     if !risks.is_empty() {
-        return Ok(Some(Hitch::Risk(risks)));
+        proposal.stakes.ask(Decision::Risk { stage: stage.id(), findings: risks });
     }
     let replaced = assessments
         .iter()
@@ -129,11 +121,9 @@ pub(crate) fn plan(
             merge.conflicts().map(|file| super::prepare::below(&layout.plugins(), &item.path().join(file)))
         })
         .collect();
-    if !conflicts.is_empty() && !accepted.replace_edits {
-        return Ok(Some(Hitch::Edits(conflicts)));
-    }
     if !conflicts.is_empty() {
         proposal.notes.push(format!("your edits to {} are in the archived version", listed(&conflicts)));
+        proposal.stakes.ask(Decision::Edits { stage: stage.id(), files: conflicts });
     }
 
     let (mut done, mut vanishing) = (Vec::new(), Vec::new());
@@ -177,13 +167,7 @@ pub(crate) fn plan(
         if !assessment.staged.is_skill && assessment.effect() != Effect::Unchanged {
             plugin_data::create(&mut proposal.plan, assessment.id(), assessment.components.data_folders())?;
         }
-        let reviewed = assessment.found.bundles.iter().flat_map(|bundle| assessment.found.digests(bundle));
-        // A sync from a known source shows no review, so it approves nothing.
-        proposal.approve(
-            split_id(assessment.id()).0,
-            reviewed.filter(|_| assessment.staged.locked_as.is_none()),
-            true,
-        );
+        add_review(proposal, &stage.id(), assessment);
         proposal.ids.push(assessment.id().to_owned());
         done.push((assessment.effect(), assessment.id()));
     }
@@ -192,7 +176,44 @@ pub(crate) fn plan(
     }
     proposal.failures.extend(stage.failures.iter().cloned());
     proposal.summary = summarise(&done, proposal.plan.is_empty());
-    Ok(None)
+    Ok(())
+}
+
+pub(crate) fn mismatch(stage: &str, name: &str, check: &Check) -> Decision {
+    let Check { of, expected, actual } = check.clone();
+    Decision::Mismatch { stage: stage.to_owned(), name: name.to_owned(), of, expected, actual }
+}
+
+/// Tells the consent gate what is new to the user in this item.
+fn add_review(proposal: &mut Proposal, stage: &str, assessment: &Assessment) {
+    let (inventory, found, bundle) = (proposal.inventory, &assessment.found, split_id(assessment.id()).0);
+    let mut shown: Vec<Runs> = found.bundles.iter().flat_map(|bundle| found.runs(bundle)).cloned().collect();
+    let mut replaces = Vec::new();
+    match (&assessment.installed, assessment.effect()) {
+        // A sync shows no review, and brings only what a lock has pinned.
+        _ if assessment.staged.locked_as.is_some() => return,
+        (_, Effect::Unchanged) => return,
+        // A repair puts back what was reviewed before. Of an adopted folder, the source's files never were.
+        (Some((_, local, _)), Effect::Repair) if !local.receipt.adopted => return,
+        (Some((item, local, merge)), _) => {
+            // Where the user's own changes stay, something other than what was shown would run.
+            shown.retain(|runs| {
+                runs.files.keys().all(|file| merge.result(file).is_none() || is_skill_file(file))
+            });
+            replaces = match item {
+                _ if local.receipt.adopted => Vec::new(),
+                Item::Bundle(bundle) => inventory.runs(bundle).cloned().collect(),
+                Item::Skill(skill) => skill.hooks.as_deref().into_iter().cloned().collect(),
+            };
+        }
+        (None, _) => {}
+    }
+    proposal.stakes.review(stage, bundle, &shown, &replaces);
+}
+
+/// Only its hooks count, and an edit of those changes the digest.
+fn is_skill_file(file: &str) -> bool {
+    file_name(file.as_ref()).eq_ignore_ascii_case(SKILL_FILE)
 }
 
 /// What lands must be what was reviewed, with no marker slipped in either.
@@ -240,6 +261,7 @@ pub(super) fn receipt_for(staged: &Staged, qualifier: &str, now: jiff::Timestamp
         definition: staged.definition.clone(),
         partly_chosen: false,
         imported: false,
+        adopted: false,
         left_out: Vec::new(),
         files: staged.files.clone(),
     }
@@ -286,16 +308,20 @@ fn arrival(
     skills: &[StagedSkill],
     mut edits: Vec<Edit>,
 ) -> Result<(Arrival, Vec<u8>)> {
-    for skill in skills {
-        let switch = Path::new(&skill.path).join(DISABLED);
-        let carried =
-            edits.iter().position(|edit| matches!(edit, Edit::Copy { path, .. } if *path == switch));
-        match (skill.enabled, carried) {
-            (true, Some(position)) => drop(edits.remove(position)),
-            (false, None) => edits.push(Edit::plain(switch, "")),
-            _ => {}
-        }
-    }
+    let switch_of = |skill: &StagedSkill| Path::new(&skill.path).join(DISABLED);
+    let on: HashSet<PathBuf> = skills.iter().filter(|skill| skill.enabled).map(switch_of).collect();
+    edits.retain(|edit| !matches!(edit, Edit::Copy { path, .. } if on.contains(path)));
+    let carried = edits
+        .iter()
+        .filter_map(|edit| if let Edit::Copy { path, .. } = edit { Some(path.clone()) } else { None });
+    let settled: HashSet<PathBuf> = carried.chain(on).collect();
+    edits.extend(
+        skills
+            .iter()
+            .map(switch_of)
+            .filter(|switch| !settled.contains(switch))
+            .map(|switch| Edit::plain(switch, "")),
+    );
     let marker = record::to_bytes(Path::new(PROVENANCE), receipt)?;
     edits.push(Edit::plain(PROVENANCE, marker.clone()));
     let skills = skills.iter().map(|skill| (PathBuf::from(&skill.path), skill.enabled)).collect();
@@ -304,11 +330,11 @@ fn arrival(
 
 /// Asking for a skill of a bundle that is already there turns that skill on.
 fn switch_on(proposal: &mut Proposal, item: Item, skills: &[StagedSkill]) -> Result<()> {
-    let is_wanted =
-        |path: &Path| skills.iter().any(|skill| skill.enabled && item.path().join(&skill.path) == path);
+    let wanted: HashSet<PathBuf> =
+        skills.iter().filter(|skill| skill.enabled).map(|skill| item.path().join(&skill.path)).collect();
     item.skills(proposal.inventory)
         .iter()
-        .filter(|skill| is_wanted(&skill.path))
+        .filter(|skill| wanted.contains(&skill.path))
         .try_for_each(|skill| switches::remove_markers(&mut proposal.plan, Item::Skill(skill)))
 }
 

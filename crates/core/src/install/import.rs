@@ -1,5 +1,6 @@
 //! Plans to take skills from agents' folders into the library, and to link them back.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::commit::receipt_for;
@@ -7,17 +8,17 @@ use super::hash::{self, FileHash, Listing};
 use super::source::Source;
 use super::stages::Staged;
 use super::strays::Importable;
+use crate::consent::ApprovalChange;
 use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::PROVENANCE;
-use crate::disk::layout::SKILL_FILE;
 use crate::disk::step::Step;
 use crate::disk::write::parent;
 use crate::disk::{read, record};
 use crate::error::{Error, ErrorCode, Result};
-use crate::formats::frontmatter;
 use crate::host::Host;
-use crate::library::model::split_id;
+use crate::library::model::{Skill, split_id};
 use crate::library::provenance::{Origin, Receipt};
+use crate::library::scan;
 use crate::lifecycle::history::Claim;
 use crate::lifecycle::{Proposal, setup};
 use crate::words::listed;
@@ -31,12 +32,13 @@ pub(crate) fn choose(
     found: Vec<Importable>,
     names: &[impl AsRef<str>],
 ) -> Result<Vec<Importable>> {
-    let is_meant = |skill: &Importable, name: &str| {
-        skill.id == name || skill.name == name || skill.paths.contains(&host.expand(name))
+    let spellings = |skill: &Importable| {
+        let paths = skill.paths.iter().cloned();
+        Vec::from_iter([&skill.id, &skill.name].into_iter().map(PathBuf::from).chain(paths))
     };
-    if let Some(unknown) =
-        names.iter().map(AsRef::as_ref).find(|name| !found.iter().any(|skill| is_meant(skill, name)))
-    {
+    let known: HashSet<PathBuf> = found.iter().flat_map(spellings).collect();
+    let wanted: HashSet<PathBuf> = names.iter().map(|name| host.expand(name.as_ref())).collect();
+    if let Some(unknown) = names.iter().map(AsRef::as_ref).find(|name| !known.contains(&host.expand(name))) {
         return Err(Error::new(
             ErrorCode::UnknownId,
             format!("no agent's folder has a skill named `{unknown}` to import"),
@@ -44,14 +46,20 @@ pub(crate) fn choose(
         .with_help("`skillkeep import` lists what there is")
         .suggesting(unknown, found.iter().map(|skill| (skill.name.as_str(), skill.name.as_str()))));
     }
-    Ok(found.into_iter().filter(|skill| names.iter().any(|name| is_meant(skill, name.as_ref()))).collect())
+    Ok(found.into_iter().filter(|skill| spellings(skill).iter().any(|one| wanted.contains(one))).collect())
 }
 
 pub(crate) fn folders_touched(skills: &[Importable]) -> impl Iterator<Item = PathBuf> {
     skills.iter().flat_map(|skill| &skill.paths).map(|path| parent(path).to_owned())
 }
 
-pub(crate) fn plan(proposal: &mut Proposal, host: &Host, skills: &[Importable]) -> Result<()> {
+/// `runs_hooks` tells the folders whose agent runs the hooks in a skill's frontmatter.
+pub(crate) fn plan(
+    proposal: &mut Proposal,
+    host: &Host,
+    skills: &[Importable],
+    runs_hooks: impl Fn(&Path) -> bool,
+) -> Result<()> {
     let layout = proposal.plan.layout;
     for skill in skills {
         let (bundle, name) = split_id(&skill.id);
@@ -94,9 +102,11 @@ pub(crate) fn plan(proposal: &mut Proposal, host: &Host, skills: &[Importable]) 
         let claim =
             |path: &PathBuf| Claim { folder: parent(path).to_owned(), skill: skill.id.clone(), held: true };
         proposal.claims.extend(skill.paths.iter().map(claim));
-        // The agent has been running them.
-        let content = crate::disk::text::read(&skill.original.join(SKILL_FILE)).unwrap_or_default();
-        proposal.approve(bundle, frontmatter::read(&content).0.hooks_digest(), true);
+        if skill.paths.iter().any(|path| runs_hooks(parent(path))) {
+            let found = scan::as_bundle(&skill.original, name, None).skills.into_iter();
+            let runs = found.filter(Skill::is_bundle_root).filter_map(|skill| Some(*skill.hooks?)).collect();
+            proposal.stakes.change(ApprovalChange::AlreadyRunning { bundle: bundle.to_owned(), runs });
+        }
         proposal.ids.push(skill.id.clone());
     }
     proposal.notes.extend(super::strays::unreadable_records(host));

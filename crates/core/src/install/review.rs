@@ -1,5 +1,6 @@
 //! A stage as the user sees it before deciding. It is worked out afresh against the library each time.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -194,7 +195,8 @@ impl<'a> Assessment<'a> {
         if let Some((item, local, _)) = self.installed.as_ref().filter(|_| !high.is_empty()) {
             let installed = scan::as_bundle(item.path(), "installed", local.receipt.definition.as_ref());
             let known = health::check(&Subject::new(item.path(), &installed), health::is_risk);
-            high.retain(|finding| !self.staged.is_repair && known.iter().all(|old| old.id != finding.id));
+            let known: HashSet<&String> = known.iter().map(|old| &old.id).collect();
+            high.retain(|finding| !known.contains(&finding.id));
         }
         high
     }
@@ -222,16 +224,21 @@ impl<'a> Assessment<'a> {
 
     /// A skill that is installed keeps its switch, also when its source has moved it, unless it was asked for.
     pub(super) fn skills(&self, inventory: &Inventory, chosen: Option<&Vec<String>>) -> Vec<StagedSkill> {
+        let chosen: Option<HashSet<&String>> = chosen.map(|chosen| chosen.iter().collect());
+        let (mut by_path, mut by_name) = (HashMap::new(), HashMap::new());
+        if let Some((item, ..)) = &self.installed {
+            for old in item.skills(inventory).iter().filter(|old| !old.is_draft()).rev() {
+                by_path.insert(below(item.path(), &old.path), old);
+                by_name.insert(&old.name, old);
+            }
+        }
         let describe = |skill: &Skill| {
             let path = below(&self.tree, &skill.path);
-            let is_chosen = chosen.map(|chosen| chosen.contains(&path));
+            let is_chosen = chosen.as_ref().map(|chosen| chosen.contains(&path));
             let enabled = match &self.installed {
                 Some((_, _, merge)) if merge.left_out.contains(&path) => return None,
-                Some((item, local, _)) => {
-                    let old = || item.skills(inventory).iter().filter(|old| !old.is_draft());
-                    let earlier = old()
-                        .find(|old| below(item.path(), &old.path) == path)
-                        .or_else(|| old().find(|old| old.name == skill.name));
+                Some((_, local, _)) => {
+                    let earlier = by_path.get(&path).or_else(|| by_name.get(&skill.name));
                     let unasked = earlier.map_or(
                         !local.receipt.partly_chosen && is_chosen.is_none() && self.breach(skill).is_none(),
                         |old| !old.switched_off,
@@ -295,20 +302,20 @@ impl<'a> Assessment<'a> {
         if let Some((_, local, merge)) = &self.installed {
             let before =
                 runnable::all(&local.root, &Components::of(&local.root, local.receipt.definition.as_ref()));
-            let is_altered = |file: &str| {
-                merge.changes.iter().any(|change| change.path == file && change.kind != FileChangeKind::Kept)
-            };
+            let altered = merge.changes.iter().filter(|change| change.kind != FileChangeKind::Kept);
+            let altered: HashSet<&String> = altered.map(|change| &change.path).collect();
             runnables.retain(|runnable| merge.result(&runnable.file) != Some(None));
             for runnable in &mut runnables {
-                runnable.is_new = !before.contains(runnable)
-                    || (runnable.kind == RunnableKind::Script && is_altered(&runnable.file));
+                runnable.is_new = before.binary_search(runnable).is_err()
+                    || (runnable.kind == RunnableKind::Script && altered.contains(&runnable.file));
             }
             runnables.sort_by_key(|runnable| !runnable.is_new);
-            let runs = |file: &str| runnables.iter().any(|runnable| runnable.is_new && runnable.file == file);
+            let running: HashSet<&String> =
+                runnables.iter().filter(|runnable| runnable.is_new).map(|runnable| &runnable.file).collect();
             changes = merge
                 .changes
                 .iter()
-                .map(|change| FileChange { runs: runs(&change.path), ..change.clone() })
+                .map(|change| FileChange { runs: running.contains(&change.path), ..change.clone() })
                 .collect();
             changes.sort_by_key(|change| {
                 (!change.runs, change.kind != FileChangeKind::Conflict, change.kind == FileChangeKind::Kept)

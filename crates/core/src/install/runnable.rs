@@ -8,9 +8,13 @@ use serde_json::Value;
 
 use super::prepare::below;
 use crate::disk::{read, text};
-use crate::formats::{frontmatter, hooks, yaml};
+use crate::formats::{frontmatter, hooks, unknown, yaml};
 use crate::library::components::Components;
 use crate::library::files;
+
+const SHOWN_LETTERS: usize = 2000;
+/// The keys of a program that runs its command and nothing else.
+const PLAIN_PROGRAM: [&str; 5] = ["type", "name", "command", "args", "extensionToLanguage"];
 
 /// One thing that can run.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -25,7 +29,7 @@ pub struct Runnable {
     pub name: Option<String>,
     /// The command, address or tools. Empty for a script.
     pub detail: String,
-    /// In an update: whether the installed version lacks it, or has it otherwise.
+    /// Whether the installed version lacks it or has it otherwise, in an update; or the approved one, in an approval.
     pub is_new: bool,
 }
 
@@ -39,6 +43,8 @@ pub enum RunnableKind {
     Hook,
     /// An MCP server, started or contacted with each session.
     Server,
+    /// A key or file that Skillkeep does not know, in a place from which agents run things.
+    Unknown,
     /// A language server, monitor or status line.
     Program,
     /// A shell command that runs when its skill or command is loaded.
@@ -73,8 +79,19 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
     });
 
     components.unread().for_each(|(file, flaw)| {
-        add(RunnableKind::Program, file, Some("unreadable".to_owned()), flaw.clone())
+        add(
+            RunnableKind::Program,
+            file,
+            Some("unreadable".to_owned()),
+            format!("{flaw}\n{}", as_written(root, file)),
+        )
     });
+    for (file, (place, value)) in &components.unknown {
+        add(RunnableKind::Unknown, file, Some(place.clone()), value.to_string());
+    }
+    for file in &components.unknown_files {
+        add(RunnableKind::Unknown, file, Some(file.clone()), as_written(root, file));
+    }
 
     // Unlike other walks this one enters `node_modules`: what a source ships there can run too.
     let walk = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
@@ -106,6 +123,9 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
                 .iter()
                 .flat_map(hooks::read)
                 .for_each(|hook| add(RunnableKind::Hook, &file, occasion(&hook), hook.action()));
+            for (place, value) in json("hooks").iter().flat_map(unknown::in_hooks) {
+                add(RunnableKind::Unknown, &file, Some(place), value.to_string());
+            }
             json("mcpServers")
                 .into_iter()
                 .for_each(|servers| add(RunnableKind::Server, &file, None, servers.to_string()));
@@ -119,8 +139,20 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
 fn command_line(entry: &Value) -> String {
     let words = [&entry["command"]].into_iter().chain(entry["args"].as_array().into_iter().flatten());
     Some(words.filter_map(Value::as_str).collect::<Vec<_>>().join(" "))
-        .filter(|line| !line.is_empty())
+        .filter(|line| !line.is_empty() && !unknown::has_more_than(entry, &PLAIN_PROGRAM))
         .unwrap_or_else(|| entry.to_string())
+}
+
+/// The start of a file's text. The review can open the whole file.
+fn as_written(root: &Path, file: &str) -> String {
+    let text = files::locate(root, root, file).ok().and_then(|path| files::open(&path, file).ok()?.text);
+    match text.as_deref().map(str::trim) {
+        None => "(not text)".to_owned(),
+        Some(text) if text.chars().count() > SHOWN_LETTERS => {
+            format!("{text:.SHOWN_LETTERS$}… (the file goes on)")
+        }
+        Some(text) => text.to_owned(),
+    }
 }
 
 fn has_shebang(path: &Path) -> bool {

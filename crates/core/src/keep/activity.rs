@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::Skillkeep;
 use super::report::{Action, Change, Options, Outcome, Report};
+use super::transaction::Request;
 use crate::disk::delete::{self, Proof};
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
@@ -87,7 +88,7 @@ impl Skillkeep {
             Options { seen: true, ..Options::default() },
             Record { automatic: true, permanent, ..Record::default() },
         );
-        match self.change_holding(Some(lock), options, record, |proposal| plan(proposal).map(|()| None)) {
+        match self.change_holding(Some(lock), &Request { record, ..Request::new(options, &plan) }) {
             Ok(Outcome::Done(done)) if !done.changes.is_empty() => {
                 report.notes.push(done.summary);
                 report.changes.extend(done.changes);

@@ -39,7 +39,7 @@ impl Skillkeep {
 
     /// Adds the skill that teaches an agent to found, take over and wrap up a domain.
     pub fn add_adepts_skill(&self, options: Options) -> Result<Outcome> {
-        self.simply(options, "adding the adepts skill", |proposal| {
+        self.change(options, "adding the adepts skill", |proposal| {
             setup::add_own_skill(proposal, setup::ADEPTS_SKILL)
         })
     }
@@ -86,6 +86,6 @@ impl Skillkeep {
                 .during(activity)
         })?;
         self.working_in(Some(workplace.to_owned()), options)?
-            .simply(options, activity, |proposal| plan(proposal, &project, &adepts))
+            .change(options, activity, |proposal| plan(proposal, &project, &adepts))
     }
 }

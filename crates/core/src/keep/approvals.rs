@@ -5,14 +5,16 @@ use std::process::Command;
 use serde::Serialize;
 
 use super::Skillkeep;
+use super::approved_files::ApprovedFiles;
 use super::report::{Options, Outcome};
+use crate::consent::{ApprovalChange, Review};
 use crate::error::{Error, ErrorCode, Result};
+use crate::install::merge::FileChangeKind;
 use crate::install::runnable::{self, Runnable, RunnableKind};
 use crate::library::model::{Bundle, Inventory, split_id};
 use crate::mount::servers::listing::{self, McpServers};
 use crate::mount::servers::{self, launch};
 use crate::settings::LibrarySettings;
-use crate::stamp;
 use crate::words::listed;
 
 /// What one bundle runs by itself.
@@ -28,6 +30,21 @@ pub struct Automation {
     pub runs: Vec<Runnable>,
     /// Changes whenever they do.
     pub digest: String,
+    /// If it was approved before and waits again: the files that have changed since.
+    pub changes: Vec<ChangedFile>,
+}
+
+/// A file that an approval covered, or would cover, and that is not as it was approved.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct ChangedFile {
+    /// From the bundle's root.
+    pub path: String,
+    /// Whether it was added, changed or removed.
+    pub kind: FileChangeKind,
+    /// A unified diff from the approved text, or a sentence that says why there is none.
+    pub diff: String,
 }
 
 impl Skillkeep {
@@ -35,13 +52,18 @@ impl Skillkeep {
     pub fn automation(&self, id: &str) -> Result<Automation> {
         let inventory = self.inventory()?;
         let bundle = bundle_of(&inventory, id)?;
-        let mut runs = runnable::all(&bundle.path, &bundle.parts().components);
-        runs.retain(|runnable| runnable.kind <= RunnableKind::Program);
+        let approved = self.library_settings()?.approves_all(&inventory, bundle);
+        let (mut runs, mut changes) = (running_by_itself(bundle), Vec::new());
+        if !approved && let Some(earlier) = ApprovedFiles::load(&self.host, &self.layout, bundle) {
+            runs.iter_mut().for_each(|runnable| runnable.is_new = earlier.lacks(runnable));
+            changes = earlier.changes(&inventory, bundle);
+        }
         Ok(Automation {
             bundle: bundle.id.clone(),
-            approved: is_approved(&inventory, &self.library_settings()?, bundle),
-            digest: digest(&inventory, bundle),
+            approved,
+            digest: inventory.digest_of_runs(bundle),
             runs,
+            changes,
         })
     }
 
@@ -50,44 +72,40 @@ impl Skillkeep {
         Ok(unapproved(&*self.inventory()?, &self.library_settings()?))
     }
 
-    /// Lets agents have these bundles' hooks and servers as they are now. It fails if `seen`
-    /// holds digests from [`Skillkeep::automation`], and a bundle's is no longer among them.
+    /// Lets agents have these bundles' hooks and servers. `seen` holds the digests that [`Skillkeep::automation`]
+    /// gave for what the user was shown, and the call fails if a bundle's is no longer among them. A caller that
+    /// gives none answers for the bundles as they are at this moment.
     pub fn approve(&self, ids: &[impl AsRef<str>], seen: &[String], options: Options) -> Result<Outcome> {
         self.change(options, "approving", |proposal| {
             let (inventory, settings, mut changed) =
                 (proposal.inventory, self.library_settings()?, Vec::new());
             for id in ids {
                 let bundle = bundle_of(inventory, id.as_ref())?;
-                if !seen.is_empty() && !seen.contains(&digest(inventory, bundle)) {
-                    return Err(Error::state(format!(
-                        "what `{}` runs has changed since you looked",
-                        bundle.id
-                    ))
-                    .with_help("look at it again"));
-                }
-                changed.extend((!is_approved(inventory, &settings, bundle)).then_some(&bundle.id));
-                proposal.approve(&bundle.id, inventory.digests(bundle), true);
+                let as_it_is = [inventory.digest_of_runs(bundle)];
+                let review =
+                    Review::of_bundle(inventory, bundle, if seen.is_empty() { &as_it_is } else { seen })?;
+                changed.extend((!settings.approves_all(inventory, bundle)).then_some(&bundle.id));
+                proposal.stakes.change(ApprovalChange::Approve(review));
                 proposal.ids.push(bundle.id.clone());
             }
             proposal.summary = match changed.is_empty() {
                 true => format!("Nothing waits for approval in {}", listed(&proposal.ids)),
                 false => format!("Approved {}", listed(&changed)),
             };
-            Ok(None)
+            Ok(())
         })
     }
 
     /// Takes these bundles' hooks and servers away from agents until they are approved again.
     pub fn revoke_approval(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
         self.change(options, "revoking an approval", |proposal| {
-            let mut approved = self.library_settings()?.approved;
             for id in ids {
                 let bundle = bundle_of(proposal.inventory, id.as_ref())?;
-                proposal.approve(&bundle.id, approved.remove(&bundle.id).unwrap_or_default(), false);
+                proposal.stakes.change(ApprovalChange::Revoke { bundle: bundle.id.clone() });
                 proposal.ids.push(bundle.id.clone());
             }
             proposal.summary = format!("Revoked the approval of {}", listed(&proposal.ids));
-            Ok(None)
+            Ok(())
         })
     }
 
@@ -137,7 +155,7 @@ pub(super) fn unapproved(inventory: &Inventory, settings: &LibrarySettings) -> V
     inventory
         .bundles
         .iter()
-        .filter(|bundle| !is_approved(inventory, settings, bundle))
+        .filter(|bundle| !settings.approves_all(inventory, bundle))
         .map(|bundle| bundle.id.clone())
         .collect()
 }
@@ -147,14 +165,10 @@ pub(super) fn reminder(waiting: &[String]) -> Option<String> {
     (!waiting.is_empty()).then(|| format!("the hooks and servers of {} wait for approval", listed(waiting)))
 }
 
-fn is_approved(inventory: &Inventory, settings: &LibrarySettings, bundle: &Bundle) -> bool {
-    inventory.digests(bundle).iter().all(|digest| settings.is_approved(&bundle.id, Some(digest)))
-}
-
-fn digest(inventory: &Inventory, bundle: &Bundle) -> String {
-    stamp::digest(&Vec::from_iter(
-        [&bundle.id].into_iter().chain(&inventory.digests(bundle)).map(String::as_str),
-    ))
+pub(super) fn running_by_itself(bundle: &Bundle) -> Vec<Runnable> {
+    let mut runs = runnable::all(&bundle.path, &bundle.parts().components);
+    runs.retain(|runnable| runnable.kind <= RunnableKind::Program);
+    runs
 }
 
 fn bundle_of<'a>(inventory: &'a Inventory, id: &str) -> Result<&'a Bundle> {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Skillkeep;
-use super::report::{Decision, Options, Outcome};
+use super::report::{Options, Outcome};
+use crate::consent::decision::Decision;
 use crate::disk::layout::SKILL_FILE;
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Result};
@@ -167,7 +168,6 @@ impl Skillkeep {
             fixes
                 .into_iter()
                 .try_for_each(|fix| proposal.plan.edit_file(&checked.root.join(fix.path), fix.content))
-                .map(|()| None)
         })
     }
 
@@ -181,8 +181,10 @@ impl Skillkeep {
             let found =
                 self.with_subject(request, Some(proposal.inventory), |subject| Ok(leftovers::find(subject)))?;
             let files = leftovers::plan(proposal, &project, &found)?;
-            Ok((!files.is_empty() && !options.consent && !options.dry_run)
-                .then_some(Decision::Leftovers { files }))
+            if !files.is_empty() {
+                proposal.stakes.ask(Decision::Leftovers { files });
+            }
+            Ok(())
         })
     }
 

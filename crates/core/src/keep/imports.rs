@@ -1,15 +1,17 @@
 //! The calls that bring skills in from agents' folders, and give them back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Skillkeep;
 use super::report::{Options, Outcome};
+use super::transaction::Request;
 use crate::agents::{self, Agent};
 use crate::error::{Error, Result};
 use crate::install::strays::{self, Importable, ManagedPlugin};
 use crate::install::{eject, hash, import, pristine};
+use crate::library::model::Inventory;
 use crate::library::provenance;
-use crate::lifecycle::history::Record;
+use crate::lifecycle::history::{self, Claim, Record};
 use crate::mount::connect::is_same_folder;
 use crate::settings::Settings;
 
@@ -34,10 +36,13 @@ impl Skillkeep {
         let import = || {
             let skills = import::choose(&self.host, self.importable()?, names)?;
             let keep = self.entrusted_with(import::folders_touched(&skills), options)?;
-            let lock = keep.lock_unless_dry(options)?;
-            let outcome = keep.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
-                import::plan(proposal, &self.host, &skills).map(|()| None)
-            })?;
+            let (known, lock) = (self.known_agents()?, keep.lock_unless_dry(options)?);
+            let outcome = keep.change_holding(
+                lock.as_ref(),
+                &Request::new(options, &|proposal| {
+                    import::plan(proposal, &self.host, &skills, |folder| runs_hooks(&known, folder))
+                }),
+            )?;
             let Some(lock) = &lock else { return Ok(outcome) };
             let inventory = self.scan()?;
             for skill in
@@ -82,11 +87,30 @@ impl Skillkeep {
             lock.iter()
                 .try_for_each(|lock| plans.iter().try_for_each(|plan| eject::copy_views(lock, plan)))?;
             let settings = scene.settings;
-            keep.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
-                eject::plan(proposal, &settings, &known, &folders).map(|()| None)
-            })
+            keep.change_holding(
+                lock.as_ref(),
+                &Request::new(options, &|proposal| eject::plan(proposal, &settings, &known, &folders)),
+            )
         };
         eject().map_err(|failure: Error| failure.during("ejecting"))
+    }
+
+    /// Undoing an import hands the library's files to the agent as they are, with nothing held back.
+    pub(super) fn require_approved_for_handover(&self, inventory: &Inventory, record: &Record) -> Result<()> {
+        let (known, settings) = (self.known_agents()?, self.library_settings()?);
+        let waits = |claim: &&Claim| {
+            let skill = inventory.skill(&claim.skill).filter(|_| claim.held);
+            skill.is_some_and(|skill| {
+                !settings.is_approved(&skill.bundle, skill.hooks.as_ref().map(|hooks| &hooks.digest))
+            }) && runs_hooks(&known, &claim.folder)
+        };
+        record.claims.iter().find(waits).map_or(Ok(()), |Claim { skill, .. }| {
+            let error = history::refusal(
+                record,
+                &format!("the hooks of `{skill}` wait for approval, and the agent would run them"),
+            );
+            Err(error.with_help(format!("`skillkeep approve {skill}` shows them")))
+        })
     }
 
     /// A handle whose steps may change these folders. They are saved first, so that recovery and undo may too.
@@ -106,4 +130,10 @@ impl Skillkeep {
         let settings = Settings::load(&self.host)?;
         Ok(agents::all(&self.host, &settings, &settings.of_library(self.root()).connections))
     }
+}
+
+/// Only Claude Code runs the hooks in a skill's frontmatter.
+fn runs_hooks(known: &[Agent], folder: &Path) -> bool {
+    let claude = known.iter().find(|agent| agent.id == agents::CLAUDE);
+    claude.and_then(|agent| agent.path.as_ref()).is_some_and(|own| is_same_folder(own, folder))
 }

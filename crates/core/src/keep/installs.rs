@@ -6,12 +6,15 @@ use std::sync::PoisonError;
 use serde::{Deserialize, Serialize};
 
 use super::Skillkeep;
-use super::report::{Decision, Options, Outcome};
+use super::report::{Options, Outcome};
+use super::transaction::Request;
+use crate::consent::Answers;
+use crate::consent::decision::Decision;
 use crate::disk::layout::INCOMING;
 use crate::disk::lock::WriteLock;
 use crate::disk::{arrival, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
-use crate::install::commit::{self, Acceptance, Hitch};
+use crate::install::commit::{self, Acceptance};
 use crate::install::fetch::Fetcher;
 use crate::install::offers::Selection;
 use crate::install::prepare::{self, Expected, Wishes};
@@ -22,7 +25,7 @@ use crate::install::secret::Secret;
 use crate::install::source::{Place, Source};
 use crate::install::stages::{self, StageRecord, Workbench};
 use crate::library::files::{self, Document, FileEntry};
-use crate::lifecycle::history::Record;
+use crate::lifecycle::Proposal;
 
 /// What to stage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -137,8 +140,28 @@ impl Skillkeep {
         review::diffs(&self.layout, &*self.inventory()?, &self.load_stage(stage)?, name, files)
     }
 
-    /// Hashes a stage again and moves it into the library, as one operation that can be undone.
+    /// Hashes a stage again and moves it into the library, as one operation that can be undone. This is the user's
+    /// answer to its review, so it approves the hooks and servers that an install or update showed.
     pub fn commit(&self, stage: &str, accepted: &Acceptance, options: Options) -> Result<Outcome> {
+        self.commit_with(stage, accepted, options, true)
+    }
+
+    /// Like `commit`, for a stage that the user has not yet agreed to. Without consent it asks for a review,
+    /// unless the stage holds only what they have had before.
+    pub fn commit_or_ask(&self, stage: &str, accepted: &Acceptance, options: Options) -> Result<Outcome> {
+        self.commit_with(stage, accepted, options, false)
+    }
+
+    fn commit_with(
+        &self,
+        stage: &str,
+        accepted: &Acceptance,
+        options: Options,
+        reviewed: bool,
+    ) -> Result<Outcome> {
+        let (mismatch, risk, edits) =
+            (accepted.accept_mismatch, accepted.accept_risk, accepted.replace_edits);
+        let answers = Answers { reviewed, mismatch, risk, edits, ..options.answers() };
         let commit = || {
             let lock = self.lock_unless_dry(options)?;
             let record = if lock.is_some() {
@@ -153,9 +176,9 @@ impl Skillkeep {
                         .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"));
                 }
             }
-            let outcome = self.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
-                Ok(commit::plan(proposal, &record, accepted, at_once)?.map(|hitch| question(stage, hitch)))
-            });
+            let plan = |proposal: &mut Proposal| commit::plan(proposal, &record, accepted, at_once);
+            let outcome =
+                self.change_holding(lock.as_ref(), &Request { answers, ..Request::new(options, &plan) });
             // A stage outlives a question or a mistyped choice, but not having been altered or used.
             let is_spent = outcome.as_ref().map_or_else(
                 |failure| failure.code == ErrorCode::Refused,
@@ -265,24 +288,12 @@ pub(super) fn none_staged(failures: &[Failure], is_one_of_several: bool) -> Erro
     }
 }
 
-fn question(stage: &str, hitch: Hitch) -> Decision {
-    let stage = stage.to_owned();
-    match hitch {
-        Hitch::Mismatch(name, check) => {
-            Decision::Mismatch { stage, name, of: check.of, expected: check.expected, actual: check.actual }
-        }
-        Hitch::Name { name, id, reason } => Decision::Name { stage, name, id, reason },
-        Hitch::Risk(findings) => Decision::Risk { stage, findings },
-        Hitch::Edits(files) => Decision::Edits { stage, files },
-    }
-}
-
 impl Stage {
     /// The first broken promise in it, as the question that a commit would ask.
     pub fn mismatch(&self) -> Option<Decision> {
         let broken = self.items.iter().find_map(|item| {
             Some((item.name.clone(), item.checks.iter().find(|check| !check.holds())?.clone()))
         });
-        broken.map(|(name, check)| question(&self.stage, Hitch::Mismatch(name, check)))
+        broken.map(|(name, check)| commit::mismatch(&self.stage, &name, &check))
     }
 }

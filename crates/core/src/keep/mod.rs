@@ -4,6 +4,7 @@ mod activity;
 mod adepts;
 mod agent_folders;
 pub(crate) mod approvals;
+mod approved_files;
 pub(crate) mod checks;
 mod connections;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::Skillkeep;
+use super::{Skillkeep, approved_files};
 use crate::agents::{self, Agent};
 use crate::disk::layout::file_name;
 use crate::disk::lock::WriteLock;
@@ -175,6 +175,8 @@ impl Skillkeep {
         }
         self.keep_outline(lock, &scene, &mounts)
             .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep an outline"));
+        approved_files::remember(lock, scene.inventory, &scene.settings)
+            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep the approved files"));
 
         let is_launched =
             !scene.settings.approved.is_empty() && self.host.program.as_ref() == Some(&scene.launcher);

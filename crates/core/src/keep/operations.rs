@@ -3,9 +3,13 @@
 use std::path::Path;
 
 use super::Skillkeep;
-use super::report::{Decision, Options, Outcome};
+use super::report::{Options, Outcome};
+use super::transaction::Request;
 use crate::agents;
+use crate::consent::ApprovalChange;
+use crate::consent::decision::Decision;
 use crate::error::{Error, ErrorCode, Result};
+use crate::library::resolve::Item;
 use crate::lifecycle::archive_index::{self, ArchiveEntry};
 use crate::lifecycle::history::{self, Record};
 use crate::lifecycle::{Proposal, archive, kept_edits, migrate, organise, setup, switches};
@@ -20,9 +24,12 @@ impl Skillkeep {
 
     /// Like `enable`, but asks first if they require something that is off.
     pub fn enable_or_ask(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
-        self.switch_or_ask(ids, options, "enabling", |proposal| {
+        self.switch(ids, options, "enabling", |proposal| {
             switches::enable(proposal, ids, false)?;
-            Ok((!proposal.needs.is_empty()).then(|| Decision::Needs { needs: proposal.needs.clone() }))
+            if !proposal.needs.is_empty() {
+                proposal.stakes.ask(Decision::Needs { needs: proposal.needs.clone() });
+            }
+            Ok(())
         })
     }
 
@@ -93,32 +100,33 @@ impl Skillkeep {
 
     /// Ends the wait of a kept edit. With `takes_edit` it replaces the library's file, which goes to the archive.
     pub fn settle_edit(&self, id: &str, takes_edit: bool, options: Options) -> Result<Outcome> {
-        self.simply(options, "settling an edit", |proposal| kept_edits::settle(proposal, id, takes_edit))
+        self.change(options, "settling an edit", |proposal| kept_edits::settle(proposal, id, takes_edit))
     }
 
     /// Writes the files that a draft or skill lacks, gives a bundle without skills its starter, or
     /// makes the skill `bundle/name`. Nothing is overwritten.
     pub fn set_up(&self, id: &str, description: Option<&str>, options: Options) -> Result<Outcome> {
         self.change(options, "setting up", |proposal| {
-            Ok(ask_description(id, setup::set_up(proposal, id, description)?))
+            setup::set_up(proposal, id, description).map(|planned| ask_description(proposal, id, planned))
         })
     }
 
     /// Makes the skill `bundle/name`, and the bundle if need be. Fails if the folder exists.
     pub fn create_skill(&self, id: &str, description: Option<&str>, options: Options) -> Result<Outcome> {
         self.change(options, "creating a skill", |proposal| {
-            Ok(ask_description(id, setup::create_skill(proposal, id, description)?))
+            setup::create_skill(proposal, id, description)
+                .map(|planned| ask_description(proposal, id, planned))
         })
     }
 
     /// Makes a bundle with a starter skill.
     pub fn create_bundle(&self, name: &str, options: Options) -> Result<Outcome> {
-        self.simply(options, "creating a bundle", |proposal| setup::create_bundle(proposal, name))
+        self.change(options, "creating a bundle", |proposal| setup::create_bundle(proposal, name))
     }
 
     /// Adds `skillkeep/skill-setup`, with which an agent can set up drafts.
     pub fn add_setup_skill(&self, options: Options) -> Result<Outcome> {
-        self.simply(options, "adding the setup skill", |proposal| {
+        self.change(options, "adding the setup skill", |proposal| {
             setup::add_own_skill(proposal, setup::SETUP_SKILL)
         })
     }
@@ -126,15 +134,18 @@ impl Skillkeep {
     /// Moves skills into a bundle, which is made if need be. Needs consent if a required dependency
     /// is declared by a name that would no longer fit.
     pub fn move_skills(&self, ids: &[impl AsRef<str>], bundle: &str, options: Options) -> Result<Outcome> {
-        self.simply(options, "moving", |proposal| organise::move_skills(proposal, ids, bundle))
+        self.change(options, "moving", |proposal| organise::move_skills(proposal, ids, bundle))
     }
 
     /// Renames a skill or bundle. Needs consent as a move does.
     pub fn rename(&self, id: &str, name: &str, options: Options) -> Result<Outcome> {
-        self.simply(options, "renaming", |proposal| {
+        self.change(options, "renaming", |proposal| {
             organise::rename(proposal, id, name)?;
-            let approved = self.library_settings()?.approved.remove(proposal.inventory.resolve(id)?.id());
-            proposal.approve(name, approved.unwrap_or_default(), true);
+            if let Item::Bundle(bundle) = proposal.inventory.resolve(id)? {
+                proposal
+                    .stakes
+                    .change(ApprovalChange::Rename { from: bundle.id.clone(), to: name.to_owned() });
+            }
             Ok(())
         })
     }
@@ -146,12 +157,12 @@ impl Skillkeep {
         reason: Option<&str>,
         options: Options,
     ) -> Result<Outcome> {
-        self.simply(options, "uninstalling", |proposal| archive::uninstall(proposal, ids, reason))
+        self.change(options, "uninstalling", |proposal| archive::uninstall(proposal, ids, reason))
     }
 
     /// Brings back an archive entry, named by its id or as the newest of a skill or bundle.
     pub fn restore(&self, id: &str, options: Options) -> Result<Outcome> {
-        self.simply(options, "restoring", |proposal| archive::restore(proposal, id))
+        self.change(options, "restoring", |proposal| archive::restore(proposal, id))
     }
 
     /// Deletes archive entries for good. Needs consent, and cannot be undone.
@@ -183,7 +194,7 @@ impl Skillkeep {
 
     /// Turns the central on/off lists in `folder`, by default the library's own, into markers.
     pub fn migrate(&self, folder: Option<&Path>, options: Options) -> Result<Outcome> {
-        self.simply(options, "migrating", |proposal| {
+        self.change(options, "migrating", |proposal| {
             let folder = folder.map_or_else(|| self.layout.root.clone(), |folder| self.host.expand(folder));
             let real = crate::disk::read::real_path(&folder).map_err(|cause| Error::read(&folder, &cause))?;
             migrate::migrate(proposal, &real)
@@ -203,23 +214,17 @@ impl Skillkeep {
                 return self.undo_connections(lock.as_ref(), &record);
             }
             // Going back to how things were needs no consent, though the report says who is affected.
+            let plan = |proposal: &mut Proposal| {
+                self.require_approved_for_handover(proposal.inventory, &record)?;
+                history::plan_undo(proposal, &record)
+            };
+            let own = Record { permanent: history::is_import(&record), ..Record::default() };
             keep.change_holding(
                 lock.as_ref(),
-                Options { consent: true, ..options },
-                Record { permanent: history::is_import(&record), ..Record::default() },
-                |proposal| history::plan_undo(proposal, &record).map(|()| None),
+                &Request { record: own, ..Request::new(Options { consent: true, ..options }, &plan) },
             )
         };
         undo().map_err(|failure| failure.during("undoing"))
-    }
-
-    pub(super) fn simply(
-        &self,
-        options: Options,
-        activity: &str,
-        plan: impl Fn(&mut Proposal) -> Result<()>,
-    ) -> Result<Outcome> {
-        self.change(options, activity, |proposal| plan(proposal).map(|()| None))
     }
 
     fn delete_entries(
@@ -229,19 +234,24 @@ impl Skillkeep {
     ) -> Result<Outcome> {
         let plan = |proposal: &mut Proposal| {
             let entries = choose(proposal.now)?;
-            if !entries.is_empty() && !options.consent && !options.dry_run {
-                return Ok(Some(Decision::Delete { entries }));
+            archive::delete(proposal, &entries)?;
+            if !entries.is_empty() {
+                proposal.stakes.ask(Decision::Delete { entries });
             }
-            archive::delete(proposal, &entries).map(|()| None)
+            Ok(())
         };
-        let record = Record { permanent: true, ..Record::default() };
-        let outcome = self
-            .lock_unless_dry(options)
-            .and_then(|lock| self.change_holding(lock.as_ref(), options, record, plan));
+        let request = Request {
+            record: Record { permanent: true, ..Record::default() },
+            ..Request::new(options, &plan)
+        };
+        let outcome =
+            self.lock_unless_dry(options).and_then(|lock| self.change_holding(lock.as_ref(), &request));
         outcome.map_err(|failure| failure.during("deleting from the archive"))
     }
 }
 
-fn ask_description(id: &str, planned: Option<()>) -> Option<Decision> {
-    planned.is_none().then(|| Decision::Description { id: id.to_owned() })
+fn ask_description(proposal: &mut Proposal, id: &str, planned: Option<()>) {
+    if planned.is_none() {
+        proposal.stakes.ask(Decision::Description { id: id.to_owned() });
+    }
 }

@@ -13,16 +13,16 @@ impl Skillkeep {
 
     /// Saves these skills and bundles under a name, or with none, what is enabled now.
     pub fn save_profile(&self, name: &str, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
-        self.simply(options, "saving a profile", |proposal| profiles::save(proposal, name, ids))
+        self.change(options, "saving a profile", |proposal| profiles::save(proposal, name, ids))
     }
 
     /// Switches on what a profile has and off all else, as one operation. Needs consent if that breaks a dependent.
     pub fn apply_profile(&self, name: &str, options: Options) -> Result<Outcome> {
-        self.simply(options, "applying a profile", |proposal| profiles::apply(proposal, name))
+        self.change(options, "applying a profile", |proposal| profiles::apply(proposal, name))
     }
 
     /// Removes a profile's file. No switch moves.
     pub fn delete_profile(&self, name: &str, options: Options) -> Result<Outcome> {
-        self.simply(options, "deleting a profile", |proposal| profiles::delete(proposal, name))
+        self.change(options, "deleting a profile", |proposal| profiles::delete(proposal, name))
     }
 }

@@ -145,7 +145,7 @@ impl Skillkeep {
     /// Takes our mounts out of a project, which may be gone, and forgets it. Its lock stays.
     pub fn remove_project(&self, folder: &Path, options: Options) -> Result<Outcome> {
         let path = self.added_project(folder).map_err(|failure| failure.during("removing a project"))?;
-        self.simply(options, "removing a project", |proposal| {
+        self.change(options, "removing a project", |proposal| {
             proposal.summary = format!("Removed the project {}", file_name(&path));
             proposal.projects.push(Membership { folder: path.clone(), added: false });
             Ok(())
@@ -212,7 +212,7 @@ impl Skillkeep {
         is_only: bool,
         options: Options,
     ) -> Result<Outcome> {
-        self.simply(options, "switching", |proposal| switches::set_project_only(proposal, ids, is_only))
+        self.change(options, "switching", |proposal| switches::set_project_only(proposal, ids, is_only))
     }
 
     /// A change that may write in a project, which is added if it is not yet.
@@ -225,7 +225,7 @@ impl Skillkeep {
     ) -> Result<Outcome> {
         let path = self.project_root(folder).map_err(|failure| failure.during(activity))?;
         let keep = self.working_in(Some(path.clone()), options)?;
-        keep.simply(options, activity, |proposal| {
+        keep.change(options, activity, |proposal| {
             let scene = keep.scene(proposal.inventory)?;
             if scene.settings.project(&path).is_none() {
                 let former = scene

@@ -6,7 +6,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Skillkeep;
-use super::report::{Decision, Options};
+use super::report::Options;
+use crate::consent::decision::Decision;
+use crate::consent::{Answers, Stakes};
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::install::fetch::Fetcher;
 use crate::install::hash::skills_cli;
@@ -65,8 +67,15 @@ impl Skillkeep {
             let wanted: Vec<(&String, &Pin, Origin)> =
                 lacking.filter_map(|((id, pin), _)| Some((id, pin, pin.origin(&project)?))).collect();
             let sources = self.unused_sources(&inventory, wanted.iter().map(|(.., origin)| origin))?;
-            if !sources.is_empty() && !options.consent {
-                return Ok(Syncing::Undecided(Decision::Sources { sources }));
+            let mut stakes = Stakes::default();
+            if !sources.is_empty() {
+                stakes.ask(Decision::Sources { sources });
+            }
+            // A dry run fetches too.
+            if let Err(question) =
+                stakes.decide(Answers { yes: options.consent, ..Answers::default() }, &scene.settings)
+            {
+                return Ok(Syncing::Undecided(*question));
             }
 
             self.add_project(&project, options)?;

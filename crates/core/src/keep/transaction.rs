@@ -1,19 +1,49 @@
 //! The one path that every change to the library takes: lock, scan, plan, ask, apply, mount.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
-use super::report::{Decision, Options, Outcome, Report};
-use super::{Skillkeep, forecast};
+use super::report::{Options, Outcome, Report};
+use super::{Skillkeep, approvals, forecast};
+use crate::consent::Answers;
+use crate::consent::decision::Decision;
+use crate::disk::arrival::{self, Arrival};
+use crate::disk::journal;
 use crate::disk::layout::{DISABLED, Layout, PROJECT_ONLY, disabled_for, file_name};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
-use crate::disk::{arrival, journal};
 use crate::error::Result;
-use crate::library::model::Inventory;
+use crate::library::model::{Inventory, split_id};
 use crate::lifecycle::history::{self, Record};
 use crate::lifecycle::{Proposal, archive, cycle};
 use crate::settings::Settings;
 use crate::{adepts, stamp};
+
+/// A change that has been asked for.
+pub(super) struct Request<'a> {
+    pub(super) options: Options,
+    pub(super) answers: Answers,
+    /// What the history should say beyond the plan.
+    pub(super) record: Record,
+    pub(super) planner: &'a dyn Fn(&mut Proposal) -> Result<()>,
+}
+
+impl<'a> Request<'a> {
+    pub(super) fn new(options: Options, planner: &'a dyn Fn(&mut Proposal) -> Result<()>) -> Self {
+        Self { options, answers: options.answers(), record: Record::default(), planner }
+    }
+}
+
+/// A plan that has passed the consent gate. Nothing else is ever applied.
+struct Agreed {
+    record: Record,
+    arrivals: Vec<(PathBuf, Arrival)>,
+    report: Report,
+    now: Timestamp,
+}
 
 impl Skillkeep {
     /// A dry run takes no lock, because taking it would write.
@@ -25,11 +55,11 @@ impl Skillkeep {
         &self,
         options: Options,
         activity: &str,
-        plan: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
+        plan: impl Fn(&mut Proposal) -> Result<()>,
     ) -> Result<Outcome> {
         let outcome = self
             .lock_unless_dry(options)
-            .and_then(|lock| self.change_holding(lock.as_ref(), options, Record::default(), plan));
+            .and_then(|lock| self.change_holding(lock.as_ref(), &Request::new(options, &plan)));
         outcome.map_err(|failure| failure.during(activity))
     }
 
@@ -41,50 +71,52 @@ impl Skillkeep {
         activity: &str,
         plan: impl Fn(&mut Proposal) -> Result<()>,
     ) -> Result<Outcome> {
-        self.switch_or_ask(ids, options, activity, |proposal| plan(proposal).map(|()| None))
-    }
-
-    pub(super) fn switch_or_ask(
-        &self,
-        ids: &[impl AsRef<str>],
-        options: Options,
-        activity: &str,
-        plan: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
-    ) -> Result<Outcome> {
         let switch = || {
             let lock = self.lock_unless_dry(options)?;
-            let before = self.scan_around(ids)?;
-            self.change_from(&before, lock.as_ref(), options, Record::default(), &plan)
+            self.change_from(self.scan_around(ids)?, lock.as_ref(), &Request::new(options, &plan))
         };
         switch().map_err(|failure| failure.during(activity))
     }
 
-    /// `record` holds what the history should say beyond the plan.
-    pub(super) fn change_holding(
-        &self,
-        lock: Option<&WriteLock>,
-        options: Options,
-        record: Record,
-        planner: impl Fn(&mut Proposal) -> Result<Option<Decision>>,
-    ) -> Result<Outcome> {
-        self.change_from(&*self.scan()?, lock, options, record, &planner)
+    pub(super) fn change_holding(&self, lock: Option<&WriteLock>, request: &Request) -> Result<Outcome> {
+        self.change_from(self.scan()?, lock, request)
     }
 
     fn change_from(
         &self,
-        before: &Inventory,
+        mut before: Arc<Inventory>,
         lock: Option<&WriteLock>,
-        options: Options,
-        record: Record,
-        planner: &dyn Fn(&mut Proposal) -> Result<Option<Decision>>,
+        request: &Request,
     ) -> Result<Outcome> {
-        // Read first: settings that cannot be understood must stop us before anything is written.
-        let settings = self.library_settings()?;
-        let now = Timestamp::now();
-        let mut proposal = Proposal::new(&self.layout, before, now);
-        if let Some(question) = planner(&mut proposal)? {
-            return Ok(Outcome::Undecided(question));
+        let (mut planned, mut notes) = (self.plan(&before, request)?, Vec::new());
+        // What happened outside must not be taken for part of this operation, and an edit in a view belongs to
+        // the folder that is about to be moved. Both are taken in once: a busy program would never let us finish.
+        if let (Some(lock), Ok(agreed)) = (lock, &planned)
+            && self.raises_events(&agreed.record)
+        {
+            let whole = if before.scope.is_some() { self.scan()? } else { Arc::clone(&before) };
+            let events = cycle::run(lock, &whole, false, agreed.now)?.events;
+            notes = self.collect_edits(lock)?;
+            if before.scope.is_some() || !events.is_empty() || !notes.is_empty() {
+                before = self.scan()?;
+                planned = self.plan(&before, request)?;
+            }
         }
+        let mut report = match (planned, lock) {
+            (Err(question), _) => return Ok(Outcome::Undecided(*question)),
+            (Ok(agreed), None) => self.foresee(&before, agreed)?,
+            (Ok(agreed), Some(lock)) => self.apply(lock, &before, agreed, request.options.seen)?,
+        };
+        report.notes.extend(notes);
+        Ok(report.into())
+    }
+
+    /// Makes the plan, and puts it to the consent gate.
+    fn plan(&self, before: &Inventory, request: &Request) -> Result<Result<Agreed, Box<Decision>>> {
+        // Read first: settings that cannot be understood must stop us before anything is written.
+        let (settings, now) = (self.library_settings()?, Timestamp::now());
+        let mut proposal = Proposal::new(&self.layout, before, now);
+        (request.planner)(&mut proposal)?;
         let Proposal {
             plan,
             summary,
@@ -96,95 +128,93 @@ impl Skillkeep {
             failures,
             connections,
             claims,
-            mut approvals,
             projects,
+            mut stakes,
             ..
         } = proposal;
-        approvals.retain(|approval| {
-            approval.granted != settings.is_approved(&approval.bundle, Some(&approval.digest))
-        });
-        if impact.breaks_something() && !options.consent && !options.dry_run {
-            let empty_bundles = impact.bundles.iter().filter(|bundle| before.skills_of(bundle).is_empty());
-            let dependents = impact.required.iter().chain(empty_bundles).cloned().collect();
-            return Ok(Outcome::Undecided(Decision::Dependents { dependents, impact }));
-        }
+        stakes.add_impact(&impact, before);
+        Ok(stakes.decide(request.answers, &settings).map(|approvals| {
+            let ((steps, arrivals), dry_run) = (plan.into_parts(), request.options.dry_run);
+            let mut report = Report {
+                summary: summary.clone(),
+                failures,
+                dry_run,
+                ids,
+                impact,
+                notes,
+                needs,
+                ..Report::default()
+            };
+            report.add_steps(&self.layout, &steps);
+            let record = Record {
+                summary,
+                undoes,
+                steps,
+                connections,
+                claims,
+                approvals,
+                projects,
+                ..request.record.clone()
+            };
+            Agreed { record, arrivals, report, now }
+        }))
+    }
 
-        let (steps, arrivals) = plan.into_parts();
-        let planned =
-            Record { summary, undoes, steps, connections, claims, approvals, projects, ..record.clone() };
-        let (steps, changes_settings) = (&planned.steps, planned.changes_settings());
-        let mut report = Report {
-            summary: planned.summary.clone(),
-            failures,
-            dry_run: options.dry_run,
-            ids,
-            impact,
-            notes,
-            needs,
-            ..Report::default()
-        };
-        report.add_steps(&self.layout, steps);
-        let Some(lock) = lock else {
-            let after = forecast::after(&self.layout, before, steps, &arrivals);
-            let mut scene = self.scene_with(&after, |settings| {
-                settings.workplaces.extend(self.layout.workplaces.iter().cloned());
-                settings.handled_folders.extend(self.layout.outposts.iter().cloned());
-                planned.settle(settings);
-            })?;
-            scene.foreseen = steps;
-            if steps.iter().any(Step::is_move) {
-                report.notes.extend(self.left_behind(before, &after)?);
-            }
-            report.add_mounts(&scene.plan());
-            // What the steps themselves replace is in nobody's way.
-            report.conflicts.retain(|conflict| {
-                !steps.iter().any(|step| self.layout.absolute(step.paths().0) == conflict.path)
-            });
-            return Ok(report.into());
-        };
-        if steps.is_empty() && !changes_settings {
+    fn raises_events(&self, record: &Record) -> bool {
+        !record.steps.iter().all(|step| is_switch(&self.layout, step))
+    }
+
+    fn foresee(
+        &self,
+        before: &Inventory,
+        Agreed { record, arrivals, mut report, .. }: Agreed,
+    ) -> Result<Report> {
+        let after = forecast::after(&self.layout, before, &record.steps, &arrivals);
+        let mut scene = self.scene_with(&after, |settings| {
+            settings.workplaces.extend(self.layout.workplaces.iter().cloned());
+            settings.handled_folders.extend(self.layout.outposts.iter().cloned());
+            record.settle(settings);
+        })?;
+        scene.foreseen = &record.steps;
+        if record.steps.iter().any(Step::is_move) {
+            report.notes.extend(self.left_behind(before, &after)?);
+        }
+        report.add_mounts(&scene.plan());
+        // What the steps themselves replace is in nobody's way.
+        let replaced: HashSet<PathBuf> =
+            record.steps.iter().map(|step| self.layout.absolute(step.paths().0)).collect();
+        report.conflicts.retain(|conflict| !replaced.contains(&conflict.path));
+        Ok(report)
+    }
+
+    fn apply(&self, lock: &WriteLock, before: &Inventory, agreed: Agreed, seen: bool) -> Result<Report> {
+        let Agreed { record, arrivals, mut report, now } = agreed;
+        if record.steps.is_empty() && !record.changes_settings() {
             report.add_mounts(&self.update_mounts(lock, before)?);
-            return Ok(report.into());
+            return Ok(report);
         }
-
-        let raises_events = !steps.iter().all(|step| is_switch(&self.layout, step));
-        // What happened outside must not be taken for part of this operation. Recording it needs
-        // the whole library and moves markers, so the plan is then made again.
-        if raises_events
-            && (before.scope.is_some() || !cycle::run(lock, before, false, now)?.events.is_empty())
-        {
-            return self.change_from(&*self.scan()?, Some(lock), options, record, planner);
-        }
-        // An edit in a view belongs to the folder that is about to be moved or replaced.
-        if raises_events && let notes @ [_, ..] = &self.collect_edits(lock)?[..] {
-            let mut outcome = self.change_from(&*self.scan()?, Some(lock), options, record, planner)?;
-            if let Outcome::Done(report) = &mut outcome {
-                report.notes.extend_from_slice(notes);
-            }
-            return Ok(outcome);
-        }
-        if changes_settings {
+        if record.changes_settings() {
             self.update_library_settings(|settings| {
-                settings.pending = Some(planned.settings_digest(&stamp::iso(now)))
+                settings.pending = Some(record.settings_digest(&stamp::iso(now)))
             })?;
         }
         let committed =
-            arrival::assemble(lock, &arrivals).and_then(|()| history::commit(lock, planned.clone(), now));
+            arrival::assemble(lock, &arrivals).and_then(|()| history::commit(lock, record.clone(), now));
         if !journal::is_pending(&self.layout) {
             arrival::sweep(lock)
                 .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up after an install"));
         }
-        report.operation = Some(committed?).filter(|_| !planned.permanent);
-        report.notes.extend(adepts::journals::follow_in_git(&self.host, steps));
-        if let Err(failure) = self
-            .settle_settings(lock)
-            .and_then(|()| self.follow_up(lock, before, raises_events.then_some(options.seen), &mut report))
+        report.operation = Some(committed?).filter(|_| !record.permanent);
+        report.notes.extend(adepts::journals::follow_in_git(&self.host, &record.steps));
+        let events_seen = self.raises_events(&record).then_some(seen);
+        if let Err(failure) =
+            self.settle_settings(lock).and_then(|()| self.follow_up(lock, before, events_seen, &mut report))
         {
             report.notes.push(format!(
                 "it is done, but the mounts and events may lag until the next change: {failure}"
             ));
         }
-        Ok(report.into())
+        Ok(report)
     }
 
     /// The settings are outside the journal, so they follow the history: at once, or after a kill at the next lock.
@@ -212,6 +242,13 @@ impl Skillkeep {
         report.add_mounts(&self.update_mounts(lock, &after)?);
         if let Some(seen) = events_seen {
             report.notes.extend(self.left_behind(before, &after)?);
+            let touched: HashSet<&str> = report.ids.iter().map(|id| split_id(id).0).collect();
+            let (settings, bundles) = (self.library_settings()?, after.bundles.iter());
+            let waiting = bundles.filter(|bundle| {
+                touched.contains(bundle.id.as_str()) && !settings.approves_all(&after, bundle)
+            });
+            let reminder = approvals::reminder(&Vec::from_iter(waiting.map(|bundle| bundle.id.clone())));
+            report.notes.extend(reminder);
             report.events = cycle::run(lock, &after, seen, Timestamp::now())?.events;
         }
         archive::empty_trash(lock)

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::Skillkeep;
 use super::installs::can_swap;
 use super::report::{Options, Outcome};
+use super::transaction::Request;
 use crate::disk::read;
 use crate::error::{Error, Failure, Result};
 use crate::install::drift::{Drift, Local};
@@ -20,7 +21,6 @@ use crate::library::model::Inventory;
 use crate::library::provenance::{self, Provenance};
 use crate::library::resolve::Item;
 use crate::lifecycle::archive_index;
-use crate::lifecycle::history::Record;
 use crate::settings::Preferences;
 
 const BETWEEN_CHECKS: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);
@@ -176,9 +176,10 @@ impl Skillkeep {
         let rollback = || {
             let lock = self.lock_unless_dry(options)?;
             let at_once = can_swap(lock.as_ref())?;
-            self.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
-                swap::rollback(proposal, id, at_once).map(|()| None)
-            })
+            self.change_holding(
+                lock.as_ref(),
+                &Request::new(options, &|proposal| swap::rollback(proposal, id, at_once)),
+            )
         };
         rollback().map_err(|failure| failure.during("rolling back"))
     }
@@ -196,16 +197,17 @@ impl Skillkeep {
             let lock = self.lock_unless_dry(options)?;
             lock.iter()
                 .try_for_each(|lock| pristine::keep(lock, &read::real_path_so_far(&tree), &staged.files))?;
-            self.change_holding(lock.as_ref(), options, Record::default(), |proposal| {
-                adopt::adopt(proposal, item.id(), &staged).map(|()| None)
-            })
+            self.change_holding(
+                lock.as_ref(),
+                &Request::new(options, &|proposal| adopt::adopt(proposal, item.id(), &staged)),
+            )
         };
         adopt().map_err(|failure| failure.during("adopting"))
     }
 
     /// Removes the provenance marker, so that the folder is the user's own.
     pub fn unlink(&self, id: &str, options: Options) -> Result<Outcome> {
-        self.change(options, "unlinking", |proposal| adopt::unlink(proposal, id).map(|()| None))
+        self.change(options, "unlinking", |proposal| adopt::unlink(proposal, id))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::disk::{read, text};
 use crate::error::plain_cause;
 use crate::formats::hooks::{self, Hook};
 use crate::formats::servers::{self, Transport};
+use crate::formats::unknown::{self, Unknown};
 use crate::formats::{catalogue, json, manifest};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -19,6 +20,10 @@ pub(crate) struct Components {
     pub(crate) servers: Vec<Server>,
     /// Language servers and monitors: the file, a name, and the entry.
     pub(crate) programs: Vec<(String, String, Value)>,
+    /// What we do not know in a declaration, each with its file.
+    pub(crate) unknown: Vec<(String, Unknown)>,
+    /// The files in a plugin's `hooks/` and `monitors/` that nothing we know accounts for.
+    pub(crate) unknown_files: Vec<String>,
     /// Each file, and what in it is passed over.
     pub(crate) flaws: Vec<(String, String)>,
 }
@@ -36,13 +41,15 @@ struct Reader<'a> {
     root: &'a Path,
     /// Every manifest, and a marketplace's entry, each with its file.
     manifests: Vec<(String, Value)>,
+    /// The files that have been read as declarations.
+    read: Vec<String>,
     found: Components,
 }
 
 impl Components {
     /// `definition` is what a marketplace's entry says of the bundle.
     pub(crate) fn of(root: &Path, definition: Option<&Value>) -> Self {
-        let mut reader = Reader { root, manifests: Vec::new(), found: Self::default() };
+        let mut reader = Reader { root, manifests: Vec::new(), read: Vec::new(), found: Self::default() };
         let mut is_standard = false;
         for (location, _) in manifest::LOCATIONS {
             match reader.json(location) {
@@ -58,8 +65,10 @@ impl Components {
             .declared("/hooks", &["hooks/hooks.json", "hooks.json", "com.github.copilot/hooks/hooks.json"])
         {
             reader.found.hooks.extend(hooks::read(&json).into_iter().map(|hook| (file.clone(), hook)));
+            reader.add_unknown(&file, unknown::in_hooks(&json));
         }
         for (file, json) in reader.declared("/mcpServers", &["mcp.json", ".mcp.json"]) {
+            reader.add_unknown(&file, unknown::in_servers(&json));
             reader.add_servers(
                 &file,
                 &json,
@@ -67,6 +76,7 @@ impl Components {
             );
         }
         for (file, json) in reader.declared("/lspServers", &[".lsp.json"]) {
+            reader.add_unknown(&file, unknown::in_language_servers(&json));
             let entries = json.as_object().into_iter().flatten();
             reader.found.programs.extend(
                 entries.map(|(name, entry)| (file.clone(), format!("language server {name}"), entry.clone())),
@@ -81,12 +91,25 @@ impl Components {
                 json::items(&json).iter().map(|entry| (file.clone(), "monitor".to_owned(), entry.clone())),
             );
         }
-        if let Some(line) =
-            reader.json("settings.json").and_then(|settings| settings.get("subagentStatusLine").cloned())
-        {
-            reader.found.programs.push(("settings.json".to_owned(), "status line".to_owned(), line));
+        let settings = reader.json("settings.json").unwrap_or_default();
+        if let Some(line) = settings.get("subagentStatusLine") {
+            reader.found.programs.push(("settings.json".to_owned(), "status line".to_owned(), line.clone()));
+        }
+        // In a folder that is no plugin, these names mean nothing to an agent.
+        if is_standard || !reader.manifests.is_empty() || root.join(manifest::CLAUDE_PLUGIN).is_dir() {
+            let own = reader.manifests.iter().find(|(file, _)| file == manifest::CLAUDE_MANIFEST);
+            reader.add_unknown(
+                manifest::CLAUDE_MANIFEST,
+                own.map(|(_, json)| unknown::in_manifest(json)).unwrap_or_default(),
+            );
+            reader.add_unknown("settings.json", unknown::in_settings(&settings));
+            reader.add_unknown_files();
         }
         reader.found
+    }
+
+    pub(crate) fn has_unknown(&self) -> bool {
+        !self.unknown.is_empty() || !self.unknown_files.is_empty()
     }
 
     /// The files with a declaration that we cannot read, which an agent may run all the same.
@@ -134,6 +157,25 @@ impl Reader<'_> {
         found
     }
 
+    fn add_unknown(&mut self, file: &str, found: Vec<Unknown>) {
+        self.found.unknown.extend(found.into_iter().map(|unknown| (file.to_owned(), unknown)));
+    }
+
+    /// Scripts beside declarations that we have read are theirs. Other JSON there is a declaration of its own.
+    fn add_unknown_files(&mut self) {
+        let has_hooks = !self.found.hooks.is_empty() || !self.found.unknown.is_empty();
+        for (folder, is_in_use) in [("hooks", has_hooks), ("monitors", !self.found.programs.is_empty())] {
+            let is_unknown = |file: &String| match files::extension(file).as_str() {
+                "md" | "txt" => false,
+                "json" => !self.read.contains(file),
+                _ => !is_in_use && !file.ends_with("/.gitkeep"),
+            };
+            self.found
+                .unknown_files
+                .extend(files::files_at(self.root, folder).into_iter().filter(is_unknown));
+        }
+    }
+
     fn add_servers(&mut self, file: &str, json: &Value, is_standard: bool) {
         let listed = if is_standard { servers::read_standard(json) } else { Ok(servers::read_loose(json)) };
         let listed = listed.map_err(|reason| {
@@ -179,6 +221,7 @@ impl Reader<'_> {
         if !read::occupied(&self.root.join(file)) {
             return None;
         }
+        self.read.push(file.to_owned());
         let path = files::locate(self.root, self.root, file).map_err(|failure| failure.message);
         let content = path.and_then(|path| {
             text::read(&path).map_err(|cause| format!("it cannot be read: {}", plain_cause(&cause)))

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::disk::layout::{is_tool_folder, slashed};
+use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::{frontmatter, json, markdown};
@@ -140,4 +140,20 @@ pub(crate) fn is_loaded(file: &str) -> bool {
 /// A JSON object, or `None` where a file that cannot be read is as good as none.
 pub(crate) fn read_json(path: &Path) -> Option<serde_json::Value> {
     json::parse(&text::read(path).ok()?, &mut Vec::new())
+}
+
+/// The file at `place`, or those below it, from the root.
+pub(super) fn files_at(root: &Path, place: &str) -> Vec<String> {
+    let path = root.join(place);
+    if path.is_file() {
+        return vec![place.to_owned()];
+    }
+    let is_content = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.path().is_file() && !is_litter(&name) && !is_marker(&name)
+    };
+    walk(&path)
+        .filter(is_content)
+        .filter_map(|entry| Some(slashed(entry.path().strip_prefix(root).ok()?)))
+        .collect()
 }

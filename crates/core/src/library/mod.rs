@@ -14,6 +14,7 @@ pub(crate) mod outline;
 pub(crate) mod parts;
 pub(crate) mod provenance;
 pub(crate) mod resolve;
+pub(crate) mod runs;
 pub(crate) mod scan;
 pub(crate) mod skill;
 mod witnesses;

@@ -11,6 +11,7 @@ use super::markers::Markers;
 use super::outline::Scope;
 use super::parts::{LazyParts, Parts};
 use super::provenance::Provenance;
+use super::runs::Runs;
 use super::skill::Source;
 use crate::formats::dashboard::Dashboard;
 use crate::formats::manifest::Manifest;
@@ -145,6 +146,9 @@ pub struct Skill {
     pub provenance: Option<Box<Provenance>>,
     #[serde(skip)]
     pub(crate) source: Option<Arc<Source>>,
+    /// The hooks in its frontmatter.
+    #[serde(skip)]
+    pub(crate) hooks: Option<Box<Runs>>,
     #[serde(skip)]
     pub(crate) dashboard: Option<Box<Dashboard>>,
     /// The names of the files in `dashboard/`.
@@ -208,13 +212,23 @@ impl Inventory {
         &self.skills[start..start + length]
     }
 
-    /// The digests of everything in a bundle that runs by itself.
-    pub(crate) fn digests(&self, bundle: &Bundle) -> BTreeSet<String> {
+    /// Everything in a bundle that runs by itself.
+    pub(crate) fn runs<'a>(&'a self, bundle: &'a Bundle) -> impl Iterator<Item = &'a Runs> {
         self.skills_of(&bundle.id)
             .iter()
-            .filter_map(Skill::hooks_digest)
-            .chain(bundle.parts().digest.clone())
-            .collect()
+            .filter_map(|skill| skill.hooks.as_deref())
+            .chain(&bundle.parts().runs)
+    }
+
+    pub(crate) fn digests(&self, bundle: &Bundle) -> BTreeSet<String> {
+        self.runs(bundle).map(|runs| runs.digest.clone()).collect()
+    }
+
+    /// One digest of all those, and of the bundle's id.
+    pub(crate) fn digest_of_runs(&self, bundle: &Bundle) -> String {
+        crate::stamp::digest(&Vec::from_iter(
+            [&bundle.id].into_iter().chain(&self.digests(bundle)).map(String::as_str),
+        ))
     }
 
     pub(crate) fn is_on_for(&self, skill: &Skill, agent: &str) -> bool {
@@ -294,6 +308,7 @@ impl Skill {
             needs: Vec::new(),
             provenance: None,
             source: None,
+            hooks: None,
             dashboard: None,
             pages: Vec::new(),
             markers: Markers::default(),
@@ -312,11 +327,6 @@ impl Skill {
 
     pub(crate) fn is_draft(&self) -> bool {
         self.status == SkillStatus::Draft
-    }
-
-    /// What approving the hooks in its frontmatter records.
-    pub(crate) fn hooks_digest(&self) -> Option<String> {
-        self.source.as_ref()?.frontmatter.hooks_digest()
     }
 
     /// Its `SKILL.md`, in the letter case it has on disk.

@@ -8,13 +8,13 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::components::Components;
-use super::files;
+use super::files::{self, files_at};
 use super::model::Bundle;
-use crate::disk::layout::{SKILLS, is_litter, is_marker, is_tool_folder, slashed};
+use super::runs::Runs;
+pub(crate) use super::runs::named_files;
 use crate::disk::{read, text};
 use crate::formats::manifest::CLAUDE_MANIFEST;
 use crate::formats::{catalogue, frontmatter, json, validity, yaml};
-use crate::stamp;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct LazyParts(Arc<OnceLock<Parts>>);
@@ -31,7 +31,7 @@ pub(crate) struct Parts {
     /// Commands with hooks in their frontmatter: the file, and the hooks.
     pub(crate) hooked_commands: Vec<(String, String)>,
     /// Covers the hooks, servers and programs, the files that they name, all of `hooks/`, and the code outside `skills/`.
-    pub(crate) digest: Option<String>,
+    pub(crate) runs: Option<Runs>,
     /// The folders in which a change can alter any of this.
     pub(crate) folders: BTreeSet<PathBuf>,
 }
@@ -84,25 +84,18 @@ impl Parts {
         };
         parts.hooked_commands = commands.iter().filter_map(hooks_in).collect();
 
-        let (mut lines, declaring) = parts.declarations();
-        let mut covered: BTreeSet<String> = lines.iter().flat_map(|line| named_files(root, line)).collect();
-        covered.extend(files_at(root, "hooks").into_iter().filter(|_| !parts.components.hooks.is_empty()));
-        // What they start goes on to load other code, and may be named in ways that no reader can follow.
-        covered.extend(if lines.is_empty() { Vec::new() } else { code_outside_skills(root) });
-        lines.extend(covered.iter().map(|file| format!("{file} {}", content_digest(&root.join(file)))));
-        parts.digest =
-            (!lines.is_empty()).then(|| stamp::digest(&Vec::from_iter(lines.iter().map(String::as_str))));
+        let (lines, declaring) = parts.declarations();
+        let Components { hooks, unknown, unknown_files, .. } = &parts.components;
+        let mut covered = BTreeSet::from_iter(unknown_files.iter().cloned());
+        covered
+            .extend(files_at(root, "hooks").into_iter().filter(|_| !hooks.is_empty() || !unknown.is_empty()));
+        parts.runs = Runs::of_bundle(root, lines, &declaring, covered);
 
-        let above = covered
-            .iter()
-            .chain(&commands)
-            .chain(&declaring)
-            .filter_map(|file| Some(root.join(file).parent()?.to_owned()));
+        let above = commands.iter().filter_map(|file| Some(root.join(file).parent()?.to_owned()));
         let usual = ["hooks", "commands", "monitors"].map(|folder| root.join(folder));
-        parts.folders = BTreeSet::from_iter(above.chain(usual))
-            .iter()
-            .filter_map(|folder| read::real_path(folder).ok())
-            .collect();
+        let folders = BTreeSet::from_iter(above.chain(usual));
+        parts.folders.extend(folders.iter().filter_map(|folder| read::real_path(folder).ok()));
+        parts.folders.extend(parts.runs.iter().flat_map(|runs| runs.folders(root)));
         parts
     }
 
@@ -118,11 +111,17 @@ impl Parts {
         let programs = programs.iter().map(|(file, name, entry)| (format!("{name} {entry}"), file));
         let commands = self.hooked_commands.iter().map(|(file, hooks)| (format!("command {hooks}"), file));
         let unread = self.components.unread().map(|(file, _)| (format!("unread {file}"), file));
+        let unknown = self
+            .components
+            .unknown
+            .iter()
+            .map(|(file, (place, value))| (format!("unknown {place} {value}"), file));
         hooks
             .chain(servers)
             .chain(programs)
             .chain(commands)
             .chain(unread)
+            .chain(unknown)
             .map(|(line, file)| (line, file.clone()))
             .unzip()
     }
@@ -134,27 +133,10 @@ impl Parts {
             (self.has_subagents, "subagents"),
             (!self.components.hooks.is_empty(), "hooks"),
             (!self.components.programs.is_empty(), "language servers or monitors"),
+            (self.components.has_unknown(), "other declarations"),
         ];
         kinds.into_iter().filter_map(|(has, kind)| has.then_some(kind)).collect()
     }
-}
-
-fn code_outside_skills(root: &Path) -> Vec<String> {
-    let is_searched = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(is_tool_folder(&name) || (entry.depth() == 1 && name == SKILLS))
-    };
-    let is_code = |entry: &walkdir::DirEntry| {
-        let extension = files::extension(entry.path());
-        files::SCRIPT_EXTENSIONS.contains(&extension.as_str())
-            || entry.file_name() == "package.json"
-            || (extension.is_empty()
-                && entry
-                    .metadata()
-                    .is_ok_and(|metadata| metadata.is_file() && read::is_executable(&metadata)))
-    };
-    let found = walkdir::WalkDir::new(root).into_iter().filter_entry(is_searched).flatten().filter(is_code);
-    found.filter_map(|entry| Some(slashed(entry.path().strip_prefix(root).ok()?))).collect()
 }
 
 /// Puts right what Claude Code rejects a whole manifest for, and says what that was.
@@ -188,40 +170,4 @@ fn mend(root: &Path, manifest: &mut Value) -> Vec<String> {
         manifest.as_object_mut().map(|fields| fields.shift_remove("repository"));
     }
     faults
-}
-
-/// The file at `place`, or those below it, from the root.
-fn files_at(root: &Path, place: &str) -> Vec<String> {
-    let path = root.join(place);
-    if path.is_file() {
-        return vec![place.to_owned()];
-    }
-    let is_content = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.path().is_file() && !is_litter(&name) && !is_marker(&name)
-    };
-    files::walk(&path)
-        .filter(is_content)
-        .filter_map(|entry| Some(slashed(entry.path().strip_prefix(root).ok()?)))
-        .collect()
-}
-
-/// The bundle's files that a command line names, after a placeholder or by a relative path.
-pub(crate) fn named_files(root: &Path, line: &str) -> Vec<String> {
-    let line = line.replace("${/}", "/").replace("\\\"", "");
-    let words = line.split(|letter: char| letter.is_whitespace() || "\"'`;|&()=<>,[]".contains(letter));
-    let paths = words
-        .filter_map(|word| if word.starts_with('$') { Some(word.split_once('/')?.1) } else { Some(word) });
-    paths
-        .filter_map(|path| catalogue::below(path.trim_start_matches('/')).ok())
-        .filter(|file| root.join(file).is_file())
-        .collect()
-}
-
-/// A file too large to read at every look is known by its size and time.
-fn content_digest(file: &Path) -> String {
-    match (read::bytes(file, read::FILE_LIMIT), read::Signature::at(file)) {
-        (Ok(bytes), _) => stamp::sha256(&bytes),
-        (Err(_), stat) => format!("{:?}", stat.map(|stat| (stat.size, stat.modified))),
-    }
 }

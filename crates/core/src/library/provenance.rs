@@ -107,6 +107,9 @@ pub(crate) struct Receipt<Files = Listing> {
     /// `files` is what an import found, which need not be what the source had.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) imported: bool,
+    /// `files` is what the source had when the folder was adopted, which the user has never reviewed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) adopted: bool,
     /// The folders of skills that the user uninstalled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) left_out: Vec<String>,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::discover::Folder;
 use super::model::{Bundle, Inventory, Skill, SkillStatus, last_part};
+use super::runs::Runs;
 use super::scan::{linked_to, receipt_in};
 use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, PROJECT_ONLY, PROVENANCE, SKILL_FILE, STARTER};
 use crate::disk::read::{self, Entry, Signature};
@@ -74,6 +75,14 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
                     .and_then(|real| Some(real.parent()?.to_owned())),
             );
         }
+    }
+    if let Some(source) = &skill.source
+        && let Some(hooks) = &source.frontmatter.hooks
+    {
+        let runs = Runs::of_skill(&bundle.path, &skill.path, &source.file_name, hooks);
+        part.folders.extend(runs.folders(&bundle.path));
+        part.files.extend(runs.files.keys().map(|file| bundle.path.join(file)));
+        skill.hooks = Some(Box::new(runs));
     }
     read_dashboard(&mut skill, &folder, &mut part);
     if !skill.is_bundle_root() {

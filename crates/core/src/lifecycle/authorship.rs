@@ -58,11 +58,20 @@ impl<'a> Verifier<'a> {
     }
 
     pub(crate) fn is_own(&self, file: &Path) -> Result<bool> {
+        self.check(file, |text| self.is_from_before_signing(file, text))
+    }
+
+    /// For a kind of record that has always been signed.
+    pub(crate) fn is_signed_here(&self, file: &Path) -> Result<bool> {
+        self.check(file, |_| false)
+    }
+
+    fn check(&self, file: &Path, if_unsigned: impl FnOnce(&str) -> bool) -> Result<bool> {
         let bytes = read::unless_faulty(read::bytes(file, record::RECORD_LIMIT));
         let Some(bytes) = bytes.map_err(|cause| Error::read(file, &cause))? else { return Ok(false) };
         let text = String::from_utf8_lossy(&bytes);
         let parts = text.strip_prefix(OPENING).and_then(|text| text.strip_prefix(FIELD)?.split_once(",\n"));
-        let Some((line, rest)) = parts else { return Ok(self.is_from_before_signing(file, &text)) };
+        let Some((line, rest)) = parts else { return Ok(if_unsigned(&text)) };
         let signed = serde_json::from_str::<Signed>(line).ok();
         Ok(signed.zip(self.key.as_ref()).is_some_and(|(signed, (key, _))| {
             let is_here = signed.library == self.layout.root

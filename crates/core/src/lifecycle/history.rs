@@ -9,6 +9,7 @@ use super::archive_index::ArchiveRecord;
 use super::authorship::{self, Verifier};
 use super::history_files::{self, HistoryFile};
 use super::{Proposal, archive, plugin_data};
+use crate::consent::{Approval, ApprovalChange};
 use crate::disk::layout::{ARCHIVE, DISABLED, INCOMING, Layout, PLUGIN_DATA, PLUGINS, SKILL_FILE, id_at};
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
@@ -85,14 +86,6 @@ pub(crate) struct Claim {
     pub(crate) held: bool,
 }
 
-/// That hooks or servers with this digest may, or may no longer, be handed to agents.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Approval {
-    pub(crate) bundle: String,
-    pub(crate) digest: String,
-    pub(crate) granted: bool,
-}
-
 /// That a folder is, or is no longer, one of the library's projects.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Membership {
@@ -142,15 +135,7 @@ impl Record {
             };
         }
         settings.imported.retain(|_, skills| !skills.is_empty());
-        for Approval { bundle, digest, granted } in &self.approvals {
-            let digests = settings.approved.entry(bundle.clone()).or_default();
-            if *granted {
-                digests.insert(digest.clone())
-            } else {
-                digests.remove(digest)
-            };
-        }
-        settings.approved.retain(|_, digests| !digests.is_empty());
+        self.approvals.iter().for_each(|approval| approval.enter_in(settings));
         for change in self.projects.iter().filter(|change| settings.workplaces.contains(&change.folder)) {
             let project = settings.projects.entry(change.folder.clone()).or_default();
             project.is_leaving = !change.added;
@@ -307,11 +292,7 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     }
     proposal.claims =
         record.claims.iter().map(|claim| Claim { held: !claim.held, ..claim.clone() }).collect();
-    proposal.approvals = record
-        .approvals
-        .iter()
-        .map(|approval| Approval { granted: !approval.granted, ..approval.clone() })
-        .collect();
+    proposal.stakes.change(ApprovalChange::Undo(record.approvals.clone()));
     proposal.projects =
         record.projects.iter().map(|change| Membership { added: !change.added, ..change.clone() }).collect();
     let reversed = |change: &ConnectionChange| ConnectionChange {

@@ -19,6 +19,7 @@ pub(crate) mod snapshot;
 pub(crate) mod switches;
 pub(crate) mod todos;
 
+use crate::consent::Stakes;
 use crate::disk::plan::Plan;
 use crate::error::Failure;
 use crate::library::impact::Impact;
@@ -46,8 +47,9 @@ pub(crate) struct Proposal<'a> {
     /// What changes in the settings once the steps have run.
     pub(crate) connections: Vec<history::ConnectionChange>,
     pub(crate) claims: Vec<history::Claim>,
-    pub(crate) approvals: Vec<history::Approval>,
     pub(crate) projects: Vec<history::Membership>,
+    /// What the consent gate must decide before the steps may run.
+    pub(crate) stakes: Stakes,
 }
 
 impl<'a> Proposal<'a> {
@@ -69,16 +71,8 @@ impl<'a> Proposal<'a> {
             failures: Vec::new(),
             connections: Vec::new(),
             claims: Vec::new(),
-            approvals: Vec::new(),
+            stakes: Stakes::default(),
             projects: Vec::new(),
         }
-    }
-
-    pub(crate) fn approve(&mut self, bundle: &str, digests: impl IntoIterator<Item = String>, granted: bool) {
-        self.approvals.extend(digests.into_iter().map(|digest| history::Approval {
-            bundle: bundle.to_owned(),
-            digest,
-            granted,
-        }));
     }
 }

@@ -65,7 +65,7 @@ pub(crate) fn in_projects(scene: &Scene) -> Vec<Mount> {
 
 /// Where a hook, a server or a command may come or change.
 fn other_parts(bundle: &Bundle) -> Vec<PathBuf> {
-    if bundle.parts().digest.is_some() {
+    if bundle.parts().runs.is_some() {
         return vec![bundle.path.clone()];
     }
     let entries = plugin::is_plugin(bundle).then(|| read::entries(&bundle.path).ok()).flatten();

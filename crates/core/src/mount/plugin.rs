@@ -11,14 +11,12 @@ use super::servers;
 use crate::disk::layout::{PROVENANCE, SKILLS, slashed};
 use crate::disk::read;
 use crate::formats::manifest::{AGENT_PLUGINS, CLAUDE_MANIFEST};
-use crate::formats::{catalogue, json};
+use crate::formats::{catalogue, json, unknown};
 use crate::library::model::{Bundle, Skill};
 use crate::words::{counted, listed};
 
-/// The files from which Claude Code starts things unasked, and the manifest's fields that add to them.
-const RUNNING_FILES: [&str; 5] =
-    ["hooks/hooks.json", ".mcp.json", ".lsp.json", "monitors/monitors.json", "settings.json"];
-const RUNNING_FIELDS: [&str; 6] = ["hooks", "mcpServers", "lspServers", "monitors", "channels", "settings"];
+/// Where in a plugin Claude Code finds things to start unasked, besides the manifest.
+const RUNNING_PLACES: [&str; 5] = ["hooks", "monitors", ".mcp.json", ".lsp.json", "settings.json"];
 /// What a marketplace's entry can say in place of a manifest.
 const ENTRY_FIELDS: [&str; 8] =
     ["commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "workflows", "userConfig"];
@@ -92,13 +90,13 @@ impl Plugin<'_> {
                 manifest.insert("mcpServers".into(), declared.chain([Value::Object(added)]).collect());
             }
         } else {
-            RUNNING_FIELDS.iter().for_each(|field| drop(manifest.shift_remove(*field)));
-            manifest
-                .get_mut("experimental")
-                .and_then(Value::as_object_mut)
-                .map(|fields| fields.shift_remove("monitors"));
-            let commands = parts.hooked_commands.iter().map(|(file, _)| file.clone());
-            blueprint.left_out.extend(RUNNING_FILES.map(str::to_owned).into_iter().chain(commands));
+            unknown::keep_inert(&mut manifest);
+            // Some filesystems find a name in any letter case.
+            let names = read::entries(&bundle.path).unwrap_or_default().into_iter().map(|entry| entry.name);
+            blueprint
+                .left_out
+                .extend(names.filter(|name| RUNNING_PLACES.contains(&name.to_lowercase().as_str())));
+            blueprint.left_out.extend(parts.hooked_commands.iter().map(|(file, _)| file.clone()));
             let kinds: BTreeSet<&str> = [
                 (parts.components.servers.is_empty(), "servers"),
                 (parts.components.hooks.is_empty(), "hooks"),

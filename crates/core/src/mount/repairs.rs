@@ -62,7 +62,9 @@ impl Fitting<'_> {
         let repair = Repair {
             name: self.name,
             drops_hooks: readers.include(CLAUDE)
-                && !scene.settings.is_approved(&skill.bundle, skill.hooks_digest().as_ref()),
+                && !scene
+                    .settings
+                    .is_approved(&skill.bundle, skill.hooks.as_ref().map(|hooks| &hooks.digest)),
             variables: front
                 .reach
                 .variables

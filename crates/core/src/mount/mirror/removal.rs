@@ -49,7 +49,7 @@ pub(super) fn clear(lock: &WriteLock, marker: &Marker, mirror: &Path, place: &Pa
     let proofs =
         Vec::from_iter([Proof::Cache, Proof::Temporary].into_iter().chain(marker.proofs(&path, &home)));
     let unmerged = place.symlink_metadata().is_ok_and(|found| found.is_file());
-    let reason = "it was made or changed in an agent's copy, which has been removed";
+    let reason = "Made or changed in an agent's copy that has been removed";
     Rescue { home: &home, reason, unmerged }.unless_proven(lock, place, &proofs)
 }
 

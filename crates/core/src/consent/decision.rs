@@ -1,0 +1,112 @@
+//! The questions that a front end may have to show.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::health::Finding;
+use crate::install::offers::Offer;
+use crate::library::impact::Impact;
+use crate::lifecycle::archive_index::ArchiveEntry;
+
+/// A question for the user.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(tag = "decision", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Decision {
+    /// Other skills require what would go. Call again with consent.
+    #[non_exhaustive]
+    Dependents {
+        /// The ids of the skills that would break, or of their bundles if they have no skills.
+        dependents: Vec<String>,
+        /// Everything that would be affected.
+        impact: Impact,
+    },
+    /// They require what is switched off. Call `enable` or `enable_with_needs`.
+    #[non_exhaustive]
+    Needs {
+        /// The ids of what is off.
+        needs: Vec<String>,
+    },
+    /// These would be deleted for good. Call again with consent.
+    #[non_exhaustive]
+    Delete {
+        /// The entries.
+        entries: Vec<ArchiveEntry>,
+    },
+    /// A new `SKILL.md` needs a description. Call again with one.
+    #[non_exhaustive]
+    Description {
+        /// The skill, as it was named.
+        id: String,
+    },
+    /// The source has several things to install. Call again with a selection.
+    #[non_exhaustive]
+    Select {
+        /// The source.
+        source: String,
+        /// What it has.
+        offers: Vec<Offer>,
+    },
+    /// What was fetched is not what was promised. Commit again accepting that, or discard.
+    #[non_exhaustive]
+    Mismatch {
+        /// The stage's id.
+        stage: String,
+        /// The staged item.
+        name: String,
+        /// `contentHash`, `treeHash`, `sha256` or `commit`.
+        of: String,
+        /// What was promised.
+        expected: String,
+        /// What it is.
+        actual: String,
+    },
+    /// Something else has the name. Commit again with another name or bundle.
+    #[non_exhaustive]
+    Name {
+        /// The stage's id.
+        stage: String,
+        /// The staged item.
+        name: String,
+        /// The id that is taken.
+        id: String,
+        /// What has it.
+        reason: String,
+    },
+    /// The risk scan has high findings. Commit again accepting the risk, or discard.
+    #[non_exhaustive]
+    Risk {
+        /// The stage's id.
+        stage: String,
+        /// The high findings that the installed version does not have.
+        findings: Vec<Finding>,
+    },
+    /// Retired files or lines would be taken out of a project. Call again with consent.
+    #[non_exhaustive]
+    Leftovers {
+        /// The files that would go or change.
+        files: Vec<PathBuf>,
+    },
+    /// A project's lock names sources that this library has not used. Call again with consent.
+    #[non_exhaustive]
+    Sources {
+        /// What would be fetched.
+        sources: Vec<String>,
+    },
+    /// The user has not seen what a stage holds. Show its review, then commit or discard it.
+    #[non_exhaustive]
+    Review {
+        /// The stage's id.
+        stage: String,
+    },
+    /// Local edits cannot be kept. Commit again accepting their replacement, or discard.
+    #[non_exhaustive]
+    Edits {
+        /// The stage's id.
+        stage: String,
+        /// The files, from `plugins/`.
+        files: Vec<String>,
+    },
+}

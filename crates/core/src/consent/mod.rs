@@ -1,0 +1,195 @@
+//! The one gate for consent. A plan says here what is at stake and what it would have approved. The gate
+//! sets that against the user's answers and the standing approvals, and nothing else can make an approval.
+
+pub(crate) mod decision;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use self::decision::Decision;
+use crate::error::{Error, Result};
+use crate::library::impact::Impact;
+use crate::library::model::{Bundle, Inventory};
+use crate::library::runs::Runs;
+use crate::settings::LibrarySettings;
+
+/// What the user has agreed to.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Answers {
+    /// Ordinary consent, which accepts none of the last three.
+    pub(crate) yes: bool,
+    /// The review of a stage was shown, and the user went on.
+    pub(crate) reviewed: bool,
+    pub(crate) mismatch: bool,
+    pub(crate) risk: bool,
+    pub(crate) edits: bool,
+}
+
+/// What a plan brings to the gate.
+#[derive(Debug, Default)]
+pub(crate) struct Stakes {
+    questions: Vec<Decision>,
+    changes: Vec<ApprovalChange>,
+}
+
+/// How a plan would change what may run.
+#[derive(Debug)]
+pub(crate) enum ApprovalChange {
+    Approve(Review),
+    Revoke {
+        bundle: String,
+    },
+    /// What is approved stays so under the bundle's new name, and only there.
+    Rename {
+        from: String,
+        to: String,
+    },
+    /// The agent ran these hooks from its own folder before the library had them.
+    AlreadyRunning {
+        bundle: String,
+        runs: Vec<Runs>,
+    },
+    /// Takes back the approvals of an operation that this machine recorded.
+    Undo(Vec<Approval>),
+}
+
+/// What the user was shown of the things that a bundle runs by itself.
+#[derive(Debug)]
+pub(crate) struct Review {
+    bundle: String,
+    digests: BTreeSet<String>,
+    /// What the installed version runs, if the review was of the next one.
+    replaces: BTreeSet<String>,
+}
+
+/// That hooks or servers with this digest may, or may no longer, be handed to agents.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Approval {
+    bundle: String,
+    digest: String,
+    granted: bool,
+}
+
+impl Review {
+    /// Of a bundle in the library. `seen` holds the digests of what was shown, and one must still be the bundle's.
+    pub(crate) fn of_bundle(inventory: &Inventory, bundle: &Bundle, seen: &[String]) -> Result<Self> {
+        if !seen.contains(&inventory.digest_of_runs(bundle)) {
+            let error = Error::state(format!("what `{}` runs has changed since you looked", bundle.id));
+            return Err(error.with_help("look at it again"));
+        }
+        Ok(Self { bundle: bundle.id.clone(), digests: inventory.digests(bundle), replaces: BTreeSet::new() })
+    }
+
+    /// Of a staged item. It counts only once the question about that stage's review has been answered.
+    fn of_stage(bundle: &str, shown: &[Runs], replaces: &[Runs]) -> Self {
+        let digests = |runs: &[Runs]| runs.iter().map(|runs| runs.digest.clone()).collect();
+        Self { bundle: bundle.to_owned(), digests: digests(shown), replaces: digests(replaces) }
+    }
+}
+
+impl Stakes {
+    pub(crate) fn ask(&mut self, question: Decision) {
+        self.questions.push(question);
+    }
+
+    pub(crate) fn change(&mut self, change: ApprovalChange) {
+        self.changes.push(change);
+    }
+
+    /// Something in a stage is new to the user. Its review must be seen, and that approves what it showed.
+    pub(crate) fn review(&mut self, stage: &str, bundle: &str, shown: &[Runs], replaces: &[Runs]) {
+        self.ask(Decision::Review { stage: stage.to_owned() });
+        self.change(ApprovalChange::Approve(Review::of_stage(bundle, shown, replaces)));
+    }
+
+    pub(crate) fn add_impact(&mut self, impact: &Impact, inventory: &Inventory) {
+        if impact.breaks_something() {
+            let empty_bundles = impact.bundles.iter().filter(|bundle| inventory.skills_of(bundle).is_empty());
+            let dependents = impact.required.iter().chain(empty_bundles).cloned().collect();
+            self.ask(Decision::Dependents { dependents, impact: impact.clone() });
+        }
+    }
+
+    /// The gate: the gravest question that is still open, or else the approvals that go with the plan.
+    pub(crate) fn decide(
+        self,
+        answers: Answers,
+        settings: &LibrarySettings,
+    ) -> Result<Vec<Approval>, Box<Decision>> {
+        let open =
+            self.questions.into_iter().filter_map(|question| Some((urgency(&question, answers)?, question)));
+        if let Some((_, question)) = open.min_by_key(|(urgency, _)| *urgency) {
+            return Err(Box::new(question));
+        }
+        let mut approvals =
+            Vec::from_iter(self.changes.into_iter().flat_map(|change| change.approvals(settings)));
+        approvals.retain(|approval| {
+            approval.granted != settings.is_approved(&approval.bundle, Some(&approval.digest))
+        });
+        Ok(approvals)
+    }
+}
+
+/// `None` once it is answered. The lowest is asked first.
+fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
+    let (urgency, is_answered) = match question {
+        Decision::Mismatch { .. } => (0, answers.mismatch),
+        Decision::Risk { .. } => (1, answers.risk),
+        Decision::Review { .. } => (2, answers.reviewed || answers.yes),
+        // These want something other than consent, and are planned away once the user has given it.
+        Decision::Name { .. }
+        | Decision::Needs { .. }
+        | Decision::Description { .. }
+        | Decision::Select { .. } => (3, false),
+        Decision::Edits { .. } => (4, answers.edits),
+        Decision::Dependents { .. }
+        | Decision::Delete { .. }
+        | Decision::Leftovers { .. }
+        | Decision::Sources { .. } => (5, answers.yes),
+    };
+    (!is_answered).then_some(urgency)
+}
+
+impl ApprovalChange {
+    fn approvals(self, settings: &LibrarySettings) -> Vec<Approval> {
+        let standing = |bundle: &str| settings.approved.get(bundle).cloned().unwrap_or_default();
+        let each = |bundle: &str, digests: &BTreeSet<String>, granted| {
+            Vec::from_iter(digests.iter().map(|digest| Approval {
+                bundle: bundle.to_owned(),
+                digest: digest.clone(),
+                granted,
+            }))
+        };
+        match self {
+            // An update shows what it changes. What the user has left waiting, or revoked, is not among that.
+            Self::Approve(review) if !review.replaces.is_subset(&standing(&review.bundle)) => Vec::new(),
+            Self::Approve(review) => each(&review.bundle, &review.digests, true),
+            Self::Revoke { bundle } => each(&bundle, &standing(&bundle), false),
+            Self::Rename { from, to } if from == to => Vec::new(),
+            Self::Rename { from, to } => {
+                let (moving, stale) = (standing(&from), &standing(&to) - &standing(&from));
+                [each(&from, &moving, false), each(&to, &stale, false), each(&to, &moving, true)].concat()
+            }
+            Self::AlreadyRunning { bundle, runs } => {
+                each(&bundle, &runs.into_iter().map(|runs| runs.digest).collect(), true)
+            }
+            Self::Undo(earlier) => earlier
+                .into_iter()
+                .map(|approval| Approval { granted: !approval.granted, ..approval })
+                .collect(),
+        }
+    }
+}
+
+impl Approval {
+    pub(crate) fn enter_in(&self, settings: &mut LibrarySettings) {
+        let digests = settings.approved.entry(self.bundle.clone()).or_default();
+        if self.granted {
+            digests.insert(self.digest.clone())
+        } else {
+            digests.remove(&self.digest)
+        };
+        settings.approved.retain(|_, digests| !digests.is_empty());
+    }
+}
