@@ -130,12 +130,11 @@ fn the_first_run_shows_what_was_connected_before_it() {
 }
 
 #[test]
+#[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
 fn the_corpus_is_shown_whole_and_left_unchanged_and_the_list_holds_still() {
     let desktop = Desktop::new(Home::bare());
     let home = &desktop.home;
-    if !home.unpack_corpus("wshobson-agents") {
-        return;
-    }
+    home.unpack_corpus("wshobson-agents");
     let before = home.rename("wshobson-agents/plugins", "@").tree("@");
     let window = Window::open(&desktop);
     window.see(MAIN, "181 skills in 91 bundles");

@@ -203,19 +203,15 @@ impl Home {
         self
     }
 
-    /// Unpacks an archive of the corpus to `~/<name>`, if `SKILLKEEP_CORPUS` names the corpus.
-    pub fn unpack_corpus(&self, name: &str) -> bool {
-        let Some(corpus) = std::env::var_os("SKILLKEEP_CORPUS").filter(|folder| !folder.is_empty()) else {
-            eprintln!("skipped: SKILLKEEP_CORPUS is not set");
-            return false;
-        };
-        let archive = Path::new(&corpus).join(format!("{name}.tar.gz"));
+    /// Unpacks an archive of the corpus to `~/<name>`.
+    pub fn unpack_corpus(&self, name: &str) -> &Self {
+        let archive = corpus_archive(name);
         assert!(
             self.command("tar").arg("xzf").arg(&archive).status().unwrap().success(),
             "cannot unpack {}",
             archive.display()
         );
-        true
+        self
     }
 
     fn with_parent(&self, path: &str) -> PathBuf {
@@ -223,6 +219,12 @@ impl Home {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         path
     }
+}
+
+/// An archive of real plugins. A test that uses one is `#[ignore]`d, with a reason that names the variable.
+pub fn corpus_archive(name: &str) -> PathBuf {
+    let corpus = std::env::var_os("SKILLKEEP_CORPUS").filter(|folder| !folder.is_empty());
+    Path::new(&corpus.expect("SKILLKEEP_CORPUS is not set")).join(format!("{name}.tar.gz"))
 }
 
 /// `career/cv` as `@career/skills/cv`.

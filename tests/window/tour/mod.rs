@@ -50,7 +50,8 @@ fn lived_in() -> Home {
         .skill_at("app/.claude/skills/release");
     home.skill_at(".claude/skills/mine")
         .file(".skillkeep/config.yaml", "skills_state:\n  disabled: [notes]\n");
-    let corpus = CORPUS.iter().filter(|name| visitor::pictures().is_some() && home.unpack_corpus(name));
+    let corpus =
+        CORPUS.iter().filter(|_| visitor::pictures().is_some()).inspect(|name| _ = home.unpack_corpus(name));
     let installs = String::from_iter(corpus.map(|name| format!("$0 install ./{name} --all --yes || true\n")));
     let script = "L=.skillkeep/plugins; git init -q app; $0 connect claude-code codex gemini-cli opencode
         $0 install ./shop --select docs --yes; $0 sources add ./shop; $0 health; $0 uninstall career/old

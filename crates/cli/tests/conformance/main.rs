@@ -67,7 +67,7 @@ fn every_odd_skill_with_a_description_is_listed_by_all() {
 #[test]
 fn skills_that_share_a_name_are_all_listed() {
     let home = Home::default();
-    assert!(home.unpack_corpus("claude-plugins-official"));
+    home.unpack_corpus("claude-plugins-official");
     home.skills(&["ant/setup", "bee/setup"]);
     run(&home, &format!("install claude-plugins-official --yes --select {}", CHANNELS.join(" ")));
     // Their servers need accounts, and are not what is asked here.

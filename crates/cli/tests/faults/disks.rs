@@ -6,6 +6,7 @@ use crate::state::State;
 use crate::{assert_fails, attempt, cases, in_namespace, run, text};
 
 #[test]
+#[ignore = "it needs user namespaces; scripts/test runs it"]
 fn on_a_full_disk_each_command_fails_whole_until_there_is_room() {
     in_namespace(|| {
         let home = Home::bare();
@@ -48,6 +49,7 @@ fn on_a_full_disk_each_command_fails_whole_until_there_is_room() {
 }
 
 #[test]
+#[ignore = "it needs user namespaces; scripts/test runs it"]
 fn a_read_only_folder_is_named_and_harms_only_itself() {
     in_namespace(|| {
         let home = Home::bare();
@@ -71,6 +73,7 @@ fn a_read_only_folder_is_named_and_harms_only_itself() {
 }
 
 #[test]
+#[ignore = "it needs user namespaces; scripts/test runs it"]
 fn the_library_the_home_and_the_temp_folder_may_be_three_filesystems() {
     in_namespace(|| {
         let home = Home::bare();

@@ -55,13 +55,12 @@ fn in_namespace(test: impl FnOnce()) {
     if std::env::var_os(INSIDE).is_some() {
         return test();
     }
-    if !Command::new("unshare").args(["-rm", "true"]).status().is_ok_and(|status| status.success()) {
-        return eprintln!("skipped: this system allows no user namespaces");
-    }
+    let probe = Command::new("unshare").args(["-rm", "true"]).status();
+    assert!(probe.is_ok_and(|status| status.success()), "this system allows no user namespaces");
     // The homes cannot delete themselves while something is mounted in them.
     let (scratch, name) = (Home::bare(), std::thread::current().name().unwrap().to_owned());
     let mut again = Command::new("unshare");
-    again.arg("-rm").arg(std::env::current_exe().unwrap()).args(["--exact", &name]);
+    again.arg("-rm").arg(std::env::current_exe().unwrap()).args(["--include-ignored", "--exact", &name]);
     let output = again.env(INSIDE, "1").env("TMPDIR", scratch.path("")).output().unwrap();
     assert!(output.status.success() && text(&output).contains(" 1 passed"), "{}", text(&output));
 }

@@ -38,6 +38,7 @@ fn what_an_overflowing_queue_loses_is_found_and_watched_again() {
 }
 
 #[test]
+#[ignore = "it needs user namespaces; scripts/test runs it"]
 fn with_the_watch_limit_used_up_it_says_so_and_polls() {
     in_namespace(|| {
         let home = Home::default();

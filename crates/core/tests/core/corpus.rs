@@ -3,11 +3,10 @@ use skillkeep_testkit::Home;
 use crate::*;
 
 #[test]
+#[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
 fn wshobson_has_91_bundles_and_181_skills_and_looking_changes_nothing() {
     let home = Home::bare();
-    if !home.unpack_corpus("wshobson-agents") {
-        return;
-    }
+    home.unpack_corpus("wshobson-agents");
     let before = home.rename("wshobson-agents/plugins", "@").tree("@");
     let keep = connected(&home);
     cycle(&keep);
@@ -20,11 +19,10 @@ fn wshobson_has_91_bundles_and_181_skills_and_looking_changes_nothing() {
 }
 
 #[test]
+#[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
 fn whole_repositories_read_as_bundles() {
     let home = Home::default();
-    if !(home.unpack_corpus("superpowers") && home.unpack_corpus("mattpocock-skills")) {
-        return;
-    }
+    home.unpack_corpus("superpowers").unpack_corpus("mattpocock-skills");
     let keep = open(home.rename("superpowers", "@superpowers").rename("mattpocock-skills", "@matt"));
     let inventory = keep.inventory().unwrap();
     let count = |bundle| inventory.skills_of(bundle).len();
@@ -36,13 +34,12 @@ fn whole_repositories_read_as_bundles() {
 }
 
 #[test]
+#[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
 fn the_default_rules_raise_no_false_alarm_on_popular_plugins() {
     let home = Home::bare();
     let mut errors = std::collections::BTreeMap::new();
     for name in ["wshobson-agents", "superpowers", "mattpocock-skills", "claude-plugins-official"] {
-        if !home.unpack_corpus(name) {
-            return;
-        }
+        home.unpack_corpus(name);
         let checked = skillkeep_core::Checked::folder(&host(&home), &home.path(name), &Default::default());
         for finding in checked.unwrap().findings {
             if finding.severity == skillkeep_core::Severity::Error {

@@ -4,9 +4,8 @@ use super::*;
 use crate::open;
 
 /// Installs the entries that the archive itself holds, and returns how many it lists.
-fn install_local(keep: &Skillkeep, name: &str) -> Option<usize> {
-    let corpus = std::env::var("SKILLKEEP_CORPUS").ok().filter(|folder| !folder.is_empty())?;
-    let source = format!("{corpus}/{name}.tar.gz");
+fn install_local(keep: &Skillkeep, name: &str) -> usize {
+    let source = skillkeep_testkit::corpus_archive(name).display().to_string();
     let (staged, listed) = match keep.stage(&request(&source, &[]), ask(), &Progress::default()).unwrap() {
         Staging::Staged(stage) => (*stage, 1),
         Staging::Undecided(Decision::Select { offers, .. }) => {
@@ -18,17 +17,18 @@ fn install_local(keep: &Skillkeep, name: &str) -> Option<usize> {
     };
     assert_eq!(commit(keep, &staged).failures, []);
     assert!(keep.verify(NONE).unwrap().iter().all(|drift| !drift.drifted));
-    Some(listed)
+    listed
 }
 
 #[test]
+#[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
 fn the_corpus_installs_with_its_counts() {
     for (name, entries, bundles, skills) in
         [("wshobson-agents", 92, 91, 181), ("superpowers", 1, 1, 14), ("mattpocock-skills", 1, 1, 22)]
     {
         let home = Home::default();
         let keep = open(&home);
-        let Some(listed) = install_local(&keep, name) else { return };
+        let listed = install_local(&keep, name);
         let inventory = keep.inventory().unwrap();
         assert_eq!(
             (listed, inventory.bundles.len(), inventory.skills.len()),
@@ -39,10 +39,11 @@ fn the_corpus_installs_with_its_counts() {
 }
 
 #[test]
+#[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
 fn the_official_marketplace_s_local_plugins_install() {
     let home = Home::default();
     let keep = open(&home);
-    let Some(listed) = install_local(&keep, "claude-plugins-official") else { return };
+    let listed = install_local(&keep, "claude-plugins-official");
     let inventory = keep.inventory().unwrap();
     let named = |name: &str| inventory.skills.iter().filter(|skill| skill.name == name).count();
     assert_eq!((listed, inventory.bundles.len(), named("access"), named("configure")), (286, 53, 3, 3));

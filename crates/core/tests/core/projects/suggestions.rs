@@ -104,15 +104,15 @@ fn declared_enablers_come_first_and_overrule_names() {
 }
 
 #[test]
+#[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
 fn a_fastapi_project_gets_the_fastapi_skill_of_the_corpus() {
     let home = Home::default();
-    if home.file("app/requirements.txt", "fastapi\n").unpack_corpus("wshobson-agents") {
-        install(&open(&home), "~/wshobson-agents");
-        let ids = suggested(&home);
-        assert!(
-            ids[0].ends_with("/fastapi-templates")
-                && !ids.iter().any(|id| id.contains("next") || id.contains("react")),
-            "{ids:?}"
-        );
-    }
+    home.file("app/requirements.txt", "fastapi\n").unpack_corpus("wshobson-agents");
+    install(&open(&home), "~/wshobson-agents");
+    let ids = suggested(&home);
+    assert!(
+        ids[0].ends_with("/fastapi-templates")
+            && !ids.iter().any(|id| id.contains("next") || id.contains("react")),
+        "{ids:?}"
+    );
 }
