@@ -22,6 +22,8 @@ mod install;
 mod keep;
 mod library;
 mod lifecycle;
+#[cfg(test)]
+mod model_test;
 mod mount;
 mod projects;
 // Without it a fuzz target compiles only the reader that it tries.

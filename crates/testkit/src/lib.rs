@@ -121,6 +121,7 @@ impl Home {
         self
     }
 
+    #[allow(clippy::disallowed_methods, reason = "this is the user deleting")]
     pub fn remove(&self, path: &str) -> &Self {
         let path = self.path(path);
         if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();

@@ -19,7 +19,9 @@
 </script>
 
 <Modal
-  title={isApproved ? `What ${id} runs` : `Approve the hooks and servers of ${id}${changes.length > 0 ? " again" : ""}?`}
+  title={isApproved
+    ? `What ${id} runs`
+    : `Approve the hooks and servers of ${id}${changes.length > 0 ? " again" : ""}?`}
   cancel={isApproved ? "Close" : "Not now"}
   action={{
     label: isApproved ? "Revoke approval" : "Approve",
@@ -46,7 +48,9 @@
       <ul class="card">
         {#each changes as { path, kind, diff } (path)}
           <li>
-            <p class="file"><span class="grow clip" title={path}>{path}</span><span class="badge warning">{kind}</span></p>
+            <p class="file">
+              <span class="grow clip" title={path}>{path}</span><span class="badge warning">{kind}</span>
+            </p>
             <Diff text={diff} />
           </li>
         {/each}

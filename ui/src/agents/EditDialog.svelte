@@ -32,8 +32,8 @@
     <button type="button" class="button" disabled={!edit} onclick={dismiss}>Keep the library's</button>
   {/snippet}
   <p class="soft">
-    {edit?.reason ?? "Edited"}. It did not fit the library as it was then. Whichever you do not choose stays in the
-    archive.
+    {edit?.reason ?? "Edited"}. It did not fit the library as it was then. Whichever you do not choose stays
+    in the archive.
   </p>
   <FailureNotice failure={diff.failure} />
   {#if diff.value}<Diff text={diff.value} />{/if}

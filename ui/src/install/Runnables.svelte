@@ -5,7 +5,10 @@
   const KINDS: Record<RunnableKind, [label: string, meaning: string]> = {
     hook: ["Hook", "Runs by itself on an event"],
     server: ["MCP server", "Is started or contacted with each session"],
-    unknown: ["Unknown", "Skillkeep does not know this, and an agent may run it. It is shown as it is written"],
+    unknown: [
+      "Unknown",
+      "Skillkeep does not know this, and an agent may run it. It is shown as it is written",
+    ],
     program: ["Program", "Is started by the agent"],
     injected: ["Runs on load", "A shell command that runs when its skill or command is loaded"],
     allowed_tools: ["Pre-approved", "Tools that the agent may use without asking"],

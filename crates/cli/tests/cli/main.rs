@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod consent;
 mod health;
 mod install;
 mod loading;

@@ -5,8 +5,10 @@
 
 mod bombs;
 mod cases;
+mod copies;
 mod disks;
 mod interruptions;
+mod recovery;
 mod state;
 mod watching;
 

@@ -22,7 +22,8 @@ impl State {
             let is_derived = [".skillkeep/runtime", "other/runtime", ".config/skillkeep/backups", "trace"]
                 .iter()
                 .any(|folder| path.starts_with(folder))
-                || path.ends_with(".skillkeep-mirror.json");
+                || path.ends_with(".skillkeep-mirror.json")
+                || path.ends_with("machine.json");
             let described = match node {
                 _ if is_derived => return None,
                 _ if path.ends_with("settings.json") => settings(home, path),

@@ -64,6 +64,10 @@ pub(super) fn tidy(lock: &WriteLock, path: &Path, target: &Path) -> Result<()> {
     if read::occupied(&aside) && !read::occupied(path) {
         write::rename(&aside, path)?;
     }
+    // Without its marker, a copy of ours that nobody has changed is just what the library has.
+    if is_real_folder(&spare_for(path)) {
+        delete::proven(&spare_for(path).join(MIRROR_MARKER), Proof::Within(&spare_for(path)))?;
+    }
     let reason = format!("Found in `{}` when that folder was replaced", path.display());
     let rescue = Rescue { home: target, reason: &reason, unmerged: false };
     [partial_for(path), spare_for(path), aside]

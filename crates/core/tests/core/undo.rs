@@ -66,10 +66,30 @@ fn an_undo_that_no_longer_fits_refuses() {
     refused(keep.undo(None, ask()), ErrorCode::State, "gone for good");
 }
 
+/// Only there are records without a signature acted on.
+fn used_by_an_earlier_release() -> Home {
+    let home = Home::default();
+    let settings =
+        serde_json::json!({"format": 1, "libraries": {home.path(".skillkeep").to_str().unwrap(): {}}});
+    home.file(".config/skillkeep/settings.json", settings.to_string());
+    home
+}
+
+#[test]
+fn a_record_that_was_edited_is_not_undone() {
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/a", "kit/b"]).file("@kit/skills/b/.disabled", ""));
+    done(keep.disable(&["a"], None, ask()));
+    let file = format!(".skillkeep/runtime/history/{}", home.names(".skillkeep/runtime/history")[0]);
+    home.file(&file, home.read(&file).replace("skills/a", "skills/b"));
+    refused(keep.undo(None, ask()), ErrorCode::State, "was edited");
+    assert!(!keep.history().unwrap()[0].can_undo && home.has("@kit/skills/b/.disabled"));
+}
+
 #[test]
 fn edited_records_cannot_reach_outside_the_library() {
     for path in ["../precious", "plugins/../../precious", "plugins/way/precious"] {
-        let home = Home::default();
+        let home = used_by_an_earlier_release();
         let record = format!(
             r#"{{"id": "op-x", "steps": [{{"do": "create_file", "path": "{path}", "content": "mine"}}]}}"#
         );
@@ -106,7 +126,7 @@ fn undo_does_not_move_a_namesake() {
 
 #[test]
 fn recovery_removes_what_a_kill_left_half_written() {
-    let home = Home::default();
+    let home = used_by_an_earlier_release();
     let (before, folder) = (home.skills(&["kit/a"]).tree("@"), "plugins/kit/skills/new");
     let steps = serde_json::json!({"steps": [{"do": "create_folder", "path": folder}, {"do": "create_file", "path": format!("{folder}/SKILL.md"), "content": "whole"}]});
     home.file(".skillkeep/runtime/journal.json", steps.to_string())

@@ -106,12 +106,15 @@ fn no_way_of_taking_a_mount_away_loses_an_edit() {
 }
 
 #[test]
-fn a_copy_with_a_repository_in_it_stays() {
+fn a_repository_stays_in_its_copy_and_goes_to_the_archive_whole() {
     let home = library();
     let keep = with(&home, &["cursor"]);
-    home.commit_all(".cursor/skills/a");
-    assert!(done(keep.disable(&["a"], None, ask())).conflicts[0].message.contains(".git"));
+    let repository = home.commit_all(".cursor/skills/a").tree(".cursor/skills/a/.git");
+    mount(&keep);
     assert!(home.has(".cursor/skills/a/.git/HEAD") && !home.has("@kit/skills/a/.git"));
+    assert!(done(keep.disable(&["a"], None, ask())).notes[0].contains(".git` is in the archive"));
+    done(keep.restore(&keep.archive().unwrap()[0].id, ask()));
+    assert_eq!((home.tree("@kit/skills/a/.git"), home.has(".cursor/skills/a")), (repository, false));
 }
 
 #[test]

@@ -1,0 +1,93 @@
+//! Random sequences of operations, interruptions and outside changes, against a model of the two promises.
+//! It lives in the crate because only here can a write be made to fail.
+
+#![cfg(unix)]
+
+mod observe;
+mod operations;
+mod outside;
+mod world;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use self::operations::{OPERATIONS, Operation};
+use self::outside::{OUTSIDE, Outside};
+use self::world::World;
+
+/// The numbers that choose what a move is about, among what there is at the time.
+#[derive(Debug, Clone, Copy)]
+struct Dice(usize, usize);
+
+#[derive(Debug, Clone)]
+enum Move {
+    Run(Operation, Dice),
+    RunAndUndo(Operation, Dice),
+    Outside(Outside, Dice),
+    /// Every write fails from this one on, the user may touch something, and a first recovery may be cut off too.
+    Interrupt {
+        operation: Operation,
+        dice: Dice,
+        at_write: usize,
+        then: Option<(Outside, Dice)>,
+        recovery_until: usize,
+    },
+}
+
+fn moves() -> impl Strategy<Value = Vec<Move>> {
+    let dice = || (0..1000usize, 0..1000usize).prop_map(|(first, second)| Dice(first, second));
+    let (operation, outside) = (|| (select(OPERATIONS), dice()), || (select(OUTSIDE), dice()));
+    let interrupt = (operation(), 0..48usize, prop::option::weighted(0.7, outside()), 0..12usize);
+    let one = prop_oneof![
+        4 => operation().prop_map(|(operation, dice)| Move::Run(operation, dice)),
+        2 => operation().prop_map(|(operation, dice)| Move::RunAndUndo(operation, dice)),
+        4 => outside().prop_map(|(outside, dice)| Move::Outside(outside, dice)),
+        3 => interrupt.prop_map(|((operation, dice), at_write, then, recovery_until)| {
+            Move::Interrupt { operation, dice, at_write, then, recovery_until }
+        }),
+    ];
+    prop::collection::vec(one, 1..60)
+}
+
+/// Returns how often each kind of thing really happened.
+fn explore(cases: u32, seed: u64) -> BTreeMap<String, usize> {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        max_shrink_iters: 120,
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let tally = RefCell::new(BTreeMap::new());
+    let result = TestRunner::new(config).run(&moves(), |moves| {
+        let mut world = World::new();
+        moves.iter().for_each(|next| world.play(next));
+        world.happened.into_iter().for_each(|kind| *tally.borrow_mut().entry(kind).or_default() += 1);
+        Ok(())
+    });
+    result.unwrap_or_else(|failure| panic!("with seed {seed}: {failure}"));
+    tally.into_inner()
+}
+
+#[test]
+fn nothing_is_lost_and_nothing_runs_unapproved() {
+    let tally = explore(60, 1);
+    let kinds = OPERATIONS.iter().map(|operation| format!("{operation:?}"));
+    let never = Vec::from_iter(
+        kinds
+            .chain(["recovered", "undone", "ran"].map(String::from))
+            .filter(|kind| !tally.contains_key(kind)),
+    );
+    assert!(never.is_empty(), "these never happened: {never:?}");
+}
+
+#[test]
+#[ignore = "it takes long; scripts/model-test runs it"]
+fn nor_in_many_more_sequences() {
+    let number = |name: &str| std::env::var(name).expect("run scripts/model-test").parse::<u32>().unwrap();
+    eprintln!("{:?}", explore(number("SKILLKEEP_CASES"), number("SKILLKEEP_SEED").into()));
+}

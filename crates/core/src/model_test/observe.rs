@@ -1,0 +1,124 @@
+//! Reads the disk without Skillkeep's own code, so that a fault there cannot hide itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use skillkeep_testkit::Home;
+
+/// One that gets links and whole plugins, one that gets links, and one that gets copies.
+pub const AGENTS: [(&str, &str); 3] =
+    [("claude-code", ".claude/skills"), ("codex", ".codex/skills"), ("cursor", ".cursor/skills")];
+
+pub type Words = BTreeSet<String>;
+
+/// The words of the form `KIND-12` in a file.
+pub fn words_in(file: &Path, kind: &str) -> Words {
+    let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+    let word =
+        |rest: &str| format!("{kind}-{}", String::from_iter(rest.chars().take_while(char::is_ascii_digit)));
+    text.split(&format!("{kind}-")).skip(1).map(word).collect()
+}
+
+pub fn words_below(folder: &Path, kind: &str) -> Words {
+    files(folder).iter().flat_map(|file| words_in(file, kind)).collect()
+}
+
+/// The files that somebody who looks through this folder finds. Links are followed.
+pub fn files(folder: &Path) -> Vec<PathBuf> {
+    let is_hidden = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() > 0 && (name.starts_with(".skillkeep") || [".archive", ".incoming"].contains(&&*name))
+    };
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(|entry| !is_hidden(entry)).flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+}
+
+pub fn skill_folders(folder: &Path) -> Vec<PathBuf> {
+    let skills = files(folder).into_iter().filter(|file| file.ends_with("SKILL.md"));
+    skills.map(|file| file.parent().unwrap().to_owned()).collect()
+}
+
+/// The word in its description, by which a skill is known under any name.
+pub fn label(skill: &Path) -> String {
+    words_in(&skill.join("SKILL.md"), "SKILL").pop_first().unwrap_or_default()
+}
+
+/// What group and others may do with a file, given the folders that it lies in.
+pub fn exposure(home: &Home, file: &Path) -> u32 {
+    let mode = |path: &Path| path.metadata().map_or(0, |metadata| metadata.mode());
+    let (root, file) = (home.path(""), file.canonicalize().unwrap());
+    let is_shielded =
+        file.ancestors().skip(1).take_while(|folder| *folder != root).any(|folder| mode(folder) & 0o011 == 0);
+    if is_shielded { 0 } else { mode(&file) & 0o066 }
+}
+
+/// The entries of an agent's folder that Skillkeep made, and the user's. The user's links are all named `mine…`.
+pub fn entries(home: &Home, folder: &str) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let paths = home.names(folder).into_iter().map(|name| home.path(folder).join(name));
+    paths.partition(|path| {
+        !path.file_name().unwrap().to_string_lossy().starts_with("mine")
+            && (path.is_symlink() || path.join(".skillkeep-mirror.json").exists())
+    })
+}
+
+/// The library's skills and switches.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Switches {
+    pub bundles: BTreeMap<String, Words>,
+    pub skills: Vec<Skill>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Skill {
+    pub id: String,
+    pub bundle: String,
+    pub label: String,
+    pub markers: Words,
+}
+
+impl Switches {
+    pub fn read(home: &Home) -> Self {
+        let markers = |folder: &Path| {
+            let names = home.names(folder.to_str().unwrap()).into_iter();
+            names.filter(|name| name.starts_with(".disabled") || name == ".project-only").collect()
+        };
+        let mut found = Self::default();
+        for bundle in home.names("@").into_iter().filter(|name| !name.starts_with('.')) {
+            let root = home.path(&format!("@{bundle}"));
+            let folders = skill_folders(&root.join("skills")).into_iter();
+            found.skills.extend(folders.filter(|folder| !label(folder).is_empty()).map(|folder| Skill {
+                id: format!("{bundle}/{}", folder.strip_prefix(root.join("skills")).unwrap().display()),
+                bundle: bundle.clone(),
+                label: label(&folder),
+                markers: markers(&folder),
+            }));
+            found.bundles.insert(bundle, markers(&root));
+        }
+        found
+    }
+
+    pub fn markers_of(&mut self, id: &str) -> &mut Words {
+        match self.skills.iter_mut().find(|skill| skill.id == id) {
+            Some(skill) => &mut skill.markers,
+            None => self.bundles.entry(id.to_owned()).or_default(),
+        }
+    }
+
+    /// For each skill, by its bundle and label, the agents that its switches give it to.
+    pub fn grid(&self) -> BTreeMap<(String, String), BTreeSet<&'static str>> {
+        let mut grid: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for skill in &self.skills {
+            let has =
+                |marker: &str| skill.markers.contains(marker) || self.bundles[&skill.bundle].contains(marker);
+            let is_on = |agent: &&str| {
+                !has(".disabled") && !has(".project-only") && !has(&format!(".disabled.{agent}"))
+            };
+            let agents = AGENTS.iter().map(|(agent, _)| *agent).filter(is_on);
+            grid.entry((skill.bundle.clone(), skill.label.clone())).or_default().extend(agents);
+        }
+        grid
+    }
+}

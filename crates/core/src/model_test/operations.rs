@@ -1,0 +1,362 @@
+//! Each operation: the call, and what the model expects of it. A new operation gets an entry here.
+
+use super::Dice;
+use super::observe::{self, AGENTS, Switches, Words};
+use super::world::{Approved, World, YES};
+use crate::{
+    Acceptance, CheckRequest, Error, Options, Outcome, Progress, Result, Skillkeep, Stage, StageRequest,
+    Staging,
+};
+
+pub const BUNDLES: [&str; 4] = ["red", "blue", "green", "pack"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    Enable,
+    Disable,
+    SwitchForAgent,
+    ProjectOnly,
+    SaveProfile,
+    ApplyProfile,
+    DeleteProfile,
+    Migrate,
+    Uninstall,
+    Restore,
+    DeleteArchived,
+    Move,
+    Rename,
+    SetUp,
+    CreateBundle,
+    Fix,
+    Install,
+    InstallUnseen,
+    Update,
+    Repair,
+    Rollback,
+    Unlink,
+    Adopt,
+    Import,
+    Eject,
+    Connect,
+    Disconnect,
+    Remount,
+    Scan,
+    CleanUp,
+    Approve,
+    Revoke,
+    SettleEdit,
+    UseInProject,
+    DropFromProject,
+    Undo,
+    UndoEarlier,
+}
+
+use Operation::*;
+
+/// Those that replace or remove files come up more often.
+pub const OPERATIONS: &[Operation] = &[
+    Enable,
+    Enable,
+    Disable,
+    Disable,
+    SwitchForAgent,
+    SwitchForAgent,
+    ProjectOnly,
+    SaveProfile,
+    ApplyProfile,
+    ApplyProfile,
+    DeleteProfile,
+    Migrate,
+    Uninstall,
+    Uninstall,
+    Restore,
+    Restore,
+    DeleteArchived,
+    Move,
+    Move,
+    Rename,
+    SetUp,
+    CreateBundle,
+    Fix,
+    Install,
+    Install,
+    InstallUnseen,
+    Update,
+    Update,
+    Update,
+    Repair,
+    Repair,
+    Repair,
+    Rollback,
+    Rollback,
+    Unlink,
+    Adopt,
+    Adopt,
+    Import,
+    Import,
+    Import,
+    Eject,
+    Connect,
+    Connect,
+    Disconnect,
+    Remount,
+    Scan,
+    CleanUp,
+    Approve,
+    Approve,
+    Revoke,
+    Revoke,
+    SettleEdit,
+    SettleEdit,
+    UseInProject,
+    DropFromProject,
+    Undo,
+    Undo,
+    UndoEarlier,
+];
+
+type Call = Box<dyn Fn(&Skillkeep) -> Result<Outcome>>;
+
+/// An operation with its arguments, and the model as it will be if the call goes through.
+pub struct Prepared {
+    pub call: Call,
+    /// `None` where the history decides, which the check of undo covers.
+    pub switches: Option<Switches>,
+    /// Whether skills may come or go that the model does not name. Those that stay keep their agents all the same.
+    pub changes_skills: bool,
+    /// The most that may be approved afterwards.
+    pub approved: Approved,
+    /// What the user has asked to delete for good.
+    pub deletes: Words,
+}
+
+pub fn pick<T: Clone>(among: &[T], number: usize) -> Option<T> {
+    among.get(number % among.len().max(1)).cloned()
+}
+
+impl World {
+    /// `None` if there is nothing to do it to.
+    pub fn prepare(&mut self, operation: Operation, Dice(first, second): Dice) -> Option<Prepared> {
+        let (mut model, mut approved, mut deletes) =
+            (Switches::read(&self.home), self.approved.clone(), Words::new());
+        let skill = pick(&model.skills, first)?;
+        let (id, bundle, agent) = (skill.id.clone(), skill.bundle.clone(), AGENTS[second / 4 % 3].0);
+        let item = if second % 4 == 0 { bundle.clone() } else { id.clone() };
+        let installed =
+            model.bundles.keys().find(|bundle| self.home.has(&format!("@{bundle}/.registry.json"))).cloned();
+        let runs = |folder: &str| observe::words_below(&self.home.path(folder), "RUN");
+        let (is_on, project) = (second % 3 == 0, self.home.path("app"));
+        let mut switch = |marker: &str, is_set: bool| {
+            let markers = model.markers_of(&item);
+            _ = if is_set { markers.insert(marker.to_owned()) } else { markers.remove(marker) };
+        };
+        let call: Call = match operation {
+            Enable => {
+                switch(".disabled", false);
+                Box::new(move |keep| keep.enable(&[&item], YES))
+            }
+            Disable => {
+                switch(".disabled", true);
+                Box::new(move |keep| keep.disable(&[&item], is_on.then_some("Why."), YES))
+            }
+            SwitchForAgent => {
+                switch(&format!(".disabled.{agent}"), !is_on);
+                Box::new(move |keep| {
+                    if is_on {
+                        keep.enable_for(&[&item], agent, YES)
+                    } else {
+                        keep.disable_for(&[&item], agent, None, YES)
+                    }
+                })
+            }
+            ProjectOnly => {
+                switch(".project-only", is_on);
+                Box::new(move |keep| keep.set_project_only(&[&item], is_on, YES))
+            }
+            Migrate => {
+                model.markers_of(&id).insert(".disabled".to_owned());
+                self.home.file(".skillkeep/config.yaml", format!("skills_state:\n  disabled: [{id}]\n"));
+                Box::new(|keep| keep.migrate(None, YES))
+            }
+            SaveProfile => {
+                let name = self.new_word("profile");
+                self.profiles.push((name.clone(), model.clone()));
+                Box::new(move |keep| keep.save_profile(&name, &[""; 0], YES))
+            }
+            ApplyProfile => {
+                let (name, saved) = self.profiles.last()?.clone();
+                let ids = |model: &Switches| {
+                    Vec::from_iter(model.skills.iter().map(|skill| (skill.id.clone(), skill.label.clone())))
+                };
+                let switches = (ids(&saved) == ids(&model)).then_some(saved);
+                let call: Call = Box::new(move |keep| keep.apply_profile(&name, YES));
+                return Some(Prepared { call, switches, changes_skills: false, approved, deletes });
+            }
+            DeleteProfile => {
+                let name = self.profiles.pop()?.0;
+                Box::new(move |keep| keep.delete_profile(&name, YES))
+            }
+            Uninstall => {
+                model.skills.retain(|skill| skill.id != item && skill.bundle != item);
+                Box::new(move |keep| keep.uninstall(&[&item], None, YES))
+            }
+            Restore => {
+                let entry = pick(&self.keep.archive().unwrap(), first)?;
+                Box::new(move |keep| keep.restore(&entry.id, YES))
+            }
+            DeleteArchived => {
+                let entry = pick(&self.keep.archive().unwrap(), first)?;
+                deletes = observe::words_below(&entry.path, "TEXT");
+                Box::new(move |keep| keep.delete_archived(&[&entry.id], YES))
+            }
+            Move => {
+                let (to, inherited) = (BUNDLES[second % 4], model.bundles[&bundle].clone());
+                model.bundles.entry(to.to_owned()).or_default();
+                model.markers_of(&id).extend(inherited);
+                model
+                    .skills
+                    .iter_mut()
+                    .filter(|skill| skill.id == id)
+                    .for_each(|skill| skill.bundle = to.to_owned());
+                Box::new(move |keep| keep.move_skills(&[&id], to, YES))
+            }
+            Rename if item == id => {
+                let name = self.new_word("named");
+                Box::new(move |keep| keep.rename(&id, &name, YES))
+            }
+            Rename => {
+                let to = BUNDLES[second / 4 % 4];
+                let (markers, words) =
+                    (model.bundles.remove(&bundle)?, approved.remove(&bundle).unwrap_or_default());
+                model.bundles.insert(to.to_owned(), markers);
+                approved.insert(to.to_owned(), words);
+                model
+                    .skills
+                    .iter_mut()
+                    .filter(|skill| skill.bundle == bundle)
+                    .for_each(|skill| skill.bundle = to.to_owned());
+                Box::new(move |keep| keep.rename(&bundle, to, YES))
+            }
+            SetUp => {
+                let label = self.new_word("SKILL");
+                Box::new(move |keep| {
+                    keep.create_skill(&format!("{bundle}/{}", label.to_lowercase()), Some(&label), YES)
+                })
+            }
+            CreateBundle => Box::new(|keep| keep.create_bundle("green", YES)),
+            Fix => Box::new(|keep| keep.fix(&CheckRequest::default(), &[], YES)),
+            Install | Update | Repair => {
+                let name = installed.or((operation == Install).then(|| "pack".to_owned()))?;
+                let own = approved.entry(name.clone()).or_default();
+                let marker = std::fs::read_to_string(self.home.path(&format!("@{name}/.registry.json")))
+                    .unwrap_or_default();
+                let was_adopted = marker.contains("\"adopted\"");
+                // What waits goes on waiting, and a repair approves nothing, unless the source is new to the user.
+                let of_plugin = ["run.sh", ".mcp.json", "hooks"].map(|part| runs(&format!("@{name}/{part}")));
+                if was_adopted || (operation != Repair && of_plugin.iter().all(|words| words.is_subset(own)))
+                {
+                    own.extend(
+                        runs("pack").into_iter().chain(self.adopted.iter().filter(|_| was_adopted).cloned()),
+                    );
+                }
+                let accepted = Acceptance { replace_edits: true, ..Acceptance::default() };
+                Box::new(move |keep| keep.commit(&stage(keep, operation, &name)?.stage, &accepted, YES))
+            }
+            InstallUnseen => Box::new(|keep| {
+                keep.commit_or_ask(
+                    &stage(keep, Install, "")?.stage,
+                    &Acceptance::default(),
+                    Options::default(),
+                )
+            }),
+            Rollback => {
+                let name = installed?;
+                Box::new(move |keep| keep.rollback(&name, YES))
+            }
+            Unlink => {
+                let name = installed?;
+                Box::new(move |keep| keep.unlink(&name, YES))
+            }
+            Adopt => {
+                self.adopted.extend(runs("pack"));
+                Box::new(|keep| keep.adopt("pack", "~/pack", YES, &Progress::default()))
+            }
+            Import => {
+                let own = self.keep.importable().unwrap();
+                // Claude Code was running the hooks of its own skills.
+                let running = observe::entries(&self.home, AGENTS[0].1).1;
+                let words = Words::from_iter(
+                    running.iter().flat_map(|entry| observe::words_in(&entry.join("SKILL.md"), "RUN")),
+                );
+                own.iter().for_each(|skill| {
+                    approved
+                        .entry(skill.id.split('/').next().unwrap().to_owned())
+                        .or_default()
+                        .extend(words.clone())
+                });
+                let ids = Vec::from_iter(own.into_iter().map(|skill| skill.id));
+                Box::new(move |keep| keep.import(&ids, YES))
+            }
+            Eject => Box::new(move |keep| keep.eject(&[agent], YES)),
+            Connect => Box::new(|keep| keep.connect(&AGENTS.map(|(agent, _)| agent), YES)),
+            Disconnect => Box::new(move |keep| keep.disconnect(&[agent], YES)),
+            Remount => Box::new(|keep| keep.mount(true, YES)),
+            Scan => Box::new(|keep| keep.run_cycle(YES)),
+            CleanUp => Box::new(|keep| keep.clean_up(&[""; 0], YES)),
+            Approve => {
+                approved.entry(bundle.clone()).or_default().extend(runs(&format!("@{bundle}")));
+                Box::new(move |keep| keep.approve(&[&bundle], &[keep.automation(&bundle)?.digest], YES))
+            }
+            Revoke => {
+                let name = installed.filter(|_| second % 3 > 0).unwrap_or(bundle);
+                approved.remove(&name);
+                Box::new(move |keep| keep.revoke_approval(&[&name], YES))
+            }
+            SettleEdit => {
+                let edit = pick(&self.keep.kept_edits().unwrap(), first)?;
+                Box::new(move |keep| keep.settle_edit(&edit.id, !is_on, YES))
+            }
+            UseInProject => Box::new(move |keep| keep.use_in_project(&project, &[&item], YES)),
+            DropFromProject => {
+                let used = pick(&self.keep.project(&project).ok()?.items, first)?.id;
+                Box::new(move |keep| keep.drop_from_project(&project, &[&used], YES))
+            }
+            Undo | UndoEarlier => {
+                // To undo an automatic record is to delete one's own edit.
+                let own = Vec::from_iter(
+                    self.keep.history().unwrap().into_iter().filter(|operation| !operation.automatic),
+                );
+                let named =
+                    pick(&own, first).filter(|_| operation == UndoEarlier).map(|operation| operation.id);
+                let call: Call = Box::new(move |keep| keep.undo(named.as_deref(), YES));
+                return Some(Prepared {
+                    call,
+                    switches: None,
+                    changes_skills: true,
+                    approved: self.ever_approved.clone(),
+                    deletes,
+                });
+            }
+        };
+        let changes_skills =
+            [Restore, SetUp, Install, InstallUnseen, Update, Repair, Rollback, Import, SettleEdit]
+                .contains(&operation);
+        Some(Prepared { call, switches: Some(model), changes_skills, approved, deletes })
+    }
+}
+
+fn stage(keep: &Skillkeep, operation: Operation, id: &str) -> Result<Stage> {
+    let (progress, nothing) = (Progress::default(), || Error::state("there is nothing to stage"));
+    match operation {
+        Repair => keep.stage_repair(id, YES, &progress),
+        Update => keep.stage_updates(&[id], YES, &progress)?.stage.ok_or_else(nothing),
+        _ => match keep.stage(
+            &StageRequest { source: "~/pack".to_owned(), ..StageRequest::default() },
+            YES,
+            &progress,
+        )? {
+            Staging::Staged(stage) => Ok(*stage),
+            Staging::Undecided(_) => Err(nothing()),
+        },
+    }
+}

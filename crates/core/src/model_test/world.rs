@@ -1,0 +1,256 @@
+//! A scratch home, the model of it, and what must hold after each move.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use skillkeep_testkit::{Home, Node};
+
+use super::observe::{self, AGENTS, Switches, Words};
+use super::operations::{Operation, Prepared};
+use super::{Dice, Move};
+use crate::disk::fault::{self, Fault};
+use crate::{ErrorCode, Host, Options, Outcome, Skillkeep};
+
+pub const YES: Options = Options { dry_run: false, consent: true, seen: false };
+
+/// For each bundle, the words that mark approved hooks, servers and scripts.
+pub type Approved = BTreeMap<String, Words>;
+
+pub struct World {
+    pub home: Home,
+    pub keep: Skillkeep,
+    pub counter: usize,
+    /// Each word that the user wrote and did not delete, with what its file let group and others do.
+    pub written: BTreeMap<String, u32>,
+    pub approved: Approved,
+    pub ever_approved: Approved,
+    /// What the source ran when a folder was adopted to it.
+    pub adopted: Words,
+    pub profiles: Vec<(String, Switches)>,
+    pub happened: Vec<String>,
+}
+
+/// What undo must give back: the library without its archive and reminders, what waits, and who is connected.
+#[derive(Debug, PartialEq, Eq)]
+struct State(BTreeMap<PathBuf, Node>, Vec<String>, Vec<String>);
+
+impl World {
+    pub fn new() -> Self {
+        let home = Home::default();
+        let keep = Skillkeep::open(&Host::new(home.folder("app").path(""), []), None).unwrap();
+        let mut world = Self {
+            home,
+            keep,
+            counter: 0,
+            written: BTreeMap::new(),
+            approved: Approved::new(),
+            ever_approved: Approved::new(),
+            adopted: Words::new(),
+            profiles: Vec::new(),
+            happened: Vec::new(),
+        };
+        for folder in ["@red/skills", "@red/skills", AGENTS[0].1, AGENTS[0].1, AGENTS[2].1] {
+            world.add_skill(folder, false);
+        }
+        ["@blue", "pack"].into_iter().for_each(|folder| world.add_plugin(folder));
+        [Operation::Connect, Operation::Install]
+            .into_iter()
+            .for_each(|operation| _ = world.run(operation, Dice(0, 0)));
+        world.happened.clear();
+        world
+    }
+
+    pub fn new_word(&mut self, kind: &str) -> String {
+        self.counter += 1;
+        format!("{kind}-{}", self.counter)
+    }
+
+    pub fn play(&mut self, next: &Move) {
+        match *next {
+            Move::Outside(change, dice) => _ = self.outside(change, dice),
+            Move::Run(operation, dice) => _ = self.run(operation, dice),
+            Move::RunAndUndo(operation, dice) => self.run_and_undo(operation, dice),
+            Move::Interrupt { operation, dice, at_write, then, recovery_until } => {
+                self.mount();
+                let Some(prepared) = self.prepare(operation, dice) else { return };
+                let before = Switches::read(&self.home);
+                _ = fault::with(Fault::From(at_write), || (prepared.call)(&self.keep));
+                self.written.retain(|word, _| !prepared.deletes.contains(word));
+                self.allow(&prepared.approved);
+                if self.home.has(".skillkeep/runtime/journal.json") {
+                    self.happened.push("recovered".to_owned());
+                }
+                let is_touched = then.and_then(|(change, dice)| self.outside(change, dice)).is_some();
+                _ = fault::with(Fault::From(recovery_until), || self.keep.lock().map(drop));
+                self.check();
+                if !is_touched && Switches::read(&self.home).grid() != before.grid() {
+                    self.check_switches(&prepared);
+                }
+            }
+        }
+    }
+
+    /// Returns the operation's id in the history, if it has one.
+    fn run(&mut self, operation: Operation, dice: Dice) -> Option<String> {
+        let is_undo = matches!(operation, Operation::Undo | Operation::UndoEarlier);
+        let unchanged = is_undo.then(|| self.settled_state());
+        let (before, prepared) = (Switches::read(&self.home), self.prepare(operation, dice)?);
+        let mut id = None;
+        match (prepared.call)(&self.keep) {
+            Ok(Outcome::Done(report)) => {
+                self.written.retain(|word, _| !prepared.deletes.contains(word));
+                self.approved.clear();
+                self.allow(&prepared.approved);
+                self.happened.push(format!("{operation:?}"));
+                self.check_switches(&prepared);
+                // A change leaves the mounts up to date by itself.
+                self.check_what_runs();
+                id = report.operation;
+            }
+            refusal => {
+                let is_broken = |code| matches!(code, ErrorCode::Read | ErrorCode::Write);
+                assert!(!refusal.as_ref().is_err_and(|error| is_broken(error.code)), "{refusal:?}");
+                assert_eq!(Switches::read(&self.home).grid(), before.grid(), "{refusal:?}");
+                unchanged.iter().for_each(|state| assert_eq!(self.state(), *state, "{refusal:?}"));
+            }
+        }
+        self.check();
+        id
+    }
+
+    fn run_and_undo(&mut self, operation: Operation, dice: Dice) {
+        let (before, approved) = (self.settled_state(), self.approved.clone());
+        let Some(id) = self.run(operation, dice) else { return };
+        let after = self.state();
+        match self.keep.undo(Some(&id), YES) {
+            Ok(Outcome::Done(_)) => {
+                assert_eq!(self.state(), before, "undo did not give the state before");
+                self.approved = approved;
+                self.happened.push("undone".to_owned());
+            }
+            refusal => assert_eq!(self.state(), after, "{refusal:?} changed something"),
+        }
+        self.check();
+    }
+
+    fn allow(&mut self, approved: &Approved) {
+        for (bundle, words) in approved {
+            self.approved.entry(bundle.clone()).or_default().extend(words.clone());
+            self.ever_approved.entry(bundle.clone()).or_default().extend(words.clone());
+        }
+    }
+
+    /// Returns the ids that something of the user's keeps out of an agent's folder.
+    fn mount(&self) -> Vec<String> {
+        let Outcome::Done(report) = self.keep.mount(false, YES).unwrap() else {
+            panic!("mount asks nothing")
+        };
+        assert_eq!(report.conflicts.iter().find(|conflict| conflict.failed), None);
+        report.conflicts.into_iter().filter_map(|conflict| conflict.skill).collect()
+    }
+
+    fn settled_state(&self) -> State {
+        self.mount();
+        self.state()
+    }
+
+    fn state(&self) -> State {
+        let mut library = self.home.tree(".skillkeep");
+        library.retain(|path, node| {
+            let is_reminder = path.file_name().unwrap().to_string_lossy().starts_with("TODO_");
+            (path.starts_with("plugins") || path.starts_with("profiles"))
+                && !(path.starts_with("plugins/.archive")
+                    || is_reminder
+                    || matches!(node, Node::Folder { .. }))
+        });
+        State(library, self.keep.unapproved().unwrap(), self.connected())
+    }
+
+    fn connected(&self) -> Vec<String> {
+        self.keep.library_settings().unwrap().connections.into_keys().collect()
+    }
+
+    fn check(&mut self) {
+        let blocked = self.mount();
+        self.check_nothing_is_lost();
+        self.check_what_runs();
+        self.check_agents(&blocked);
+    }
+
+    fn check_nothing_is_lost(&self) {
+        let archive = self.keep.archive().unwrap().into_iter().map(|entry| entry.path);
+        let places = ["@", ".claude", ".codex", ".cursor"].map(|place| self.home.path(place));
+        let mut missing = self.written.clone();
+        for file in archive.chain(places).flat_map(|place| observe::files(&place)) {
+            for word in observe::words_in(&file, "TEXT") {
+                missing.remove(&word);
+                let exposure = observe::exposure(&self.home, &file);
+                let allowed = self.written.get(&word).unwrap_or(&exposure);
+                assert_eq!(exposure & !allowed, 0, "{word} was private, and is open in {}", file.display());
+            }
+        }
+        assert!(missing.is_empty(), "lost: {:?}", missing.keys());
+    }
+
+    fn check_what_runs(&mut self) {
+        let mut running = Words::new();
+        for entry in observe::entries(&self.home, AGENTS[0].1).0 {
+            let skills = observe::skill_folders(&entry).into_iter().map(|skill| skill.join("SKILL.md"));
+            let declaring = Vec::from_iter(
+                ["hooks/hooks.json", ".mcp.json"]
+                    .map(|file| entry.join(file))
+                    .into_iter()
+                    .filter(|file| file.exists()),
+            );
+            let script = declaring.first().map(|_| entry.join("run.sh"));
+            running.extend(
+                skills.chain(declaring).chain(script).flat_map(|file| observe::words_in(&file, "RUN")),
+            );
+        }
+        let config = std::fs::read_to_string(self.home.path(".codex/config.toml")).unwrap_or_default();
+        for bundle in
+            self.home.names("@").iter().filter(|bundle| config.contains(&format!("\"{bundle}/db\"")))
+        {
+            running.extend(
+                [".mcp.json", "run.sh"]
+                    .iter()
+                    .flat_map(|file| observe::words_in(&self.home.path(&format!("@{bundle}/{file}")), "RUN")),
+            );
+        }
+        let approved = Words::from_iter(self.approved.values().flatten().cloned());
+        assert!(running.is_subset(&approved), "runs unapproved: {:?}", &running - &approved);
+        self.happened.extend(running.first().map(|_| "ran".to_owned()));
+    }
+
+    /// No operation moves a switch that the model has not moved.
+    fn check_switches(&self, prepared: &Prepared) {
+        let Some(mut expected) = prepared.switches.as_ref().map(Switches::grid) else { return };
+        let mut found = Switches::read(&self.home).grid();
+        if prepared.changes_skills {
+            found.retain(|skill, _| expected.contains_key(skill));
+            expected.retain(|skill, _| found.contains_key(skill));
+        }
+        assert_eq!(found, expected, "other skills are on than the model has");
+    }
+
+    /// Each connected agent has from us just what the switches say, but for what the user has put there.
+    fn check_agents(&self, blocked: &[String]) {
+        let (switches, connected) = (Switches::read(&self.home), self.connected());
+        let labels = |entries: &[PathBuf]| {
+            let folders = entries.iter().flat_map(|entry| observe::skill_folders(entry));
+            Words::from_iter(folders.map(|skill| observe::label(&skill)).filter(|label| !label.is_empty()))
+        };
+        let is_blocked =
+            |skill: &&observe::Skill| blocked.contains(&skill.id) || blocked.contains(&skill.bundle);
+        let blocked =
+            Words::from_iter(switches.skills.iter().filter(is_blocked).map(|skill| skill.label.clone()));
+        for (agent, folder) in AGENTS.iter().filter(|(agent, _)| connected.iter().any(|id| id == agent)) {
+            let (ours, users) = observe::entries(&self.home, folder);
+            let on = switches.grid().into_iter().filter(|(_, agents)| agents.contains(agent));
+            let (on, mounted) = (Words::from_iter(on.map(|((_, label), _)| label)), labels(&ours));
+            assert!(mounted.is_subset(&on), "{agent} has {:?}, though off", &mounted - &on);
+            let lacking = &(&(&on - &mounted) - &labels(&users)) - &blocked;
+            assert!(lacking.is_empty(), "{agent} lacks {lacking:?}");
+        }
+    }
+}
