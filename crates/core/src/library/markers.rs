@@ -6,7 +6,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::disk::layout::{DISABLED, file_name, is_marker};
+use crate::disk::layout::{DISABLED, PROJECT_ONLY, file_name, is_marker};
 use crate::disk::read::{self, Entry};
 use crate::disk::write::parent;
 
@@ -74,6 +74,14 @@ impl Markers {
             .filter_map(|(name, _)| Some(name.strip_prefix(DISABLED)?.strip_prefix('.')?.to_lowercase()))
     }
 
+    /// Those that decide which agents have it, each with its plain name.
+    pub(crate) fn switches(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.found
+            .iter()
+            .filter(|(name, _)| is_switch(name))
+            .map(|(name, path)| (name.as_str(), path.as_path()))
+    }
+
     /// Where a new marker for `folder` goes.
     pub(crate) fn place(&self, folder: &Path, marker: &str) -> PathBuf {
         match &self.link {
@@ -89,6 +97,12 @@ impl Markers {
     pub(crate) fn link_above(&self, folder: &Path) -> Option<&Path> {
         self.link.as_deref().filter(|link| *link != folder)
     }
+}
+
+/// Whether a marker of this plain name decides which agents have a skill or bundle.
+pub(crate) fn is_switch(name: &str) -> bool {
+    [DISABLED, PROJECT_ONLY].iter().any(|switch| name.eq_ignore_ascii_case(switch))
+        || name.strip_prefix(DISABLED).is_some_and(|agent| agent.starts_with('.'))
 }
 
 const SHADOW: &str = "markers";

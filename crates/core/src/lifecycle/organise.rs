@@ -3,18 +3,17 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::Proposal;
 use super::archive::{move_with_companions, remove_emptied_categories, require_movable};
 use super::names::Name;
-use super::setup::{require_vacant, vacant_folder};
-use crate::disk::layout::{DISABLED, file_name, slashed};
+use super::setup::{Vacancies, require_vacant};
+use super::{Proposal, switches};
+use crate::disk::layout::{file_name, slashed};
 use crate::disk::plan::Plan;
 use crate::disk::write::parent;
 use crate::disk::{read, text};
 use crate::error::{Error, Result};
 use crate::formats::{frontmatter, manifest};
 use crate::library::impact;
-use crate::library::markers::Markers;
 use crate::library::model::{Skill, SkillStatus};
 use crate::library::resolve::Item;
 use crate::words::listed;
@@ -29,7 +28,7 @@ pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bund
         .filter(|known| known.eq_ignore_ascii_case(bundle))
         .max_by_key(|known| *known == bundle)
         .unwrap_or(bundle);
-    let mut new_ids = HashMap::new();
+    let (mut new_ids, mut vacancies) = (HashMap::new(), Vacancies::default());
     for item in inventory.resolve_all(ids)? {
         let Some(skill) = inventory.skill(item.id()) else {
             return Err(Error::state(format!("`{}` is a bundle, and only skills can be moved", item.id()))
@@ -40,23 +39,20 @@ pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bund
             continue;
         }
         require_movable(item)?;
-        let destination = vacant_folder(proposal, bundle, skill.folder_name())?;
+        let destination = vacancies.folder(proposal, bundle, skill.folder_name())?;
         move_folder(&mut proposal.plan, &skill.path, &destination)?;
         relist(&mut proposal.plan, skill, None)?;
         remove_emptied_categories(&mut proposal.plan, &skill.path)?;
-        // A move must not switch anything on.
-        if !skill.enabled && !skill.switched_off {
-            let markers =
-                if skill.path.is_symlink() { Markers::of_link(&destination) } else { Markers::default() };
-            proposal.plan.create_file(&markers.place(&destination, DISABLED), "")?;
+        if let Some(left) = inventory.bundle(&skill.bundle).filter(|_| !skill.is_bundle_root()) {
+            switches::inherit(&mut proposal.plan, &left.markers, &destination, skill.path.is_symlink())?;
         }
         proposal.ids.push(format!("{bundle}/{}", skill.folder_name()));
         new_ids.insert(skill.id.as_str(), format!("{bundle}/{}", skill.folder_name()));
     }
     let mut moved: Vec<&str> = new_ids.keys().copied().collect();
     moved.sort_unstable();
-    if !moved.is_empty() && !inventory.bundle(bundle).is_none_or(|bundle| bundle.enabled) {
-        proposal.notes.push(format!("`{bundle}` is disabled, so what was moved there is off"));
+    if !moved.is_empty() {
+        proposal.notes.extend(switches::notes_on_entering(inventory, bundle, "moved"));
     }
     proposal.impact =
         impact::of_renaming(inventory, |id| new_ids.get(id).cloned().unwrap_or_else(|| id.to_owned()));

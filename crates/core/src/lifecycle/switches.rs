@@ -1,6 +1,7 @@
 //! Enabling and disabling, which only write and remove markers.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::Proposal;
 use crate::agents::Agent;
@@ -10,6 +11,7 @@ use crate::disk::write::parent;
 use crate::error::Result;
 use crate::library::dependencies::Need;
 use crate::library::impact;
+use crate::library::markers::Markers;
 use crate::library::model::{Inventory, SkillStatus, split_id};
 use crate::library::resolve::Item;
 use crate::stamp;
@@ -54,7 +56,8 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
         remove_markers(&mut proposal.plan, *item)?;
         changed.push(item.id());
     }
-    proposal.notes.extend(items.iter().filter_map(|item| why_still_off(inventory, &items, *item)));
+    let named = ids_of(&items);
+    proposal.notes.extend(items.iter().filter_map(|item| why_still_off(inventory, &named, *item)));
     for item in &items {
         let agents: Vec<String> = item.markers().agents_off().collect();
         proposal.notes.extend((!agents.is_empty()).then(|| {
@@ -87,13 +90,12 @@ pub(crate) fn switch_for(
         }
     }
     if is_on {
+        let named = ids_of(&items);
         let still_off = |item: &Item| {
             let bundle = inventory.bundle(split_id(item.id()).0)?;
             let reason = match inventory.is_enabled(item.id()) {
                 false => "it is disabled for every agent".to_owned(),
-                true if bundle.off_for.contains(&agent.id)
-                    && !items.iter().any(|other| other.id() == bundle.id) =>
-                {
+                true if bundle.off_for.contains(&agent.id) && !named.contains(bundle.id.as_str()) => {
                     format!("its bundle `{}` is disabled for it", bundle.id)
                 }
                 true => return None,
@@ -133,9 +135,10 @@ pub(crate) fn set_project_only(
     }
     proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
     let bundles = items.iter().filter_map(|item| proposal.inventory.bundle(split_id(item.id()).0));
+    let named = ids_of(&items);
     let held = BTreeSet::from_iter(
         bundles
-            .filter(|bundle| !is_only && bundle.project_only && !proposal.ids.contains(&bundle.id))
+            .filter(|bundle| !is_only && bundle.project_only && !named.contains(bundle.id.as_str()))
             .map(|bundle| &bundle.id),
     );
     proposal.notes.extend(held.into_iter().map(|id| format!("the bundle `{id}` is still kept to projects")));
@@ -144,6 +147,33 @@ pub(crate) fn set_project_only(
         false => format!("Let {} load everywhere", listed(&proposal.ids)),
     };
     Ok(())
+}
+
+/// Gives the skill that will be at `folder` the switches of the bundle that it leaves, with their
+/// reasons, so that leaving switches nothing on.
+pub(super) fn inherit(plan: &mut Plan, bundle: &Markers, folder: &Path, is_link: bool) -> Result<()> {
+    let own = if is_link { Markers::of_link(folder) } else { Markers::default() };
+    for (name, marker) in bundle.switches() {
+        let place = own.place(folder, name);
+        if !plan.exists(&place) {
+            plan.create_file(&place, plan.content(marker).unwrap_or_default())?;
+        }
+    }
+    Ok(())
+}
+
+/// What a bundle's switches mean for skills that come into it. `verb` says how they came: "moved".
+pub(super) fn notes_on_entering(inventory: &Inventory, bundle: &str, verb: &str) -> Vec<String> {
+    let Some(bundle) = inventory.bundle(bundle) else { return Vec::new() };
+    let agents = Vec::from_iter(bundle.off_for.iter().map(String::as_str)).join(", ");
+    let effects = [
+        (!bundle.enabled, "disabled".to_owned(), "off".to_owned()),
+        (!agents.is_empty(), format!("disabled for {agents}"), format!("off for {agents}")),
+        (bundle.project_only, "kept to projects".to_owned(), "kept to projects too".to_owned()),
+    ];
+    let held = effects.into_iter().filter(|(holds, ..)| *holds);
+    held.map(|(_, state, effect)| format!("`{}` is {state}, so what was {verb} there is {effect}", bundle.id))
+        .collect()
 }
 
 /// Without a reason a marker is empty, so that git merges it.
@@ -157,7 +187,7 @@ pub(crate) fn remove_markers(plan: &mut Plan, item: Item) -> Result<()> {
     remove_marker(plan, item, DISABLED)
 }
 
-fn remove_marker(plan: &mut Plan, item: Item, marker: &str) -> Result<()> {
+pub(super) fn remove_marker(plan: &mut Plan, item: Item, marker: &str) -> Result<()> {
     for path in item.markers().all(marker) {
         plan.remove_file(path)?;
         if let Some(link) = item.markers().link_above(item.path()).filter(|link| !path.starts_with(link)) {
@@ -175,10 +205,13 @@ fn summarise(proposal: &mut Proposal, items: &[Item], changed: &[&str], verb: &s
     };
 }
 
-fn why_still_off(inventory: &Inventory, enabled: &[Item], item: Item) -> Option<String> {
+fn ids_of<'a>(items: &[Item<'a>]) -> BTreeSet<&'a str> {
+    items.iter().map(|item| item.id()).collect()
+}
+
+fn why_still_off(inventory: &Inventory, enabled: &BTreeSet<&str>, item: Item) -> Option<String> {
     let Item::Skill(skill) = item else { return None };
-    let is_bundle_off =
-        !inventory.bundle(&skill.bundle)?.enabled && !enabled.iter().any(|other| other.id() == skill.bundle);
+    let is_bundle_off = !inventory.bundle(&skill.bundle)?.enabled && !enabled.contains(skill.bundle.as_str());
     let reason = match skill.status {
         _ if is_bundle_off => format!("is still off, because its bundle `{}` is disabled", skill.bundle),
         SkillStatus::Draft => "reaches no agent until it is set up".to_owned(),
@@ -203,7 +236,8 @@ fn switched_off_needs<'a>(inventory: &'a Inventory, items: &[Item<'a>]) -> Vec<I
             }
         }
     };
-    let mut seen: BTreeSet<&str> = items.iter().map(|item| item.id()).collect();
+    let mut seen = ids_of(items);
+    let own_bundles: BTreeSet<&str> = items.iter().map(|item| split_id(item.id()).0).collect();
     let (mut pending, mut found) = (items.to_vec(), Vec::new());
     while let Some(item) = pending.pop() {
         for need in needs_of(item).into_iter().filter(|need| need.required) {
@@ -212,10 +246,9 @@ fn switched_off_needs<'a>(inventory: &'a Inventory, items: &[Item<'a>]) -> Vec<I
                 continue;
             };
             // An item's own bundle being off is said in a note, not as something that it requires.
-            let is_own = |bundle: &Item| items.iter().any(|item| split_id(item.id()).0 == bundle.id());
             let bundle = inventory
                 .item(split_id(provider).0)
-                .filter(|bundle| bundle.markers().is_disabled() && !is_own(bundle));
+                .filter(|bundle| bundle.markers().is_disabled() && !own_bundles.contains(bundle.id()));
             for next in
                 inventory.item(provider).into_iter().chain(bundle).filter(|next| seen.insert(next.id()))
             {

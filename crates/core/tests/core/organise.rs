@@ -96,3 +96,36 @@ fn in_a_cycle_a_skill_is_not_its_own_dependent() {
     let keep = open(home.skills(&["k/a", "k/b"]).needs("k/a", "b", "").needs("k/b", "a", ""));
     assert_eq!(done(keep.rename("a", "z", dry())).impact.required, ["k/b"]);
 }
+
+#[test]
+fn a_skill_takes_every_switch_of_the_bundle_that_it_leaves() {
+    let home = Home::default();
+    home.skills(&["old/a", "local/b"]).skill_at("repo/c").link("@old/skills/c", "repo/c");
+    let keep = connected(&home);
+    done(keep.disable_for(&["old"], "claude-code", Some("too slow"), ask()));
+    done(keep.disable_for(&["c"], "claude-code", Some("its own"), ask()));
+    done(keep.set_project_only(&["local"], true, ask()));
+    let before = home.tree("@");
+    let preview = done(keep.move_skills(&["a", "b", "c"], "new", dry()));
+    assert!(preview.changes.iter().all(|change| change.agents.is_empty()), "{:?}", preview.changes);
+    done(keep.move_skills(&["a", "b", "c"], "new", ask()));
+    assert_eq!((home.names(CLAUDE), home.names("repo/c")), (vec![], vec!["SKILL.md".into()]));
+    assert!(home.read("@new/skills/a/.disabled.claude-code").ends_with("too slow\n"));
+    assert!(home.read("@new/skills/.c.disabled.claude-code").ends_with("its own\n"));
+    assert!(skill(&keep, "b").project_only);
+    done(keep.undo(None, ask()));
+    assert_eq!(home.tree("@"), before);
+}
+
+#[test]
+fn the_preview_of_a_move_names_the_switches_of_the_new_bundle() {
+    let home = Home::default();
+    home.skills(&["old/a", "new/b"]).file("@new/.disabled.codex", "").file("@new/.project-only", "");
+    assert_eq!(
+        done(open(&home).move_skills(&["a"], "new", dry())).notes,
+        [
+            "`new` is disabled for codex, so what was moved there is off for codex",
+            "`new` is kept to projects, so what was moved there is kept to projects too"
+        ]
+    );
+}
