@@ -92,14 +92,15 @@ impl Local {
             .filter(|(_, name)| name.eq_ignore_ascii_case(SKILL_FILE));
         let is_gone = |folder: &&str| !has_below(&local.files, folder);
         local.missing_skills = skills.map(|(folder, _)| folder).filter(is_gone).map(str::to_owned).collect();
-        let archived: BTreeSet<PathBuf> = archive
-            .iter()
+        // Most have lost no skill, and then the archive's size must not matter.
+        let uninstalled = archive.iter().take_while(|_| !local.missing_skills.is_empty());
+        let archived: BTreeSet<PathBuf> = uninstalled
             .filter(|entry| !entry.replaced)
             .map(|entry| layout.absolute(&entry.original_path))
             .collect();
-        let is_uninstalled = |folder: &&String| {
-            local.receipt.left_out.contains(folder) || archived.contains(&local.root.join(folder))
-        };
+        let left_out: BTreeSet<&String> = local.receipt.left_out.iter().collect();
+        let is_uninstalled =
+            |folder: &&String| left_out.contains(folder) || archived.contains(&local.root.join(folder));
         local.drift.uninstalled = local.missing_skills.iter().filter(is_uninstalled).cloned().collect();
         local.compare();
         Ok(local)
@@ -142,9 +143,10 @@ impl Local {
 
     fn compare(&mut self) {
         let drift = &mut self.drift;
+        let uninstalled: BTreeSet<&str> = drift.uninstalled.iter().map(String::as_str).collect();
         for (path, base) in &self.receipt.files {
             match self.files.get(path) {
-                None if drift.uninstalled.iter().any(|skill| is_within(path, skill)) => {}
+                None if folders_above(path).any(|folder| uninstalled.contains(folder)) => {}
                 None => drift.removed.push(path.clone()),
                 Some(file) if file.matches(base) => {}
                 Some(file)
@@ -186,6 +188,11 @@ fn is_converted(path: &Path, base: &FileHash) -> bool {
 
 pub(super) fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// `a` and `a/b` for `a/b/c`.
+pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at])
 }
 
 /// Whether anything in the listing lies in this folder.

@@ -1,19 +1,21 @@
 //! Works out how the user's work is carried from an installed version into the next.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+pub(super) mod moves;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::drift::{Local, has_below, is_within};
-use super::hash::Listing;
+use self::moves::Side;
+use super::drift::{Local, folders_above, has_below};
 use super::hash::{FileHash, FileKind};
 use super::pristine;
 use super::stages::Staged;
 use crate::disk::arrival::Edit;
-use crate::disk::layout::SKILL_FILE;
 use crate::disk::layout::{ARCHIVE_META, Layout, PROVENANCE};
 use crate::disk::{read, text};
+use crate::library::markers;
 use crate::library::model::last_part;
 
 /// One file that an update touches, or in which it keeps the user's work.
@@ -56,24 +58,30 @@ pub(super) struct Merge {
     pub(super) edits: Vec<Edit>,
     /// The folders of skills that stay uninstalled.
     pub(super) left_out: Vec<String>,
+    /// The staged folder of each skill that the new version has elsewhere, by its installed one.
+    pub(super) moves: BTreeMap<String, String>,
+    /// The position in `edits` of the first for each path.
+    positions: HashMap<PathBuf, usize>,
 }
 
 impl Merge {
     pub(super) fn of(layout: &Layout, local: &Local, staged: &Staged, tree: &Path) -> Self {
         let (base, drift) = (&local.receipt.files, &local.drift);
-        let mut merge = Self {
-            left_out: if staged.is_repair { &drift.uninstalled } else { &local.missing_skills }.clone(),
-            ..Self::default()
+        let mut merge = Self { moves: moved_skills(local, staged, tree), ..Self::default() };
+        let place = |skill: &String| {
+            merge.moves.get(skill).or(has_below(&staged.files, skill).then_some(skill)).cloned()
         };
-        merge.left_out = merge.left_out.iter().filter_map(|skill| place_in(staged, base, skill)).collect();
-        merge.edits.extend(merge.left_out.iter().map(|skill| Edit::Remove(skill.into())));
-        let originals = pristine::contents(layout, base, &drift.changed.iter().collect::<Vec<_>>());
+        let absent = if staged.is_repair { &drift.uninstalled } else { &local.missing_skills };
+        let left_out: BTreeSet<String> =
+            absent.iter().filter_map(place).filter(|folder| !folder.is_empty()).collect();
+        let is_left_out = |path: &str| folders_above(path).any(|folder| left_out.contains(folder));
+        merge.edits.extend(left_out.iter().map(|skill| Edit::Remove(skill.into())));
+        let originals: HashMap<_, _> =
+            pristine::contents(layout, base, &drift.changed.iter().collect::<Vec<_>>()).into_iter().collect();
         let converted: BTreeSet<&String> = drift.line_endings.iter().collect();
         let paths: BTreeSet<&String> =
             base.keys().chain(local.files.keys()).chain(staged.files.keys()).collect();
-        for path in
-            paths.into_iter().filter(|path| !merge.left_out.iter().any(|skill| is_within(path, skill)))
-        {
+        for path in paths.into_iter().filter(|path| !is_left_out(path)) {
             let theirs = staged.files.get(path);
             // An import cannot tell a file that the user added from one that the source has dropped.
             let then = base.get(path).filter(|_| theirs.is_some() || !local.receipt.imported);
@@ -93,10 +101,7 @@ impl Merge {
                     FileChangeKind::Kept
                 }
                 _ => {
-                    let original = originals
-                        .iter()
-                        .find(|(name, _)| name == path)
-                        .map(|(_, content)| content.as_slice());
+                    let original = originals.get(path).map(Vec::as_slice);
                     let versions =
                         then.zip(ours).zip(theirs).map(|((then, ours), theirs)| [then, ours, theirs]);
                     let merged =
@@ -109,27 +114,34 @@ impl Merge {
             };
             merge.changes.push(FileChange { path: path.clone(), kind, runs: false });
         }
-        merge.carry_markers(local, staged);
-        merge
+        merge.carry_markers(local, staged, is_left_out);
+        for (position, edit) in merge.edits.iter().enumerate() {
+            let (Edit::Remove(path) | Edit::Write { path, .. } | Edit::Copy { path, .. }) = edit;
+            merge.positions.entry(path.clone()).or_insert(position);
+        }
+        Self { left_out: left_out.into_iter().collect(), ..merge }
     }
 
-    fn carry_markers(&mut self, local: &Local, staged: &Staged) {
+    /// Markers stay where their folder does, and switches follow a skill that has moved.
+    fn carry_markers(&mut self, local: &Local, staged: &Staged, is_left_out: impl Fn(&str) -> bool) {
+        let kept = self.changes.iter().filter(|change| change.kind == FileChangeKind::Kept);
+        let kept_folders: BTreeSet<&str> = kept.flat_map(|change| folders_above(&change.path)).collect();
+        let mut carried = BTreeMap::new();
         for marker in
             local.markers.iter().filter(|marker| ![PROVENANCE, ARCHIVE_META].contains(&marker.as_str()))
         {
             let folder = marker.rsplit_once('/').map_or("", |(folder, _)| folder);
-            let is_kept = || {
-                self.changes
-                    .iter()
-                    .any(|change| change.kind == FileChangeKind::Kept && is_within(&change.path, folder))
-            };
-            if (has_below(&staged.files, folder) || is_kept())
-                && has_room(staged, marker)
-                && !self.left_out.iter().any(|skill| is_within(marker, skill))
-            {
-                self.edits.push(Edit::Copy { path: marker.into(), from: local.root.join(marker) });
+            let followed =
+                moves::follow(&self.moves, marker).filter(|_| markers::is_switch(last_part(marker)));
+            let stays = has_below(&staged.files, folder) || kept_folders.contains(folder);
+            if let Some(place) = followed.or_else(|| stays.then(|| marker.clone())) {
+                carried.entry(place).or_insert(marker);
             }
         }
+        carried.retain(|place, _| has_room(staged, place) && !is_left_out(place));
+        let copy =
+            |(place, marker): (String, _)| Edit::Copy { path: place.into(), from: local.root.join(marker) };
+        self.edits.extend(carried.into_iter().map(copy));
     }
 
     pub(super) fn conflicts(&self) -> impl Iterator<Item = &String> {
@@ -141,27 +153,27 @@ impl Merge {
 
     /// What a file will hold, if it is not simply the staged one. `Some(None)` means that it is not there.
     pub(super) fn result(&self, file: &str) -> Option<Option<Vec<u8>>> {
-        self.edits.iter().find_map(|edit| match edit {
-            Edit::Write { path, content, .. } if path == Path::new(file) => Some(Some(content.clone())),
-            Edit::Copy { path, from } if path == Path::new(file) => {
-                Some(read::bytes(from, read::FILE_LIMIT).ok())
+        let file = Path::new(file);
+        file.ancestors().filter_map(|path| self.positions.get(path)).find_map(|position| {
+            match &self.edits[*position] {
+                Edit::Write { path, content, .. } if path == file => Some(Some(content.clone())),
+                Edit::Copy { path, from } if path == file => Some(read::bytes(from, read::FILE_LIMIT).ok()),
+                Edit::Remove(_) => Some(None),
+                _ => None,
             }
-            Edit::Remove(path) if Path::new(file).starts_with(path) => Some(None),
-            _ => None,
         })
     }
 }
 
-/// Where the staged version has an installed skill, which its source may have moved to another category.
-fn place_in(staged: &Staged, base: &Listing, skill: &str) -> Option<String> {
-    if has_below(&staged.files, skill) {
-        return Some(skill.to_owned());
-    }
-    let folders = staged.files.keys().filter_map(|file| file.strip_suffix(SKILL_FILE)?.strip_suffix('/'));
-    folders
-        .filter(|folder| !has_below(base, folder))
-        .find(|folder| last_part(folder) == last_part(skill))
-        .map(str::to_owned)
+/// An update keeps the user's own skills where they are. A repair replaces those too.
+fn moved_skills(local: &Local, staged: &Staged, tree: &Path) -> BTreeMap<String, String> {
+    let files = if staged.is_repair { &local.files } else { &local.receipt.files };
+    let mut folders = moves::skill_folders(files.keys());
+    folders.extend(local.drift.uninstalled.iter().map(String::as_str));
+    moves::between(
+        &Side { root: &local.root, folders },
+        &Side { root: tree, folders: moves::skill_folders(staged.files.keys()) },
+    )
 }
 
 fn same(one: Option<&FileHash>, other: Option<&FileHash>) -> bool {

@@ -1,8 +1,10 @@
+mod switches;
+
 use serde_json::json;
 use skillkeep_core::{Decision, ErrorCode, FileChangeKind, Preferences, UpdateStatus};
 
 use super::*;
-use crate::{CLAUDE, connected, ids, refused, undecided, yes};
+use crate::{CLAUDE, connected, dry, ids, refused, undecided, yes};
 
 const TEXT: &str = "one\ntwo\nthree\nfour\nfive\n";
 
@@ -336,4 +338,46 @@ fn an_uninstalled_skill_reaches_no_agent_through_a_move_or_a_rollback() {
     home.rename("kit/skills/b", "kit/skills/group/b").commit_all("kit");
     commit(&keep, &stage_update(&keep));
     assert_eq!(ids(&keep), ["kit/a"]);
+}
+
+fn update_to(home: &Home, keep: &Skillkeep, version: &str) {
+    home.plugin_at("kit", version, &[]).commit_all("kit");
+    commit(keep, &stage_update(keep));
+}
+
+#[test]
+fn rollback_gives_the_version_that_the_last_update_replaced() {
+    let (home, keep) = installed();
+    update_to(&home, &keep, "2.0.0");
+    done(keep.rollback("kit", ask()));
+    home.file("@kit/guide.md", "mine");
+    update_to(&home, &keep, "3.0.0");
+    update_to(&home, &keep, "4.0.0");
+    assert_eq!(done(keep.rollback("kit", ask())).summary, "Rolled back kit to 3.0.0");
+    assert_eq!(done(keep.rollback("kit", ask())).summary, "Rolled back kit to 1.0.0");
+    // An undo dates the archive's entry anew.
+    done(keep.undo(None, ask()));
+    assert_eq!(done(keep.rollback("kit", ask())).summary, "Rolled back kit to 1.0.0");
+    assert_eq!(home.read("@kit/guide.md"), "mine");
+    refused(keep.rollback("kit", ask()), ErrorCode::State, "no earlier version");
+}
+
+#[test]
+fn rollback_passes_over_a_deleted_version_and_one_that_was_turned_down() {
+    let (home, keep) = installed();
+    update_to(&home, &keep, "2.0.0");
+    done(keep.rollback("kit", ask()));
+    update_to(&home, &keep, "3.0.0");
+    update_to(&home, &keep, "4.0.0");
+    let entry = |version: &str| {
+        keep.archive()
+            .unwrap()
+            .into_iter()
+            .find(|entry| entry.version.as_deref() == Some(version))
+            .unwrap()
+            .id
+    };
+    done(keep.delete_archived(&[entry("3.0.0")], yes()));
+    assert_eq!(done(keep.rollback("kit", dry())).summary, "Rolled back kit to 1.0.0");
+    assert_eq!(done(keep.rollback(&entry("2.0.0"), ask())).summary, "Rolled back kit to 2.0.0");
 }
