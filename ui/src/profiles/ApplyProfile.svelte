@@ -14,6 +14,7 @@
   const profile = $derived(library.overview?.profiles.find((each) => each.name === name));
   const preview = load(() => send({ kind: "apply_profile", name }, "preview"));
   const impact = $derived(preview.value && { ...preview.value.impact, mentions: [], optional: [] });
+  const nameOf = (id: string) => library.overview?.agents.find((agent) => agent.id === id)?.name ?? id;
 </script>
 
 {#snippet group(title: string, ids: string[], tone: string)}
@@ -46,6 +47,14 @@
   {/if}
   {@render group("Switched on", profile?.enables ?? [], "accent")}
   {@render group("Switched off", profile?.disables ?? [], "")}
+  {#each Object.entries(profile?.enables_for ?? {}) as [agent, ids] (agent)}
+    {@render group(`Switched on for ${nameOf(agent)}`, ids ?? [], "accent")}
+  {/each}
+  {#each Object.entries(profile?.disables_for ?? {}) as [agent, ids] (agent)}
+    {@render group(`Switched off for ${nameOf(agent)}`, ids ?? [], "")}
+  {/each}
+  {@render group("No longer kept to projects", profile?.lets_everywhere ?? [], "accent")}
+  {@render group("Kept to projects", profile?.keeps_to_projects ?? [], "")}
   {#each preview.value?.notes ?? [] as note (note)}<Notice tone="info" text={sentence(note)} />{/each}
 </Modal>
 

@@ -19,13 +19,36 @@ pub fn run(context: &Context, action: Option<ProfileAction>) -> Result<Exit> {
     }
 }
 
+/// One switch that a profile would move.
+struct Switch<'a> {
+    id: &'a str,
+    is_on: bool,
+    /// Where, unless it is everywhere.
+    place: String,
+}
+
+fn switches(profile: &Profile) -> impl Iterator<Item = Switch<'_>> {
+    let sides = [
+        (true, &profile.enables, &profile.enables_for, &profile.lets_everywhere),
+        (false, &profile.disables, &profile.disables_for, &profile.keeps_to_projects),
+    ];
+    sides.into_iter().flat_map(|(is_on, everywhere, by_agent, outside_projects)| {
+        let for_agents = by_agent.iter().map(|(agent, ids)| (format!(" for {agent}"), ids));
+        let groups = [(String::new(), everywhere)].into_iter().chain(for_agents);
+        groups.chain([(" outside projects".to_owned(), outside_projects)]).flat_map(move |(place, ids)| {
+            ids.iter().map(move |id| Switch { id, is_on, place: place.clone() })
+        })
+    })
+}
+
 fn list(context: &Context) -> Result<Exit> {
     let (profiles, terminal) = (context.open()?.profiles()?, context.terminal);
     let state = |profile: &Profile| match &profile.error {
         Some(error) => cell(YELLOW, &error.message),
         None if profile.active => cell(GREEN, "active"),
         None => {
-            cell(DIM, format!("would switch {} on and {} off", profile.enables.len(), profile.disables.len()))
+            let count = |is_on: bool| switches(profile).filter(|switch| switch.is_on == is_on).count();
+            cell(DIM, format!("would switch {} on and {} off", count(true), count(false)))
         }
     };
     terminal.either(&json!({ "profiles": profiles }), || {
@@ -37,7 +60,10 @@ fn list(context: &Context) -> Result<Exit> {
             ]
         }));
         if profiles.is_empty() {
-            terminal.line(PLAIN, "No profiles. `skillkeep profile save NAME` saves what is enabled now.");
+            terminal.line(
+                PLAIN,
+                "No profiles. `skillkeep profile save NAME` saves the switches as they are now.",
+            );
         }
     });
     Ok(Exit::Done)
@@ -50,9 +76,11 @@ fn apply(context: &Context, name: &str) -> Result<Exit> {
     let changing =
         profiles.iter().find(|profile| profile.name == name && !profile.active && profile.error.is_none());
     if let Some(profile) = changing.filter(|_| !terminal.json && !options.dry_run) {
-        let rows = [(GREEN, "  on", &profile.enables), (DIM, "  off", &profile.disables)].into_iter();
-        terminal.table(rows.flat_map(|(style, word, ids)| {
-            ids.iter().map(move |id| vec![cell(style, word), cell(PLAIN, id)])
+        terminal.table(switches(profile).map(|Switch { id, is_on, place }| {
+            vec![
+                if is_on { cell(GREEN, "  on") } else { cell(DIM, "  off") },
+                cell(PLAIN, format!("{id}{place}")),
+            ]
         }));
         if terminal.can_ask() && !options.consent && !terminal.confirm("Apply it?") {
             return Ok(Exit::Undecided);

@@ -1,17 +1,20 @@
-//! `profiles/<name>.json`: named sets of what is enabled. Applying one only writes markers.
+//! `profiles/<name>.json`: named sets of switches. Applying one only writes markers.
 
-use std::collections::BTreeSet;
+mod stored;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use self::stored::{Limits, Stored};
 use super::names::Name;
 use super::{Proposal, switches};
-use crate::disk::layout::{DISABLED, Layout, PROFILES, file_name};
+use crate::disk::layout::{DISABLED, Layout, PROFILES, PROJECT_ONLY, disabled_for, file_name};
 use crate::disk::read;
 use crate::disk::record::{self, Loaded};
 use crate::error::{Error, ErrorCode, Result};
-use crate::library::impact;
+use crate::library::impact::{self, Impact};
 use crate::library::model::{Inventory, split_id};
 use crate::library::resolve::Item;
 use crate::words::{counted, listed};
@@ -31,18 +34,58 @@ pub struct Profile {
     pub enables: Vec<String>,
     /// Those whose switch would go off.
     pub disables: Vec<String>,
+    /// By agent: those whose switch for that agent would go on.
+    pub enables_for: BTreeMap<String, Vec<String>>,
+    /// By agent: those whose switch for that agent would go off.
+    pub disables_for: BTreeMap<String, Vec<String>>,
+    /// Those that would be kept to projects.
+    pub keeps_to_projects: Vec<String>,
+    /// Those that would no longer be.
+    pub lets_everywhere: Vec<String>,
     /// The ids in it that the library lacks.
     pub missing: Vec<String>,
     /// Why it cannot be read.
     pub error: Option<Error>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-struct Stored {
-    #[serde(default)]
-    format: u32,
-    /// Skills' ids, and those of bundles that stand for all of theirs.
-    enabled: BTreeSet<String>,
+impl Profile {
+    /// Each marker that would be written (true) or removed, with the ids that it is for.
+    fn changes(&self) -> impl Iterator<Item = (String, bool, &Vec<String>)> {
+        let plain = [
+            (DISABLED, false, &self.enables),
+            (DISABLED, true, &self.disables),
+            (PROJECT_ONLY, false, &self.lets_everywhere),
+            (PROJECT_ONLY, true, &self.keeps_to_projects),
+        ];
+        let for_agents = [(false, &self.enables_for), (true, &self.disables_for)].into_iter().flat_map(
+            |(is_written, by_agent)| {
+                by_agent.iter().map(move |(agent, ids)| (disabled_for(agent), is_written, ids))
+            },
+        );
+        plain
+            .into_iter()
+            .map(|(marker, is_written, ids)| (marker.to_owned(), is_written, ids))
+            .chain(for_agents)
+    }
+
+    fn switch(&mut self, id: &str, is_on: bool, is_wanted: bool) {
+        if is_on != is_wanted {
+            if is_wanted { &mut self.enables } else { &mut self.disables }.push(id.to_owned());
+        }
+    }
+
+    fn limit(&mut self, item: Item, wanted: Option<Limits>) {
+        let (now, id, Some(wanted)) = (Limits::of(item), item.id(), wanted) else { return };
+        for agent in now.off_for.symmetric_difference(&wanted.off_for) {
+            let side =
+                if now.off_for.contains(agent) { &mut self.enables_for } else { &mut self.disables_for };
+            side.entry(agent.clone()).or_default().push(id.to_owned());
+        }
+        if now.project_only != wanted.project_only {
+            if now.project_only { &mut self.lets_everywhere } else { &mut self.keeps_to_projects }
+                .push(id.to_owned());
+        }
+    }
 }
 
 pub(crate) fn files(layout: &Layout) -> Vec<PathBuf> {
@@ -88,66 +131,55 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
         Error::new(ErrorCode::Config, format!("`{}` cannot be understood: {reason}", file.display()))
             .with_help("correct it, or save the profile again")
     };
-    let enabled = match record::load::<Stored>(file)? {
-        Loaded::Found(stored) => stored.enabled,
+    let stored = match record::load::<Stored>(file)? {
+        Loaded::Found(stored) => stored,
         Loaded::Corrupt(reason) => return Err(unreadable(&reason)),
         Loaded::Missing => return Err(unreadable("it is a link that leads nowhere")),
     };
+    if let Some(agent) = stored.unusable_agent() {
+        return Err(unreadable(&format!("{agent:?} cannot be an agent's id")));
+    }
     let (present, missing): (BTreeSet<&String>, _) =
-        enabled.iter().partition(|id| inventory.item(id).is_some());
+        stored.enabled.iter().partition(|id| inventory.item(id).is_some());
     let mut profile = Profile {
         name: name_of(file),
         missing: missing.into_iter().cloned().collect(),
         ..Profile::default()
     };
     let bundles: BTreeSet<&str> = present.iter().map(|id| split_id(id).0).collect();
-    let mut switch = |id: &String, is_on: bool, is_wanted: bool| match (is_on, is_wanted) {
-        (false, true) => profile.enables.push(id.clone()),
-        (true, false) => profile.disables.push(id.clone()),
-        _ => {}
-    };
-    let mut count = 0;
     for bundle in &inventory.bundles {
-        let (is_wanted, skills) = (bundles.contains(bundle.id.as_str()), inventory.skills_of(&bundle.id));
-        // A bundle whose skills are all off by themselves needs no marker of its own.
-        let is_idle = !skills.is_empty() && skills.iter().all(|skill| skill.switched_off || skill.is_draft());
-        switch(&bundle.id, bundle.enabled && (is_wanted || !is_idle), is_wanted);
-        for skill in skills.iter().filter(|skill| is_wanted && !skill.is_draft()) {
-            let is_wanted = present.contains(&skill.id) || present.contains(&bundle.id);
-            count += u32::from(is_wanted);
+        let skills = inventory.skills_of(&bundle.id);
+        let is_wanted = bundles.contains(bundle.id.as_str()) || stored.also_on.contains(&bundle.id);
+        // An old profile cannot tell a bundle that was off from one whose skills all were.
+        let is_unclear = stored.disabled.is_none()
+            && !is_wanted
+            && !skills.is_empty()
+            && skills.iter().all(|skill| skill.switched_off || skill.is_draft());
+        profile.switch(&bundle.id, bundle.enabled && !is_unclear, is_wanted);
+        profile.limit(Item::Bundle(bundle), stored.limits_of(&bundle.id));
+        for skill in skills.iter().filter(|skill| !skill.is_draft() && (is_wanted || stored.knows(&skill.id)))
+        {
+            let is_on = present.contains(&skill.id)
+                || stored.also_on.contains(&skill.id)
+                || (present.contains(&bundle.id) && !stored.has_off(&skill.id));
+            profile.skills += u32::from(is_wanted && is_on);
             if !skill.is_bundle_root() {
-                switch(&skill.id, !skill.switched_off, is_wanted);
+                profile.switch(&skill.id, !skill.switched_off, is_on);
+                profile.limit(Item::Skill(skill), stored.limits_of(&skill.id));
             }
         }
     }
-    Ok(Profile {
-        skills: count,
-        active: profile.enables.is_empty() && profile.disables.is_empty(),
-        ..profile
-    })
+    let active = profile.changes().all(|(.., ids)| ids.is_empty());
+    Ok(Profile { active, ..profile })
 }
 
-/// Saves these skills and bundles, or with none, what is enabled now.
+/// Saves these skills and bundles, or with none, every switch as it is now.
 pub(crate) fn save(proposal: &mut Proposal, name: &str, ids: &[impl AsRef<str>]) -> Result<()> {
     let inventory = proposal.inventory;
     let file = proposal.plan.layout.absolute(PROFILES).join(format!("{}.json", Name::parse(name)?.as_str()));
-    let mut enabled: BTreeSet<String> =
-        inventory.resolve_all(ids)?.iter().map(|item| item.id().to_owned()).collect();
-    if ids.is_empty() {
-        enabled.extend(
-            inventory
-                .skills
-                .iter()
-                .filter(|skill| skill.enabled && !skill.is_draft())
-                .map(|skill| skill.id.clone()),
-        );
-        let without_skills = inventory
-            .bundles
-            .iter()
-            .filter(|bundle| bundle.enabled && inventory.skills_of(&bundle.id).is_empty());
-        enabled.extend(without_skills.map(|bundle| bundle.id.clone()));
-    }
-    let bytes = record::to_bytes(&file, &Stored { format: record::FORMAT, enabled })?;
+    let stored =
+        if ids.is_empty() { Stored::of(inventory) } else { Stored::only(&inventory.resolve_all(ids)?) };
+    let bytes = record::to_bytes(&file, &stored)?;
     let is_new = !proposal.plan.exists(&file);
     proposal.summary = format!("{} the profile {name}", if is_new { "Saved" } else { "Replaced" });
     if is_new {
@@ -160,14 +192,18 @@ pub(crate) fn save(proposal: &mut Proposal, name: &str, ids: &[impl AsRef<str>])
 pub(crate) fn apply(proposal: &mut Proposal, name: &str) -> Result<()> {
     let inventory = proposal.inventory;
     let profile = compare(&find(proposal.plan.layout, name)?, inventory)?;
-    let [on, off]: [Vec<Item>; 2] = [&profile.enables, &profile.disables]
-        .map(|ids| ids.iter().filter_map(|id| inventory.item(id)).collect());
-    on.iter().try_for_each(|item| switches::remove_markers(&mut proposal.plan, *item))?;
-    off.iter()
-        .try_for_each(|item| proposal.plan.create_file(&item.markers().place(item.path(), DISABLED), ""))?;
-    if !off.is_empty() {
-        proposal.impact = impact::of_losing(inventory, &off).among_enabled(inventory);
+    let mut seen = BTreeSet::new();
+    for (marker, is_written, ids) in profile.changes() {
+        for item in ids.iter().filter_map(|id| inventory.item(id)) {
+            if is_written {
+                proposal.plan.create_file(&item.markers().place(item.path(), &marker), "")?;
+            } else {
+                switches::remove_marker(&mut proposal.plan, item, &marker)?;
+            }
+            proposal.ids.extend(seen.insert(item.id()).then(|| item.id().to_owned()));
+        }
     }
+    proposal.impact = impact_of(&profile, inventory);
     proposal.notes.extend(
         (!profile.missing.is_empty()).then(|| format!("the library lacks {}", listed(&profile.missing))),
     );
@@ -177,8 +213,29 @@ pub(crate) fn apply(proposal: &mut Proposal, name: &str) -> Result<()> {
         profile.name,
         counted(profile.skills as usize, "skill")
     );
-    proposal.ids = [profile.enables, profile.disables].concat();
     Ok(())
+}
+
+/// Who stays on, and loses something: everywhere, or in one agent.
+fn impact_of(profile: &Profile, inventory: &Inventory) -> Impact {
+    let losing = |ids: &mut dyn Iterator<Item = &String>| {
+        let items: Vec<Item> =
+            ids.filter(|id| inventory.is_enabled(id)).filter_map(|id| inventory.item(id)).collect();
+        if items.is_empty() {
+            Impact::default()
+        } else {
+            impact::of_losing(inventory, &items).among_enabled(inventory)
+        }
+    };
+    let mut impact = losing(&mut profile.disables.iter());
+    let mut required = BTreeSet::from_iter(impact.required);
+    for (agent, ids) in &profile.disables_for {
+        let has_it = |id: &String| inventory.skill(id).is_none_or(|skill| inventory.is_on_for(skill, agent));
+        required.extend(losing(&mut profile.disables.iter().chain(ids)).required.into_iter().filter(has_it));
+    }
+    impact.optional.retain(|id| !required.contains(id));
+    impact.mentions.retain(|id| !required.contains(id));
+    Impact { required: required.into_iter().collect(), ..impact }
 }
 
 pub(crate) fn delete(proposal: &mut Proposal, name: &str) -> Result<()> {

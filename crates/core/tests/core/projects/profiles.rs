@@ -42,3 +42,81 @@ fn a_profile_asks_before_it_breaks_something_and_a_broken_one_hides_no_other() {
     assert!(matches!(undecided(keep.apply_profile("one", ask())), Decision::Dependents { .. }));
     assert_eq!(done(keep.apply_profile("one", yes())).notes, ["the library lacks gone"]);
 }
+
+/// Every switch in the library, as a path.
+fn switches(home: &Home) -> Vec<std::path::PathBuf> {
+    let is_switch = |path: &std::path::PathBuf| {
+        [".disabled", ".project-only"].iter().any(|name| path.to_str().unwrap().contains(name))
+    };
+    home.tree("@").into_keys().filter(is_switch).collect()
+}
+
+#[test]
+fn every_setting_of_the_switches_comes_back_from_every_other() {
+    let markers =
+        ["@kit/.disabled", "@kit/skills/a/.disabled", "@kit/skills/a/.disabled.codex", "@kit/.project-only"];
+    let home = Home::default();
+    let keep = open(home.plugin_at("@kit", "1.0.0", &["a"]));
+    let mut saved = Vec::new();
+    for setting in 0..16 {
+        for (bit, marker) in markers.iter().enumerate() {
+            home.file(marker, "");
+            if setting >> bit & 1 == 0 {
+                home.remove(marker);
+            }
+        }
+        done(keep.save_profile(&format!("p{setting:02}"), &[""; 0], ask()));
+        saved.push(switches(&home));
+    }
+    // The two switches of a plugin and its only skill are the pair that is easily confused.
+    for setting in (0..16).flat_map(|setting| [setting, 1, setting, 2]) {
+        done(keep.apply_profile(&format!("p{setting:02}"), ask()));
+        assert_eq!(switches(&home), saved[setting]);
+        let active = keep.profiles().unwrap().into_iter().filter(|profile| profile.active);
+        assert_eq!(Vec::from_iter(active.map(|profile| profile.name)), [format!("p{setting:02}")]);
+    }
+}
+
+#[test]
+fn a_profile_names_the_switches_for_one_agent_and_leaves_those_of_what_came_later() {
+    let home = Home::default();
+    let keep = open(
+        home.skills(&["kit/a", "kit/b"]).needs("kit/a", "b", "").file("@kit/skills/b/.disabled.codex", ""),
+    );
+    done(keep.save_profile("work", &[""; 0], ask()));
+    home.rename("@kit/skills/b/.disabled.codex", "@kit/.disabled.cursor")
+        .skills(&["later/c"])
+        .file("@later/.project-only", "");
+    let profile = keep.profiles().unwrap().remove(0);
+    assert_eq!(
+        serde_json::json!([
+            profile.enables_for,
+            profile.disables_for,
+            profile.disables,
+            profile.lets_everywhere
+        ]),
+        serde_json::json!([{"cursor": ["kit"]}, {"codex": ["kit/b"]}, ["later"], []])
+    );
+    assert!(
+        matches!(undecided(keep.apply_profile("work", ask())), Decision::Dependents { dependents, .. } if dependents == ["kit/a"])
+    );
+}
+
+#[test]
+fn an_old_profile_moves_only_the_switches_that_it_always_did() {
+    let home = Home::default();
+    home.skills(&["kit/a", "kit/b", "idle/c", "other/d"])
+        .file("@idle/skills/c/.disabled", "")
+        .file("@kit/skills/a/.disabled.codex", "")
+        .file(".skillkeep/profiles/old.json", r#"{"format": 1, "enabled": ["kit/a"]}"#);
+    assert_eq!(done(open(&home).apply_profile("old", ask())).ids, ["kit/b", "other"]);
+    assert!(home.has("@kit/skills/a/.disabled.codex"));
+}
+
+#[test]
+fn a_profile_cannot_name_a_path_as_an_agent() {
+    let home = Home::default();
+    let profile = r#"{"enabled": ["kit/a"], "limits": {"kit/a": {"off_for": ["x/../../notes.md"]}}}"#;
+    let keep = open(home.skills(&["kit/a"]).file(".skillkeep/profiles/odd.json", profile));
+    refused(keep.apply_profile("odd", ask()), ErrorCode::Config, "cannot be an agent's id");
+}
