@@ -1,8 +1,10 @@
 //! JSON as people write it by hand.
 
+use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::Value;
 
-use super::yaml;
+/// What is mended may be stored in a record, which must stay within what `serde_json` reads back.
+const DEPTH_LIMIT: usize = 64;
 
 /// A JSON object. Whatever is wrong with it goes to `flaws`, also if it could be mended.
 pub(crate) fn parse(text: &str, flaws: &mut Vec<String>) -> Option<Value> {
@@ -11,11 +13,19 @@ pub(crate) fn parse(text: &str, flaws: &mut Vec<String>) -> Option<Value> {
         Ok(_) => flaws.push("it is not a JSON object".to_owned()),
         Err(cause) => flaws.push(format!("it is not valid JSON: {cause}")),
     }
-    // A trailing comma or a comment must not change which skills the bundle has. YAML takes the former.
-    let lines =
-        text.lines().map(str::trim).filter(|line| !line.starts_with("//") && !line.starts_with("```"));
-    let mended = lines.collect::<Vec<_>>().join("\n");
-    serde_json::to_value(yaml::parse(&mended).ok().filter(|_| mended.starts_with('{'))?).ok()
+    // A comment, a stray comma or the code fence that came with pasting must not cost any key.
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with("```"));
+    let unfenced = lines.collect::<Vec<_>>().join("\n");
+    let parsed = parse_to_ast(&unfenced, &CollectOptions::default(), &ParseOptions::default()).ok()?;
+    Some(Value::from(parsed.value?)).filter(|json| json.is_object() && fits(json, DEPTH_LIMIT))
+}
+
+fn fits(value: &Value, levels: usize) -> bool {
+    match value {
+        Value::Array(items) => levels > 0 && items.iter().all(|item| fits(item, levels - 1)),
+        Value::Object(fields) => levels > 0 && fields.values().all(|field| fits(field, levels - 1)),
+        _ => true,
+    }
 }
 
 /// A field that may be one value or a list of them.

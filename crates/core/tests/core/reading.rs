@@ -106,3 +106,33 @@ fn pasted_and_hand_edited_files_read_as_meant_with_a_problem() {
         (vec!["kit/group/a".into()], "Mine", 2)
     );
 }
+
+#[test]
+fn comments_and_stray_commas_in_json_cost_no_key_and_are_reported() {
+    let manifests = [
+        "{\"name\": \"kit\", // ours\n\"description\": \"a // b /* c */\",\n\"version\": \"2.0.0\"}",
+        "/* ours */ {\"description\": /* short */ \"a // b /* c */\", \"version\": \"2.0.0\",}",
+        "```json\n{\"description\": \"a // b /* c */\" // why: \"so\"\r\n, \"version\": \"2.0.0\"}\n```\n",
+    ];
+    for manifest in manifests {
+        let home = Home::default();
+        let keep = open(home.skills(&["kit/a"]).file("@kit/plugin.json", manifest));
+        let bundle = keep.show("kit").unwrap().bundle;
+        assert_eq!(
+            (bundle.description.as_deref(), bundle.version.as_deref()),
+            (Some("a // b /* c */"), Some("2.0.0"))
+        );
+        assert!(problems(&keep)[0].contains("not valid JSON"), "{manifest}");
+    }
+}
+
+#[test]
+fn json_that_nests_too_deeply_is_not_mended() {
+    for depth in [100, 500, 500_000] {
+        let manifest =
+            format!("{{\"version\": \"2.0.0\", // x\n\"a\": {}{}}}", "[".repeat(depth), "]".repeat(depth));
+        let home = Home::default();
+        let keep = open(home.skills(&["kit/a"]).file("@kit/plugin.json", manifest));
+        assert_eq!((keep.show("kit").unwrap().bundle.version, problems(&keep).len()), (None, 1));
+    }
+}

@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use flate2::bufread::GzDecoder;
 use tar::EntryType;
 
 use super::sink::{ENTRY_LIMIT, Sink, past_limit, special};
@@ -35,7 +36,7 @@ pub(super) fn packing_of(path: &Path) -> Result<Option<Packing>> {
 pub(crate) fn unpack(path: &Path, packing: Packing, sink: &mut Sink) -> Result<()> {
     let file = BufReader::new(File::open(path).map_err(|cause| Error::read(path, &cause))?);
     match packing {
-        Packing::Gzip => untar(flate2::bufread::GzDecoder::new(file), sink),
+        Packing::Gzip => untar(Members(Some(GzDecoder::new(file))), sink),
         Packing::Tar => untar(file, sink),
         Packing::Zip => unzip(file, sink),
     }
@@ -44,6 +45,8 @@ pub(crate) fn unpack(path: &Path, packing: Packing, sink: &mut Sink) -> Result<(
 fn untar(stream: impl Read, sink: &mut Sink) -> Result<()> {
     let allowance = Cell::new(HEADER_ALLOWANCE);
     let mut archive = tar::Archive::new(Rationed { stream, allowance: &allowance });
+    // Archives that were joined with `cat` have an end mark after each part.
+    archive.set_ignore_zeros(true);
     for entry in archive.entries().map_err(damaged)? {
         let mut entry = entry.map_err(damaged)?;
         let (name, size) = (unicode(&entry.path_bytes())?, entry.size());
@@ -97,6 +100,39 @@ fn unzip(file: BufReader<File>, sink: &mut Sink) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Every member of a gzip file. Unlike `MultiGzDecoder` it takes the zeros with which bsdtar pads the last.
+struct Members<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for Members<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(mut member) = self.0.take() {
+            match member.read(buffer) {
+                Ok(0) if !buffer.is_empty() => {
+                    let mut rest = member.into_inner();
+                    self.0 = has_more_than_zeros(&mut rest)?.then(|| GzDecoder::new(rest));
+                }
+                result => {
+                    self.0 = Some(member);
+                    return result;
+                }
+            }
+        }
+        Ok(0)
+    }
+}
+
+/// Skips zeros, and says whether anything follows them.
+fn has_more_than_zeros(stream: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let ahead = stream.fill_buf()?;
+        let (zeros, length) = (ahead.iter().take_while(|byte| **byte == 0).count(), ahead.len());
+        stream.consume(zeros);
+        if zeros < length || length == 0 {
+            return Ok(length > 0);
+        }
+    }
 }
 
 struct Rationed<'a, R> {

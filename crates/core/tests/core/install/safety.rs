@@ -176,3 +176,28 @@ fn stages_made_at_once_do_not_collide() {
     });
     assert_eq!(open(&home).stages().unwrap().len(), 6);
 }
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn every_member_of_a_gzip_file_is_installed() {
+    let whole = tar_with(&[(EntryType::Regular, "kit/skills/b/SKILL.md", "# B\n")]);
+    let (first, second) = whole.split_at(1024);
+    let archives = [
+        [gzip(first), gzip(b""), gzip(second)].concat(),
+        [gzip(&tar_with(&[])), gzip(second)].concat(),
+        [gzip(first), gzip(second), vec![0; 10_000]].concat(),
+    ];
+    for archive in archives {
+        let home = Home::default();
+        let keep = open(home.file("kit.tar.gz", archive));
+        install(&keep, "~/kit.tar.gz");
+        assert_eq!(ids(&keep), ["kit/a", "kit/b"]);
+    }
+    assert_refused([gzip(first), gzip(second)[..30].to_vec()].concat(), "damaged");
+    assert_refused([gzip(first), gzip(second)[1..].to_vec()].concat(), "damaged");
+}
