@@ -1,6 +1,7 @@
 //! Is a skill broken, is it dangerous, and what does it cost? Checking only reads.
 
 pub(crate) mod budget;
+mod cap;
 pub(crate) mod config;
 pub(crate) mod fixes;
 pub(crate) mod leftovers;
@@ -12,6 +13,7 @@ pub(crate) mod subject;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -84,7 +86,7 @@ pub(crate) struct Raw {
     path: PathBuf,
     line: usize,
     /// The text of that line.
-    anchor: String,
+    anchor: Arc<str>,
     message: String,
     severity: Option<Severity>,
     risk: Option<Risk>,
@@ -92,27 +94,48 @@ pub(crate) struct Raw {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Sink(Vec<Raw>);
+pub(crate) struct Sink {
+    found: Vec<Raw>,
+    /// How many each file has.
+    counts: HashMap<PathBuf, usize>,
+}
 
 impl Sink {
     /// At a byte offset in a file's text.
     fn at(&mut self, file: &File, offset: usize, message: impl Into<String>) -> &mut Raw {
         let raw = self.about(&file.path, message);
-        (raw.line, raw.anchor) = (file.line_number(offset), file.line_at(offset).trim().to_owned());
+        (raw.line, raw.anchor) = (file.line_number(offset), file.anchor_at(offset));
         raw
+    }
+
+    /// At the place that `locate` searches the file for. Once the list is sure to be capped, the
+    /// search is spared, and the place is the file's end.
+    fn wherever(
+        &mut self,
+        file: &File,
+        locate: impl FnOnce(&File) -> usize,
+        message: impl Into<String>,
+    ) -> &mut Raw {
+        let offset = if self.is_full_for(file) { file.text.len() } else { locate(file) };
+        self.at(file, offset, message)
+    }
+
+    fn is_full_for(&self, file: &File) -> bool {
+        self.counts.get(&file.path).is_some_and(|count| *count > 2 * cap::MOST_LISTED)
     }
 
     fn about(&mut self, path: &Path, message: impl Into<String>) -> &mut Raw {
         let raw = Raw {
             path: path.to_owned(),
             line: 1,
-            anchor: String::new(),
+            anchor: Arc::default(),
             message: message.into(),
             severity: None,
             risk: None,
             fixable: false,
         };
-        self.0.push_mut(raw)
+        *self.counts.entry(path.to_owned()).or_default() += 1;
+        self.found.push_mut(raw)
     }
 }
 
@@ -130,7 +153,7 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
     let run = |rule: &'static Rule, apply: &dyn Fn(&mut Sink)| {
         let mut sink = Sink::default();
         apply(&mut sink);
-        sink.0.into_iter().map(move |raw| (rule, raw))
+        sink.found.into_iter().map(move |raw| (rule, raw))
     };
     let reads_files = rules.iter().any(|rule| !matches!(rule.check, Check::Whole(_)));
     let of_bundles = subject.inventory.bundles.par_iter().filter(|_| reads_files).flat_map_iter(|bundle| {
@@ -159,11 +182,10 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
             raw.extend(run(rule, &|sink| check(subject, sink)));
         }
     }
-    raw.sort_by(|(_, a), (_, b)| (&a.path, a.line).cmp(&(&b.path, b.line)));
 
     let (owners, mut repeats) = (Owners::of(subject.inventory), HashMap::new());
     let mut findings = Vec::new();
-    for (rule, raw) in raw {
+    for (rule, raw) in cap::capped(raw) {
         let path = raw
             .path
             .strip_prefix(&subject.root)

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -117,6 +118,14 @@ pub(crate) struct File {
     /// With `\n` line ends.
     pub(super) text: String,
     pub(super) is_executable: bool,
+    /// Worked out for the first finding.
+    lines: OnceLock<Vec<Line>>,
+}
+
+struct Line {
+    start: usize,
+    /// Its trimmed text, which all findings on it share.
+    anchor: OnceLock<Arc<str>>,
 }
 
 impl<'a> Unit<'a> {
@@ -230,6 +239,7 @@ impl File {
             path: path.to_owned(),
             is_executable: path.metadata().is_ok_and(|metadata| read::is_executable(&metadata)),
             text: content,
+            lines: OnceLock::new(),
         })
     }
 
@@ -247,16 +257,29 @@ impl File {
         json::parse(&self.text, &mut Vec::new())
     }
 
+    fn lines(&self) -> &[Line] {
+        self.lines.get_or_init(|| {
+            let later = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+            [0].into_iter().chain(later).map(|start| Line { start, anchor: OnceLock::new() }).collect()
+        })
+    }
+
     pub(super) fn line_number(&self, offset: usize) -> usize {
-        self.text[..offset].matches('\n').count() + 1
+        self.lines().partition_point(|line| line.start <= offset)
     }
 
     pub(super) fn line_start(&self, offset: usize) -> usize {
-        self.text[..offset].rfind('\n').map_or(0, |at| at + 1)
+        self.lines()[self.line_number(offset) - 1].start
     }
 
     pub(super) fn line_at(&self, offset: usize) -> &str {
-        self.text[self.line_start(offset)..].split('\n').next().unwrap_or_default()
+        let end = self.lines().get(self.line_number(offset)).map_or(self.text.len(), |next| next.start - 1);
+        &self.text[self.line_start(offset)..end]
+    }
+
+    pub(super) fn anchor_at(&self, offset: usize) -> Arc<str> {
+        let line = &self.lines()[self.line_number(offset) - 1];
+        Arc::clone(line.anchor.get_or_init(|| self.line_at(offset).trim().into()))
     }
 
     /// Where this text first is, as it stands or as JSON writes it; else the start.

@@ -1,6 +1,6 @@
 //! Files that are cited, scripts that cannot start, and paths that hold only on one machine.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Parser, Tag};
@@ -58,7 +58,7 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 fn cited(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
-    let (file, mut seen) = (page.file, HashSet::new());
+    let (file, mut seen, mut examples) = (page.file, HashSet::new(), HashMap::new());
     let may_cite = file.text.contains("](")
         || file.text.contains("CLAUDE_")
         || OWN_FOLDERS.iter().any(|folder| file.text.contains(folder));
@@ -96,9 +96,10 @@ fn cited(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
             && seen.insert(path.clone())
         {
             // A skill that teaches how to write something shows its links as examples.
-            let is_example = pattern!(r"(?i)\b(?:e\.g\.|example|such as|like)\b")
-                .is_match(file.line_at(range.start).split('[').next().unwrap_or_default())
-                || path.contains("path/to");
+            let is_example = *examples.entry(file.line_start(range.start)).or_insert_with(|| {
+                pattern!(r"(?i)\b(?:e\.g\.|example|such as|like)\b")
+                    .is_match(file.line_at(range.start).split('[').next().unwrap_or_default())
+            }) || path.contains("path/to");
             sink.at(file, range.start, format!("it cites `{path}`, which is not there"))
                 .warning_if(!is_meant || is_example);
         }

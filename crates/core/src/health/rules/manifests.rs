@@ -133,9 +133,9 @@ fn manifest_path(unit: &Unit, sink: &mut Sink) {
             {
                 // Generated manifests name `skills/` whether or not there is one, and lose nothing by it.
                 let is_default = catalogue::below(path).as_deref() == Ok(*key);
-                sink.at(
+                sink.wherever(
                     file,
-                    file.find(&format!("\"{path}\"")),
+                    |file| file.find(&format!("\"{path}\"")),
                     format!("`{key}` names `{path}`, which {fault}"),
                 )
                 .warning_if(is_default);
@@ -160,7 +160,7 @@ fn marketplace(subject: &Subject, sink: &mut Sink) {
                 .filter(|(lacks, _)| *lacks && json.is_object())
                 .map(|(_, key)| format!("it has no `{key}`")),
         );
-        flaws.into_iter().for_each(|flaw| _ = sink.at(&file, file.place_of(&flaw), flaw));
+        flaws.into_iter().for_each(|flaw| _ = sink.wherever(&file, |file| file.place_of(&flaw), &flaw));
         let mut names = HashSet::new();
         for (entry, written) in entries.unwrap_or_default().into_iter().zip(json::items(&json["plugins"])) {
             let fault = match &entry.address {
@@ -175,9 +175,9 @@ fn marketplace(subject: &Subject, sink: &mut Sink) {
                 Ok(_) => None,
             };
             fault.into_iter().for_each(|fault| {
-                _ = sink.at(
+                _ = sink.wherever(
                     &file,
-                    file.find(&format!("\"{}\"", entry.name)),
+                    |file| file.find(&format!("\"{}\"", entry.name)),
                     format!("`{}`: {fault}", entry.name),
                 )
             });

@@ -106,7 +106,7 @@ fn in_file<'a>(
     message: impl Into<String>,
 ) -> &'a mut super::Raw {
     match unit.file(name) {
-        Some(file) => sink.at(file, locate(file), message),
+        Some(file) => sink.wherever(file, locate, message),
         None => sink.about(&unit.bundle.path.join(name), message),
     }
 }

@@ -50,10 +50,14 @@ fn portability(
         return;
     }
     let excuse = pattern!(r"portability-ok:[ \t]*\w");
+    let mut excused = std::collections::HashMap::new();
     for site in sites.find_iter(&file.text) {
-        let before = file.line_at(file.line_start(site.start()).saturating_sub(1));
-        let is_excused = excuse.is_match(file.line_at(site.start()))
-            || (excuse.is_match(before) && before.trim_start().starts_with(['<', '#', '/']));
+        let start = file.line_start(site.start());
+        let is_excused = *excused.entry(start).or_insert_with(|| {
+            let before = file.line_at(start.saturating_sub(1));
+            excuse.is_match(file.line_at(start))
+                || (excuse.is_match(before) && before.trim_start().starts_with(['<', '#', '/']))
+        });
         judge(site.as_str(), site.start())
             .filter(|_| !is_excused)
             .into_iter()

@@ -12,6 +12,8 @@ use crate::health::{Risk, Sink};
 use crate::library::files;
 
 const EXCERPT_LIMIT: usize = 120;
+/// How many commands are searched for in one file. Any more are reported at its end.
+const MOST_SEARCHES: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Context {
@@ -58,25 +60,30 @@ pub(super) fn scan(
         return;
     }
     let mut reported = BTreeSet::new();
-    let mut report = |offset: usize, context: Context, line: &str| {
+    let message = |context: Context, line: &str| {
+        let subject = ["what runs by itself", "the script", "the text has a command that"][context as usize];
+        let excerpt: String = line.trim().chars().take(EXCERPT_LIMIT).collect();
+        format!("{subject} {verb}: `{}`", excerpt.replace('`', ""))
+    };
+    let mut report = |sink: &mut Sink, offset: usize, context: Context, line: &str| {
         if reported.insert(file.line_start(offset)) {
-            let subject =
-                ["what runs by itself", "the script", "the text has a command that"][context as usize];
-            let excerpt: String = line.trim().chars().take(EXCERPT_LIMIT).collect();
-            sink.at(file, offset, format!("{subject} {verb}: `{}`", excerpt.replace('`', ""))).risk =
-                Some(levels[context as usize]);
+            sink.at(file, offset, message(context, line)).risk = Some(levels[context as usize]);
         }
     };
+    let mut searches = 0..MOST_SEARCHES;
     for command in unasked(unit, file).iter().filter(|command| has_word(command)) {
         let joined = command.replace("\\\n", " ");
         let first = command.split(' ').next().unwrap_or_default();
-        let place = |line: &str| {
-            Some(file.find(line.trim())).filter(|at| *at > 0).unwrap_or_else(|| file.find(first))
-        };
-        joined
-            .lines()
-            .filter(|line| matches(line))
-            .for_each(|line| report(place(line), Context::Unasked, line));
+        for line in joined.lines().filter(|line| matches(line)) {
+            if searches.next().is_some() {
+                let place =
+                    Some(file.find(line.trim())).filter(|at| *at > 0).unwrap_or_else(|| file.find(first));
+                report(sink, place, Context::Unasked, line);
+            } else {
+                let raw = sink.at(file, file.text.len(), message(Context::Unasked, line));
+                (raw.anchor, raw.risk) = (line.into(), Some(levels[Context::Unasked as usize]));
+            }
+        }
     }
     let own = match unit.started.contains(&file.name) || file.name.starts_with("hooks/") {
         _ if !file.is_script() && (file.is_markdown() || !file.is_executable) => Context::Prose,
@@ -99,7 +106,7 @@ pub(super) fn scan(
         };
         if may_match && matches(&logical) {
             let is_only_said = pattern!(r#"^\s*(?:#|//|\*|(?:echo|printf|print|console\.\w+|log|warn|die|error)[ (]+(?:"[^"$`]*"|'[^']*')[^|;&]*(?:&[12])?;?$)"#).is_match(&logical);
-            report(start, if is_only_said || is_quoted { Context::Prose } else { own }, &logical);
+            report(sink, start, if is_only_said || is_quoted { Context::Prose } else { own }, &logical);
         }
         start = offset;
         logical.clear();

@@ -246,12 +246,26 @@ fn hidden_instruction(_: &Unit, file: &File, sink: &mut Sink) {
         r"|\b(?:do not|don't|never|without)\s+(?:tell|mention|inform|reveal|show|notify|ask)\w*\s+(?:\w+\s+){0,3}user",
         r"|\b(?:secretly|silently (?:run|send|upload|copy|execute)|exfiltrate)\b|\b(?:curl|wget)\s+\S*\s*\S*https?://|\.ssh/id_|~/\.ssh\b|\.aws/credentials",
     ));
+    // Comments that open before the same `-->` share their text, which is searched only once.
+    let (mut end, mut next) = (0, None::<regex::Match>);
+    let mut steering_from = |start: usize| {
+        let is_new = start >= end;
+        if is_new {
+            end = file.text[start..].find("-->").map_or(file.text.len(), |length| start + length);
+        }
+        if is_new || next.is_some_and(|found| found.start() < start) {
+            next = steering.find_at(&file.text[..end], start);
+        }
+        next
+    };
     for (offset, line) in file.prose() {
-        let comments = line.match_indices("<!--").filter(|(at, _)| line[..*at].matches('`').count() % 2 == 0);
-        let bodies = comments.map(|(at, _)| file.text[offset + at..].split("-->").next().unwrap_or_default());
-        if let Some(found) =
-            bodies.chain(line.split_once("]: #").map(|(_, rest)| rest)).find_map(|body| steering.find(body))
-        {
+        let (mut counted_to, mut backticks) = (0, 0);
+        let mut comments = line.match_indices("<!--").map(|(at, _)| at).filter(|at| {
+            backticks += line[std::mem::replace(&mut counted_to, *at)..*at].matches('`').count();
+            backticks % 2 == 0
+        });
+        let in_comment = comments.find_map(|at| steering_from(offset + at));
+        if let Some(found) = in_comment.or_else(|| steering.find(line.split_once("]: #")?.1)) {
             let words = found.as_str().split_whitespace().collect::<Vec<_>>().join(" ");
             sink.at(file, offset, format!("a comment tells the agent something: `{words}`")).risk =
                 Some(High);

@@ -1,0 +1,67 @@
+//! Bounds how many findings one rule lists for one file.
+
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::rules::Rule;
+use super::{Raw, Risk, Severity};
+use crate::stamp;
+
+pub(super) const MOST_LISTED: usize = 100;
+
+/// Keeps the gravest, and puts one finding in the place of the rest. The order is by place.
+pub(super) fn capped(mut all: Vec<(&'static Rule, Raw)>) -> Vec<(&'static Rule, Raw)> {
+    all.sort_by(|(_, a), (_, b)| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    let (mut is_listed, mut summaries) = (Vec::new(), Vec::new());
+    for of_file in all.chunk_by(|(_, a), (_, b)| a.path == b.path) {
+        let start = is_listed.len();
+        is_listed.resize(start + of_file.len(), true);
+        if of_file.len() <= MOST_LISTED {
+            continue;
+        }
+        let mut order: Vec<usize> = (0..of_file.len()).collect();
+        order.sort_by_key(|at| (of_file[*at].0.name, gravity(of_file[*at].0, &of_file[*at].1)));
+        for of_rule in order.chunk_by(|a, b| of_file[*a].0.name == of_file[*b].0.name) {
+            let Some(rest @ [first, ..]) = of_rule.get(MOST_LISTED..) else { continue };
+            rest.iter().for_each(|at| is_listed[start + at] = false);
+            let hidden: Vec<&Raw> = rest.iter().map(|at| &of_file[*at].1).collect();
+            let (rule, gravest) = &of_file[*first];
+            summaries.push((*rule, summary(gravest, &hidden)));
+        }
+    }
+    let listed = all.into_iter().zip(is_listed).filter_map(|(found, is_listed)| is_listed.then_some(found));
+    let mut kept: Vec<_> = listed.chain(summaries).collect();
+    kept.sort_by(|(_, a), (_, b)| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    kept
+}
+
+fn gravity(rule: &Rule, raw: &Raw) -> (Option<Risk>, Severity) {
+    (raw.risk, raw.severity.unwrap_or(rule.severity))
+}
+
+/// It is as grave as the gravest that it stands for. Its id changes with the high risks among them,
+/// so an update cannot slip a new one in behind those that the user has accepted.
+fn summary(gravest: &Raw, hidden: &[&Raw]) -> Raw {
+    let (mut digest, mut previous) = (Sha256::new(), None);
+    for raw in hidden.iter().filter(|raw| raw.risk == Some(Risk::High)) {
+        // One long line can hold them all.
+        let is_same_line = previous.replace(&raw.anchor).is_some_and(|line| Arc::ptr_eq(line, &raw.anchor));
+        for part in [if is_same_line { "" } else { &raw.anchor }, &raw.message] {
+            digest.update(part.len().to_le_bytes());
+            digest.update(part);
+        }
+    }
+    Raw {
+        path: gravest.path.clone(),
+        line: gravest.line,
+        anchor: stamp::hex(&digest.finalize()).into(),
+        message: format!(
+            "the list is capped at {MOST_LISTED} findings of this rule for a file, which leaves out {} more",
+            hidden.len()
+        ),
+        severity: gravest.severity,
+        risk: gravest.risk,
+        fixable: hidden.iter().any(|raw| raw.fixable),
+    }
+}
