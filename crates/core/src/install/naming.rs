@@ -1,17 +1,17 @@
 //! Where a staged plugin or skill goes in the library.
 
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::source::is_same_place;
 use super::stages::Staged;
 use crate::disk::layout::{Layout, SKILLS, file_name, is_tool_folder};
-use crate::disk::read;
-use crate::disk::write::parent;
 use crate::error::{Error, Result};
 use crate::library::model::{Inventory, last_part};
 use crate::library::provenance::Provenance;
 use crate::library::resolve::Item;
 use crate::lifecycle::names::Name;
+use crate::lifecycle::setup::Vacancies;
 
 pub(super) const PERSONAL: &str = "personal";
 const LENGTH_LIMIT: usize = 100;
@@ -35,13 +35,31 @@ pub(super) enum Placement<'a> {
 pub(super) struct Placer<'a> {
     layout: &'a Layout,
     inventory: &'a Inventory,
-    /// Each id in lower case, its plugin's id, and its qualifier.
-    given: Vec<(String, String, String)>,
+    /// By their plugin's id.
+    installed: HashMap<&'a str, Vec<(Item<'a>, &'a Provenance)>>,
+    /// The plugin's id for each id that was given, in lower case.
+    given: HashMap<String, String>,
+    /// Those of the library and those given, in lower case.
+    qualifiers: HashSet<String>,
+    on_disk: Vacancies,
 }
 
 impl<'a> Placer<'a> {
     pub(super) fn new(layout: &'a Layout, inventory: &'a Inventory) -> Self {
-        Self { layout, inventory, given: Vec::new() }
+        let mut installed: HashMap<&str, Vec<_>> = HashMap::new();
+        for (item, own) in inventory.installed() {
+            installed.entry(own.plugin_id.as_str()).or_default().push((item, own));
+        }
+        let qualifiers =
+            inventory.bundles.iter().map(|bundle| bundle.qualifier().to_ascii_lowercase()).collect();
+        Self {
+            layout,
+            inventory,
+            installed,
+            given: HashMap::new(),
+            qualifiers,
+            on_disk: Vacancies::default(),
+        }
     }
 
     /// `name` and `bundle` are the user's choice, if any.
@@ -53,19 +71,17 @@ impl<'a> Placer<'a> {
     ) -> Result<Placement<'a>> {
         let is_earlier = |(item, own): &(Item, &Provenance)| match &staged.replaces {
             Some(installed_at) => {
-                own.installed_at == *installed_at
-                    && own.plugin_id == staged.plugin_id
-                    && own.source.location == staged.origin.location
+                own.installed_at == *installed_at && own.source.location == staged.origin.location
             }
             None => {
-                own.plugin_id == staged.plugin_id
-                    && is_same_place(&own.source.location, &staged.origin.location)
+                is_same_place(&own.source.location, &staged.origin.location)
                     && matches!(item, Item::Skill(_)) == staged.is_skill
                     && name.is_none_or(|name| name == last_part(item.id()))
                     && bundle.is_none_or(|bundle| item.id().starts_with(&format!("{bundle}/")))
             }
         };
-        if let Some((item, own)) = self.inventory.installed().find(is_earlier) {
+        let namesakes = self.installed.get(staged.plugin_id.as_str());
+        if let Some((item, own)) = namesakes.into_iter().flatten().copied().find(is_earlier) {
             if staged.locked_as.is_some() && !own.synced && own.tree_hash != staged.tree_hash {
                 return Err(Error::state(format!("you have installed another version of `{}`", item.id()))
                     .with_help("it was left as it is"));
@@ -112,30 +128,23 @@ impl<'a> Placer<'a> {
             return Ok(Placement::Taken { id, reason });
         }
         let short = last_part(&staged.plugin_id);
-        let qualifiers = self
-            .inventory
-            .bundles
-            .iter()
-            .map(|bundle| bundle.provenance.as_ref().map_or(&bundle.id, |own| &own.qualifier));
-        let is_held = qualifiers
-            .chain(self.given.iter().map(|(.., qualifier)| qualifier))
-            .any(|held| held.eq_ignore_ascii_case(short));
+        let is_held = self.qualifiers.contains(&short.to_ascii_lowercase());
         let qualifier = if is_held { last_part(&id) } else { short }.to_owned();
-        self.given.push((id.to_lowercase(), staged.plugin_id.clone(), qualifier.clone()));
+        self.given.insert(id.to_lowercase(), staged.plugin_id.clone());
+        self.qualifiers.insert(qualifier.to_ascii_lowercase());
         Ok(Placement::Free { path: self.path_of(&id), id, qualifier })
     }
 
     /// `Some` if the id is taken, with the plugin's id if Skillkeep installed what has it.
-    fn holder(&self, id: &str) -> Option<Option<String>> {
-        if let Some((_, plugin_id, _)) = self.given.iter().find(|(given, ..)| *given == id.to_lowercase()) {
+    fn holder(&mut self, id: &str) -> Option<Option<String>> {
+        if let Some(plugin_id) = self.given.get(&id.to_lowercase()) {
             return Some(Some(plugin_id.clone()));
         }
         let path = self.path_of(id);
-        let siblings = read::entries(parent(&path)).unwrap_or_default();
-        let namesake = read::find(&siblings, &file_name(&path))?;
+        let namesake = self.on_disk.namesake(&path)?;
         Some(
             self.inventory
-                .bundle(&namesake.name)
+                .bundle(&file_name(&namesake))
                 .and_then(|bundle| Some(bundle.provenance.as_ref()?.plugin_id.clone())),
         )
     }

@@ -1,5 +1,6 @@
 //! What a source has to install, and which of it the user means.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -197,6 +198,7 @@ fn in_tree(tree: &Rc<Tree>, notes: &mut Vec<String>) -> Result<Vec<Candidate>> {
     if candidates.is_empty() && tree.sha256.is_some() {
         tree.require_sound(|_| true)?;
     }
+    let mut names: HashSet<String> = candidates.iter().map(|known| known.offer.name.clone()).collect();
     for cut in cuts {
         let is_entry = cut.folder != tree.root && cut.loose.is_empty();
         let unnamed = if is_entry {
@@ -206,10 +208,13 @@ fn in_tree(tree: &Rc<Tree>, notes: &mut Vec<String>) -> Result<Vec<Candidate>> {
         };
         let offer = describe(&cut, unnamed);
         // A marketplace often lists its own repository by address. The files at hand are the ones meant.
-        candidates.retain(|known| is_entry || known.offer.name != offer.name || !known.offer.remote);
-        let is_taken = candidates.iter().any(|known| known.offer.name == offer.name);
+        if !is_entry {
+            candidates.retain(|known| known.offer.name != offer.name || !known.offer.remote);
+        }
+        let is_taken = names.contains(&offer.name);
         let place = crate::disk::layout::slashed(cut.folder.strip_prefix(&tree.root).unwrap_or(&cut.folder));
         let offer = if is_taken && is_entry { Offer { name: place, ..offer } } else { offer };
+        names.insert(offer.name.clone());
         candidates.push(Candidate { offer, is_entry, spot: Spot::Here(Rc::clone(tree), cut) });
     }
     Ok(candidates)

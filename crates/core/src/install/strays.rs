@@ -1,6 +1,6 @@
 //! Finds the skills in agents' folders that the library does not have, and what importing each would mean.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -17,6 +17,7 @@ use crate::host::Host;
 use crate::library::files;
 use crate::library::layouts::skill_file;
 use crate::library::model::{Inventory, Skill};
+use crate::lifecycle::setup::Vacancies;
 use crate::mount::{self, connect};
 
 /// The folder that most agents read, whichever of them are installed.
@@ -93,14 +94,23 @@ pub(crate) fn find(host: &Host, layout: &Layout, inventory: &Inventory, agents: 
         }
     }
     let lock = skills_lock(host);
-    let mut found: Vec<Importable> = Vec::new();
+    let mut enabled: HashMap<&str, Vec<&Skill>> = HashMap::new();
+    for skill in inventory.skills.iter().filter(|skill| skill.enabled) {
+        enabled.entry(skill.folder_name()).or_default().push(skill);
+    }
+    let (mut found, mut on_disk) = (Vec::<Importable>::new(), Vacancies::default());
+    let mut given = HashSet::new();
     for (name, sightings) in &by_name {
         for copies in identical(sightings) {
             let staying = copies.iter().find_map(|seen| Some((*seen, why_it_stays(seen, sightings)?)));
             let original = staying.as_ref().map_or(&copies[0].real, |(seen, _)| &seen.real);
             let can_go = |seen: &&&Sighting| !seen.is_tracked && why_it_stays(seen, sightings).is_none();
             let replaced: Vec<PathBuf> = copies.iter().filter(can_go).map(|seen| seen.path.clone()).collect();
-            let twin = inventory.skills.iter().find(|skill| is_twin(skill, name, original));
+            let twin = enabled
+                .get(name.as_str())
+                .into_iter()
+                .flatten()
+                .find(|skill| copy::is_copy_of(original, &skill.path));
             if twin.is_some() && replaced.is_empty() {
                 continue;
             }
@@ -112,11 +122,13 @@ pub(crate) fn find(host: &Host, layout: &Layout, inventory: &Inventory, agents: 
                 .filter(|_| staying.is_none() && (is_shared || copies.len() == sightings.len()))
                 .cloned();
             let content = skill_file(original).and_then(|file| text::read(&file).ok()).unwrap_or_default();
+            let id = twin.map_or_else(
+                || free_id(layout, inventory, &mut on_disk, &given, name, &copies[0].bundle),
+                |twin| twin.id.clone(),
+            );
+            given.insert(id.to_ascii_lowercase());
             found.push(Importable {
-                id: twin.map_or_else(
-                    || free_id(layout, inventory, &found, name, &copies[0].bundle),
-                    |twin| twin.id.clone(),
-                ),
+                id,
                 name: name.clone(),
                 description: frontmatter::read(&content).0.description,
                 paths: copies.iter().map(|seen| seen.path.clone()).collect(),
@@ -130,10 +142,6 @@ pub(crate) fn find(host: &Host, layout: &Layout, inventory: &Inventory, agents: 
         }
     }
     found
-}
-
-fn is_twin(skill: &Skill, name: &str, folder: &Path) -> bool {
-    skill.enabled && skill.folder_name() == name && copy::is_copy_of(folder, &skill.path)
 }
 
 fn sightings(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agent]) -> Vec<Sighting> {
@@ -235,7 +243,8 @@ fn why_it_stays(seen: &Sighting, namesakes: &[Sighting]) -> Option<&'static str>
 fn free_id(
     layout: &Layout,
     inventory: &Inventory,
-    given: &[Importable],
+    on_disk: &mut Vacancies,
+    given: &HashSet<String>,
     name: &str,
     fallback: &str,
 ) -> String {
@@ -244,10 +253,9 @@ fn free_id(
         let can_hold = inventory.bundle(bundle).map_or(!read::occupied(&folder), |own| {
             own.linked_to.is_none() && own.provenance.is_none() && inventory.skill(bundle).is_none()
         });
-        let siblings = read::entries(&folder.join(SKILLS)).unwrap_or_default();
         can_hold
-            && read::find(&siblings, name).is_none()
-            && !given.iter().any(|other| other.id.eq_ignore_ascii_case(&format!("{bundle}/{name}")))
+            && on_disk.namesake(&folder.join(SKILLS).join(name)).is_none()
+            && !given.contains(&format!("{bundle}/{name}").to_ascii_lowercase())
     };
     let mut bundles = [PERSONAL.to_owned(), fallback.to_owned()]
         .into_iter()

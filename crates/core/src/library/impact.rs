@@ -177,9 +177,8 @@ fn add_mentions(
     excluded: &BTreeSet<&str>,
     counts: impl Fn(&Skill, Mention) -> bool + Sync,
 ) {
-    let is_listed = |id: &String| {
-        excluded.contains(id.as_str()) || impact.required.contains(id) || impact.optional.contains(id)
-    };
+    let listed: BTreeSet<&String> = impact.required.iter().chain(&impact.optional).collect();
+    let is_listed = |id: &String| excluded.contains(id.as_str()) || listed.contains(id);
     let mentioning = inventory.skills.par_iter().filter(|skill| {
         !is_listed(&skill.id)
             && mentions::find(&text_of(skill)).into_iter().any(|mention| counts(skill, mention))

@@ -1,9 +1,11 @@
 //! Turns what the user typed into a skill or bundle.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::markers::Markers;
-use super::model::{Bundle, Inventory, Skill};
+use super::model::{Bundle, Inventory, Skill, last_part};
 use super::provenance::Provenance;
 use crate::error::{Error, ErrorCode, Result};
 
@@ -51,18 +53,27 @@ impl<'a> Item<'a> {
     }
 }
 
+/// Items by the last part of their id and of their name, in lower case. Every shorter form ends in one.
+type ByEnding<'a> = HashMap<String, Vec<Item<'a>>>;
+
 impl Inventory {
     /// The item with this id, or the only one that has this shorter form. A bundle that is one
     /// skill resolves to the bundle.
     pub(crate) fn resolve(&self, typed: &str) -> Result<Item<'_>> {
+        self.resolve_with(typed, &OnceCell::new())
+    }
+
+    fn resolve_with<'a>(&'a self, typed: &str, index: &OnceCell<ByEnding<'a>>) -> Result<Item<'a>> {
         let typed = typed.trim_end_matches('/');
         if let Some(item) = self.item(typed) {
             return Ok(item);
         }
         let wanted = typed.replace([':', '\\'], "/").to_lowercase();
-        let by_id = self.items().filter(|item| item.id().to_lowercase() == wanted).collect();
+        let near =
+            index.get_or_init(|| self.by_ending()).get(last_part(&wanted)).map_or(&[][..], Vec::as_slice);
+        let by_id = near.iter().copied().filter(|item| item.id().to_lowercase() == wanted).collect();
         let skills_where = |fits: &dyn Fn(&Skill) -> bool| {
-            self.skills.iter().filter(|skill| fits(skill)).map(|skill| self.item_for(skill)).collect()
+            near.iter().copied().filter(|item| self.skill(item.id()).is_some_and(fits)).collect()
         };
         let rounds: [Vec<Item>; 3] = [
             by_id,
@@ -88,7 +99,9 @@ impl Inventory {
 
     /// Each item once, in the order given. One unknown id fails them all.
     pub(crate) fn resolve_all(&self, typed: &[impl AsRef<str>]) -> Result<Vec<Item<'_>>> {
-        let mut items = typed.iter().map(|id| self.resolve(id.as_ref())).collect::<Result<Vec<_>>>()?;
+        let index = OnceCell::new();
+        let mut items =
+            typed.iter().map(|id| self.resolve_with(id.as_ref(), &index)).collect::<Result<Vec<_>>>()?;
         let mut seen = std::collections::HashSet::new();
         items.retain(|item| seen.insert(item.id()));
         Ok(items)
@@ -123,8 +136,16 @@ impl Inventory {
         })
     }
 
-    fn item_for<'a>(&'a self, skill: &'a Skill) -> Item<'a> {
-        self.bundle(&skill.id).map_or(Item::Skill(skill), Item::Bundle)
+    fn by_ending(&self) -> ByEnding<'_> {
+        let mut index = ByEnding::new();
+        for item in self.items() {
+            let ending = |text: &str| last_part(text).to_lowercase();
+            let (own, named) = (ending(item.id()), self.skill(item.id()).map(|skill| ending(&skill.name)));
+            for key in named.filter(|named| *named != own).into_iter().chain([own]) {
+                index.entry(key).or_default().push(item);
+            }
+        }
+        index
     }
 
     fn items(&self) -> impl Iterator<Item = Item<'_>> {
