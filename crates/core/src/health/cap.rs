@@ -30,6 +30,9 @@ pub(super) fn capped(mut all: Vec<(&'static Rule, Raw)>) -> Vec<(&'static Rule, 
             summaries.push((*rule, summary(gravest, &hidden)));
         }
     }
+    if summaries.is_empty() {
+        return all;
+    }
     let listed = all.into_iter().zip(is_listed).filter_map(|(found, is_listed)| is_listed.then_some(found));
     let mut kept: Vec<_> = listed.chain(summaries).collect();
     kept.sort_by(|(_, a), (_, b)| (&a.path, a.line).cmp(&(&b.path, b.line)));

@@ -1,6 +1,7 @@
 //! What a source has to install, and which of it the user means.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -71,6 +72,8 @@ pub(crate) struct Shelf {
     pub(crate) source: Source,
     pub(crate) candidates: Vec<Candidate>,
     pub(crate) notes: Vec<String>,
+    /// The position of the first candidate of each name.
+    positions: OnceCell<HashMap<String, usize>>,
 }
 
 /// A candidate, and the skills that were named in it. None means all.
@@ -94,15 +97,16 @@ impl Shelf {
                 "`{source}` holds no plugin and no {SKILL_FILE}{causes}"
             )));
         }
-        Ok(Self { source: source.clone(), candidates, notes })
+        Ok(Self { source: source.clone(), candidates, notes, positions: OnceCell::new() })
     }
 
     /// Each name is an entry, `entry/skill`, or a skill that only one entry has.
     pub(crate) fn select(&self, names: &[String]) -> Result<Vec<Selection<'_>>> {
-        let mut selected: Vec<Selection> = Vec::new();
+        let (mut selected, mut places) = (Vec::<Selection>::new(), HashMap::new());
         for name in names {
             let (candidate, skill) = self.find(name)?;
-            match (selected.iter_mut().find(|(known, _)| std::ptr::eq(*known, candidate)), skill) {
+            let place = *places.entry(std::ptr::from_ref(candidate)).or_insert(selected.len());
+            match (selected.get_mut(place), skill) {
                 (None, skill) => selected.push((candidate, skill.into_iter().collect())),
                 (Some((_, skills)), Some(skill)) if !skills.is_empty() => skills.push(skill),
                 (Some((_, skills)), _) => skills.clear(),
@@ -111,12 +115,19 @@ impl Shelf {
         Ok(selected)
     }
 
+    fn named(&self, name: &str) -> Option<&Candidate> {
+        let positions = self.positions.get_or_init(|| {
+            let all = self.candidates.iter().enumerate().rev();
+            all.map(|(position, candidate)| (candidate.offer.name.clone(), position)).collect()
+        });
+        self.candidates.get(*positions.get(name)?)
+    }
+
     fn find(&self, typed: &str) -> Result<(&Candidate, Option<String>)> {
         let named = |name: &str| {
-            let with = |fits: &dyn Fn(&str) -> bool| {
-                self.candidates.iter().find(|candidate| fits(&candidate.offer.name))
-            };
-            with(&|own| own == name).or_else(|| with(&|own| own.eq_ignore_ascii_case(name)))
+            let alike =
+                || self.candidates.iter().find(|candidate| candidate.offer.name.eq_ignore_ascii_case(name));
+            self.named(name).or_else(alike)
         };
         if let Some(candidate) = named(typed) {
             return Ok((candidate, None));
@@ -157,9 +168,8 @@ impl Shelf {
     /// The candidate that something installed came from.
     pub(crate) fn origin_of(&self, plugin_id: &str, entry: Option<&str>) -> Result<&Candidate> {
         let wanted = entry.unwrap_or(plugin_id);
-        let by_name = self.candidates.iter().find(|candidate| candidate.offer.name == wanted);
         let itself = || self.candidates.iter().find(|candidate| entry.is_none() && !candidate.is_entry);
-        by_name
+        self.named(wanted)
             .or_else(itself)
             .ok_or_else(|| Error::not_in_source(format!("`{}` no longer has `{wanted}`", self.source)))
     }
@@ -276,9 +286,9 @@ pub(super) fn share_of(entry: &Listed, folder: &Path, all: &[Listed]) -> Cut {
     let listed = definition.iter().flat_map(|json| manifest::from_json(json, "", &mut Vec::new()).skills);
     let own: Vec<PathBuf> = listed.map(|path| folder.join(path)).filter(|path| path.is_dir()).collect();
     let mut cut = Cut { definition, is_skill: entry.kind == Promised::FeedSkill, ..Cut::whole(folder) };
-    let is_shared = all.iter().any(|other| other.id != entry.id && other.address == entry.address);
+    let is_shared = || all.iter().any(|other| other.id != entry.id && other.address == entry.address);
     let is_root = entry.address == Ok(Address::Path(String::new()));
-    if own.is_empty() || !(is_shared || (is_root && layouts::primary_manifest(folder).is_none())) {
+    if own.is_empty() || !(is_shared() || (is_root && layouts::primary_manifest(folder).is_none())) {
         return cut;
     }
     let is_own =
