@@ -27,9 +27,17 @@ pub fn id(number: usize) -> String {
 /// A home whose library has `count` skills in bundles, with two agents connected.
 pub fn connected(count: usize) -> Home {
     let home = with_agents();
+    fill(&home, count);
+    settle(&home);
+    skillkeep(&home, &["scan"]);
+    home
+}
+
+/// Writes `count` skills in bundles into the library.
+pub fn fill(home: &Home, count: usize) {
     for number in 0..count {
         let id = id(number);
-        skill(&home, &skillkeep_testkit::folder_of(&id), number);
+        skill(home, &skillkeep_testkit::folder_of(&id), number);
         if number % (2 * BUNDLE_SIZE) == BUNDLE_SIZE {
             home.plugin_at(&format!("@bundle-{:03}", number / BUNDLE_SIZE), "1.0.0", &[]);
         }
@@ -37,9 +45,6 @@ pub fn connected(count: usize) -> Home {
             home.needs(&id, &name(number - 1), &name(number - 2));
         }
     }
-    settle(&home);
-    skillkeep(&home, &["scan"]);
-    home
 }
 
 pub fn with_agents() -> Home {

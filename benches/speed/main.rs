@@ -13,12 +13,13 @@ mod linux {
     #[path = "../../tests/window/driver.rs"]
     pub mod driver;
     pub mod figures;
+    pub mod growth;
     pub mod library;
     pub mod window;
 }
 
 #[cfg(target_os = "linux")]
-use linux::{commands, desktop, driver, figures, library, window};
+use linux::{commands, desktop, driver, figures, growth, library, window};
 
 #[cfg(target_os = "linux")]
 fn main() -> std::process::ExitCode {
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
         ("install", commands::install),
         ("switch", commands::switch),
         ("scale", commands::scale),
+        ("growth", growth::growth),
         ("start", window::start),
         ("window", window::large_library),
         ("idle", window::idle),
