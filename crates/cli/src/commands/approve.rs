@@ -10,7 +10,7 @@ use crate::{Exit, review};
 pub fn run(context: &Context, ids: &[String]) -> Result<Exit> {
     let (keep, terminal) = (context.open()?, context.terminal);
     let named = if ids.is_empty() { keep.unapproved()? } else { ids.to_vec() };
-    let all = named.iter().map(|id| keep.automation(id)).collect::<Result<Vec<_>>>()?;
+    let all = keep.automations(&named)?;
     let waiting: Vec<&Automation> = all.iter().filter(|automation| !automation.approved).collect();
     if ids.is_empty() {
         terminal.either(&json!({ "waiting": waiting }), || show(terminal, &waiting));

@@ -111,6 +111,8 @@ fn mounts(home: &Home) -> BTreeMap<PathBuf, Node> {
         .into_iter()
         .flat_map(below)
         .filter(|(path, _)| !path.ends_with(".skillkeep-mirror.json"))
+        // Release 0.1.0 left the scripts of hooks that wait in the view, and today all of that folder waits.
+        .filter(|(path, _)| !path.to_string_lossy().contains("/revoked/hooks"))
         .collect()
 }
 

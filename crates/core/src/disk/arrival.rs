@@ -33,6 +33,8 @@ pub(crate) enum Edit {
         path: PathBuf,
         content: Vec<u8>,
         executable: bool,
+        /// The mode of the user's file, if it takes the place of one.
+        limit: Option<u32>,
     },
     /// A file or link, as it is.
     Copy {
@@ -43,7 +45,7 @@ pub(crate) enum Edit {
 
 impl Edit {
     pub(crate) fn plain(path: impl Into<PathBuf>, content: impl Into<Vec<u8>>) -> Self {
-        Self::Write { path: path.into(), content: content.into(), executable: false }
+        Self::Write { path: path.into(), content: content.into(), executable: false, limit: None }
     }
 }
 
@@ -133,9 +135,9 @@ fn apply(root: &Path, edit: &Edit) -> Result<()> {
         Edit::Remove(_) => {
             parent(&path).ancestors().take_while(|folder| *folder != root).try_for_each(delete::empty_folder)
         }
-        Edit::Write { content, executable, .. } => {
+        Edit::Write { content, executable, limit, .. } => {
             write::create_folders(parent(&path))?;
-            let mut file = write::open_new(&path, *executable)?;
+            let mut file = write::open_new_within(&path, *executable, *limit)?;
             write::attempt(&path, || file.write_all(content))
         }
         Edit::Copy { from, .. } => {

@@ -63,6 +63,14 @@ pub(crate) fn is_tool_folder(name: &str) -> bool {
     )
 }
 
+/// A repository or an environment: a tool's own, but not one that it simply makes again.
+pub(crate) fn is_tool_state(path: &Path, is_folder: bool) -> bool {
+    let name = file_name(path);
+    (is_tool_folder(&name) && !is_litter(&name))
+        || name == "venv"
+        || (is_folder && path.join("pyvenv.cfg").is_file())
+}
+
 /// What its tool makes again when it needs it. No other name excuses a deletion.
 pub(crate) fn is_cache(name: &str) -> bool {
     matches!(

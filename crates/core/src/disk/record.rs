@@ -107,7 +107,7 @@ pub(crate) fn save_cache(path: &Path, value: &impl Serialize) -> Result<()> {
 pub(crate) fn save_compact_cache(path: &Path, value: &impl Serialize) -> Result<()> {
     let bytes = serde_json::to_vec(value).map_err(|cause| Error::write(path, &cause.into()))?;
     write::create_folders(write::parent(path))?;
-    write::put_derived(path, None, &mut bytes.as_slice())
+    write::put_derived(path, None, &bytes)
 }
 
 pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -42,7 +42,12 @@ pub(crate) fn create_file_with_mode(path: &Path, content: &[u8], mode: Option<u3
 
 /// Opens a new file in a folder that nobody reads yet, and that `sync_tree` will make durable.
 pub(crate) fn open_new(path: &Path, executable: bool) -> Result<File> {
-    attempt(path, || open_at_most(path, if executable { 0o777 } else { 0o666 }))
+    open_new_within(path, executable, None)
+}
+
+/// Like `open_new`, but no more open to others than a file of the mode `limit`.
+pub(crate) fn open_new_within(path: &Path, executable: bool, limit: Option<u32>) -> Result<File> {
+    attempt(path, || open_at_most(path, no_wider_than(if executable { 0o777 } else { 0o666 }, limit)))
 }
 
 pub(crate) fn open_private(path: &Path) -> Result<File> {
@@ -75,6 +80,11 @@ fn permissions(mode: Option<u32>) -> Option<fs::Permissions> {
     return mode.map(|mode| std::os::unix::fs::PermissionsExt::from_mode(mode & 0o777));
     #[cfg(not(unix))]
     return None;
+}
+
+/// `mode`, but letting in nobody whom a file of the mode `limit` keeps out. Whoever may read that may run it.
+pub(crate) fn no_wider_than(mode: u32, limit: Option<u32>) -> u32 {
+    mode & limit.map_or(0o777, |limit| limit | 0o700 | (limit & 0o044) >> 2)
 }
 
 /// Keeps out of a folder whomever `mode` keeps out. Its owner always stays in.
@@ -240,11 +250,19 @@ pub(crate) fn retarget_link(path: &Path, old: &Path, new: &Path) -> Result<()> {
 }
 
 /// Makes or replaces a file that can be made again, so it is not synced. A link in its place is replaced too.
-pub(crate) fn put_derived(path: &Path, mode: Option<u32>, content: &mut dyn io::Read) -> Result<()> {
+pub(crate) fn put_derived(path: &Path, mode: Option<u32>, content: &[u8]) -> Result<()> {
+    put_derived_by(path, |spare| {
+        let mut file = open_with_mode(spare, mode)?;
+        attempt(path, || io::Write::write_all(&mut file, content))
+    })
+}
+
+/// `make` writes it at a place that nobody else sees yet.
+pub(crate) fn put_derived_by<T>(path: &Path, make: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     let spare = path.with_file_name(format!("{TEMPORARY_PREFIX}file"));
     delete::proven(&spare, Proof::Temporary)?;
-    let mut file = open_with_mode(&spare, mode)?;
-    attempt(path, || io::copy(content, &mut file).and_then(|_| fs::rename(&spare, path)))
+    make(&spare)
+        .and_then(|made| attempt(path, || fs::rename(&spare, path)).map(|()| made))
         .inspect_err(|_| drop(delete::proven(&spare, Proof::Temporary)))
 }
 

@@ -110,7 +110,8 @@ pub(crate) fn plan(proposal: &mut Proposal, project: &Path, found: &[Leftover]) 
         };
         let kept = archive::new_holder(plan, &details)?.join(name);
         for file in files.iter().filter(|file| !file.is_symlink()) {
-            plan.create_file(&kept.join(file.strip_prefix(project).unwrap_or(file)), plan.content(file)?)?;
+            let copy = kept.join(file.strip_prefix(project).unwrap_or(file));
+            plan.create_file_with_mode(&copy, plan.content(file)?, plan.mode(file))?;
         }
     }
     whole.iter().try_for_each(|file| plan.remove_file(file))?;

@@ -126,7 +126,7 @@ pub(crate) fn plan(
         proposal.stakes.ask(Decision::Edits { stage: stage.id(), files: conflicts });
     }
 
-    let (mut done, mut vanishing) = (Vec::new(), Vec::new());
+    let (mut done, mut vanishing, mut vacancies) = (Vec::new(), Vec::new(), setup::Vacancies::default());
     for assessment in &assessments {
         let chosen = accepted.chosen.get(&assessment.staged.name).or(assessment.staged.chosen.as_ref());
         let skills = assessment.skills(inventory, chosen);
@@ -152,7 +152,7 @@ pub(crate) fn plan(
             (Placement::Free { path, qualifier, .. }, _) => {
                 let bundle = split_id(assessment.id()).0;
                 let path = if assessment.staged.is_skill {
-                    setup::vacant_folder(proposal, bundle, &file_name(path))?
+                    vacancies.folder(proposal, bundle, &file_name(path))?
                 } else {
                     path.clone()
                 };

@@ -15,9 +15,6 @@ use crate::library::provenance::{self, Receipt};
 use crate::library::resolve::Item;
 use crate::lifecycle::archive_index::ArchiveEntry;
 
-/// Made by tools and costly to make again, so an update takes them along.
-const ENVIRONMENTS: [&str; 4] = [".git", ".venv", "venv", "node_modules"];
-
 /// How one installed bundle or skill differs from what was installed.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
@@ -115,8 +112,8 @@ impl Local {
             let (name, path, kind) =
                 (entry.file_name().to_string_lossy(), below(&self.root, entry.path()), entry.file_type());
             let is_shipped = self.receipt.files.contains_key(&path) || has_below(&self.receipt.files, &path);
-            let is_environment = ENVIRONMENTS.contains(&&*name)
-                || (kind.is_dir() && entry.path().join("pyvenv.cfg").is_file());
+            // What is costly to make again, an update takes along.
+            let is_environment = layout::is_tool_state(entry.path(), kind.is_dir());
 
             if !is_shipped && (is_environment || layout::is_litter(&name)) {
                 self.environments.extend(is_environment.then_some(path));

@@ -60,12 +60,12 @@ pub(crate) fn plan(
     skills: &[Importable],
     runs_hooks: impl Fn(&Path) -> bool,
 ) -> Result<()> {
-    let layout = proposal.plan.layout;
+    let (layout, mut vacancies) = (proposal.plan.layout, setup::Vacancies::default());
     for skill in skills {
         let (bundle, name) = split_id(&skill.id);
         let home = match proposal.inventory.skill(&skill.id).filter(|_| skill.merges) {
             Some(twin) => twin.path.clone(),
-            None => setup::vacant_folder(proposal, bundle, name)?,
+            None => vacancies.folder(proposal, bundle, name)?,
         };
         if let Some(reason) = &skill.stays {
             proposal.plan.create_link(&home, skill.original.clone())?;

@@ -213,5 +213,5 @@ fn three_way(
             theirs.encode(&if theirs.text.contains("\r\n") { merged.replace('\n', "\r\n") } else { merged })
         }
     };
-    Some(Edit::Write { path: path.into(), content, executable })
+    Some(Edit::Write { path: path.into(), content, executable, limit: read::mode_at(&local.join(path)) })
 }

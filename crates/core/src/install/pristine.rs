@@ -77,7 +77,7 @@ pub(super) fn restore(
 
 /// The contents of these files in a version, as far as they are there and match their hashes.
 pub(super) fn contents(layout: &Layout, files: &Listing, wanted: &[&String]) -> Vec<(String, Vec<u8>)> {
-    let mut found = Vec::new();
+    let (mut found, wanted) = (Vec::new(), HashSet::<&String>::from_iter(wanted.iter().copied()));
     let mut gather = || -> io::Result<()> {
         let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(File::open(path(
             layout,
@@ -86,7 +86,7 @@ pub(super) fn contents(layout: &Layout, files: &Listing, wanted: &[&String]) -> 
         for entry in archive.entries()? {
             let entry = entry?;
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            if wanted.contains(&&name) {
+            if wanted.contains(&name) {
                 let mut content = Vec::new();
                 io::Read::read_to_end(&mut io::Read::take(entry, read::FILE_LIMIT), &mut content)?;
                 found.extend(

@@ -226,9 +226,10 @@ impl<'a> Assessment<'a> {
     pub(super) fn skills(&self, inventory: &Inventory, chosen: Option<&Vec<String>>) -> Vec<StagedSkill> {
         let chosen: Option<HashSet<&String>> = chosen.map(|chosen| chosen.iter().collect());
         let (mut by_path, mut by_name) = (HashMap::new(), HashMap::new());
-        if let Some((item, ..)) = &self.installed {
+        if let Some((item, _, merge)) = &self.installed {
             for old in item.skills(inventory).iter().filter(|old| !old.is_draft()).rev() {
-                by_path.insert(below(item.path(), &old.path), old);
+                let path = below(item.path(), &old.path);
+                by_path.insert(merge.moves.get(&path).cloned().unwrap_or(path), old);
                 by_name.insert(&old.name, old);
             }
         }
@@ -236,7 +237,7 @@ impl<'a> Assessment<'a> {
             let path = below(&self.tree, &skill.path);
             let is_chosen = chosen.as_ref().map(|chosen| chosen.contains(&path));
             let enabled = match &self.installed {
-                Some((_, _, merge)) if merge.left_out.contains(&path) => return None,
+                Some((_, _, merge)) if merge.left_out.binary_search(&path).is_ok() => return None,
                 Some((_, local, _)) => {
                     let earlier = by_path.get(&path).or_else(|| by_name.get(&skill.name));
                     let unasked = earlier.map_or(

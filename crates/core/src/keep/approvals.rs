@@ -50,13 +50,27 @@ pub struct ChangedFile {
 impl Skillkeep {
     /// The hooks and servers of a bundle, or of a skill's bundle.
     pub fn automation(&self, id: &str) -> Result<Automation> {
-        let inventory = self.inventory()?;
-        let bundle = bundle_of(&inventory, id)?;
-        let approved = self.library_settings()?.approves_all(&inventory, bundle);
+        self.automation_in(&*self.inventory()?, &self.library_settings()?, id)
+    }
+
+    /// The same for many, from one look at the library.
+    pub fn automations(&self, ids: &[impl AsRef<str>]) -> Result<Vec<Automation>> {
+        let (inventory, settings) = (self.inventory()?, self.library_settings()?);
+        ids.iter().map(|id| self.automation_in(&inventory, &settings, id.as_ref())).collect()
+    }
+
+    fn automation_in(
+        &self,
+        inventory: &Inventory,
+        settings: &LibrarySettings,
+        id: &str,
+    ) -> Result<Automation> {
+        let bundle = bundle_of(inventory, id)?;
+        let approved = settings.approves_all(inventory, bundle);
         let (mut runs, mut changes) = (running_by_itself(bundle), Vec::new());
         if !approved && let Some(earlier) = ApprovedFiles::load(&self.host, &self.layout, bundle) {
             runs.iter_mut().for_each(|runnable| runnable.is_new = earlier.lacks(runnable));
-            changes = earlier.changes(&inventory, bundle);
+            changes = earlier.changes(inventory, bundle);
         }
         Ok(Automation {
             bundle: bundle.id.clone(),

@@ -171,10 +171,9 @@ impl Skillkeep {
                 .map(|(id, _)| format!("the lock now has your version of `{id}` in place of another"))
                 .collect();
             proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
+            let named: std::collections::HashSet<&str> = items.iter().map(|item| item.id()).collect();
             let is_named = |item: &Locked| {
-                item.used
-                    .iter()
-                    .any(|id| proposal.ids.iter().any(|named| named == id || named == split_id(id).0))
+                item.used.iter().any(|id| named.contains(id.as_str()) || named.contains(split_id(id).0))
             };
             let remarks = self.compare(&lock, path, scene)?.into_iter().filter(is_named);
             let remarks: Vec<String> =

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::archive_index::{self, ArchiveEntry, ArchiveRecord};
-use super::{Proposal, plugin_data};
+use super::{Proposal, plugin_data, switches};
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::{ARCHIVE, ARCHIVE_META, ENTRIES, Layout, SKILLS, file_name, id_at};
 use crate::disk::lock::WriteLock;
@@ -14,7 +14,7 @@ use crate::disk::{read, record};
 use crate::error::{Error, Result};
 use crate::library::model::split_id;
 use crate::library::resolve::Item;
-use crate::library::{detail, impact, markers};
+use crate::library::{detail, impact, markers, scan};
 use crate::stamp;
 use crate::words::listed;
 
@@ -27,7 +27,9 @@ pub(crate) fn uninstall(
     let (broken, readable): (Vec<&str>, Vec<&str>) =
         ids.iter().map(AsRef::as_ref).partition(|id| broken_link(proposal, id).is_some());
     let named = inventory.resolve_all(&readable)?;
-    let goes_with_bundle = |item: &Item| matches!(item, Item::Skill(skill) if named.iter().any(|other| other.id() == skill.bundle));
+    let named_ids: std::collections::HashSet<&str> = named.iter().map(|item| item.id()).collect();
+    let goes_with_bundle =
+        |item: &Item| matches!(item, Item::Skill(skill) if named_ids.contains(skill.bundle.as_str()));
     let items: Vec<Item> = named.iter().copied().filter(|item| !goes_with_bundle(item)).collect();
     items.iter().try_for_each(|item| require_movable(*item))?;
 
@@ -201,6 +203,16 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
         proposal.notes.extend(plugin_data::restore(plan, &entry.item, entry.holder())?);
     }
     move_with_companions(plan, &entry.path, &home)?;
+    if !entry.is_bundle {
+        proposal.notes.extend(switches::notes_on_entering(proposal.inventory, bundle, "restored"));
+        let is_its_bundle = |other: &&ArchiveEntry| other.item == bundle && !other.replaced;
+        let archived =
+            entries.iter().find(is_its_bundle).filter(|_| proposal.inventory.bundle(bundle).is_none());
+        for left in archived.into_iter().flat_map(|other| scan::as_bundle(&other.path, bundle, None).bundles)
+        {
+            switches::inherit(plan, &left.markers, &home, entry.path.is_symlink())?;
+        }
+    }
     plan.remove_empty_folders(parent(&entry.path), &plan.layout.plugins())?;
     proposal.ids = vec![entry.item.clone()];
     proposal.summary = format!("Restored {}", entry.item);

@@ -1,6 +1,7 @@
 //! The events that lie between two snapshots.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Bound;
 
 use super::events::{Event, EventKind};
 use super::snapshot::{SeenSkill, Snapshot};
@@ -37,12 +38,14 @@ pub(super) fn events_between(
     let renamed_bundles = pairs(&left_bundles, &new_bundles, |seen| seen.identity.as_deref());
     let mut renamed_skills = pairs(&left_skills, &new_skills, |seen: &SeenSkill| seen.likeness.as_deref());
     let moved = pairs(&left_skills, &new_skills, |seen: &SeenSkill| seen.identity.as_deref());
-    renamed_skills.retain(|_, old| !moved.values().any(|other| other == old));
+    let moved_from: BTreeSet<&str> = moved.values().copied().collect();
+    renamed_skills.retain(|_, old| !moved_from.contains(old));
     renamed_skills.extend(moved);
     let old_ids: BTreeSet<&str> = renamed_skills.values().copied().collect();
     let held_by = |skills: &BTreeMap<&str, &SeenSkill>, bundle: &str| -> Vec<String> {
         skills
-            .iter()
+            .range::<str, _>((Bound::Included(bundle), Bound::Unbounded))
+            .take_while(|(id, _)| id.starts_with(bundle))
             .filter(|(id, seen)| split_id(id).0 == bundle && seen.draft.is_none())
             .map(|(id, _)| (*id).to_owned())
             .collect()

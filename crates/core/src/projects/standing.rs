@@ -1,6 +1,6 @@
 //! Sets a project's lock against the library: what answers to each pin, and whether it is the same bytes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use serde::Serialize;
@@ -86,8 +86,9 @@ pub(crate) fn unit<'a>(id: &str, pin: &Pin, project: &Path, scene: &Scene<'a>) -
         let is_equal = Some(&own.tree_hash) == pin.tree_hash.as_ref();
         (is_from_there || is_equal).then_some((is_equal, item.id() == id, is_from_there))
     };
-    let best =
-        inventory.installed().filter_map(|(item, _)| Some((rank(item)?, item))).max_by_key(|(rank, _)| *rank);
+    let is_pinned = pin.plugin_id.is_some() || pin.tree_hash.is_some();
+    let installed = is_pinned.then(|| inventory.installed()).into_iter().flatten();
+    let best = installed.filter_map(|(item, _)| Some((rank(item)?, item))).max_by_key(|(rank, _)| *rank);
     best.map(|(_, item)| item).or_else(|| inventory.item(id).filter(|_| origin.is_none()))
 }
 
@@ -185,19 +186,26 @@ pub(crate) fn compare(
 
 /// Adds items to a lock. Only choosing again what it has already moves a pin to the library's version.
 pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, scene: &Scene) {
-    for item in items {
+    let singly = items.iter().flat_map(|item| match item {
         // A teammate's group of the same name holds other skills, and each may have a source of its own.
-        if let Item::Bundle(group) = item
-            && group.provenance.is_none()
-            && group.manifest.formats.is_empty()
-            && scene.inventory.skill(&group.id).is_none()
+        Item::Bundle(group)
+            if group.provenance.is_none()
+                && group.manifest.formats.is_empty()
+                && scene.inventory.skill(&group.id).is_none() =>
         {
-            let skills = item.skills(scene.inventory).iter().filter(|skill| !skill.is_draft());
-            choose(lock, &Vec::from_iter(skills.map(Item::Skill)), project, scene);
-            continue;
+            item.skills(scene.inventory).iter().filter(|skill| !skill.is_draft()).map(Item::Skill).collect()
         }
-        let whole = holder(scene.inventory, *item);
-        let old = key_of(lock, whole, project, scene).and_then(|key| lock.items.remove_entry(&key));
+        _ => vec![*item],
+    });
+    let units = lock
+        .items
+        .iter()
+        .rev()
+        .filter_map(|(key, pin)| Some((unit(key, pin, project, scene)?.id(), key.clone())));
+    let mut key_of: HashMap<&str, String> = units.collect();
+    for item in singly {
+        let whole = holder(scene.inventory, item);
+        let old = key_of.get(whole.id()).and_then(|key| lock.items.remove_entry(key));
         let below = item.id().strip_prefix(whole.id()).and_then(|rest| rest.strip_prefix('/'));
         let skills = match (below, &old) {
             (None, _) => BTreeSet::new(),
@@ -219,19 +227,26 @@ pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, scene: &Sc
             .chain([whole.id().to_owned()])
             .chain((2..).map(|number| format!("{}-{number}", whole.id())));
         let key = keys.find(|key| !lock.items.contains_key(key)).unwrap_or_default();
+        key_of.insert(whole.id(), key.clone());
         lock.items.insert(key, pin);
     }
 }
 
-fn key_of(lock: &Lock, whole: Item, project: &Path, scene: &Scene) -> Option<String> {
-    let is_it = |(key, pin): &(&String, &Pin)| {
-        unit(key, pin, project, scene).is_some_and(|unit| unit.id() == whole.id())
-    };
-    lock.items.iter().find(is_it).map(|(key, _)| key.clone())
-}
-
 /// Takes one id out of a lock, and returns it in full. It need not be in the library.
 pub(crate) fn give_up(lock: &mut Lock, typed: &str, project: &Path, scene: &Scene) -> Result<String> {
+    // A skill of the user's own is listed under its id, or with its bundle, and nowhere else.
+    if let Some(own @ Item::Skill(skill)) = scene.inventory.item(typed)
+        && scene.inventory.installed_with(own).is_none()
+        && !lock.items.contains_key(&skill.bundle)
+        && lock
+            .items
+            .get(typed)
+            .and_then(|pin| unit(typed, pin, project, scene))
+            .is_some_and(|it| it.id() == typed)
+    {
+        lock.items.remove(typed);
+        return Ok(typed.to_owned());
+    }
     let (id, before) = (&meant(lock, typed, project, scene), lock.clone());
     take_out(lock, id, project, scene);
     if *lock != before {

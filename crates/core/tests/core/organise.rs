@@ -129,3 +129,14 @@ fn the_preview_of_a_move_names_the_switches_of_the_new_bundle() {
         ]
     );
 }
+
+#[test]
+fn a_restored_skill_is_told_of_its_bundle_s_switches_or_given_them() {
+    let home = Home::default();
+    let keep = connected(home.skills(&["kit/a", "kit/b"]).file("@kit/.disabled.claude-code", ""));
+    done(keep.uninstall(&["a"], None, ask()));
+    assert!(done(keep.restore("kit/a", dry())).notes[0].contains("restored there is off for claude-code"));
+    done(keep.uninstall(&["kit"], None, ask()));
+    done(keep.restore("kit/a", ask()));
+    assert_eq!((ids(&keep), home.names(CLAUDE)), (vec!["kit/a".into()], vec![]));
+}

@@ -63,7 +63,7 @@ impl Tree {
     /// Goes into the one folder that an archive has put around its contents.
     pub(super) fn unwrapped(mut self) -> Self {
         let mut entries = read::entries(&self.root).unwrap_or_default();
-        entries.retain(|entry| entry.name != ".DS_Store" && !entry.name.starts_with("._"));
+        entries.retain(|entry| !crate::disk::layout::is_litter(&entry.name));
         let is_asked_for = !self.source.path.is_empty() && self.root.join(&self.source.path).is_dir();
         if let [only] = &entries[..]
             && only.kind.is_dir()

@@ -152,8 +152,7 @@ impl Edit {
 
     /// The edit's mode, but letting in nobody whom the library's file keeps out: an editor saves a new file.
     fn mode(&self) -> Option<u32> {
-        let allowed = read::mode_at(&self.original).map_or(0o777, |own| own | 0o700 | (own & 0o044) >> 2);
-        read::mode_at(&self.place).map(|edited| edited & allowed)
+        read::mode_at(&self.place).map(|edited| write::no_wider_than(edited, read::mode_at(&self.original)))
     }
 
     fn carry(&self, lock: &WriteLock, summary: &str) -> Result<()> {

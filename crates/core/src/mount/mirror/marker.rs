@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::disk::delete::Proof;
-use crate::disk::layout::{Layout, MIRROR_MARKER, PLUGINS, file_name, is_litter, is_tool_folder, slashed};
+use crate::disk::layout::{Layout, MIRROR_MARKER, PLUGINS, file_name, is_litter, is_tool_state, slashed};
 use crate::disk::read::{self, Signature};
 use crate::disk::{digest, record, write};
 use crate::error::{Error, Result};
@@ -143,7 +143,7 @@ impl Marker {
 
     pub(super) fn save(&self, mirror: &Path) -> Result<()> {
         let path = mirror.join(MIRROR_MARKER);
-        write::put_derived(&path, None, &mut record::to_bytes(&path, self)?.as_slice())
+        write::put_derived(&path, None, &record::to_bytes(&path, self)?)
     }
 
     /// Whether what is at `path` in the mirror is as we wrote it.
@@ -219,8 +219,7 @@ fn stays_in_mirror(entry: &walkdir::DirEntry) -> bool {
     let Some(name) = entry.file_name().to_str() else { return true };
     name == MIRROR_MARKER
         || is_litter(name)
-        || is_tool_folder(name)
-        || (entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").is_file())
+        || is_tool_state(entry.path(), entry.file_type().is_dir())
         || !digest::holds_content(entry.file_type())
         || name.starts_with(".#")
         || name.split_once(".tmp.").is_some_and(|(_, rest)| rest.starts_with(char::is_numeric))

@@ -1,7 +1,6 @@
 //! Makes and updates a mirror.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -197,17 +196,16 @@ impl Refresh<'_> {
         content: Option<String>,
         base: Option<&Version>,
     ) -> Result<Version> {
-        let mode = base.and_then(|base| base.mode);
+        // Hashed before it is in its place, or an edit in the very next moment would pass for ours.
         let Some(text) = content else {
-            let mut file = File::open(source).map_err(|cause| Error::read(source, &cause))?;
-            return write::put_derived(place, mode, &mut file).and_then(|()| Version::at(place, None));
+            return write::put_derived_by(place, |spare| Ok(Version::by_copying(source, spare)?.1));
         };
         let version = Version::of_bytes(text.as_bytes(), base);
         if !self.is_new() {
             self.marker.writing.insert(version.hash.clone());
             self.save()?;
         }
-        write::put_derived(place, mode, &mut text.as_bytes())?;
+        write::put_derived(place, version.mode, text.as_bytes())?;
         Ok(version.with_mode_at(place))
     }
 }
