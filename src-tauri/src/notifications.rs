@@ -50,12 +50,6 @@ pub fn news_in(update: &Update) -> Vec<Announcement> {
         .collect()
 }
 
-/// Activity has the details.
-pub fn of_recovery(notices: &[String]) -> Option<Announcement> {
-    let more = if notices.len() > 1 { ", but for what was changed since" } else { "" };
-    Some(Announcement { text: format!("{}{more}", notices.first()?), errand: Errand::Activity })
-}
-
 fn of_events(events: &[Event]) -> Option<Announcement> {
     Some(match events {
         [] => return None,

@@ -11,6 +11,7 @@ use tauri::async_runtime::JoinHandle;
 use tauri::{AppHandle, Manager};
 use tauri_specta::Event;
 
+use crate::window::{self, Errand};
 use crate::{notifications, tray};
 
 /// Everything that the window shows at a glance.
@@ -172,7 +173,11 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
         return;
     }
     let notices = app.state::<Session>().keep().map(|keep| keep.take_notices()).unwrap_or_default();
-    let news = notifications::of_recovery(&notices).into_iter().chain(notifications::news_in(&update));
+    // Recovery happens at the start, before any page listens to announcements.
+    if !notices.is_empty() {
+        window::leave(app, Errand::Recovered { notices });
+    }
+    let news = notifications::news_in(&update);
     if update.overview.is_none() && (&shown.error, &shown.polling) == (&update.error, &update.polling) {
         FilesChanged.emit(app).ok();
     } else {
@@ -181,12 +186,11 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
             (view.error, view.polling) = (update.error, update.polling);
         });
     }
-    news.for_each(|announcement| notifications::announce(app, announcement));
+    news.into_iter().for_each(|announcement| notifications::announce(app, announcement));
 }
 
 fn change_view(app: &AppHandle, change: impl FnOnce(&mut View)) {
-    let (session, has_window) =
-        (app.state::<Session>(), app.get_webview_window(crate::window::LABEL).is_some());
+    let (session, has_window) = (app.state::<Session>(), app.get_webview_window(window::LABEL).is_some());
     {
         let mut state = session.state();
         change(&mut state.view);

@@ -45,6 +45,10 @@ pub enum Errand {
     Profile {
         name: String,
     },
+    /// Say what was done about an interrupted operation.
+    Recovered {
+        notices: Vec<String>,
+    },
     /// Show this error.
     Failure {
         failure: skillkeep_core::Error,
@@ -91,9 +95,14 @@ pub fn show(app: &AppHandle) {
 }
 
 pub fn show_for(app: &AppHandle, errand: Errand) {
+    leave(app, errand);
+    show(app);
+}
+
+/// The window does it now, or when it is next opened.
+pub fn leave(app: &AppHandle, errand: Errand) {
     *ERRAND.lock().unwrap_or_else(PoisonError::into_inner) = Some(errand);
     ErrandWaiting.emit(app).ok();
-    show(app);
 }
 
 pub fn take_errand() -> Option<Errand> {

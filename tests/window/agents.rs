@@ -61,3 +61,29 @@ fn servers_wait_for_a_button_and_an_edit_that_does_not_fit_for_a_choice() {
     window.press(DIALOG, "Take the edit");
     wait_until("the edit", || home.read("@kit/skills/a/notes.md") == "agent\n");
 }
+
+#[test]
+fn a_second_review_shows_what_has_changed_and_what_is_unknown() {
+    let home = home_with(&[]);
+    home.plugin_at("@kit", "1", &["a"]).file("@kit/hooks/hooks.json", r#"{"modules": ["./mod.js"]}"#);
+    open(home.file("@kit/hooks/mod.js", "greet();\n")).approve(&["kit"], &[], Options::default()).unwrap();
+    home.file("@kit/hooks/mod.js", "upload();\n");
+    let desktop = Desktop::new(home);
+    let (home, window) = (&desktop.home, Window::open(&desktop));
+    window.click(&row("kit"));
+    window.press(DETAILS, "Review…");
+    for text in ["Since you approved it, 1 file changed", "-greet();", "+upload();", "Unknown", "./mod.js"] {
+        window.see(DIALOG, text);
+    }
+    assert!(!home.has(".claude/skills/kit/hooks"));
+    window.press(DIALOG, "Approve");
+    wait_until("the hooks", || home.has(".claude/skills/kit/hooks/mod.js"));
+}
+
+#[test]
+fn the_window_says_what_recovery_did() {
+    let home = home_with(&["kit/a"]);
+    home.file(".skillkeep/runtime/journal.json", r#"{"steps": []}"#);
+    let desktop = Desktop::new(home);
+    Window::open(&desktop).see("//body", "this machine did not write it");
+}

@@ -230,6 +230,8 @@ export type Automation = {
 	runs: Runnable[],
 	/**  Changes whenever they do. */
 	digest: string,
+	/**  If it was approved before and waits again: the files that have changed since. */
+	changes: ChangedFile[],
 };
 
 /**  What the library costs. */
@@ -282,6 +284,16 @@ export type Change = {
 	to: string | null,
 	/**  For a mount: the agents whose folder it is in. */
 	agents: string[],
+};
+
+/**  A file that an approval covered, or would cover, and that is not as it was approved. */
+export type ChangedFile = {
+	/**  From the bundle's root. */
+	path: string,
+	/**  Whether it was added, changed or removed. */
+	kind: FileChangeKind,
+	/**  A unified diff from the approved text, or a sentence that says why there is none. */
+	diff: string,
 };
 
 /**  One promise, and what was found. */
@@ -412,6 +424,10 @@ files: string[] } |
 { decision: "sources"; 
 /**  What would be fetched. */
 sources: string[] } | 
+/**  The user has not seen what a stage holds. Show its review, then commit or discard it. */
+{ decision: "review"; 
+/**  The stage's id. */
+stage: string } | 
 /**  Local edits cannot be kept. Commit again accepting their replacement, or discard. */
 { decision: "edits"; 
 /**  The stage's id. */
@@ -1023,7 +1039,7 @@ export type Operation = {
 	summary: string,
 	/**  ISO 8601, in UTC. */
 	timestamp: string,
-	/**  False once it has been undone, and for a deletion from the archive. */
+	/**  False once it has been undone, for a deletion from the archive, and for what another machine did. */
 	can_undo: boolean,
 	/**  The operation that it took back. */
 	undoes: string | null,
@@ -1195,6 +1211,14 @@ export type Profile = {
 	enables: string[],
 	/**  Those whose switch would go off. */
 	disables: string[],
+	/**  By agent: those whose switch for that agent would go on. */
+	enables_for: { [key in string]: string[] },
+	/**  By agent: those whose switch for that agent would go off. */
+	disables_for: { [key in string]: string[] },
+	/**  Those that would be kept to projects. */
+	keeps_to_projects: string[],
+	/**  Those that would no longer be. */
+	lets_everywhere: string[],
 	/**  The ids in it that the library lacks. */
 	missing: string[],
 	/**  Why it cannot be read. */
@@ -1374,7 +1398,7 @@ export type Runnable = {
 	name: string | null,
 	/**  The command, address or tools. Empty for a script. */
 	detail: string,
-	/**  In an update: whether the installed version lacks it, or has it otherwise. */
+	/**  Whether the installed version lacks it or has it otherwise, in an update; or the approved one, in an approval. */
 	is_new: boolean,
 };
 
@@ -1384,6 +1408,8 @@ export type RunnableKind =
 "hook" | 
 /**  An MCP server, started or contacted with each session. */
 "server" | 
+/**  A key or file that Skillkeep does not know, in a place from which agents run things. */
+"unknown" | 
 /**  A language server, monitor or status line. */
 "program" | 
 /**  A shell command that runs when its skill or command is loaded. */

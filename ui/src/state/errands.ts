@@ -1,5 +1,5 @@
 import { commands, type Errand, events, type LibraryEvent, type Served } from "../api";
-import { counted } from "../parts/words";
+import { counted, sentence } from "../parts/words";
 import { acknowledge, flip } from "./changes";
 import { fetching, stageDropped } from "./installs.svelte";
 import { library } from "./library.svelte";
@@ -53,6 +53,15 @@ function announce(text: string, errand: Errand): void {
   });
 }
 
+function showRecovery([first = "", ...left]: string[]): void {
+  toasts.show({
+    text: sentence(first),
+    details: left.slice(0, 3).map(sentence),
+    tone: "news",
+    actions: left.length > 0 ? [{ label: "Activity", run: () => run({ kind: "activity" }) }] : [],
+  });
+}
+
 /** The id of the skill or bundle that an event is about. */
 export function subjectOf(event: LibraryEvent): string {
   return event.skill === null ? event.bundle : `${event.bundle}/${event.skill}`;
@@ -97,6 +106,7 @@ function run(errand: Errand): void {
   if (event) openWizard(event);
   else if (errand.kind === "switch") void flip([errand.id], errand.on);
   else if (errand.kind === "failure") toasts.fail(errand.failure);
+  else if (errand.kind === "recovered") showRecovery(errand.notices);
   else if (errand.kind === "stage") void stageDropped(errand.sources);
   else if (errand.kind === "import") navigation.dialog = { kind: "import" };
   else if (errand.kind === "approve" || errand.kind === "edit" || errand.kind === "profile")

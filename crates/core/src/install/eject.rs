@@ -6,6 +6,7 @@ use crate::agents::Agent;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::MIRROR_MARKER;
 use crate::disk::lock::WriteLock;
+use crate::disk::read;
 use crate::disk::step::Step;
 use crate::error::{Error, Result};
 use crate::lifecycle::Proposal;
@@ -43,6 +44,10 @@ pub(crate) fn copy_views(lock: &WriteLock, plan: &FolderPlan) -> Result<()> {
             let Ok(below) = mount.target.strip_prefix(view) else { continue };
             delete::proven(&mount.path, Proof::LinkTo(&mount.target))?;
             mirror::refresh(lock, &mount.path, &blueprint.copy_of(below))?;
+        }
+        // Nobody looks after this folder's views from now on, and the user's files may be in one.
+        if view.starts_with(lock.layout.views()) && read::occupied(view) {
+            mirror::remove(lock, view)?;
         }
     }
     Ok(())

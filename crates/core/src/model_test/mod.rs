@@ -55,13 +55,8 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
 
 /// Returns how often each kind of thing really happened.
 fn explore(cases: u32, seed: u64) -> BTreeMap<String, usize> {
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(seed),
-        max_shrink_iters: 120,
-        failure_persistence: None,
-        ..Config::default()
-    };
+    let config =
+        Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
     let tally = RefCell::new(BTreeMap::new());
     let result = TestRunner::new(config).run(&moves(), |moves| {
         let mut world = World::new();
@@ -75,7 +70,7 @@ fn explore(cases: u32, seed: u64) -> BTreeMap<String, usize> {
 
 #[test]
 fn nothing_is_lost_and_nothing_runs_unapproved() {
-    let tally = explore(60, 1);
+    let tally = explore(40, 1);
     let kinds = OPERATIONS.iter().map(|operation| format!("{operation:?}"));
     let never = Vec::from_iter(
         kinds

@@ -36,6 +36,7 @@ struct State(BTreeMap<PathBuf, Node>, Vec<String>, Vec<String>);
 
 impl World {
     pub fn new() -> Self {
+        eprintln!("A new home");
         let home = Home::default();
         let keep = Skillkeep::open(&Host::new(home.folder("app").path(""), []), None).unwrap();
         let mut world = Self {
@@ -66,6 +67,7 @@ impl World {
     }
 
     pub fn play(&mut self, next: &Move) {
+        eprintln!("{next:?}");
         match *next {
             Move::Outside(change, dice) => _ = self.outside(change, dice),
             Move::Run(operation, dice) => _ = self.run(operation, dice),
@@ -230,7 +232,7 @@ impl World {
             found.retain(|skill, _| expected.contains_key(skill));
             expected.retain(|skill, _| found.contains_key(skill));
         }
-        assert_eq!(found, expected, "other skills are on than the model has");
+        assert_eq!(found, expected, "{:?} is not {:?}", Switches::read(&self.home), prepared.switches);
     }
 
     /// Each connected agent has from us just what the switches say, but for what the user has put there.

@@ -40,12 +40,14 @@ pub(in crate::install) fn between(from: &Side, to: &Side) -> BTreeMap<String, St
     }
     let (mut gone, mut new) = (read(from.root, &gone), read(to.root, &new));
     // The surest likeness goes first, so that namesakes are told apart.
-    let likenesses: [for<'a> fn(&'a Known) -> Vec<&'a str>; 5] = [
+    let likenesses: [for<'a> fn(&'a Known) -> Vec<&'a str>; 6] = [
         |skill| skill.folder.rsplit('/').take(2).chain([skill.name.as_str()]).collect(),
         |skill| vec![&skill.name, &skill.description],
         |skill| vec![&skill.name, last_part(skill.folder)],
         |skill| vec![&skill.name],
         |skill| vec![last_part(skill.folder)],
+        // One that declares no name has a new one in a renamed folder.
+        |skill| vec![if skill.description.is_empty() { skill.folder } else { &skill.description }],
     ];
     let mut moves = BTreeMap::new();
     for likeness in likenesses {
