@@ -152,6 +152,38 @@ fn an_approval_covers_the_script_that_is_named_and_shows_how_it_has_changed() {
 }
 
 #[test]
+fn a_file_is_covered_however_it_is_named() {
+    let server = |entry: Value| (".mcp.json", json!({"db": entry}).to_string());
+    let in_skill =
+        "---\nname: a\ndescription: A.\nhooks: {Stop: [{hooks: [{command: python3 -m check}]}]}\n---\n";
+    let cases = [
+        (
+            server(json!({"command": "sh", "args": ["serve"], "cwd": "${CLAUDE_PLUGIN_ROOT}/skills/a"})),
+            "skills/a/serve",
+        ),
+        (server(json!({"command": "${CLAUDE_PLUGIN_ROOT}/srv/my tool.bin"})), "srv/my tool.bin"),
+        (server(json!({"command": "python3", "args": ["skills/a/main.py"]})), "skills/a/lib/imported.py"),
+        (("skills/a/SKILL.md", in_skill.to_owned()), "skills/a/scripts/check.py"),
+    ];
+    for ((declaring, content), code) in cases {
+        let home = plugin("@kit");
+        home.file(&format!("@kit/{declaring}"), content).file("@kit/skills/a/main.py", "import");
+        run(home.file(&format!("@kit/{code}"), "one"), "approve kit");
+        assert!(
+            run(home.file(&format!("@kit/{code}"), "two"), "approve").contains(&format!("{code} (changed)"))
+        );
+    }
+}
+
+#[test]
+fn a_declaration_that_is_being_written_in_a_waiting_view_is_taken_out() {
+    let home = plugin("@kit");
+    run(home.file("@kit/.mcp.json", r#"{"db": {"command": "one"}}"#), "mount");
+    let _open = std::fs::File::create(home.path(&format!("{MOUNTED}/.mcp.json"))).unwrap();
+    assert!(run(&home, "mount").contains("is in the archive") && !has(&home, ".mcp.json"));
+}
+
+#[test]
 fn a_large_program_is_known_by_its_bytes() {
     let home = plugin("@kit");
     home.file(&format!("@kit/{HOOKS}"), hooks("${CLAUDE_PLUGIN_ROOT}/bin/tool"))

@@ -142,5 +142,43 @@ fn a_private_file_stays_private_on_the_other_side() {
 
     // An editor saves by making a new file, with the usual mode.
     run(home.remove(".cursor/skills/a/token").file(".cursor/skills/a/token", "new key"), "skillkeep mount");
-    assert_eq!(modes_of(&home, "new key"), [0o600]);
+    assert_eq!((modes_of(&home, "new key"), mode_at(&home, ".cursor/skills/a/token")), (vec![0o600], 0o600));
+}
+
+#[test]
+fn what_only_a_folder_shielded_stays_private_too() {
+    let home = copied();
+    home.chmod("", 0o755).skill_at(".codex/skills/own").chmod(".codex", 0o700).chmod("@other", 0o700);
+    run(&home, "skillkeep import own");
+    run(home.chmod(COPY, 0o700).file(&format!("{COPY}/key"), "key"), "skillkeep mount");
+    let arrived = ["@personal/skills/own", ".cursor/skills/z", "@kit/skills/a/key"];
+    assert_eq!(arrived.map(|path| mode_at(&home, path) & 0o007), [0; 3]);
+}
+
+#[test]
+fn a_large_file_that_an_edit_replaces_is_archived_once() {
+    let (home, own) = (copied(), "x".repeat(300_000));
+    run(home.file("@kit/skills/a/data", &own), "skillkeep mount");
+    for letter in ["y", "z"] {
+        run(home.file(&format!("{COPY}/data"), letter.repeat(300_000)), "skillkeep mount");
+    }
+    assert!(home.read("@kit/skills/a/data").starts_with('z'));
+    assert_eq!((modes_of(&home, &own).len(), home.names("@.archive/.entries").len()), (1, 1));
+}
+
+#[test]
+fn a_read_only_folder_leaves_nothing_behind() {
+    let home = copied();
+    home.skill_at(".codex/skills/own").skill_at(".codex/skills/second");
+    for folder in [".codex/skills/own/ref", ".cursor/skills/a/ref"] {
+        home.file(&format!("{folder}/file"), folder).chmod(folder, 0o555);
+    }
+    // Root may write anywhere, unless it gives that up.
+    let as_user = r#"as=; [ "$(id -u)" != 0 ] || as="setpriv --bounding-set=-dac_override""#;
+    run(&home, &format!("{as_user}; $as skillkeep import own second; $as skillkeep disable a"));
+    assert_eq!(
+        [".codex/skills", ".cursor/skills"].map(|folder| home.names(folder).join(" ")),
+        ["own second", "own second z"]
+    );
+    assert!(home.has("@kit/skills/a/ref/file") && home.has("@personal/skills/own/ref/file"));
 }

@@ -41,14 +41,26 @@ pub(crate) fn if_proven(path: &Path, proof: Proof) -> Result<bool> {
     let mut path = path.to_owned();
     // Half a folder would no longer fit its proof, so a kill must leave it under a name that is proof enough.
     if found.is_dir() && matches!(proof, Proof::Digest(_) | Proof::CopyOf(_)) {
-        let spare = path.with_file_name(SPARE_PREFIX);
+        let spare = last_name_of(&path);
         proven(&spare, Proof::Temporary).and_then(|()| write::rename(&path, &spare))?;
         path = spare;
     }
     // On Windows a link to a folder is removed as a folder is.
     let is_folder = found.is_dir() || (cfg!(windows) && found.is_symlink() && !path.is_file());
     let remove = || if is_folder { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
-    attempt(&path, || read::optional(remove())).map(|_| true)
+    let with_effort = || match remove() {
+        Err(cause) if found.is_dir() && cause.kind() == io::ErrorKind::PermissionDenied => {
+            write::let_owner_write_below(&path);
+            remove()
+        }
+        result => result,
+    };
+    attempt(&path, || read::optional(with_effort())).map(|_| true)
+}
+
+/// What a folder is called while it is being deleted.
+pub(super) fn last_name_of(folder: &Path) -> PathBuf {
+    folder.with_file_name(format!("{SPARE_PREFIX}{}", crate::stamp::digest(&[&file_name(folder)])))
 }
 
 /// Like [`if_proven`], but a proof that does not hold is an error.

@@ -47,10 +47,7 @@ impl Rescue<'_> {
                 return Ok(());
             }
         }
-        self.take(lock, path)?;
-        let home = lock.layout.relative(self.home);
-        lock.note(format!("`{home}` is in the archive. {}", self.reason));
-        Ok(())
+        self.take(lock, path).map(|()| self.note(lock))
     }
 
     /// Moves `path` to the archive. A program that has it open goes on writing to it there.
@@ -64,12 +61,23 @@ impl Rescue<'_> {
                     format!("a program is still writing to `{}`, so it stays there", path.display());
                 return Err(Error::state(message));
             }
-            let partial = kept.with_file_name(".copying");
-            copy::verbatim(path, &partial).map_err(|_| failure)?;
-            copied = Some(digest::of(&partial).map_err(|cause| Error::read(&partial, &cause))?);
-            write::sync_tree(write::parent(kept)).and_then(|()| write::rename(&partial, kept))
+            copy_into(path, kept).map(|digest| copied = Some(digest)).map_err(|_| failure)
         })?;
         copied.map_or(Ok(()), |digest| delete::proven(path, Proof::Digest(&digest)))
+    }
+
+    /// Puts a copy of a file in the archive, with a note.
+    pub(crate) fn copy(self, lock: &WriteLock, file: &Path) -> Result<()> {
+        self.add(lock, |kept| copy_into(&read::real_path_so_far(file), kept).map(drop))
+            .map(|()| self.note(lock))
+    }
+
+    fn note(self, lock: &WriteLock) {
+        lock.note(format!(
+            "a version of `{}` is in the archive. {}",
+            lock.layout.relative(self.home),
+            self.reason
+        ));
     }
 
     /// Puts these bytes in the archive.
@@ -99,6 +107,14 @@ impl Rescue<'_> {
             .and_then(|()| fill(&holder.join(name)));
         filled.and(finish(lock))
     }
+}
+
+/// The copy appears whole or not at all. Returns its digest.
+fn copy_into(path: &Path, kept: &Path) -> Result<String> {
+    let partial = kept.with_file_name(".copying");
+    copy::verbatim(path, &partial)?;
+    let digest = digest::of(&partial).map_err(|cause| Error::read(&partial, &cause))?;
+    write::sync_tree(write::parent(kept)).and_then(|()| write::rename(&partial, kept)).map(|()| digest)
 }
 
 /// Files the entry that is being made, or clears it away if it never got its content.

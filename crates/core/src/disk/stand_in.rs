@@ -68,12 +68,12 @@ pub(super) fn tidy(lock: &WriteLock, path: &Path, target: &Path) -> Result<()> {
     if is_real_folder(&spare_for(path)) {
         delete::proven(&spare_for(path).join(MIRROR_MARKER), Proof::Within(&spare_for(path)))?;
     }
-    let reason = format!("Found in `{}` when that folder was replaced", path.display());
+    let reason = format!("It had changed, or a program had it open, when `{}` was replaced", path.display());
     let rescue = Rescue { home: target, reason: &reason, unmerged: false };
-    [partial_for(path), spare_for(path), aside]
-        .iter()
-        .try_for_each(|left| rescue.unless_proven(lock, left, &[Proof::Temporary, Proof::CopyOf(target)]))?;
-    delete::proven(&path.with_file_name(SPARE_PREFIX), Proof::Temporary)
+    [partial_for(path), spare_for(path), aside].iter().try_for_each(|left| {
+        delete::proven(&delete::last_name_of(left), Proof::Temporary)?;
+        rescue.unless_proven(lock, left, &[Proof::Temporary, Proof::CopyOf(target)])
+    })
 }
 
 /// Clears away a replaced folder that could not be deleted at the time.
@@ -89,9 +89,13 @@ pub(crate) fn sweep(lock: &WriteLock, left: &Path) -> Result<()> {
 /// The swap has happened, so a leftover must not make the step count as failed.
 fn finish(lock: &WriteLock, path: &Path, target: &Path) {
     write::sync_folder(parent(path));
-    tidy(lock, path, target)
-        .or_else(|_| tidy(lock, path, target))
-        .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot clear away a replaced copy"));
+    if let Err(failure) = tidy(lock, path, target).or_else(|_| tidy(lock, path, target)) {
+        lock.note(format!(
+            "what `{}` replaced could not be cleared away: {}",
+            path.display(),
+            failure.message
+        ));
+    }
 }
 
 fn swap(path: &Path, spare: &Path) -> Result<()> {

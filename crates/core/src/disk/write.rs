@@ -17,7 +17,7 @@ pub(crate) const PRIVATE_FOLDER: u32 = 0o700;
 /// Runs one changing call. Every such call passes here, so that tests can fail each in turn.
 pub(crate) fn attempt<T>(path: &Path, call: impl FnOnce() -> io::Result<T>) -> Result<T> {
     #[cfg(test)]
-    super::fault::check().map_err(|cause| Error::write(path, &cause))?;
+    super::fault::check(path).map_err(|cause| Error::write(path, &cause))?;
     call().map_err(|cause| Error::write(path, &cause))
 }
 
@@ -87,11 +87,27 @@ pub(crate) fn no_wider_than(mode: u32, limit: Option<u32>) -> u32 {
     mode & limit.map_or(0o777, |limit| limit | 0o700 | (limit & 0o044) >> 2)
 }
 
-/// Keeps out of a folder whomever `mode` keeps out. Its owner always stays in.
-pub(crate) fn narrow_folder(path: &Path, mode: Option<u32>) -> Result<()> {
-    let narrower = read::mode_at(path).zip(mode).map(|(now, mode)| (now, now & (mode | PRIVATE_FOLDER)));
+/// Keeps out of a file or folder whomever `limit` keeps out. Its owner always stays in.
+pub(crate) fn narrow(path: &Path, limit: Option<u32>) -> Result<()> {
+    let narrower = read::mode_at(path).zip(limit).map(|(now, limit)| (now, now & (limit | PRIVATE_FOLDER)));
     let wanted = permissions(narrower.filter(|(now, next)| now != next).map(|(_, next)| next));
     wanted.map_or(Ok(()), |wanted| attempt(path, || fs::set_permissions(path, wanted)))
+}
+
+/// For a folder that is about to go. Nothing can be taken out of one that is read-only.
+pub(crate) fn let_owner_write(folder: &Path) {
+    let locked = read::mode_at(folder).filter(|mode| mode & PRIVATE_FOLDER != PRIVATE_FOLDER);
+    if let Some(wanted) = permissions(locked.map(|mode| mode | PRIVATE_FOLDER)) {
+        fs::set_permissions(folder, wanted).ok();
+    }
+}
+
+pub(super) fn let_owner_write_below(folder: &Path) {
+    let_owner_write(folder);
+    let children = fs::read_dir(folder).into_iter().flatten().flatten();
+    children
+        .filter(|child| child.file_type().is_ok_and(|kind| kind.is_dir()))
+        .for_each(|child| let_owner_write_below(&child.path()));
 }
 
 /// Makes or replaces a file in one step, keeping its permissions, and a link that leads to it.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::files;
 use crate::disk::digest;
-use crate::disk::layout::{SKILLS, is_tool_folder, slashed};
+use crate::disk::layout::{SKILL_FILE, SKILLS, is_litter, is_marker, is_tool_folder, slashed};
 use crate::disk::read::{self, Signature};
 use crate::formats::catalogue;
 use crate::stamp;
@@ -32,21 +32,30 @@ impl Runs {
             return None;
         }
         covered.extend(lines.iter().flat_map(|line| named_files(root, line)));
+        covered.extend(called_by_name(root, &lines.join("\n")));
         // What they start goes on to load other code, and may be named in ways that no reader can follow.
-        covered.extend(code_outside_skills(root));
+        let is_skill = |folder: &&Path| root.join(folder).join(SKILL_FILE).is_file();
+        let skills = covered
+            .iter()
+            .filter(|file| !is_prose(file))
+            .filter_map(|file| Path::new(file).ancestors().find(is_skill));
+        for folder in BTreeSet::from_iter(skills.map(Path::to_owned).chain([PathBuf::new()])) {
+            covered.extend(
+                code_outside_skills(&root.join(&folder)).iter().map(|file| slashed(&folder.join(file))),
+            );
+        }
         let mut files = hashed(root, covered);
         lines.extend(files.iter().map(|(file, hash)| format!("{file} {hash}")));
         files.extend(hashed(root, declaring.iter().cloned()));
         Some(Self { digest: digest_of(&lines), files })
     }
 
-    /// `hooks` is that field of the frontmatter in `file`. Hooks that name a file cover the skill's other code too.
+    /// `hooks` is that field of the frontmatter in `file`. They cover all of the skill's code.
     pub(super) fn of_skill(root: &Path, folder: &Path, file: &str, hooks: &str) -> Self {
         let named = |base: &Path| Vec::from_iter(named_files(base, hooks).iter().map(|file| base.join(file)));
-        let mut covered = BTreeSet::from_iter([named(folder), named(root)].concat());
-        if !covered.is_empty() {
-            covered.extend(code_outside_skills(folder).iter().map(|file| folder.join(file)));
-        }
+        let own = [called_by_name(folder, hooks), code_outside_skills(folder)].concat();
+        let own = own.iter().map(|file| folder.join(file));
+        let covered = BTreeSet::from_iter(own.chain(named(folder)).chain(named(root)));
         let from_root = |path: &Path| slashed(path.strip_prefix(root).unwrap_or(path));
         let mut files = hashed(root, covered.iter().map(|path| from_root(path)));
         // Its own files go by their path in the skill, which stays the same wherever the skill is installed.
@@ -95,16 +104,42 @@ fn content_digest(file: &Path) -> String {
     hash
 }
 
+fn is_prose(file: &str) -> bool {
+    matches!(files::extension(file).as_str(), "md" | "txt")
+}
+
+/// The files whose name stands anywhere in a declaration. A path may have spaces, or start from another folder.
+fn called_by_name(root: &Path, declared: &str) -> Vec<String> {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+    let is_called = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let stands_alone = |(at, _)| {
+            !declared[..at].ends_with(is_in_word) && !declared[at + name.len()..].starts_with(is_in_word)
+        };
+        !is_prose(&name)
+            && !is_marker(&name)
+            && declared.match_indices(&*name).any(stands_alone)
+            && entry.path().is_file()
+    };
+    files::walk(root)
+        .filter(is_called)
+        .filter_map(|entry| Some(slashed(entry.path().strip_prefix(root).ok()?)))
+        .collect()
+}
+
 fn code_outside_skills(root: &Path) -> Vec<String> {
     let is_searched = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(is_tool_folder(&name) || (entry.depth() == 1 && name == SKILLS))
     };
     let is_code = |entry: &walkdir::DirEntry| {
-        let extension = files::extension(entry.path());
+        let (extension, name) = (files::extension(entry.path()), entry.file_name().to_string_lossy());
         files::SCRIPT_EXTENSIONS.contains(&extension.as_str())
             || entry.file_name() == "package.json"
-            || (extension.is_empty()
+            || (!is_prose(&name)
+                && extension != "json"
+                && !is_marker(&name)
+                && !is_litter(&name)
                 && entry
                     .metadata()
                     .is_ok_and(|metadata| metadata.is_file() && read::is_executable(&metadata)))

@@ -15,9 +15,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use self::operations::{OPERATIONS, Operation};
-use self::outside::{OUTSIDE, Outside};
+use self::operations::{MOVING_FOLDERS, OPERATIONS, Operation};
+use self::outside::{MEDDLING, OUTSIDE, Outside};
 use self::world::World;
+use crate::disk::fault::Fault;
 
 /// The numbers that choose what a move is about, among what there is at the time.
 #[derive(Debug, Clone, Copy)]
@@ -28,11 +29,11 @@ enum Move {
     Run(Operation, Dice),
     RunAndUndo(Operation, Dice),
     Outside(Outside, Dice),
-    /// Every write fails from this one on, the user may touch something, and a first recovery may be cut off too.
+    /// Every write fails from some point on, the user may touch something, and a first recovery may be cut off too.
     Interrupt {
         operation: Operation,
         dice: Dice,
-        at_write: usize,
+        fault: Fault,
         then: Option<(Outside, Dice)>,
         recovery_until: usize,
     },
@@ -41,13 +42,18 @@ enum Move {
 fn moves() -> impl Strategy<Value = Vec<Move>> {
     let dice = || (0..1000usize, 0..1000usize).prop_map(|(first, second)| Dice(first, second));
     let (operation, outside) = (|| (select(OPERATIONS), dice()), || (select(OUTSIDE), dice()));
-    let interrupt = (operation(), 0..48usize, prop::option::weighted(0.7, outside()), 0..12usize);
+    let anywhere = (operation(), (0..48usize).prop_map(Fault::From), prop::option::of(outside()), 0..12usize);
+    // Most writes are not part of a journal, and most outside changes miss what an operation was moving.
+    let meddling = (select(MEDDLING), dice()).prop_map(Some);
+    let half_way =
+        ((select(MOVING_FOLDERS), dice()), (0..14usize).prop_map(Fault::InJournal), meddling, 0..12usize);
+    let interrupt = prop_oneof![anywhere, half_way];
     let one = prop_oneof![
         4 => operation().prop_map(|(operation, dice)| Move::Run(operation, dice)),
         2 => operation().prop_map(|(operation, dice)| Move::RunAndUndo(operation, dice)),
         4 => outside().prop_map(|(outside, dice)| Move::Outside(outside, dice)),
-        3 => interrupt.prop_map(|((operation, dice), at_write, then, recovery_until)| {
-            Move::Interrupt { operation, dice, at_write, then, recovery_until }
+        3 => interrupt.prop_map(|((operation, dice), fault, then, recovery_until)| {
+            Move::Interrupt { operation, dice, fault, then, recovery_until }
         }),
     ];
     prop::collection::vec(one, 1..60)

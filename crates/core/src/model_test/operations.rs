@@ -2,6 +2,7 @@
 
 use super::Dice;
 use super::observe::{self, AGENTS, Switches, Words};
+use super::outside::Outside;
 use super::world::{Approved, World, YES};
 use crate::{
     Acceptance, CheckRequest, Error, Options, Outcome, Progress, Result, Skillkeep, Stage, StageRequest,
@@ -115,6 +116,9 @@ pub const OPERATIONS: &[Operation] = &[
     UndoEarlier,
 ];
 
+pub const MOVING_FOLDERS: &[Operation] =
+    &[Import, Import, Import, Update, Update, Install, Repair, Rollback, Uninstall, Eject, Undo];
+
 type Call = Box<dyn Fn(&Skillkeep) -> Result<Outcome>>;
 
 /// An operation with its arguments, and the model as it will be if the call goes through.
@@ -137,6 +141,9 @@ pub fn pick<T: Clone>(among: &[T], number: usize) -> Option<T> {
 impl World {
     /// `None` if there is nothing to do it to.
     pub fn prepare(&mut self, operation: Operation, Dice(first, second): Dice) -> Option<Prepared> {
+        if operation == Update && second % 4 > 0 {
+            self.outside(Outside::Release, Dice(second / 4, first));
+        }
         let (mut model, mut approved, mut deletes) =
             (Switches::read(&self.home), self.approved.clone(), Words::new());
         let skill = pick(&model.skills, first)?;

@@ -15,6 +15,7 @@ pub enum Outside {
     /// In a skill of the library, or through a link, view or copy.
     Write,
     WritePrivately,
+    WriteInEverySkill,
     DeleteFile,
     DeleteSkill,
     RenameSkill,
@@ -55,6 +56,16 @@ pub const OUTSIDE: &[Outside] = &[
     Release,
 ];
 
+pub const MEDDLING: &[Outside] = &[
+    WriteInEverySkill,
+    WriteInEverySkill,
+    RenameAgentsFolder,
+    RenameAgentsFolder,
+    DeleteMount,
+    RenameSkill,
+    RenameBundle,
+];
+
 const FILES: [&str; 7] =
     ["notes.md", "notes.md", "SKILL.md", "deep/down/log", ".jj/store", "draft.tmp", ".env"];
 
@@ -69,6 +80,9 @@ impl World {
         match change {
             Write | WritePrivately => self
                 .write(&anywhere?.join(FILES[second / 15 % FILES.len()]), matches!(change, WritePrivately)),
+            WriteInEverySkill => observe::skill_folders(&library)
+                .iter()
+                .for_each(|skill| self.write(&skill.join("notes.md"), false)),
             DeleteFile => {
                 let file = anywhere?.join(FILES[second / 15 % FILES.len()]);
                 self.delete(

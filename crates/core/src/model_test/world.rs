@@ -72,11 +72,11 @@ impl World {
             Move::Outside(change, dice) => _ = self.outside(change, dice),
             Move::Run(operation, dice) => _ = self.run(operation, dice),
             Move::RunAndUndo(operation, dice) => self.run_and_undo(operation, dice),
-            Move::Interrupt { operation, dice, at_write, then, recovery_until } => {
+            Move::Interrupt { operation, dice, fault, then, recovery_until } => {
                 self.mount();
                 let Some(prepared) = self.prepare(operation, dice) else { return };
                 let before = Switches::read(&self.home);
-                _ = fault::with(Fault::From(at_write), || (prepared.call)(&self.keep));
+                _ = fault::with(fault, || (prepared.call)(&self.keep));
                 self.written.retain(|word, _| !prepared.deletes.contains(word));
                 self.allow(&prepared.approved);
                 if self.home.has(".skillkeep/runtime/journal.json") {

@@ -61,7 +61,8 @@ pub(crate) fn collect(lock: &WriteLock, mirror: &Path, whose: &str) -> Result<Ve
                 .is_ok();
         match version.filter(|_| is_in_library || is_carried) {
             Some(written) => {
-                let from = Some((from, Version::at(&edit.original, None)?));
+                let from =
+                    Some((from, Version { is_taken_in: is_carried, ..Version::at(&edit.original, None)? }));
                 marker
                     .entries
                     .insert(path, Entry::File { written, from, repair: edit.repair.filter(|_| is_carried) });
@@ -150,9 +151,10 @@ impl Edit {
         delete::if_proven(&self.place, Proof::Content(&edited)).map(drop)
     }
 
-    /// The edit's mode, but letting in nobody whom the library's file keeps out: an editor saves a new file.
+    /// The edit's mode, but letting in nobody whom its folders or the library's file keep out: an editor saves a new file.
     fn mode(&self) -> Option<u32> {
-        read::mode_at(&self.place).map(|edited| write::no_wider_than(edited, read::mode_at(&self.original)))
+        let edited = read::mode_at(&self.place)? & read::shield(&self.place, &self.original);
+        Some(write::no_wider_than(edited, read::mode_at(&self.original)))
     }
 
     fn carry(&self, lock: &WriteLock, summary: &str) -> Result<()> {
@@ -189,6 +191,11 @@ impl Edit {
         }
         if is_recorded {
             return Ok(());
+        }
+        // What a program keeps rewriting in the mirror is not archived anew each time.
+        if !is_new && !self.base.as_ref().is_some_and(|base| base.is_taken_in) {
+            let reason = "An edit in an agent's folder has replaced it";
+            Rescue { home: &self.original, reason, unmerged: false }.copy(lock, &self.original)?;
         }
         let mut edited =
             std::fs::File::open(&self.place).map_err(|cause| Error::read(&self.place, &cause))?;

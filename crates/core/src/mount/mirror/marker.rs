@@ -49,18 +49,27 @@ pub(super) struct Version {
     #[serde(default)]
     pub(super) mode: Option<u32>,
     pub(super) stat: Option<String>,
+    /// For the library's file: whether this content came from an edit in this very mirror.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_taken_in: bool,
 }
 
 impl Version {
     fn new(hash: String, metadata: &std::fs::Metadata) -> Self {
         let stat = Some(Signature::of(metadata)).filter(Signature::is_settled).map(|stat| stat.key());
-        Self { hash, executable: read::is_executable(metadata), mode: read::mode(metadata), stat }
+        Self {
+            hash,
+            executable: read::is_executable(metadata),
+            mode: read::mode(metadata),
+            stat,
+            is_taken_in: false,
+        }
     }
 
     /// The version of a file with these bytes and the mode of `like`.
     pub(super) fn of_bytes(bytes: &[u8], like: Option<&Self>) -> Self {
         let (executable, mode) = like.map_or((false, None), |like| (like.executable, like.mode));
-        Self { hash: stamp::sha256(bytes), executable, mode, stat: None }
+        Self { hash: stamp::sha256(bytes), executable, mode, stat: None, is_taken_in: false }
     }
 
     /// Not every filesystem keeps the mode that it is given.
@@ -79,7 +88,8 @@ impl Version {
                 Some(known) => known.hash.clone(),
                 None => digest::of(&read::real_path_so_far(path))?,
             };
-            Ok(Self { hash, ..now })
+            let is_taken_in = known.is_some_and(|known| known.is_taken_in && known.hash == hash);
+            Ok(Self { hash, is_taken_in, ..now })
         };
         read().map_err(|cause| Error::read(path, &cause))
     }

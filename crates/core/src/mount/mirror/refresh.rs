@@ -51,9 +51,14 @@ struct Refresh<'a> {
 
 impl Refresh<'_> {
     fn run(mut self, contents: &BTreeMap<String, Wanted>) -> Result<()> {
-        self.narrow("")?;
+        let source = read::real_path_so_far(&self.blueprint.source);
+        write::narrow(
+            self.mirror,
+            read::mode_at(&source).map(|mode| mode & read::shield(&source, self.mirror)),
+        )?;
         let stale: Vec<String> =
-            self.marker.entries.keys().filter(|path| !contents.contains_key(*path)).cloned().collect();
+            // What is left out may be waiting for approval, so it goes even while somebody is writing it.
+            self.marker.entries.keys().chain(&self.blueprint.left_out).filter(|path| !contents.contains_key(*path)).cloned().collect();
         let cleared = stale.iter().rev().try_for_each(|path| self.clear(path));
         let filled =
             cleared.and_then(|()| contents.iter().try_for_each(|(path, wanted)| self.fill(path, wanted)));
@@ -82,11 +87,6 @@ impl Refresh<'_> {
         let copied = copies.map(copy).collect::<Result<Vec<_>>>()?;
         self.marker.entries.extend(copied);
         Ok(())
-    }
-
-    /// Keeps out of a folder whomever the library's keeps out.
-    fn narrow(&self, folder: &str) -> Result<()> {
-        write::narrow_folder(&join(self.mirror, folder), read::mode_at(&self.blueprint.source.join(folder)))
     }
 
     fn save(&mut self) -> Result<()> {
@@ -131,7 +131,7 @@ impl Refresh<'_> {
             Wanted::Rewritten(rewrite) => return self.fill_file(path, None, Some(rewrite)),
         };
         if entry == Entry::Folder {
-            self.narrow(path)?;
+            write::narrow(&place, read::mode_at(&self.blueprint.source.join(path)))?;
         }
         self.marker.entries.insert(path.to_owned(), entry);
         Ok(())
@@ -169,7 +169,14 @@ impl Refresh<'_> {
 
         let written = match now {
             Some(now) if is_current || intended.as_ref().is_some_and(|intended| intended.is_same(&now)) => {
-                now
+                let limit = base.as_ref().and_then(|base| base.mode);
+                // An editor that saves a new file forgets that the old one was private.
+                if now.mode.zip(limit).is_some_and(|(mode, limit)| mode & !limit & 0o077 != 0) {
+                    write::narrow(&place, limit).ok();
+                    now.with_mode_at(&place)
+                } else {
+                    now
+                }
             }
             // Somebody is editing it. The next look takes that in.
             Some(_) if !self.marker.is_ours(self.mirror, path) || busy::is_open_for_writing(&place) => {

@@ -53,7 +53,9 @@ pub(super) fn clear(lock: &WriteLock, marker: &Marker, mirror: &Path, place: &Pa
     Rescue { home: &home, reason, unmerged }.unless_proven(lock, place, &proofs)
 }
 
+/// They are about to be taken out, so the folder is made writable.
 fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    write::let_owner_write(folder);
     let list = || std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>();
     list().map_err(|cause| Error::read(folder, &cause))
 }
