@@ -65,7 +65,7 @@ fn unpack(folder: &str) -> Home {
                 home.file(path, fill_in(&home, &home.read(path)));
             }
             Node::Link(target) => {
-                fs::remove_file(home.path(path)).unwrap();
+                home.remove(path);
                 let target = fill_in(&home, target.to_str().unwrap());
                 std::os::unix::fs::symlink(target, home.path(path)).unwrap();
             }

@@ -1,5 +1,6 @@
 //! The calls that bring skills in from agents' folders, and give them back.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Skillkeep;
@@ -115,7 +116,7 @@ impl Skillkeep {
 
     /// A handle whose steps may change these folders. They are saved first, so that recovery and undo may too.
     fn entrusted_with(&self, folders: impl Iterator<Item = PathBuf>, options: Options) -> Result<Self> {
-        let folders: Vec<PathBuf> = folders.collect();
+        let folders: BTreeSet<PathBuf> = folders.collect();
         if !options.dry_run && !folders.is_empty() {
             self.update_library_settings(|settings| {
                 settings.handled_folders.extend(folders.iter().cloned())

@@ -1,5 +1,6 @@
 //! The calls that change the library. Each leaves the mounts up to date, and can be undone.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::Skillkeep;
@@ -169,9 +170,9 @@ impl Skillkeep {
     pub fn delete_archived(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
         self.delete_entries(options, |_| {
             let all = archive_index::list(&self.layout)?;
-            let named =
-                ids.iter().map(|id| archive_index::find(&all, id.as_ref())).collect::<Result<Vec<_>>>()?;
-            Ok(all.iter().filter(|entry| named.contains(entry)).cloned().collect())
+            let named = ids.iter().map(|id| Ok(&archive_index::find(&all, id.as_ref())?.id));
+            let named = named.collect::<Result<HashSet<_>>>()?;
+            Ok(all.iter().filter(|entry| named.contains(&entry.id)).cloned().collect())
         })
     }
 

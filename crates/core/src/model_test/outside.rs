@@ -146,7 +146,8 @@ impl World {
             String::new()
         };
         // Some need a repair, and so get a view.
-        let name_line = if self.counter % 3 == 0 { "hint: a: b".to_owned() } else { format!("name: {name}") };
+        let name_line =
+            if self.counter.is_multiple_of(3) { "hint: a: b".to_owned() } else { format!("name: {name}") };
         let file = format!("{folder}/{name}/SKILL.md");
         self.home.file(
             &file,
