@@ -570,6 +570,8 @@ export type Errand =
 { kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | { kind: "approve"; id: string } | { kind: "edit"; id: string } | 
 /**  Preview this profile. */
 { kind: "profile"; name: string } | 
+/**  Say what was done about an interrupted operation. */
+{ kind: "recovered"; notices: string[] } | 
 /**  Show this error. */
 { kind: "failure"; failure: Failure } | 
 /**  Flip this bundle's switch, which needs a word with the user. */

@@ -14,7 +14,8 @@
   const profile = $derived(library.overview?.profiles.find((each) => each.name === name));
   const preview = load(() => send({ kind: "apply_profile", name }, "preview"));
   const impact = $derived(preview.value && { ...preview.value.impact, mentions: [], optional: [] });
-  const nameOf = (id: string) => library.overview?.agents.find((agent) => agent.id === id)?.name ?? id;
+  const nameOf = (id: string): string =>
+    library.overview?.agents.find((agent) => agent.id === id)?.name ?? id;
 </script>
 
 {#snippet group(title: string, ids: string[], tone: string)}

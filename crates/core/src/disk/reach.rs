@@ -59,6 +59,7 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
         None if is_file_step && below(recorded, layout::PROFILES) == Some(1) => name.ends_with(".json"),
         None if is_file_step && name == layout::MIRROR_MARKER => {
             layout.outposts.iter().any(|folder| Some(folder.as_path()) == path.ancestors().nth(2))
+                && !write::parent(&path).is_symlink()
         }
         None if is_file_step => is_legacy_file(&name),
         None => is_in_outpost && matches!(step, Step::CreateLink { .. } | Step::RemoveLink { .. }),

@@ -71,6 +71,27 @@ fn import_merges_copies_keeps_names_and_can_be_undone() {
 }
 
 #[test]
+fn undoing_an_eject_writes_no_marker_through_a_link() {
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/a"]).skill_at("elsewhere/a"));
+    done(keep.connect(&["cursor"], ask()));
+    done(keep.eject(&["cursor"], ask()));
+    home.remove(".cursor/skills/a").link(".cursor/skills/a", "elsewhere/a");
+    refused(keep.undo(None, ask()), ErrorCode::State, "cannot undo");
+    assert_eq!(home.names("elsewhere/a"), ["SKILL.md"]);
+}
+
+#[test]
+fn an_eject_archives_what_the_user_left_in_a_view() {
+    let home = Home::default();
+    let keep = open(home.file("@kit/skills/a/SKILL.md", "---\ndescription: A.\n---\n"));
+    done(keep.connect(&["gemini-cli"], ask()));
+    home.file(".gemini/skills/a/draft.tmp", "mine");
+    done(keep.eject(&["gemini-cli"], ask()));
+    assert_eq!(std::fs::read_to_string(&keep.archive().unwrap()[0].path).unwrap(), "mine");
+}
+
+#[test]
 fn undoing_an_import_takes_later_edits_back_with_it() {
     let home = lived_in();
     let keep = connected(&home);
