@@ -10,6 +10,7 @@ use crate::agents;
 use crate::consent::ApprovalChange;
 use crate::consent::decision::Decision;
 use crate::error::{Error, ErrorCode, Result};
+use crate::library::model::split_id;
 use crate::library::resolve::Item;
 use crate::lifecycle::archive_index::{self, ArchiveEntry};
 use crate::lifecycle::history::{self, Record};
@@ -87,9 +88,10 @@ impl Skillkeep {
             let is_seen = |cell: &Presence| {
                 cell.agent.eq_ignore_ascii_case(agent) && cell.state == PresenceState::Shared
             };
-            let rows = self.grid_of(&*self.inventory_around(ids)?)?.rows.into_iter().filter(|row| {
-                report.ids.iter().any(|id| format!("{}/", row.id).starts_with(&format!("{id}/")))
-            });
+            let named: HashSet<&str> = report.ids.iter().map(String::as_str).collect();
+            let rows = self.grid_of(&*self.inventory_around(ids)?)?.rows.into_iter();
+            let rows =
+                rows.filter(|row| named.contains(row.id.as_str()) || named.contains(split_id(&row.id).0));
             let seen = rows
                 .flat_map(|row| row.cells)
                 .filter(is_seen)

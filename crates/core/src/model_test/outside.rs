@@ -201,6 +201,6 @@ impl World {
 }
 
 /// A file that has just been written would be watched for a moment, in case more is coming.
-fn date_back(file: &Path) {
+pub fn date_back(file: &Path) {
     fs::File::open(file).unwrap().set_modified(SystemTime::now() - Duration::from_secs(1)).unwrap();
 }

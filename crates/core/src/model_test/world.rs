@@ -57,6 +57,13 @@ impl World {
         [Operation::Connect, Operation::Install]
             .into_iter()
             .for_each(|operation| _ = world.run(operation, Dice(0, 0)));
+        // Two edits of one file rarely meet by chance.
+        world
+            .home
+            .file("@red/skills/skill-1/clash.md", "Here.")
+            .file(".cursor/skills/skill-1/clash.md", "There.");
+        super::outside::date_back(&world.home.path(".cursor/skills/skill-1/clash.md"));
+        world.mount();
         world.happened.clear();
         world
     }
