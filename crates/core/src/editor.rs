@@ -7,9 +7,10 @@ use std::process::Command;
 use serde::Serialize;
 
 use crate::error::{Error, ErrorCode, Result, plain_cause};
-use crate::host::Host;
 use crate::library::files::extension;
+use crate::platform::Host;
 use crate::settings::Preferences;
+use crate::settings::editor_words;
 
 /// Editors with a window of their own, and the programs that start them.
 const KNOWN: [(&str, &[&str]); 13] = [
@@ -118,7 +119,7 @@ fn arguments_for_line(program: &str) -> &'static [&'static str] {
 }
 
 fn editor_command(host: &Host, command: &str, path: &Path, line: Option<u32>) -> Result<Command> {
-    let (program, mut arguments) = words(host, command)?;
+    let (program, mut arguments) = editor_words(host, command)?;
     if !command.contains(PLACEHOLDER) {
         arguments.extend(
             line.map_or(&[PLACEHOLDER][..], |_| arguments_for_line(&program))
@@ -138,21 +139,6 @@ fn editor_command(host: &Host, command: &str, path: &Path, line: Option<u32>) ->
     let mut process = Command::new(found);
     process.args(arguments.iter().map(filled));
     Ok(process)
-}
-
-/// A command as its program and arguments. The path of a program counts as one word, spaces and all.
-pub(crate) fn words(host: &Host, command: &str) -> Result<(String, Vec<String>)> {
-    if host.expand(command).is_file() {
-        return Ok((command.to_owned(), Vec::new()));
-    }
-    let invalid = |reason: &str| {
-        Error::new(ErrorCode::Config, format!("the editor command `{command}` {reason}"))
-            .with_help("give a program and its options, such as `code --wait`")
-    };
-    let escaped = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
-    let mut words =
-        shell_words::split(&escaped).map_err(|_| invalid("has a quote that is not closed"))?.into_iter();
-    Ok((words.next().ok_or_else(|| invalid("is empty"))?, words.collect()))
 }
 
 fn find_program(host: &Host, program: &str) -> Option<PathBuf> {

@@ -10,11 +10,11 @@ use crate::disk::{read, text};
 use crate::formats::agent_config::Config;
 use crate::formats::repair::Repair;
 use crate::formats::{frontmatter, mentions};
-use crate::host::Host;
-use crate::install::fetch::sink::Sink;
-use crate::install::fetch::unpack::{self, Packing};
-use crate::install::progress::Progress;
-use crate::install::source::{Place, Source};
+use crate::platform::Host;
+use crate::sources::address::{Place, Source};
+use crate::sources::fetch::sink::Sink;
+use crate::sources::fetch::unpack::{self, Packing};
+use crate::sources::progress::Progress;
 
 /// A repaired `SKILL.md` is strict YAML with the wanted name, the same description and body, and no hooks.
 pub fn frontmatter(bytes: &[u8]) {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result, plain_cause};
-use crate::host::Host;
+use crate::platform::Host;
 
 /// These would turn git to the repository of whoever called us, a commit hook for one.
 const REPOSITORY_VARIABLES: [&str; 7] = [

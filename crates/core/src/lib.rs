@@ -8,7 +8,10 @@
 
 mod adepts;
 mod agents;
+mod changes;
 mod consent;
+#[cfg(test)]
+mod counters;
 mod disk;
 mod editor;
 mod error;
@@ -17,7 +20,6 @@ mod formats;
 pub mod fuzzing;
 mod git;
 mod health;
-mod host;
 mod install;
 mod keep;
 mod library;
@@ -25,7 +27,10 @@ mod lifecycle;
 #[cfg(test)]
 mod model_test;
 mod mount;
+mod plans;
+mod platform;
 mod projects;
+mod sources;
 // Without it a fuzz target compiles only the reader that it tries.
 #[cfg(not(fuzzing))]
 mod public;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::disk::record::{self, Loaded};
 use crate::disk::{delete, lock, write};
 use crate::error::{Error, ErrorCode, Result};
-use crate::host::Host;
 use crate::library::model::{Bundle, Inventory};
+use crate::platform::Host;
 
 /// Choices that hold for every library.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ impl Preferences {
         self.editor
             .iter()
             .chain(self.editors_by_extension.values())
-            .try_for_each(|command| crate::editor::words(host, command).map(drop))
+            .try_for_each(|command| editor_words(host, command).map(drop))
     }
 
     /// The library that opens when none is named.
@@ -100,7 +100,8 @@ pub(crate) struct LibrarySettings {
     /// Entries of agents' folders that the user does not want to be offered for import.
     pub(crate) dismissed: BTreeSet<PathBuf>,
     /// The folders in which the user has had files changed. Undo and recovery reach no others.
-    pub(crate) workplaces: BTreeSet<PathBuf>,
+    #[serde(rename = "workplaces")]
+    pub(crate) user_folders: BTreeSet<PathBuf>,
     /// By real path. What a project uses is in its own lock file.
     pub(crate) projects: BTreeMap<PathBuf, ProjectSettings>,
     /// For each bundle, the digests of the hooks and servers that the user has approved.
@@ -215,4 +216,19 @@ impl Settings {
     pub(crate) fn of_library(&self, root: &Path) -> LibrarySettings {
         self.libraries.get(root).cloned().unwrap_or_default()
     }
+}
+
+/// A command as its program and arguments. The path of a program counts as one word, spaces and all.
+pub(crate) fn editor_words(host: &Host, command: &str) -> Result<(String, Vec<String>)> {
+    if host.expand(command).is_file() {
+        return Ok((command.to_owned(), Vec::new()));
+    }
+    let invalid = |reason: &str| {
+        Error::new(ErrorCode::Config, format!("the editor command `{command}` {reason}"))
+            .with_help("give a program and its options, such as `code --wait`")
+    };
+    let escaped = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
+    let mut words =
+        shell_words::split(&escaped).map_err(|_| invalid("has a quote that is not closed"))?.into_iter();
+    Ok((words.next().ok_or_else(|| invalid("is empty"))?, words.collect()))
 }

@@ -25,15 +25,7 @@ pub(crate) fn digest(parts: &[&str]) -> String {
 }
 
 pub(crate) fn sha256(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|digit| char::from_digit(digit.into(), 16))
-        .collect()
+    hex::encode(Sha256::digest(bytes))
 }
 
 /// ISO 8601 in UTC with milliseconds. The width is fixed, so these sort as text.

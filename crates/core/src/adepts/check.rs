@@ -2,7 +2,7 @@
 
 use super::{Domain, HANDOFF, INDEX, journals};
 use crate::formats::frontmatter;
-use crate::health::{Finding, Severity};
+use crate::library::findings::{Finding, Severity};
 use crate::stamp;
 use crate::words::count;
 

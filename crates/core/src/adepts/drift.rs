@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::git::{ask, git};
-use crate::host::Host;
+use crate::platform::Host;
 
 const MOST_COMMITS: &str = "--max-count=200";
 const MOST_GLOBS: usize = 256;

@@ -8,8 +8,8 @@ use crate::disk::step::Step;
 use crate::disk::{read, write};
 use crate::error::{Error, Failure, Result};
 use crate::git::{ask, git};
-use crate::host::Host;
-use crate::lifecycle::Proposal;
+use crate::plans::Proposal;
+use crate::platform::Host;
 use crate::words::counted;
 
 const FOLDER: &str = "journal";

@@ -1,8 +1,8 @@
 //! A project's adepts: domains of knowledge that agents keep in `<workpad>/adepts/`. The roster is derived, never stored.
 
 pub(crate) mod check;
+pub(crate) mod create;
 pub(crate) mod drift;
-pub(crate) mod founding;
 pub(crate) mod journals;
 pub(crate) mod workpad;
 
@@ -15,8 +15,8 @@ use self::drift::Commit;
 use crate::disk::{read, text};
 use crate::error::{Error, Result};
 use crate::formats::frontmatter;
-use crate::health::Finding;
-use crate::host::Host;
+use crate::library::findings::Finding;
+use crate::platform::Host;
 use crate::words::count;
 
 pub(crate) const FOLDER: &str = "adepts";

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result, plain_cause};
-use crate::host::Host;
+use crate::platform::Host;
 
 const RECIPE: &str = "workpad-folder";
 const SETTINGS: &str = ".claude/spire/project.md";

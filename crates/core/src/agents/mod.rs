@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::host::Host;
-use crate::mount::plan::Obstacle;
+use crate::platform::Host;
 use crate::settings::{Connections, Settings};
 
 pub(crate) const CLAUDE: &str = "claude-code";
@@ -49,6 +48,21 @@ pub struct Agent {
     /// Where it looks for skills, from a project's root.
     #[serde(skip)]
     pub(crate) project_folder: Option<String>,
+}
+
+/// Why an agent's folder is not as one skill's switch says.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// The id of the skill, or of the bundle that is mounted whole.
+    pub skill: String,
+    /// The entry in the agent's folder, which was left as it is.
+    pub path: PathBuf,
+    /// The cause.
+    pub message: String,
+    /// True if a write failed; false if something that is not ours is in the way.
+    pub failed: bool,
 }
 
 /// Every agent in id order, with nothing filled in about mounts.

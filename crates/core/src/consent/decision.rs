@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::health::Finding;
-use crate::install::offers::Offer;
+use crate::library::archive_index::ArchiveEntry;
+use crate::library::findings::Finding;
 use crate::library::impact::Impact;
-use crate::lifecycle::archive_index::ArchiveEntry;
+use crate::sources::offers::Offer;
 
 /// A question for the user.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -13,6 +13,7 @@ use crate::library::impact::Impact;
 use crate::library::model::{Bundle, Inventory};
 use crate::library::runs::Runs;
 use crate::settings::LibrarySettings;
+use crate::words::listed;
 
 /// What the user has agreed to.
 #[derive(Debug, Clone, Copy, Default)]
@@ -28,7 +29,7 @@ pub(crate) struct Answers {
 
 /// What a plan brings to the gate.
 #[derive(Debug, Default)]
-pub(crate) struct Stakes {
+pub(crate) struct ConsentRequest {
     questions: Vec<Decision>,
     changes: Vec<ApprovalChange>,
 }
@@ -88,7 +89,7 @@ impl Review {
     }
 }
 
-impl Stakes {
+impl ConsentRequest {
     pub(crate) fn ask(&mut self, question: Decision) {
         self.questions.push(question);
     }
@@ -192,4 +193,19 @@ impl Approval {
         };
         settings.approved.retain(|_, digests| !digests.is_empty());
     }
+}
+
+/// The ids of the bundles whose hooks or servers wait for approval.
+pub(crate) fn unapproved(inventory: &Inventory, settings: &LibrarySettings) -> Vec<String> {
+    inventory
+        .bundles
+        .iter()
+        .filter(|bundle| !settings.approves_all(inventory, bundle))
+        .map(|bundle| bundle.id.clone())
+        .collect()
+}
+
+/// The note for bundles that wait, if any do.
+pub(crate) fn reminder(waiting: &[String]) -> Option<String> {
+    (!waiting.is_empty()).then(|| format!("the hooks and servers of {} wait for approval", listed(waiting)))
 }

@@ -8,7 +8,6 @@ use sha2::{Digest, Sha256};
 
 use super::layout::is_cache;
 use super::read;
-use crate::stamp;
 
 /// For a file, the SHA-256 of its bytes. For a folder, one of every name, file and link in it, caches apart.
 pub(crate) fn of(path: &Path) -> io::Result<String> {
@@ -28,11 +27,11 @@ pub(crate) fn of(path: &Path) -> io::Result<String> {
             Ok(format!("{:?} {content}\n", entry.path().strip_prefix(path).unwrap_or(entry.path())))
         };
         hasher.update(entries.par_iter().map(line).collect::<io::Result<String>>()?);
-        return Ok(format!("folder {}", stamp::hex(&hasher.finalize())));
+        return Ok(format!("folder {}", hex::encode(hasher.finalize())));
     } else {
         return Err(io::Error::other("it is a pipe, socket or device"));
     }
-    Ok(stamp::hex(&hasher.finalize()))
+    Ok(hex::encode(hasher.finalize()))
 }
 
 /// Pipes, sockets and devices do not.

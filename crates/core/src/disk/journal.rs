@@ -15,7 +15,7 @@ use super::layout::Layout;
 use super::lock::WriteLock;
 use super::step::Step;
 use super::take_back::{TakingBack, surely};
-use super::{reach, read, record, stand_in, write};
+use super::{link_swap, reach, read, record, write};
 use crate::error::{Error, Result};
 use crate::words::listed;
 
@@ -75,7 +75,7 @@ pub(crate) fn recover(
     }
     for step in &steps {
         if let Step::FolderToLink { path, target } | Step::LinkToFolder { path, target } = step {
-            stand_in::tidy(lock, &layout.absolute(path), &layout.absolute(target))?;
+            link_swap::tidy(lock, &layout.absolute(path), &layout.absolute(target))?;
         }
     }
     let folders: BTreeSet<PathBuf> =

@@ -98,9 +98,9 @@ pub(crate) fn disabled_for(agent: &str) -> String {
 pub(crate) struct Layout {
     pub(crate) root: PathBuf,
     /// The agents' folders in which steps may swap folders and links. Empty for most operations.
-    pub(crate) outposts: Vec<PathBuf>,
+    pub(crate) agent_folders: Vec<PathBuf>,
     /// The user's own folders in which steps may change files. Empty for most operations.
-    pub(crate) workplaces: Vec<PathBuf>,
+    pub(crate) user_folders: Vec<PathBuf>,
 }
 
 impl Layout {
@@ -189,4 +189,9 @@ pub(crate) fn id_at(below_plugins: &Path) -> Option<String> {
         parts.remove(1);
     }
     super::read::stays_below(below_plugins).then(|| parts.join("/"))
+}
+
+/// A path as listings spell it.
+pub(crate) fn below(root: &Path, path: &Path) -> String {
+    slashed(path.strip_prefix(root).unwrap_or(path))
 }

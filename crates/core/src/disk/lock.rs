@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::layout::Layout;
 use super::{read, write};
 use crate::error::{Error, ErrorCode, Result};
-use crate::host::Host;
+use crate::platform::Host;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 

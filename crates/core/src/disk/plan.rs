@@ -7,7 +7,7 @@ use super::arrival::{self, Arrival};
 use super::delete::changed_meanwhile;
 use super::layout::{Layout, MIRROR_MARKER, PROVENANCE};
 use super::step::{Content, Step, version_at};
-use super::{copy, reach, read, record, stand_in, write};
+use super::{copy, link_swap, reach, read, record, write};
 use crate::error::{Error, Result};
 
 /// Steps that fit the disk. Building one writes nothing.
@@ -243,7 +243,7 @@ impl<'a> Plan<'a> {
                 self.require(&self.layout.absolute(target))?;
                 let target = self.layout.absolute(target);
                 let is_mount = self.link_target(path).as_ref() == Some(&target)
-                    || matches!(self.foresee(path, self.steps.len()), Foreseen::AsOnDisk(now) if stand_in::is_mount_of(self.layout, &now, &target));
+                    || matches!(self.foresee(path, self.steps.len()), Foreseen::AsOnDisk(now) if link_swap::is_mount_of(self.layout, &now, &target));
                 if !is_mount {
                     self.require_free(path)?;
                 }

@@ -32,8 +32,8 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
             .filter(|below| read::stays_below(below))
             .map(|below| below.iter().count())
     };
-    let is_in_outpost =
-        path.file_name().is_some() && layout.outposts.iter().any(|folder| folder == write::parent(&path));
+    let is_in_outpost = path.file_name().is_some()
+        && layout.agent_folders.iter().any(|folder| folder == write::parent(&path));
     if let Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } = step {
         return is_in_outpost && below(target, layout::PLUGINS).is_some();
     }
@@ -58,7 +58,7 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
         None if is_folder_step => recorded == layout::PLUGIN_DATA || recorded == layout::PROFILES,
         None if is_file_step && below(recorded, layout::PROFILES) == Some(1) => name.ends_with(".json"),
         None if is_file_step && name == layout::MIRROR_MARKER => {
-            layout.outposts.iter().any(|folder| Some(folder.as_path()) == path.ancestors().nth(2))
+            layout.agent_folders.iter().any(|folder| Some(folder.as_path()) == path.ancestors().nth(2))
                 && !write::parent(&path).is_symlink()
         }
         None if is_file_step => is_legacy_file(&name),
@@ -68,7 +68,7 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
 
 /// A link in a project may have been committed by anyone, so none leads a step out of it.
 fn is_in_workplace(layout: &Layout, path: &Path) -> bool {
-    layout.workplaces.iter().any(|folder| {
+    layout.user_folders.iter().any(|folder| {
         path.strip_prefix(folder)
             .is_ok_and(|below| read::stays_below(below) && below.iter().all(|part| part != ".git"))
             && read::real_path_so_far(write::parent(path)).starts_with(folder)

@@ -148,7 +148,7 @@ pub(crate) struct Signature {
 }
 
 /// Timestamps are coarse: a file this young can change again under the same signature.
-pub(crate) const SETTLING_NANOSECONDS: i128 = 2_000_000_000;
+pub(crate) const TIMESTAMP_PRECISION_NANOSECONDS: i128 = 2_000_000_000;
 
 impl Signature {
     pub(crate) fn of(metadata: &Metadata) -> Self {
@@ -163,8 +163,9 @@ impl Signature {
         Self { size: metadata.len(), modified, changed, inode }
     }
 
-    pub(crate) fn is_settled(&self) -> bool {
-        jiff::Timestamp::now().as_nanosecond() - self.changed > SETTLING_NANOSECONDS
+    /// Whether the file is old enough that another change would give it another signature.
+    pub(crate) fn is_reliable(&self) -> bool {
+        jiff::Timestamp::now().as_nanosecond() - self.changed > TIMESTAMP_PRECISION_NANOSECONDS
     }
 
     /// As caches and markers store it.
@@ -231,4 +232,8 @@ pub(crate) fn device(path: &Path) -> u64 {
     return fs::metadata(path).map_or(0, |metadata| std::os::unix::fs::MetadataExt::dev(&metadata));
     #[cfg(not(unix))]
     return u64::from(path.exists());
+}
+
+pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
+    one == other || real_path_so_far(one) == real_path_so_far(other)
 }

@@ -8,7 +8,7 @@ use super::delete::{self, Proof, changed_meanwhile};
 use super::layout::{Layout, PROVENANCE, file_name};
 use super::lock::WriteLock;
 use super::reach::{self, is_legacy_file};
-use super::{copy, read, record, stand_in, write};
+use super::{copy, link_swap, read, record, write};
 use crate::error::{Error, Result};
 
 /// One change. Paths are relative to the library, so that records survive its move.
@@ -206,10 +206,10 @@ impl Step {
                     .ok_or_else(|| Error::state("this filesystem cannot swap two folders"))
             }
             Self::FolderToLink { target, .. } => {
-                stand_in::folder_to_link(lock, path, &layout.absolute(target))
+                link_swap::folder_to_link(lock, path, &layout.absolute(target))
             }
             Self::LinkToFolder { target, .. } => {
-                stand_in::link_to_folder(lock, path, &layout.absolute(target))
+                link_swap::link_to_folder(lock, path, &layout.absolute(target))
             }
         }
     }

@@ -1,9 +1,9 @@
-//! Text as editors save it: with a byte order mark, in UTF-16, or in a Windows code page.
+//! Text as editors save it: in UTF-8, or in the encoding that its byte order mark names.
 
 use std::io;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::read;
 
@@ -14,16 +14,13 @@ pub(crate) struct Decoded {
     pub(crate) text: String,
     encoding: &'static Encoding,
     has_mark: bool,
+    /// Whether some bytes were no letters, and are U+FFFD in `text`. Writing that back would lose them.
+    pub(crate) is_malformed: bool,
 }
 
 /// A text file with `\n` line ends.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
     Ok(unix_lines(decode(&read::bytes(path, read::FILE_LIMIT)?).text))
-}
-
-/// The line, from 1, on which a parser's error starts.
-pub(crate) fn line_of(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
-    span.and_then(|span| text.get(..span.start)).map_or(0, |before| before.matches('\n').count()) + 1
 }
 
 /// A unified diff without its two lines of file names.
@@ -36,20 +33,8 @@ pub(crate) fn unix_lines(text: String) -> String {
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Decoded {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-    let text = encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned();
-    Decoded { text, encoding, has_mark: mark > 0 }
-}
-
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        // One stray byte must not garble the real UTF-8 around it.
-        _ if bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) => UTF_8,
-        _ => WINDOWS_1252,
-    }
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    Decoded { text: text.into_owned(), encoding, has_mark: Encoding::for_bom(bytes).is_some(), is_malformed }
 }
 
 impl Decoded {
@@ -58,7 +43,7 @@ impl Decoded {
     }
 
     pub(crate) fn is_utf8(&self) -> bool {
-        self.encoding == UTF_8
+        self.encoding == UTF_8 && !self.is_malformed
     }
 
     /// `text`, which has `\n` line ends, with this file's line ends and encoding.
@@ -78,7 +63,7 @@ impl Decoded {
         } else if self.encoding == UTF_16BE {
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect()
         } else {
-            self.encoding.encode(&marked).0.into_owned()
+            marked.into_bytes()
         }
     }
 }
@@ -92,14 +77,11 @@ mod tests {
         let text = "name: café\r\n";
         let little = || text.encode_utf16().flat_map(u16::to_le_bytes);
         let big = || text.encode_utf16().flat_map(u16::to_be_bytes);
-        let files: [Vec<u8>; 7] = [
+        let files: [Vec<u8>; 4] = [
             text.into(),
             format!("\u{feff}{text}").into(),
             [0xff, 0xfe].into_iter().chain(little()).collect(),
             [0xfe, 0xff].into_iter().chain(big()).collect(),
-            little().collect(),
-            big().collect(),
-            b"name: caf\xe9\r\n".into(),
         ];
         for bytes in files {
             let decoded = decode(&bytes);
@@ -110,6 +92,8 @@ mod tests {
 
     #[test]
     fn a_stray_byte_spoils_only_itself() {
-        assert_eq!(decode(b"caf\xc3\xa9 \xff").text, "café \u{fffd}");
+        let decoded = decode(b"caf\xc3\xa9 \xff");
+        assert_eq!(decoded.text, "café \u{fffd}");
+        assert!(decoded.is_malformed && !decoded.is_utf8());
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Item, Table};
 
-use crate::disk::text::line_of;
+use super::line_of;
 
 /// A parsed file, and the key of its servers.
 pub(crate) enum Config {

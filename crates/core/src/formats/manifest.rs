@@ -1,9 +1,10 @@
 //! Plugin manifests of every agent, read into one shape.
 
+use std::path::{Component, Path};
+
 use serde_json::Value;
 
 use super::json::{items, parse, text};
-use crate::disk::read::stays_below;
 
 pub(crate) const CLAUDE_PLUGIN: &str = ".claude-plugin";
 pub(crate) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
@@ -169,7 +170,9 @@ fn skill_path(listed: &Value, flaws: &mut Vec<String>) -> Option<String> {
     let mut parts: Vec<&str> = written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     parts.pop_if(|last| last.eq_ignore_ascii_case("SKILL.md"));
     let path = parts.join("/");
-    if written.starts_with(['/', '\\']) || !(path.is_empty() || stays_below(path.as_ref())) {
+    if written.starts_with(['/', '\\'])
+        || !Path::new(&path).components().all(|part| matches!(part, Component::Normal(_)))
+    {
         flaws.push(format!("`skills` lists `{written}`, which lies outside the bundle"));
         return None;
     }

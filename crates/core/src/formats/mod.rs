@@ -19,3 +19,8 @@ pub(crate) mod servers;
 pub(crate) mod unknown;
 pub(crate) mod validity;
 pub(crate) mod yaml;
+
+/// The line, from 1, on which a parser's error starts.
+pub(crate) fn line_of(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
+    span.and_then(|span| text.get(..span.start)).map_or(0, |before| before.matches('\n').count()) + 1
+}

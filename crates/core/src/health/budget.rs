@@ -9,7 +9,7 @@ use crate::agents::CLAUDE;
 use crate::disk::text;
 use crate::formats::{frontmatter, yaml};
 use crate::library::model::{Skill, SkillStatus};
-use crate::mount::{Mounts, Scene};
+use crate::mount::{MountInputs, Mounts};
 use crate::words::count;
 
 const CHARACTERS_PER_TOKEN: u32 = 4;
@@ -128,8 +128,8 @@ impl<'a> Measure<'a> {
     }
 }
 
-pub(crate) fn of(scene: &Scene, mounts: &Mounts) -> Budget {
-    let inventory = scene.inventory;
+pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts) -> Budget {
+    let inventory = inputs.inventory;
     let measures: Vec<Measure> = inventory
         .skills
         .par_iter()
@@ -167,7 +167,7 @@ pub(crate) fn of(scene: &Scene, mounts: &Mounts) -> Budget {
             Some(ENTRY_FRAME + length(&plan.holdings.get(&part.skill.id)?.name) + description)
         };
         let entries: Vec<u32> = measures.iter().filter_map(entry).collect();
-        let chosen = scene
+        let chosen = inputs
             .host
             .first_variable(&["SLASH_COMMAND_TOOL_CHAR_BUDGET"])
             .and_then(|number| number.parse().ok())
@@ -182,7 +182,7 @@ pub(crate) fn of(scene: &Scene, mounts: &Mounts) -> Budget {
     };
     let mut hooks: BTreeMap<String, Vec<HookUse>> = BTreeMap::new();
     for bundle in inventory.bundles.iter().filter(|bundle| bundle.enabled) {
-        let approved = scene.settings.approves_parts(bundle);
+        let approved = inputs.settings.approves_parts(bundle);
         for (_, hook) in &bundle.parts().components.hooks {
             let used = HookUse {
                 bundle: bundle.id.clone(),
@@ -193,5 +193,5 @@ pub(crate) fn of(scene: &Scene, mounts: &Mounts) -> Budget {
             hooks.entry(hook.event.clone()).or_default().push(used);
         }
     }
-    Budget { agents: scene.agents.iter().filter_map(of_agent).collect(), bundles, skills, hooks }
+    Budget { agents: inputs.agents.iter().filter_map(of_agent).collect(), bundles, skills, hooks }
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use super::Raw;
 use super::rules::Rule;
-use super::{Raw, Risk, Severity};
-use crate::stamp;
+use crate::library::findings::{Risk, Severity};
 
 pub(super) const MOST_LISTED: usize = 100;
 
@@ -58,7 +58,7 @@ fn summary(gravest: &Raw, hidden: &[&Raw]) -> Raw {
     Raw {
         path: gravest.path.clone(),
         line: gravest.line,
-        anchor: stamp::hex(&digest.finalize()).into(),
+        anchor: hex::encode(digest.finalize()).into(),
         message: format!(
             "the list is capped at {MOST_LISTED} findings of this rule for a file, which leaves out {} more",
             hidden.len()

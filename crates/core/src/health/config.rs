@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::Severity;
 use super::rules::{Rule, RuleGroup};
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
+use crate::library::findings::Severity;
 
 const FILE: &str = "skillkeep.toml";
 const MARKETPLACE: &str = "marketplace";
@@ -84,7 +84,11 @@ impl Config {
             ));
         }
         let file: File = toml_edit::de::from_str(&content).map_err(|cause| {
-            invalid(format!("{} on line {}", cause.message(), text::line_of(&content, cause.span())))
+            invalid(format!(
+                "{} on line {}",
+                cause.message(),
+                crate::formats::line_of(&content, cause.span())
+            ))
         })?;
         match file.check.rules.keys().find(|name| Rule::all().all(|rule| rule.name != *name)) {
             Some(unknown) => Err(invalid(format!("there is no rule named `{unknown}`"))

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::Finding;
 use crate::disk::layout::file_name;
 use crate::disk::write::parent;
 use crate::disk::{read, text};
 use crate::formats::{frontmatter, validity, yaml};
+use crate::library::findings::Finding;
 
 /// The safe repair of one file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -45,11 +45,7 @@ pub(crate) fn all(root: &Path, findings: &[Finding]) -> Vec<Fix> {
         let before = format!("{}{}", if loses_mark { "<byte order mark>" } else { "" }, decoded.text);
         let diff = text::diff(&text::unix_lines(before), &text::unix_lines(fixed.clone()));
         let content = if loses_mark { fixed.into_bytes() } else { decoded.encode(&fixed) };
-        (content != bytes && decoded.encode(&decoded.text) == bytes).then(|| Fix {
-            path: path.clone(),
-            diff,
-            content,
-        })
+        (content != bytes && !decoded.is_malformed).then(|| Fix { path: path.clone(), diff, content })
     };
     BTreeSet::from_iter(fixable.iter().map(|(path, _)| *path)).into_iter().filter_map(fix).collect()
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::subject::Subject;
 use crate::disk::layout::{PLUGINS, file_name};
+use crate::disk::rescue::ArchiveRecord;
 use crate::disk::{read, record, text, write};
 use crate::error::{Error, Result};
 use crate::formats::retirements::{self, Retirement};
-use crate::lifecycle::archive_index::ArchiveRecord;
-use crate::lifecycle::{Proposal, archive};
+use crate::plans::Proposal;
+use crate::plans::archiving::new_holder;
 use crate::stamp;
 use crate::words::counted;
 
@@ -108,7 +109,7 @@ pub(crate) fn plan(proposal: &mut Proposal, project: &Path, found: &[Leftover]) 
             reason: Some(format!("Cleared from {}", project.display())),
             ..ArchiveRecord::default()
         };
-        let kept = archive::new_holder(plan, &details)?.join(name);
+        let kept = new_holder(plan, &details)?.join(name);
         for file in files.iter().filter(|file| !file.is_symlink()) {
             let copy = kept.join(file.strip_prefix(project).unwrap_or(file));
             plan.create_file_with_mode(&copy, plan.content(file)?, plan.mode(file))?;
@@ -118,6 +119,10 @@ pub(crate) fn plan(proposal: &mut Proposal, project: &Path, found: &[Leftover]) 
     folders.iter().try_for_each(|folder| plan.remove_empty_folders(folder, write::parent(folder)))?;
     for (path, numbers) in lines {
         let decoded = text::decode(&plan.content(path)?);
+        if decoded.is_malformed {
+            let error = Error::state(format!("`{}` is not UTF-8 text, so it was not edited", path.display()));
+            return Err(error.with_help("save it as UTF-8, or take the lines out yourself"));
+        }
         let rest =
             decoded.text.split_inclusive('\n').enumerate().filter(|(number, _)| !numbers.contains(number));
         plan.edit_file(path, decoded.encode(&String::from_iter(rest.map(|(_, line)| line))))?;

@@ -11,7 +11,7 @@ use regex::Regex;
 use super::subject::Unit;
 use crate::formats::json::items;
 use crate::formats::prerequisites::{Kind, Prerequisite};
-use crate::host::Host;
+use crate::platform::Host;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const OUTPUT_LIMIT: u64 = 4 * 1024 * 1024;

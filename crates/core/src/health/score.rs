@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::Serialize;
 
 use super::budget::Budget;
-use super::{Finding, Risk, Severity};
+use crate::library::findings::{Finding, Risk, Severity};
 use crate::library::model::{Inventory, SkillStatus};
 use crate::words::{count, counted};
 

@@ -14,9 +14,9 @@ use crate::disk::{read, text};
 use crate::formats::catalogue::{self, Address};
 use crate::formats::frontmatter::{self, Undescribed};
 use crate::formats::{json, manifest};
-use crate::host::Host;
 use crate::library::model::{Bundle, Inventory, Skill, SkillStatus};
 use crate::library::{files, layouts, parts, scan};
+use crate::platform::Host;
 
 const FILE_COUNT_LIMIT: usize = 100_000;
 

@@ -3,20 +3,21 @@
 use std::path::Path;
 
 use super::commit::receipt_for;
-use super::fetch::Fetcher;
 use super::naming::canonical_name;
-use super::offers::Spot;
 use super::prepare::{self, Wishes};
-use super::source::Source;
 use super::stages::Staged;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::PROVENANCE;
+use crate::disk::layout::below;
 use crate::disk::record;
 use crate::error::{Error, Result};
 use crate::library::model::last_part;
 use crate::library::provenance::Receipt;
 use crate::library::resolve::Item;
-use crate::lifecycle::Proposal;
+use crate::plans::Proposal;
+use crate::sources::address::Source;
+use crate::sources::fetch::Fetcher;
+use crate::sources::offers::Spot;
 
 pub(crate) fn require_adoptable(item: Item) -> Result<()> {
     if let Some(own) = item.provenance() {
@@ -53,7 +54,7 @@ pub(crate) fn counterpart(fetcher: &mut Fetcher, source: &Source, item: Item, to
     let within = shelf.candidates.iter().filter(|_| is_skill).find_map(|candidate| {
         let Spot::Here(tree, _) = &candidate.spot else { return None };
         let folder = candidate.offer.skills.iter().find(|skill| skill.name == name)?.folder.as_ref()?;
-        Some(prepare::below(&tree.root, folder)).filter(|path| !path.is_empty())
+        Some(below(&tree.root, folder)).filter(|path| !path.is_empty())
     });
     if let Some(path) = within {
         return counterpart(fetcher, &shelf.source.clone().narrowed(None, Some(&path))?, item, to);
@@ -83,7 +84,7 @@ pub(crate) fn adopt(proposal: &mut Proposal, id: &str, staged: &Staged) -> Resul
         proposal.plan.remove_file(&path)?;
     }
     proposal.plan.create_file(&path, marker)?;
-    if super::hash::listing(item.path()).is_ok_and(|files| files != staged.files) {
+    if crate::library::hash::listing(item.path()).is_ok_and(|files| files != staged.files) {
         proposal.notes.push(format!("its files differ from the source's, and count as your edits: `skillkeep verify {0}` lists them, and `skillkeep repair {0}` takes the source's", item.id()));
     }
     proposal.ids = vec![item.id().to_owned()];

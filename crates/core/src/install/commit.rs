@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::hash::{self, FileHash};
 use super::naming::{Placement, Placer};
 use super::review::{Assessment, Effect, StagedSkill};
 use super::stages::{StageRecord, Staged};
@@ -15,15 +14,18 @@ use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::{DISABLED, PROJECT_ONLY, PROVENANCE, SKILL_FILE, file_name};
 use crate::disk::record;
 use crate::error::{Error, ErrorCode, Failure, Result};
-use crate::health::{self, Finding};
-use crate::library::impact;
+use crate::library::findings::Finding;
+use crate::library::hash::{self, FileHash};
 use crate::library::model::split_id;
 use crate::library::provenance::{Check, Provenance, Receipt};
 use crate::library::resolve::Item;
 use crate::library::runs::Runs;
-use crate::lifecycle::{Proposal, archive_index, plugin_data, setup, switches};
-use crate::stamp;
+use crate::library::{archive_index, impact};
+use crate::plans::free_paths::FreePaths;
+use crate::plans::markers::remove_marker;
+use crate::plans::{Proposal, plugin_data};
 use crate::words::{counted, listed};
+use crate::{health, stamp};
 
 /// What the user has decided about a stage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -75,7 +77,7 @@ pub(crate) fn plan(
         require_as_reviewed(staged, &stage.tree(staged.number))?;
         let name = staged.name.clone();
         if let Some(check) = staged.checks.iter().find(|check| !check.holds()) {
-            proposal.stakes.ask(mismatch(&stage.id(), &name, check));
+            proposal.consent.ask(mismatch(&stage.id(), &name, check));
         }
         let placement = placer.place(
             staged,
@@ -84,9 +86,9 @@ pub(crate) fn plan(
         );
         match placement.and_then(|placement| Assessment::of(layout, stage, staged, placement, &archive)) {
             Ok(Assessment { placement: Placement::Taken { id, reason }, .. }) if wanted.len() == 1 => {
-                proposal.stakes.ask(Decision::Name { stage: stage.id(), name, id, reason });
+                proposal.consent.ask(Decision::Name { stage: stage.id(), name, id, reason });
                 if staged.locked_as.is_none() {
-                    proposal.stakes.ask(Decision::Review { stage: stage.id() });
+                    proposal.consent.ask(Decision::Review { stage: stage.id() });
                 }
             }
             Ok(Assessment { placement: Placement::Taken { reason, .. }, .. }) => {
@@ -110,7 +112,7 @@ pub(crate) fn plan(
         .flat_map(|assessment| assessment.new_risks(&assessment.findings(health::is_risk)))
         .collect();
     if !risks.is_empty() {
-        proposal.stakes.ask(Decision::Risk { stage: stage.id(), findings: risks });
+        proposal.consent.ask(Decision::Risk { stage: stage.id(), findings: risks });
     }
     let replaced = assessments
         .iter()
@@ -118,15 +120,17 @@ pub(crate) fn plan(
         .filter_map(|assessment| assessment.installed.as_ref());
     let conflicts: Vec<String> = replaced
         .flat_map(|(item, _, merge)| {
-            merge.conflicts().map(|file| super::prepare::below(&layout.plugins(), &item.path().join(file)))
+            merge
+                .conflicts()
+                .map(|file| crate::disk::layout::below(&layout.plugins(), &item.path().join(file)))
         })
         .collect();
     if !conflicts.is_empty() {
         proposal.notes.push(format!("your edits to {} are in the archived version", listed(&conflicts)));
-        proposal.stakes.ask(Decision::Edits { stage: stage.id(), files: conflicts });
+        proposal.consent.ask(Decision::Edits { stage: stage.id(), files: conflicts });
     }
 
-    let (mut done, mut vanishing, mut vacancies) = (Vec::new(), Vec::new(), setup::Vacancies::default());
+    let (mut done, mut vanishing, mut free_paths) = (Vec::new(), Vec::new(), FreePaths::default());
     for assessment in &assessments {
         let chosen = accepted.chosen.get(&assessment.staged.name).or(assessment.staged.chosen.as_ref());
         let skills = assessment.skills(inventory, chosen);
@@ -137,9 +141,9 @@ pub(crate) fn plan(
                 update(proposal, assessment, &skills, at_once)?;
                 let is_shipped = |gone: &Item| {
                     assessment.installed.iter().any(|(_, local, _)| {
-                        super::drift::has_below(
+                        crate::library::drift::has_below(
                             &local.receipt.files,
-                            &super::prepare::below(item.path(), gone.path()),
+                            &crate::disk::layout::below(item.path(), gone.path()),
                         )
                     })
                 };
@@ -152,7 +156,7 @@ pub(crate) fn plan(
             (Placement::Free { path, qualifier, .. }, _) => {
                 let bundle = split_id(assessment.id()).0;
                 let path = if assessment.staged.is_skill {
-                    vacancies.folder(proposal, bundle, &file_name(path))?
+                    free_paths.folder(proposal, bundle, &file_name(path))?
                 } else {
                     path.clone()
                 };
@@ -208,7 +212,7 @@ fn add_review(proposal: &mut Proposal, stage: &str, assessment: &Assessment) {
         }
         (None, _) => {}
     }
-    proposal.stakes.review(stage, bundle, &shown, &replaces);
+    proposal.consent.review(stage, bundle, &shown, &replaces);
 }
 
 /// Only its hooks count, and an edit of those changes the digest.
@@ -229,7 +233,8 @@ fn require_as_reviewed(staged: &Staged, tree: &Path) -> Result<()> {
         .filter(|entry| !entry.file_type().is_dir());
     let added = || {
         walk.find_map(|entry| {
-            Some(super::prepare::below(tree, entry.path())).filter(|path| !staged.files.contains_key(path))
+            Some(crate::disk::layout::below(tree, entry.path()))
+                .filter(|path| !staged.files.contains_key(path))
         })
     };
     let altered =
@@ -314,12 +319,12 @@ fn arrival(
     let carried = edits
         .iter()
         .filter_map(|edit| if let Edit::Copy { path, .. } = edit { Some(path.clone()) } else { None });
-    let settled: HashSet<PathBuf> = carried.chain(on).collect();
+    let decided: HashSet<PathBuf> = carried.chain(on).collect();
     edits.extend(
         skills
             .iter()
             .map(switch_of)
-            .filter(|switch| !settled.contains(switch))
+            .filter(|switch| !decided.contains(switch))
             .map(|switch| Edit::plain(switch, "")),
     );
     let marker = record::to_bytes(Path::new(PROVENANCE), receipt)?;
@@ -335,7 +340,7 @@ fn switch_on(proposal: &mut Proposal, item: Item, skills: &[StagedSkill]) -> Res
     item.skills(proposal.inventory)
         .iter()
         .filter(|skill| wanted.contains(&skill.path))
-        .try_for_each(|skill| switches::remove_markers(&mut proposal.plan, Item::Skill(skill)))
+        .try_for_each(|skill| remove_marker(&mut proposal.plan, Item::Skill(skill), DISABLED))
 }
 
 fn summarise(done: &[(Effect, &str)], is_idle: bool) -> String {

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::offers::Offer;
 use super::outdated::{UpdateCheck, UpdateStatus};
-use super::source::{Source, is_same_place};
 use crate::disk::layout::Layout;
 use crate::disk::record;
 use crate::error::{Error, Result};
-use crate::host::Host;
 use crate::library::model::Inventory;
+use crate::platform::Host;
+use crate::sources::address::{Source, is_same_place};
+use crate::sources::offers::Offer;
 use crate::stamp;
 use crate::words::count;
 

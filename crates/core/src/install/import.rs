@@ -4,10 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::commit::receipt_for;
-use super::hash::{self, FileHash, Listing};
-use super::source::Source;
 use super::stages::Staged;
-use super::strays::Importable;
+use super::unmanaged::Importable;
 use crate::consent::ApprovalChange;
 use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::PROVENANCE;
@@ -15,12 +13,15 @@ use crate::disk::step::Step;
 use crate::disk::write::parent;
 use crate::disk::{read, record};
 use crate::error::{Error, ErrorCode, Result};
-use crate::host::Host;
+use crate::library::hash::{self, FileHash, Listing};
 use crate::library::model::{Skill, split_id};
 use crate::library::provenance::{Origin, Receipt};
 use crate::library::scan;
-use crate::lifecycle::history::Claim;
-use crate::lifecycle::{Proposal, setup};
+use crate::plans::Proposal;
+use crate::plans::free_paths::FreePaths;
+use crate::plans::settings_changes::ImportChange;
+use crate::platform::Host;
+use crate::sources::address::Source;
 use crate::words::listed;
 
 /// The `skills` CLI writes its lock a moment before or after the files.
@@ -60,12 +61,12 @@ pub(crate) fn plan(
     skills: &[Importable],
     runs_hooks: impl Fn(&Path) -> bool,
 ) -> Result<()> {
-    let (layout, mut vacancies) = (proposal.plan.layout, setup::Vacancies::default());
+    let (layout, mut free_paths) = (proposal.plan.layout, FreePaths::default());
     for skill in skills {
         let (bundle, name) = split_id(&skill.id);
         let home = match proposal.inventory.skill(&skill.id).filter(|_| skill.merges) {
             Some(twin) => twin.path.clone(),
-            None => vacancies.folder(proposal, bundle, name)?,
+            None => free_paths.folder(proposal, bundle, name)?,
         };
         if let Some(reason) = &skill.stays {
             proposal.plan.create_link(&home, skill.original.clone())?;
@@ -99,17 +100,20 @@ pub(crate) fn plan(
             }
         }
         // Also where it stays, so that disabling it can say that the agent still has it.
-        let claim =
-            |path: &PathBuf| Claim { folder: parent(path).to_owned(), skill: skill.id.clone(), held: true };
+        let claim = |path: &PathBuf| ImportChange {
+            folder: parent(path).to_owned(),
+            skill: skill.id.clone(),
+            held: true,
+        };
         proposal.claims.extend(skill.paths.iter().map(claim));
         if skill.paths.iter().any(|path| runs_hooks(parent(path))) {
             let found = scan::as_bundle(&skill.original, name, None).skills.into_iter();
             let runs = found.filter(Skill::is_bundle_root).filter_map(|skill| Some(*skill.hooks?)).collect();
-            proposal.stakes.change(ApprovalChange::AlreadyRunning { bundle: bundle.to_owned(), runs });
+            proposal.consent.change(ApprovalChange::AlreadyRunning { bundle: bundle.to_owned(), runs });
         }
         proposal.ids.push(skill.id.clone());
     }
-    proposal.notes.extend(super::strays::unreadable_records(host));
+    proposal.notes.extend(crate::install::unmanaged::unreadable_records(host));
     proposal.summary = if skills.is_empty() {
         "There is nothing to import".to_owned()
     } else {

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use self::moves::Side;
-use super::drift::{Local, folders_above, has_below};
-use super::hash::{FileHash, FileKind};
 use super::pristine;
 use super::stages::Staged;
 use crate::disk::arrival::Edit;
 use crate::disk::layout::{ARCHIVE_META, Layout, PROVENANCE};
 use crate::disk::{read, text};
+use crate::library::drift::{Local, folders_above, has_below};
+use crate::library::hash::{FileHash, FileKind};
 use crate::library::markers;
 use crate::library::model::last_part;
 
@@ -54,7 +54,7 @@ pub enum FileChangeKind {
 #[derive(Debug, Default)]
 pub(super) struct Merge {
     pub(super) changes: Vec<FileChange>,
-    /// To the staged files, if conflicts are settled for the source.
+    /// To the staged files, if conflicts are decided for the source.
     pub(super) edits: Vec<Edit>,
     /// The folders of skills that stay uninstalled.
     pub(super) left_out: Vec<String>,
@@ -205,7 +205,7 @@ fn three_way(
         (mine, new) => {
             let as_text = |bytes: &[u8]| {
                 let decoded = text::decode(bytes);
-                (decoded.encode(&decoded.text) == bytes && !decoded.text.contains('\0'))
+                (!decoded.is_malformed && !decoded.text.contains('\0'))
                     .then(|| decoded.text.replace("\r\n", "\n"))
             };
             let merged = diffy::merge(&as_text(original?)?, &as_text(&mine)?, &as_text(&new)?).ok()?;

@@ -3,15 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::source::is_same_place;
 use super::stages::Staged;
 use crate::disk::layout::{Layout, SKILLS, file_name, is_tool_folder};
 use crate::error::{Error, Result};
 use crate::library::model::{Inventory, last_part};
 use crate::library::provenance::Provenance;
 use crate::library::resolve::Item;
-use crate::lifecycle::names::Name;
-use crate::lifecycle::setup::Vacancies;
+use crate::plans::free_paths::FreePaths;
+use crate::plans::names::Name;
+use crate::sources::address::is_same_place;
 
 pub(super) const PERSONAL: &str = "personal";
 const LENGTH_LIMIT: usize = 100;
@@ -41,7 +41,7 @@ pub(super) struct Placer<'a> {
     given: HashMap<String, String>,
     /// Those of the library and those given, in lower case.
     qualifiers: HashSet<String>,
-    on_disk: Vacancies,
+    on_disk: FreePaths,
 }
 
 impl<'a> Placer<'a> {
@@ -58,7 +58,7 @@ impl<'a> Placer<'a> {
             installed,
             given: HashMap::new(),
             qualifiers,
-            on_disk: Vacancies::default(),
+            on_disk: FreePaths::default(),
         }
     }
 

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::fetch::Fetcher;
 use super::prepare::{self, Shelves};
 use super::stages::Staged;
 use crate::disk::delete::{self, Proof};
@@ -15,6 +14,7 @@ use crate::library::model::Inventory;
 use crate::library::provenance::Provenance;
 use crate::library::resolve::Item;
 use crate::library::{detail, scan};
+use crate::sources::fetch::Fetcher;
 use crate::stamp;
 
 /// How one installed bundle or skill compares with its source.

@@ -3,13 +3,10 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::fetch::tree::Tree;
-use super::fetch::{Fetched, Fetcher, is_full_commit};
-use super::offers::{self, Candidate, Shelf, Spot};
-use super::source::{Place, Source};
+use super::pristine;
 use super::stages::Staged;
-use super::{hash, pristine};
-use crate::disk::layout::{SKILL_FILE, slashed};
+use crate::disk::layout::SKILL_FILE;
+use crate::disk::layout::below;
 use crate::disk::text;
 use crate::error::{Error, ErrorCode, Result, plain_cause};
 use crate::formats::catalogue::{Address, Listed, Promised};
@@ -17,7 +14,11 @@ use crate::formats::{servers, validity};
 use crate::library::layouts::{self, Cut};
 use crate::library::model::Inventory;
 use crate::library::provenance::{Check, Origin, Provenance, Receipt};
-use crate::library::scan;
+use crate::library::{hash, scan};
+use crate::sources::address::{Place, Source};
+use crate::sources::fetch::tree::Tree;
+use crate::sources::fetch::{Fetched, Fetcher, is_full_commit};
+use crate::sources::offers::{self, Candidate, Shelf, Spot};
 
 const CONTENT_HASH_LENGTH: usize = 12;
 
@@ -357,9 +358,4 @@ fn choose(found: &Inventory, root: &Path, plugin: &str, names: &[String]) -> Res
         }
     }
     Ok(chosen)
-}
-
-/// A path as listings spell it.
-pub(super) fn below(root: &Path, path: &Path) -> String {
-    slashed(path.strip_prefix(root).unwrap_or(path))
 }

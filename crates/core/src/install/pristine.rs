@@ -8,18 +8,17 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::fetch::sink::Sink;
-use super::fetch::unpack::{self, Packing};
-use super::hash::{self, FileKind, Listing};
-use super::progress::Progress;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::Layout;
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, write};
 use crate::error::Result;
+use crate::library::hash::{self, FileKind, Listing};
 use crate::library::model::Inventory;
-use crate::library::provenance;
-use crate::lifecycle::archive_index;
+use crate::library::{archive_index, provenance};
+use crate::sources::fetch::sink::Sink;
+use crate::sources::fetch::unpack::{self, Packing};
+use crate::sources::progress::Progress;
 
 fn folder(layout: &Layout) -> PathBuf {
     layout.runtime().join("pristine")

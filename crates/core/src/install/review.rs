@@ -5,25 +5,25 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::drift::Local;
 use super::merge::{FileChange, FileChangeKind, Merge};
 use super::naming::{Placement, Placer};
-use super::prepare::below;
 use super::runnable::{self, Runnable, RunnableKind};
 use super::stages::{StageRecord, Staged};
-use crate::disk::layout::Layout;
+use crate::disk::layout::{Layout, below};
 use crate::disk::{read, text};
 use crate::error::{Failure, Result};
 use crate::formats::{manifest, validity};
+use crate::health;
 use crate::health::rules::Rule;
 use crate::health::subject::Subject;
-use crate::health::{self, Finding, Risk};
+use crate::library::archive_index::{self, ArchiveEntry};
 use crate::library::components::Components;
+use crate::library::drift::Local;
+use crate::library::findings::{Finding, Risk};
 use crate::library::model::{Inventory, Skill};
 use crate::library::provenance::{Check, Origin, Verdict};
 use crate::library::resolve::Item;
 use crate::library::{detail, scan};
-use crate::lifecycle::archive_index::{self, ArchiveEntry};
 use crate::words::count;
 
 /// What has been fetched and checked, and waits to be committed or discarded.

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::prepare::below;
+use crate::disk::layout::below;
 use crate::disk::{read, text};
 use crate::formats::{frontmatter, hooks, unknown, yaml};
 use crate::library::components::Components;

@@ -3,20 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::drift::{Local, folders_above};
 use super::merge::moves::{self, Side};
-use super::prepare::below;
 use crate::disk::arrival::Arrival;
-use crate::disk::layout::{DISABLED, PROVENANCE, file_name};
+use crate::disk::layout::{DISABLED, PROVENANCE, below, file_name};
+use crate::disk::rescue::ArchiveRecord;
 use crate::disk::step::{self, Step};
 use crate::disk::write::parent;
 use crate::disk::{read, record};
 use crate::error::{Error, Result};
+use crate::library::archive_index::{self, ArchiveEntry};
+use crate::library::drift::{Local, folders_above};
 use crate::library::model::{Inventory, Skill, last_part};
 use crate::library::resolve::Item;
 use crate::library::{detail, files, impact, markers, provenance, scan};
-use crate::lifecycle::archive_index::{self, ArchiveEntry, ArchiveRecord};
-use crate::lifecycle::{Proposal, archive};
+use crate::plans::Proposal;
+use crate::plans::archiving::new_holder;
 use crate::stamp;
 
 /// The reason of a version that the user went away from. Archives of every release hold these words.
@@ -47,7 +48,7 @@ pub(super) fn replace(
         replaced: true,
         unmerged: false,
     };
-    let kept = archive::new_holder(plan, &details)?.join(file_name(path));
+    let kept = new_holder(plan, &details)?.join(file_name(path));
     if !at_once {
         plan.rename(path, &kept)?;
     }

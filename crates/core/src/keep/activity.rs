@@ -1,36 +1,50 @@
-//! The calls that notice changes and clear what they leave waiting.
+//! Noticing what changed outside, and clearing the events and to-dos that this leaves.
 
 use jiff::Timestamp;
 
 use super::Skillkeep;
-use super::report::{Action, Change, Options, Outcome, Report};
-use super::transaction::Request;
+use crate::changes::history::Record;
+use crate::changes::outside::events::{self, Event};
+use crate::changes::outside::todos::Todo;
+use crate::changes::outside::{cycle, todos};
+use crate::changes::report::{Action, Change, Options, Outcome, Report};
+use crate::changes::transaction::Request;
 use crate::disk::delete::{self, Proof};
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::model::Inventory;
-use crate::lifecycle::events::{self, Event};
-use crate::lifecycle::history::Record;
-use crate::lifecycle::{Proposal, archive, cycle, setup, todos};
+use crate::lifecycle::{archive, setup};
+use crate::plans::Proposal;
 use crate::words::counted;
 
+/// # Events and to-dos
 impl Skillkeep {
+    /// The events on file, the oldest first.
+    pub fn events(&self) -> Result<Vec<Event>> {
+        self.workspace.layout.require_plugins()?;
+        events::read(&self.workspace.layout)
+    }
+
+    /// What is waiting for the user.
+    pub fn todos(&self) -> Result<Vec<Todo>> {
+        Ok(todos::list(&self.workspace.layout, &*self.inventory()?))
+    }
+
     /// One cycle of the watcher: updates the mounts, and reports what has changed since the last
     /// cycle. The first is a silent baseline.
     pub fn run_cycle(&self, options: Options) -> Result<Outcome> {
         let run = || {
-            let lock = self.lock_unless_dry(options)?;
-            let (inventory, now) = (self.scan()?, Timestamp::now());
+            let lock = self.workspace.lock_unless_dry(options)?;
+            let ((inventory, mounts), now) = (self.workspace.refresh(lock.as_ref())?, Timestamp::now());
             let mut report = Report { dry_run: options.dry_run, ..Report::default() };
+            report.add_mounts(&mounts);
             if let Some(lock) = &lock {
-                report.add_mounts(&self.update_mounts(lock, &inventory)?);
                 self.record_events(lock, &inventory, now, &mut report)?;
             } else {
-                report.add_mounts(&self.plan_mounts(&inventory)?);
-                report.events = cycle::preview(&self.layout, &inventory, now)?;
+                report.events = cycle::preview(&self.workspace.layout, &inventory, now)?;
             }
             report.note_unreadable(&inventory);
-            report.note_unapproved(&inventory, &self.library_settings()?);
+            report.note_unapproved(&inventory, &self.workspace.settings()?);
             let waiting = report.events.iter().filter(|event| !event.acknowledged).count();
             report.summary = format!("Found {}", counted(waiting, "new event"));
             Ok(report.into())
@@ -67,8 +81,8 @@ impl Skillkeep {
             };
             self.do_chore(lock, false, add, report);
         }
-        if let Some(days) = self.library_settings()?.prune_after_days.filter(|days| *days > 0) {
-            let old = archive::older_than(&self.layout, days, now)?;
+        if let Some(days) = self.workspace.settings()?.prune_after_days.filter(|days| *days > 0) {
+            let old = archive::older_than(&self.workspace.layout, days, now)?;
             if !old.is_empty() {
                 self.do_chore(lock, true, |proposal| archive::delete(proposal, &old), report);
             }
@@ -114,11 +128,11 @@ impl Skillkeep {
             named.for_each(|event| event.acknowledged = true);
             Ok(())
         };
-        let marked = self.lock_unless_dry(options).and_then(|lock| match lock {
+        let marked = self.workspace.lock_unless_dry(options).and_then(|lock| match lock {
             Some(lock) => {
-                events::update(&lock, mark).and_then(|()| self.update_mounts(&lock, &*self.scan()?).map(drop))
+                events::update(&lock, mark).and_then(|()| self.workspace.refresh(Some(&lock)).map(drop))
             }
-            None => mark(&mut events::read(&self.layout)?),
+            None => mark(&mut events::read(&self.workspace.layout)?),
         });
         marked.map_err(|failure| failure.during("acknowledging events"))?;
         let ids: Vec<String> = ids.iter().map(|id| id.as_ref().to_owned()).collect();
@@ -139,12 +153,14 @@ impl Skillkeep {
                 || ids.iter().any(|named| format!("{id}/").starts_with(&format!("{}/", named.as_ref())))
         };
         let run = || {
-            let lock = self.lock_unless_dry(options)?;
-            let inventory = self.scan()?;
+            let lock = self.workspace.lock_unless_dry(options)?;
             let mut report = Report { dry_run: options.dry_run, ..Report::default() };
-            for todo in todos::removals(&self.layout).into_iter().filter(|todo| is_named(&todo.id)) {
-                lock.iter()
-                    .try_for_each(|_| delete::proven(&todo.path, Proof::Within(&self.layout.todos())))?;
+            let (_, mounts) = self.workspace.refresh(lock.as_ref())?;
+            for todo in todos::removals(&self.workspace.layout).into_iter().filter(|todo| is_named(&todo.id))
+            {
+                lock.iter().try_for_each(|_| {
+                    delete::proven(&todo.path, Proof::Within(&self.workspace.layout.todos()))
+                })?;
                 report.changes.push(Change {
                     action: Action::Remove,
                     path: todo.path,
@@ -154,10 +170,8 @@ impl Skillkeep {
                 report.ids.push(todo.id);
             }
             report.summary = format!("Cleaned up after {}", counted(report.ids.len(), "removed skill"));
-            let Some(lock) = lock else {
-                report.add_mounts(&self.plan_mounts(&inventory)?);
-                return Ok(report.into());
-            };
+            report.add_mounts(&mounts);
+            let Some(lock) = lock else { return Ok(report.into()) };
             events::update(&lock, |events| {
                 events
                     .iter_mut()
@@ -165,7 +179,6 @@ impl Skillkeep {
                     .for_each(|event| event.acknowledged = true);
                 Ok(())
             })?;
-            report.add_mounts(&self.update_mounts(&lock, &inventory)?);
             Ok(report.into())
         };
         run().map_err(|failure: Error| failure.during("cleaning up"))

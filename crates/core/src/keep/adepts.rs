@@ -3,17 +3,19 @@
 use std::path::Path;
 
 use super::Skillkeep;
-use super::report::{Options, Outcome, Report};
-use crate::adepts::{self, Roster, founding, journals, workpad};
+use crate::adepts::{self, Roster, create, journals, workpad};
+use crate::changes::report::{Options, Outcome, Report};
 use crate::disk::layout::file_name;
 use crate::error::{Error, Result};
-use crate::lifecycle::{Proposal, setup};
+use crate::lifecycle::setup;
+use crate::plans::Proposal;
 
+/// # Adepts
 impl Skillkeep {
     /// A project's domains, their drift, and what breaks the conventions. The project need not be added.
     pub fn adepts(&self, folder: &Path) -> Result<Roster> {
         let project = self.project_root(folder)?;
-        adepts::roster(&self.host, &project, self.may_run_just(&project)?)
+        adepts::roster(&self.workspace.host, &project, self.may_run_just(&project)?)
     }
 
     /// Founds a domain, and writes the conventions and the template if they are missing.
@@ -26,7 +28,7 @@ impl Skillkeep {
     ) -> Result<Outcome> {
         let summary = summary.map(str::trim).filter(|summary| !summary.is_empty());
         self.change_adepts(folder, options, "founding a domain", |proposal, project, adepts| {
-            founding::plan(proposal, &self.host, project, adepts, slug, summary)
+            create::plan(proposal, &self.workspace.host, project, adepts, slug, summary)
         })
     }
 
@@ -48,7 +50,7 @@ impl Skillkeep {
     pub fn allow_just(&self, folder: &Path, is_allowed: bool, options: Options) -> Result<Outcome> {
         let project = self.added_project(folder)?;
         if !options.dry_run {
-            self.update_library_settings(|settings| {
+            self.workspace.update_settings(|settings| {
                 settings.projects.entry(project.clone()).or_default().may_run_just = is_allowed
             })?;
         }
@@ -61,7 +63,7 @@ impl Skillkeep {
     }
 
     fn may_run_just(&self, project: &Path) -> Result<bool> {
-        Ok(self.library_settings()?.project(project).is_some_and(|project| project.may_run_just))
+        Ok(self.workspace.settings()?.project(project).is_some_and(|project| project.may_run_just))
     }
 
     fn change_adepts(
@@ -73,19 +75,19 @@ impl Skillkeep {
     ) -> Result<Outcome> {
         let project = self.project_root(folder)?;
         let may_run_just = self.may_run_just(&project)?;
-        let adepts = workpad::find(&self.host, &project, may_run_just)?.join(adepts::FOLDER);
+        let adepts = workpad::find(&self.workspace.host, &project, may_run_just)?.join(adepts::FOLDER);
         // Whoever wrote the repository must not be able to choose a place outside it.
-        let is_users_choice = self.host.variable("WORKPAD_FOLDER").is_some() || may_run_just;
-        let workplace = match adepts.starts_with(&project) {
+        let is_users_choice = self.workspace.host.variable("WORKPAD_FOLDER").is_some() || may_run_just;
+        let user_folder = match adepts.starts_with(&project) {
             true => Some(project.as_path()),
             false => adepts.ancestors().find(|above| above.is_dir()).filter(|_| is_users_choice),
         };
-        let workplace = workplace.ok_or_else(|| {
+        let user_folder = user_folder.ok_or_else(|| {
             Error::state(format!("the project puts its adepts outside itself, in `{}`", adepts.display()))
                 .with_help("to write there, name the workpad in WORKPAD_FOLDER")
                 .during(activity)
         })?;
-        self.working_in(Some(workplace.to_owned()), options)?
+        self.reaching_folder(Some(user_folder.to_owned()), options)?
             .change(options, activity, |proposal| plan(proposal, &project, &adepts))
     }
 }

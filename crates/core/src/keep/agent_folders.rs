@@ -3,15 +3,18 @@
 use std::path::Path;
 
 use super::Skillkeep;
-use super::report::{Options, Outcome, Report};
 use crate::agents;
+use crate::changes::history::{self, Record};
+use crate::changes::report::{Options, Outcome, Report};
+use crate::changes::undo;
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
-use crate::lifecycle::history::{self, FolderChange, Record};
-use crate::lifecycle::names::Name;
 use crate::mount::{connect, survey};
+use crate::plans::names::Name;
+use crate::plans::settings_changes::FolderChange;
 use crate::settings::{AgentChoice, Connections, Settings};
 
+/// # Agents' folders
 impl Skillkeep {
     /// Gives an agent another folder, or adds an agent. With no folder, the agent goes back to its
     /// default, and one that the user added is forgotten. Mounts move along.
@@ -23,9 +26,10 @@ impl Skillkeep {
         options: Options,
     ) -> Result<Outcome> {
         let set = || {
-            let lock = self.lock_unless_dry(options)?;
-            let settings = Settings::load(&self.host)?;
-            let known = agents::all(&self.host, &settings, &settings.of_library(self.root()).connections);
+            let lock = self.workspace.lock_unless_dry(options)?;
+            let settings = Settings::load(&self.workspace.host)?;
+            let known =
+                agents::all(&self.workspace.host, &settings, &settings.of_library(self.root()).connections);
             let choice = folder.map(|folder| self.agent_choice(&settings, id, folder, name)).transpose()?;
             let summary = match (&choice, agents::find(&known, id)) {
                 (Some(choice), Ok(agent)) => {
@@ -46,7 +50,7 @@ impl Skillkeep {
         choice: Option<AgentChoice>,
         mut record: Record,
     ) -> Result<Outcome> {
-        let mut settings = Settings::load(&self.host)?;
+        let mut settings = Settings::load(&self.workspace.host)?;
         let former = settings.agents.get(id).cloned();
         let choose = |settings: &mut Settings| {
             settings.agents.remove(id);
@@ -57,18 +61,20 @@ impl Skillkeep {
 
         let before = settings.of_library(self.root()).connections;
         let mut after = before.clone();
-        let known = agents::all(&self.host, &settings, &Connections::new());
+        let known = agents::all(&self.workspace.host, &settings, &Connections::new());
         match known.iter().find(|agent| agent.id == id && agent.path.is_some()) {
-            Some(agent) if before.contains_key(id) => connect::add(&self.layout, &mut after, agent)?,
+            Some(agent) if before.contains_key(id) => {
+                connect::add(&self.workspace.layout, &mut after, agent)?
+            }
             _ => drop(after.remove(id)),
         }
         let mut report = Report {
             summary: record.summary.clone(),
             ids: vec![id.to_owned()],
-            ..self.reconnect(lock, &before, &after, None)?
+            ..self.workspace.reconnect(lock, &before, &after, None)?
         };
         if let Some(lock) = lock.filter(|_| former != choice) {
-            Settings::update(&self.host, |settings| {
+            Settings::update(&self.workspace.host, |settings| {
                 choose(settings);
                 Ok(())
             })?;
@@ -85,16 +91,16 @@ impl Skillkeep {
         record: &Record,
         change: &FolderChange,
     ) -> Result<Outcome> {
-        let settings = Settings::load(&self.host)?;
+        let settings = Settings::load(&self.workspace.host)?;
         let was_chosen =
             change.before.as_ref().is_none_or(|before| settings.former_folders.contains(&before.path));
         if !was_chosen || settings.agents.get(&change.agent) != change.after.as_ref() {
-            return Err(history::refusal(
+            return Err(undo::refusal(
                 record,
                 &format!("the folder of `{}` has changed since", change.agent),
             ));
         }
-        self.choose_folder(lock, &change.agent, change.before.clone(), history::undo_of(record))
+        self.choose_folder(lock, &change.agent, change.before.clone(), undo::undo_of(record))
     }
 
     fn agent_choice(
@@ -105,7 +111,7 @@ impl Skillkeep {
         name: Option<&str>,
     ) -> Result<AgentChoice> {
         Name::parse(id)?;
-        let path = self.host.expand(folder);
+        let path = self.workspace.host.expand(folder);
         if !path.is_absolute() || path.to_str().is_none() {
             return Err(Error::new(
                 ErrorCode::InvalidInput,
@@ -113,7 +119,7 @@ impl Skillkeep {
             )
             .with_help("start it with `~` or at the root of the disk"));
         }
-        survey::check_folder(&self.layout, &path).map_err(|reason| {
+        survey::check_folder(&self.workspace.layout, &path).map_err(|reason| {
             Error::new(ErrorCode::InvalidInput, reason).with_help("choose another folder")
         })?;
         let name = name.map(str::to_owned).or_else(|| settings.agents.get(id)?.name.clone());

@@ -63,7 +63,7 @@ fn check_after(prepare: impl Fn(&Home, &Skillkeep), operation: impl Fn(&Skillkee
             let (home, keep) = library();
             let (result, was_reached) = fault::with(fault_at(call), || operation(&keep));
             // Recovery is cut off at each of its own calls too, until it gets through.
-            (0..).find(|call| !fault::with(Fault::From(*call), || keep.lock().map(drop)).1);
+            (0..).find(|call| !fault::with(Fault::From(*call), || keep.workspace.lock().map(drop)).1);
             let expected = if result.is_ok() { &after } else { &before };
             assert_eq!(state(&home), *expected, "{:?} gave {result:?}", fault_at(call));
             keep.mount(false, CONSENT).unwrap();

@@ -1,71 +1,70 @@
 //! The calls that bring skills in from agents' folders, and give them back.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Skillkeep;
-use super::report::{Options, Outcome};
-use super::transaction::Request;
 use crate::agents::{self, Agent};
+use crate::changes::history::Record;
+use crate::changes::mounting;
+use crate::changes::report::{Options, Outcome};
+use crate::changes::transaction::Request;
+use crate::changes::undo;
+use crate::disk::lock::WriteLock;
+use crate::disk::read::is_same_folder;
 use crate::error::{Error, Result};
-use crate::install::strays::{self, Importable, ManagedPlugin};
-use crate::install::{eject, hash, import, pristine};
+use crate::install::unmanaged::{self, Importable, ManagedPlugin};
+use crate::install::{import, pristine};
 use crate::library::model::Inventory;
-use crate::library::provenance;
-use crate::lifecycle::history::{self, Claim, Record};
-use crate::mount::connect::is_same_folder;
+use crate::library::{hash, provenance};
+use crate::mount::eject;
+use crate::plans::Proposal;
+use crate::plans::settings_changes::ImportChange;
 use crate::settings::Settings;
 
+/// # Importing and ejecting
 impl Skillkeep {
     /// The skills in the folders of the agents on this machine that the library does not have.
     pub fn importable(&self) -> Result<Vec<Importable>> {
-        Ok(strays::find(&self.host, &self.layout, &*self.inventory()?, &self.known_agents()?))
+        Ok(unmanaged::find(
+            &self.workspace.host,
+            &self.workspace.layout,
+            &*self.inventory()?,
+            &self.known_agents()?,
+        ))
     }
 
     /// The plugins that agents installed through their own marketplaces.
     pub fn managed_plugins(&self) -> Vec<ManagedPlugin> {
-        strays::managed_plugins(&self.host)
+        unmanaged::managed_plugins(&self.workspace.host)
     }
 
     /// What is missing from those two lists, because another installer's record cannot be read.
     pub fn import_warnings(&self) -> Vec<String> {
-        strays::unreadable_records(&self.host)
+        unmanaged::unreadable_records(&self.workspace.host)
     }
 
     /// Moves these skills, each named by id, name or path, into the library and links them back.
     pub fn import(&self, names: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
         let import = || {
-            let skills = import::choose(&self.host, self.importable()?, names)?;
-            let keep = self.entrusted_with(import::folders_touched(&skills), options)?;
-            let (known, lock) = (self.known_agents()?, keep.lock_unless_dry(options)?);
-            let outcome = keep.change_holding(
-                lock.as_ref(),
-                &Request::new(options, &|proposal| {
-                    import::plan(proposal, &self.host, &skills, |folder| runs_hooks(&known, folder))
-                }),
-            )?;
-            let Some(lock) = &lock else { return Ok(outcome) };
-            let inventory = self.scan()?;
-            for skill in
-                skills.iter().filter(|skill| !skill.merges).filter_map(|skill| inventory.skill(&skill.id))
-            {
-                let receipt =
-                    provenance::load(&skill.path).ok().flatten().filter(|_| skill.provenance.is_some());
-                if let Some(receipt) =
-                    receipt.filter(|receipt| hash::of_listing(&receipt.files) == receipt.provenance.tree_hash)
-                {
-                    pristine::keep(lock, &skill.path, &receipt.files)
-                        .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"));
+            let skills = import::choose(&self.workspace.host, self.importable()?, names)?;
+            let keep = self.reaching_agent_folders(import::folders_touched(&skills), options)?;
+            let (known, lock) = (self.known_agents()?, keep.workspace.lock_unless_dry(options)?);
+            let plan = |proposal: &mut Proposal| {
+                import::plan(proposal, &self.workspace.host, &skills, |folder| runs_hooks(&known, folder))
+            };
+            keep.change_and_then(lock.as_ref(), &Request::new(options, &plan), |applied| {
+                if let Some((lock, after)) = lock.as_ref().zip(applied.after.as_ref()) {
+                    keep_pristine_copies(lock, after.inventory(), &skills);
                 }
-            }
-            Ok(outcome)
+                Ok(Vec::new())
+            })
         };
         import().map_err(|failure: Error| failure.during("importing"))
     }
 
     /// Stops offering these entries of agents' folders unasked. `importable` still lists them.
     pub fn dismiss_importable(&self, paths: &[PathBuf]) -> Result<()> {
-        self.update_library_settings(|settings| {
+        self.workspace.update_settings(|settings| {
             settings.dismissed.retain(|path| path.exists());
             settings.dismissed.extend(paths.iter().cloned());
         })
@@ -76,18 +75,17 @@ impl Skillkeep {
         let eject = || {
             let known = self.known_agents()?;
             let named = ids.iter().map(|id| agents::find(&known, id.as_ref())).collect::<Result<Vec<_>>>()?;
-            let folders = eject::folders(&self.library_settings()?, &named)?;
-            let keep = self.entrusted_with(folders.iter().cloned(), options)?;
-            let lock = keep.lock_unless_dry(options)?;
+            let folders = eject::folders(&self.workspace.settings()?, &named)?;
+            let keep = self.reaching_agent_folders(folders.iter().cloned(), options)?;
+            let lock = keep.workspace.lock_unless_dry(options)?;
             // The copies must be of what the switches say now.
-            lock.iter().try_for_each(|lock| self.update_mounts(lock, &*self.scan()?).map(drop))?;
-            let inventory = self.scan()?;
-            let scene = self.scene(&inventory)?;
-            let mut plans = scene.plan().folders;
+            let (inventory, _) = self.workspace.refresh(lock.as_ref())?;
+            let inputs = self.workspace.mount_inputs(&inventory)?;
+            let mut plans = mounting::plan(&inputs).folders;
             plans.retain(|plan| folders.iter().any(|folder| is_same_folder(folder, &plan.folder)));
             lock.iter()
                 .try_for_each(|lock| plans.iter().try_for_each(|plan| eject::copy_views(lock, plan)))?;
-            let settings = scene.settings;
+            let settings = inputs.settings;
             keep.change_holding(
                 lock.as_ref(),
                 &Request::new(options, &|proposal| eject::plan(proposal, &settings, &known, &folders)),
@@ -98,15 +96,15 @@ impl Skillkeep {
 
     /// Undoing an import hands the library's files to the agent as they are, with nothing held back.
     pub(super) fn require_approved_for_handover(&self, inventory: &Inventory, record: &Record) -> Result<()> {
-        let (known, settings) = (self.known_agents()?, self.library_settings()?);
-        let waits = |claim: &&Claim| {
+        let (known, settings) = (self.known_agents()?, self.workspace.settings()?);
+        let waits = |claim: &&ImportChange| {
             let skill = inventory.skill(&claim.skill).filter(|_| claim.held);
             skill.is_some_and(|skill| {
                 !settings.is_approved(&skill.bundle, skill.hooks.as_ref().map(|hooks| &hooks.digest))
             }) && runs_hooks(&known, &claim.folder)
         };
-        record.claims.iter().find(waits).map_or(Ok(()), |Claim { skill, .. }| {
-            let error = history::refusal(
+        record.claims.iter().find(waits).map_or(Ok(()), |ImportChange { skill, .. }| {
+            let error = undo::refusal(
                 record,
                 &format!("the hooks of `{skill}` wait for approval, and the agent would run them"),
             );
@@ -114,22 +112,9 @@ impl Skillkeep {
         })
     }
 
-    /// A handle whose steps may change these folders. They are saved first, so that recovery and undo may too.
-    fn entrusted_with(&self, folders: impl Iterator<Item = PathBuf>, options: Options) -> Result<Self> {
-        let folders: BTreeSet<PathBuf> = folders.collect();
-        if !options.dry_run && !folders.is_empty() {
-            self.update_library_settings(|settings| {
-                settings.handled_folders.extend(folders.iter().cloned())
-            })?;
-        }
-        let mut keep = self.reaching_agents()?;
-        keep.layout.outposts.extend(folders);
-        Ok(keep)
-    }
-
     pub(super) fn known_agents(&self) -> Result<Vec<Agent>> {
-        let settings = Settings::load(&self.host)?;
-        Ok(agents::all(&self.host, &settings, &settings.of_library(self.root()).connections))
+        let settings = Settings::load(&self.workspace.host)?;
+        Ok(agents::all(&self.workspace.host, &settings, &settings.of_library(self.root()).connections))
     }
 }
 
@@ -137,4 +122,18 @@ impl Skillkeep {
 fn runs_hooks(known: &[Agent], folder: &Path) -> bool {
     let claude = known.iter().find(|agent| agent.id == agents::CLAUDE);
     claude.and_then(|agent| agent.path.as_ref()).is_some_and(|own| is_same_folder(own, folder))
+}
+
+/// Of the imported skills that are still as their installer left them.
+fn keep_pristine_copies(lock: &WriteLock, inventory: &Inventory, imported: &[Importable]) {
+    for skill in imported.iter().filter(|skill| !skill.merges).filter_map(|skill| inventory.skill(&skill.id))
+    {
+        let receipt = provenance::load(&skill.path).ok().flatten().filter(|_| skill.provenance.is_some());
+        if let Some(receipt) =
+            receipt.filter(|receipt| hash::of_listing(&receipt.files) == receipt.provenance.tree_hash)
+        {
+            pristine::keep(lock, &skill.path, &receipt.files)
+                .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"));
+        }
+    }
 }

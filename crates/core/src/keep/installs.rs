@@ -6,8 +6,8 @@ use std::sync::PoisonError;
 use serde::{Deserialize, Serialize};
 
 use super::Skillkeep;
-use super::report::{Options, Outcome};
-use super::transaction::Request;
+use crate::changes::report::{Options, Outcome};
+use crate::changes::transaction::Request;
 use crate::consent::Answers;
 use crate::consent::decision::Decision;
 use crate::disk::layout::INCOMING;
@@ -15,17 +15,18 @@ use crate::disk::lock::WriteLock;
 use crate::disk::{arrival, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::install::commit::{self, Acceptance};
-use crate::install::fetch::Fetcher;
-use crate::install::offers::Selection;
 use crate::install::prepare::{self, Expected, Wishes};
 use crate::install::pristine;
-use crate::install::progress::Progress;
 use crate::install::review::{self, Stage};
-use crate::install::secret::Secret;
-use crate::install::source::{Place, Source};
 use crate::install::stages::{self, StageRecord, Workbench};
 use crate::library::files::{self, Document, FileEntry};
-use crate::lifecycle::Proposal;
+use crate::library::partial::Scan;
+use crate::plans::Proposal;
+use crate::sources::address::{Place, Source};
+use crate::sources::fetch::Fetcher;
+use crate::sources::offers::Selection;
+use crate::sources::progress::Progress;
+use crate::sources::secret::Secret;
 
 /// What to stage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -58,17 +59,19 @@ pub enum Staging {
     Undecided(Decision),
 }
 
+/// # Installing
 impl Skillkeep {
     /// Fetches, unpacks, validates and hashes, and touches nothing in `plugins/`. A dry run's stage
     /// lasts as long as this handle and its clones, and can be committed only as a dry run.
     pub fn stage(&self, request: &StageRequest, options: Options, progress: &Progress) -> Result<Staging> {
         let stage = || {
-            let source = Source::parse(&request.source, &self.host)?
+            let source = Source::parse(&request.source, &self.workspace.host)?
                 .narrowed(request.reference.as_deref(), request.path.as_deref())?;
             let hash = request.hash.as_deref().map(Expected::parse).transpose()?;
             self.require_unlinked(&source)?;
             let mut bench = self.workbench(options, source.to_string())?;
-            let mut fetcher = Fetcher::new(&self.host, &self.layout, progress, bench.scratch());
+            let mut fetcher =
+                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch());
             let shelf = prepare::shelf(&mut fetcher, &source)?;
             let names: Vec<String> = source.skill.iter().chain(&request.select).cloned().collect();
             let selected: Vec<Selection> = match names[..] {
@@ -113,15 +116,15 @@ impl Skillkeep {
     /// The stages that wait for a decision, the oldest first.
     pub fn stages(&self) -> Result<Vec<Stage>> {
         let inventory = self.inventory()?;
-        stages::waiting(&self.layout)
+        stages::waiting(&self.workspace.layout)
             .iter()
-            .map(|stage| review::review(&self.layout, &inventory, stage))
+            .map(|stage| review::review(&self.workspace.layout, &inventory, stage))
             .collect()
     }
 
     /// One stage, set against the library as it is now.
     pub fn review(&self, stage: &str) -> Result<Stage> {
-        review::review(&self.layout, &*self.inventory()?, &self.load_stage(stage)?)
+        review::review(&self.workspace.layout, &*self.inventory()?, &self.load_stage(stage)?)
     }
 
     /// The files of the item `name` in a stage.
@@ -137,7 +140,7 @@ impl Skillkeep {
 
     /// For each file, a unified diff from what is installed to what a commit would leave.
     pub fn staged_diffs(&self, stage: &str, name: &str, files: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        review::diffs(&self.layout, &*self.inventory()?, &self.load_stage(stage)?, name, files)
+        review::diffs(&self.workspace.layout, &*self.inventory()?, &self.load_stage(stage)?, name, files)
     }
 
     /// Hashes a stage again and moves it into the library, as one operation that can be undone. This is the user's
@@ -163,9 +166,9 @@ impl Skillkeep {
             (accepted.accept_mismatch, accepted.accept_risk, accepted.replace_edits);
         let answers = Answers { reviewed, mismatch, risk, edits, ..options.answers() };
         let commit = || {
-            let lock = self.lock_unless_dry(options)?;
+            let lock = self.workspace.lock_unless_dry(options)?;
             let record = if lock.is_some() {
-                stages::load(&self.layout.stages(), stage)
+                stages::load(&self.workspace.layout.stages(), stage)
             } else {
                 self.load_stage(stage)
             }?;
@@ -177,8 +180,11 @@ impl Skillkeep {
                 }
             }
             let plan = |proposal: &mut Proposal| commit::plan(proposal, &record, accepted, at_once);
-            let outcome =
-                self.change_holding(lock.as_ref(), &Request { answers, ..Request::new(options, &plan) });
+            let (request, mut after) = (Request { answers, ..Request::new(options, &plan) }, None);
+            let outcome = self.change_and_then(lock.as_ref(), &request, |applied| {
+                after.clone_from(&applied.after);
+                Ok(Vec::new())
+            });
             // A stage outlives a question or a mistyped choice, but not having been altered or used.
             let is_spent = outcome.as_ref().map_or_else(
                 |failure| failure.code == ErrorCode::Refused,
@@ -187,7 +193,8 @@ impl Skillkeep {
             if let Some(lock) = &lock {
                 let tidied = if is_spent { stages::discard(lock, stage) } else { stages::sweep(lock) };
                 tidied
-                    .and_then(|()| pristine::collect_garbage(lock, &*self.scan()?))
+                    .and_then(|()| after.map_or_else(|| self.workspace.scan().map(Scan::Whole), Ok))
+                    .and_then(|scan| pristine::collect_garbage(lock, scan.inventory()))
                     .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot tidy up after a commit"));
             }
             outcome
@@ -197,41 +204,40 @@ impl Skillkeep {
 
     /// Removes a stage. The library never had any of it.
     pub fn discard(&self, stage: &str, options: Options) -> Result<()> {
-        match self.lock_unless_dry(options)? {
+        match self.workspace.lock_unless_dry(options)? {
             Some(lock) => stages::discard(&lock, stage),
             None => self.load_stage(stage).map(drop),
         }
     }
 
     pub(super) fn workbench(&self, options: Options, source: String) -> Result<Workbench> {
-        let Some(_lock) = self.lock_unless_dry(options)? else {
-            let mut rehearsals = self.rehearsals.lock().unwrap_or_else(PoisonError::into_inner);
-            let folder = match rehearsals.take() {
+        let Some(_lock) = self.workspace.lock_unless_dry(options)? else {
+            let mut kept = self.dry_run_stages.lock().unwrap_or_else(PoisonError::into_inner);
+            let folder = match kept.take() {
                 Some(folder) => folder,
                 None => write::attempt(&std::env::temp_dir(), || {
                     tempfile::Builder::new().prefix("skillkeep-").tempdir()
                 })?,
             };
-            return Workbench::create(rehearsals.insert(folder).path(), source);
+            return Workbench::create(kept.insert(folder).path(), source);
         };
-        Workbench::create(&self.layout.stages(), source)
+        Workbench::create(&self.workspace.layout.stages(), source)
     }
 
     pub(super) fn present(&self, bench: Workbench) -> Result<Stage> {
-        let stage = review::review(&self.layout, &*self.inventory()?, &bench.record)?;
+        let stage = review::review(&self.workspace.layout, &*self.inventory()?, &bench.record)?;
         bench.finish().map(|_| stage)
     }
 
     fn load_stage(&self, id: &str) -> Result<StageRecord> {
-        let rehearsals = self
-            .rehearsals
+        let kept = self
+            .dry_run_stages
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .as_ref()
             .map(|folder| folder.path().to_owned());
-        rehearsals
-            .and_then(|within| stages::load(&within, id).ok())
-            .map_or_else(|| stages::load(&self.layout.stages(), id), Ok)
+        kept.and_then(|within| stages::load(&within, id).ok())
+            .map_or_else(|| stages::load(&self.workspace.layout.stages(), id), Ok)
     }
 
     fn staged_tree(&self, stage: &str, name: &str) -> Result<PathBuf> {

@@ -1,57 +1,53 @@
-//! The one type that front ends call.
+//! `Skillkeep`, the one type that front ends call. Each file holds its methods of one area.
 
 mod activity;
 mod adepts;
 mod agent_folders;
+pub(crate) mod agents;
 pub(crate) mod approvals;
-mod approved_files;
-pub(crate) mod checks;
+mod archive;
+mod browse;
+mod changing;
 mod connections;
 #[cfg(test)]
+mod cost_tests;
+#[cfg(test)]
 mod fault_tests;
-mod forecast;
+pub(crate) mod health;
+mod history;
 mod imports;
 pub(crate) mod installs;
-pub(crate) mod mounting;
-mod operations;
-mod profiles;
+mod organise;
+pub(crate) mod overview;
 mod project_notes;
 pub(crate) mod projects;
-pub(crate) mod queries;
-mod recovery;
-pub(crate) mod report;
-pub(crate) mod scopes;
+mod reach;
 mod sources;
+mod switches;
 pub(crate) mod sync;
-mod transaction;
 pub(crate) mod updates;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use crate::disk::layout::{Layout, PLUGINS};
-use crate::disk::{read, write};
+use crate::changes::Workspace;
+use crate::disk::layout::PLUGINS;
+use crate::disk::{lock, read, write};
 use crate::error::{Error, ErrorCode, Result};
-use crate::host::Host;
 use crate::library::model::Inventory;
-use crate::library::scan::scan;
-use crate::lifecycle::authorship;
-use crate::settings::{LibrarySettings, Settings};
+use crate::library::partial::Scan;
+use crate::platform::Host;
+use crate::settings::Settings;
 
 /// One library on one machine. Every call reads the disk afresh; clones are cheap.
 #[derive(Debug, Clone)]
 pub struct Skillkeep {
-    pub(crate) host: Arc<Host>,
-    pub(crate) layout: Layout,
-    /// The last scan, which spares the next one from reading unchanged files.
-    latest: Arc<Mutex<Arc<Inventory>>>,
-    vouched: Arc<Mutex<Option<scopes::Vouched>>>,
+    pub(crate) workspace: Workspace,
     /// Where the stages of dry runs are kept, outside the library.
-    rehearsals: Arc<Mutex<Option<tempfile::TempDir>>>,
-    /// What recovery has done, until a front end takes it.
-    notices: Arc<Mutex<Vec<String>>>,
+    dry_run_stages: Arc<Mutex<Option<tempfile::TempDir>>>,
 }
 
+/// # Opening a library
 impl Skillkeep {
     /// Opens the named library, or else the default one. Only `~/.skillkeep` is made on first use.
     pub fn open(host: &Host, library: Option<&Path>) -> Result<Self> {
@@ -86,8 +82,8 @@ impl Skillkeep {
     /// Makes `folder` a library, unless it is one already, and opens it.
     pub fn init(host: &Host, folder: &Path) -> Result<Self> {
         let keep = Self::at(host, &root_meant(host, folder))?;
-        write::create_folders(&keep.layout.plugins())?;
-        keep.layout.require_plugins()?;
+        write::create_folders(&keep.workspace.layout.plugins())?;
+        keep.workspace.layout.require_plugins()?;
         Ok(keep)
     }
 
@@ -101,60 +97,36 @@ impl Skillkeep {
             )
             .with_help("move or rename the library"));
         }
-        Ok(Self {
-            host: Arc::new(host.clone()),
-            layout: Layout { root, outposts: Vec::new(), workplaces: Vec::new() },
-            latest: Arc::default(),
-            vouched: Arc::default(),
-            rehearsals: Arc::default(),
-            notices: Arc::default(),
-        })
+        Ok(Self { workspace: Workspace::new(host, root), dry_run_stages: Arc::default() })
     }
 
     /// The library's folder, with links resolved.
     pub fn root(&self) -> &Path {
-        &self.layout.root
+        &self.workspace.layout.root
     }
 
     /// Scans the library. It writes nothing, unless an interrupted operation has to be taken back first.
     pub fn inventory(&self) -> Result<Arc<Inventory>> {
-        self.require_settled()?;
-        self.scan()
+        self.workspace.require_recovered()?;
+        self.workspace.scan()
     }
 
-    pub(crate) fn scan(&self) -> Result<Arc<Inventory>> {
-        let inventory = Arc::new(scan(&self.layout, &self.latest())?);
-        self.remember(&inventory);
-        Ok(inventory)
+    /// Like `inventory`, but it may leave out the bundles that have nothing to do with these ids.
+    fn inventory_around(&self, ids: &[impl AsRef<str>]) -> Result<Scan> {
+        self.workspace.require_recovered()?;
+        self.workspace.scan_around(ids)
     }
 
-    fn latest(&self) -> Arc<Inventory> {
-        Arc::clone(&self.latest.lock().unwrap_or_else(PoisonError::into_inner))
+    /// What was done about interrupted operations since the last call, in lines for the user. Any call may
+    /// be the one that finds such an operation. What could not be put back is also in the history.
+    pub fn take_notices(&self) -> Vec<String> {
+        self.workspace.take_notices()
     }
 
-    pub(crate) fn remember(&self, inventory: &Arc<Inventory>) {
-        *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::clone(inventory);
-    }
-
-    /// A handle whose steps may also change the folders outside the library that earlier operations did.
-    fn reaching_agents(&self) -> Result<Self> {
-        let mut keep = self.clone();
-        let settings = self.library_settings()?;
-        keep.layout.outposts = settings.handled_folders.into_iter().collect();
-        keep.layout.workplaces = settings.workplaces.into_iter().collect();
-        Ok(keep)
-    }
-
-    pub(crate) fn library_settings(&self) -> Result<LibrarySettings> {
-        Ok(Settings::load(&self.host)?.of_library(self.root()))
-    }
-
-    fn update_library_settings(&self, change: impl FnOnce(&mut LibrarySettings)) -> Result<()> {
-        authorship::ensure_key(&self.host)?;
-        Settings::update(&self.host, |settings| {
-            change(settings.libraries.entry(self.layout.root.clone()).or_default());
-            Ok(())
-        })
+    /// For a process that is about to end: waits until the changes under way in it are complete, and has
+    /// every later one refused. Says whether there was one.
+    pub fn finish_changes() -> bool {
+        lock::stop_locking()
     }
 }
 

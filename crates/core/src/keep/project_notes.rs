@@ -4,40 +4,45 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::Skillkeep;
+use crate::changes::mounting::local_library;
+use crate::consent;
 use crate::disk::layout::file_name;
 use crate::error::Result;
 use crate::library::model::{Inventory, SkillStatus, split_id};
 use crate::lifecycle::profiles;
-use crate::mount::Scene;
+use crate::mount::MountInputs;
 use crate::projects::lock::{self, Lock};
-use crate::projects::standing;
+use crate::projects::pins;
 use crate::words::listed;
 
 impl Skillkeep {
     /// Names the projects and profiles that list something which a change takes away or renames.
     pub(super) fn left_behind(&self, before: &Inventory, after: &Inventory) -> Result<Vec<String>> {
-        if self.library_settings()?.projects.is_empty() && profiles::files(&self.layout).is_empty() {
+        if self.workspace.settings()?.projects.is_empty()
+            && profiles::files(&self.workspace.layout).is_empty()
+        {
             return Ok(Vec::new());
         }
-        let scenes = [self.scene(before)?, self.scene(after)?];
+        let both = [self.workspace.mount_inputs(before)?, self.workspace.mount_inputs(after)?];
         let loses = |root: &&PathBuf| {
             let lock = Lock::load(root, &[]).unwrap_or_default();
-            let count = |scene: &Scene| {
-                standing::used(&lock, root, scene)
+            let count = |inputs: &MountInputs| {
+                pins::used(&lock, root, local_library(inputs))
                     .iter()
-                    .filter(|id| scene.inventory.item(id).is_some())
+                    .filter(|id| inputs.inventory.item(id).is_some())
                     .count()
             };
-            count(&scenes[1]) < count(&scenes[0])
+            count(&both[1]) < count(&both[0])
         };
-        let projects = scenes[0]
+        let projects = both[0]
             .settings
             .projects
             .keys()
             .filter(loses)
             .map(|root| format!("the project {}", file_name(root)));
-        let profiles =
-            profiles::all(&self.layout, before).into_iter().zip(profiles::all(&self.layout, after));
+        let profiles = profiles::all(&self.workspace.layout, before)
+            .into_iter()
+            .zip(profiles::all(&self.workspace.layout, after));
         let profiles = profiles
             .filter(|(old, new)| new.missing.len() > old.missing.len())
             .map(|(old, _)| format!("the profile {}", old.name));
@@ -49,8 +54,8 @@ impl Skillkeep {
 }
 
 /// What the user might not expect of a project that uses these.
-pub(super) fn caveats(ids: &[String], scene: &Scene) -> Vec<String> {
-    let (inventory, mut notes) = (scene.inventory, Vec::new());
+pub(super) fn caveats(ids: &[String], inputs: &MountInputs) -> Vec<String> {
+    let (inventory, mut notes) = (inputs.inventory, Vec::new());
     let off = Vec::from_iter(ids.iter().filter(|id| !inventory.is_enabled(id)));
     notes.extend(
         (!off.is_empty()).then(|| format!("disabled in the library, and so here too: {}", listed(&off))),
@@ -59,9 +64,9 @@ pub(super) fn caveats(ids: &[String], scene: &Scene) -> Vec<String> {
         ids.iter().filter(|id| inventory.skill(id).is_some_and(|skill| skill.status != SkillStatus::Ready)),
     );
     notes.extend((!unready.is_empty()).then(|| format!("not ready for any agent: {}", listed(&unready))));
-    let mut waiting = super::approvals::unapproved(inventory, &scene.settings);
+    let mut waiting = consent::unapproved(inventory, &inputs.settings);
     waiting.retain(|bundle| ids.iter().any(|id| split_id(id).0 == bundle));
-    notes.extend(super::approvals::reminder(&waiting));
+    notes.extend(consent::reminder(&waiting));
     let is_split = |id: &&String| {
         inventory.bundle(id).is_some_and(|bundle| !bundle.project_only && !bundle.parts().kinds().is_empty())
     };
@@ -81,7 +86,7 @@ pub(super) fn caveats(ids: &[String], scene: &Scene) -> Vec<String> {
         .filter(|need| need.required && !need.providers.iter().any(is_there));
     let lacking = Vec::from_iter(BTreeSet::from_iter(lacking.filter_map(|need| need.providers.first())));
     notes.extend((!lacking.is_empty()).then(|| format!("required, and not used here: {}", listed(&lacking))));
-    if !ids.is_empty() && !scene.agents.iter().any(|agent| agent.connected && agent.project_folder.is_some())
+    if !ids.is_empty() && !inputs.agents.iter().any(|agent| agent.connected && agent.project_folder.is_some())
     {
         notes.push(format!(
             "no connected agent reads a project's folder, so only {} has the choice",

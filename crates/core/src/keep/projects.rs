@@ -7,22 +7,25 @@ use serde::Serialize;
 
 use super::Skillkeep;
 use super::project_notes::caveats;
-use super::report::{Conflict, Options, Outcome, Report};
+use crate::changes::mounting::{self, local_library};
+use crate::changes::report::{Conflict, Options, Outcome, Report};
 use crate::disk::layout::file_name;
 use crate::disk::read;
 use crate::error::{Error, ErrorCode, Result};
+use crate::health;
+use crate::health::config::Config;
 use crate::health::subject::Subject;
-use crate::health::{self, Finding};
+use crate::library::archive_index;
+use crate::library::findings::Finding;
 use crate::library::model::split_id;
-use crate::lifecycle::history::Membership;
-use crate::lifecycle::{Proposal, archive_index, switches};
-use crate::mount::{self, Mounts, Scene};
+use crate::mount::{self, MountInputs, Mounts};
+use crate::plans::Proposal;
+use crate::plans::settings_changes::ProjectChange;
 use crate::projects::lock::Lock;
 use crate::projects::own::{self, OwnSkill};
-use crate::projects::standing::{self, Locked};
+use crate::projects::pins::{self, Locked};
 use crate::projects::suggest::{self, Suggestions};
 use crate::projects::{self, ProjectEntry};
-use crate::settings::LibrarySettings;
 use crate::words::{counted, listed};
 
 /// One project in full.
@@ -54,34 +57,43 @@ pub struct Project {
     pub findings: Vec<Finding>,
 }
 
+/// # Projects
 impl Skillkeep {
     /// The projects that have been added.
     pub fn projects(&self) -> Result<Vec<ProjectEntry>> {
-        Ok(projects::entries(&self.library_settings()?))
+        Ok(projects::entries(&self.workspace.settings()?))
     }
 
     /// The project that a working folder lies in: the nearest that is added, or has a lock or a git repository.
     pub fn project_around(&self, folder: &Path) -> Result<PathBuf> {
-        let folder = super::checks::real_folder(&self.host, folder)?;
-        Ok(projects::around(&folder, &self.library_settings()?, &read::real_path_so_far(self.host.home()))
-            .to_owned())
+        let folder = super::health::real_folder(&self.workspace.host, folder)?;
+        Ok(projects::around(
+            &folder,
+            &self.workspace.settings()?,
+            &read::real_path_so_far(self.workspace.host.home()),
+        )
+        .to_owned())
     }
 
     /// How a project stands, added or not. It only reads.
     pub fn project(&self, folder: &Path) -> Result<Project> {
         let (path, inventory) = (self.project_root(folder)?, self.inventory()?);
-        let scene = self.scene(&inventory)?;
-        let (places, settings) =
-            (mount::projects::places(&scene.agents, &path), scene.settings.project(&path));
+        let inputs = self.workspace.mount_inputs(&inventory)?;
+        let (foreign, settings) =
+            (mount::projects::foreign_entries(&inputs, &path), inputs.settings.project(&path));
         let (lock, mut errors) = match Lock::load(&path, &[]) {
             Ok(lock) => {
-                let (lock, failure) = lock.with_foreign(&path, || own::names(&self.layout, &places));
+                let (lock, failure) = lock.with_foreign(&path, || own::names(foreign.clone()));
                 (lock, Vec::from_iter(failure))
             }
             Err(failure) => (Lock::default(), vec![failure]),
         };
-        let items = self.compare(&lock, &path, &scene)?;
-        let mut plan = mount::projects::plan_one(&scene, &path, &settings.cloned().unwrap_or_default());
+        let items = self.compare(&lock, &path, &inputs)?;
+        let mut plan = mount::projects::plan(
+            &inputs,
+            &path,
+            mounting::project_items(&inputs, &path, Lock::load(&path, &[])),
+        );
         plan.faults.retain(|fault| errors.iter().all(|error| error.message != *fault));
         let folders = plan
             .folders
@@ -96,16 +108,15 @@ impl Skillkeep {
             && pending.conflicts.is_empty()
             && items.iter().all(|item| item.state.is_settled());
 
-        let (own, mut findings) = own::check(&self.layout, &path, &places)
-            .map_err(|failure| errors.push(failure))
-            .unwrap_or_default();
+        let (own, mut findings) =
+            check_own_skills(&path, foreign).map_err(|failure| errors.push(failure)).unwrap_or_default();
         let library = Subject {
-            host: Some(&self.host),
+            host: Some(&self.workspace.host),
             project: Some(path.clone()),
             ..Subject::new(&path, &inventory)
         };
         findings.extend(health::check(&library, |rule| rule.name == "retired-leftover"));
-        let mut notes = caveats(&Vec::from_iter(items.iter().flat_map(|item| item.used.clone())), &scene);
+        let mut notes = caveats(&Vec::from_iter(items.iter().flat_map(|item| item.used.clone())), &inputs);
         notes
             .extend((!pending.changes.is_empty()).then(|| {
                 format!("a sync would bring {} up to date", counted(pending.changes.len(), "link"))
@@ -128,8 +139,11 @@ impl Skillkeep {
     /// The library's skills that suit a folder's frameworks. It only reads.
     pub fn suggest(&self, folder: &Path) -> Result<Suggestions> {
         let (path, inventory) = (self.project_root(folder)?, self.inventory()?);
-        let used =
-            standing::used(&Lock::load(&path, &[]).unwrap_or_default(), &path, &self.scene(&inventory)?);
+        let used = pins::used(
+            &Lock::load(&path, &[]).unwrap_or_default(),
+            &path,
+            local_library(&self.workspace.mount_inputs(&inventory)?),
+        );
         suggest::of(&path, &inventory, &used)
     }
 
@@ -145,9 +159,9 @@ impl Skillkeep {
     /// Takes our mounts out of a project, which may be gone, and forgets it. Its lock stays.
     pub fn remove_project(&self, folder: &Path, options: Options) -> Result<Outcome> {
         let path = self.added_project(folder).map_err(|failure| failure.during("removing a project"))?;
-        self.change(options, "removing a project", |proposal| {
+        self.change_switches(options, "removing a project", |proposal| {
             proposal.summary = format!("Removed the project {}", file_name(&path));
-            proposal.projects.push(Membership { folder: path.clone(), added: false });
+            proposal.projects.push(ProjectChange { folder: path.clone(), added: false });
             Ok(())
         })
     }
@@ -159,10 +173,10 @@ impl Skillkeep {
         ids: &[impl AsRef<str>],
         options: Options,
     ) -> Result<Outcome> {
-        self.change_project(folder, options, "choosing for a project", |proposal, path, scene| {
+        self.change_project(folder, options, "choosing for a project", |proposal, path, inputs| {
             let (items, mut lock) = (proposal.inventory.resolve_all(ids)?, Lock::load(path, &[])?);
             let before = lock.clone();
-            standing::choose(&mut lock, &items, path, scene);
+            pins::choose(&mut lock, &items, path, local_library(inputs));
             let moved = before
                 .items
                 .iter()
@@ -175,10 +189,10 @@ impl Skillkeep {
             let is_named = |item: &Locked| {
                 item.used.iter().any(|id| named.contains(id.as_str()) || named.contains(split_id(id).0))
             };
-            let remarks = self.compare(&lock, path, scene)?.into_iter().filter(is_named);
+            let remarks = self.compare(&lock, path, inputs)?.into_iter().filter(is_named);
             let remarks: Vec<String> =
                 remarks.filter_map(|item| Some(format!("`{}`: {}", item.id, item.message?))).collect();
-            proposal.notes = [moved, remarks, caveats(&proposal.ids, scene)].concat();
+            proposal.notes = [moved, remarks, caveats(&proposal.ids, inputs)].concat();
             lock.save(&mut proposal.plan, path)?;
             let verb = if proposal.plan.is_empty() { "Already using" } else { "Using" };
             proposal.summary = format!("{verb} {} in {}", listed(&proposal.ids), file_name(path));
@@ -193,25 +207,15 @@ impl Skillkeep {
         ids: &[impl AsRef<str>],
         options: Options,
     ) -> Result<Outcome> {
-        self.change_project(folder, options, "dropping from a project", |proposal, path, scene| {
+        self.change_project(folder, options, "dropping from a project", |proposal, path, inputs| {
             let mut lock = Lock::load(path, &[])?;
             proposal.ids = ids
                 .iter()
-                .map(|id| standing::give_up(&mut lock, id.as_ref(), path, scene))
+                .map(|id| pins::give_up(&mut lock, id.as_ref(), path, local_library(inputs)))
                 .collect::<Result<_>>()?;
             proposal.summary = format!("Dropped {} from {}", listed(&proposal.ids), file_name(path));
             lock.save(&mut proposal.plan, path)
         })
-    }
-
-    /// Keeps skills or bundles out of the agents' user-level folders, or lets them in again.
-    pub fn set_project_only(
-        &self,
-        ids: &[impl AsRef<str>],
-        is_only: bool,
-        options: Options,
-    ) -> Result<Outcome> {
-        self.change(options, "switching", |proposal| switches::set_project_only(proposal, ids, is_only))
     }
 
     /// A change that may write in a project, which is added if it is not yet.
@@ -220,35 +224,38 @@ impl Skillkeep {
         folder: &Path,
         options: Options,
         activity: &str,
-        plan: impl Fn(&mut Proposal, &Path, &Scene) -> Result<()>,
+        plan: impl Fn(&mut Proposal, &Path, &MountInputs) -> Result<()>,
     ) -> Result<Outcome> {
         let path = self.project_root(folder).map_err(|failure| failure.during(activity))?;
-        let keep = self.working_in(Some(path.clone()), options)?;
+        let keep = self.reaching_folder(Some(path.clone()), options)?;
         keep.change(options, activity, |proposal| {
-            let scene = keep.scene(proposal.inventory)?;
-            if scene.settings.project(&path).is_none() {
-                let former = scene
+            let inputs = keep.workspace.mount_inputs(proposal.inventory)?;
+            if inputs.settings.project(&path).is_none() {
+                let former = inputs
                     .settings
                     .projects()
                     .filter(|(old, project)| !old.is_dir() && projects::is_same(&path, project));
                 proposal
                     .projects
-                    .extend(former.map(|(old, _)| Membership { folder: old.clone(), added: false }));
-                proposal.projects.push(Membership { folder: path.clone(), added: true });
+                    .extend(former.map(|(old, _)| ProjectChange { folder: old.clone(), added: false }));
+                proposal.projects.push(ProjectChange { folder: path.clone(), added: true });
             }
-            plan(proposal, &path, &scene)
+            plan(proposal, &path, &inputs)
         })
     }
 
     pub(super) fn project_root(&self, folder: &Path) -> Result<PathBuf> {
-        let path = read::real_path(&self.host.expand(folder)).map_err(|cause| Error::read(folder, &cause))?;
+        let path = read::real_path(&self.workspace.host.expand(folder))
+            .map_err(|cause| Error::read(folder, &cause))?;
         let fault = match () {
             () if !path.is_dir() => "it is not a folder",
             () if path.to_str().is_none() => "its path is not valid Unicode",
-            () if read::real_path_so_far(self.host.home()).starts_with(&path) => {
+            () if read::real_path_so_far(self.workspace.host.home()).starts_with(&path) => {
                 "it is or holds your home folder"
             }
-            () if path.starts_with(self.layout.plugins()) || path.starts_with(self.layout.runtime()) => {
+            () if path.starts_with(self.workspace.layout.plugins())
+                || path.starts_with(self.workspace.layout.runtime()) =>
+            {
                 "it is inside the library"
             }
             () => return Ok(path),
@@ -259,9 +266,10 @@ impl Skillkeep {
 
     pub(super) fn added_project(&self, folder: &Path) -> Result<PathBuf> {
         let path = read::real_path_so_far(
-            &std::path::absolute(self.host.expand(folder)).map_err(|cause| Error::read(folder, &cause))?,
+            &std::path::absolute(self.workspace.host.expand(folder))
+                .map_err(|cause| Error::read(folder, &cause))?,
         );
-        match self.library_settings()?.project(&path) {
+        match self.workspace.settings()?.project(&path) {
             Some(_) => Ok(path),
             None => Err(Error::new(
                 ErrorCode::UnknownResource,
@@ -271,36 +279,26 @@ impl Skillkeep {
         }
     }
 
-    pub(super) fn compare(&self, lock: &Lock, project: &Path, scene: &Scene) -> Result<Vec<Locked>> {
-        let others = scene
+    pub(super) fn compare(&self, lock: &Lock, project: &Path, inputs: &MountInputs) -> Result<Vec<Locked>> {
+        let others = inputs
             .settings
             .projects()
             .filter(|(other, _)| *other != project)
             .filter_map(|(other, _)| Lock::load(other, &[]).ok());
         let elsewhere: BTreeSet<String> =
             others.flat_map(|lock| lock.items.into_values().filter_map(|pin| pin.tree_hash)).collect();
-        let archive = archive_index::list(&self.layout)?;
+        let archive = archive_index::list(&self.workspace.layout)?;
         Ok(lock
             .items
             .iter()
-            .map(|(id, pin)| standing::compare(id, pin, project, scene, &archive, &elsewhere))
+            .map(|(id, pin)| pins::compare(id, pin, project, local_library(inputs), &archive, &elsewhere))
             .collect())
     }
+}
 
-    pub(super) fn forget_left_projects(&self, settings: &LibrarySettings, mounts: &Mounts) -> Result<()> {
-        let is_stuck = |root: &PathBuf| {
-            mounts
-                .projects
-                .iter()
-                .filter(|project| project.root == *root)
-                .flat_map(|project| &project.folders)
-                .any(|plan| !plan.obstacles.is_empty())
-        };
-        match settings.projects.values().any(|project| project.is_leaving) {
-            true => self.update_library_settings(|settings| {
-                settings.projects.retain(|root, project| !project.is_leaving || is_stuck(root))
-            }),
-            false => Ok(()),
-        }
-    }
+fn check_own_skills(project: &Path, entries: Vec<PathBuf>) -> Result<(Vec<OwnSkill>, Vec<Finding>)> {
+    let (skills, inventory) = own::read(project, entries);
+    let subject = Subject { config: Config::load(project, None)?, ..Subject::new(project, &inventory) };
+    // Many projects keep a copy of a skill for each agent.
+    Ok((skills, health::check(&subject, |rule| rule.name != "duplicate-name")))
 }

@@ -1,37 +1,42 @@
 //! The calls behind Discover: the sources that the user follows, and searching them.
 
 use super::Skillkeep;
-use super::report::Options;
+use crate::changes::report::Options;
 use crate::disk::delete::{self, Proof};
 use crate::disk::write;
 use crate::error::{Error, ErrorCode, Result};
 use crate::install::discover::{self, Found, KnownSource};
-use crate::install::fetch::Fetcher;
 use crate::install::outdated;
 use crate::install::prepare::{self, Shelves};
-use crate::install::progress::Progress;
-use crate::install::source::{Source, is_same_place};
 use crate::settings::Settings;
+use crate::sources::address::{Source, is_same_place};
+use crate::sources::fetch::Fetcher;
+use crate::sources::progress::Progress;
 
+/// # Sources
 impl Skillkeep {
     /// The sources that were added, then a few well-known ones. Nothing is fetched.
     pub fn sources(&self) -> Result<Vec<KnownSource>> {
-        Ok(discover::known(&self.host, &self.layout, &Settings::load(&self.host)?.sources))
+        Ok(discover::known(
+            &self.workspace.host,
+            &self.workspace.layout,
+            &Settings::load(&self.workspace.host)?.sources,
+        ))
     }
 
     /// Fetches a source's list, and if that works, adds it. Returns it as it is recorded.
     pub fn add_source(&self, typed: &str, options: Options, progress: &Progress) -> Result<String> {
         let add = || {
-            let source = Source::parse(typed, &self.host)?;
+            let source = Source::parse(typed, &self.workspace.host)?;
             let bench = self.workbench(options, source.to_string())?;
             let shelf = prepare::shelf(
-                &mut Fetcher::new(&self.host, &self.layout, progress, bench.scratch()),
+                &mut Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
                 &source,
             )?;
             let location = shelf.source.to_string();
             if !options.dry_run {
-                discover::remember(&self.layout, &location, Ok(shelf.offers()))?;
-                Settings::update(&self.host, |settings| {
+                discover::remember(&self.workspace.layout, &location, Ok(shelf.offers()))?;
+                Settings::update(&self.workspace.host, |settings| {
                     match settings.sources.iter_mut().find(|known| is_same_place(known, &location)) {
                         Some(known) => known.clone_from(&location),
                         None => settings.sources.push(location.clone()),
@@ -48,11 +53,11 @@ impl Skillkeep {
     pub fn remove_source(&self, typed: &str, options: Options) -> Result<String> {
         let source = self.added_source(typed)?;
         if !options.dry_run {
-            Settings::update(&self.host, |settings| {
+            Settings::update(&self.workspace.host, |settings| {
                 settings.sources.retain(|known| *known != source);
                 Ok(())
             })?;
-            let list = discover::file(&self.layout, &source);
+            let list = discover::file(&self.workspace.layout, &source);
             delete::proven(&list, Proof::Within(write::parent(&list)))?;
         }
         Ok(source)
@@ -67,20 +72,22 @@ impl Skillkeep {
     ) -> Result<Vec<KnownSource>> {
         let named =
             typed.iter().map(|source| self.added_source(source.as_ref())).collect::<Result<Vec<_>>>()?;
-        let sources = if named.is_empty() { Settings::load(&self.host)?.sources } else { named };
+        let sources = if named.is_empty() { Settings::load(&self.workspace.host)?.sources } else { named };
         let (inventory, bench) = (self.inventory()?, self.workbench(Options::default(), String::new())?);
-        let (mut fetcher, mut shelves) =
-            (Fetcher::new(&self.host, &self.layout, progress, bench.scratch()), Shelves::default());
+        let (mut fetcher, mut shelves) = (
+            Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
+            Shelves::default(),
+        );
         for source in &sources {
             let offers = shelves.get(&mut fetcher, source).map(|shelf| shelf.offers());
             progress.check()?;
-            discover::remember(&self.layout, source, offers)?;
+            discover::remember(&self.workspace.layout, source, offers)?;
             let from_it =
                 inventory.installed().filter(|(_, own)| is_same_place(&own.source.location, source));
             let checks = from_it
                 .map(|(item, own)| outdated::check(&mut fetcher, &mut shelves, &inventory, item, own))
                 .collect::<Result<Vec<_>>>()?;
-            outdated::remember(&self.layout, &inventory, &checks);
+            outdated::remember(&self.workspace.layout, &inventory, &checks);
         }
         Ok(self.sources()?.into_iter().filter(|known| sources.contains(&known.source)).collect())
     }
@@ -89,18 +96,18 @@ impl Skillkeep {
     pub fn search(&self, query: &str) -> Result<Vec<Found>> {
         let inventory = self.inventory()?;
         Ok(discover::search(
-            &self.layout,
+            &self.workspace.layout,
             &inventory,
-            &Settings::load(&self.host)?.sources,
-            &outdated::remembered(&self.layout, &inventory),
+            &Settings::load(&self.workspace.host)?.sources,
+            &outdated::remembered(&self.workspace.layout, &inventory),
             query,
         ))
     }
 
     fn added_source(&self, typed: &str) -> Result<String> {
-        let parsed =
-            Source::parse(typed, &self.host).map_or_else(|_| typed.to_owned(), |source| source.to_string());
-        let found = Settings::load(&self.host)?
+        let parsed = Source::parse(typed, &self.workspace.host)
+            .map_or_else(|_| typed.to_owned(), |source| source.to_string());
+        let found = Settings::load(&self.workspace.host)?
             .sources
             .into_iter()
             .find(|known| known == typed || is_same_place(known, &parsed));

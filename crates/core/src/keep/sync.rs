@@ -6,24 +6,24 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Skillkeep;
-use super::report::Options;
+use crate::changes::report::Options;
 use crate::consent::decision::Decision;
-use crate::consent::{Answers, Stakes};
+use crate::consent::{Answers, ConsentRequest};
 use crate::error::{Error, ErrorCode, Failure, Result};
-use crate::install::fetch::Fetcher;
-use crate::install::hash::skills_cli;
 use crate::install::prepare::{self, Exact, Wishes};
-use crate::install::progress::Progress;
 use crate::install::review::Stage;
-use crate::install::source::{Source, address_and_path};
 use crate::install::stages::Staged;
+use crate::library::hash::skills_cli;
 use crate::library::model::Inventory;
 use crate::library::provenance::{Origin, Verdict};
 use crate::mount;
 use crate::projects::lock::{self, Lock, Pin};
 use crate::projects::own;
-use crate::projects::standing::Standing;
+use crate::projects::pins::Standing;
 use crate::settings::Settings;
+use crate::sources::address::{Source, address_and_path};
+use crate::sources::fetch::Fetcher;
+use crate::sources::progress::Progress;
 
 /// The end of staging for a project that did not fail.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -42,6 +42,7 @@ pub enum Syncing {
     Undecided(Decision),
 }
 
+/// # Syncing a project
 impl Skillkeep {
     /// Fetches and verifies what a project's locks list and the library lacks. A source that this library
     /// has not used needs consent, also in a dry run. A version that the user installed is never staged over.
@@ -55,10 +56,10 @@ impl Skillkeep {
                 );
                 return Err(error.with_help("`skillkeep project use ID` writes one"));
             }
-            let scene = self.scene(&inventory)?;
-            let own = || own::names(&self.layout, &mount::projects::places(&scene.agents, &project));
+            let inputs = self.workspace.mount_inputs(&inventory)?;
+            let own = || own::names(mount::projects::foreign_entries(&inputs, &project));
             let (lock, _) = Lock::load(&project, &[])?.with_foreign(&project, own);
-            let states = self.compare(&lock, &project, &scene)?;
+            let states = self.compare(&lock, &project, &inputs)?;
             let lacking = lock
                 .items
                 .iter()
@@ -67,13 +68,13 @@ impl Skillkeep {
             let wanted: Vec<(&String, &Pin, Origin)> =
                 lacking.filter_map(|((id, pin), _)| Some((id, pin, pin.origin(&project)?))).collect();
             let sources = self.unused_sources(&inventory, wanted.iter().map(|(.., origin)| origin))?;
-            let mut stakes = Stakes::default();
+            let mut consent = ConsentRequest::default();
             if !sources.is_empty() {
-                stakes.ask(Decision::Sources { sources });
+                consent.ask(Decision::Sources { sources });
             }
             // A dry run fetches too.
             if let Err(question) =
-                stakes.decide(Answers { yes: options.consent, ..Answers::default() }, &scene.settings)
+                consent.decide(Answers { yes: options.consent, ..Answers::default() }, &inputs.settings)
             {
                 return Ok(Syncing::Undecided(*question));
             }
@@ -81,8 +82,10 @@ impl Skillkeep {
             self.add_project(&project, options)?;
             let mut bench =
                 self.workbench(options, project.join(lock::FILE).to_string_lossy().into_owned())?;
-            let (mut fetcher, mut failures) =
-                (Fetcher::new(&self.host, &self.layout, progress, bench.scratch()), Vec::new());
+            let (mut fetcher, mut failures) = (
+                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
+                Vec::new(),
+            );
             for (id, pin, origin) in wanted {
                 let added = bench.add(|tree| {
                     fetch(&mut fetcher, id, pin, &origin, tree).map(|staged| Some(staged.named(id)))
@@ -108,7 +111,7 @@ impl Skillkeep {
         origins: impl Iterator<Item = &'a Origin>,
     ) -> Result<Vec<String>> {
         let address = |source: &String| {
-            let parsed = Source::parse(source, &self.host)
+            let parsed = Source::parse(source, &self.workspace.host)
                 .map_or_else(|_| source.clone(), |source| source.to_string());
             address_and_path(&parsed).0.to_owned()
         };
@@ -117,7 +120,7 @@ impl Skillkeep {
         };
         let mut known: BTreeSet<String> =
             inventory.installed().flat_map(|(_, own)| addresses(&own.source)).collect();
-        known.extend(Settings::load(&self.host)?.sources.iter().map(address));
+        known.extend(Settings::load(&self.workspace.host)?.sources.iter().map(address));
         Ok(BTreeSet::from_iter(origins.flat_map(addresses)).difference(&known).cloned().collect())
     }
 }

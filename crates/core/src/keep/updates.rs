@@ -5,23 +5,23 @@ use serde::Serialize;
 
 use super::Skillkeep;
 use super::installs::can_swap;
-use super::report::{Options, Outcome};
-use super::transaction::Request;
+use crate::changes::report::{Options, Outcome};
+use crate::changes::transaction::Request;
 use crate::disk::read;
 use crate::error::{Error, Failure, Result};
-use crate::install::drift::{Drift, Local};
-use crate::install::fetch::Fetcher;
 use crate::install::outdated::{self, UpdateCheck, UpdateStatus};
 use crate::install::prepare::{self, Shelves};
-use crate::install::progress::Progress;
 use crate::install::review::Stage;
-use crate::install::source::Source;
 use crate::install::{adopt, pristine, swap};
+use crate::library::archive_index;
+use crate::library::drift::{Drift, Local};
 use crate::library::model::Inventory;
 use crate::library::provenance::{self, Provenance};
 use crate::library::resolve::Item;
-use crate::lifecycle::archive_index;
 use crate::settings::Preferences;
+use crate::sources::address::Source;
+use crate::sources::fetch::Fetcher;
+use crate::sources::progress::Progress;
 
 const BETWEEN_CHECKS: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);
 const BETWEEN_RETRIES: jiff::SignedDuration = jiff::SignedDuration::from_hours(1);
@@ -37,12 +37,13 @@ pub struct Updates {
     pub stage: Option<Stage>,
 }
 
+/// # Updating
 impl Skillkeep {
     /// Compares installed bundles and skills, or all of them, with what was installed.
     pub fn verify(&self, ids: &[impl AsRef<str>]) -> Result<Vec<Drift>> {
-        let (inventory, archive) = (self.inventory()?, archive_index::list(&self.layout)?);
+        let (inventory, archive) = (self.inventory()?, archive_index::list(&self.workspace.layout)?);
         let drift = |(item, _): (Item, _)| {
-            Local::of(&self.layout, item, &archive, true)
+            Local::of(&self.workspace.layout, item, &archive, true)
                 .map_or_else(|failure| Drift::unknown(item.id(), failure), |local| local.drift)
         };
         let mut drifts: Vec<Drift> = installed(&inventory, ids)?.into_par_iter().map(drift).collect();
@@ -65,24 +66,26 @@ impl Skillkeep {
         let inventory = self.inventory()?;
         let items = installed(&inventory, ids)?;
         let bench = self.workbench(Options::default(), String::new())?;
-        let (mut fetcher, mut shelves) =
-            (Fetcher::new(&self.host, &self.layout, progress, bench.scratch()), Shelves::default());
+        let (mut fetcher, mut shelves) = (
+            Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
+            Shelves::default(),
+        );
         let checks = items
             .into_iter()
             .map(|(item, own)| outdated::check(&mut fetcher, &mut shelves, &inventory, item, own))
             .collect::<Result<Vec<_>>>()?;
-        outdated::remember(&self.layout, &inventory, &checks);
+        outdated::remember(&self.workspace.layout, &inventory, &checks);
         Ok(checks)
     }
 
     /// If the user has asked for background checks, checks what has not been for a day. Returns the
     /// updates that were not known before.
     pub(crate) fn check_for_updates_if_due(&self, progress: &Progress) -> Result<Vec<UpdateCheck>> {
-        if !Preferences::load(&self.host)?.check_updates {
+        if !Preferences::load(&self.workspace.host)?.check_updates {
             return Ok(Vec::new());
         }
         let (inventory, now) = (self.inventory()?, jiff::Timestamp::now());
-        let known = outdated::remembered(&self.layout, &inventory);
+        let known = outdated::remembered(&self.workspace.layout, &inventory);
         let is_due = |item: Item, own: &Provenance| {
             let last = known.iter().find(|check| check.id == item.id());
             let wait = if last.is_some_and(|check| check.status == UpdateStatus::CouldNotCheck) {
@@ -124,8 +127,10 @@ impl Skillkeep {
                 options,
                 if let [(_, own)] = &items[..] { own.source.location.clone() } else { "updates".to_owned() },
             )?;
-            let (mut fetcher, mut shelves) =
-                (Fetcher::new(&self.host, &self.layout, progress, bench.scratch()), Shelves::default());
+            let (mut fetcher, mut shelves) = (
+                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
+                Shelves::default(),
+            );
             let mut checks = Vec::new();
             for (item, own) in items {
                 bench.add(|tree| {
@@ -143,7 +148,7 @@ impl Skillkeep {
                 .filter_map(|check| Some(Failure { name: check.id.clone(), error: check.error.clone()? }))
                 .collect();
             if !options.dry_run {
-                outdated::remember(&self.layout, &inventory, &checks);
+                outdated::remember(&self.workspace.layout, &inventory, &checks);
             }
             Ok(Updates {
                 checks,
@@ -161,7 +166,8 @@ impl Skillkeep {
             let receipt = provenance::load(item.path())?
                 .ok_or_else(|| Error::state(format!("`{id}` has lost its provenance marker")))?;
             let mut bench = self.workbench(options, own.source.location.clone())?;
-            let mut fetcher = Fetcher::new(&self.host, &self.layout, progress, bench.scratch());
+            let mut fetcher =
+                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch());
             bench.add(|tree| {
                 prepare::recorded(&mut fetcher, &receipt, matches!(item, Item::Skill(_)), tree)
                     .map(|staged| Some(staged.named(item.id())))
@@ -174,7 +180,7 @@ impl Skillkeep {
     /// Swaps in the version before the installed one, or the archive entry with this id.
     pub fn rollback(&self, id: &str, options: Options) -> Result<Outcome> {
         let rollback = || {
-            let lock = self.lock_unless_dry(options)?;
+            let lock = self.workspace.lock_unless_dry(options)?;
             let at_once = can_swap(lock.as_ref())?;
             self.change_holding(
                 lock.as_ref(),
@@ -188,13 +194,14 @@ impl Skillkeep {
     pub fn adopt(&self, id: &str, source: &str, options: Options, progress: &Progress) -> Result<Outcome> {
         let adopt = || {
             let inventory = self.inventory()?;
-            let (item, source) = (inventory.resolve(id)?, Source::parse(source, &self.host)?);
+            let (item, source) = (inventory.resolve(id)?, Source::parse(source, &self.workspace.host)?);
             adopt::require_adoptable(item)?;
             let bench = self.workbench(options, source.to_string())?;
-            let mut fetcher = Fetcher::new(&self.host, &self.layout, progress, bench.scratch());
+            let mut fetcher =
+                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch());
             let tree = fetcher.spare_path()?;
             let staged = adopt::counterpart(&mut fetcher, &source, item, &tree)?;
-            let lock = self.lock_unless_dry(options)?;
+            let lock = self.workspace.lock_unless_dry(options)?;
             lock.iter()
                 .try_for_each(|lock| pristine::keep(lock, &read::real_path_so_far(&tree), &staged.files))?;
             self.change_holding(

@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::dependencies::Need;
 use super::markers::Markers;
-use super::outline::Scope;
 use super::parts::{LazyParts, Parts};
 use super::provenance::Provenance;
 use super::runs::Runs;
@@ -41,9 +40,6 @@ pub struct Inventory {
     pub(super) files: Vec<PathBuf>,
     #[serde(skip)]
     pub(super) started: Started,
-    /// Set if it holds only some of the library's bundles.
-    #[serde(skip)]
-    pub(crate) scope: Option<Scope>,
 }
 
 /// When a scan began, in nanoseconds since 1970. It makes no two scans differ.
@@ -257,11 +253,6 @@ impl Inventory {
     /// Every folder whose entries this scan depends on.
     pub(crate) fn all_folders(&self) -> impl Iterator<Item = &PathBuf> {
         self.folders.iter().chain(self.bundles.iter().flat_map(|bundle| bundle.folders.iter()))
-    }
-
-    /// Whether this bundle would be in the scan if it existed.
-    pub(crate) fn covers(&self, bundle: &str) -> bool {
-        self.scope.as_ref().is_none_or(|scope| scope.bundles.contains(bundle))
     }
 }
 

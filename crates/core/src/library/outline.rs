@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::fingerprint::Fingerprint;
 use super::impact::text_of;
 use super::model::{Bundle, Inventory, Skill};
-use super::witnesses::Witnesses;
 use crate::disk::layout::{Layout, PROVENANCE};
 use crate::disk::{read, record};
 use crate::formats::dashboard::Role;
@@ -34,7 +34,7 @@ pub(crate) type Foreign = BTreeMap<PathBuf, BTreeSet<String>>;
 
 /// What agents' folders hold.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub(crate) struct FolderSummary {
     pub(crate) foreign: Foreign,
     /// By bundle, the sum of its mounts' hashes.
     pub(crate) mounts: BTreeMap<String, u64>,
@@ -42,9 +42,9 @@ pub(crate) struct Tally {
 
 /// What the mounts were made from, besides the files that a scan reads.
 #[derive(Debug, Default)]
-pub(crate) struct Grounds {
+pub(crate) struct MountFacts {
     pub(crate) settings: String,
-    pub(crate) tally: Tally,
+    pub(crate) summary: FolderSummary,
     /// Files outside the library.
     pub(crate) outside: Vec<PathBuf>,
     /// By bundle, the places in which any change matters.
@@ -59,23 +59,23 @@ pub(crate) struct Outline {
     format: u32,
     /// A digest of the settings that the mounts were made under.
     pub(crate) settings: String,
-    tally: Tally,
-    outside: Witnesses,
-    bundles: BTreeMap<String, Sketch>,
+    summary: FolderSummary,
+    outside: Fingerprint,
+    bundles: BTreeMap<String, BundleOutline>,
 }
 
 /// A name without its letter case and punctuation, hashed. Two that collide only widen a scope.
 type Key = u32;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Sketch {
-    witnesses: Witnesses,
-    ties: Ties,
+struct BundleOutline {
+    fingerprint: Fingerprint,
+    relations: Relations,
     mentions: Vec<Key>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Ties {
+struct Relations {
     /// What it and its skills are called, or could be mounted as.
     names: Vec<Key>,
     needs: Vec<Key>,
@@ -94,50 +94,54 @@ impl Outline {
     }
 
     /// Only the bundles that have changed since `self` are searched for mentions.
-    pub(crate) fn renewed(&self, inventory: &Inventory, grounds: Grounds) -> Self {
-        let sketch = |bundle: &Bundle| {
+    pub(crate) fn renewed(&self, inventory: &Inventory, facts: MountFacts) -> Self {
+        let outline = |bundle: &Bundle| {
             let skills = inventory.skills_of(&bundle.id);
             let files = skills.iter().flat_map(files_of).chain([bundle.path.join(PROVENANCE)]);
             let paths = bundle.folders.iter().chain(&*bundle.files).cloned().chain(files);
-            let trees = grounds.trees.get(&bundle.id).cloned().unwrap_or_default();
-            let mut witnesses = Witnesses::of(&bundle.path, paths, trees, &inventory.started);
+            let trees = facts.trees.get(&bundle.id).cloned().unwrap_or_default();
+            let mut fingerprint = Fingerprint::of(&bundle.path, paths, trees, &inventory.started);
             // A link's markers lie outside it.
             let is_sound = bundle.linked_to.is_none()
-                && !grounds.in_conflict.contains(&bundle.id)
+                && !facts.in_conflict.contains(&bundle.id)
                 && !inventory.unreadable.iter().any(|path| path.starts_with(&bundle.path));
             let known = self.bundles.get(&bundle.id);
             let mentions = known
-                .filter(|known| witnesses.stamp.is_some() && known.witnesses.stamp == witnesses.stamp)
+                .filter(|known| fingerprint.stamp.is_some() && known.fingerprint.stamp == fingerprint.stamp)
                 .map_or_else(|| sorted(skills.iter().flat_map(mentions_in)), |known| known.mentions.clone());
-            witnesses.stamp.take_if(|_| !is_sound);
-            (bundle.id.clone(), Sketch { witnesses, ties: Ties::of(bundle, skills), mentions })
+            fingerprint.stamp.take_if(|_| !is_sound);
+            (
+                bundle.id.clone(),
+                BundleOutline { fingerprint, relations: Relations::of(bundle, skills), mentions },
+            )
         };
         Self {
             format: record::FORMAT,
-            bundles: inventory.bundles.par_iter().map(sketch).collect(),
-            outside: Witnesses::of(Path::new(""), grounds.outside, Vec::new(), &inventory.started),
-            settings: grounds.settings,
-            tally: grounds.tally,
+            bundles: inventory.bundles.par_iter().map(outline).collect(),
+            outside: Fingerprint::of(Path::new(""), facts.outside, Vec::new(), &inventory.started),
+            settings: facts.settings,
+            summary: facts.summary,
         }
     }
 
     /// The bundles that may differ from it, by a stat of all that they were made from. `None` if any may.
-    pub(crate) fn changed(&self, layout: &Layout, now: &Tally) -> Option<BTreeSet<String>> {
-        if now.foreign != self.tally.foreign {
+    pub(crate) fn changed(&self, layout: &Layout, now: &FolderSummary) -> Option<BTreeSet<String>> {
+        if now.foreign != self.summary.foreign {
             return None;
         }
-        let mounted = now.mounts.keys().chain(self.tally.mounts.keys());
-        let remounted = mounted.filter(|id| now.mounts.get(*id) != self.tally.mounts.get(*id)).cloned();
+        let mounted = now.mounts.keys().chain(self.summary.mounts.keys());
+        let remounted = mounted.filter(|id| now.mounts.get(*id) != self.summary.mounts.get(*id)).cloned();
         Some(self.changed_files(layout)?.into_iter().chain(remounted).collect())
     }
 
     /// The same, without reading the links in agents' folders.
     pub(crate) fn changed_files(&self, layout: &Layout) -> Option<Vec<String>> {
-        if !self.outside.are_unchanged(Path::new("")) {
+        if !self.outside.is_unchanged(Path::new("")) {
             return None;
         }
         let plugins = layout.plugins();
-        let differs = |(id, sketch): &(&String, &Sketch)| !sketch.witnesses.are_unchanged(&plugins.join(id));
+        let differs =
+            |(id, outline): &(&String, &BundleOutline)| !outline.fingerprint.is_unchanged(&plugins.join(id));
         let entries = read::entries(&plugins).ok()?.into_iter();
         let new = entries.filter(|entry| {
             !(entry.kind.is_file() || entry.name.starts_with('.') || self.bundles.contains_key(&entry.name))
@@ -150,44 +154,44 @@ impl Outline {
     /// share a name or a dependency with any of these. `None` if that is no saving.
     pub(crate) fn scope(&self, typed: &[&str], mut others: BTreeSet<String>) -> Option<Scope> {
         let meant = sorted(typed.iter().map(|id| key(&[last_word(id)])));
-        let of_meant = self.bundles.values().filter(|sketch| meets(&sketch.ties.names, &meant));
-        let named = sorted(of_meant.flat_map(|sketch| sketch.ties.names.clone()));
+        let of_meant = self.bundles.values().filter(|outline| meets(&outline.relations.names, &meant));
+        let named = sorted(of_meant.flat_map(|outline| outline.relations.names.clone()));
         let (mut names, mut needs, mut count) = (Vec::new(), Vec::new(), 0);
-        let mut outside: Vec<(&String, &Sketch)> = self.bundles.iter().collect();
+        let mut outside: Vec<(&String, &BundleOutline)> = self.bundles.iter().collect();
         loop {
-            let is_drawn_in = |(id, sketch): &mut (&String, &Sketch)| {
+            let is_drawn_in = |(id, outline): &mut (&String, &BundleOutline)| {
                 others.contains(*id)
-                    || sketch.witnesses.stamp.is_none()
-                    || [&named, &names, &needs].into_iter().any(|keys| meets(&sketch.ties.names, keys))
-                    || meets(&sketch.mentions, &named)
-                    || meets(&sketch.ties.needs, &names)
+                    || outline.fingerprint.stamp.is_none()
+                    || [&named, &names, &needs].into_iter().any(|keys| meets(&outline.relations.names, keys))
+                    || meets(&outline.mentions, &named)
+                    || meets(&outline.relations.needs, &names)
             };
             let drawn: Vec<_> = outside.extract_if(.., is_drawn_in).collect();
             count += drawn.len();
             if count * 2 > self.bundles.len() {
                 return None;
             } else if drawn.is_empty() {
-                return Some(Scope { bundles: others, foreign: self.tally.foreign.clone() });
+                return Some(Scope { bundles: others, foreign: self.summary.foreign.clone() });
             }
-            for (id, sketch) in drawn {
+            for (id, outline) in drawn {
                 others.insert(id.clone());
-                names.extend(&sketch.ties.names);
-                needs.extend(&sketch.ties.needs);
+                names.extend(&outline.relations.names);
+                needs.extend(&outline.relations.needs);
             }
             (names, needs) = (sorted(names), sorted(needs));
         }
     }
 
     /// Whether a scan of a scope has the names and needs by which that scope was chosen.
-    pub(crate) fn agrees_with(&self, part: &Inventory) -> bool {
-        part.scope.iter().flat_map(|scope| &scope.bundles).all(|id| {
-            let now = part.bundle(id).map(|bundle| Ties::of(bundle, part.skills_of(id)));
-            now.as_ref() == self.bundles.get(id).map(|sketch| &sketch.ties)
+    pub(crate) fn agrees_with(&self, inventory: &Inventory, scope: &Scope) -> bool {
+        scope.bundles.iter().all(|id| {
+            let now = inventory.bundle(id).map(|bundle| Relations::of(bundle, inventory.skills_of(id)));
+            now.as_ref() == self.bundles.get(id).map(|outline| &outline.relations)
         })
     }
 }
 
-impl Ties {
+impl Relations {
     fn of(bundle: &Bundle, skills: &[Skill]) -> Self {
         let mut names =
             vec![key(&[&bundle.id]), key(&[bundle.qualifier(), &bundle.id]), key(&[&bundle.id, &bundle.id])];
@@ -241,13 +245,13 @@ fn last_word(name: &str) -> &str {
     name.trim_end_matches('/').rsplit(['/', ':', '\\']).next().unwrap_or(name)
 }
 
-/// FNV-1a, which is the same in every release. Mounted names are cut short, so only the start counts.
+/// Mounted names are cut short, so only the start counts. A release with another hasher also finds every
+/// fingerprint changed, and so never compares its keys with these.
 fn key(parts: &[&str]) -> Key {
     let letters = parts.iter().flat_map(|part| part.chars()).filter(|letter| letter.is_alphanumeric());
-    letters
-        .flat_map(char::to_lowercase)
-        .take(NAME_LIMIT / 2)
-        .fold(0x811c_9dc5, |hash, letter| (hash ^ Key::from(letter)).wrapping_mul(0x0100_0193))
+    let mut hasher = DefaultHasher::new();
+    letters.flat_map(char::to_lowercase).take(NAME_LIMIT / 2).for_each(|letter| letter.hash(&mut hasher));
+    hasher.finish() as Key
 }
 
 fn sorted(keys: impl IntoIterator<Item = Key>) -> Vec<Key> {

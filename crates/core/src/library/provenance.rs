@@ -185,7 +185,7 @@ impl FileHash {
 
 impl From<FileHash> for String {
     fn from(file: FileHash) -> Self {
-        format!("{}:{}", char::from(file.kind as u8), crate::stamp::hex(&file.digest))
+        format!("{}:{}", char::from(file.kind as u8), hex::encode(file.digest))
     }
 }
 

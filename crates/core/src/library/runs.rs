@@ -91,7 +91,7 @@ fn content_digest(file: &Path) -> String {
     static LARGE: Mutex<Option<HashMap<PathBuf, (Signature, String)>>> = Mutex::new(None);
     let large = || LARGE.lock().unwrap_or_else(PoisonError::into_inner);
     let stat =
-        Signature::at(file).filter(|stat| cfg!(unix) && stat.size > read::FILE_LIMIT && stat.is_settled());
+        Signature::at(file).filter(|stat| cfg!(unix) && stat.size > read::FILE_LIMIT && stat.is_reliable());
     let known = stat.and_then(|stat| large().as_ref()?.get(file).filter(|(then, _)| *then == stat).cloned());
     if let Some((_, hash)) = known {
         return hash;

@@ -12,6 +12,7 @@ use super::discover::{Folder, Walk, shadow_folders};
 use super::markers::{Markers, is_shadow};
 use super::model::{Bundle, Inventory, Started};
 use super::outline::Scope;
+use super::partial::PartialScan;
 use super::provenance::{self, Receipt};
 use super::{dependencies, hubs, skill};
 use crate::disk::layout::{Layout, PROJECT_ONLY, PROVENANCE, file_name};
@@ -26,9 +27,9 @@ pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
 }
 
 /// Scans only the bundles of a scope.
-pub(crate) fn within(layout: &Layout, previous: &Inventory, scope: Scope) -> Result<Inventory> {
+pub(crate) fn within(layout: &Layout, previous: &Inventory, scope: Scope) -> Result<PartialScan> {
     let inventory = read_bundles(layout, previous, |bundle| scope.bundles.contains(bundle))?;
-    Ok(Inventory { scope: Some(scope), ..tied_together(inventory) })
+    Ok(PartialScan { inventory: tied_together(inventory), scope })
 }
 
 /// `previous` with some bundles read afresh. It is for show: a problem between bundles may linger.
@@ -63,6 +64,8 @@ fn read_bundles(
     is_wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<Inventory> {
     let (path, started) = (layout.plugins(), Started(jiff::Timestamp::now().as_nanosecond()));
+    #[cfg(test)]
+    crate::counters::count_scan();
     let entries = read::entries(&path).map_err(|cause| layout.unavailable(&cause))?;
     let real = read::real_path(&path).map_err(|cause| layout.unavailable(&cause))?;
     let device = read::device(&path);

@@ -31,7 +31,7 @@ pub(crate) struct Source {
     pub(crate) is_utf8: bool,
     pub(crate) is_link: bool,
     /// Timestamps are coarse: a file read just after a write can change again under the same signature.
-    settled: AtomicBool,
+    is_reliable: AtomicBool,
 }
 
 impl PartialEq for Source {
@@ -136,23 +136,23 @@ fn read_source(
             (known.signature, &known.file_name, known.is_link) == (signature, &entry.name, is_link)
         });
     if let Some((unchanged, description)) =
-        previous.filter(|(known, _)| known.settled.load(Ordering::Relaxed))
+        previous.filter(|(known, _)| known.is_reliable.load(Ordering::Relaxed))
     {
         return Ok((Arc::clone(unchanged), description.clone()));
     }
-    let settled = signature.is_settled();
+    let is_reliable = signature.is_reliable();
     let decoded = text::decode(&read::bytes_after_stat(&path, &metadata, read::FILE_LIMIT)?);
     let (has_mark, is_utf8) = (decoded.has_mark(), decoded.is_utf8());
     let (frontmatter, description) = frontmatter::read(&text::unix_lines(decoded.text)).0.split();
     if let Some((unchanged, _)) =
         previous.filter(|(known, earlier)| known.frontmatter == frontmatter && **earlier == description)
     {
-        unchanged.settled.store(settled, Ordering::Relaxed);
+        unchanged.is_reliable.store(is_reliable, Ordering::Relaxed);
         return Ok((Arc::clone(unchanged), description));
     }
-    let (file_name, settled) = (entry.name.clone(), settled.into());
+    let (file_name, is_reliable) = (entry.name.clone(), is_reliable.into());
     Ok((
-        Arc::new(Source { file_name, signature, frontmatter, has_mark, is_utf8, is_link, settled }),
+        Arc::new(Source { file_name, signature, frontmatter, has_mark, is_utf8, is_link, is_reliable }),
         description,
     ))
 }

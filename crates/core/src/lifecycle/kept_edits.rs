@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Proposal;
-use super::archive_index::{self, ArchiveEntry, ArchiveRecord};
 use crate::disk::layout::{ARCHIVE_META, Layout};
 use crate::disk::plan::Plan;
+use crate::disk::rescue::ArchiveRecord;
 use crate::disk::write::parent;
 use crate::disk::{read, record, text};
 use crate::error::{Error, ErrorCode, Result};
+use crate::library::archive_index::{self, ArchiveEntry};
+use crate::plans::Proposal;
 
 /// An edited file that waits for the user to merge it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -71,7 +72,7 @@ pub(crate) fn diff(layout: &Layout, id: &str) -> Result<String> {
 }
 
 /// With `takes_edit` the two files change places. Either way the other one stays in the archive.
-pub(crate) fn settle(proposal: &mut Proposal, id: &str, takes_edit: bool) -> Result<()> {
+pub(crate) fn resolve(proposal: &mut Proposal, id: &str, takes_edit: bool) -> Result<()> {
     let (layout, plan) = (proposal.plan.layout, &mut proposal.plan);
     let edit = find(layout, id)?;
     let (original, meta) = (layout.absolute(&edit.file), edit.path.with_file_name(ARCHIVE_META));

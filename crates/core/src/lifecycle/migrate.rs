@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Proposal;
 use super::organise::edit_text;
 use crate::disk::layout::{DISABLED, LEGACY_CONFIG, LEGACY_STATE};
 use crate::disk::{read, record, text};
@@ -11,6 +10,7 @@ use crate::formats::legacy;
 use crate::library::dependencies::Names;
 use crate::library::model::Inventory;
 use crate::library::resolve::Item;
+use crate::plans::Proposal;
 use crate::words::{counted, listed};
 
 /// One of the two files, with each name in it and whether that is on.

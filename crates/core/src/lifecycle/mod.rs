@@ -1,78 +1,9 @@
-//! Changes to a library. Each operation is planned here as steps, and applied by the journal.
+//! Plans for what people do with the skills they have: switch, create, move, archive and restore them.
 
 pub(crate) mod archive;
-pub(crate) mod archive_index;
-pub(crate) mod authorship;
-pub(crate) mod compare;
-pub(crate) mod cycle;
-pub(crate) mod events;
-pub(crate) mod history;
-mod history_files;
 pub(crate) mod kept_edits;
 pub(crate) mod migrate;
-pub(crate) mod names;
 pub(crate) mod organise;
-pub(crate) mod plugin_data;
 pub(crate) mod profiles;
 pub(crate) mod setup;
-pub(crate) mod snapshot;
 pub(crate) mod switches;
-pub(crate) mod todos;
-
-use crate::consent::Stakes;
-use crate::disk::plan::Plan;
-use crate::error::Failure;
-use crate::library::impact::Impact;
-use crate::library::model::Inventory;
-
-/// An operation while it is being planned.
-#[derive(Debug)]
-pub(crate) struct Proposal<'a> {
-    pub(crate) inventory: &'a Inventory,
-    pub(crate) plan: Plan<'a>,
-    pub(crate) now: jiff::Timestamp,
-    /// What it does, in the past tense: "Disabled pdf".
-    pub(crate) summary: String,
-    /// The ids of what it acts on, as they will be afterwards.
-    pub(crate) ids: Vec<String>,
-    pub(crate) impact: Impact,
-    /// Things the user should know.
-    pub(crate) notes: Vec<String>,
-    /// Disabled skills and bundles that what was enabled requires.
-    pub(crate) needs: Vec<String>,
-    /// The operation that this one takes back.
-    pub(crate) undoes: Option<String>,
-    /// What was asked for and is left out, while the rest goes ahead.
-    pub(crate) failures: Vec<Failure>,
-    /// What changes in the settings once the steps have run.
-    pub(crate) connections: Vec<history::ConnectionChange>,
-    pub(crate) claims: Vec<history::Claim>,
-    pub(crate) projects: Vec<history::Membership>,
-    /// What the consent gate must decide before the steps may run.
-    pub(crate) stakes: Stakes,
-}
-
-impl<'a> Proposal<'a> {
-    pub(crate) fn new(
-        layout: &'a crate::disk::layout::Layout,
-        inventory: &'a Inventory,
-        now: jiff::Timestamp,
-    ) -> Self {
-        Self {
-            inventory,
-            plan: Plan::new(layout),
-            now,
-            summary: String::new(),
-            ids: Vec::new(),
-            impact: Impact::default(),
-            notes: Vec::new(),
-            needs: Vec::new(),
-            undoes: None,
-            failures: Vec::new(),
-            connections: Vec::new(),
-            claims: Vec::new(),
-            stakes: Stakes::default(),
-            projects: Vec::new(),
-        }
-    }
-}

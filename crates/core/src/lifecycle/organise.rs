@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::archive::{move_with_companions, remove_emptied_categories, require_movable};
-use super::names::Name;
-use super::setup::{Vacancies, require_vacant};
-use super::{Proposal, switches};
+use super::archive::{remove_emptied_categories, require_movable};
+use super::switches;
 use crate::disk::layout::{file_name, slashed};
 use crate::disk::plan::Plan;
 use crate::disk::write::parent;
@@ -16,6 +14,10 @@ use crate::formats::{frontmatter, manifest};
 use crate::library::impact;
 use crate::library::model::{Skill, SkillStatus};
 use crate::library::resolve::Item;
+use crate::plans::Proposal;
+use crate::plans::archiving::move_with_companions;
+use crate::plans::free_paths::{FreePaths, require_free};
+use crate::plans::names::Name;
 use crate::words::listed;
 
 /// Moves skills into a bundle, which is made if there is none of that name.
@@ -28,7 +30,7 @@ pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bund
         .filter(|known| known.eq_ignore_ascii_case(bundle))
         .max_by_key(|known| *known == bundle)
         .unwrap_or(bundle);
-    let (mut new_ids, mut vacancies) = (HashMap::new(), Vacancies::default());
+    let (mut new_ids, mut free_paths) = (HashMap::new(), FreePaths::default());
     for item in inventory.resolve_all(ids)? {
         let Some(skill) = inventory.skill(item.id()) else {
             return Err(Error::state(format!("`{}` is a bundle, and only skills can be moved", item.id()))
@@ -39,7 +41,7 @@ pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bund
             continue;
         }
         require_movable(item)?;
-        let destination = vacancies.folder(proposal, bundle, skill.folder_name())?;
+        let destination = free_paths.folder(proposal, bundle, skill.folder_name())?;
         move_folder(&mut proposal.plan, &skill.path, &destination)?;
         relist(&mut proposal.plan, skill, None)?;
         remove_emptied_categories(&mut proposal.plan, &skill.path)?;
@@ -84,12 +86,12 @@ pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()
         source = item.path().with_file_name(format!(".{name}.renaming"));
         proposal.plan.rename(item.path(), &source)?;
     }
-    require_vacant(proposal, &destination)?;
+    require_free(proposal, &destination)?;
     move_folder(&mut proposal.plan, &source, &destination)?;
     if let Item::Skill(skill) = item {
         relist(&mut proposal.plan, skill, Some(name))?;
     } else {
-        super::plugin_data::rename(&mut proposal.plan, item.id(), name)?;
+        crate::plans::plugin_data::rename(&mut proposal.plan, item.id(), name)?;
     }
     proposal.impact = impact::of_renaming(inventory, |id| match id.strip_prefix(item.id()) {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{new_id}{rest}"),
@@ -157,7 +159,7 @@ pub(super) fn edit_text(
     let bytes = plan.content(path)?;
     let decoded = text::decode(&bytes);
     // Bytes that do not survive decoding must not be rewritten.
-    let Some(edited) = edit(&decoded.text).filter(|_| decoded.encode(&decoded.text) == bytes) else {
+    let Some(edited) = edit(&decoded.text).filter(|_| !decoded.is_malformed) else {
         return Ok(false);
     };
     plan.edit_file(path, decoded.encode(&edited)).map(|()| true)

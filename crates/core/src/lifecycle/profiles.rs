@@ -8,8 +8,6 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use self::stored::{Limits, Stored};
-use super::names::Name;
-use super::{Proposal, switches};
 use crate::disk::layout::{DISABLED, Layout, PROFILES, PROJECT_ONLY, disabled_for, file_name};
 use crate::disk::read;
 use crate::disk::record::{self, Loaded};
@@ -17,6 +15,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::library::impact::{self, Impact};
 use crate::library::model::{Inventory, split_id};
 use crate::library::resolve::Item;
+use crate::plans::Proposal;
+use crate::plans::markers::remove_marker;
+use crate::plans::names::Name;
 use crate::words::{counted, listed};
 
 /// A saved set, and what applying it would do now.
@@ -198,7 +199,7 @@ pub(crate) fn apply(proposal: &mut Proposal, name: &str) -> Result<()> {
             if is_written {
                 proposal.plan.create_file(&item.markers().place(item.path(), &marker), "")?;
             } else {
-                switches::remove_marker(&mut proposal.plan, item, &marker)?;
+                remove_marker(&mut proposal.plan, item, &marker)?;
             }
             proposal.ids.extend(seen.insert(item.id()).then(|| item.id().to_owned()));
         }

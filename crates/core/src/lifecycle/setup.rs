@@ -1,18 +1,17 @@
 //! Writes the first files of a new skill or bundle. Nothing that exists is overwritten.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::Proposal;
-use super::names::Name;
-use crate::disk::layout::{DASHBOARD_FILE, SKILL_FILE, SKILLS, STARTER, file_name};
-use crate::disk::write::parent;
+use crate::disk::layout::{DASHBOARD_FILE, SKILL_FILE, SKILLS, STARTER};
 use crate::disk::{read, record};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::yaml;
 use crate::library::dependencies::Names;
 use crate::library::resolve::Item;
 use crate::library::skill::StarterRecord;
+use crate::plans::Proposal;
+use crate::plans::free_paths::{free_folder, require_free};
+use crate::plans::names::Name;
 use crate::stamp;
 use crate::words::{listed, title_of};
 
@@ -63,7 +62,7 @@ pub(crate) fn create_skill(
         Error::new(ErrorCode::InvalidInput, format!("`{id}` does not say which bundle the skill belongs in"))
             .with_help(format!("give both, as in `personal/{id}`"))
     })?;
-    let folder = vacant_folder(proposal, bundle, Name::parse(name)?.as_str())?;
+    let folder = free_folder(proposal, bundle, Name::parse(name)?.as_str())?;
     let Some(description) = checked(description)? else { return Ok(None) };
     write_missing(proposal, id, &folder, skill_files(name, description))?;
     proposal.summary = format!("Created {id}");
@@ -72,7 +71,7 @@ pub(crate) fn create_skill(
 
 pub(crate) fn create_bundle(proposal: &mut Proposal, name: &str) -> Result<()> {
     let name = Name::parse(name)?.as_str();
-    require_vacant(proposal, &proposal.plan.layout.plugins().join(name))?;
+    require_free(proposal, &proposal.plan.layout.plugins().join(name))?;
     add_starter(proposal, name)?;
     proposal.summary = format!("Created the bundle {name}");
     Ok(())
@@ -84,7 +83,7 @@ pub(crate) fn add_starter(proposal: &mut Proposal, bundle: &str) -> Result<()> {
         let error = Error::state(format!("`{bundle}` already has skills, so it needs no starter"));
         return Err(error.with_help(format!("to add a skill to it, set up `{bundle}/NAME`")));
     }
-    let folder = vacant_folder(proposal, bundle, STARTER_NAME)?;
+    let folder = free_folder(proposal, bundle, STARTER_NAME)?;
     let is_hub_taken = !Names::of(proposal.inventory).hubs_named(bundle).is_empty();
     let files =
         starter_files(bundle, &if is_hub_taken { format!("{bundle}-bundle") } else { bundle.to_owned() });
@@ -112,70 +111,6 @@ pub(crate) fn add_own_skill(proposal: &mut Proposal, (name, text): (&str, &str))
         format!("Added {id}")
     };
     Ok(())
-}
-
-/// Where the skill `name` would go in `bundle`, provided that it can go there.
-pub(crate) fn vacant_folder(proposal: &Proposal, bundle: &str, name: &str) -> Result<PathBuf> {
-    Vacancies::default().folder(proposal, bundle, name)
-}
-
-/// Names that differ only in case are one name on macOS and Windows.
-pub(crate) fn require_vacant(proposal: &Proposal, path: &Path) -> Result<()> {
-    Vacancies::default().require(proposal, path)
-}
-
-/// Finds free places for many skills of one plan, and lists each folder only once for that.
-#[derive(Default)]
-pub(crate) struct Vacancies {
-    /// By folder: the names in it, by their lower case.
-    listed: HashMap<PathBuf, HashMap<String, Vec<String>>>,
-}
-
-impl Vacancies {
-    /// Where the skill `name` would go in `bundle`, provided that it can go there.
-    pub(crate) fn folder(&mut self, proposal: &Proposal, bundle: &str, name: &str) -> Result<PathBuf> {
-        let path = proposal.plan.layout.plugins().join(bundle);
-        match proposal.inventory.bundle(bundle) {
-            None if proposal.plan.exists(&path) && !read::occupied(&path) => {}
-            None => Name::parse(bundle).and_then(|_| self.require(proposal, &path))?,
-            Some(_) if proposal.inventory.skill(bundle).is_some() => {
-                return Err(Error::state(format!("`{bundle}` is a single skill, and cannot hold others"))
-                    .with_help("choose another bundle"));
-            }
-            Some(_) => {}
-        }
-        let skills = self.namesake(&path.join(SKILLS)).unwrap_or_else(|| path.join(SKILLS));
-        if path.is_symlink() || skills.is_symlink() {
-            let error = Error::state(format!(
-                "`{bundle}` is a link to a checkout elsewhere, and Skillkeep adds no folders there"
-            ));
-            return Err(error.with_help("make the folder in the checkout, or choose another bundle"));
-        }
-        self.require(proposal, &skills.join(name)).map(|()| skills.join(name))
-    }
-
-    /// What is on the disk under this path's name, in any letter case. The exact spelling wins.
-    pub(crate) fn namesake(&mut self, path: &Path) -> Option<PathBuf> {
-        let (folder, name) = (parent(path), file_name(path));
-        let names = self.listed.entry(folder.to_owned()).or_insert_with(|| {
-            let mut names: HashMap<String, Vec<String>> = HashMap::new();
-            for entry in read::entries(folder).unwrap_or_default() {
-                names.entry(entry.name.to_ascii_lowercase()).or_default().push(entry.name);
-            }
-            names
-        });
-        let spellings = names.get(&name.to_ascii_lowercase())?;
-        Some(folder.join(spellings.iter().find(|own| **own == name).or(spellings.first())?))
-    }
-
-    fn require(&mut self, proposal: &Proposal, path: &Path) -> Result<()> {
-        match self.namesake(path).into_iter().chain([path.to_owned()]).find(|path| proposal.plan.exists(path))
-        {
-            Some(taken) => Err(Error::state(format!("`{}` already exists", taken.display()))
-                .with_help("nothing was changed; choose another name")),
-            None => Ok(()),
-        }
-    }
 }
 
 fn checked(description: Option<&str>) -> Result<Option<&str>> {

@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Proposal;
 use crate::agents::Agent;
 use crate::disk::layout::{DISABLED, PROJECT_ONLY, disabled_for};
 use crate::disk::plan::Plan;
-use crate::disk::write::parent;
 use crate::error::Result;
 use crate::library::dependencies::Need;
 use crate::library::impact;
 use crate::library::markers::Markers;
 use crate::library::model::{Inventory, SkillStatus, split_id};
 use crate::library::resolve::Item;
+use crate::plans::Proposal;
+use crate::plans::markers::remove_marker;
 use crate::stamp;
 use crate::words::listed;
 
@@ -53,7 +53,7 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
     }
     let mut changed = Vec::new();
     for item in items.iter().filter(|item| item.markers().is_disabled()) {
-        remove_markers(&mut proposal.plan, *item)?;
+        remove_marker(&mut proposal.plan, *item, DISABLED)?;
         changed.push(item.id());
     }
     let named = ids_of(&items);
@@ -180,21 +180,6 @@ pub(super) fn notes_on_entering(inventory: &Inventory, bundle: &str, verb: &str)
 fn content(now: jiff::Timestamp, reason: Option<&str>) -> String {
     let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
     reason.map(|reason| format!("{}\n{reason}\n", stamp::iso(now))).unwrap_or_default()
-}
-
-/// Removes every `.disabled` marker, and the folders that only held one.
-pub(crate) fn remove_markers(plan: &mut Plan, item: Item) -> Result<()> {
-    remove_marker(plan, item, DISABLED)
-}
-
-pub(super) fn remove_marker(plan: &mut Plan, item: Item, marker: &str) -> Result<()> {
-    for path in item.markers().all(marker) {
-        plan.remove_file(path)?;
-        if let Some(link) = item.markers().link_above(item.path()).filter(|link| !path.starts_with(link)) {
-            plan.remove_empty_folders(parent(path), parent(link))?;
-        }
-    }
-    Ok(())
 }
 
 fn summarise(proposal: &mut Proposal, items: &[Item], changed: &[&str], verb: &str) {

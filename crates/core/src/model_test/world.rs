@@ -90,7 +90,7 @@ impl World {
                     self.happened.push("recovered".to_owned());
                 }
                 let is_touched = then.and_then(|(change, dice)| self.outside(change, dice)).is_some();
-                _ = fault::with(Fault::From(recovery_until), || self.keep.lock().map(drop));
+                _ = fault::with(Fault::From(recovery_until), || self.keep.workspace.lock().map(drop));
                 self.check();
                 if !is_touched && Switches::read(&self.home).grid() != before.grid() {
                     self.check_switches(&prepared);
@@ -102,7 +102,7 @@ impl World {
     /// Returns the operation's id in the history, if it has one.
     fn run(&mut self, operation: Operation, dice: Dice) -> Option<String> {
         let is_undo = matches!(operation, Operation::Undo | Operation::UndoEarlier);
-        let unchanged = is_undo.then(|| self.settled_state());
+        let unchanged = is_undo.then(|| self.state_after_mounting());
         let (before, prepared) = (Switches::read(&self.home), self.prepare(operation, dice)?);
         let mut id = None;
         match (prepared.call)(&self.keep) {
@@ -128,7 +128,7 @@ impl World {
     }
 
     fn run_and_undo(&mut self, operation: Operation, dice: Dice) {
-        let (before, approved) = (self.settled_state(), self.approved.clone());
+        let (before, approved) = (self.state_after_mounting(), self.approved.clone());
         let Some(id) = self.run(operation, dice) else { return };
         let after = self.state();
         match self.keep.undo(Some(&id), YES) {
@@ -158,7 +158,7 @@ impl World {
         report.conflicts.into_iter().filter_map(|conflict| conflict.skill).collect()
     }
 
-    fn settled_state(&self) -> State {
+    fn state_after_mounting(&self) -> State {
         self.mount();
         self.state()
     }
@@ -176,7 +176,7 @@ impl World {
     }
 
     fn connected(&self) -> Vec<String> {
-        self.keep.library_settings().unwrap().connections.into_keys().collect()
+        self.keep.workspace.settings().unwrap().connections.into_keys().collect()
     }
 
     fn check(&mut self) {

@@ -3,53 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::mirror::{self, edits};
-use super::plan::{FolderPlan, Obstacle};
+use super::mirror;
+use super::plan::FolderPlan;
 use super::survey::{self, Mount};
+use crate::agents::Obstacle;
 use crate::disk::delete::{self, Proof};
-use crate::disk::layout::{MIRROR_MARKER, TEMPORARY_PREFIX, file_name};
 use crate::disk::lock::WriteLock;
-use crate::disk::{stand_in, write};
+use crate::disk::write;
 use crate::error::Result;
-use crate::library::model::Inventory;
-
-/// Takes in the edits in a folder's views and copies, and returns a line for each.
-/// One that cannot be taken in stays where it is, and its mirror with it.
-pub(crate) fn collect_edits(
-    lock: &WriteLock,
-    folder: &Path,
-    whose: &str,
-    inventory: &Inventory,
-) -> Vec<String> {
-    let entries = survey::entries(folder, inventory).unwrap_or_default();
-    let own = entries.iter().map(|entry| folder.join(&entry.name));
-    for left in own.chain(survey::beside_views(&lock.layout, folder)) {
-        if file_name(&left).starts_with(TEMPORARY_PREFIX) {
-            sweep(lock, &left).unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up"));
-        }
-    }
-    let marked = entries
-        .into_iter()
-        .filter(|entry| entry.kind.is_dir())
-        .map(|entry| folder.join(entry.name))
-        .filter(|path| path.join(MIRROR_MARKER).is_file());
-    let copies = marked.filter(|path| survey::our_copy(&lock.layout, path).is_some());
-    let collect = |mirror: PathBuf| {
-        edits::collect(lock, &mirror, whose).unwrap_or_else(|failure| {
-            tracing::warn!(%failure, "cannot collect edits");
-            Vec::new()
-        })
-    };
-    let views =
-        survey::views_of(&lock.layout, folder).into_iter().filter(|view| inventory.covers(&file_name(view)));
-    views.chain(copies).flat_map(collect).collect()
-}
-
-/// Deals with what a kill or a failure left of a mount on its way in or out.
-fn sweep(lock: &WriteLock, left: &Path) -> Result<()> {
-    delete::if_proven(left, Proof::Temporary)?;
-    stand_in::sweep(lock, left).and_then(|()| mirror::removal::finish(lock, left))
-}
 
 /// Leaves in the plan only what was done. What fails becomes a conflict.
 pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Scene;
+use super::MountInputs;
 use super::plan::{self, FolderPlan};
 use super::survey::{self, Mount};
 use crate::agents::Agent;
 use crate::disk::layout::Layout;
+use crate::disk::read::is_same_folder;
 use crate::disk::{delete, read, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::settings::{Connection, Connections};
@@ -58,8 +59,8 @@ pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent)
 }
 
 /// The plans that empty the folders which `before` uses and `after` does not.
-pub(crate) fn plan_leaving(scene: &Scene, after: &Connections) -> Vec<FolderPlan> {
-    let (layout, before) = (scene.layout, &scene.settings.connections);
+pub(crate) fn plan_leaving(inputs: &MountInputs, after: &Connections) -> Vec<FolderPlan> {
+    let (layout, before) = (inputs.layout, &inputs.settings.connections);
     let mut plans: Vec<FolderPlan> = Vec::new();
     for connection in before.values().filter(|connection| !is_used(after, &connection.path)) {
         if !plans.iter().any(|plan| is_same_folder(&plan.folder, &connection.path)) {
@@ -70,10 +71,10 @@ pub(crate) fn plan_leaving(scene: &Scene, after: &Connections) -> Vec<FolderPlan
                 connection.path.clone(),
                 sharing.map(|(id, _)| id.clone()).collect(),
             );
-            let imported = super::imported_in(&scene.settings.imported, &plan.folder);
+            let imported = super::imported_in(&inputs.settings.imported, &plan.folder);
             for mount in std::mem::take(&mut plan.unlink) {
                 let item =
-                    scene.inventory.item(&mount.item).filter(|_| connection.found.contains(&mount.item));
+                    inputs.inventory.item(&mount.item).filter(|_| connection.found.contains(&mount.item));
                 let as_found = item.map(|item| Mount {
                     target: item.path().to_owned(),
                     is_copy: false,
@@ -112,8 +113,4 @@ pub(crate) fn remove_created(before: &Connections, after: &Connections) -> Resul
 
 pub(crate) fn is_used(connections: &Connections, folder: &Path) -> bool {
     connections.values().any(|connection| is_same_folder(&connection.path, folder))
-}
-
-pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
-    one == other || read::real_path_so_far(one) == read::real_path_so_far(other)
 }

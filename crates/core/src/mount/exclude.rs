@@ -6,7 +6,7 @@ use crate::disk::layout::{Layout, file_name, slashed};
 use crate::disk::{read, text, write};
 use crate::error::{Error, Result};
 use crate::git::{ask, git};
-use crate::host::Host;
+use crate::platform::Host;
 use crate::stamp;
 
 /// Rewrites this project's block, and no other line.

@@ -5,10 +5,11 @@
 
 pub(crate) mod apply;
 pub(crate) mod connect;
+pub(crate) mod eject;
 mod exclude;
-pub(crate) mod grounds;
 pub(crate) mod mirror;
 mod names;
+pub(crate) mod outline;
 pub(crate) mod plan;
 mod planner;
 pub(crate) mod plugin;
@@ -23,20 +24,21 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use self::plan::{Audience, FolderPlan};
+use self::projects::ProjectItems;
 use self::readers::Readers;
 use self::servers::ConfigPlan;
 use crate::agents::{self, Agent, CLAUDE};
 use crate::disk::layout::Layout;
 use crate::disk::read;
-use crate::disk::step::Step;
-use crate::host::Host;
 use crate::library::model::Inventory;
+use crate::library::partial::PartialScan;
+use crate::platform::Host;
 use crate::settings::{LibrarySettings, Settings};
 
 pub(crate) use self::names::RESERVED;
 
 /// Everything that decides what is mounted.
-pub(crate) struct Scene<'a> {
+pub(crate) struct MountInputs<'a> {
     pub(crate) host: &'a Host,
     pub(crate) layout: &'a Layout,
     pub(crate) inventory: &'a Inventory,
@@ -45,8 +47,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) launcher: PathBuf,
     /// Plans as if all our mounts had been taken out first.
     pub(crate) is_afresh: bool,
-    /// The steps of a dry run, which may change what a project uses.
-    pub(crate) foreseen: &'a [Step],
+    /// Set if `inventory` is that of a partial scan. The mounts of other bundles then stay as they are.
+    pub(crate) partial: Option<&'a PartialScan>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -57,7 +59,7 @@ pub(crate) struct Mounts {
     pub(crate) notes: Vec<String>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> MountInputs<'a> {
     pub(crate) fn new(
         host: &'a Host,
         layout: &'a Layout,
@@ -71,7 +73,7 @@ impl<'a> Scene<'a> {
             agents: agents::all(host, all, &settings.connections),
             launcher: launcher.unwrap_or_else(|| "skillkeep".into()),
             is_afresh: false,
-            foreseen: &[],
+            partial: None,
             host,
             layout,
             inventory,
@@ -79,13 +81,14 @@ impl<'a> Scene<'a> {
         }
     }
 
-    pub(crate) fn plan(&self) -> Mounts {
+    /// `projects` holds what each project's lock asks for, by the project's folder.
+    pub(crate) fn plan(&self, projects: Vec<(&Path, ProjectItems)>) -> Mounts {
         let mut folders = self.audiences();
         // Claude Code comes last, because the names in its folder must suit the agents that also read it.
         folders.sort_by_key(|audience| audience.agents.iter().any(|agent| agent == CLAUDE));
         let surveys: Vec<_> = folders
             .iter()
-            .map(|audience| survey::within(self.layout, &audience.folder, &audience.agents, self.inventory))
+            .map(|audience| survey::within(self.layout, &audience.folder, &audience.agents, self.partial))
             .collect();
         let mounted = surveys.iter().flatten().flat_map(|survey| &survey.ours).filter(|_| !self.is_afresh);
         let seniors: HashSet<String> =
@@ -94,7 +97,7 @@ impl<'a> Scene<'a> {
         for (audience, survey) in folders.into_iter().zip(surveys) {
             let reads_it = |agent: &&Agent| {
                 agent.connected
-                    && agent.also_reads.iter().any(|folder| connect::is_same_folder(folder, &audience.folder))
+                    && agent.also_reads.iter().any(|folder| read::is_same_folder(folder, &audience.folder))
             };
             let guests = self.agents.iter().filter(|_| audience.readers.takes_plugins).filter(reads_it);
             let mut guests = guests.filter_map(|agent| {
@@ -105,7 +108,7 @@ impl<'a> Scene<'a> {
         }
         Mounts {
             folders: plans,
-            projects: projects::plan(self),
+            projects: projects.into_iter().map(|(root, items)| projects::plan(self, root, items)).collect(),
             configs: servers::plan(self),
             notes: Vec::new(),
         }
@@ -127,7 +130,7 @@ impl<'a> Scene<'a> {
             let is_owner = |agent: &&Agent| match agents.is_empty() {
                 true => {
                     agent.detected
-                        && agent.path.as_ref().is_some_and(|own| connect::is_same_folder(own, &folder))
+                        && agent.path.as_ref().is_some_and(|own| read::is_same_folder(own, &folder))
                 }
                 false => agents.contains(&agent.id),
             };
@@ -144,7 +147,7 @@ impl<'a> Scene<'a> {
 pub(crate) fn imported_in(imported: &BTreeMap<PathBuf, BTreeSet<String>>, folder: &Path) -> BTreeSet<String> {
     imported
         .iter()
-        .filter(|(other, _)| connect::is_same_folder(other, folder))
+        .filter(|(other, _)| read::is_same_folder(other, folder))
         .flat_map(|(_, skills)| skills.clone())
         .collect()
 }

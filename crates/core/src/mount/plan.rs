@@ -8,22 +8,8 @@ use serde::Serialize;
 use super::mirror::Blueprint;
 use super::readers::Readers;
 use super::survey::{self, Mount};
+use crate::agents::Obstacle;
 use crate::disk::layout::Layout;
-
-/// Why an agent's folder is not as one skill's switch says.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type))]
-#[non_exhaustive]
-pub struct Obstacle {
-    /// The id of the skill, or of the bundle that is mounted whole.
-    pub skill: String,
-    /// The entry in the agent's folder, which was left as it is.
-    pub path: PathBuf,
-    /// The cause.
-    pub message: String,
-    /// True if a write failed; false if something that is not ours is in the way.
-    pub failed: bool,
-}
 
 /// What an agent's folder holds for a skill or bundle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

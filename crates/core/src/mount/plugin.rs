@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::Scene;
+use super::MountInputs;
 use super::mirror::{Blueprint, Rewrite};
 use super::servers;
 use crate::disk::layout::{PROVENANCE, SKILLS, slashed};
@@ -43,10 +43,10 @@ pub(super) struct Plugin<'a> {
 
 impl Plugin<'_> {
     /// Adds what differs from the bundle, repairs of skills apart, and returns the reasons.
-    pub(super) fn add_to(&self, blueprint: &mut Blueprint, scene: &Scene) -> Vec<String> {
+    pub(super) fn add_to(&self, blueprint: &mut Blueprint, inputs: &MountInputs) -> Vec<String> {
         let (bundle, parts) = (self.bundle, self.bundle.parts());
         let mut reasons = Vec::new();
-        let skills = scene.inventory.skills_of(&bundle.id).iter().filter(|skill| !skill.is_draft());
+        let skills = inputs.inventory.skills_of(&bundle.id).iter().filter(|skill| !skill.is_draft());
         let on: HashSet<&str> = self.on.iter().map(|skill| skill.id.as_str()).collect();
         let off: Vec<&Skill> = skills.filter(|skill| !on.contains(skill.id.as_str())).collect();
         blueprint.left_out.extend(off.iter().map(|skill| self.to_leave_out(skill)));
@@ -64,7 +64,7 @@ impl Plugin<'_> {
                 .extend(parts.mended.iter().map(|fault| format!("its manifest would be rejected: {fault}"))),
             None => reasons.push("it has no manifest for Claude Code".to_owned()),
         }
-        let is_approved = scene.settings.approves_parts(bundle);
+        let is_approved = inputs.settings.approves_parts(bundle);
         let mut change = |is_changed: bool, reason: &str| {
             reasons.extend((is_changed && own.is_some()).then(|| reason.to_owned()))
         };
@@ -83,7 +83,7 @@ impl Plugin<'_> {
         }
         if is_approved {
             let natives = self.native_files(&manifest);
-            let added = servers::for_claude(scene, bundle, &natives);
+            let added = servers::for_claude(inputs, bundle, &natives);
             change(!added.is_empty(), "its MCP servers are declared where Claude Code does not look");
             if !added.is_empty() {
                 let declared = manifest.get("mcpServers").map_or(&[][..], json::items).iter().cloned();

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::plan::{FolderPlan, Holding, MountForm, Obstacle};
+use super::plan::{FolderPlan, Holding, MountForm};
+use super::servers;
 use super::servers::listing::{self, RegistrationState};
-use super::{Mounts, Scene, connect, plugin, servers};
-use crate::agents::{Agent, CLAUDE, OPENCODE};
+use super::{MountInputs, Mounts, plugin};
+use crate::agents::{Agent, CLAUDE, OPENCODE, Obstacle};
+use crate::disk::read;
 use crate::library::model::{Bundle, Skill};
 use crate::words::listed;
 
@@ -63,7 +65,7 @@ pub enum PresenceState {
 
 /// One agent's side of the mounts.
 pub(crate) struct Column<'a> {
-    scene: &'a Scene<'a>,
+    inputs: &'a MountInputs<'a>,
     mounts: &'a Mounts,
     pub(crate) agent: &'a Agent,
     own: Option<&'a FolderPlan>,
@@ -74,7 +76,7 @@ pub(crate) struct Column<'a> {
 }
 
 /// For the connected agents, and the detected ones that read one of their folders.
-pub(crate) fn columns<'a>(scene: &'a Scene, mounts: &'a Mounts) -> Vec<Column<'a>> {
+pub(crate) fn columns<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<Column<'a>> {
     let column = |agent: &'a Agent| {
         let own = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id));
         let is_read = |plan: &&FolderPlan| {
@@ -83,7 +85,7 @@ pub(crate) fn columns<'a>(scene: &'a Scene, mounts: &'a Mounts) -> Vec<Column<'a
                     .path
                     .iter()
                     .chain(&agent.also_reads)
-                    .any(|folder| connect::is_same_folder(folder, &plan.folder))
+                    .any(|folder| read::is_same_folder(folder, &plan.folder))
         };
         let others: Vec<&FolderPlan> = mounts.folders.iter().filter(is_read).collect();
         (own.is_some() || !others.is_empty()).then(|| Column {
@@ -98,20 +100,20 @@ pub(crate) fn columns<'a>(scene: &'a Scene, mounts: &'a Mounts) -> Vec<Column<'a
                 .flat_map(|plan| &plan.unlink)
                 .map(|mount| (mount.item.as_str(), &mount.path))
                 .collect(),
-            scene,
+            inputs,
             mounts,
             agent,
             own,
             others,
         })
     };
-    scene.agents.iter().filter(|agent| agent.connected || agent.detected).filter_map(column).collect()
+    inputs.agents.iter().filter(|agent| agent.connected || agent.detected).filter_map(column).collect()
 }
 
 impl Column<'_> {
     pub(crate) fn of_skill(&self, skill: &Skill) -> Presence {
         let off = Presence { switched_off: skill.off_for.contains(&self.agent.id), ..self.off() };
-        let is_on = self.scene.inventory.is_on_for(skill, &self.agent.id);
+        let is_on = self.inputs.inventory.is_on_for(skill, &self.agent.id);
         let holding = self.own.and_then(|plan| plan.holdings.get(&skill.id));
         let obstacle = self
             .obstacles
@@ -138,7 +140,7 @@ impl Column<'_> {
                     .find_map(|plan| Some((*plan, plan.holdings.get(&skill.id).filter(is_seen)?)))
                 {
                     Some((plan, holding)) => self.shared(off, plan, holding),
-                    None if is_on && self.scene.inventory.is_project_only(skill) => Presence {
+                    None if is_on && self.inputs.inventory.is_project_only(skill) => Presence {
                         message: Some("it has it only in the projects that use it".to_owned()),
                         ..off
                     },
@@ -150,7 +152,7 @@ impl Column<'_> {
 
     /// `managed` are the names of the plugins that Claude Code has from its own marketplaces.
     pub(crate) fn of_bundle(&self, bundle: &Bundle, managed: &HashSet<String>) -> Presence {
-        let skills = self.scene.inventory.skills_of(&bundle.id);
+        let skills = self.inputs.inventory.skills_of(&bundle.id);
         let whole = self.own.and_then(|plan| plan.plugins.get(&bundle.id));
         let off = Presence { switched_off: bundle.off_for.contains(&self.agent.id), ..self.off() };
         let mut presence = match (self.obstacles.get(bundle.id.as_str()), whole, skills) {
@@ -214,7 +216,7 @@ impl Column<'_> {
         bundle: &'b Bundle,
     ) -> impl Iterator<Item = (&'b str, RegistrationState, String)> {
         servers::of(bundle).into_iter().filter(|_| self.own.is_some()).map(|server| {
-            let found = listing::registration(self.scene, self.mounts, bundle, server, self.agent);
+            let found = listing::registration(self.inputs, self.mounts, bundle, server, self.agent);
             (server.name.as_str(), found.state, found.message.unwrap_or_default())
         })
     }
@@ -253,7 +255,7 @@ impl Column<'_> {
 
     fn shared(&self, off: Presence, plan: &FolderPlan, holding: &Holding) -> Presence {
         let owners = self
-            .scene
+            .inputs
             .agents
             .iter()
             .filter(|agent| plan.agents.contains(&agent.id) && agent.id != self.agent.id);

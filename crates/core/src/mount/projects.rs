@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::plan::{self, Audience, FolderPlan};
 use super::readers::Readers;
-use super::{Scene, apply, exclude, planner, survey};
+use super::{MountInputs, apply, exclude, planner, survey};
 use crate::agents::Agent;
 use crate::disk::lock::WriteLock;
 use crate::disk::{delete, read};
-use crate::host::Host;
-use crate::projects::lock::Lock;
-use crate::projects::{own, standing};
-use crate::settings::ProjectSettings;
+use crate::platform::Host;
+
+/// The ids of the skills and whole bundles that a project's lock asks for, or why the lock cannot be read.
+pub(crate) type ProjectItems = crate::error::Result<BTreeSet<String>>;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ProjectPlan {
@@ -54,19 +54,19 @@ pub(crate) fn places<'a>(agents: &'a [Agent], root: &Path) -> Vec<Place<'a>> {
     sharing.into_iter().map(|(folder, agents)| Place { folder, agents }).collect()
 }
 
-pub(super) fn plan(scene: &Scene) -> Vec<ProjectPlan> {
-    let present = scene.settings.projects.iter().filter(|(root, _)| root.is_dir());
-    present.map(|(root, settings)| plan_one(scene, root, settings)).collect()
+/// The entries of a project's agent folders that are not ours.
+pub(crate) fn foreign_entries(inputs: &MountInputs, root: &Path) -> Vec<PathBuf> {
+    let surveys = places(&inputs.agents, root)
+        .into_iter()
+        .filter_map(|place| survey::of(inputs.layout, &place.folder, &place.ids()).ok());
+    surveys.flat_map(|survey| survey.foreign.into_values()).collect()
 }
 
-pub(crate) fn plan_one(scene: &Scene, root: &Path, settings: &ProjectSettings) -> ProjectPlan {
+pub(crate) fn plan(inputs: &MountInputs, root: &Path, items: ProjectItems) -> ProjectPlan {
     let mut project = ProjectPlan { root: root.to_owned(), ..ProjectPlan::default() };
-    let places = places(&scene.agents, root);
-    let lock = if settings.is_leaving { Ok(Lock::default()) } else { Lock::load(root, scene.foreseen) };
-    let chosen = match lock {
-        Ok(lock) => {
-            standing::used(&lock.with_foreign(root, || own::names(scene.layout, &places)).0, root, scene)
-        }
+    let places = places(&inputs.agents, root);
+    let chosen = match items {
+        Ok(chosen) => chosen,
         Err(failure) => return ProjectPlan { faults: vec![failure.message], is_frozen: true, ..project },
     };
     for place in places {
@@ -78,13 +78,13 @@ pub(crate) fn plan_one(scene: &Scene, root: &Path, settings: &ProjectSettings) -
                 format!("`{}` is outside the project, though a link in it leads there", folder.display());
             FolderPlan { error: Some(reason), ..FolderPlan::default() }
         } else if is_wanted {
-            let survey = survey::of(scene.layout, &folder, &place.ids());
+            let survey = survey::of(inputs.layout, &folder, &place.ids());
             let readers = Readers::of(&connected, true);
             let audience =
                 Audience { folder, agents, readers, kept: BTreeSet::new(), chosen: Some(chosen.clone()) };
-            planner::decide(scene, &audience, survey, &HashSet::new(), None)
+            planner::decide(inputs, &audience, survey, &HashSet::new(), None)
         } else {
-            let emptying = plan::for_emptying(scene.layout, folder, place.ids());
+            let emptying = plan::for_emptying(inputs.layout, folder, place.ids());
             FolderPlan {
                 agents: if agents.is_empty() { place.ids().into_iter().take(1).collect() } else { agents },
                 ..emptying

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Scene;
+use super::MountInputs;
 use super::mirror::{Blueprint, Rewrite};
 use super::readers::Readers;
 use crate::agents::CLAUDE;
@@ -29,7 +29,7 @@ impl Fitting<'_> {
         self,
         blueprint: &mut Blueprint,
         root: &Path,
-        scene: &Scene,
+        inputs: &MountInputs,
         readers: &Readers,
     ) -> Vec<String> {
         let skill = self.skill;
@@ -45,9 +45,9 @@ impl Fitting<'_> {
         let folder_for = |variable: &&str| {
             let folder = match *variable {
                 PLUGIN_ROOT if !self.is_in_plugin || self.has_guest => {
-                    scene.layout.plugins().join(&skill.bundle)
+                    inputs.layout.plugins().join(&skill.bundle)
                 }
-                PLUGIN_DATA if !self.is_in_plugin => scene.layout.data_of(&skill.bundle),
+                PLUGIN_DATA if !self.is_in_plugin => inputs.layout.data_of(&skill.bundle),
                 _ if readers.go_by_declared_name() => skill.path.clone(),
                 _ => return None,
             };
@@ -62,7 +62,7 @@ impl Fitting<'_> {
         let repair = Repair {
             name: self.name,
             drops_hooks: readers.include(CLAUDE)
-                && !scene
+                && !inputs
                     .settings
                     .is_approved(&skill.bundle, skill.hooks.as_ref().map(|hooks| &hooks.digest)),
             variables: front

@@ -13,7 +13,8 @@ use crate::disk::read::{self, Entry};
 use crate::disk::write::parent;
 use crate::error::{Error, plain_cause};
 use crate::formats::manifest::CLAUDE_PLUGIN;
-use crate::library::model::{Inventory, last_part, split_id};
+use crate::library::model::{last_part, split_id};
+use crate::library::partial::{PartialScan, covers};
 use crate::library::provenance;
 use crate::stamp;
 
@@ -37,7 +38,7 @@ pub(crate) struct Survey {
 }
 
 pub(crate) fn of(layout: &Layout, folder: &Path, agents: &[String]) -> Result<Survey, String> {
-    within(layout, folder, agents, &Inventory::default())
+    within(layout, folder, agents, None)
 }
 
 /// A mount of a bundle that the scan does not cover counts as somebody else's, and so stays.
@@ -45,10 +46,10 @@ pub(super) fn within(
     layout: &Layout,
     folder: &Path,
     agents: &[String],
-    inventory: &Inventory,
+    part: Option<&PartialScan>,
 ) -> Result<Survey, String> {
     check_folder(layout, folder)?;
-    let mut entries = entries(folder, inventory).map_err(|cause| Error::read(folder, &cause).message)?;
+    let mut entries = entries(folder, part).map_err(|cause| Error::read(folder, &cause).message)?;
     entries.retain(|entry| !entry.name.starts_with(TEMPORARY_PREFIX));
     let (roots, mut survey) = ([layout.plugins(), layout.views()], Survey::default());
     let has_plugins = agents.iter().any(|agent| agent == CLAUDE);
@@ -59,7 +60,7 @@ pub(super) fn within(
         } else {
             our_copy(layout, &path)
         };
-        mount.filter(|mount| inventory.covers(split_id(&mount.item).0)).ok_or(path)
+        mount.filter(|mount| covers(part, split_id(&mount.item).0)).ok_or(path)
     };
     for found in entries.par_iter().map(ours).collect::<Vec<_>>() {
         match found {
@@ -74,8 +75,10 @@ pub(super) fn within(
 }
 
 /// For a scan of part of the library, only those that are not ours, and those that this part could be mounted as.
-pub(super) fn entries(folder: &Path, inventory: &Inventory) -> io::Result<Vec<Entry>> {
-    let Some(foreign) = inventory.scope.as_ref().and_then(|scope| scope.foreign.get(folder)) else {
+pub(crate) fn entries(folder: &Path, part: Option<&PartialScan>) -> io::Result<Vec<Entry>> {
+    let Some((inventory, foreign)) =
+        part.and_then(|part| Some((&part.inventory, part.scope.foreign.get(folder)?)))
+    else {
         return read::optional(read::entries(folder)).map(Option::unwrap_or_default);
     };
     let possible = inventory.bundles.iter().flat_map(|bundle| {
@@ -115,12 +118,12 @@ pub(super) fn views_for(layout: &Layout, folder: &Path) -> PathBuf {
 }
 
 /// The views that have been made for a folder.
-pub(super) fn views_of(layout: &Layout, folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn views_of(layout: &Layout, folder: &Path) -> Vec<PathBuf> {
     beside_views(layout, folder).filter(|view| !file_name(view).starts_with('.')).collect()
 }
 
 /// The views, and those that are on their way in or out.
-pub(super) fn beside_views(layout: &Layout, folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn beside_views(layout: &Layout, folder: &Path) -> impl Iterator<Item = PathBuf> {
     let children = |above: PathBuf| {
         let entries = read::entries(&above).unwrap_or_default().into_iter();
         entries.filter(|entry| entry.kind.is_dir()).map(move |entry| above.join(entry.name))

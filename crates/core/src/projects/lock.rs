@@ -59,6 +59,11 @@ pub(crate) struct Foreign {
     pub(crate) is_there: bool,
 }
 
+/// A project's own lock file, and that of the `skills` CLI.
+pub(crate) fn files(project: &Path) -> [std::path::PathBuf; 2] {
+    [FILE, FOREIGN_FILE].map(|name| project.join(name))
+}
+
 impl Lock {
     /// As it is, or as these steps will leave it. A project without one uses nothing.
     pub(crate) fn load(project: &Path, foreseen: &[Step]) -> Result<Self> {

@@ -4,7 +4,7 @@ mod dependencies;
 pub(crate) mod detectors;
 pub(crate) mod lock;
 pub(crate) mod own;
-pub(crate) mod standing;
+pub(crate) mod pins;
 pub(crate) mod suggest;
 mod tree;
 
@@ -12,12 +12,22 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::disk::layout::{file_name, is_tool_folder};
+use crate::disk::layout::{Layout, file_name, is_tool_folder};
 use crate::disk::read;
+use crate::library::model::Inventory;
+use crate::platform::Host;
 use crate::settings::{LibrarySettings, ProjectSettings};
 
 /// How many folders around its old place are searched for a project that has moved.
 const SEARCH_LIMIT: usize = 2000;
+
+/// The library on this machine, against which a project's lock is set.
+#[derive(Clone, Copy)]
+pub(crate) struct LocalLibrary<'a> {
+    pub(crate) host: &'a Host,
+    pub(crate) layout: &'a Layout,
+    pub(crate) inventory: &'a Inventory,
+}
 
 /// A project's folder.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -11,18 +11,18 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::schedule::{Cause, SETTLING};
 use super::watches::{Signal, Watches};
 use super::{Update, memory};
+use crate::changes::outside::{cycle, events};
+use crate::changes::report::Report;
+use crate::changes::scans::WatchedChanges;
 use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE, PROFILES, SKILL_FILE};
 use crate::disk::lock::WriteLock;
 use crate::disk::read;
 use crate::error::{Error, Result};
 use crate::keep::Skillkeep;
-use crate::keep::queries::Overview;
-use crate::keep::report::Report;
-use crate::keep::scopes::Vouched;
+use crate::keep::overview::Overview;
 use crate::library::model::{Inventory, Skill};
 use crate::library::outline::{LARGE, Outline};
 use crate::library::scan;
-use crate::lifecycle::{cycle, events};
 
 /// A new folder that never stops changing is announced after this many waits.
 const MOST_POSTPONEMENTS: u32 = 200;
@@ -43,7 +43,7 @@ pub(super) struct Look {
 
 /// What the watcher remembers between looks.
 #[derive(Debug)]
-pub(super) struct Lookout {
+pub(super) struct Observer {
     keep: Skillkeep,
     watches: Watches,
     /// As of the last whole look.
@@ -57,7 +57,7 @@ pub(super) struct Lookout {
     postponements: u32,
 }
 
-impl Lookout {
+impl Observer {
     pub(super) fn new(keep: Skillkeep, signals: UnboundedSender<Signal>) -> Self {
         Self {
             keep,
@@ -74,13 +74,14 @@ impl Lookout {
 
     /// Whether a notification is worth a look.
     pub(super) fn notice(&mut self, event: notify::Result<notify::Event>) -> bool {
-        let touched = event.as_ref().ok().and_then(|event| self.watches.bundles_in(event, &self.keep.layout));
+        let touched =
+            event.as_ref().ok().and_then(|event| self.watches.bundles_in(event, &self.keep.workspace.layout));
         let matters = self.watches.matters(event);
         if matters {
-            let mut vouched = self.keep.vouched();
-            match (&mut *vouched, touched) {
-                (Some(vouched), Some(touched)) => vouched.changed.extend(touched),
-                _ => *vouched = None,
+            let mut watched = self.keep.workspace.cache.watched();
+            match (&mut *watched, touched) {
+                (Some(watched), Some(touched)) => watched.changed.extend(touched),
+                _ => *watched = None,
             }
         }
         matters
@@ -88,7 +89,7 @@ impl Lookout {
 
     pub(super) fn look(&mut self, cause: Cause) -> Look {
         // Held to the end, so that no other Skillkeep writes between our reading and our noting what we read.
-        let lock = self.keep.lock();
+        let lock = self.keep.workspace.lock();
         let short = match (&lock, cause) {
             (Ok(lock), Cause::Change) => self.glimpse(lock),
             (Ok(_), Cause::Poll) => self.is_as_left().then(Look::default),
@@ -110,19 +111,20 @@ impl Lookout {
     /// Whether a stat of all that a large library's last whole look read shows no change.
     /// A link cannot change without its folder, so none is read.
     pub(super) fn is_as_left(&self) -> bool {
-        let vouched = self.keep.vouched().clone().filter(|vouched| vouched.changed.is_empty());
+        let watched =
+            self.keep.workspace.cache.watched().clone().filter(|watched| watched.changed.is_empty());
         !self.watches.has_side_file_changed()
-            && vouched
-                .and_then(|vouched| vouched.outline.changed_files(&self.keep.layout))
+            && watched
+                .and_then(|watched| watched.outline.changed_files(&self.keep.workspace.layout))
                 .is_some_and(|changed| changed.is_empty())
     }
 
     /// In a large library, reads only the bundles that notifications have named. A whole look follows.
     fn glimpse(&mut self, lock: &WriteLock) -> Option<Look> {
-        let changed = self.keep.vouched().clone()?.changed;
+        let changed = self.keep.workspace.cache.watched().clone()?.changed;
         let earlier = self.overview.as_deref().filter(|_| !changed.is_empty())?;
         let inventory = Arc::new(scan::patched(&lock.layout, &earlier.inventory, &changed).ok()?);
-        let mounts = self.keep.part_around(&[]).and_then(|part| self.keep.update_mounts(lock, &part).ok());
+        let mounts = self.keep.workspace.refresh_watched(lock);
         let mut report = Report::default();
         mounts.iter().for_each(|mounts| report.add_mounts(mounts));
         let overview = Some(Arc::new(Overview { inventory, ..earlier.clone() }));
@@ -160,9 +162,9 @@ impl Lookout {
         look.update.polling = self.watches.failure.clone();
 
         let trouble = (look.update.error.clone(), look.update.polling.clone());
-        let outline = (trouble == (None, None)).then(|| Outline::load(&self.keep.layout)).flatten();
-        *self.keep.vouched() =
-            outline.map(|outline| Vouched { outline: Arc::new(outline), changed: BTreeSet::new() });
+        let outline = (trouble == (None, None)).then(|| Outline::load(&self.keep.workspace.layout)).flatten();
+        *self.keep.workspace.cache.watched() =
+            outline.map(|outline| WatchedChanges { outline: Arc::new(outline), changed: BTreeSet::new() });
         if trouble != self.trouble {
             tracing::info!(error = ?trouble.0, polling = ?trouble.1, "the watcher's state changed");
             (self.trouble, look.is_news) = (trouble, true);
@@ -177,16 +179,14 @@ impl Lookout {
     /// Without the lock, as in a read-only library, it only reads.
     fn survey(&mut self, lock: Option<&WriteLock>, cause: Cause, look: &mut Look) -> Result<Overview> {
         let keep = self.keep.clone();
-        let mut inventory = keep.scan()?;
         if self.announced.is_none() {
-            self.announced = Some(events::read(&keep.layout)?.into_iter().map(|event| event.id).collect());
+            self.announced =
+                Some(events::read(&keep.workspace.layout)?.into_iter().map(|event| event.id).collect());
         }
-        let Some(lock) = lock else {
-            return keep.overview(Arc::clone(&inventory), &keep.plan_mounts(&inventory)?);
-        };
+        let (mut inventory, mut plans) = keep.workspace.refresh(lock)?;
+        let Some(lock) = lock else { return keep.overview(inventory, &plans) };
 
         let mut report = Report::default();
-        let mut plans = keep.update_mounts(lock, &inventory)?;
         report.add_mounts(&plans);
         // A large library is shown first. What changed while nobody watched is found a moment later.
         if cause == Cause::Start && inventory.skills.len() >= LARGE && lock.layout.snapshot().exists() {
@@ -197,13 +197,12 @@ impl Lookout {
                 Err(failure) => (None, Some(failure)),
             };
             // The cycle may have written markers, and its chores may have changed the mounts.
-            let earlier = std::mem::replace(&mut inventory, keep.scan()?);
-            if inventory != earlier {
+            if keep.workspace.scan()? != inventory {
                 // Nothing is watched yet, so no notification would make an event of what came meanwhile.
                 if cause == Cause::Start {
                     look.settle_again_in = Some(look.settle_again_in.unwrap_or(SETTLING).min(SETTLING));
                 }
-                plans = keep.update_mounts(lock, &inventory)?;
+                (inventory, plans) = keep.workspace.refresh(Some(lock))?;
                 report.add_mounts(&plans);
             }
         }
@@ -269,7 +268,7 @@ impl Lookout {
             look.update.overview.clone_from(&self.overview);
         }
         // Or two equal scans would stay in memory.
-        self.overview.iter().for_each(|overview| self.keep.remember(&overview.inventory));
+        self.overview.iter().for_each(|overview| self.keep.workspace.cache.remember(&overview.inventory));
         look.is_news = look.update.overview.is_some()
             || !look.update.changes.is_empty()
             || !look.update.notes.is_empty();
@@ -277,7 +276,7 @@ impl Lookout {
 
     /// What matters besides the library's own folders. We write some of these ourselves.
     fn side_files(&self) -> Vec<PathBuf> {
-        let layout = &self.keep.layout;
+        let layout = &self.keep.workspace.layout;
         let connected =
             self.overview.iter().flat_map(|overview| &overview.agents).filter(|agent| agent.connected);
         let unreadable = self.overview.iter().flat_map(|overview| &overview.inventory.unreadable);
@@ -294,7 +293,7 @@ impl Lookout {
             layout.absolute(PROFILES),
             crate::health::snapshots::folder(layout),
             crate::install::outdated::file(layout),
-            self.keep.host.settings_file(),
+            self.keep.workspace.host.settings_file(),
         ];
         fixed
             .into_iter()
@@ -312,8 +311,8 @@ impl Lookout {
     }
 }
 
-impl Drop for Lookout {
+impl Drop for Observer {
     fn drop(&mut self) {
-        *self.keep.vouched() = None;
+        *self.keep.workspace.cache.watched() = None;
     }
 }

@@ -16,15 +16,15 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
-use self::look::Lookout;
+use self::look::Observer;
 use self::schedule::{Cause, Schedule};
 use self::update_checks::UpdateChecks;
 use self::watches::Signal;
+use crate::changes::outside::events::Event;
+use crate::changes::report::Change;
 use crate::error::{Error, ErrorCode, Result};
 use crate::keep::Skillkeep;
-use crate::keep::queries::Overview;
-use crate::keep::report::Change;
-use crate::lifecycle::events::Event;
+use crate::keep::overview::Overview;
 
 /// What the watcher found when it looked.
 #[derive(Debug, Clone, Default)]
@@ -56,7 +56,7 @@ pub struct Update {
 #[derive(Debug)]
 pub struct Watcher {
     /// Away on a blocking thread during a look.
-    lookout: Option<Lookout>,
+    observer: Option<Observer>,
     schedule: Schedule,
     signals: mpsc::UnboundedReceiver<Signal>,
     refresher: Refresher,
@@ -74,12 +74,13 @@ impl Refresher {
     }
 }
 
+/// # Watching
 impl Skillkeep {
     /// A watcher of this library. Its first update comes at once.
     pub fn watch(&self) -> Watcher {
         let (sender, signals) = mpsc::unbounded_channel();
         Watcher {
-            lookout: Some(Lookout::new(self.clone(), sender.clone())),
+            observer: Some(Observer::new(self.clone(), sender.clone())),
             schedule: Schedule::new(Instant::now()),
             signals,
             checks: UpdateChecks::new(self.clone(), Refresher(sender.clone())),
@@ -101,14 +102,14 @@ impl Watcher {
             let cause = self.wait().await;
             let stopped =
                 || Error::new(ErrorCode::State, "the watcher has stopped").with_help("start Skillkeep again");
-            let mut lookout = self.lookout.take().ok_or_else(stopped)?;
-            let (lookout, mut look) = tokio::task::spawn_blocking(move || {
-                let look = lookout.look(cause);
-                (lookout, look)
+            let mut observer = self.observer.take().ok_or_else(stopped)?;
+            let (observer, mut look) = tokio::task::spawn_blocking(move || {
+                let look = observer.look(cause);
+                (observer, look)
             })
             .await
             .map_err(|_| stopped())?;
-            self.lookout = Some(lookout);
+            self.observer = Some(observer);
             self.schedule.looked(cause, &look, Instant::now());
             look.update.updates = self.checks.poll();
             if look.is_news || !look.update.updates.is_empty() || matches!(cause, Cause::Change) {
@@ -127,7 +128,7 @@ impl Watcher {
             match timeout_at(due, self.signals.recv()).await {
                 Ok(Some(Signal::Refresh)) => self.schedule.refresh(Instant::now()),
                 Ok(Some(Signal::Disk(event))) => {
-                    if self.lookout.as_mut().is_some_and(|lookout| lookout.notice(event)) {
+                    if self.observer.as_mut().is_some_and(|observer| observer.notice(event)) {
                         self.schedule.notified(Instant::now());
                     }
                 }

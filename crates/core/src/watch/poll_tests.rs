@@ -4,7 +4,7 @@
 
 use skillkeep_testkit::{Home, wait_until};
 
-use super::look::Lookout;
+use super::look::Observer;
 use super::schedule::Cause;
 use crate::{Host, Options, Skillkeep};
 
@@ -17,16 +17,16 @@ fn a_poll_reads_a_large_library_only_when_something_has_changed() {
     home.skills(&["kit/a", "kit/b"]).file("@kit/skills/a/notes.md", "old");
     let keep = Skillkeep::open(&Host::new(home.path(""), []), None).unwrap();
     keep.connect(&["codex", "antigravity"], Options::default()).unwrap();
-    let mut lookout = Lookout::new(keep, tokio::sync::mpsc::unbounded_channel().0);
-    lookout.look(Cause::Start);
+    let mut observer = Observer::new(keep, tokio::sync::mpsc::unbounded_channel().0);
+    observer.look(Cause::Start);
 
     let mut poll_after = |change: &dyn Fn(&Home) -> &Home| {
         wait_until("the files to be old enough for an outline", || {
-            lookout.look(Cause::Poll);
-            lookout.is_as_left()
+            observer.look(Cause::Poll);
+            observer.is_as_left()
         });
         change(&home);
-        lookout.look(Cause::Poll).update
+        observer.look(Cause::Poll).update
     };
     assert!(poll_after(&|home| home).overview.is_none());
 

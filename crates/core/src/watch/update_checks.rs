@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::Refresher;
 use crate::install::outdated::UpdateCheck;
-use crate::install::progress::Progress;
 use crate::keep::Skillkeep;
+use crate::sources::progress::Progress;
 
 /// How often to see whether a check is due. The check itself is made once a day.
 const BETWEEN_LOOKS: Duration = Duration::from_secs(15 * 60);

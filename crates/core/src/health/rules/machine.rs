@@ -5,7 +5,8 @@ use crate::formats::prerequisites::{self, Need};
 use crate::formats::retirements;
 use crate::health::probes::{self, Answer};
 use crate::health::subject::{Subject, Unit};
-use crate::health::{Severity, Sink, leftovers};
+use crate::health::{Sink, leftovers};
+use crate::library::findings::Severity;
 use crate::library::model::last_part;
 
 pub(super) const PREREQUISITES: &str = "prerequisites.json";

@@ -12,8 +12,9 @@ mod skills;
 
 use serde::Serialize;
 
+use super::Sink;
 use super::subject::{File, SkillFile, Subject, Unit};
-use super::{Severity, Sink};
+use crate::library::findings::Severity;
 
 /// A regular expression that is compiled on first use. Every one is written in this crate, and run by a test.
 macro_rules! pattern {

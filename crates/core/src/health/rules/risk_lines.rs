@@ -7,9 +7,10 @@ use memchr::memmem;
 use super::manifests::command_lines;
 use super::pattern;
 use crate::formats::{frontmatter, hooks, yaml};
+use crate::health::Sink;
 use crate::health::subject::{File, Unit};
-use crate::health::{Risk, Sink};
 use crate::library::files;
+use crate::library::findings::Risk;
 
 const EXCERPT_LIMIT: usize = 120;
 /// How many commands are searched for in one file. Any more are reported at its end.

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use super::risk_lines::{runs_any, scan};
 use super::{Check, Rule, RuleGroup, pattern};
 use crate::formats::{frontmatter, yaml};
-use crate::health::Risk::{High, Low, Medium};
 use crate::health::Sink;
 use crate::health::subject::{File, Unit};
 use crate::library::files;
+use crate::library::findings::Risk::{High, Low, Medium};
 
 /// How many downloaded or decoded names are followed through one file.
 const MOST_NAMES: usize = 32;

@@ -113,10 +113,10 @@ impl Blueprint {
     }
 }
 
-pub(super) fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub(crate) fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.match_indices('/').map(|(at, _)| &path[..at])
 }
 
-pub(super) fn join(root: &Path, below: &str) -> PathBuf {
+pub(crate) fn join(root: &Path, below: &str) -> PathBuf {
     root.join(below).components().collect()
 }

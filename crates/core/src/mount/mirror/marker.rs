@@ -16,20 +16,20 @@ use crate::formats::repair::Repair;
 use crate::stamp;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Marker<Entries = BTreeMap<String, Entry>> {
-    pub(super) format: u32,
-    pub(super) library: PathBuf,
+pub(crate) struct Marker<Entries = BTreeMap<String, Entry>> {
+    pub(crate) format: u32,
+    pub(crate) library: PathBuf,
     /// From the library's root.
-    pub(super) source: String,
+    pub(crate) source: String,
     /// The hashes of generated files that are about to be written. After a kill, they are still ours.
     #[serde(default)]
-    pub(super) writing: BTreeSet<String>,
-    pub(super) entries: Entries,
+    pub(crate) writing: BTreeSet<String>,
+    pub(crate) entries: Entries,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Entry {
+pub(crate) enum Entry {
     Folder,
     Link(PathBuf),
     File {
@@ -42,21 +42,21 @@ pub(super) enum Entry {
 
 /// A file's content and mode, and the stat that spares reading it again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Version {
-    pub(super) hash: String,
-    pub(super) executable: bool,
+pub(crate) struct Version {
+    pub(crate) hash: String,
+    pub(crate) executable: bool,
     /// Markers of format 1 may lack it, and so does Windows.
     #[serde(default)]
-    pub(super) mode: Option<u32>,
-    pub(super) stat: Option<String>,
+    pub(crate) mode: Option<u32>,
+    pub(crate) stat: Option<String>,
     /// For the library's file: whether this content came from an edit in this very mirror.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) is_taken_in: bool,
+    pub(crate) is_taken_in: bool,
 }
 
 impl Version {
     fn new(hash: String, metadata: &std::fs::Metadata) -> Self {
-        let stat = Some(Signature::of(metadata)).filter(Signature::is_settled).map(|stat| stat.key());
+        let stat = Some(Signature::of(metadata)).filter(Signature::is_reliable).map(|stat| stat.key());
         Self {
             hash,
             executable: read::is_executable(metadata),
@@ -67,17 +67,17 @@ impl Version {
     }
 
     /// The version of a file with these bytes and the mode of `like`.
-    pub(super) fn of_bytes(bytes: &[u8], like: Option<&Self>) -> Self {
+    pub(crate) fn of_bytes(bytes: &[u8], like: Option<&Self>) -> Self {
         let (executable, mode) = like.map_or((false, None), |like| (like.executable, like.mode));
         Self { hash: stamp::sha256(bytes), executable, mode, stat: None, is_taken_in: false }
     }
 
     /// Not every filesystem keeps the mode that it is given.
-    pub(super) fn with_mode_at(self, path: &Path) -> Self {
+    pub(crate) fn with_mode_at(self, path: &Path) -> Self {
         path.metadata().map_or(self.clone(), |kept| Self { stat: None, ..Self::new(self.hash, &kept) })
     }
 
-    pub(super) fn at(path: &Path, known: Option<&Self>) -> Result<Self> {
+    pub(crate) fn at(path: &Path, known: Option<&Self>) -> Result<Self> {
         let read = || {
             let metadata = path.metadata()?;
             if !metadata.is_file() {
@@ -95,7 +95,7 @@ impl Version {
     }
 
     /// Copies a regular file to a new place, and hashes it on the way. Returns the original's version and the copy's.
-    pub(super) fn by_copying(from: &Path, to: &Path) -> Result<(Self, Self)> {
+    pub(crate) fn by_copying(from: &Path, to: &Path) -> Result<(Self, Self)> {
         let unreadable = |cause| Error::read(from, &cause);
         let metadata = from.metadata().map_err(unreadable)?;
         let (mut hasher, mut written) = (Sha256::new(), Ok(()));
@@ -107,11 +107,11 @@ impl Version {
             }
         })
         .map_err(unreadable)?;
-        let original = Self::new(stamp::hex(&hasher.finalize()), &metadata);
+        let original = Self::new(hex::encode(hasher.finalize()), &metadata);
         written.map(|()| (original.clone(), original.with_mode_at(to)))
     }
 
-    pub(super) fn is_same(&self, other: &Self) -> bool {
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
         (&self.hash, self.executable) == (&other.hash, other.executable)
             && self.mode.zip(other.mode).is_none_or(|(one, other)| one == other)
     }
@@ -128,7 +128,7 @@ fn is_in_library(source: &str) -> bool {
 }
 
 impl Marker {
-    pub(super) fn new(layout: &Layout, source: &Path) -> Self {
+    pub(crate) fn new(layout: &Layout, source: &Path) -> Self {
         Self {
             format: record::FORMAT,
             library: layout.root.clone(),
@@ -138,7 +138,7 @@ impl Marker {
     }
 
     /// A view that has lost its marker is still named after its bundle. An edited marker steers nothing outside.
-    pub(super) fn load(layout: &Layout, mirror: &Path) -> Result<Self> {
+    pub(crate) fn load(layout: &Layout, mirror: &Path) -> Result<Self> {
         let is_sound = |marker: &Self| {
             let sources = marker.entries.values().filter_map(|entry| match entry {
                 Entry::File { from: Some((from, _)), .. } => Some(from),
@@ -151,13 +151,13 @@ impl Marker {
         Ok(found.unwrap_or_else(|| Self::new(layout, &layout.plugins().join(file_name(mirror)))))
     }
 
-    pub(super) fn save(&self, mirror: &Path) -> Result<()> {
+    pub(crate) fn save(&self, mirror: &Path) -> Result<()> {
         let path = mirror.join(MIRROR_MARKER);
         write::put_derived(&path, None, &record::to_bytes(&path, self)?)
     }
 
     /// Whether what is at `path` in the mirror is as we wrote it.
-    pub(super) fn is_ours(&self, mirror: &Path, path: &str) -> bool {
+    pub(crate) fn is_ours(&self, mirror: &Path, path: &str) -> bool {
         let place = mirror.join(path);
         match (read::link_target(&place), self.entries.get(path)) {
             (Ok(target), Some(Entry::Link(ours))) if target == *ours => true,
@@ -176,7 +176,7 @@ impl Marker {
     }
 
     /// What would show that the file or link at `path` is ours. `original` is its counterpart in the library.
-    pub(super) fn proofs<'a>(
+    pub(crate) fn proofs<'a>(
         &'a self,
         path: &str,
         original: &'a Path,
@@ -194,7 +194,7 @@ impl Marker {
     }
 
     /// Whether we made this folder, or know of something in it.
-    pub(super) fn has_folder(&self, path: &str) -> bool {
+    pub(crate) fn has_folder(&self, path: &str) -> bool {
         let prefix = format!("{path}/");
         self.entries.get(path) == Some(&Entry::Folder)
             || self
@@ -205,7 +205,7 @@ impl Marker {
     }
 
     /// The files and links that are not as we wrote them, and that belong in the library.
-    pub(super) fn edits(&self, mirror: &Path) -> Result<Vec<String>> {
+    pub(crate) fn edits(&self, mirror: &Path) -> Result<Vec<String>> {
         let mut edits = Vec::new();
         let mut walk = walkdir::WalkDir::new(mirror).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {

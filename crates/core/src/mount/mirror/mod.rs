@@ -4,9 +4,8 @@
 //! The marker at a mirror's root says what we wrote. Whatever differs from that is the user's: `edits`
 //! carries it to the library, and `removal` moves to the archive what is still there when its place is needed.
 
-mod blueprint;
-pub(crate) mod edits;
-mod marker;
+pub(crate) mod blueprint;
+pub(crate) mod marker;
 mod refresh;
 pub(crate) mod removal;
 

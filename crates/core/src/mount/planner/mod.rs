@@ -6,17 +6,18 @@ mod skills;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::plan::{Audience, FolderPlan, Holding, MountForm, Obstacle};
+use super::plan::{Audience, FolderPlan, Holding, MountForm};
 use super::survey::{self, Mount, Survey};
-use super::{Scene, names, plugin};
-use crate::agents::Agent;
+use super::{MountInputs, names, plugin};
+use crate::agents::{Agent, Obstacle};
 use crate::disk::layout::{SKILLS, file_name};
 use crate::disk::read;
 use crate::library::model::{Bundle, Skill, SkillStatus, last_part, split_id};
+use crate::library::partial::covers;
 
 /// `seniors` have the plainest name in some folder. `guest` also reads this one, and has a plan of its own.
 pub(super) fn decide(
-    scene: &Scene,
+    inputs: &MountInputs,
     audience: &Audience,
     survey: Result<Survey, String>,
     seniors: &HashSet<String>,
@@ -31,10 +32,10 @@ pub(super) fn decide(
         Ok(survey) => survey,
         Err(reason) => return FolderPlan { error: Some(reason), ..plan },
     };
-    survey.ours.retain(|_| !scene.is_afresh);
-    let views = survey::views_for(scene.layout, &audience.folder);
+    survey.ours.retain(|_| !inputs.is_afresh);
+    let views = survey::views_for(inputs.layout, &audience.folder);
     let mut planner = Planner {
-        scene,
+        inputs,
         audience,
         survey: &survey,
         guest,
@@ -52,7 +53,7 @@ pub(super) fn decide(
 }
 
 struct Planner<'a> {
-    scene: &'a Scene<'a>,
+    inputs: &'a MountInputs<'a>,
     audience: &'a Audience,
     survey: &'a Survey,
     guest: Option<(&'a Agent, &'a FolderPlan)>,
@@ -72,11 +73,11 @@ impl<'a> Planner<'a> {
         let agents = &self.audience.agents;
         let belongs = match &self.audience.chosen {
             Some(chosen) => chosen.contains(&skill.id) || chosen.contains(&skill.bundle),
-            None => !self.scene.inventory.is_project_only(skill),
+            None => !self.inputs.inventory.is_project_only(skill),
         };
         skill.enabled
             && belongs
-            && (agents.is_empty() || agents.iter().any(|agent| self.scene.inventory.is_on_for(skill, agent)))
+            && (agents.is_empty() || agents.iter().any(|agent| self.inputs.inventory.is_on_for(skill, agent)))
     }
 
     fn obstacle(&mut self, item: &str, path: &Path, message: impl Into<String>) {
@@ -90,7 +91,7 @@ impl<'a> Planner<'a> {
 
     /// The library may only link to a skill or plugin that really lives in the agent's folder.
     fn note_originals(&mut self) {
-        let (inventory, survey) = (self.scene.inventory, self.survey);
+        let (inventory, survey) = (self.inputs.inventory, self.survey);
         let entry_for = |path: &Path, linked_to: &Option<String>| {
             survey.foreign_by_real_path.get(linked_to.as_ref().map_or(path, Path::new))
         };
@@ -118,7 +119,7 @@ impl<'a> Planner<'a> {
 
     /// The bundles to mount whole, and the skills to mount one by one.
     fn wanted(&self) -> (Vec<&'a Bundle>, Vec<&'a Skill>) {
-        let (inventory, Audience { agents, kept, readers, .. }) = (self.scene.inventory, self.audience);
+        let (inventory, Audience { agents, kept, readers, .. }) = (self.inputs.inventory, self.audience);
         let has_something = |bundle: &Bundle| {
             inventory.skills_of(&bundle.id).iter().any(|skill| self.is_on(skill) && !skill.is_draft())
                 || bundle.parts().has_any()
@@ -160,11 +161,11 @@ impl<'a> Planner<'a> {
 
     /// What cannot be looked at has not vanished, unless the way to it is plainly gone.
     fn is_out_of_sight(&self, mount: &Mount) -> bool {
-        let (inventory, (bundle, below)) = (self.scene.inventory, split_id(&mount.item));
+        let (inventory, (bundle, below)) = (self.inputs.inventory, split_id(&mount.item));
         if let Some(skill) = inventory.skill(&mount.item) {
             return skill.status == SkillStatus::Unreadable && self.is_on(skill);
         }
-        let home = match self.scene.layout.plugins().join(bundle) {
+        let home = match self.inputs.layout.plugins().join(bundle) {
             _ if !mount.target.starts_with(&self.views) => mount.target.clone(),
             root if bundle == mount.item => root,
             root => root.join(SKILLS).join(below),
@@ -246,7 +247,7 @@ impl<'a> Planner<'a> {
 
     fn qualifier(&self, item: &'a str) -> &'a str {
         let bundle = split_id(item).0;
-        self.scene.inventory.bundle(bundle).map_or(bundle, Bundle::qualifier)
+        self.inputs.inventory.bundle(bundle).map_or(bundle, Bundle::qualifier)
     }
 
     fn finish(mut self) -> FolderPlan {
@@ -267,10 +268,10 @@ impl<'a> Planner<'a> {
             self.plan.strangers =
                 self.plan.foreign.iter().filter(|path| !originals.contains(path)).cloned().collect();
         }
-        let Scene { layout, inventory, .. } = self.scene;
-        if inventory.scope.is_some() {
+        let MountInputs { layout, partial, .. } = self.inputs;
+        if partial.is_some() {
             self.plan.other_views = survey::views_of(layout, &self.audience.folder);
-            self.plan.other_views.retain(|view| !inventory.covers(&file_name(view)));
+            self.plan.other_views.retain(|view| !covers(*partial, &file_name(view)));
         }
         self.plan
     }

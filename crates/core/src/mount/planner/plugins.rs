@@ -50,7 +50,7 @@ impl<'a> Planner<'a> {
     }
 
     fn add_plugin(&mut self, bundle: &'a Bundle, path: &Path, name: &str, neighbours: &HashSet<String>) {
-        let (scene, skills) = (self.scene, self.scene.inventory.skills_of(&bundle.id).iter());
+        let (inputs, skills) = (self.inputs, self.inputs.inventory.skills_of(&bundle.id).iter());
         let mut on: Vec<&Skill> = skills
             .filter(|skill| {
                 self.is_on(skill) && matches!(skill.status, SkillStatus::Ready | SkillStatus::Unreadable)
@@ -59,7 +59,7 @@ impl<'a> Planner<'a> {
         on.sort_by_key(|skill| !is_in_skills_folder(skill));
         let mut blueprint =
             Blueprint { source: bundle.path.clone(), copies_files: true, ..Blueprint::default() };
-        let mut reasons = Plugin { bundle, name, on: &on, neighbours }.add_to(&mut blueprint, scene);
+        let mut reasons = Plugin { bundle, name, on: &on, neighbours }.add_to(&mut blueprint, inputs);
         let (mut inner, mut held) = (HashSet::new(), Vec::new());
         for skill in on {
             let (mut declared, mut renamed_because) = self.name(skill, None);
@@ -82,7 +82,7 @@ impl<'a> Planner<'a> {
             held.push((
                 skill,
                 loaded_as,
-                fitting.add_to(&mut blueprint, &bundle.path, scene, &self.audience.readers),
+                fitting.add_to(&mut blueprint, &bundle.path, inputs, &self.audience.readers),
             ));
             inner.insert(within);
         }

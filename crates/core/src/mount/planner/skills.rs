@@ -15,7 +15,7 @@ use crate::mount::survey::Mount;
 
 impl<'a> Planner<'a> {
     pub(super) fn add_skills(&mut self, skills: &[&'a Skill], places: &Places<'a>) {
-        let (scene, readers) = (self.scene, &self.audience.readers);
+        let (inputs, readers) = (self.inputs, &self.audience.readers);
         if readers.go_by_declared_name() {
             self.declared.extend(
                 self.survey
@@ -60,7 +60,7 @@ impl<'a> Planner<'a> {
             let (root, place) = match readers.needs_copies {
                 true => (skill.path.clone(), path.clone()),
                 false => {
-                    (scene.layout.plugins().join(&skill.bundle), self.views.join(SKILLS).join(&skill.bundle))
+                    (inputs.layout.plugins().join(&skill.bundle), self.views.join(SKILLS).join(&skill.bundle))
                 }
             };
             let mut blueprint = Blueprint {
@@ -68,7 +68,7 @@ impl<'a> Planner<'a> {
                 copies_files: readers.needs_copies,
                 ..Blueprint::default()
             };
-            let repairs = fitting.add_to(&mut blueprint, &root, scene, readers);
+            let repairs = fitting.add_to(&mut blueprint, &root, inputs, readers);
             let (form, target) = match skill.path.strip_prefix(&root) {
                 _ if readers.needs_copies => (MountForm::Copy, skill.path.clone()),
                 Ok(below) if !blueprint.is_plain() => {

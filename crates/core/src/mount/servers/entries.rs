@@ -13,7 +13,7 @@ use crate::formats::json::items;
 use crate::formats::servers::{Transport, expand};
 use crate::library::components::Server;
 use crate::library::model::Bundle;
-use crate::mount::Scene;
+use crate::mount::MountInputs;
 
 const SETTINGS_VARIABLE: &str = "XDG_CONFIG_HOME";
 
@@ -56,7 +56,12 @@ impl Dialect {
     }
 
     /// The error says why this agent cannot use the server.
-    pub(super) fn entry(self, scene: &Scene, bundle: &Bundle, server: &Server) -> Result<Value, String> {
+    pub(super) fn entry(
+        self,
+        inputs: &MountInputs,
+        bundle: &Bundle,
+        server: &Server,
+    ) -> Result<Value, String> {
         let placeholders = if server.is_standard { BTreeSet::new() } else { server.transport.placeholders() };
         if placeholders.iter().any(|name| name.starts_with("user_config.")) {
             return Err("it needs options that only Claude Code asks for".to_owned());
@@ -66,7 +71,7 @@ impl Dialect {
                 let variables =
                     placeholders.iter().filter_map(|placeholder| launch::variable_in(placeholder));
                 Ok(self.local(
-                    scene,
+                    inputs,
                     &super::id_of(bundle, server),
                     variables.map(|(name, _)| name).collect(),
                 ))
@@ -90,18 +95,18 @@ impl Dialect {
     }
 
     /// `needed` are the user's variables that the server refers to. Some agents pass on only those named.
-    fn local(self, scene: &Scene, id: &str, needed: BTreeSet<&str>) -> Value {
-        let (program, library) = (scene.launcher.to_string_lossy(), scene.layout.root.to_string_lossy());
+    fn local(self, inputs: &MountInputs, id: &str, needed: BTreeSet<&str>) -> Value {
+        let (program, library) = (inputs.launcher.to_string_lossy(), inputs.layout.root.to_string_lossy());
         let arguments = match id.starts_with('-') {
             true => vec!["mcp", "run", "--library", &library, "--", id],
             false => vec!["mcp", "run", id, "--library", &library],
         };
         let mut variables: BTreeMap<&str, String> = BTreeMap::new();
         // The approval is in the settings, which the launcher must find.
-        let settings = scene
+        let settings = inputs
             .host
             .folder_variable(SETTINGS_VARIABLE)
-            .filter(|folder| *folder != scene.host.home().join(".config"));
+            .filter(|folder| *folder != inputs.host.home().join(".config"));
         variables.extend(settings.map(|folder| (SETTINGS_VARIABLE, folder.to_string_lossy().into_owned())));
         variables
             .extend(needed.iter().filter(|_| self == Self::Gemini).map(|name| (*name, format!("${name}"))));

@@ -10,7 +10,7 @@ use crate::disk::lock::WriteLock;
 use crate::disk::{read, text, write};
 use crate::error::{Error, Result, plain_cause};
 use crate::formats::agent_config::Config;
-use crate::mount::Scene;
+use crate::mount::MountInputs;
 use crate::settings::{Registered, Settings};
 
 const SIZE_LIMIT: u64 = 16 * 1024 * 1024;
@@ -28,7 +28,7 @@ pub(super) fn edit(
         return Err("it is a link that leads nowhere".to_owned());
     }
     let decoded = text::decode(plan.before.as_deref().unwrap_or_default());
-    if decoded.encode(&decoded.text) != plan.before.clone().unwrap_or_default() {
+    if decoded.is_malformed {
         return Err("it is not valid text".to_owned());
     }
     let before = if decoded.has_windows_lines() {
@@ -56,11 +56,12 @@ pub(super) fn edit(
 }
 
 /// Leaves in the plan only what was done.
-pub(crate) fn apply(_lock: &WriteLock, scene: &Scene, plan: &mut ConfigPlan) {
-    let known = scene.settings.registered.get(&plan.file).cloned().unwrap_or_default();
+pub(crate) fn apply(_lock: &WriteLock, inputs: &MountInputs, plan: &mut ConfigPlan) {
+    let known = inputs.settings.registered.get(&plan.file).cloned().unwrap_or_default();
     let remember = |record: &Registered| {
-        Settings::update(scene.host, |settings| {
-            let registered = &mut settings.libraries.entry(scene.layout.root.clone()).or_default().registered;
+        Settings::update(inputs.host, |settings| {
+            let registered =
+                &mut settings.libraries.entry(inputs.layout.root.clone()).or_default().registered;
             registered.insert(plan.file.clone(), record.clone());
             registered.retain(|_, record| !record.entries.is_empty());
             Ok(())
@@ -74,7 +75,7 @@ pub(crate) fn apply(_lock: &WriteLock, scene: &Scene, plan: &mut ConfigPlan) {
                 known.entries.clone().into_iter().filter(|(name, _)| !plan.record.entries.contains_key(name)),
             );
             remember(&both)?;
-            plan.before.iter().try_for_each(|before| back_up(scene, plan, before))?;
+            plan.before.iter().try_for_each(|before| back_up(inputs, plan, before))?;
             replace(plan, after.as_deref())?;
         }
         if plan.after.is_some() || plan.record.entries != known.entries {
@@ -109,8 +110,8 @@ fn replace(plan: &ConfigPlan, after: Option<&[u8]>) -> Result<()> {
 }
 
 /// Beside the settings and not in the library, which may be shared: such a file can hold keys.
-fn back_up(scene: &Scene, plan: &ConfigPlan, content: &[u8]) -> Result<()> {
-    let folder = scene.host.settings_file().with_file_name("backups").join(&plan.agent);
+fn back_up(inputs: &MountInputs, plan: &ConfigPlan, content: &[u8]) -> Result<()> {
+    let folder = inputs.host.settings_file().with_file_name("backups").join(&plan.agent);
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6fZ").to_string();
     write::create_folders(&folder)?;
     write::create_private_file(&folder.join(format!("{time}-{}", file_name(&plan.file))), content)?;

@@ -8,10 +8,10 @@ use crate::disk::{read, write};
 use crate::error::{Error, Result};
 use crate::formats::reach::{PLUGIN_DATA, PLUGIN_ROOT};
 use crate::formats::servers::{Transport, expand};
-use crate::host::Host;
 use crate::library::components::Server;
 use crate::library::model::Bundle;
-use crate::lifecycle::plugin_data;
+use crate::plans::plugin_data;
+use crate::platform::Host;
 
 const ROOT_NAMES: [&str; 3] = ["PLUGIN_ROOT", PLUGIN_ROOT, "extensionPath"];
 const DATA_NAMES: [&str; 2] = ["PLUGIN_DATA", PLUGIN_DATA];

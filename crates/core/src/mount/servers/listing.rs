@@ -8,7 +8,7 @@ use crate::agents::Agent;
 use crate::formats::servers::Transport;
 use crate::library::components::Server;
 use crate::library::model::{Bundle, Problem};
-use crate::mount::{Mounts, Scene};
+use crate::mount::{MountInputs, Mounts};
 
 /// The library's MCP servers.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -83,10 +83,10 @@ pub enum RegistrationState {
     Unusable,
 }
 
-pub(crate) fn all(scene: &Scene, mounts: &Mounts) -> McpServers {
+pub(crate) fn all(inputs: &MountInputs, mounts: &Mounts) -> McpServers {
     let mut found = McpServers::default();
-    for bundle in &scene.inventory.bundles {
-        let approved = scene.settings.approves_parts(bundle);
+    for bundle in &inputs.inventory.bundles {
+        let approved = inputs.settings.approves_parts(bundle);
         let describe = |server: &Server| McpServer {
             id: super::id_of(bundle, server),
             bundle: bundle.id.clone(),
@@ -95,14 +95,14 @@ pub(crate) fn all(scene: &Scene, mounts: &Mounts) -> McpServers {
             detail: server.transport.describe(),
             enabled: bundle.enabled,
             approved,
-            agents: scene
+            agents: inputs
                 .agents
                 .iter()
                 .filter(|agent| agent.connected)
-                .map(|agent| registration(scene, mounts, bundle, server, agent))
+                .map(|agent| registration(inputs, mounts, bundle, server, agent))
                 .collect(),
             entry: Dialect::Claude
-                .entry(scene, bundle, server)
+                .entry(inputs, bundle, server)
                 .ok()
                 .filter(|_| approved)
                 .map(|entry| format!("{:#}", json!({ "mcpServers": { &server.name: entry } }))),
@@ -119,7 +119,7 @@ pub(crate) fn all(scene: &Scene, mounts: &Mounts) -> McpServers {
 }
 
 pub(crate) fn registration(
-    scene: &Scene,
+    inputs: &MountInputs,
     mounts: &Mounts,
     bundle: &Bundle,
     server: &Server,
@@ -135,7 +135,7 @@ pub(crate) fn registration(
         .any(|plan| plan.agents.contains(&agent.id) && plan.plugins.contains_key(&bundle.id));
     let (state, message) = match config {
         _ if !bundle.is_everywhere_for(&agent.id) => (RegistrationState::Off, None),
-        _ if !scene.settings.approves_parts(bundle) => (RegistrationState::Unapproved, None),
+        _ if !inputs.settings.approves_parts(bundle) => (RegistrationState::Unapproved, None),
         None if is_whole => (RegistrationState::WithPlugin, None),
         None => (RegistrationState::Manual, None),
         Some(plan) if let Some(reason) = plan.unfit.get(&id) => {

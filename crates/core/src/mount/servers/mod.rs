@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use self::entries::Dialect;
 pub(crate) use self::file::apply;
-use super::{Scene, names};
+use super::{MountInputs, names};
 use crate::agents::Agent;
 use crate::formats::agent_config::Config;
 use crate::library::components::Server;
@@ -63,18 +63,22 @@ pub(crate) fn of(bundle: &Bundle) -> Vec<&Server> {
 }
 
 /// The entries to add to a plugin's manifest for the servers that are in none of the `native` files.
-pub(super) fn for_claude(scene: &Scene, bundle: &Bundle, native: &BTreeSet<String>) -> Map<String, Value> {
+pub(super) fn for_claude(
+    inputs: &MountInputs,
+    bundle: &Bundle,
+    native: &BTreeSet<String>,
+) -> Map<String, Value> {
     let all = &bundle.parts().components.servers;
     let is_native =
         |name: &str| all.iter().any(|server| server.name == name && native.contains(&server.file));
     let entry =
-        |server: &Server| Some((server.name.clone(), Dialect::Claude.entry(scene, bundle, server).ok()?));
+        |server: &Server| Some((server.name.clone(), Dialect::Claude.entry(inputs, bundle, server).ok()?));
     of(bundle).into_iter().filter(|server| !is_native(&server.name)).filter_map(entry).collect()
 }
 
-pub(super) fn plan(scene: &Scene) -> Vec<ConfigPlan> {
-    let connected = scene.agents.iter().filter(|agent| agent.connected);
-    let mut files: BTreeMap<PathBuf, (&str, Option<&Agent>)> = scene
+pub(crate) fn plan(inputs: &MountInputs) -> Vec<ConfigPlan> {
+    let connected = inputs.agents.iter().filter(|agent| agent.connected);
+    let mut files: BTreeMap<PathBuf, (&str, Option<&Agent>)> = inputs
         .settings
         .registered
         .iter()
@@ -84,12 +88,12 @@ pub(super) fn plan(scene: &Scene) -> Vec<ConfigPlan> {
         let file = Dialect::of(&agent.id).zip(agent.home.as_ref()).map(|(dialect, home)| dialect.file(home));
         files.extend(file.map(|file| (file, (agent.id.as_str(), Some(agent)))));
     }
-    files.into_iter().filter_map(|(file, (id, agent))| plan_file(scene, file, id, agent.is_some())).collect()
+    files.into_iter().filter_map(|(file, (id, agent))| plan_file(inputs, file, id, agent.is_some())).collect()
 }
 
-fn plan_file(scene: &Scene, file: PathBuf, agent: &str, is_connected: bool) -> Option<ConfigPlan> {
+fn plan_file(inputs: &MountInputs, file: PathBuf, agent: &str, is_connected: bool) -> Option<ConfigPlan> {
     let dialect = Dialect::of(agent)?;
-    let record = scene.settings.registered.get(&file).cloned().unwrap_or_default();
+    let record = inputs.settings.registered.get(&file).cloned().unwrap_or_default();
     let mut plan = ConfigPlan {
         agent: agent.to_owned(),
         file,
@@ -98,10 +102,10 @@ fn plan_file(scene: &Scene, file: PathBuf, agent: &str, is_connected: bool) -> O
     };
     let mut wanted = Vec::new();
     for bundle in
-        scene.inventory.bundles.iter().filter(|bundle| is_connected && bundle.is_everywhere_for(agent))
+        inputs.inventory.bundles.iter().filter(|bundle| is_connected && bundle.is_everywhere_for(agent))
     {
-        for server in of(bundle).into_iter().filter(|_| scene.settings.approves_parts(bundle)) {
-            match dialect.entry(scene, bundle, server) {
+        for server in of(bundle).into_iter().filter(|_| inputs.settings.approves_parts(bundle)) {
+            match dialect.entry(inputs, bundle, server) {
                 Ok(entry) => wanted.push(Wanted {
                     id: id_of(bundle, server),
                     name: &server.name,
@@ -115,7 +119,7 @@ fn plan_file(scene: &Scene, file: PathBuf, agent: &str, is_connected: bool) -> O
     if !wanted.is_empty() || !plan.record.entries.is_empty() {
         let record = plan.record.clone();
         if let Err(reason) =
-            file::edit(&mut plan, dialect, |plan, config| reconcile(scene, plan, config, &wanted))
+            file::edit(&mut plan, dialect, |plan, config| reconcile(inputs, plan, config, &wanted))
         {
             let error = Some(format!("its MCP servers were not updated, because {reason}"));
             plan = ConfigPlan { error, record, after: None, added: Vec::new(), removed: Vec::new(), ..plan };
@@ -131,24 +135,24 @@ struct Wanted<'a> {
     entry: Value,
 }
 
-fn reconcile(scene: &Scene, plan: &mut ConfigPlan, config: &mut Config, wanted: &[Wanted]) {
+fn reconcile(inputs: &MountInputs, plan: &mut ConfigPlan, config: &mut Config, wanted: &[Wanted]) {
     let (mut present, written) = (config.servers(), std::mem::take(&mut plan.record.entries));
     // A local entry shows by itself whose it is. A remote one is ours while it has the address that we wrote.
     let owner = |name: &String, entry: &Value| {
         let recorded =
             written.get(name).filter(|(_, ours)| ours.get("url").is_some() && ours["url"] == entry["url"]);
-        entries::started_by(scene.layout, entry).or_else(|| Some(recorded?.0.clone()))
+        entries::started_by(inputs.layout, entry).or_else(|| Some(recorded?.0.clone()))
     };
     let mut names: BTreeMap<String, String> = BTreeMap::new();
     for (name, id) in
         Vec::from_iter(present.iter().filter_map(|(name, entry)| Some((name.clone(), owner(name, entry)?))))
     {
-        let is_out_of_sight = scene
+        let is_out_of_sight = inputs
             .inventory
-            .is_unreadable(&scene.layout.plugins().join(crate::library::model::split_id(&id).0));
+            .is_unreadable(&inputs.layout.plugins().join(crate::library::model::split_id(&id).0));
         if wanted.iter().any(|server| server.id == id) && !names.contains_key(&id) {
             names.insert(id, name);
-        } else if is_out_of_sight && scene.settings.connections.contains_key(&plan.agent) {
+        } else if is_out_of_sight && inputs.settings.connections.contains_key(&plan.agent) {
             plan.record.entries.extend(written.get(&name).cloned().map(|entry| (name, entry)));
         } else {
             config.remove(&name);

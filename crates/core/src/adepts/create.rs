@@ -1,0 +1,86 @@
+//! Founds a domain from the project's template, or from ours.
+
+use std::path::Path;
+
+use super::{HANDOFF, INDEX, TEMPLATE};
+use crate::disk::{read, text};
+use crate::error::{Error, Result};
+use crate::formats::yaml;
+use crate::git::{ask, git};
+use crate::library::files;
+use crate::plans::Proposal;
+use crate::plans::free_paths::require_free;
+use crate::plans::names::Name;
+use crate::platform::Host;
+
+const CONVENTIONS: &str = include_str!("template/conventions.md");
+const OUR_TEMPLATE: [(&str, &str); 3] = [
+    (INDEX, include_str!("template/index.md")),
+    (HANDOFF, include_str!("template/handoff.md")),
+    ("journal/.gitkeep", ""),
+];
+
+pub(crate) fn plan(
+    proposal: &mut Proposal,
+    host: &Host,
+    project: &Path,
+    adepts: &Path,
+    slug: &str,
+    summary: Option<&str>,
+) -> Result<()> {
+    let (domain, entries) =
+        (adepts.join(Name::parse(slug)?.as_str()), read::entries(adepts).unwrap_or_default());
+    require_free(proposal, &domain)?;
+    if read::find(&entries, INDEX).is_none() {
+        proposal.plan.create_file(&adepts.join(INDEX), CONVENTIONS)?;
+    }
+    let template = adepts.join(read::find(&entries, TEMPLATE).map_or(TEMPLATE, |entry| &entry.name));
+    let mut pattern = Vec::new();
+    for entry in files::walk(&template).filter(|entry| entry.file_type().is_file()) {
+        let content =
+            read::bytes(entry.path(), read::FILE_LIMIT).map_err(|cause| Error::read(entry.path(), &cause))?;
+        pattern.push((entry.path().strip_prefix(&template).unwrap_or(entry.path()).to_owned(), content));
+    }
+    if pattern.is_empty() {
+        pattern =
+            OUR_TEMPLATE.iter().map(|(name, content)| (name.into(), content.as_bytes().to_vec())).collect();
+        pattern.iter().try_for_each(|(name, content)| {
+            proposal.plan.create_file(&template.join(name), content.clone())
+        })?;
+    }
+
+    let of_git = |arguments: &[&str]| {
+        ask(git(host, project).args(arguments))
+            .ok()
+            .flatten()
+            .map(|answer| yaml::scalar(&answer))
+            .unwrap_or_default()
+    };
+    let values = [
+        ("{{slug}}", slug.to_owned()),
+        ("{{date}}", proposal.now.to_zoned(jiff::tz::TimeZone::system()).date().to_string()),
+        ("{{branch}}", of_git(&["branch", "--show-current"])),
+        ("{{commit}}", of_git(&["rev-parse", "--verify", "--quiet", "HEAD"])),
+    ];
+    for (name, mut content) in pattern {
+        if name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+            let decoded = text::decode(&content);
+            let mut filled =
+                values.iter().fold(text::unix_lines(decoded.text.clone()), |filled, (mark, value)| {
+                    filled.replace(mark, value)
+                });
+            let old = filled
+                .lines()
+                .find(|line| line.starts_with("summary:"))
+                .filter(|_| name.as_os_str().eq_ignore_ascii_case(INDEX));
+            if let Some((old, summary)) = old.zip(summary) {
+                filled = filled.replacen(old, &format!("summary: {}", yaml::quoted(summary)), 1);
+            }
+            content = decoded.encode_lines(&filled);
+        }
+        proposal.plan.create_file(&domain.join(name), content)?;
+    }
+    (proposal.summary, proposal.ids) = (format!("Founded the domain {slug}"), vec![slug.to_owned()]);
+    proposal.notes.push(format!("fill in its index, `{}`", domain.join(INDEX).display()));
+    Ok(())
+}

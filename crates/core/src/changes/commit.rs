@@ -1,0 +1,44 @@
+//! The commit step: the plan's steps run under the journal, and the settings follow them.
+
+use super::transaction::Agreed;
+use super::{Workspace, history};
+use crate::disk::lock::WriteLock;
+use crate::disk::{arrival, journal};
+use crate::error::Result;
+use crate::settings::Settings;
+use crate::stamp;
+
+impl Workspace {
+    /// Returns the operation's id, if there was anything to do and it can be undone.
+    pub(super) fn commit(&self, lock: &WriteLock, agreed: &Agreed) -> Result<Option<String>> {
+        let Agreed { record, arrivals, now } = agreed;
+        if record.is_empty() {
+            return Ok(None);
+        }
+        if record.changes_settings() {
+            let digest = record.settings_digest(&stamp::iso(*now));
+            self.update_settings(|settings| settings.pending = Some(digest))?;
+        }
+        let committed =
+            arrival::assemble(lock, arrivals).and_then(|()| history::commit(lock, record.clone(), *now));
+        if !journal::is_pending(&self.layout) {
+            arrival::sweep(lock)
+                .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up after an install"));
+        }
+        Ok(Some(committed?).filter(|_| !record.permanent))
+    }
+
+    /// The settings are outside the journal, so they follow the history: at once, or after a kill at the next lock.
+    pub(super) fn apply_pending_settings(&self, lock: &WriteLock) -> Result<()> {
+        let Some(pending) = self.settings().ok().and_then(|settings| settings.pending) else {
+            Settings::sweep(&self.host);
+            return Ok(());
+        };
+        let done = history::newest(&lock.layout)?
+            .filter(|record| record.settings_digest(&record.timestamp) == pending);
+        self.update_settings(|settings| {
+            settings.pending = None;
+            done.iter().for_each(|record| record.apply_to(settings));
+        })
+    }
+}

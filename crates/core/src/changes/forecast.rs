@@ -1,0 +1,183 @@
+//! The library as a plan would leave it, so that a dry run can show the mounts that would follow.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::disk::arrival::{Arrival, Edit};
+use crate::disk::layout::{
+    DISABLED, Layout, PROJECT_ONLY, SKILL_FILE, STARTER, disabled_for, file_name, id_at, is_marker,
+};
+use crate::disk::step::Step;
+use crate::disk::write::parent;
+use crate::library::markers::{Markers, is_switch};
+use crate::library::model::{Bundle, Inventory, Skill, split_id};
+use crate::library::{files, scan};
+
+/// Only what mounting looks at is foreseen: ids, paths, status and switches.
+pub(crate) fn after(
+    layout: &Layout,
+    before: &Inventory,
+    steps: &[Step],
+    arrivals: &[(PathBuf, Arrival)],
+) -> Inventory {
+    let mut after = before.clone();
+    let markers = before
+        .skills
+        .iter()
+        .map(|skill| &skill.markers)
+        .chain(before.bundles.iter().map(|bundle| &bundle.markers));
+    // Read now, while they are where their paths say.
+    before.bundles.iter().for_each(|bundle| _ = bundle.parts());
+    let mut places = Places {
+        skills: after.skills.drain(..).map(|skill| (skill.path.clone(), skill)).collect(),
+        bundles: after.bundles.drain(..).map(|bundle| (bundle.path.clone(), bundle)).collect(),
+        switches: markers.flat_map(Markers::paths).map(|path| (path.to_owned(), ())).collect(),
+    };
+    arrivals.iter().for_each(|(place, arrival)| places.add_arrival(place, arrival));
+    let mut starters = BTreeSet::new();
+    for step in steps {
+        let path = layout.absolute(step.paths().0);
+        match step {
+            Step::CreateFile { .. } if path.ends_with(STARTER) => starters.extend([parent(&path).to_owned()]),
+            Step::CreateFile { .. } if path.ends_with(SKILL_FILE) && !starters.contains(parent(&path)) => {
+                places.skills.insert(parent(&path).to_owned(), Skill::at(parent(&path)));
+            }
+            Step::CreateFile { .. } | Step::RemoveFile { .. } if path.ends_with(SKILL_FILE) => {
+                places.skills.remove(parent(&path));
+            }
+            Step::CreateFile { .. } => places.switches.extend([(path, ())]),
+            Step::RemoveFile { .. } | Step::RemoveLink { .. } => _ = places.switches.remove(&path),
+            Step::CreateLink { target, .. } if target.join(SKILL_FILE).is_file() => {
+                let skill =
+                    Skill { linked_to: Some(target.to_string_lossy().into_owned()), ..Skill::at(&path) };
+                places.skills.insert(path, skill);
+            }
+            Step::Move { to, .. } | Step::Exchange { with: to, .. } => {
+                let to = layout.absolute(to);
+                if path.starts_with(layout.archive()) {
+                    places.add_folder(&path, &path);
+                    let archived =
+                        files::walk(&path).filter(|entry| is_marker(&entry.file_name().to_string_lossy()));
+                    places.switches.extend(archived.map(|entry| (entry.into_path(), ())));
+                }
+                let (going, coming) = (places.take(&path, &to), places.take(&to, &path));
+                places.extend(going);
+                if matches!(step, Step::Exchange { .. }) {
+                    places.extend(coming);
+                }
+            }
+            _ => {}
+        }
+    }
+    let Places { skills, bundles, switches } = places;
+    after.skills = skills.into_iter().map(|(path, skill)| Skill { path, ..skill }).collect();
+    after.bundles = bundles.into_iter().map(|(path, bundle)| Bundle { path, ..bundle }).collect();
+
+    let plugins = layout.plugins();
+    let id_of =
+        |path: &Path| path.strip_prefix(&plugins).ok().and_then(id_at).filter(|id| !id.starts_with('.'));
+    let is_off = |folder: &Path, markers: &Markers, marker: &str| {
+        let places = [
+            folder.join(marker),
+            Markers::of_link(folder).place(folder, marker),
+            markers.place(folder, marker),
+        ];
+        places.iter().any(|place| switches.contains_key(place))
+    };
+    let agents: BTreeSet<String> = switches
+        .keys()
+        .filter_map(|marker| Some(file_name(marker).split_once(&disabled_for(""))?.1.to_owned()))
+        .collect();
+    let off_for = |folder: &Path, markers: &Markers| {
+        agents.iter().filter(|agent| is_off(folder, markers, &disabled_for(agent))).cloned().collect()
+    };
+    after.bundles.retain_mut(|bundle| {
+        let Some(id) = id_of(&bundle.path).filter(|id| !id.contains('/')) else { return false };
+        (bundle.id, bundle.enabled) = (id, !is_off(&bundle.path, &bundle.markers, DISABLED));
+        bundle.project_only = is_off(&bundle.path, &bundle.markers, PROJECT_ONLY);
+        bundle.off_for = off_for(&bundle.path, &bundle.markers);
+        true
+    });
+    after.skills.retain_mut(|skill| {
+        let Some(id) = id_of(&skill.path) else { return false };
+        (skill.bundle, skill.id) = (split_id(&id).0.to_owned(), id);
+        if skill.source.as_ref().is_none_or(|source| source.frontmatter.name.is_none()) {
+            skill.name = skill.folder_name().to_owned();
+        }
+        skill.enabled = !is_off(&skill.path, &skill.markers, DISABLED)
+            && !is_off(&plugins.join(&skill.bundle), &Markers::default(), DISABLED);
+        skill.project_only = is_off(&skill.path, &skill.markers, PROJECT_ONLY);
+        skill.off_for = off_for(&skill.path, &skill.markers);
+        true
+    });
+    after.bundles.sort_by(|a, b| a.id.cmp(&b.id));
+    after.skills.sort_by(|a, b| (&a.bundle, &a.id).cmp(&(&b.bundle, &b.id)));
+    after
+}
+
+/// What mounting looks at, by where it will be. A folder's contents lie together, so a move touches only those.
+struct Places {
+    skills: BTreeMap<PathBuf, Skill>,
+    bundles: BTreeMap<PathBuf, Bundle>,
+    switches: BTreeMap<PathBuf, ()>,
+}
+
+impl Places {
+    fn add_arrival(&mut self, place: &Path, arrival: &Arrival) {
+        self.add_folder(&arrival.from, place);
+        let written = arrival.edits.iter().filter_map(|edit| match edit {
+            Edit::Write { path, .. } | Edit::Copy { path, .. } => {
+                is_switch(&file_name(path)).then(|| path.clone())
+            }
+            Edit::Remove(_) => None,
+        });
+        let off = arrival
+            .skills
+            .iter()
+            .filter(|(_, is_enabled)| !is_enabled)
+            .map(|(below, _)| below.join(DISABLED));
+        self.switches.extend(written.chain(off).map(|below| (place.join(below).components().collect(), ())));
+    }
+
+    /// Adds what is in `folder` as if it were at `place`. A lone skill's bundle is dropped once its id is known.
+    fn add_folder(&mut self, folder: &Path, place: &Path) {
+        let found = scan::as_bundle(folder, &file_name(place), None);
+        self.skills
+            .extend(found.skills.into_iter().map(|skill| (rebased(&skill.path, folder, place), skill)));
+        for bundle in found.bundles {
+            bundle.parts();
+            self.bundles.insert(place.to_owned(), bundle);
+        }
+    }
+
+    /// Takes out what is at or below `from`, as it would be at `to`.
+    fn take(&mut self, from: &Path, to: &Path) -> Self {
+        fn below<T>(all: &mut BTreeMap<PathBuf, T>, from: &Path, to: &Path) -> BTreeMap<PathBuf, T> {
+            let paths =
+                all.range(from.to_owned()..).map(|(path, _)| path).take_while(|path| path.starts_with(from));
+            let paths = Vec::from_iter(paths.cloned());
+            paths.iter().filter_map(|path| Some((rebased(path, from, to), all.remove(path)?))).collect()
+        }
+
+        let mut skills = below(&mut self.skills, from, to);
+        for link in skills.values_mut().filter_map(|skill| skill.markers.link.as_mut()) {
+            *link = rebased(link, from, to);
+        }
+        Self {
+            skills,
+            bundles: below(&mut self.bundles, from, to),
+            switches: below(&mut self.switches, from, to),
+        }
+    }
+
+    fn extend(&mut self, other: Self) {
+        self.skills.extend(other.skills);
+        self.bundles.extend(other.bundles);
+        self.switches.extend(other.switches);
+    }
+}
+
+fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    path.strip_prefix(from)
+        .map_or_else(|_| path.to_owned(), |below| to.components().chain(below.components()).collect())
+}

@@ -1,0 +1,178 @@
+//! The mount step: plans every agent's folder, project and list of servers from one scan, and carries that out.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::outside::mirrors;
+use super::{Workspace, approved_files};
+use crate::disk::lock::WriteLock;
+use crate::disk::step::Step;
+use crate::disk::{delete, read, write};
+use crate::error::Result;
+use crate::install::unmanaged;
+use crate::library::model::Inventory;
+use crate::library::partial::{PartialScan, Scan};
+use crate::library::scan;
+use crate::mount::projects::ProjectItems;
+use crate::mount::{MountInputs, Mounts, apply, plugin, presence, projects, servers};
+use crate::projects::lock::Lock;
+use crate::projects::{LocalLibrary, own, pins};
+use crate::settings::{LibrarySettings, Settings};
+
+/// The mounts that the scan and the settings call for. It writes nothing.
+pub(crate) fn plan(inputs: &MountInputs) -> Mounts {
+    plan_after(inputs, &[])
+}
+
+/// The same for a dry run, whose steps may change what a project uses.
+pub(super) fn plan_after(inputs: &MountInputs, steps: &[Step]) -> Mounts {
+    let present = inputs.settings.projects.iter().filter(|(root, _)| root.is_dir());
+    let items = present.map(|(root, project)| {
+        let lock = if project.is_leaving { Ok(Lock::default()) } else { Lock::load(root, steps) };
+        (root.as_path(), project_items(inputs, root, lock))
+    });
+    inputs.plan(items.collect())
+}
+
+pub(crate) fn project_items(inputs: &MountInputs, root: &Path, lock: Result<Lock>) -> ProjectItems {
+    let (lock, _) = lock?.with_foreign(root, || own::names(projects::foreign_entries(inputs, root)));
+    Ok(pins::used(&lock, root, local_library(inputs)))
+}
+
+pub(crate) fn local_library<'a>(inputs: &MountInputs<'a>) -> LocalLibrary<'a> {
+    LocalLibrary { host: inputs.host, layout: inputs.layout, inventory: inputs.inventory }
+}
+
+impl Workspace {
+    /// What a scan of the whole library is mounted from.
+    pub(crate) fn mount_inputs<'a>(&'a self, inventory: &'a Inventory) -> Result<MountInputs<'a>> {
+        self.mount_inputs_with(inventory, |_| {})
+    }
+
+    /// The same for a scan of either kind.
+    pub(crate) fn mount_inputs_for<'a>(&'a self, scan: &'a Scan) -> Result<MountInputs<'a>> {
+        Ok(MountInputs { partial: scan.partial(), ..self.mount_inputs(scan.inventory())? })
+    }
+
+    /// The same, as it would be with other settings.
+    pub(super) fn mount_inputs_with<'a>(
+        &'a self,
+        inventory: &'a Inventory,
+        change: impl FnOnce(&mut LibrarySettings),
+    ) -> Result<MountInputs<'a>> {
+        let all = Settings::load(&self.host)?;
+        let mut settings = all.of_library(self.root());
+        change(&mut settings);
+        Ok(MountInputs::new(&self.host, &self.layout, inventory, &all, settings))
+    }
+
+    /// Takes in what agents have edited in views and copies, and says whether there was anything. The next
+    /// mount pass reports it.
+    pub(crate) fn take_in_edits(&self, lock: &WriteLock, part: Option<&PartialScan>) -> Result<bool> {
+        let notes = mirrors::take_in_edits(lock, &self.mount_inputs(&Inventory::default())?, part);
+        Ok(notes.into_iter().map(|note| lock.note(note)).count() > 0)
+    }
+
+    /// Takes in edits, scans the whole library and brings the mounts up to date. A dry run only plans them.
+    pub(crate) fn refresh(&self, lock: Option<&WriteLock>) -> Result<(Arc<Inventory>, Mounts)> {
+        lock.map(|lock| self.take_in_edits(lock, None)).transpose()?;
+        let inventory = self.scan()?;
+        let inputs = self.mount_inputs(&inventory)?;
+        let mounts = lock.map_or_else(|| Ok(plan(&inputs)), |lock| self.mount(lock, &inputs))?;
+        Ok((inventory, mounts))
+    }
+
+    /// The same for the bundles that `earlier` covered. An edit can change any name, so one calls for the whole.
+    pub(super) fn refresh_like(&self, lock: &WriteLock, earlier: &Scan) -> Result<(Scan, Mounts)> {
+        let scan = match (earlier.partial(), self.take_in_edits(lock, earlier.partial())?) {
+            (Some(part), false) => {
+                Scan::Partial(Arc::new(scan::within(&self.layout, &part.inventory, part.scope.clone())?))
+            }
+            _ => Scan::Whole(self.scan()?),
+        };
+        let mounts = self.mount(lock, &self.mount_inputs_for(&scan)?)?;
+        Ok((scan, mounts))
+    }
+
+    /// The same for the bundles that a watcher has seen change. `None` if it takes the whole library.
+    pub(crate) fn refresh_watched(&self, lock: &WriteLock) -> Option<Mounts> {
+        let part = Scan::Partial(Arc::new(self.scan_part(&[])?));
+        let scan = match self.take_in_edits(lock, part.partial()).ok()? {
+            true => Scan::Whole(self.scan().ok()?),
+            false => part,
+        };
+        self.mount(lock, &self.mount_inputs_for(&scan).ok()?).ok()
+    }
+
+    /// One mount pass. Take in edits first, or they go to the archive rather than the library.
+    pub(crate) fn mount(&self, lock: &WriteLock, inputs: &MountInputs) -> Result<Mounts> {
+        #[cfg(test)]
+        crate::counters::count_mount_pass();
+        let mut mounts = plan(inputs);
+        mounts.folders.iter_mut().for_each(|plan| apply::apply(lock, plan));
+        mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, &self.host, plan));
+        self.forget_left_projects(&inputs.settings, &mounts)?;
+        for plan in &mut mounts.configs {
+            // A kill may have left a half-written copy of the file, secrets and all.
+            if plan.is_in_use() {
+                delete::temporaries(write::parent(&read::real_path_so_far(&plan.file))).ok();
+            }
+            servers::apply(lock, inputs, plan);
+        }
+        self.keep_outline(lock, inputs, &mounts)
+            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep an outline"));
+        approved_files::remember(lock, inputs.inventory, &inputs.settings)
+            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep the approved files"));
+        self.remember_launcher(inputs)?;
+        mounts.notes = [self.loaded_twice(inputs, &mounts), lock.take_notes()].concat();
+        Ok(mounts)
+    }
+
+    fn forget_left_projects(&self, settings: &LibrarySettings, mounts: &Mounts) -> Result<()> {
+        let is_stuck = |root: &PathBuf| {
+            mounts
+                .projects
+                .iter()
+                .filter(|project| project.root == *root)
+                .flat_map(|project| &project.folders)
+                .any(|plan| !plan.obstacles.is_empty())
+        };
+        match settings.projects.values().any(|project| project.is_leaving) {
+            true => self.update_settings(|settings| {
+                settings.projects.retain(|root, project| !project.is_leaving || is_stuck(root))
+            }),
+            false => Ok(()),
+        }
+    }
+
+    fn remember_launcher(&self, inputs: &MountInputs) -> Result<()> {
+        let is_launched =
+            !inputs.settings.approved.is_empty() && self.host.program.as_ref() == Some(&inputs.launcher);
+        if !is_launched || Settings::load(&self.host)?.launcher.as_ref() == Some(&inputs.launcher) {
+            return Ok(());
+        }
+        Settings::update(&self.host, |settings| {
+            settings.launcher = Some(inputs.launcher.clone());
+            Ok(())
+        })
+    }
+
+    /// A note for each plugin that has just been mounted for an agent that has installed it itself.
+    fn loaded_twice(&self, inputs: &MountInputs, mounts: &Mounts) -> Vec<String> {
+        let arrived = mounts.folders.iter().flat_map(|plan| {
+            plan.link.iter().filter(|new| {
+                plan.plugins.contains_key(&new.item) && !plan.unlink.iter().any(|old| old.item == new.item)
+            })
+        });
+        let arrived = Vec::from_iter(arrived.filter_map(|new| inputs.inventory.bundle(&new.item)));
+        let managed = if arrived.is_empty() { HashSet::new() } else { self.managed_names() };
+        let twice = arrived.into_iter().filter(|bundle| managed.contains(plugin::declared_name(bundle)));
+        twice.map(presence::twice).collect()
+    }
+
+    /// The names of the plugins that agents installed through their own marketplaces.
+    pub(crate) fn managed_names(&self) -> HashSet<String> {
+        unmanaged::managed_plugins(&self.host).into_iter().map(|plugin| plugin.name).collect()
+    }
+}

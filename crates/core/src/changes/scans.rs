@@ -1,0 +1,127 @@
+//! The scan step. It reads the whole library, or of a large one only the bundles that some ids have to do with.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::Workspace;
+use crate::disk::delete::{self, Proof};
+use crate::disk::lock::WriteLock;
+use crate::disk::{record, write};
+use crate::error::Result;
+use crate::library::model::{Inventory, split_id};
+use crate::library::outline::{LARGE, Outline};
+use crate::library::partial::{PartialScan, Scan};
+use crate::library::scan;
+use crate::mount::plan::FolderPlan;
+use crate::mount::{MountInputs, Mounts, outline};
+use crate::projects::lock;
+use crate::settings::LibrarySettings;
+use crate::stamp;
+
+/// What spares a scan from reading everything.
+#[derive(Debug, Default)]
+pub(crate) struct ScanCache {
+    latest: Mutex<Arc<Inventory>>,
+    watched: Mutex<Option<WatchedChanges>>,
+}
+
+/// The only bundles that a watcher has seen change since the outline was made. It spares a stat of every file.
+#[derive(Debug, Clone)]
+pub(crate) struct WatchedChanges {
+    pub(crate) outline: Arc<Outline>,
+    pub(crate) changed: BTreeSet<String>,
+}
+
+impl ScanCache {
+    pub(crate) fn watched(&self) -> MutexGuard<'_, Option<WatchedChanges>> {
+        self.watched.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn remember(&self, inventory: &Arc<Inventory>) {
+        *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::clone(inventory);
+    }
+
+    fn latest(&self) -> Arc<Inventory> {
+        Arc::clone(&self.latest.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl Workspace {
+    pub(crate) fn scan(&self) -> Result<Arc<Inventory>> {
+        let inventory = Arc::new(scan::scan(&self.layout, &self.cache.latest())?);
+        self.cache.remember(&inventory);
+        Ok(inventory)
+    }
+
+    /// A scan that may leave out the bundles which have nothing to do with these ids.
+    pub(crate) fn scan_around(&self, ids: &[impl AsRef<str>]) -> Result<Scan> {
+        match self.scan_part(&Vec::from_iter(ids.iter().map(AsRef::as_ref))) {
+            Some(part) => Ok(Scan::Partial(Arc::new(part))),
+            None => self.scan().map(Scan::Whole),
+        }
+    }
+
+    /// `None` unless a part gives the same answers about these ids, and the same mounts, as the whole.
+    pub(super) fn scan_part(&self, ids: &[&str]) -> Option<PartialScan> {
+        let watched = self.cache.watched().clone();
+        let known = match &watched {
+            Some(watched) => Arc::clone(&watched.outline),
+            None => Arc::new(Outline::load(&self.layout)?),
+        };
+        let nothing = Inventory::default();
+        let inputs = self
+            .mount_inputs(&nothing)
+            .ok()
+            .filter(|inputs| self.digest_of(&inputs.settings) == known.settings)?;
+        let mut changed = match watched {
+            Some(watched) => watched.changed,
+            None => known.changed(&self.layout, &outline::summary(&inputs)?)?,
+        };
+        changed.extend(self.planned_as_a_whole(&inputs));
+        let part = scan::within(&self.layout, &self.cache.latest(), known.scope(ids, changed)?).ok()?;
+        (known.agrees_with(&part.inventory, &part.scope) && part.inventory.resolve_all(ids).is_ok())
+            .then_some(part)
+    }
+
+    /// Projects and lists of servers are always planned whole, so the bundles in them must be there.
+    fn planned_as_a_whole(&self, inputs: &MountInputs) -> Vec<String> {
+        let servers = inputs
+            .settings
+            .registered
+            .values()
+            .flat_map(|file| file.entries.values().map(|(id, _)| id.clone()));
+        let mounts = outline::in_projects(inputs).into_iter().map(|mount| mount.item);
+        mounts.chain(servers).map(|id| split_id(&id).0.to_owned()).collect()
+    }
+
+    /// Notes the library whose mounts have just been made. While any has failed, every change tries them all.
+    pub(super) fn keep_outline(&self, lock: &WriteLock, inputs: &MountInputs, mounts: &Mounts) -> Result<()> {
+        let (file, inventory) = (Outline::file(&lock.layout), inputs.inventory);
+        let forget = || delete::proven(&file, Proof::Within(write::parent(&file)));
+        let has_failed =
+            |plan: &FolderPlan| plan.error.is_some() || plan.obstacles.iter().any(|obstacle| obstacle.failed);
+        if mounts.folders.iter().any(has_failed)
+            || (inputs.partial.is_none() && inventory.skills.len() < LARGE)
+        {
+            *self.cache.watched() = None;
+            return forget();
+        }
+        if inputs.partial.is_some() {
+            return Ok(());
+        }
+        let old = Outline::load(&lock.layout).unwrap_or_default();
+        let mut facts = outline::of(inputs, mounts, self.digest_of(&inputs.settings));
+        facts.outside.extend(inputs.settings.projects.keys().flat_map(|root| lock::files(root)));
+        let new = old.renewed(inventory, facts);
+        if new == old {
+            return Ok(());
+        }
+        // A watcher would go on trusting the old one.
+        record::save_compact_cache(&file, &new).inspect_err(|_| drop(forget()))
+    }
+
+    fn digest_of(&self, settings: &LibrarySettings) -> String {
+        let LibrarySettings { connections, imported, projects, approved, .. } = settings;
+        stamp::digest(&[&format!("{:?}", (self.root(), connections, imported, projects, approved))])
+    }
+}

@@ -1,0 +1,114 @@
+//! The calls that say what each agent has.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::Skillkeep;
+use crate::agents::{self, Agent};
+use crate::changes::mounting;
+use crate::error::Result;
+use crate::library::resolve::Item;
+use crate::mount::presence::{self, Presence, PresenceState};
+use crate::mount::{MountInputs, Mounts};
+use crate::settings::Settings;
+use crate::words::count;
+
+/// Every skill and bundle against every agent that can see any.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Grid {
+    /// The ids of the agents, in the order of each row's cells.
+    pub agents: Vec<String>,
+    /// Each bundle, followed by its skills.
+    pub rows: Vec<GridRow>,
+}
+
+/// One skill or bundle in every agent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct GridRow {
+    /// Its id.
+    pub id: String,
+    /// One for each agent.
+    pub cells: Vec<Presence>,
+}
+
+/// # What agents have
+impl Skillkeep {
+    /// Every known agent, with what its folder holds now.
+    pub fn agents(&self) -> Result<Vec<Agent>> {
+        let mut mounts = mounting::plan(&self.workspace.mount_inputs(&*self.inventory()?)?);
+        for plan in &mut mounts.folders {
+            let present: HashSet<_> = plan.unlink.iter().map(|old| &old.path).collect();
+            let waiting: HashSet<_> =
+                plan.link.iter().map(|new| &new.path).filter(|path| !present.contains(path)).collect();
+            plan.holdings.retain(|_, holding| !waiting.contains(&holding.path));
+        }
+        Ok(self.agents_with(&Settings::load(&self.workspace.host)?, &mounts))
+    }
+
+    /// Which agents have a skill or bundle, and in what form.
+    pub fn presence(&self, id: &str) -> Result<Vec<Presence>> {
+        let scan = self.inventory_around(&[id])?;
+        let (item, inputs) = (scan.inventory().resolve(id)?, self.workspace.mount_inputs_for(&scan)?);
+        let (mounts, managed) = (mounting::plan(&inputs), self.workspace.managed_names());
+        let cell = |column: presence::Column| {
+            let cell = match item {
+                Item::Skill(skill) => column.of_skill(skill),
+                Item::Bundle(bundle) => column.of_bundle(bundle, &managed),
+            };
+            (column.agent.connected || cell.state != PresenceState::Off).then_some(cell)
+        };
+        Ok(presence::columns(&inputs, &mounts).into_iter().filter_map(cell).collect())
+    }
+
+    /// What every agent has of everything.
+    pub fn grid(&self) -> Result<Grid> {
+        Ok(self.grid_of(&self.workspace.mount_inputs(&*self.inventory()?)?))
+    }
+
+    pub(super) fn grid_of(&self, inputs: &MountInputs) -> Grid {
+        let mounts = mounting::plan(inputs);
+        let (inventory, managed) = (inputs.inventory, self.workspace.managed_names());
+        let (columns, mut rows) = (presence::columns(inputs, &mounts), Vec::new());
+        for bundle in &inventory.bundles {
+            rows.push(GridRow {
+                id: bundle.id.clone(),
+                cells: columns.iter().map(|column| column.of_bundle(bundle, &managed)).collect(),
+            });
+            for skill in inventory
+                .skills_of(&bundle.id)
+                .iter()
+                .filter(|skill| !skill.is_bundle_root() && !skill.is_draft())
+            {
+                rows.push(GridRow {
+                    id: skill.id.clone(),
+                    cells: columns.iter().map(|column| column.of_skill(skill)).collect(),
+                });
+            }
+        }
+        Grid { agents: columns.iter().map(|column| column.agent.id.clone()).collect(), rows }
+    }
+
+    pub(super) fn agents_with(&self, settings: &Settings, mounts: &Mounts) -> Vec<Agent> {
+        let mut agents =
+            agents::all(&self.workspace.host, settings, &settings.of_library(self.root()).connections);
+        for agent in &mut agents {
+            let Some(plan) = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id)) else {
+                continue;
+            };
+            let mut configs = mounts.configs.iter().filter(|config| config.agent == agent.id);
+            agent.mounted = count(plan.holdings.len());
+            agent.conflicts.clone_from(&plan.obstacles);
+            agent.error = plan.error.clone().or_else(|| {
+                configs.find_map(|config| {
+                    Some(format!("`{}`: {}", config.file.display(), config.error.as_ref()?))
+                })
+            });
+        }
+        agents
+    }
+}

@@ -1,0 +1,271 @@
+//! The calls that check a library or any folder, score it, and make the safe repairs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Skillkeep;
+use crate::changes::mounting;
+use crate::changes::outside::todos;
+use crate::changes::report::{Options, Outcome};
+use crate::consent::decision::Decision;
+use crate::disk::layout::SKILL_FILE;
+use crate::disk::{read, record, write};
+use crate::error::{Error, ErrorCode, Result};
+use crate::health::budget::{self, Budget};
+use crate::health::config::Config;
+use crate::health::fixes::{self, Fix};
+use crate::health::score::{self, Score};
+use crate::health::snapshots::{self, Delta, HealthSnapshot};
+use crate::health::subject::{self, Subject};
+use crate::health::{self, leftovers};
+use crate::install::stages;
+use crate::library::findings::Finding;
+use crate::library::model::Inventory;
+use crate::lifecycle::kept_edits;
+use crate::platform::Host;
+use crate::words::{count, counted};
+use crate::{git, stamp};
+
+/// How long a todo, stage or kept edit may wait before it costs points.
+const PATIENCE: jiff::SignedDuration = jiff::SignedDuration::from_hours(7 * 24);
+
+/// What to check, and how.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CheckRequest {
+    /// Any folder, in place of the library.
+    pub folder: Option<PathBuf>,
+    /// `marketplace`, for its rules too.
+    pub policy: Option<String>,
+    /// Run the programs that prerequisites name, to learn their versions.
+    pub probe: bool,
+    /// A project in which to look for what plugins have retired.
+    pub project: Option<PathBuf>,
+}
+
+/// What a check found.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Checked {
+    /// The folder that the findings' paths start from.
+    pub root: PathBuf,
+    /// How many skills were checked.
+    pub skills: u32,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+    /// The safe repairs that could be made.
+    pub fixes: Vec<Fix>,
+}
+
+/// How the library is doing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Health {
+    /// The library's score.
+    #[serde(flatten)]
+    pub score: Score,
+    /// Each metric against the snapshot before.
+    pub deltas: Vec<Delta>,
+    /// The snapshots, the oldest first, ending with the result now.
+    pub history: Vec<HealthSnapshot>,
+    /// The findings and fixes.
+    pub checked: Checked,
+    /// What it costs of agents' context.
+    pub budget: Budget,
+    /// By id.
+    pub bundles: BTreeMap<String, Score>,
+    /// By id.
+    pub skills: BTreeMap<String, Score>,
+}
+
+impl Checked {
+    /// Checks any folder, with no library. It only reads.
+    pub fn folder(host: &Host, folder: &Path, request: &CheckRequest) -> Result<Self> {
+        let (root, inventory) = read_folder(host, folder).map_err(|failure| failure.during("checking"))?;
+        Ok(Self::of(&subject_of(host, &root, &inventory, request)?))
+    }
+
+    fn of(subject: &Subject) -> Self {
+        let findings = health::check(subject, |_| true);
+        let skills = subject.inventory.skills.iter().filter(|skill| !skill.is_draft()).count();
+        Self {
+            root: subject.root.clone(),
+            skills: count(skills),
+            fixes: fixes::all(&subject.root, &findings),
+            findings,
+        }
+    }
+}
+
+pub(super) fn real_folder(host: &Host, folder: &Path) -> Result<PathBuf> {
+    let real = read::real_path(&host.expand(folder)).map_err(|cause| Error::read(folder, &cause))?;
+    match real.is_dir() {
+        true => Ok(real),
+        false if real.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SKILL_FILE)) => {
+            Ok(write::parent(&real).to_owned())
+        }
+        false => Err(Error::new(ErrorCode::InvalidInput, format!("`{}` is not a folder", folder.display()))
+            .with_help("give the folder of a skill, plugin or repository")),
+    }
+}
+
+fn read_folder(host: &Host, folder: &Path) -> Result<(PathBuf, Inventory)> {
+    let root = real_folder(host, folder)?;
+    let inventory = subject::inventory_of(&root);
+    // A check that looked at nothing must not pass.
+    if inventory.bundles.is_empty() && Subject::new(&root, &inventory).marketplaces().is_empty() {
+        return Err(Error::new(
+            ErrorCode::InvalidInput,
+            format!("`{}` holds no skill, plugin or marketplace", root.display()),
+        )
+        .with_help("give the folder of one"));
+    }
+    Ok((root, inventory))
+}
+
+fn subject_of<'a>(
+    host: &'a Host,
+    root: &Path,
+    inventory: &'a Inventory,
+    request: &CheckRequest,
+) -> Result<Subject<'a>> {
+    Ok(Subject {
+        config: Config::load(root, request.policy.as_deref())?,
+        host: Some(host),
+        may_probe: request.probe,
+        project: request.project.as_ref().map(|project| real_folder(host, project)).transpose()?,
+        ..Subject::new(root, inventory)
+    })
+}
+
+/// # Health
+impl Skillkeep {
+    /// Checks the library, or the request's folder. It only reads.
+    pub fn check(&self, request: &CheckRequest) -> Result<Checked> {
+        self.with_subject(request, None, |subject| Ok(Checked::of(subject)))
+    }
+
+    /// Makes the safe repairs in these files, or with none named in all, as one operation that can be undone.
+    pub fn fix(&self, request: &CheckRequest, files: &[String], options: Options) -> Result<Outcome> {
+        let folder =
+            request.folder.as_ref().map(|folder| real_folder(&self.workspace.host, folder)).transpose()?;
+        self.reaching_folder(folder, options)?.change(options, "fixing", |proposal| {
+            // The lock is held by now, so the scan at hand is the one to go by.
+            let checked =
+                self.with_subject(request, Some(proposal.inventory), |subject| Ok(Checked::of(subject)))?;
+            let fixes: Vec<Fix> = checked
+                .fixes
+                .into_iter()
+                .filter(|fix| files.is_empty() || files.contains(&fix.path))
+                .collect();
+            proposal.summary = if fixes.is_empty() {
+                "Nothing can be fixed safely".to_owned()
+            } else {
+                format!("Fixed {}", counted(fixes.len(), "file"))
+            };
+            fixes
+                .into_iter()
+                .try_for_each(|fix| proposal.plan.edit_file(&checked.root.join(fix.path), fix.content))
+        })
+    }
+
+    /// Clears from the request's project what plugins have retired. Needs consent; the archive gets a copy.
+    pub fn clear_leftovers(&self, request: &CheckRequest, options: Options) -> Result<Outcome> {
+        let project = request.project.as_ref().ok_or_else(|| {
+            Error::new(ErrorCode::InvalidInput, "no project was named").with_help("give --project DIR")
+        })?;
+        let project = real_folder(&self.workspace.host, project)?;
+        self.reaching_folder(Some(project.clone()), options)?.change(
+            options,
+            "clearing leftovers",
+            |proposal| {
+                let found = self.with_subject(request, Some(proposal.inventory), |subject| {
+                    Ok(leftovers::find(subject))
+                })?;
+                let files = leftovers::plan(proposal, &project, &found)?;
+                if !files.is_empty() {
+                    proposal.consent.ask(Decision::Leftovers { files });
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Checks and scores the library. Unless it is a dry run, a result that has changed is kept as a snapshot.
+    pub fn health(&self, options: Options) -> Result<Health> {
+        let inventory = self.inventory()?;
+        let checked = self
+            .with_subject(&CheckRequest::default(), Some(&inventory), |subject| Ok(Checked::of(subject)))?;
+        let inputs = self.workspace.mount_inputs(&inventory)?;
+        let budget = budget::of(&inputs, &mounting::plan(&inputs));
+        let (score, metrics) =
+            score::of_library(&inventory, &checked.findings, &budget, self.left_waiting(&inventory));
+        let lock = self
+            .workspace
+            .lock_unless_dry(options)
+            .inspect_err(|failure| tracing::info!(%failure, "cannot keep a snapshot"))
+            .ok()
+            .flatten();
+        let mut history: Vec<HealthSnapshot> = snapshots::all(&self.workspace.layout).collect();
+        if history.last().is_none_or(|last| last.metrics != metrics) {
+            let commit = git::ask(git::git(&self.workspace.host, self.root()).args([
+                "rev-parse",
+                "--verify",
+                "--quiet",
+                "HEAD",
+            ]))
+            .ok()
+            .flatten();
+            let timestamp = stamp::iso(jiff::Timestamp::now());
+            let snapshot = HealthSnapshot {
+                format: record::FORMAT,
+                timestamp,
+                commit: commit.map(|commit| commit.trim().to_owned()),
+                score: score.score,
+                metrics,
+            };
+            lock.iter().try_for_each(|lock| snapshots::add(lock, &snapshot))?;
+            history.push(snapshot);
+        }
+        let [bundles, skills] = score::of_items(&inventory, &checked.findings);
+        Ok(Health { score, deltas: snapshots::deltas(&history), history, checked, budget, bundles, skills })
+    }
+
+    fn left_waiting(&self, inventory: &Inventory) -> usize {
+        let written = todos::list(&self.workspace.layout, inventory)
+            .into_iter()
+            .filter_map(|todo| jiff::Timestamp::try_from(todo.path.metadata().ok()?.modified().ok()?).ok());
+        let dated = stages::waiting(&self.workspace.layout)
+            .into_iter()
+            .map(|stage| stage.created_at)
+            .chain(kept_edits::list(&self.workspace.layout).into_iter().map(|edit| edit.kept_at));
+        written
+            .chain(dated.filter_map(|time| time.parse().ok()))
+            .filter(|time| jiff::Timestamp::now().duration_since(*time) > PATIENCE)
+            .count()
+    }
+
+    fn with_subject<T>(
+        &self,
+        request: &CheckRequest,
+        library: Option<&Inventory>,
+        work: impl FnOnce(&Subject) -> Result<T>,
+    ) -> Result<T> {
+        match (&request.folder, library) {
+            (Some(folder), _) => read_folder(&self.workspace.host, folder).and_then(|(root, inventory)| {
+                work(&subject_of(&self.workspace.host, &root, &inventory, request)?)
+            }),
+            (None, Some(inventory)) => work(&Subject {
+                is_library: true,
+                ..subject_of(&self.workspace.host, self.root(), inventory, request)?
+            }),
+            (None, None) => self.with_subject(request, Some(&*self.inventory()?), work),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The log of operations, undo, and the edits from agents' folders that wait to be merged.
+
+use super::Skillkeep;
+use crate::changes::history::{self, Operation, Record};
+use crate::changes::report::{Options, Outcome};
+use crate::changes::transaction::{Extent, Request};
+use crate::changes::undo;
+use crate::error::Result;
+use crate::lifecycle::kept_edits::{self, KeptEdit};
+use crate::plans::Proposal;
+
+/// # History and kept edits
+impl Skillkeep {
+    /// The user's last 500 operations and the latest automatic ones, the newest first.
+    pub fn history(&self) -> Result<Vec<Operation>> {
+        self.workspace.require_recovered()?;
+        Ok(history::operations(&self.workspace.host, &self.workspace.layout)?
+            .flatten()
+            .map(|(operation, _)| operation)
+            .collect())
+    }
+
+    /// Takes back the operation with this id, or the user's latest. Refuses if it no longer fits the disk.
+    pub fn undo(&self, id: Option<&str>, options: Options) -> Result<Outcome> {
+        let undo = || {
+            let keep = self.reaching_earlier_folders()?;
+            let lock = keep.workspace.lock_unless_dry(options)?;
+            let record = undo::to_undo(&self.workspace.host, &self.workspace.layout, id)?;
+            if let Some(change) = &record.folder {
+                return self.undo_folder(lock.as_ref(), &record, change);
+            }
+            if !record.connections.is_empty() && !record.reaches_agents() {
+                return self.undo_connections(lock.as_ref(), &record);
+            }
+            // Going back to how things were needs no consent, though the report says who is affected.
+            let plan = |proposal: &mut Proposal| {
+                self.require_approved_for_handover(proposal.inventory, &record)?;
+                undo::plan_undo(proposal, &record)
+            };
+            let own = Record { permanent: undo::is_import(&record), ..Record::default() };
+            let extent = if undo::only_switches(&self.workspace.layout, &record) {
+                Extent::Switches
+            } else {
+                Extent::Content
+            };
+            keep.change_holding(
+                lock.as_ref(),
+                &Request { extent, record: own, ..Request::new(Options { consent: true, ..options }, &plan) },
+            )
+        };
+        undo().map_err(|failure| failure.during("undoing"))
+    }
+
+    /// The edits from agents' views and copies that wait to be merged.
+    pub fn kept_edits(&self) -> Result<Vec<KeptEdit>> {
+        self.workspace.require_recovered()?;
+        Ok(kept_edits::list(&self.workspace.layout))
+    }
+
+    /// A unified diff from the library's file to one of them.
+    pub fn kept_edit_diff(&self, id: &str) -> Result<String> {
+        kept_edits::diff(&self.workspace.layout, id)
+    }
+
+    /// Ends the wait of a kept edit. With `takes_edit` it replaces the library's file, which goes to the archive.
+    pub fn settle_edit(&self, id: &str, takes_edit: bool, options: Options) -> Result<Outcome> {
+        self.change(options, "settling an edit", |proposal| kept_edits::resolve(proposal, id, takes_edit))
+    }
+}

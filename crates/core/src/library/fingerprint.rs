@@ -1,0 +1,54 @@
+//! The files that something was made from, and a stamp that shows whether any has changed since.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::files;
+use super::model::Started;
+use crate::disk::read::{Signature, TIMESTAMP_PRECISION_NANOSECONDS};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Fingerprint {
+    /// Each on a line, from a base folder where they lie in it.
+    paths: String,
+    /// Those of which all that is inside counts too.
+    trees: Vec<PathBuf>,
+    /// Of their signatures. `None` if these cannot be trusted to show a change.
+    pub(super) stamp: Option<u64>,
+}
+
+impl Fingerprint {
+    pub(super) fn of(
+        base: &Path,
+        paths: impl IntoIterator<Item = PathBuf>,
+        trees: Vec<PathBuf>,
+        read_at: &Started,
+    ) -> Self {
+        let mut fingerprint = Self { trees, ..Self::default() };
+        for path in paths {
+            fingerprint.paths.extend([&*path.strip_prefix(base).unwrap_or(&path).to_string_lossy(), "\n"]);
+        }
+        let (stamp, latest) = fingerprint.stamp_now(base);
+        Self { stamp: (latest < read_at.0 - TIMESTAMP_PRECISION_NANOSECONDS).then_some(stamp), ..fingerprint }
+    }
+
+    pub(super) fn is_unchanged(&self, base: &Path) -> bool {
+        self.stamp.is_some_and(|stamp| stamp == self.stamp_now(base).0)
+    }
+
+    /// Also says when any of them last changed.
+    fn stamp_now(&self, base: &Path) -> (u64, i128) {
+        let (mut hasher, mut latest) = (DefaultHasher::new(), 0);
+        let inside = self.trees.iter().flat_map(|tree| files::walk(tree)).map(walkdir::DirEntry::into_path);
+        for path in
+            self.paths.lines().map(|path| base.join(path)).chain(self.trees.iter().cloned()).chain(inside)
+        {
+            let signature = Signature::at(&path);
+            signature.hash(&mut hasher);
+            latest = signature.map_or(latest, |signature| signature.changed.max(latest));
+        }
+        (hasher.finish(), latest)
+    }
+}

@@ -1,0 +1,109 @@
+//! Telling exactly what a plugin's files are.
+
+mod content;
+pub(crate) mod skills_cli;
+mod tree;
+
+use std::io;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+pub(crate) use self::tree::{is_marker, of_listing};
+pub(crate) use super::provenance::{FileHash, FileKind, Listing};
+use crate::disk::read;
+use crate::error::{Error, ErrorCode, Result};
+
+/// The two hashes of a folder.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Hashes {
+    /// The Eclipse AI Registry's, which cannot see dot-files or modes. It follows links, so a
+    /// folder with a link that leaves it, loops or leads nowhere has none.
+    pub content_hash: Option<String>,
+    /// Ours: `tree1:` and a SHA-256 of paths, contents, execute bits and link targets.
+    pub tree_hash: String,
+}
+
+impl Hashes {
+    /// Hashes any folder. Nothing outside it is read.
+    pub fn of(folder: &Path) -> Result<Self> {
+        let listable = read::real_path(folder).and_then(|root| std::fs::read_dir(&root).map(|_| root));
+        let root = listable.map_err(|cause| Error::read(folder, &cause))?;
+        Ok(Self { tree_hash: of_listing(&listing(&root)?), content_hash: content::of(&root)? })
+    }
+}
+
+/// The registry's hash of a folder.
+pub(crate) fn content_hash(folder: &Path) -> Result<Option<String>> {
+    content::of(&read::real_path_so_far(folder))
+}
+
+/// Every file and link that the tree hash covers.
+pub(crate) fn listing(root: &Path) -> Result<Listing> {
+    let mut files = Vec::new();
+    for entry in
+        walkdir::WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != ".git")
+    {
+        let entry = entry.map_err(|cause| unlistable(root, cause))?;
+        let kind = entry.file_type();
+        if !(kind.is_dir() || (kind.is_file() && is_marker(&entry.file_name().to_string_lossy()))) {
+            files.push(entry);
+        }
+    }
+    let hashed = |entry: &walkdir::DirEntry| {
+        let metadata = entry.metadata().map_err(|cause| unlistable(root, cause))?;
+        Ok((hashed_path(root, entry.path())?, of_entry(entry.path(), &metadata)?))
+    };
+    files.par_iter().map(hashed).collect()
+}
+
+/// `metadata` is the entry's own: a link is not followed.
+pub(crate) fn of_entry(path: &Path, metadata: &std::fs::Metadata) -> Result<FileHash> {
+    let mut content = Sha256::new();
+    if metadata.is_symlink() {
+        let target = read::link_target(path).map_err(|cause| Error::read(path, &cause))?;
+        let target = target.to_str().ok_or_else(|| unhashable(path, "its target is not valid Unicode"))?;
+        content.update(target.replace(std::path::MAIN_SEPARATOR, "/"));
+        return Ok(FileHash::new(FileKind::Link, content));
+    }
+    feed(&mut content, path)?;
+    Ok(FileHash::new(
+        if read::is_executable(metadata) { FileKind::Executable } else { FileKind::Plain },
+        content,
+    ))
+}
+
+/// The SHA-256 of a file's bytes, in hex.
+pub(crate) fn of_file(path: &Path) -> Result<String> {
+    let mut hasher = Sha256::new();
+    feed(&mut hasher, path).map(|()| hex::encode(hasher.finalize()))
+}
+
+/// A path below `root` as both hashes spell it.
+fn hashed_path(root: &Path, path: &Path) -> Result<String> {
+    let parts: Option<Vec<&str>> =
+        path.strip_prefix(root).unwrap_or(path).iter().map(|part| part.to_str()).collect();
+    parts.map(|parts| parts.join("/")).ok_or_else(|| unhashable(path, "its name is not valid Unicode"))
+}
+
+/// Adds a regular file's bytes to a hash, however large it is.
+fn feed(hasher: &mut Sha256, path: &Path) -> Result<()> {
+    if !path.is_file() {
+        return Err(unhashable(path, "it is a pipe, socket or device"));
+    }
+    read::in_pieces(path, |piece| hasher.update(piece)).map_err(|cause| Error::read(path, &cause))
+}
+
+fn unhashable(path: &Path, reason: &str) -> Error {
+    Error::new(ErrorCode::Read, format!("cannot hash `{}`: {reason}", path.display()))
+        .with_help("a plugin holds only files, folders and links, with Unicode names")
+}
+
+pub(crate) fn unlistable(root: &Path, cause: walkdir::Error) -> Error {
+    let path = cause.path().unwrap_or(root).to_owned();
+    Error::read(&path, &cause.into_io_error().unwrap_or_else(|| io::Error::other("links go round in a loop")))
+}

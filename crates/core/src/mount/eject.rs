@@ -1,0 +1,115 @@
+//! The way out: our links in agents' folders become real folders, and Skillkeep lets go of them.
+
+use std::path::PathBuf;
+
+use super::mirror;
+use super::plan::{self, FolderPlan};
+use crate::agents::Agent;
+use crate::disk::delete::{self, Proof};
+use crate::disk::layout::MIRROR_MARKER;
+use crate::disk::lock::WriteLock;
+use crate::disk::read::{self, is_same_folder};
+use crate::disk::step::Step;
+use crate::error::{Error, Result};
+use crate::plans::Proposal;
+use crate::plans::settings_changes::{ConnectionChange, ImportChange};
+use crate::settings::LibrarySettings;
+use crate::words::{counted, listed};
+
+/// The folders that we keep for these agents, or for any if none is named.
+pub(crate) fn folders(settings: &LibrarySettings, named: &[&Agent]) -> Result<Vec<PathBuf>> {
+    let mut kept: Vec<PathBuf> = Vec::new();
+    for folder in
+        settings.connections.values().map(|connection| &connection.path).chain(settings.imported.keys())
+    {
+        if !kept.iter().any(|known| is_same_folder(known, folder)) {
+            kept.push(folder.clone());
+        }
+    }
+    let is_of =
+        |agent: &Agent, folder: &PathBuf| agent.path.as_ref().is_some_and(|own| is_same_folder(own, folder));
+    if let Some(agent) = named.iter().find(|agent| !kept.iter().any(|folder| is_of(agent, folder))) {
+        return Err(Error::state(format!("{} is not connected, so it has no links of ours", agent.name))
+            .with_help("`skillkeep agents` shows which are"));
+    }
+    kept.retain(|folder| named.is_empty() || named.iter().any(|agent| is_of(agent, folder)));
+    Ok(kept)
+}
+
+/// Turns the links to views into marked copies, since the agent needs the repairs as much as before.
+pub(crate) fn copy_views(lock: &WriteLock, plan: &FolderPlan) -> Result<()> {
+    for (view, blueprint) in &plan.mirrors {
+        for mount in plan.mounts.iter().filter(|mount| !mount.is_copy) {
+            let Ok(below) = mount.target.strip_prefix(view) else { continue };
+            delete::proven(&mount.path, Proof::LinkTo(&mount.target))?;
+            mirror::refresh(lock, &mount.path, &blueprint.copy_of(below))?;
+        }
+        // Nobody looks after this folder's views from now on, and the user's files may be in one.
+        if view.starts_with(lock.layout.views()) && read::occupied(view) {
+            mirror::remove(lock, view)?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn plan(
+    proposal: &mut Proposal,
+    settings: &LibrarySettings,
+    agents: &[Agent],
+    folders: &[PathBuf],
+) -> Result<()> {
+    let (layout, mut copies) = (proposal.plan.layout, 0);
+    for folder in folders {
+        let sharing =
+            settings.connections.iter().filter(|(_, connection)| is_same_folder(&connection.path, folder));
+        let emptying =
+            plan::for_emptying(layout, folder.clone(), sharing.map(|(agent, _)| agent.clone()).collect());
+        if let Some(reason) = emptying.error {
+            return Err(Error::state(reason));
+        }
+        for link in emptying.unlink {
+            let skills =
+                proposal.inventory.item(&link.item).map_or(&[][..], |item| item.skills(proposal.inventory));
+            copies += skills.iter().filter(|skill| skill.enabled && !skill.is_draft()).count();
+            if link.is_copy {
+                // Without its marker the copy is the agent's own. Undo brings the marker back.
+                proposal.plan.remove_file(&link.path.join(MIRROR_MARKER))?;
+            } else if link.target.starts_with(layout.views()) {
+                // Only in a dry run: `copy_views` has not been.
+            } else if link.target.is_dir() {
+                proposal.plan.push(Step::LinkToFolder {
+                    path: layout.relative(&link.path),
+                    target: layout.relative(&link.target),
+                })?;
+            } else {
+                proposal.plan.remove_file(&link.path)?;
+            }
+        }
+        let leaving =
+            settings.connections.iter().filter(|(_, connection)| is_same_folder(&connection.path, folder));
+        proposal.connections.extend(leaving.map(|(agent, connection)| ConnectionChange {
+            agent: agent.clone(),
+            before: Some(connection.clone()),
+            after: None,
+        }));
+        for (folder, skills) in settings.imported.iter().filter(|(other, _)| is_same_folder(other, folder)) {
+            proposal.claims.extend(skills.iter().map(|skill| ImportChange {
+                folder: folder.clone(),
+                skill: skill.clone(),
+                held: false,
+            }));
+        }
+    }
+    proposal.ids = proposal.connections.iter().map(|change| change.agent.clone()).collect();
+    let names: Vec<&String> =
+        agents.iter().filter(|agent| proposal.ids.contains(&agent.id)).map(|agent| &agent.name).collect();
+    proposal.summary = match (&names[..], copies) {
+        ([], 0) => "No agent's folder has links of ours".to_owned(),
+        ([], _) => format!("Ejected {}", counted(copies, "skill")),
+        _ => format!("Ejected {} and disconnected {}", counted(copies, "skill"), listed(&names)),
+    };
+    proposal.notes.extend(
+        (copies > 0).then(|| "the agents now have copies of their own; the library is as it was".to_owned()),
+    );
+    Ok(())
+}

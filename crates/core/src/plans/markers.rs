@@ -1,0 +1,17 @@
+//! The steps that take a switch's marker files away.
+
+use crate::disk::plan::Plan;
+use crate::disk::write::parent;
+use crate::error::Result;
+use crate::library::resolve::Item;
+
+/// Removes every marker of this name, and the folders that only held one.
+pub(crate) fn remove_marker(plan: &mut Plan, item: Item, marker: &str) -> Result<()> {
+    for path in item.markers().all(marker) {
+        plan.remove_file(path)?;
+        if let Some(link) = item.markers().link_above(item.path()).filter(|link| !path.starts_with(link)) {
+            plan.remove_empty_folders(parent(path), parent(link))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! How an operation changes the settings. They lie outside the library, so no step can reach them.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::settings::{AgentChoice, Connection};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct FolderChange {
+    pub(crate) agent: String,
+    pub(crate) before: Option<AgentChoice>,
+    pub(crate) after: Option<AgentChoice>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ConnectionChange {
+    pub(crate) agent: String,
+    pub(crate) before: Option<Connection>,
+    pub(crate) after: Option<Connection>,
+}
+
+/// That an imported skill is, or is no longer, kept mounted in the folder that it came from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ImportChange {
+    pub(crate) folder: PathBuf,
+    pub(crate) skill: String,
+    pub(crate) held: bool,
+}
+
+/// That a folder is, or is no longer, one of the library's projects.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ProjectChange {
+    pub(crate) folder: PathBuf,
+    pub(crate) added: bool,
+}

@@ -1,0 +1,188 @@
+//! A source's files on the disk, from which plugins are copied.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::sink::{Sink, Written, is_git, special};
+use crate::disk::layout::{SKILLS, slashed};
+use crate::disk::read;
+use crate::error::{Error, Result};
+use crate::library::hash::FileKind;
+use crate::sources::address::Source;
+use crate::sources::progress::Progress;
+
+#[derive(Debug)]
+pub(crate) struct Tree {
+    pub(crate) root: PathBuf,
+    /// With the reference and folder that it turned out to mean.
+    pub(crate) source: Source,
+    pub(crate) commit: Option<String>,
+    /// Of the file that it came as.
+    pub(crate) sha256: Option<String>,
+    /// The folder around everything in an archive.
+    pub(crate) wrapper: Option<String>,
+    pub(super) submodules: Vec<PathBuf>,
+    /// As the source has them, for systems that keep no such bit.
+    pub(super) executables: HashSet<PathBuf>,
+    pub(super) flaws: Vec<(PathBuf, String)>,
+    pub(super) dropped: Vec<PathBuf>,
+}
+
+/// What was copied, and what the user should know of it.
+pub(crate) struct Copied {
+    pub(crate) written: Written,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Tree {
+    pub(super) fn new(root: PathBuf, source: Source) -> Self {
+        Self {
+            root,
+            source,
+            commit: None,
+            sha256: None,
+            wrapper: None,
+            submodules: Vec::new(),
+            executables: HashSet::new(),
+            flaws: Vec::new(),
+            dropped: Vec::new(),
+        }
+    }
+
+    pub(crate) fn written(root: PathBuf, source: Source, written: Written) -> Self {
+        let executables = written.listing.iter().filter(|(_, file)| file.kind == FileKind::Executable);
+        Self {
+            executables: executables.map(|(path, _)| root.join(path)).collect(),
+            flaws: written.flaws.into_iter().map(|(path, flaw)| (root.join(path), flaw)).collect(),
+            dropped: written.dropped.iter().map(|path| root.join(path)).collect(),
+            ..Self::new(root, source)
+        }
+    }
+
+    /// Goes into the one folder that an archive has put around its contents.
+    pub(super) fn unwrapped(mut self) -> Self {
+        let mut entries = read::entries(&self.root).unwrap_or_default();
+        entries.retain(|entry| !crate::disk::layout::is_litter(&entry.name));
+        let is_asked_for = !self.source.path.is_empty() && self.root.join(&self.source.path).is_dir();
+        if let [only] = &entries[..]
+            && only.kind.is_dir()
+            && only.name != SKILLS
+            && !only.name.starts_with('.')
+            && !is_asked_for
+        {
+            self.root.push(&only.name);
+            self.wrapper = Some(only.name.clone());
+        }
+        self
+    }
+
+    /// Goes into the folder that the source names.
+    pub(super) fn narrowed(self) -> Result<Self> {
+        let wrapper = self.wrapper.clone().filter(|_| self.source.path.is_empty());
+        Ok(Self { root: self.folder(&self.source.path)?, wrapper, ..self })
+    }
+
+    /// The real path of a folder, which must be inside.
+    pub(crate) fn folder(&self, below: &str) -> Result<PathBuf> {
+        let path = self.root.join(below);
+        self.require_sound(|flawed| path.starts_with(flawed))?;
+        let real = read::real_path(&path).ok().filter(|real| real.is_dir());
+        let real = real.ok_or_else(|| {
+            Error::not_in_source(format!(
+                "`{}` has no folder `{below}`",
+                Source::at(self.source.place.clone())
+            ))
+        })?;
+        if real.starts_with(read::real_path_so_far(&self.root)) {
+            Ok(real)
+        } else {
+            Err(Error::refused(format!("`{below}` is a link that leaves the source")))
+        }
+    }
+
+    /// Fails on the first flaw at a path that matters.
+    pub(crate) fn require_sound(&self, matters: impl Fn(&Path) -> bool) -> Result<()> {
+        self.flaws
+            .iter()
+            .find(|(path, _)| matters(path))
+            .map_or(Ok(()), |(path, flaw)| Err(Error::refused(format!("`{}` {flaw}", self.shown(path)))))
+    }
+
+    /// Copies `folder`, but for `left_out`, to `prefix` below `to`. Any flaw in it is an error.
+    pub(crate) fn copy(
+        &self,
+        folder: &Path,
+        left_out: &[PathBuf],
+        to: &Path,
+        prefix: &str,
+        progress: &Progress,
+    ) -> Result<Copied> {
+        let is_taken =
+            |path: &Path| path.starts_with(folder) && !left_out.iter().any(|out| path.starts_with(out));
+        self.require_sound(is_taken)?;
+        let (mut sink, mut notes) = (Sink::create(to, progress)?, Vec::new());
+        let mut walk = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        while let Some(entry) = walk.next() {
+            let entry = entry.map_err(|cause| crate::library::hash::unlistable(folder, cause))?;
+            let (path, kind) = (entry.path(), entry.file_type());
+            let below = path.strip_prefix(folder).unwrap_or(path);
+            below.to_str().ok_or_else(|| {
+                Error::refused(format!("the name `{}` is not valid Unicode", below.display()))
+            })?;
+            let name = format!("{prefix}{}", slashed(below));
+            let is_virtualenv = kind.is_dir() && path.join("pyvenv.cfg").is_file();
+            if is_virtualenv || is_git(&entry.file_name().to_string_lossy()) || !is_taken(path) {
+                notes.extend(is_virtualenv.then(|| {
+                    format!("`{name}` is a virtualenv, which works only where it was made; it is left out")
+                }));
+                if kind.is_dir() {
+                    walk.skip_current_dir();
+                }
+            } else if kind.is_dir() {
+                sink.folder(&name)?;
+            } else if kind.is_symlink() {
+                let target = read::link_target(path).map_err(|cause| Error::read(path, &cause))?;
+                sink.link(&name, &target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))?;
+            } else if kind.is_file() {
+                let (metadata, mut file) = File::open(path)
+                    .and_then(|file| Ok((file.metadata()?, file)))
+                    .map_err(|cause| Error::read(path, &cause))?;
+                sink.file(
+                    &name,
+                    read::is_executable(&metadata) || self.executables.contains(path),
+                    metadata.len(),
+                    &mut file,
+                )?;
+            } else {
+                return Err(special(&name));
+            }
+        }
+        let written = sink.finish()?;
+        if let Some((path, flaw)) = written.flaws.first() {
+            return Err(Error::refused(format!("`{path}` {flaw}")));
+        }
+        let dropped: Vec<String> = self
+            .dropped
+            .iter()
+            .filter(|path| is_taken(path))
+            .map(|path| self.shown(path))
+            .chain(written.dropped.clone())
+            .map(|path| format!("`{path}`"))
+            .collect();
+        notes.extend((!dropped.is_empty()).then(|| {
+            format!("left out {}: only Skillkeep writes such markers", crate::words::listed(&dropped))
+        }));
+        notes.extend(
+            self.submodules
+                .iter()
+                .filter(|path| is_taken(path))
+                .map(|path| format!("`{}` is a git submodule, and is not fetched", self.shown(path))),
+        );
+        Ok(Copied { written, notes })
+    }
+
+    fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).map_or_else(|_| crate::disk::layout::file_name(path), slashed)
+    }
+}
