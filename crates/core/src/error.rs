@@ -162,6 +162,11 @@ impl Error {
         Self::new(ErrorCode::NotInSource, message)
     }
 
+    /// Replaces the help line, unless it already says something more useful than its code's default.
+    pub(crate) fn or_help(self, help: impl Into<String>) -> Self {
+        if self.help == self.code.code_and_help().1 { self.with_help(help) } else { self }
+    }
+
     /// Makes the closest of `known` the help, if any is close. Each pair is a spelling and its id.
     pub(crate) fn suggesting<'a>(
         self,

@@ -1,4 +1,4 @@
-//! Small pieces of English for messages.
+//! Small helpers for text and for the English of messages.
 
 /// "1 skill", "3 skills".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -27,4 +27,9 @@ pub(crate) fn title_of(name: &str) -> String {
 /// A count as JSON and TypeScript can hold it.
 pub(crate) fn count(number: usize) -> u32 {
     u32::try_from(number).unwrap_or(u32::MAX)
+}
+
+/// With `\n` in place of the line ends of Windows and the old Mac OS.
+pub(crate) fn unix_lines(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

@@ -1,6 +1,7 @@
 //! Holds a domain to the conventions that keep it quick to take over.
 
-use super::{Domain, HANDOFF, INDEX, journals};
+use super::domain::{Domain, HANDOFF, INDEX};
+use super::journals;
 use crate::formats::frontmatter;
 use crate::library::findings::{Finding, Severity};
 use crate::stamp;

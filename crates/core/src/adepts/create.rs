@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{HANDOFF, INDEX, TEMPLATE};
+use super::domain::{HANDOFF, INDEX, TEMPLATE};
 use crate::disk::{read, text};
 use crate::error::{Error, Result};
 use crate::formats::yaml;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Domain;
+use super::domain::Domain;
 use crate::disk::layout::file_name;
 use crate::disk::step::Step;
 use crate::disk::{read, write};

@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 pub(crate) mod create;
+pub(crate) mod domain;
 pub(crate) mod drift;
 pub(crate) mod journals;
 pub(crate) mod workpad;
@@ -11,18 +12,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::domain::{Domain, FOLDER, HANDOFF, INDEX};
 use self::drift::Commit;
-use crate::disk::{read, text};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::frontmatter;
 use crate::library::findings::Finding;
 use crate::platform::Host;
 use crate::words::count;
-
-pub(crate) const FOLDER: &str = "adepts";
-const INDEX: &str = "CLAUDE.md";
-const HANDOFF: &str = "handoff.md";
-const TEMPLATE: &str = "_template";
 
 /// A project's domains.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -72,66 +68,42 @@ pub struct Adept {
     pub commits: Vec<Commit>,
 }
 
-/// A domain's folder, listed.
-struct Domain {
-    slug: String,
-    path: PathBuf,
-    entries: Vec<read::Entry>,
-}
-
-impl Domain {
-    fn all(folder: &Path) -> Result<Vec<Self>> {
-        let entries = read::optional(read::entries(folder)).map_err(|cause| Error::read(folder, &cause))?;
-        let domain = |entry: read::Entry| {
-            let path = folder.join(&entry.name);
-            (path.is_dir() && !entry.name.starts_with('.') && !entry.name.eq_ignore_ascii_case(TEMPLATE))
-                .then(|| Self { entries: read::entries(&path).unwrap_or_default(), slug: entry.name, path })
-        };
-        Ok(entries.unwrap_or_default().into_iter().filter_map(domain).collect())
-    }
-
-    fn text(&self, name: &str) -> Option<String> {
-        text::read(&self.path.join(&read::find(&self.entries, name)?.name)).ok()
-    }
-
-    fn adept(&self, host: &Host, project: &Path) -> Adept {
-        let (index, handoff) = (self.text(INDEX).unwrap_or_default(), self.text(HANDOFF).unwrap_or_default());
-        let field = |key| {
-            frontmatter::as_written(&index, key)
-                .map(|value| Vec::from_iter(value.split_whitespace()).join(" "))
-        };
-        let (summary, covers, verified_at) = (
-            field("summary"),
-            frontmatter::list_as_written(&index, "covers"),
-            frontmatter::as_written(&handoff, "verified-at"),
-        );
-        let (drift, dates) =
-            (drift::since(host, project, verified_at.as_deref(), &covers), journals::dates(self));
-        Adept {
-            slug: self.slug.clone(),
-            status: field("status").or_else(|| summary.is_none().then(|| "unmigrated".to_owned())),
-            related: frontmatter::list_as_written(&index, "related"),
-            newest: dates.iter().max().cloned(),
-            sessions: count(dates.len()),
-            old_journals: count(journals::old(self).count()),
-            stale: drift.as_ref().ok().map(|commits| !commits.is_empty()),
-            unknown_because: drift.as_ref().err().cloned(),
-            commits: drift.unwrap_or_default(),
-            summary,
-            covers,
-            verified_at,
-        }
-    }
-}
-
 pub(crate) fn roster(host: &Host, project: &Path, may_run_just: bool) -> Result<Roster> {
     let folder = workpad::find(host, project, may_run_just)?.join(FOLDER);
     let domains = Domain::all(&folder)?;
     Ok(Roster {
-        adepts: domains.par_iter().map(|domain| domain.adept(host, project)).collect(),
+        adepts: domains.par_iter().map(|domain| describe(domain, host, project)).collect(),
         findings: domains.iter().flat_map(check::domain).collect(),
         has_recipe: workpad::has_recipe(project),
         folder,
         may_run_just,
     })
+}
+
+fn describe(domain: &Domain, host: &Host, project: &Path) -> Adept {
+    let (index, handoff) = (domain.text(INDEX).unwrap_or_default(), domain.text(HANDOFF).unwrap_or_default());
+    let field = |key| {
+        frontmatter::as_written(&index, key).map(|value| Vec::from_iter(value.split_whitespace()).join(" "))
+    };
+    let (summary, covers, verified_at) = (
+        field("summary"),
+        frontmatter::list_as_written(&index, "covers"),
+        frontmatter::as_written(&handoff, "verified-at"),
+    );
+    let (drift, dates) =
+        (drift::since(host, project, verified_at.as_deref(), &covers), journals::dates(domain));
+    Adept {
+        slug: domain.slug.clone(),
+        status: field("status").or_else(|| summary.is_none().then(|| "unmigrated".to_owned())),
+        related: frontmatter::list_as_written(&index, "related"),
+        newest: dates.iter().max().cloned(),
+        sessions: count(dates.len()),
+        old_journals: count(journals::old(domain).count()),
+        stale: drift.as_ref().ok().map(|commits| !commits.is_empty()),
+        unknown_because: drift.as_ref().err().cloned(),
+        commits: drift.unwrap_or_default(),
+        summary,
+        covers,
+        verified_at,
+    }
 }

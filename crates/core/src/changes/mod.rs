@@ -11,7 +11,8 @@ pub(crate) mod mounting;
 pub(crate) mod outside;
 mod recovery;
 pub(crate) mod report;
-pub(crate) mod scans;
+pub(crate) mod scan_cache;
+mod scans;
 mod signatures;
 pub(crate) mod transaction;
 pub(crate) mod undo;
@@ -19,7 +20,7 @@ pub(crate) mod undo;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use self::scans::ScanCache;
+use self::scan_cache::ScanCache;
 use crate::disk::layout::Layout;
 use crate::error::Result;
 use crate::platform::Host;

@@ -1,7 +1,6 @@
 //! The scan step. It reads the whole library, or of a large one only the bundles that some ids have to do with.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use super::Workspace;
 use crate::disk::delete::{self, Proof};
@@ -17,34 +16,6 @@ use crate::mount::{MountInputs, Mounts, outline};
 use crate::projects::lock;
 use crate::settings::LibrarySettings;
 use crate::stamp;
-
-/// What spares a scan from reading everything.
-#[derive(Debug, Default)]
-pub(crate) struct ScanCache {
-    latest: Mutex<Arc<Inventory>>,
-    watched: Mutex<Option<WatchedChanges>>,
-}
-
-/// The only bundles that a watcher has seen change since the outline was made. It spares a stat of every file.
-#[derive(Debug, Clone)]
-pub(crate) struct WatchedChanges {
-    pub(crate) outline: Arc<Outline>,
-    pub(crate) changed: BTreeSet<String>,
-}
-
-impl ScanCache {
-    pub(crate) fn watched(&self) -> MutexGuard<'_, Option<WatchedChanges>> {
-        self.watched.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(crate) fn remember(&self, inventory: &Arc<Inventory>) {
-        *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::clone(inventory);
-    }
-
-    fn latest(&self) -> Arc<Inventory> {
-        Arc::clone(&self.latest.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-}
 
 impl Workspace {
     pub(crate) fn scan(&self) -> Result<Arc<Inventory>> {

@@ -20,6 +20,10 @@ use crate::stamp;
 use std::collections::HashSet;
 use std::path::Path;
 
+/// What the stored summary of an undo starts with, and that of undoing an undo. They only affect its wording.
+const UNDID: &str = "Undid: ";
+const REDID: &str = "Redid: ";
+
 /// The operation with this id, or else the user's latest that still stands.
 pub(crate) fn to_undo(host: &Host, layout: &Layout, id: Option<&str>) -> Result<Record> {
     let is_wanted = |operation: &Operation| match id {
@@ -144,9 +148,9 @@ pub(crate) fn undo_of(record: &Record) -> Record {
 }
 
 fn summary_of_undo(record: &Record) -> String {
-    match record.summary.strip_prefix("Undid: ") {
-        Some(original) => format!("Redid: {original}"),
-        None => format!("Undid: {}", record.summary.trim_start_matches("Redid: ")),
+    match record.summary.strip_prefix(UNDID) {
+        Some(original) => format!("{REDID}{original}"),
+        None => format!("{UNDID}{}", record.summary.trim_start_matches(REDID)),
     }
 }
 

@@ -14,7 +14,7 @@ use super::delete::{self, Proof};
 use super::layout::Layout;
 use super::lock::WriteLock;
 use super::step::Step;
-use super::take_back::{TakingBack, surely};
+use super::take_back::{TakingBack, holds_for_certain};
 use super::{link_swap, reach, read, record, write};
 use crate::error::{Error, Result};
 use crate::words::listed;
@@ -84,7 +84,10 @@ pub(crate) fn recover(
     let progress = Progress::open(layout)?;
     // The count can lag: it is written after its step, and synced only around moves.
     let mut finished = progress.get()?.min(steps.len());
-    while steps.get(finished).map_or(Ok(false), |step| surely(layout, step, || step.is_done(layout)))? {
+    while steps
+        .get(finished)
+        .map_or(Ok(false), |step| holds_for_certain(layout, step, || step.is_done(layout)))?
+    {
         finished += 1;
     }
     tracing::warn!(finished, of = steps.len(), "rolling back an interrupted operation");

@@ -20,7 +20,7 @@ pub(crate) struct WriteLock {
     /// What has been done under it beside any plan, and the user should hear of.
     notes: Mutex<Vec<String>>,
     _held: File,
-    _counted: Counted,
+    _counted: LockCount,
 }
 
 /// How many locks this process holds, and whether it is about to end.
@@ -32,9 +32,9 @@ fn held() -> MutexGuard<'static, (usize, bool)> {
 }
 
 #[derive(Debug)]
-struct Counted;
+struct LockCount;
 
-impl Counted {
+impl LockCount {
     fn new() -> Result<Self> {
         match &mut *held() {
             (_, true) => return Err(Error::new(ErrorCode::Cancelled, "Skillkeep was told to stop")),
@@ -44,7 +44,7 @@ impl Counted {
     }
 }
 
-impl Drop for Counted {
+impl Drop for LockCount {
     fn drop(&mut self) {
         held().0 -= 1;
         RELEASED.notify_all();
@@ -69,7 +69,7 @@ impl WriteLock {
             write::create_folder(&runtime)?;
         }
         let held = hold(&runtime.join("lock"), "the library")?;
-        let counted = Counted::new()?;
+        let counted = LockCount::new()?;
         let ignore = runtime.join(".gitignore");
         if !read::occupied(&ignore) {
             write::create_file(&ignore, b"*\n")?;

@@ -17,6 +17,7 @@ pub(crate) mod read;
 pub(crate) mod record;
 pub(crate) mod rescue;
 pub(crate) mod step;
+mod step_run;
 mod take_back;
 pub(crate) mod text;
 pub(crate) mod write;

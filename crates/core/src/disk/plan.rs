@@ -22,7 +22,7 @@ pub(crate) struct Plan<'a> {
 }
 
 /// What a path will hold once the planned steps have run.
-enum Foreseen<'a> {
+enum Planned<'a> {
     Nothing,
     Folder,
     File(&'a Content),
@@ -55,17 +55,17 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn exists(&self, path: &Path) -> bool {
-        match self.foresee(path, self.steps.len()) {
-            Foreseen::Nothing => false,
-            Foreseen::AsOnDisk(now) => read::occupied(&now),
-            Foreseen::Folder | Foreseen::File(_) | Foreseen::Link(_) => true,
+        match self.planned_at(path, self.steps.len()) {
+            Planned::Nothing => false,
+            Planned::AsOnDisk(now) => read::occupied(&now),
+            Planned::Folder | Planned::File(_) | Planned::Link(_) => true,
         }
     }
 
     pub(crate) fn content(&self, path: &Path) -> Result<Vec<u8>> {
-        match self.foresee(path, self.steps.len()) {
-            Foreseen::File(content) => Ok(content.bytes().to_vec()),
-            Foreseen::AsOnDisk(now) => read::bytes(
+        match self.planned_at(path, self.steps.len()) {
+            Planned::File(content) => Ok(content.bytes().to_vec()),
+            Planned::AsOnDisk(now) => read::bytes(
                 &now,
                 if path.ends_with(PROVENANCE) || path.ends_with(MIRROR_MARKER) {
                     record::MARKER_LIMIT
@@ -74,26 +74,26 @@ impl<'a> Plan<'a> {
                 },
             )
             .map_err(|cause| Error::read(&now, &cause)),
-            Foreseen::Nothing | Foreseen::Folder | Foreseen::Link(_) => Err(missing(path)),
+            Planned::Nothing | Planned::Folder | Planned::Link(_) => Err(missing(path)),
         }
     }
 
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
-        match self.foresee(path, self.steps.len()) {
-            Foreseen::Link(target) => Some(target.to_owned()),
-            Foreseen::AsOnDisk(now) => read::link_target(&now).ok(),
-            Foreseen::Nothing | Foreseen::Folder | Foreseen::File(_) => None,
+        match self.planned_at(path, self.steps.len()) {
+            Planned::Link(target) => Some(target.to_owned()),
+            Planned::AsOnDisk(now) => read::link_target(&now).ok(),
+            Planned::Nothing | Planned::Folder | Planned::File(_) => None,
         }
     }
 
     fn identity(&self, path: &Path) -> Option<String> {
-        let Foreseen::AsOnDisk(now) = self.foresee(path, self.steps.len()) else { return None };
+        let Planned::AsOnDisk(now) = self.planned_at(path, self.steps.len()) else { return None };
         read::identity(&now.symlink_metadata().ok().filter(std::fs::Metadata::is_dir)?)
     }
 
     /// The mode of what is at `path`, unless it is new.
     pub(crate) fn mode(&self, path: &Path) -> Option<u32> {
-        let Foreseen::AsOnDisk(now) = self.foresee(path, self.steps.len()) else { return None };
+        let Planned::AsOnDisk(now) = self.planned_at(path, self.steps.len()) else { return None };
         read::mode_at(&now)
     }
 
@@ -223,16 +223,16 @@ impl<'a> Plan<'a> {
             }
             Step::Exchange { with, before, .. } => {
                 self.require(&self.layout.absolute(with))?;
-                if !matches!(self.foresee(path, self.steps.len()), Foreseen::AsOnDisk(now) if version_at(&now).as_ref() == Some(before))
+                if !matches!(self.planned_at(path, self.steps.len()), Planned::AsOnDisk(now) if version_at(&now).as_ref() == Some(before))
                 {
                     return Err(changed_meanwhile(path));
                 }
             }
             Step::FolderToLink { target, .. } => {
                 let is_copy = |now: &Path| copy::is_real_folder(path) && copy::is_copy_of(path, now);
-                let has_copy = match self.foresee(&self.layout.absolute(target), self.steps.len()) {
-                    Foreseen::AsOnDisk(now) => is_copy(&now),
-                    Foreseen::Link(original) => is_copy(original),
+                let has_copy = match self.planned_at(&self.layout.absolute(target), self.steps.len()) {
+                    Planned::AsOnDisk(now) => is_copy(&now),
+                    Planned::Link(original) => is_copy(original),
                     _ => false,
                 };
                 if !has_copy {
@@ -243,7 +243,7 @@ impl<'a> Plan<'a> {
                 self.require(&self.layout.absolute(target))?;
                 let target = self.layout.absolute(target);
                 let is_mount = self.link_target(path).as_ref() == Some(&target)
-                    || matches!(self.foresee(path, self.steps.len()), Foreseen::AsOnDisk(now) if link_swap::is_mount_of(self.layout, &now, &target));
+                    || matches!(self.planned_at(path, self.steps.len()), Planned::AsOnDisk(now) if link_swap::is_mount_of(self.layout, &now, &target));
                 if !is_mount {
                     self.require_free(path)?;
                 }
@@ -277,7 +277,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Follows `path` back through the first `count` steps.
-    fn foresee(&self, path: &Path, count: usize) -> Foreseen<'_> {
+    fn planned_at(&self, path: &Path, count: usize) -> Planned<'_> {
         let latest = path
             .ancestors()
             .filter_map(|named| {
@@ -289,11 +289,14 @@ impl<'a> Plan<'a> {
             let source = arrival.and_then(|(waiting, arrival)| {
                 Some(arrival.from.components().chain(path.strip_prefix(waiting).ok()?.components()).collect())
             });
-            return Foreseen::AsOnDisk(source.unwrap_or_else(|| path.to_owned()));
+            return Planned::AsOnDisk(source.unwrap_or_else(|| path.to_owned()));
         };
         let before_it_moved = |from: &str| {
             let below = path.components().skip(named.components().count());
-            self.foresee(&self.layout.absolute(from).components().chain(below).collect::<PathBuf>(), position)
+            self.planned_at(
+                &self.layout.absolute(from).components().chain(below).collect::<PathBuf>(),
+                position,
+            )
         };
         match &self.steps[position] {
             Step::Move { from, to, .. } if self.layout.absolute(to) == named => before_it_moved(from),
@@ -301,16 +304,16 @@ impl<'a> Plan<'a> {
                 before_it_moved(if self.layout.absolute(path) == named { with } else { path })
             }
             Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } => before_it_moved(target),
-            _ if named != path => Foreseen::Nothing,
-            Step::CreateFolder { .. } => Foreseen::Folder,
+            _ if named != path => Planned::Nothing,
+            Step::CreateFolder { .. } => Planned::Folder,
             Step::CreateFile { content, .. } | Step::EditFile { after: content, .. } => {
-                Foreseen::File(content)
+                Planned::File(content)
             }
-            Step::CreateLink { target, .. } => Foreseen::Link(target),
+            Step::CreateLink { target, .. } => Planned::Link(target),
             Step::Move { .. }
             | Step::RemoveFolder { .. }
             | Step::RemoveFile { .. }
-            | Step::RemoveLink { .. } => Foreseen::Nothing,
+            | Step::RemoveLink { .. } => Planned::Nothing,
         }
     }
 }

@@ -32,19 +32,19 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
             .filter(|below| read::stays_below(below))
             .map(|below| below.iter().count())
     };
-    let is_in_outpost = path.file_name().is_some()
+    let is_in_agent_folder = path.file_name().is_some()
         && layout.agent_folders.iter().any(|folder| folder == write::parent(&path));
     if let Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } = step {
-        return is_in_outpost && below(target, layout::PLUGINS).is_some();
+        return is_in_agent_folder && below(target, layout::PLUGINS).is_some();
     }
-    let is_work = match step {
+    let is_users_file = match step {
         Step::Move { .. } => step
             .each_path()
-            .all(|named| named.ends_with(".md") && is_in_workplace(layout, &layout.absolute(named))),
-        Step::EditFile { .. } => is_in_workplace(layout, &read::real_path_so_far(&path)),
-        _ => !step.is_move() && is_in_workplace(layout, &path),
+            .all(|named| named.ends_with(".md") && is_in_user_folder(layout, &layout.absolute(named))),
+        Step::EditFile { .. } => is_in_user_folder(layout, &read::real_path_so_far(&path)),
+        _ => !step.is_move() && is_in_user_folder(layout, &path),
     };
-    if is_work {
+    if is_users_file {
         return true;
     }
     match below(recorded, layout::PLUGINS).or_else(|| below(recorded, layout::PLUGIN_DATA)) {
@@ -52,7 +52,7 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
             let followed = usize::from(!matches!(step, Step::EditFile { .. }));
             let leaves = path.ancestors().take(depth).skip(followed).any(Path::is_symlink);
             !leaves
-                || (is_file_step && is_skill_file(&path))
+                || (is_file_step && is_ours_to_write_in_checkout(&path))
                 || (is_folder_step && name == layout::DASHBOARD_PAGES)
         }
         None if is_folder_step => recorded == layout::PLUGIN_DATA || recorded == layout::PROFILES,
@@ -62,12 +62,12 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
                 && !write::parent(&path).is_symlink()
         }
         None if is_file_step => is_legacy_file(&name),
-        None => is_in_outpost && matches!(step, Step::CreateLink { .. } | Step::RemoveLink { .. }),
+        None => is_in_agent_folder && matches!(step, Step::CreateLink { .. } | Step::RemoveLink { .. }),
     }
 }
 
 /// A link in a project may have been committed by anyone, so none leads a step out of it.
-fn is_in_workplace(layout: &Layout, path: &Path) -> bool {
+fn is_in_user_folder(layout: &Layout, path: &Path) -> bool {
     layout.user_folders.iter().any(|folder| {
         path.strip_prefix(folder)
             .is_ok_and(|below| read::stays_below(below) && below.iter().all(|part| part != ".git"))
@@ -82,7 +82,7 @@ pub(super) fn is_legacy_file(name: &str) -> bool {
         .any(|legacy| legacy.rsplit('/').next() == Some(original))
 }
 
-fn is_skill_file(path: &Path) -> bool {
+fn is_ours_to_write_in_checkout(path: &Path) -> bool {
     let name = file_name(path);
     let is_page = name.ends_with(".md") && write::parent(path).ends_with(layout::DASHBOARD_PAGES);
     is_page

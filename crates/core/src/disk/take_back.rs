@@ -29,7 +29,7 @@ impl<'a> TakingBack<'a> {
     /// Fails only if the disk does, and may then be tried again.
     pub(super) fn step(&mut self, step: &Step) -> Result<()> {
         let layout = &self.lock.layout;
-        if surely(layout, step, || self.fits(step))? {
+        if holds_for_certain(layout, step, || self.fits(step))? {
             match step.opposite().run(self.lock) {
                 Err(misfit) if misfit.code == ErrorCode::State => tracing::info!(%misfit, "left a step"),
                 result => return result,
@@ -98,7 +98,7 @@ fn is_hidden(layout: &Layout, recorded: &str) -> bool {
 }
 
 /// A failing disk looks like a step that was never made, so a "no" counts only if its paths can be read.
-pub(super) fn surely(layout: &Layout, step: &Step, holds: impl Fn() -> bool) -> Result<bool> {
+pub(super) fn holds_for_certain(layout: &Layout, step: &Step, holds: impl Fn() -> bool) -> Result<bool> {
     if holds() {
         return Ok(true);
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::read;
+pub(crate) use crate::words::unix_lines;
 
 /// A file's text, and how to write it back the way it came.
 #[derive(Debug)]
@@ -26,10 +27,6 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
 /// A unified diff without its two lines of file names.
 pub(crate) fn diff(before: &str, after: &str) -> String {
     diffy::create_patch(before, after).to_string().split_inclusive('\n').skip(2).collect()
-}
-
-pub(crate) fn unix_lines(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Decoded {

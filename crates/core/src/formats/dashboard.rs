@@ -17,6 +17,8 @@ pub(crate) struct Dashboard {
     pub(crate) optional: Vec<String>,
     pub(crate) enablers: Vec<String>,
     pub(crate) flaws: Vec<String>,
+    /// What `hub.role` says, if that is no role.
+    pub(crate) unknown_role: Option<String>,
 }
 
 /// A skill's place in its hub.
@@ -54,9 +56,11 @@ pub(crate) fn read(text: &str) -> Dashboard {
     let names = |key| yaml::field(&needs, key).map(yaml::names).unwrap_or_default();
     let shown = |key| yaml::text_field(&hub, key).or_else(|| yaml::text_field(&document, key));
     let tabs = yaml::field(&document, "tabs").and_then(Value::as_sequence);
+    let role = role(&hub);
     Dashboard {
         hub: yaml::text_field(&hub, "id"),
-        role: role(&hub, &mut flaws),
+        unknown_role: role.clone().err(),
+        role: role.unwrap_or_default(),
         title: shown("title"),
         subtitle: shown("subtitle"),
         icon: shown("icon"),
@@ -79,21 +83,18 @@ fn section(document: &Mapping, key: &str, flaws: &mut Vec<String>) -> Mapping {
     }
 }
 
-fn role(hub: &Mapping, flaws: &mut Vec<String>) -> Role {
+fn role(hub: &Mapping) -> Result<Role, String> {
     let extends = yaml::text_field(hub, "extends");
     let extension =
         || Role::Extension { extends: extends.clone(), route: yaml::text_field(hub, "routePrefix") };
-    match yaml::text_field(hub, "role").map(|role| role.to_lowercase()).as_deref() {
+    Ok(match yaml::text_field(hub, "role").map(|role| role.to_lowercase()).as_deref() {
         Some("primary") => Role::Primary,
         Some("extension") => extension(),
         None if extends.is_some() => extension(),
         None if yaml::field(hub, "id").is_some() => Role::Primary,
         None => Role::None,
-        Some(other) => {
-            flaws.push(format!("`hub.role` is `{other}`, but must be `primary` or `extension`"));
-            Role::None
-        }
-    }
+        Some(other) => return Err(other.to_owned()),
+    })
 }
 
 fn tab(listed: &Value) -> Option<Tab> {
@@ -125,7 +126,7 @@ mod tests {
 
     #[test]
     fn a_wrong_field_is_named() {
-        assert!(read("hub: {role: boss}").flaws[0].contains("`hub.role`"));
+        assert_eq!(read("hub: {role: boss}").unknown_role.as_deref(), Some("boss"));
         assert!(read("hub: garden").flaws[0].contains("`hub`"));
     }
 }

@@ -1,5 +1,7 @@
 //! The frontmatter of a `SKILL.md`, read as its author meant it even where it is not strict YAML.
 
+use std::fmt;
+
 use serde_yaml::{Mapping, Value};
 
 use super::reach::Reach;
@@ -14,14 +16,58 @@ pub(crate) struct Frontmatter<Description = Option<String>> {
     pub(crate) name: Option<String>,
     pub(crate) description: Description,
     pub(crate) version: Option<String>,
-    /// What a strict reader would trip over, in words.
-    pub(crate) flaws: Vec<String>,
+    /// What a strict reader would trip over.
+    pub(crate) flaws: Vec<Flaw>,
     /// Whether a strict reader gets this very name and description.
     pub(crate) is_strict: bool,
     /// Its `hooks` field, as JSON.
     pub(crate) hooks: Option<String>,
     /// How the text after it refers to files outside the skill.
     pub(crate) reach: Reach,
+}
+
+/// Something in a frontmatter that keeps agents from reading it as it was meant.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Flaw {
+    Missing,
+    InCodeFence,
+    NotOnFirstLine,
+    Unclosed,
+    /// With the parser's message.
+    LooseYaml(String),
+    DescriptionCut,
+    NoDescription,
+}
+
+impl Flaw {
+    /// What is wrong, and what follows from it.
+    pub(crate) fn cause_and_effect(&self) -> (String, &'static str) {
+        let (cause, effect) = match self {
+            Self::Missing => ("there is no frontmatter", ", so agents have no name or description to go by"),
+            Self::InCodeFence => {
+                ("the whole file is inside a code fence", ", so agents do not see its frontmatter")
+            }
+            Self::NotOnFirstLine => {
+                ("the frontmatter does not start on the first line", ", so agents do not see it")
+            }
+            Self::Unclosed => ("the frontmatter has no closing `---` at the start of a line", ""),
+            Self::LooseYaml(reason) => return (format!("the frontmatter is not strict YAML: {reason}"), ""),
+            Self::DescriptionCut => {
+                ("` #` starts a YAML comment", ", so agents see the description cut short; put it in quotes")
+            }
+            Self::NoDescription => {
+                ("there is no description", ", so agents cannot tell when to use this skill")
+            }
+        };
+        (cause.to_owned(), effect)
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (cause, effect) = self.cause_and_effect();
+        write!(formatter, "{cause}{effect}")
+    }
 }
 
 /// What a scan keeps. The skill has the description, and a second copy is 2 MB in a large library.
@@ -37,16 +83,15 @@ impl Frontmatter {
 /// Reads text with `\n` line ends, and returns the Markdown that follows the frontmatter too.
 pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
     let Some(block) = locate(text) else {
-        let flaw = "there is no frontmatter, so agents have no name or description to go by";
         return (
-            Frontmatter { flaws: vec![flaw.to_owned()], reach: Reach::of(text), ..Frontmatter::default() },
+            Frontmatter { flaws: vec![Flaw::Missing], reach: Reach::of(text), ..Frontmatter::default() },
             text,
         );
     };
-    let mut flaws: Vec<String> = block.flaws.iter().map(|flaw| (*flaw).to_owned()).collect();
+    let mut flaws = block.flaws;
     // The blank lines make the parser's line numbers those of the file.
     let strict = yaml::parse(&format!("{}{}", "\n".repeat(block.lines_before), block.yaml))
-        .inspect_err(|reason| flaws.push(format!("the frontmatter is not strict YAML: {reason}")))
+        .inspect_err(|reason| flaws.push(Flaw::LooseYaml(reason.clone())))
         .ok();
 
     let strict_text = |key| {
@@ -58,15 +103,12 @@ pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
     let name = strict_text("name").or_else(|| loose_value(block.yaml, "name"));
     let mut description = strict_text("description");
     if let Some(whole) = description.as_ref().and_then(|cut| uncut(block.yaml, cut)) {
-        flaws.push(
-            "` #` starts a YAML comment, so agents see the description cut short; put it in quotes"
-                .to_owned(),
-        );
+        flaws.push(Flaw::DescriptionCut);
         description = Some(whole);
     }
     let description = description.or_else(|| loose_value(block.yaml, "description"));
     if description.is_none() {
-        flaws.push("there is no description, so agents cannot tell when to use this skill".to_owned());
+        flaws.push(Flaw::NoDescription);
     }
     let version = version(strict.as_ref(), block.yaml);
     let is_exact =
@@ -155,7 +197,7 @@ pub(crate) fn with_name(text: &str, old: &str, new: &str) -> Option<String> {
 /// `None` unless quotes alone make a strict reader get what a tolerant one did.
 pub(crate) fn quoted_to_strict(text: &str) -> Option<String> {
     let (quoted, reading) =
-        (with_quotes(text), |text: &str| read(&crate::disk::text::unix_lines(text.to_owned())).0);
+        (with_quotes(text), |text: &str| read(&crate::words::unix_lines(text.to_owned())).0);
     let (before, after) = (reading(text), reading(&quoted));
     (after.is_strict && (before.name, before.description) == (after.name, after.description))
         .then_some(quoted)
@@ -195,7 +237,7 @@ struct Block<'a> {
     yaml: &'a str,
     body: &'a str,
     lines_before: usize,
-    flaws: Vec<&'static str>,
+    flaws: Vec<Flaw>,
 }
 
 fn locate(text: &str) -> Option<Block<'_>> {
@@ -205,11 +247,11 @@ fn locate(text: &str) -> Option<Block<'_>> {
         rest = after.trim_start();
     }
     if rest.starts_with("```") {
-        flaws.push("the whole file is inside a code fence, so agents do not see its frontmatter");
+        flaws.push(Flaw::InCodeFence);
         rest = rest.split_once('\n')?.1.trim();
         rest = rest.strip_suffix("```").map_or(rest, |inner| inner.trim_end_matches('`'));
     } else if rest.len() < text.len() {
-        flaws.push("the frontmatter does not start on the first line, so agents do not see it");
+        flaws.push(Flaw::NotOnFirstLine);
     }
     let (opening, inside) = rest.split_once('\n')?;
     if opening.trim_end() != "---" {
@@ -219,7 +261,7 @@ fn locate(text: &str) -> Option<Block<'_>> {
 
     let (yaml, body) =
         split_at_line(inside, |line| matches!(line.trim_end(), "---" | "...")).or_else(|| {
-            flaws.push("the frontmatter has no closing `---` at the start of a line");
+            flaws.push(Flaw::Unclosed);
             split_at_line(inside, |line| line.trim() == "---")
                 .or_else(|| split_at_line(inside, |line| line.trim().is_empty()))
                 .or(Some((inside, "")))
@@ -349,7 +391,7 @@ mod tests {
     #[test]
     fn a_yaml_error_names_the_line_of_the_file() {
         let (found, _) = read("---\nname: a\ndescription: b: c\n---\n");
-        assert!(found.flaws[0].contains("line 3"), "{:?}", found.flaws);
+        assert!(found.flaws[0].to_string().contains("line 3"), "{:?}", found.flaws);
     }
 
     #[test]

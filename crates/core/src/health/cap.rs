@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::Raw;
-use super::rules::Rule;
+use super::rule::Rule;
+use super::sink::{MOST_LISTED, RawFinding};
 use crate::library::findings::{Risk, Severity};
 
-pub(super) const MOST_LISTED: usize = 100;
-
 /// Keeps the gravest, and puts one finding in the place of the rest. The order is by place.
-pub(super) fn capped(mut all: Vec<(&'static Rule, Raw)>) -> Vec<(&'static Rule, Raw)> {
+pub(super) fn capped(mut all: Vec<(&'static Rule, RawFinding)>) -> Vec<(&'static Rule, RawFinding)> {
     all.sort_by(|(_, a), (_, b)| (&a.path, a.line).cmp(&(&b.path, b.line)));
     let (mut is_listed, mut summaries) = (Vec::new(), Vec::new());
     for of_file in all.chunk_by(|(_, a), (_, b)| a.path == b.path) {
@@ -25,7 +23,7 @@ pub(super) fn capped(mut all: Vec<(&'static Rule, Raw)>) -> Vec<(&'static Rule, 
         for of_rule in order.chunk_by(|a, b| of_file[*a].0.name == of_file[*b].0.name) {
             let Some(rest @ [first, ..]) = of_rule.get(MOST_LISTED..) else { continue };
             rest.iter().for_each(|at| is_listed[start + at] = false);
-            let hidden: Vec<&Raw> = rest.iter().map(|at| &of_file[*at].1).collect();
+            let hidden: Vec<&RawFinding> = rest.iter().map(|at| &of_file[*at].1).collect();
             let (rule, gravest) = &of_file[*first];
             summaries.push((*rule, summary(gravest, &hidden)));
         }
@@ -39,13 +37,13 @@ pub(super) fn capped(mut all: Vec<(&'static Rule, Raw)>) -> Vec<(&'static Rule, 
     kept
 }
 
-fn gravity(rule: &Rule, raw: &Raw) -> (Option<Risk>, Severity) {
+fn gravity(rule: &Rule, raw: &RawFinding) -> (Option<Risk>, Severity) {
     (raw.risk, raw.severity.unwrap_or(rule.severity))
 }
 
 /// It is as grave as the gravest that it stands for. Its id changes with the high risks among them,
 /// so an update cannot slip a new one in behind those that the user has accepted.
-fn summary(gravest: &Raw, hidden: &[&Raw]) -> Raw {
+fn summary(gravest: &RawFinding, hidden: &[&RawFinding]) -> RawFinding {
     let (mut digest, mut previous) = (Sha256::new(), None);
     for raw in hidden.iter().filter(|raw| raw.risk == Some(Risk::High)) {
         // One long line can hold them all.
@@ -55,7 +53,7 @@ fn summary(gravest: &Raw, hidden: &[&Raw]) -> Raw {
             digest.update(part);
         }
     }
-    Raw {
+    RawFinding {
         path: gravest.path.clone(),
         line: gravest.line,
         anchor: hex::encode(digest.finalize()).into(),

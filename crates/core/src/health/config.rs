@@ -3,15 +3,28 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::rules::{Rule, RuleGroup};
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::findings::Severity;
 
 const FILE: &str = "skillkeep.toml";
 const MARKETPLACE: &str = "marketplace";
+
+/// The sets of rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RuleGroup {
+    /// What is really broken.
+    Default,
+    /// The risk scan.
+    Risk,
+    /// Only with the policy `marketplace`.
+    Marketplace,
+}
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -45,14 +58,15 @@ enum Level {
 }
 
 impl Config {
-    /// The file in `root`, or the nearest above it within the same git repository.
-    pub(crate) fn load(root: &Path, policy: Option<&str>) -> Result<Self> {
+    /// The file in `root`, or the nearest above it within the same git repository. `rules` are the names it may use.
+    pub(super) fn load(root: &Path, policy: Option<&str>, rules: &[&str]) -> Result<Self> {
         let top = root.ancestors().find(|folder| read::occupied(&folder.join(".git"))).unwrap_or(root);
         let folder = root
             .ancestors()
             .take_while(|folder| folder.starts_with(top))
             .find(|folder| read::occupied(&folder.join(FILE)));
-        let mut config = folder.map(|folder| Self::read(&folder.join(FILE))).transpose()?.unwrap_or_default();
+        let mut config =
+            folder.map(|folder| Self::read(&folder.join(FILE), rules)).transpose()?.unwrap_or_default();
         config.prefix =
             folder.and_then(|folder| root.strip_prefix(folder).ok()).map(Path::to_owned).unwrap_or_default();
         config.policy = policy.map(str::to_owned).or(config.policy);
@@ -65,7 +79,7 @@ impl Config {
         }
     }
 
-    fn read(path: &Path) -> Result<Self> {
+    fn read(path: &Path, rules: &[&str]) -> Result<Self> {
         let invalid = |reason: String| {
             Error::new(ErrorCode::Config, format!("`{}`: {reason}", path.display()))
                 .with_help("correct the file; `skillkeep check --rules` lists the rules")
@@ -90,9 +104,9 @@ impl Config {
                 crate::formats::line_of(&content, cause.span())
             ))
         })?;
-        match file.check.rules.keys().find(|name| Rule::all().all(|rule| rule.name != *name)) {
+        match file.check.rules.keys().find(|name| !rules.contains(&name.as_str())) {
             Some(unknown) => Err(invalid(format!("there is no rule named `{unknown}`"))
-                .suggesting(unknown, Rule::all().map(|rule| (rule.name, rule.name)))),
+                .suggesting(unknown, rules.iter().map(|name| (*name, *name)))),
             None => Ok(file.check),
         }
     }
@@ -102,14 +116,14 @@ impl Config {
     }
 
     /// Giving a rule of the policy a level turns that one on.
-    pub(super) fn runs(&self, rule: &Rule) -> bool {
+    pub(super) fn runs(&self, rule: &str, group: RuleGroup) -> bool {
         self.rules
-            .get(rule.name)
-            .map_or(rule.group != RuleGroup::Marketplace || self.has_policy(), |level| *level != Level::Off)
+            .get(rule)
+            .map_or(group != RuleGroup::Marketplace || self.has_policy(), |level| *level != Level::Off)
     }
 
-    pub(super) fn severity_of(&self, rule: &Rule) -> Option<Severity> {
-        match self.rules.get(rule.name)? {
+    pub(super) fn severity_of(&self, rule: &str) -> Option<Severity> {
+        match self.rules.get(rule)? {
             Level::Error => Some(Severity::Error),
             Level::Warning => Some(Severity::Warning),
             Level::Info | Level::Off => Some(Severity::Info),

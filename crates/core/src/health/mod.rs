@@ -6,95 +6,32 @@ pub(crate) mod config;
 pub(crate) mod fixes;
 pub(crate) mod leftovers;
 mod probes;
-pub(crate) mod rules;
+pub(crate) mod rule;
+mod rules;
 pub(crate) mod score;
+mod sink;
 pub(crate) mod snapshots;
 pub(crate) mod subject;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use rayon::prelude::*;
 
-use self::rules::{Check, Rule, RuleGroup};
-use self::subject::{File, Subject, Unit};
+use self::config::{Config, RuleGroup};
+use self::rule::{Check, Rule};
+use self::sink::Sink;
+use self::subject::{BundleContents, Subject};
 use crate::disk::layout::slashed;
-use crate::library::findings::{Finding, Risk, Severity};
+use crate::library::findings::{Finding, Severity};
 use crate::library::model::Inventory;
 use crate::stamp;
 use crate::words::count;
 
-/// A finding as a rule gives it.
-#[derive(Debug)]
-pub(crate) struct Raw {
-    path: PathBuf,
-    line: usize,
-    /// The text of that line.
-    anchor: Arc<str>,
-    message: String,
-    severity: Option<Severity>,
-    risk: Option<Risk>,
-    fixable: bool,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Sink {
-    found: Vec<Raw>,
-    /// How many each file has.
-    counts: HashMap<PathBuf, usize>,
-}
-
-impl Sink {
-    /// At a byte offset in a file's text.
-    fn at(&mut self, file: &File, offset: usize, message: impl Into<String>) -> &mut Raw {
-        let raw = self.about(&file.path, message);
-        (raw.line, raw.anchor) = (file.line_number(offset), file.anchor_at(offset));
-        raw
-    }
-
-    /// At the place that `locate` searches the file for. Once the list is sure to be capped, the
-    /// search is spared, and the place is the file's end.
-    fn wherever(
-        &mut self,
-        file: &File,
-        locate: impl FnOnce(&File) -> usize,
-        message: impl Into<String>,
-    ) -> &mut Raw {
-        let offset = if self.is_full_for(file) { file.text.len() } else { locate(file) };
-        self.at(file, offset, message)
-    }
-
-    fn is_full_for(&self, file: &File) -> bool {
-        self.counts.get(&file.path).is_some_and(|count| *count > 2 * cap::MOST_LISTED)
-    }
-
-    fn about(&mut self, path: &Path, message: impl Into<String>) -> &mut Raw {
-        let raw = Raw {
-            path: path.to_owned(),
-            line: 1,
-            anchor: Arc::default(),
-            message: message.into(),
-            severity: None,
-            risk: None,
-            fixable: false,
-        };
-        *self.counts.entry(path.to_owned()).or_default() += 1;
-        self.found.push_mut(raw)
-    }
-}
-
-impl Raw {
-    /// Makes it less grave than its rule's other findings, if `condition` holds.
-    fn warning_if(&mut self, condition: bool) -> &mut Self {
-        self.severity = self.severity.or(condition.then_some(Severity::Warning));
-        self
-    }
-}
-
 /// The gravest first, then by place.
 pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) -> Vec<Finding> {
-    let rules: Vec<&Rule> = Rule::all().filter(|rule| wanted(rule) && subject.config.runs(rule)).collect();
+    let rules: Vec<&Rule> =
+        Rule::all().filter(|rule| wanted(rule) && subject.config.runs(rule.name, rule.group)).collect();
     let run = |rule: &'static Rule, apply: &dyn Fn(&mut Sink)| {
         let mut sink = Sink::default();
         apply(&mut sink);
@@ -102,19 +39,19 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
     };
     let reads_files = rules.iter().any(|rule| !matches!(rule.check, Check::Whole(_)));
     let of_bundles = subject.inventory.bundles.par_iter().filter(|_| reads_files).flat_map_iter(|bundle| {
-        let unit = Unit::read(subject, bundle);
+        let contents = BundleContents::read(subject, bundle);
         let of_rule = |rule: &&'static Rule| -> Vec<_> {
             match rule.check {
-                Check::Bundle(check) => run(rule, &|sink| check(&unit, sink)).collect(),
-                Check::File(check) => unit
+                Check::Bundle(check) => run(rule, &|sink| check(&contents, sink)).collect(),
+                Check::File(check) => contents
                     .files
                     .par_iter()
-                    .flat_map_iter(|file| run(rule, &|sink| check(&unit, file, sink)))
+                    .flat_map_iter(|file| run(rule, &|sink| check(&contents, file, sink)))
                     .collect(),
-                Check::Skill(check) => unit
+                Check::Skill(check) => contents
                     .pages
                     .par_iter()
-                    .flat_map_iter(|page| run(rule, &|sink| check(&unit, &unit.skill(page), sink)))
+                    .flat_map_iter(|page| run(rule, &|sink| check(&contents, &contents.skill(page), sink)))
                     .collect(),
                 Check::Whole(_) => Vec::new(),
             }
@@ -149,7 +86,8 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
         findings.extend((!subject.config.ignores(&path)).then(|| Finding {
             id: stamp::stable_id("fnd", &[&stem, &repeat.to_string()]),
             rule: rule.name.to_owned(),
-            severity: subject.config.severity_of(rule).or(of_risk).or(raw.severity).unwrap_or(rule.severity),
+            severity:
+                subject.config.severity_of(rule.name).or(of_risk).or(raw.severity).unwrap_or(rule.severity),
             risk: raw.risk,
             path: if path.is_empty() { ".".to_owned() } else { path },
             line: count(raw.line),
@@ -161,6 +99,11 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
     }
     findings.sort_by_key(|finding| (finding.severity, finding.risk.is_none()));
     findings
+}
+
+/// The `skillkeep.toml` that holds for a folder.
+pub(crate) fn config_of(root: &Path, policy: Option<&str>) -> crate::error::Result<Config> {
+    Config::load(root, policy, &Vec::from_iter(Rule::all().map(|rule| rule.name)))
 }
 
 pub(crate) fn is_risk(rule: &Rule) -> bool {

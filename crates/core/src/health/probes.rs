@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use regex::Regex;
 
-use super::subject::Unit;
+use super::subject::BundleContents;
 use crate::formats::json::items;
 use crate::formats::prerequisites::{Kind, Prerequisite};
 use crate::platform::Host;
@@ -23,8 +23,9 @@ pub(super) enum Answer {
     Unverified(&'static str),
 }
 
-pub(super) fn look_for(entry: &Prerequisite, host: &Host, unit: &Unit) -> Answer {
-    let (detect, start) = (&entry.detect, unit.subject.project.as_ref().unwrap_or(&unit.subject.root));
+pub(super) fn look_for(entry: &Prerequisite, host: &Host, contents: &BundleContents) -> Answer {
+    let (detect, start) =
+        (&entry.detect, contents.subject.project.as_ref().unwrap_or(&contents.subject.root));
     let upward = |below: &str| {
         start.ancestors().take(LEVELS_UP + 1).map(|folder| folder.join(below)).find(|path| path.exists())
     };
@@ -48,19 +49,19 @@ pub(super) fn look_for(entry: &Prerequisite, host: &Host, unit: &Unit) -> Answer
         }
         (Kind::NodePkg, _) => {
             let module = format!("node_modules/{}", detect.module.as_deref().unwrap_or_default());
-            let root = unit.bundle.path.to_string_lossy();
+            let root = contents.bundle.path.to_string_lossy();
             let mut folders = detect
                 .paths
                 .iter()
-                .map(|path| unit.bundle.path.join(path.replace("${CLAUDE_PLUGIN_ROOT}", &root)))
-                .chain([unit.bundle.path.clone()]);
+                .map(|path| contents.bundle.path.join(path.replace("${CLAUDE_PLUGIN_ROOT}", &root)))
+                .chain([contents.bundle.path.clone()]);
             present_if(
                 upward(&module).is_some() || folders.any(|folder| folder.join(&module).is_dir()),
                 "is not installed",
             )
         }
         (Kind::Cli | Kind::Runtime | Kind::PythonPkg, None) => Answer::Absent("was not found".to_owned()),
-        _ if needs_program && !unit.subject.may_probe => {
+        _ if needs_program && !contents.subject.may_probe => {
             Answer::Unverified("that means running a program, which `--probe` allows")
         }
         (Kind::SystemLib, _) => {

@@ -62,7 +62,7 @@ pub(crate) fn grade(score: u32) -> &'static str {
 
 /// How many findings of each kind there are. A risk or a dependency counts only as that.
 #[derive(Debug, Default)]
-struct Tally {
+struct FindingCounts {
     errors: usize,
     warnings: usize,
     high: usize,
@@ -74,7 +74,7 @@ fn is_plain_error(finding: &Finding) -> bool {
     finding.severity == Severity::Error && finding.risk.is_none() && finding.rule != DEPENDENCY
 }
 
-impl Tally {
+impl FindingCounts {
     fn add(&mut self, finding: &Finding) {
         *match (finding.severity, finding.risk) {
             (Severity::Info, _) => return,
@@ -107,12 +107,12 @@ impl Tally {
 /// By id: those of bundles, and those of skills.
 pub(crate) fn of_items(inventory: &Inventory, findings: &[Finding]) -> [BTreeMap<String, Score>; 2] {
     let scores = |ids: &mut dyn Iterator<Item = &String>, owner: fn(&Finding) -> Option<&String>| {
-        let mut tallies: HashMap<&String, Tally> = HashMap::new();
+        let mut tallies: HashMap<&String, FindingCounts> = HashMap::new();
         findings
             .iter()
             .filter_map(|finding| Some((owner(finding)?, finding)))
             .for_each(|(id, finding)| tallies.entry(id).or_default().add(finding));
-        ids.map(|id| (id.clone(), tallies.get(id).unwrap_or(&Tally::default()).score())).collect()
+        ids.map(|id| (id.clone(), tallies.get(id).unwrap_or(&FindingCounts::default()).score())).collect()
     };
     [
         scores(&mut inventory.bundles.iter().map(|bundle| &bundle.id), |finding| finding.bundle.as_ref()),
@@ -133,7 +133,7 @@ pub(crate) fn of_library(
     let is_live = |finding: &&Finding| {
         finding.skill.as_ref().or(finding.bundle.as_ref()).is_none_or(|id| inventory.is_enabled(id))
     };
-    let mut tally = Tally::default();
+    let mut tally = FindingCounts::default();
     findings.iter().filter(is_live).for_each(|finding| tally.add(finding));
     let faulty: HashSet<&String> = findings
         .iter()

@@ -83,7 +83,7 @@ pub(crate) fn inventory_of(root: &Path) -> Inventory {
 }
 
 /// One bundle with its text files.
-pub(crate) struct Unit<'a> {
+pub(crate) struct BundleContents<'a> {
     pub(super) subject: &'a Subject<'a>,
     pub(super) bundle: &'a Bundle,
     pub(super) files: Vec<File>,
@@ -128,7 +128,7 @@ struct Line {
     anchor: OnceLock<Arc<str>>,
 }
 
-impl<'a> Unit<'a> {
+impl<'a> BundleContents<'a> {
     pub(super) fn read(subject: &'a Subject<'a>, bundle: &'a Bundle) -> Self {
         let (root, skills) = (&bundle.path, subject.inventory.skills_of(&bundle.id));
         let is_inner =

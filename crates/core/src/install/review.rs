@@ -14,7 +14,7 @@ use crate::disk::{read, text};
 use crate::error::{Failure, Result};
 use crate::formats::{manifest, validity};
 use crate::health;
-use crate::health::rules::Rule;
+use crate::health::rule::Rule;
 use crate::health::subject::Subject;
 use crate::library::archive_index::{self, ArchiveEntry};
 use crate::library::components::Components;
@@ -284,7 +284,7 @@ impl<'a> Assessment<'a> {
             .problems
             .iter()
             .map(|problem| format!("`{}`: {}", below(&self.tree, &problem.path), problem.message));
-        let flaws = self.components.flaws.iter().map(|(file, flaw)| format!("`{file}`: {flaw}"));
+        let flaws = self.components.flaws.iter().map(ToString::to_string);
         let skipped = self.found.skills.iter().filter_map(|skill| {
             Some(format!("`{}` arrives disabled: {}", skill.folder_name(), self.breach(skill)?))
         });

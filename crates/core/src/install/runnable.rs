@@ -78,7 +78,7 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
         add(RunnableKind::Program, file, Some(name.clone()), command_line(entry))
     });
 
-    components.unread().for_each(|(file, flaw)| {
+    components.unread().for_each(|crate::library::components::Flaw { file, message: flaw, .. }| {
         add(
             RunnableKind::Program,
             file,

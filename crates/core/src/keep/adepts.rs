@@ -75,7 +75,8 @@ impl Skillkeep {
     ) -> Result<Outcome> {
         let project = self.project_root(folder)?;
         let may_run_just = self.may_run_just(&project)?;
-        let adepts = workpad::find(&self.workspace.host, &project, may_run_just)?.join(adepts::FOLDER);
+        let adepts =
+            workpad::find(&self.workspace.host, &project, may_run_just)?.join(adepts::domain::FOLDER);
         // Whoever wrote the repository must not be able to choose a place outside it.
         let is_users_choice = self.workspace.host.variable("WORKPAD_FOLDER").is_some() || may_run_just;
         let user_folder = match adepts.starts_with(&project) {

@@ -11,6 +11,7 @@ use crate::changes::report::{Options, Outcome};
 use crate::consent::{self, ApprovalChange, Review};
 use crate::error::{Error, ErrorCode, Result};
 use crate::install::runnable::Runnable;
+use crate::library::components::FlawKind;
 use crate::library::model::{Bundle, Inventory, split_id};
 use crate::mount::servers::listing::{self, McpServers};
 use crate::mount::servers::{self, launch};
@@ -127,15 +128,11 @@ impl Skillkeep {
             let bundle = bundle_of(&inventory, bundle)?;
             let all = servers::of(bundle);
             let server = all.iter().find(|server| server.name == name).ok_or_else(|| {
-                let skipped = bundle
-                    .parts()
-                    .components
-                    .flaws
-                    .iter()
-                    .find(|(_, flaw)| flaw.contains(&format!("`{name}`")) || flaw.starts_with("none"));
+                let kinds = [FlawKind::Server(name.to_owned()), FlawKind::AllServers];
+                let skipped = bundle.parts().components.flaws.iter().find(|flaw| kinds.contains(&flaw.kind));
                 let message = skipped.map_or_else(
                     || format!("`{}` has no MCP server named `{name}`", bundle.id),
-                    |(file, flaw)| format!("`{file}`: {flaw}"),
+                    ToString::to_string,
                 );
                 Error::new(ErrorCode::UnknownResource, message).with_help("`skillkeep mcp list` shows them")
             })?;

@@ -14,7 +14,6 @@ use crate::disk::layout::SKILL_FILE;
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::health::budget::{self, Budget};
-use crate::health::config::Config;
 use crate::health::fixes::{self, Fix};
 use crate::health::score::{self, Score};
 use crate::health::snapshots::{self, Delta, HealthSnapshot};
@@ -136,7 +135,7 @@ fn subject_of<'a>(
     request: &CheckRequest,
 ) -> Result<Subject<'a>> {
     Ok(Subject {
-        config: Config::load(root, request.policy.as_deref())?,
+        config: health::config_of(root, request.policy.as_deref())?,
         host: Some(host),
         may_probe: request.probe,
         project: request.project.as_ref().map(|project| real_folder(host, project)).transpose()?,

@@ -117,8 +117,8 @@ impl Skillkeep {
         self.workspace.scan_around(ids)
     }
 
-    /// What was done about interrupted operations since the last call, in lines for the user. Any call may
-    /// be the one that finds such an operation. What could not be put back is also in the history.
+    /// What was done since the last call that no report mentions, in lines for the user: an interrupted operation
+    /// was taken back, or an edit was taken in before a change that was then refused. Any call may do so.
     pub fn take_notices(&self) -> Vec<String> {
         self.workspace.take_notices()
     }

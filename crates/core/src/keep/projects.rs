@@ -13,7 +13,6 @@ use crate::disk::layout::file_name;
 use crate::disk::read;
 use crate::error::{Error, ErrorCode, Result};
 use crate::health;
-use crate::health::config::Config;
 use crate::health::subject::Subject;
 use crate::library::archive_index;
 use crate::library::findings::Finding;
@@ -211,7 +210,7 @@ impl Skillkeep {
             let mut lock = Lock::load(path, &[])?;
             proposal.ids = ids
                 .iter()
-                .map(|id| pins::give_up(&mut lock, id.as_ref(), path, local_library(inputs)))
+                .map(|id| pins::remove(&mut lock, id.as_ref(), path, local_library(inputs)))
                 .collect::<Result<_>>()?;
             proposal.summary = format!("Dropped {} from {}", listed(&proposal.ids), file_name(path));
             lock.save(&mut proposal.plan, path)
@@ -298,7 +297,7 @@ impl Skillkeep {
 
 fn check_own_skills(project: &Path, entries: Vec<PathBuf>) -> Result<(Vec<OwnSkill>, Vec<Finding>)> {
     let (skills, inventory) = own::read(project, entries);
-    let subject = Subject { config: Config::load(project, None)?, ..Subject::new(project, &inventory) };
+    let subject = Subject { config: health::config_of(project, None)?, ..Subject::new(project, &inventory) };
     // Many projects keep a copy of a skill for each agent.
     Ok((skills, health::check(&subject, |rule| rule.name != "duplicate-name")))
 }

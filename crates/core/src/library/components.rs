@@ -1,5 +1,6 @@
 //! What a bundle brings besides skills: hooks, MCP servers, and other programs that an agent starts.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -24,8 +25,31 @@ pub(crate) struct Components {
     pub(crate) unknown: Vec<(String, Unknown)>,
     /// The files in a plugin's `hooks/` and `monitors/` that nothing we know accounts for.
     pub(crate) unknown_files: Vec<String>,
-    /// Each file, and what in it is passed over.
-    pub(crate) flaws: Vec<(String, String)>,
+    pub(crate) flaws: Vec<Flaw>,
+}
+
+/// Something in a declaration that is passed over.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Flaw {
+    pub(crate) file: String,
+    pub(crate) kind: FlawKind,
+    pub(crate) message: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum FlawKind {
+    /// The server of this name is skipped.
+    Server(String),
+    AllServers,
+    /// A manifest names a file that is not there, so nothing of it can run.
+    MissingFile,
+    Other,
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "`{}`: {}", self.file, self.message)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -113,8 +137,8 @@ impl Components {
     }
 
     /// The files with a declaration that we cannot read, which an agent may run all the same.
-    pub(crate) fn unread(&self) -> impl Iterator<Item = &(String, String)> {
-        self.flaws.iter().filter(|(_, flaw)| !flaw.ends_with("which is not there") || flaw.contains("http"))
+    pub(crate) fn unread(&self) -> impl Iterator<Item = &Flaw> {
+        self.flaws.iter().filter(|flaw| flaw.kind != FlawKind::MissingFile)
     }
 
     /// The folders below the plugin's data folder that its servers want to run in.
@@ -146,15 +170,21 @@ impl Reader<'_> {
                 .map(|path| catalogue::below(path.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/")))
             {
                 None => found.push((manifest, value)),
-                Some(Err(reason)) => self.found.flaws.push((manifest, reason)),
+                Some(Err(reason)) => self.add_flaw(&manifest, FlawKind::Other, reason),
                 Some(Ok(file)) if found.iter().any(|(known, _)| *known == file) => {}
                 Some(Ok(file)) if !read::occupied(&self.root.join(&file)) => {
-                    self.found.flaws.push((manifest, format!("it names `{file}`, which is not there")));
+                    // An agent may download what looks like an address.
+                    let kind = if file.contains("http") { FlawKind::Other } else { FlawKind::MissingFile };
+                    self.add_flaw(&manifest, kind, format!("it names `{file}`, which is not there"));
                 }
                 Some(Ok(file)) => found.extend(self.json(&file).map(|json| (file, json))),
             }
         }
         found
+    }
+
+    fn add_flaw(&mut self, file: &str, kind: FlawKind, message: String) {
+        self.found.flaws.push(Flaw { file: file.to_owned(), kind, message });
     }
 
     fn add_unknown(&mut self, file: &str, found: Vec<Unknown>) {
@@ -179,7 +209,7 @@ impl Reader<'_> {
     fn add_servers(&mut self, file: &str, json: &Value, is_standard: bool) {
         let listed = if is_standard { servers::read_standard(json) } else { Ok(servers::read_loose(json)) };
         let listed = listed.map_err(|reason| {
-            self.found.flaws.push((file.to_owned(), format!("none of its servers is used: {reason}")))
+            self.add_flaw(file, FlawKind::AllServers, format!("none of its servers is used: {reason}"))
         });
         for (name, transport) in listed.unwrap_or_default() {
             match transport
@@ -195,10 +225,11 @@ impl Reader<'_> {
                 Ok(transport) => {
                     self.found.servers.push(Server { name, file: file.to_owned(), transport, is_standard })
                 }
-                Err(reason) => self
-                    .found
-                    .flaws
-                    .push((file.to_owned(), format!("the server `{name}` is skipped: {reason}"))),
+                Err(reason) => self.add_flaw(
+                    file,
+                    FlawKind::Server(name.clone()),
+                    format!("the server `{name}` is skipped: {reason}"),
+                ),
             }
         }
     }
@@ -226,11 +257,11 @@ impl Reader<'_> {
         let content = path.and_then(|path| {
             text::read(&path).map_err(|cause| format!("it cannot be read: {}", plain_cause(&cause)))
         });
-        let content = content.map_err(|reason| self.found.flaws.push((file.to_owned(), reason))).ok()?;
+        let content = content.map_err(|reason| self.add_flaw(file, FlawKind::Other, reason)).ok()?;
         let mut flaws = Vec::new();
         let parsed = serde_json::from_str(&content).ok().or_else(|| json::parse(&content, &mut flaws));
         let is_sound = flaws.is_empty();
-        self.found.flaws.extend(flaws.into_iter().map(|flaw| (file.to_owned(), flaw)));
+        flaws.into_iter().for_each(|flaw| self.add_flaw(file, FlawKind::Other, flaw));
         // The specification switches a broken `mcp.json` off. Elsewhere an agent may be lenient, so it counts.
         parsed.filter(|json| is_sound || !(file == "mcp.json" && manifest::is_standard(json)))
     }

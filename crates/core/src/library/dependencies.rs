@@ -2,43 +2,9 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
-
 use super::model::{Bundle, Inventory, Problem, Skill, last_part, split_id};
+use super::needs::{Need, NeedState};
 use crate::formats::manifest::PluginDependency;
-
-/// One declared dependency of a skill or bundle.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type))]
-#[non_exhaustive]
-pub struct Need {
-    /// As it is written.
-    pub name: String,
-    /// The versions that will do, as a node-semver range.
-    pub range: Option<String>,
-    /// False for an optional dependency.
-    pub required: bool,
-    /// The ids of the skills or bundles that have this name. Any one of them meets the need.
-    pub providers: Vec<String>,
-    /// Whether it is met.
-    pub state: NeedState,
-}
-
-/// Whether a dependency is met.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum NeedState {
-    /// It is there and enabled.
-    Met,
-    /// It is there, but disabled.
-    Disabled,
-    /// It is there, but its version is outside the range.
-    WrongVersion,
-    /// Nothing in the library has that name.
-    Missing,
-}
 
 /// Everything that a dependency's name can refer to.
 #[derive(Debug, Default)]
@@ -196,12 +162,7 @@ fn need_of_bundle(
                     "the manifest's `dependencies` asks for `{}` at `{written}`, which is not a version range",
                     declared.name
                 );
-                problems.push(Problem {
-                    bundle: bundle.id.clone(),
-                    skill: None,
-                    path: bundle.path.clone(),
-                    message,
-                });
+                problems.push(Problem::new(&bundle.id, bundle.path.clone(), message));
             }
         }
     }

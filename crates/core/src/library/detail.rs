@@ -99,7 +99,7 @@ pub(crate) fn of(inventory: &Inventory, item: Item) -> Option<Detail> {
             .all(DISABLED)
             .chain(bundle.markers.all(DISABLED))
             .find_map(|marker| reason_in(&text::read(marker).ok()?)),
-        pages: skill.or_else(|| hubs::face_of(inventory, &bundle.id)).map(pages_of).unwrap_or_default(),
+        pages: skill.or_else(|| hubs::primary_of(inventory, &bundle.id)).map(pages_of).unwrap_or_default(),
         problems: inventory.problems.iter().filter(is_own).cloned().collect(),
         skill: skill.cloned(),
         bundle: bundle.clone(),

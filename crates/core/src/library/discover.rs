@@ -4,8 +4,11 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
+
 use super::markers::{Markers, is_shadow};
 use super::model::{Inventory, Problem};
+use super::provenance::{self, Receipt};
 use crate::disk::layout::{
     DASHBOARD_FILE, PROVENANCE, SKILL_FILE, SKILLS, TODO_NEW, is_marker, is_tool_folder, slashed,
 };
@@ -37,6 +40,19 @@ impl Folder {
         self.real.as_deref().unwrap_or(&self.path)
     }
 
+    pub(super) fn linked_to(&self) -> Option<String> {
+        self.markers.link.as_ref().map(|_| self.real_path().to_string_lossy().into_owned())
+    }
+
+    /// A marker in somebody's checkout is no licence to replace that checkout.
+    pub(super) fn receipt(&self) -> crate::error::Result<Option<Receipt<IgnoredAny>>> {
+        if self.markers.link.is_none() && self.markers.has(PROVENANCE) {
+            provenance::glance(&self.path)
+        } else {
+            Ok(None)
+        }
+    }
+
     fn has(&self, name: &str) -> bool {
         read::find(&self.entries, name).is_some()
     }
@@ -45,7 +61,7 @@ impl Folder {
 /// One bundle's walk, which gathers problems and the folders it depends on as it goes.
 pub(super) struct Walk<'a> {
     plugins: &'a Folder,
-    bundle: &'a str,
+    pub(super) bundle: &'a str,
     pub(super) notes: Inventory,
     /// The real paths of the linked folders that have been searched.
     searched: HashSet<PathBuf>,
@@ -64,12 +80,7 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn problem(&mut self, path: &Path, message: impl Into<String>) {
-        self.notes.problems.push(Problem {
-            bundle: self.bundle.to_owned(),
-            skill: None,
-            path: path.to_owned(),
-            message: message.into(),
-        });
+        self.notes.problems.push(Problem::new(self.bundle, path.to_owned(), message));
     }
 
     pub(super) fn unreadable(&mut self, path: &Path, message: String) {
@@ -194,7 +205,7 @@ impl<'a> Walk<'a> {
             found.append(&mut below);
         } else if !is_hidden
             && self.notes.unreadable.len() == unreadable_before
-            && (depth == 1 || looks_begun(&folder))
+            && (depth == 1 || looks_like_draft(&folder))
         {
             found.push(folder);
         }
@@ -272,7 +283,7 @@ impl<'a> Walk<'a> {
 }
 
 /// Beside the skills of a category, a folder of other files is shared material rather than a draft.
-fn looks_begun(folder: &Folder) -> bool {
+fn looks_like_draft(folder: &Folder) -> bool {
     folder.has(DASHBOARD_FILE)
         || folder.markers.has(TODO_NEW)
         || folder.entries.iter().all(|entry| is_marker(&entry.name))

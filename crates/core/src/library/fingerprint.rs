@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::files;
-use super::model::Started;
+use super::model::ScanStart;
 use crate::disk::read::{Signature, TIMESTAMP_PRECISION_NANOSECONDS};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ impl Fingerprint {
         base: &Path,
         paths: impl IntoIterator<Item = PathBuf>,
         trees: Vec<PathBuf>,
-        read_at: &Started,
+        read_at: &ScanStart,
     ) -> Self {
         let mut fingerprint = Self { trees, ..Self::default() };
         for path in paths {

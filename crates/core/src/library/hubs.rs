@@ -18,8 +18,9 @@ pub(super) fn assign(inventory: &mut Inventory) {
         };
         let hub = dashboard.hub.clone().unwrap_or_else(|| skill.bundle.clone());
         if let Some(owner) = primaries.get(&hub) {
-            problems.push(skill.problem(
+            problems.push(skill.hub_problem(
                 DASHBOARD_FILE,
+                "id",
                 format!("`hub.id`: the hub `{hub}` already has a primary, `{}`", skills[*owner].id),
             ));
         } else {
@@ -42,7 +43,8 @@ pub(super) fn assign(inventory: &mut Inventory) {
             (Some(hub), None) => Some(format!("`hub.extends`: the hub `{hub}` has no primary")),
             (Some(_), Some(primary)) => claim_route(skill, primary, route.as_deref(), &mut routes).err(),
         };
-        problems.extend(violation.map(|message| skill.problem(DASHBOARD_FILE, message)));
+        let key = if primary.is_some() { "routePrefix" } else { "extends" };
+        problems.extend(violation.map(|message| skill.hub_problem(DASHBOARD_FILE, key, message)));
         skills[position].extends = primary.map(|primary| primary.id.clone());
     }
     name_bundles(inventory);
@@ -79,7 +81,7 @@ fn claim_route(
 }
 
 /// The primary that stands for a bundle: the one whose hub has the bundle's name, or its only one.
-pub(super) fn face_of<'a>(inventory: &'a Inventory, bundle: &str) -> Option<&'a Skill> {
+pub(super) fn primary_of<'a>(inventory: &'a Inventory, bundle: &str) -> Option<&'a Skill> {
     let primaries: Vec<&Skill> =
         inventory.skills_of(bundle).iter().filter(|skill| skill.hub.is_some()).collect();
     let namesake = primaries.iter().find(|skill| skill.hub.as_deref() == Some(bundle));
@@ -88,7 +90,7 @@ pub(super) fn face_of<'a>(inventory: &'a Inventory, bundle: &str) -> Option<&'a 
 
 fn name_bundles(inventory: &mut Inventory) {
     for position in 0..inventory.bundles.len() {
-        let face = face_of(inventory, &inventory.bundles[position].id);
+        let face = primary_of(inventory, &inventory.bundles[position].id);
         let Some(dashboard) = face.and_then(|skill| skill.dashboard.clone()) else { continue };
         let bundle = &mut inventory.bundles[position];
         bundle.title = dashboard.title.unwrap_or_else(|| bundle.title.clone());

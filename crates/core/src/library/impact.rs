@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::dependencies::{Names, Need};
+use super::dependencies::Names;
 use super::model::{Inventory, Skill};
+use super::needs::Need;
 use super::resolve::Item;
 use crate::disk::text;
 use crate::formats::mentions::{self, Mention};
@@ -107,7 +108,7 @@ pub(crate) fn of_renaming(inventory: &Inventory, new_id: impl Fn(&str) -> String
     impact.required.retain(|id| new_id(id) == *id || inventory.skill(id).is_some_and(is_cut_itself));
     add_mentions(&mut impact, inventory, &BTreeSet::new(), |skill, mention| {
         let meant = meaning(&before, skill, mention);
-        let still = meaning_from(&after, &new_home(&skill.id), mention);
+        let still = skills_meant(&after, &new_home(&skill.id), mention);
         meant.iter().any(|id| *id != skill.id && !still.contains(&new_id(id)))
     });
     impact
@@ -191,11 +192,11 @@ pub(super) fn text_of(skill: &Skill) -> String {
 }
 
 fn meaning(names: &Names, skill: &Skill, mention: Mention) -> Vec<String> {
-    meaning_from(names, &skill.bundle, mention)
+    skills_meant(names, &skill.bundle, mention)
 }
 
 /// The skills that a mention in the bundle `home` refers to. Most mentions refer to none.
-fn meaning_from(names: &Names, home: &str, mention: Mention) -> Vec<String> {
+fn skills_meant(names: &Names, home: &str, mention: Mention) -> Vec<String> {
     match mention {
         Mention::Qualified { plugin, skill } if !names.bundles_named(plugin).is_empty() => {
             names.skills_named(&format!("{plugin}:{skill}"), home)

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::dependencies::Need;
 use super::markers::Markers;
+use super::needs::Need;
 use super::parts::{LazyParts, Parts};
 use super::provenance::Provenance;
 use super::runs::Runs;
-use super::skill::Source;
+use super::skill_file::ParsedFile;
+use crate::error::plain_cause;
 use crate::formats::dashboard::Dashboard;
 use crate::formats::manifest::Manifest;
 
@@ -39,14 +40,14 @@ pub struct Inventory {
     #[serde(skip)]
     pub(super) files: Vec<PathBuf>,
     #[serde(skip)]
-    pub(super) started: Started,
+    pub(super) started: ScanStart,
 }
 
 /// When a scan began, in nanoseconds since 1970. It makes no two scans differ.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Started(pub(super) i128);
+pub(super) struct ScanStart(pub(super) i128);
 
-impl PartialEq for Started {
+impl PartialEq for ScanStart {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -141,7 +142,7 @@ pub struct Skill {
     /// Where it came from, if Skillkeep installed it on its own.
     pub provenance: Option<Box<Provenance>>,
     #[serde(skip)]
-    pub(crate) source: Option<Arc<Source>>,
+    pub(crate) source: Option<Arc<ParsedFile>>,
     /// The hooks in its frontmatter.
     #[serde(skip)]
     pub(crate) hooks: Option<Box<Runs>>,
@@ -150,7 +151,7 @@ pub struct Skill {
     /// The names of the files in `dashboard/`.
     #[serde(skip)]
     pub(crate) pages: Vec<String>,
-    /// Whether Claude Code would take its folder for a plugin.
+    /// Whether an agent that loads plugins would take its folder for one.
     #[serde(skip)]
     pub(crate) holds_plugin: bool,
     #[serde(skip)]
@@ -186,6 +187,34 @@ pub struct Problem {
     pub path: PathBuf,
     /// The cause.
     pub message: String,
+    #[serde(skip)]
+    pub(crate) kind: ProblemKind,
+}
+
+/// What the lint rules tell problems apart by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ProblemKind {
+    Unreadable,
+    /// This key under `hub` in `dashboard.yaml` is wrong.
+    Hub(&'static str),
+    Other,
+}
+
+impl Problem {
+    pub(crate) fn new(bundle: &str, path: PathBuf, message: impl Into<String>) -> Self {
+        Self {
+            bundle: bundle.to_owned(),
+            skill: None,
+            path,
+            message: message.into(),
+            kind: ProblemKind::Other,
+        }
+    }
+
+    pub(super) fn unreadable(bundle: &str, path: PathBuf, cause: &std::io::Error) -> Self {
+        let message = format!("it cannot be read: {}", plain_cause(cause));
+        Self { kind: ProblemKind::Unreadable, ..Self::new(bundle, path, message) }
+    }
 }
 
 impl Inventory {
@@ -272,7 +301,7 @@ impl Bundle {
     }
 
     pub(crate) fn parts(&self) -> &Parts {
-        self.parts.of(self)
+        self.parts.of(&self.path, self.definition.as_ref())
     }
 }
 
@@ -326,11 +355,17 @@ impl Skill {
     }
 
     pub(super) fn problem(&self, file: &str, message: impl Into<String>) -> Problem {
+        Problem { skill: Some(self.id.clone()), ..Problem::new(&self.bundle, self.path.join(file), message) }
+    }
+
+    pub(super) fn hub_problem(&self, file: &str, key: &'static str, message: impl Into<String>) -> Problem {
+        Problem { kind: ProblemKind::Hub(key), ..self.problem(file, message) }
+    }
+
+    pub(super) fn unreadable(&self, file: &str, cause: &std::io::Error) -> Problem {
         Problem {
-            bundle: self.bundle.clone(),
             skill: Some(self.id.clone()),
-            path: self.path.join(file),
-            message: message.into(),
+            ..Problem::unreadable(&self.bundle, self.path.join(file), cause)
         }
     }
 }

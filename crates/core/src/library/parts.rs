@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use super::components::Components;
 use super::files::{self, files_at};
-use super::model::Bundle;
 use super::runs::Runs;
 pub(crate) use super::runs::named_files;
 use crate::disk::{read, text};
@@ -22,7 +21,7 @@ pub(crate) struct LazyParts(Arc<OnceLock<Parts>>);
 #[derive(Debug, Default)]
 pub(crate) struct Parts {
     pub(crate) components: Components,
-    /// Claude Code's manifest as far as it can be read, and why Claude Code would reject it.
+    /// `.claude-plugin/plugin.json` as far as it can be read, and why an agent would reject it.
     pub(crate) claude_manifest: Option<(Value, Option<String>)>,
     /// What has been put right in that.
     pub(crate) mended: Vec<String>,
@@ -43,8 +42,8 @@ impl PartialEq for LazyParts {
 }
 
 impl LazyParts {
-    pub(super) fn of(&self, bundle: &Bundle) -> &Parts {
-        self.0.get_or_init(|| Parts::read(&bundle.path, bundle.definition.as_ref()))
+    pub(super) fn of(&self, root: &Path, definition: Option<&Value>) -> &Parts {
+        self.0.get_or_init(|| Parts::read(root, definition))
     }
 }
 
@@ -110,7 +109,7 @@ impl Parts {
             .map(|server| (format!("server {} {}", server.name, server.transport.describe()), &server.file));
         let programs = programs.iter().map(|(file, name, entry)| (format!("{name} {entry}"), file));
         let commands = self.hooked_commands.iter().map(|(file, hooks)| (format!("command {hooks}"), file));
-        let unread = self.components.unread().map(|(file, _)| (format!("unread {file}"), file));
+        let unread = self.components.unread().map(|flaw| (format!("unread {}", flaw.file), &flaw.file));
         let unknown = self
             .components
             .unknown
@@ -139,7 +138,7 @@ impl Parts {
     }
 }
 
-/// Puts right what Claude Code rejects a whole manifest for, and says what that was.
+/// Puts right what an agent rejects a whole manifest for, and says what that was.
 fn mend(root: &Path, manifest: &mut Value) -> Vec<String> {
     let mut faults = Vec::new();
     for key in ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles"] {

@@ -5,20 +5,18 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::discover::{Folder, Walk, shadow_folders};
 use super::markers::{Markers, is_shadow};
-use super::model::{Bundle, Inventory, Started};
+use super::model::{Bundle, Inventory, Problem, ScanStart};
 use super::outline::Scope;
 use super::partial::PartialScan;
-use super::provenance::{self, Receipt};
 use super::{dependencies, hubs, skill};
 use crate::disk::layout::{Layout, PROJECT_ONLY, PROVENANCE, file_name};
 use crate::disk::read::{self, Entry};
 use crate::disk::text;
-use crate::error::{Result, plain_cause};
+use crate::error::Result;
 use crate::formats::manifest::{self, Manifest};
 
 /// Scans the library. Files that have not changed since `previous` are not read again.
@@ -63,7 +61,7 @@ fn read_bundles(
     previous: &Inventory,
     is_wanted: impl Fn(&str) -> bool + Sync,
 ) -> Result<Inventory> {
-    let (path, started) = (layout.plugins(), Started(jiff::Timestamp::now().as_nanosecond()));
+    let (path, started) = (layout.plugins(), ScanStart(jiff::Timestamp::now().as_nanosecond()));
     #[cfg(test)]
     crate::counters::count_scan();
     let entries = read::entries(&path).map_err(|cause| layout.unavailable(&cause))?;
@@ -116,15 +114,6 @@ pub(crate) fn as_library(folders: impl IntoIterator<Item = PathBuf>) -> Inventor
     tied_together(inventory)
 }
 
-/// A marker in somebody's checkout is no licence to replace that checkout.
-pub(super) fn receipt_in(folder: &Folder) -> Result<Option<Receipt<IgnoredAny>>> {
-    if folder.markers.link.is_none() && folder.markers.has(PROVENANCE) {
-        provenance::glance(&folder.path)
-    } else {
-        Ok(None)
-    }
-}
-
 fn scan_bundle(
     plugins: &Folder,
     entry: &Entry,
@@ -135,7 +124,7 @@ fn scan_bundle(
     let mut walk = Walk::new(plugins, id);
     let Some(root) = walk.enter(plugins, entry) else { return walk.notes };
     let receipt =
-        receipt_in(&root).map_err(|failure| walk.problem(&root.path.join(PROVENANCE), failure.message));
+        root.receipt().map_err(|failure| walk.problem(&root.path.join(PROVENANCE), failure.message));
     let (provenance, recorded) =
         receipt.ok().flatten().map(|receipt| (Box::new(receipt.provenance), receipt.definition)).unzip();
     let definition = definition.cloned().or(recorded.flatten());
@@ -159,7 +148,7 @@ fn scan_bundle(
         parts: super::parts::LazyParts::default(),
         folders: [].into(),
         files: [].into(),
-        linked_to: linked_to(&root),
+        linked_to: root.linked_to(),
         needs: Vec::new(),
         is_empty: root.entries.is_empty(),
         path: root.path,
@@ -178,10 +167,6 @@ fn scan_bundle(
     (bundle.folders, bundle.files) = (take(&mut part.folders).into(), take(&mut part.files).into());
     part.bundles.push(bundle);
     part
-}
-
-pub(super) fn linked_to(folder: &Folder) -> Option<String> {
-    folder.markers.link.as_ref().map(|_| folder.real_path().to_string_lossy().into_owned())
 }
 
 fn read_manifests(root: &Folder, walk: &mut Walk) -> Manifest {
@@ -231,7 +216,7 @@ fn read_file<T>(
             parse(&text, &mut flaws)
         }
         Err(cause) => {
-            flaws.push(format!("it cannot be read: {}", plain_cause(&cause)));
+            walk.notes.problems.push(Problem::unreadable(walk.bundle, path.clone(), &cause));
             None
         }
     };

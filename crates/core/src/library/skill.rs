@@ -1,45 +1,20 @@
 //! Reads one skill's folder.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::{Deserialize, Serialize};
 
 use super::discover::Folder;
 use super::model::{Bundle, Inventory, Skill, SkillStatus, last_part};
 use super::runs::Runs;
-use super::scan::{linked_to, receipt_in};
+use super::skill_file;
 use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, PROJECT_ONLY, PROVENANCE, SKILL_FILE, STARTER};
-use crate::disk::read::{self, Entry, Signature};
+use crate::disk::read::{self, Entry};
 use crate::disk::{record, text};
-use crate::error::plain_cause;
 use crate::formats::dashboard;
-use crate::formats::frontmatter::{self, Undescribed};
 use crate::formats::manifest::CLAUDE_PLUGIN;
 use crate::stamp;
-
-/// A `SKILL.md` as it was when read.
-#[derive(Debug)]
-pub(crate) struct Source {
-    pub(crate) file_name: String,
-    pub(crate) signature: Signature,
-    pub(crate) frontmatter: Undescribed,
-    pub(crate) has_mark: bool,
-    pub(crate) is_utf8: bool,
-    pub(crate) is_link: bool,
-    /// Timestamps are coarse: a file read just after a write can change again under the same signature.
-    is_reliable: AtomicBool,
-}
-
-impl PartialEq for Source {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.file_name, self.signature, &self.frontmatter)
-            == (&other.file_name, other.signature, &other.frontmatter)
-    }
-}
 
 /// The `.starter` marker: a digest of each file as we wrote it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,7 +37,7 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
         project_only: folder.markers.has(PROJECT_ONLY),
         holds_plugin: read::find(&folder.entries, CLAUDE_PLUGIN).is_some(),
         status: SkillStatus::Draft,
-        linked_to: linked_to(&folder),
+        linked_to: folder.linked_to(),
         markers: folder.markers.clone(),
         ..Skill::at(&folder.path)
     };
@@ -86,7 +61,8 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
     }
     read_dashboard(&mut skill, &folder, &mut part);
     if !skill.is_bundle_root() {
-        let receipt = receipt_in(&folder)
+        let receipt = folder
+            .receipt()
             .map_err(|failure| part.problems.push(skill.problem(PROVENANCE, failure.message)));
         skill.provenance = receipt.ok().flatten().map(|receipt| Box::new(receipt.provenance));
     }
@@ -99,62 +75,32 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
 
 fn describe(skill: &mut Skill, entry: &Entry, previous: Option<&Skill>, part: &mut Inventory) {
     let file_name = &entry.name;
-    let (source, description) = match read_source(&skill.path, entry, previous) {
+    let previous = previous.and_then(|skill| Some((skill.source.as_ref()?, &skill.description)));
+    let (source, description) = match skill_file::read(&skill.path, entry, previous) {
         Ok(read) => read,
         Err(cause) => {
             skill.status = SkillStatus::Unreadable;
-            part.problems
-                .push(skill.problem(file_name, format!("it cannot be read: {}", plain_cause(&cause))));
+            part.problems.push(skill.unreadable(file_name, &cause));
             return;
         }
     };
+    if source.is_malformed {
+        let message = "it is not saved as UTF-8, so some of its letters cannot be read; save it as UTF-8";
+        part.problems.push(skill.problem(file_name, message));
+    }
     if file_name != SKILL_FILE {
         part.problems.push(
             skill.problem(file_name, format!("agents look for `{SKILL_FILE}` in exactly those capitals")),
         );
     }
-    part.problems.extend(source.frontmatter.flaws.iter().map(|flaw| skill.problem(file_name, flaw)));
+    part.problems
+        .extend(source.frontmatter.flaws.iter().map(|flaw| skill.problem(file_name, flaw.to_string())));
     if let Some(name) = &source.frontmatter.name {
         skill.name.clone_from(name);
     }
     skill.description = description;
     skill.status = SkillStatus::Ready;
     skill.source = Some(source);
-}
-
-/// The file, and its description.
-fn read_source(
-    folder: &Path,
-    entry: &Entry,
-    previous: Option<&Skill>,
-) -> io::Result<(Arc<Source>, Option<String>)> {
-    let (path, is_link) = (folder.join(&entry.name), entry.kind.is_symlink());
-    let metadata = std::fs::metadata(&path)?;
-    let signature = Signature::of(&metadata);
-    let previous =
-        previous.and_then(|skill| Some((skill.source.as_ref()?, &skill.description))).filter(|(known, _)| {
-            (known.signature, &known.file_name, known.is_link) == (signature, &entry.name, is_link)
-        });
-    if let Some((unchanged, description)) =
-        previous.filter(|(known, _)| known.is_reliable.load(Ordering::Relaxed))
-    {
-        return Ok((Arc::clone(unchanged), description.clone()));
-    }
-    let is_reliable = signature.is_reliable();
-    let decoded = text::decode(&read::bytes_after_stat(&path, &metadata, read::FILE_LIMIT)?);
-    let (has_mark, is_utf8) = (decoded.has_mark(), decoded.is_utf8());
-    let (frontmatter, description) = frontmatter::read(&text::unix_lines(decoded.text)).0.split();
-    if let Some((unchanged, _)) =
-        previous.filter(|(known, earlier)| known.frontmatter == frontmatter && **earlier == description)
-    {
-        unchanged.is_reliable.store(is_reliable, Ordering::Relaxed);
-        return Ok((Arc::clone(unchanged), description));
-    }
-    let (file_name, is_reliable) = (entry.name.clone(), is_reliable.into());
-    Ok((
-        Arc::new(Source { file_name, signature, frontmatter, has_mark, is_utf8, is_link, is_reliable }),
-        description,
-    ))
 }
 
 fn read_dashboard(skill: &mut Skill, folder: &Folder, part: &mut Inventory) {
@@ -173,13 +119,15 @@ fn read_dashboard(skill: &mut Skill, folder: &Folder, part: &mut Inventory) {
         Ok(text) => {
             let dashboard = dashboard::read(&text);
             part.problems.extend(dashboard.flaws.iter().map(|flaw| skill.problem(&entry.name, flaw)));
+            part.problems.extend(dashboard.unknown_role.iter().map(|role| {
+                let message = format!("`hub.role` is `{role}`, but must be `primary` or `extension`");
+                skill.hub_problem(&entry.name, "role", message)
+            }));
             skill.title.clone_from(&dashboard.title);
             skill.icon.clone_from(&dashboard.icon);
             skill.dashboard = Some(Box::new(dashboard));
         }
-        Err(cause) => part
-            .problems
-            .push(skill.problem(&entry.name, format!("it cannot be read: {}", plain_cause(&cause)))),
+        Err(cause) => part.problems.push(skill.unreadable(&entry.name, &cause)),
     }
 }
 

@@ -31,10 +31,8 @@ pub(crate) fn set_up(proposal: &mut Proposal, id: &str, description: Option<&str
         Err(unknown) if unknown.code == ErrorCode::UnknownId && id.contains('/') => {
             return create_skill(proposal, id, description);
         }
-        Err(unknown) if unknown.code == ErrorCode::UnknownId && !unknown.help.contains("did you mean") => {
-            return Err(
-                unknown.with_help(format!("to make a new skill, give its bundle too: `personal/{id}`"))
-            );
+        Err(unknown) if unknown.code == ErrorCode::UnknownId => {
+            return Err(unknown.or_help(format!("to make a new skill, give its bundle too: `personal/{id}`")));
         }
         Err(other) => return Err(other),
     };

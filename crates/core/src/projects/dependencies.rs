@@ -55,12 +55,12 @@ impl Dependency {
     }
 }
 
-type Member = (bool, Box<dyn Fn(&str) -> bool>);
+type MemberPattern = (bool, Box<dyn Fn(&str) -> bool>);
 
 /// `files` has the shallowest first, so a workspace is read before its members.
 pub(super) fn read(root: &Path, files: &[String]) -> Manifests {
     let (mut found, mut members) =
-        (Manifests { packages: [String::new()].into(), ..Manifests::default() }, Vec::<Member>::new());
+        (Manifests { packages: [String::new()].into(), ..Manifests::default() }, Vec::<MemberPattern>::new());
     for file in files {
         let (folder, name) = file.split_at(file.rfind('/').map_or(0, |slash| slash + 1));
         let Some((ecosystem, reader)) =
@@ -84,7 +84,7 @@ pub(super) fn read(root: &Path, files: &[String]) -> Manifests {
                     ecosystem,
                     file: file.clone(),
                 }));
-                members.extend(globs.iter().map(|glob| -> Member {
+                members.extend(globs.iter().map(|glob| -> MemberPattern {
                     (
                         !glob.starts_with('!'),
                         Box::new(tree::fitting(&format!(
@@ -102,8 +102,8 @@ pub(super) fn read(root: &Path, files: &[String]) -> Manifests {
 }
 
 /// The names of dependencies, and the globs of workspace members, with `!` before those that are left out.
-type Reading = Result<(Vec<String>, Vec<String>), String>;
-type Reader = fn(&str) -> Reading;
+type ManifestContents = Result<(Vec<String>, Vec<String>), String>;
+type Reader = fn(&str) -> ManifestContents;
 
 fn reader_of(name: &str) -> Option<(Ecosystem, Reader)> {
     Some(match name {
@@ -141,7 +141,7 @@ fn toml(content: &str) -> Result<Value, String> {
     toml_edit::de::from_str(content).map_err(|cause| cause.message().to_owned())
 }
 
-fn package_json(content: &str) -> Reading {
+fn package_json(content: &str) -> ManifestContents {
     let mut flaws = Vec::new();
     let package = json::parse(content, &mut flaws).ok_or_else(|| flaws.join("; "))?;
     let mut names = Vec::new();
@@ -160,7 +160,7 @@ fn package_json(content: &str) -> Reading {
     Ok((names, texts(package["workspaces"].get("packages").unwrap_or(&package["workspaces"])).collect()))
 }
 
-fn cargo_toml(content: &str) -> Reading {
+fn cargo_toml(content: &str) -> ManifestContents {
     let manifest = toml(content)?;
     let scopes = [&manifest, &manifest["workspace"]]
         .into_iter()
@@ -174,7 +174,7 @@ fn cargo_toml(content: &str) -> Reading {
     Ok((names.collect(), members(&manifest["workspace"])))
 }
 
-fn pyproject(content: &str) -> Reading {
+fn pyproject(content: &str) -> ManifestContents {
     let manifest = toml(content)?;
     let (project, tool) = (&manifest["project"], &manifest["tool"]);
     let groups =

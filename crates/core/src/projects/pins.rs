@@ -65,7 +65,12 @@ impl Standing {
 }
 
 /// What answers to a pin: by its source, since it may have another name here.
-pub(crate) fn unit<'a>(id: &str, pin: &Pin, project: &Path, library: LocalLibrary<'a>) -> Option<Item<'a>> {
+pub(crate) fn item_for<'a>(
+    id: &str,
+    pin: &Pin,
+    project: &Path,
+    library: LocalLibrary<'a>,
+) -> Option<Item<'a>> {
     let inventory = library.inventory;
     let origin = pin.origin(project);
     if let Some(foreign) = &pin.foreign {
@@ -73,7 +78,7 @@ pub(crate) fn unit<'a>(id: &str, pin: &Pin, project: &Path, library: LocalLibrar
             Source::parse(&origin.filter(|_| !foreign.is_there)?.location, library.host).ok()?.to_string();
         let is_it = |skill: &&Skill| {
             (skill.name == id || skill.folder_name() == id)
-                && holder(inventory, Item::Skill(skill)).provenance().is_some_and(|own| {
+                && installed_whole(inventory, Item::Skill(skill)).provenance().is_some_and(|own| {
                     address_and_path(&own.source.location).0 == address_and_path(&location).0
                 })
         };
@@ -93,14 +98,14 @@ pub(crate) fn unit<'a>(id: &str, pin: &Pin, project: &Path, library: LocalLibrar
 }
 
 /// What an item was installed with. One of the user's own stands for itself.
-fn holder<'a>(inventory: &'a Inventory, item: Item<'a>) -> Item<'a> {
+fn installed_whole<'a>(inventory: &'a Inventory, item: Item<'a>) -> Item<'a> {
     inventory.installed_with(item).map_or(item, |(whole, _)| whole)
 }
 
-fn ids_of(unit: Item, pin: &Pin) -> Vec<String> {
+fn ids_of(found: Item, pin: &Pin) -> Vec<String> {
     match pin.skills.is_empty() {
-        true => vec![unit.id().to_owned()],
-        false => pin.skills.iter().map(|below| format!("{}/{below}", unit.id())).collect(),
+        true => vec![found.id().to_owned()],
+        false => pin.skills.iter().map(|below| format!("{}/{below}", found.id())).collect(),
     }
 }
 
@@ -108,7 +113,7 @@ fn ids_of(unit: Item, pin: &Pin) -> Vec<String> {
 pub(crate) fn used(lock: &Lock, project: &Path, library: LocalLibrary) -> BTreeSet<String> {
     lock.items
         .iter()
-        .filter_map(|(id, pin)| Some(ids_of(unit(id, pin, project, library)?, pin)))
+        .filter_map(|(id, pin)| Some(ids_of(item_for(id, pin, project, library)?, pin)))
         .flatten()
         .collect()
 }
@@ -129,7 +134,7 @@ pub(crate) fn compare(
         used,
         message,
     };
-    let Some(unit) = unit(id, pin, project, library) else {
+    let Some(found) = item_for(id, pin, project, library) else {
         return match (&pin.source, &pin.foreign) {
             (_, Some(foreign)) if foreign.is_there => locked(Standing::InProject, Vec::new(), Some("the project's own copy is not verified, and only the agents that read its folder have it".to_owned())),
             (Some(_), _) => locked(Standing::Missing, Vec::new(), None),
@@ -139,16 +144,16 @@ pub(crate) fn compare(
         };
     };
     let (used, absent): (Vec<String>, Vec<String>) =
-        ids_of(unit, pin).into_iter().partition(|id| library.inventory.item(id).is_some());
-    let own = holder(library.inventory, unit).provenance();
+        ids_of(found, pin).into_iter().partition(|id| library.inventory.item(id).is_some());
+    let own = installed_whole(library.inventory, found).provenance();
     let differs = match pin.foreign.as_ref().map(|foreign| &foreign.hash) {
         Some(hash) => {
-            hash.as_ref().is_some_and(|hash| skills_cli::of(unit.path()).is_ok_and(|found| found != *hash))
+            hash.as_ref().is_some_and(|hash| skills_cli::of(found.path()).is_ok_and(|found| found != *hash))
         }
         None => own.map(|own| &own.tree_hash) != pin.tree_hash.as_ref(),
     };
     let is_edited = || {
-        Local::of(library.layout, holder(library.inventory, unit), archive, false)
+        Local::of(library.layout, installed_whole(library.inventory, found), archive, false)
             .map_or(true, |local| local.drift.drifted)
     };
     let (state, message) = match own {
@@ -157,20 +162,20 @@ pub(crate) fn compare(
         }
         _ if (!differs || pin.foreign.is_some()) && is_edited() => (
             Standing::Edited,
-            format!("`{}` has your edits; repairing it puts the locked files back", unit.id()),
+            format!("`{}` has your edits; repairing it puts the locked files back", found.id()),
         ),
         Some(own) if differs && own.synced && !pinned_elsewhere.contains(&own.tree_hash) => {
             (Standing::Outdated, String::new())
         }
         Some(own) if differs && own.synced => (
             Standing::Different,
-            format!("another project has locked the version of `{}` that you have", unit.id()),
+            format!("another project has locked the version of `{}` that you have", found.id()),
         ),
         _ if differs => (
             Standing::Different,
             format!(
                 "you have installed another version of `{}`, which is kept; using it again locks that one",
-                unit.id()
+                found.id()
             ),
         ),
         _ => (Standing::Synced, String::new()),
@@ -201,10 +206,10 @@ pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, library: L
         .items
         .iter()
         .rev()
-        .filter_map(|(key, pin)| Some((unit(key, pin, project, library)?.id(), key.clone())));
+        .filter_map(|(key, pin)| Some((item_for(key, pin, project, library)?.id(), key.clone())));
     let mut key_of: HashMap<&str, String> = units.collect();
     for item in singly {
-        let whole = holder(library.inventory, item);
+        let whole = installed_whole(library.inventory, item);
         let old = key_of.get(whole.id()).and_then(|key| lock.items.remove_entry(key));
         let below = item.id().strip_prefix(whole.id()).and_then(|rest| rest.strip_prefix('/'));
         let skills = match (below, &old) {
@@ -233,7 +238,7 @@ pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, library: L
 }
 
 /// Takes one id out of a lock, and returns it in full. It need not be in the library.
-pub(crate) fn give_up(lock: &mut Lock, typed: &str, project: &Path, library: LocalLibrary) -> Result<String> {
+pub(crate) fn remove(lock: &mut Lock, typed: &str, project: &Path, library: LocalLibrary) -> Result<String> {
     // A skill of the user's own is listed under its id, or with its bundle, and nowhere else.
     if let Some(own @ Item::Skill(skill)) = library.inventory.item(typed)
         && library.inventory.installed_with(own).is_none()
@@ -241,7 +246,7 @@ pub(crate) fn give_up(lock: &mut Lock, typed: &str, project: &Path, library: Loc
         && lock
             .items
             .get(typed)
-            .and_then(|pin| unit(typed, pin, project, library))
+            .and_then(|pin| item_for(typed, pin, project, library))
             .is_some_and(|it| it.id() == typed)
     {
         lock.items.remove(typed);
@@ -266,7 +271,7 @@ pub(crate) fn give_up(lock: &mut Lock, typed: &str, project: &Path, library: Loc
 fn meant(lock: &Lock, typed: &str, project: &Path, library: LocalLibrary) -> String {
     let resolved = library.inventory.resolve(typed).ok().map(|item| item.id().to_owned());
     let name_of = |(key, pin): (&String, &Pin)| {
-        unit(key, pin, project, library).map_or_else(|| key.clone(), |unit| unit.id().to_owned())
+        item_for(key, pin, project, library).map_or_else(|| key.clone(), |found| found.id().to_owned())
     };
     // The library's names win, then the lock's keys, then the short forms of what the library lacks.
     let is_used = |id: &str| lock.items.iter().map(name_of).any(|name| split_id(&name).0 == split_id(id).0);
@@ -289,7 +294,7 @@ fn take_out(lock: &mut Lock, id: &str, project: &Path, library: LocalLibrary) {
     let (inventory, before) = (library.inventory, lock.clone());
     let mut siblings = Vec::new();
     for (key, pin) in &before.items {
-        let whole = unit(key, pin, project, library);
+        let whole = item_for(key, pin, project, library);
         let name = whole.map_or(key.as_str(), Item::id);
         let below = id.strip_prefix(name).and_then(|rest| rest.strip_prefix('/'));
         let is_all = name == id || split_id(name).0 == id;

@@ -41,13 +41,13 @@ pub struct Suggestion {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Ground {
+enum MatchKind {
     Declared,
     Framework,
     Language,
 }
 
-struct Judge<'a> {
+struct Matcher<'a> {
     manifests: &'a Manifests,
     detectors: Vec<(&'a Detector, Option<Detected>)>,
 }
@@ -55,14 +55,14 @@ struct Judge<'a> {
 pub(crate) fn of(project: &Path, inventory: &Inventory, used: &BTreeSet<String>) -> Result<Suggestions> {
     let (files, registry) = (tree::files(project), detectors::registry()?);
     let manifests = dependencies::read(project, &files);
-    let judge = Judge {
+    let matcher = Matcher {
         detectors: registry.iter().map(|detector| (detector, detector.detect(&manifests, &files))).collect(),
         manifests: &manifests,
     };
     let skills = inventory.skills.par_iter().filter(|skill| {
         skill.status == SkillStatus::Ready && !used.contains(&skill.id) && !used.contains(&skill.bundle)
     });
-    let mut found: Vec<_> = skills.filter_map(|skill| Some((judge.skill(skill)?, &skill.id))).collect();
+    let mut found: Vec<_> = skills.filter_map(|skill| Some((matcher.skill(skill)?, &skill.id))).collect();
     let is_used = |bundle: &Bundle| {
         let skills = inventory.skills_of(&bundle.id);
         used.contains(&bundle.id)
@@ -70,20 +70,20 @@ pub(crate) fn of(project: &Path, inventory: &Inventory, used: &BTreeSet<String>)
     };
     let bundles =
         inventory.bundles.iter().filter(|bundle| !is_used(bundle) && inventory.skill(&bundle.id).is_none());
-    found.extend(bundles.filter_map(|bundle| Some((judge.bundle(bundle, inventory)?, &bundle.id))));
+    found.extend(bundles.filter_map(|bundle| Some((matcher.bundle(bundle, inventory)?, &bundle.id))));
     found.sort_by_key(|((ground, _), id)| (*ground, *id));
     Ok(Suggestions {
         suggestions: found
             .into_iter()
             .map(|((_, reason), id)| Suggestion { id: id.clone(), reason })
             .collect(),
-        detected: judge.detectors.into_iter().filter_map(|(_, detected)| detected).collect(),
+        detected: matcher.detectors.into_iter().filter_map(|(_, detected)| detected).collect(),
         problems: manifests.problems,
     })
 }
 
-impl Judge<'_> {
-    fn skill(&self, skill: &Skill) -> Option<(Ground, String)> {
+impl Matcher<'_> {
+    fn skill(&self, skill: &Skill) -> Option<(MatchKind, String)> {
         let content = text::read(&skill.file()?).ok()?;
         let fields = frontmatter::fields(&content);
         let metadata =
@@ -109,18 +109,23 @@ impl Judge<'_> {
         self.verdict(&enablers, &[&skill.name, skill.folder_name()], &Vec::from_iter(keywords))
     }
 
-    fn bundle(&self, bundle: &Bundle, inventory: &Inventory) -> Option<(Ground, String)> {
+    fn bundle(&self, bundle: &Bundle, inventory: &Inventory) -> Option<(MatchKind, String)> {
         let enablers = text::read(&bundle.path.join(DASHBOARD_FILE))
             .map(|content| dashboard::read(&content).enablers)
             .unwrap_or_default();
         let is_mixed =
             || inventory.skills_of(&bundle.id).iter().any(|skill| self.is_for_another(&skill.name));
         self.verdict(&enablers, &[&bundle.id], &bundle.manifest.keywords)
-            .filter(|(ground, _)| *ground == Ground::Declared || !is_mixed())
+            .filter(|(ground, _)| *ground == MatchKind::Declared || !is_mixed())
     }
 
     /// Whoever declares enablers is taken at their word, and not by name.
-    fn verdict(&self, enablers: &[String], names: &[&str], keywords: &[String]) -> Option<(Ground, String)> {
+    fn verdict(
+        &self,
+        enablers: &[String],
+        names: &[&str],
+        keywords: &[String],
+    ) -> Option<(MatchKind, String)> {
         if !enablers.is_empty() {
             let found = self
                 .manifests
@@ -128,7 +133,7 @@ impl Judge<'_> {
                 .iter()
                 .find(|dependency| enablers.iter().any(|enabler| dependency.is_enabled_by(enabler)))?;
             return Some((
-                Ground::Declared,
+                MatchKind::Declared,
                 format!("it is made for `{}`, which is in {}", found.name, found.file),
             ));
         }
@@ -136,8 +141,10 @@ impl Judge<'_> {
             return None;
         }
         self.detectors.iter().find_map(|(detector, detected)| {
-            let (Detected { name, evidence }, ground) =
-                (detected.as_ref()?, if detector.is_language { Ground::Language } else { Ground::Framework });
+            let (Detected { name, evidence }, ground) = (
+                detected.as_ref()?,
+                if detector.is_language { MatchKind::Language } else { MatchKind::Framework },
+            );
             let by_name = names.iter().find_map(|own| Some(("its name has", mention(own, detector)?)));
             let (how, word) = by_name.or_else(|| {
                 keywords.iter().find_map(|keyword| Some(("its keywords have", mention(keyword, detector)?)))

@@ -8,12 +8,13 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::schedule::{Cause, SETTLING};
+use super::memory;
+use super::schedule::{Cause, QUIET_PERIOD};
+use super::update::{Look, Update};
 use super::watches::{Signal, Watches};
-use super::{Update, memory};
 use crate::changes::outside::{cycle, events};
 use crate::changes::report::Report;
-use crate::changes::scans::WatchedChanges;
+use crate::changes::scan_cache::WatchedChanges;
 use crate::disk::layout::{LEGACY_CONFIG, LEGACY_STATE, PROFILES, SKILL_FILE};
 use crate::disk::lock::WriteLock;
 use crate::disk::read;
@@ -27,20 +28,6 @@ use crate::library::scan;
 /// A new folder that never stops changing is announced after this many waits.
 const MOST_POSTPONEMENTS: u32 = 200;
 
-#[derive(Debug, Default)]
-pub(super) struct Look {
-    pub(super) update: Update,
-    /// Whether the update says anything that the last one did not.
-    pub(super) is_news: bool,
-    pub(super) is_unreadable: bool,
-    pub(super) watches_grew: bool,
-    pub(super) settle_again_in: Option<Duration>,
-    pub(super) has_slow_chores: bool,
-    /// Whether it only showed what has changed, and left the mounts to a whole look.
-    pub(super) is_unfinished: bool,
-    pub(super) folders: usize,
-}
-
 /// What the watcher remembers between looks.
 #[derive(Debug)]
 pub(super) struct Observer {
@@ -48,11 +35,11 @@ pub(super) struct Observer {
     watches: Watches,
     /// As of the last whole look.
     overview: Option<Arc<Overview>>,
-    has_glimpsed: bool,
+    has_had_quick_look: bool,
     trouble: (Option<Error>, Option<String>),
     was_unreadable: bool,
     /// Why events cannot be recorded. It holds until they can.
-    settling_failure: Option<Error>,
+    events_failure: Option<Error>,
     announced: Option<HashSet<String>>,
     postponements: u32,
 }
@@ -63,10 +50,10 @@ impl Observer {
             keep,
             watches: Watches::new(signals),
             overview: None,
-            has_glimpsed: false,
+            has_had_quick_look: false,
             trouble: (None, None),
             was_unreadable: false,
-            settling_failure: None,
+            events_failure: None,
             announced: None,
             postponements: 0,
         }
@@ -91,18 +78,18 @@ impl Observer {
         // Held to the end, so that no other Skillkeep writes between our reading and our noting what we read.
         let lock = self.keep.workspace.lock();
         let short = match (&lock, cause) {
-            (Ok(lock), Cause::Change) => self.glimpse(lock),
-            (Ok(_), Cause::Poll) => self.is_as_left().then(Look::default),
+            (Ok(lock), Cause::Change) => self.quick_look(lock),
+            (Ok(_), Cause::Poll) => self.is_unchanged().then(Look::default),
             _ => None,
         };
         let mut look = short.unwrap_or_else(|| self.whole_look(&lock, cause));
         drop(lock);
-        look.has_slow_chores = self.settling_failure.is_some()
+        look.has_slow_chores = self.events_failure.is_some()
             || self.overview.iter().any(|overview| {
                 overview.prune_after_days.is_some() || overview.inventory.skills.iter().any(Skill::is_draft)
             });
         look.folders = self.watches.count();
-        if matches!(cause, Cause::Settled | Cause::Poll | Cause::Recheck) {
+        if matches!(cause, Cause::Quiet | Cause::Poll | Cause::Recheck) {
             memory::give_back();
         }
         look
@@ -110,7 +97,7 @@ impl Observer {
 
     /// Whether a stat of all that a large library's last whole look read shows no change.
     /// A link cannot change without its folder, so none is read.
-    pub(super) fn is_as_left(&self) -> bool {
+    pub(super) fn is_unchanged(&self) -> bool {
         let watched =
             self.keep.workspace.cache.watched().clone().filter(|watched| watched.changed.is_empty());
         !self.watches.has_side_file_changed()
@@ -120,7 +107,7 @@ impl Observer {
     }
 
     /// In a large library, reads only the bundles that notifications have named. A whole look follows.
-    fn glimpse(&mut self, lock: &WriteLock) -> Option<Look> {
+    fn quick_look(&mut self, lock: &WriteLock) -> Option<Look> {
         let changed = self.keep.workspace.cache.watched().clone()?.changed;
         let earlier = self.overview.as_deref().filter(|_| !changed.is_empty())?;
         let inventory = Arc::new(scan::patched(&lock.layout, &earlier.inventory, &changed).ok()?);
@@ -128,16 +115,16 @@ impl Observer {
         let mut report = Report::default();
         mounts.iter().for_each(|mounts| report.add_mounts(mounts));
         let overview = Some(Arc::new(Overview { inventory, ..earlier.clone() }));
-        self.has_glimpsed = true;
+        self.has_had_quick_look = true;
         let update = Update { overview, changes: report.changes, notes: report.notes, ..Update::default() };
         Some(Look { update, is_news: true, is_unfinished: mounts.is_none(), ..Look::default() })
     }
 
     fn whole_look(&mut self, lock: &Result<WriteLock>, cause: Cause) -> Look {
         let mut look = Look::default();
-        match self.survey(lock.as_ref().ok(), cause, &mut look) {
+        match self.scan_and_mount(lock.as_ref().ok(), cause, &mut look) {
             Ok(overview) => {
-                look.update.error = self.settling_failure.clone().or_else(|| lock.as_ref().err().cloned());
+                look.update.error = self.events_failure.clone().or_else(|| lock.as_ref().err().cloned());
                 self.note_news(overview, &mut look);
             }
             Err(failure) => (look.update.error, look.is_unreadable) = (Some(failure), true),
@@ -157,8 +144,8 @@ impl Observer {
             self.side_files(),
             todos.map(|todo| todo.path.clone()).collect(),
         );
-        // Its first settled look is soon enough to catch what changed before the watches were there.
-        look.watches_grew &= !(cause == Cause::Start && self.is_large() && look.settle_again_in.is_some());
+        // Its first look after a quiet time is soon enough to catch what changed before the watches were there.
+        look.watches_grew &= !(cause == Cause::Start && self.is_large() && look.events_due_in.is_some());
         look.update.polling = self.watches.failure.clone();
 
         let trouble = (look.update.error.clone(), look.update.polling.clone());
@@ -177,7 +164,12 @@ impl Observer {
     }
 
     /// Without the lock, as in a read-only library, it only reads.
-    fn survey(&mut self, lock: Option<&WriteLock>, cause: Cause, look: &mut Look) -> Result<Overview> {
+    fn scan_and_mount(
+        &mut self,
+        lock: Option<&WriteLock>,
+        cause: Cause,
+        look: &mut Look,
+    ) -> Result<Overview> {
         let keep = self.keep.clone();
         if self.announced.is_none() {
             self.announced =
@@ -190,17 +182,18 @@ impl Observer {
         report.add_mounts(&plans);
         // A large library is shown first. What changed while nobody watched is found a moment later.
         if cause == Cause::Start && inventory.skills.len() >= LARGE && lock.layout.snapshot().exists() {
-            look.settle_again_in = Some(SETTLING);
-        } else if matches!(cause, Cause::Start | Cause::Settled) {
-            (look.settle_again_in, self.settling_failure) = match self.settle(lock, &inventory, &mut report) {
-                Ok(wait) => (wait, None),
-                Err(failure) => (None, Some(failure)),
-            };
+            look.events_due_in = Some(QUIET_PERIOD);
+        } else if matches!(cause, Cause::Start | Cause::Quiet) {
+            (look.events_due_in, self.events_failure) =
+                match self.record_events(lock, &inventory, &mut report) {
+                    Ok(wait) => (wait, None),
+                    Err(failure) => (None, Some(failure)),
+                };
             // The cycle may have written markers, and its chores may have changed the mounts.
             if keep.workspace.scan()? != inventory {
                 // Nothing is watched yet, so no notification would make an event of what came meanwhile.
                 if cause == Cause::Start {
-                    look.settle_again_in = Some(look.settle_again_in.unwrap_or(SETTLING).min(SETTLING));
+                    look.events_due_in = Some(look.events_due_in.unwrap_or(QUIET_PERIOD).min(QUIET_PERIOD));
                 }
                 (inventory, plans) = keep.workspace.refresh(Some(lock))?;
                 report.add_mounts(&plans);
@@ -211,7 +204,7 @@ impl Observer {
     }
 
     /// Records events, unless a copy is still in progress. Returns when to do so again.
-    fn settle(
+    fn record_events(
         &mut self,
         lock: &WriteLock,
         inventory: &Inventory,
@@ -221,7 +214,7 @@ impl Observer {
         let stillness = cycle::last_change(inventory, &cycle::preview(&lock.layout, inventory, now)?)
             .and_then(|last| Duration::try_from(now.duration_since(last)).ok());
         if let Some(wait) = stillness
-            .and_then(|still| SETTLING.checked_sub(still))
+            .and_then(|still| QUIET_PERIOD.checked_sub(still))
             .filter(|_| self.postponements < MOST_POSTPONEMENTS)
         {
             self.postponements += 1;
@@ -263,7 +256,7 @@ impl Observer {
             look.update.edits =
                 overview.edits.iter().filter(|edit| !earlier.edits.contains(edit)).cloned().collect();
         }
-        if std::mem::take(&mut self.has_glimpsed) || self.overview.as_deref() != Some(&overview) {
+        if std::mem::take(&mut self.has_had_quick_look) || self.overview.as_deref() != Some(&overview) {
             self.overview = Some(Arc::new(overview));
             look.update.overview.clone_from(&self.overview);
         }

@@ -1,56 +1,29 @@
 //! Keeps the mounts and the events current while the disk changes.
 //!
 //! A notification only means "look again": the truth is always a scan. Each change is handled in
-//! two phases. The mounts and the overview follow at once; events wait until the disk has settled.
+//! two phases. The mounts and the overview follow at once; events wait until the disk is quiet.
 
 mod look;
 mod memory;
 #[cfg(test)]
 mod poll_tests;
+pub(crate) mod refresher;
 mod schedule;
+pub(crate) mod update;
 mod update_checks;
 mod watches;
-
-use std::sync::Arc;
 
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
 use self::look::Observer;
+use self::refresher::Refresher;
 use self::schedule::{Cause, Schedule};
+use self::update::Update;
 use self::update_checks::UpdateChecks;
 use self::watches::Signal;
-use crate::changes::outside::events::Event;
-use crate::changes::report::Change;
 use crate::error::{Error, ErrorCode, Result};
 use crate::keep::Skillkeep;
-use crate::keep::overview::Overview;
-
-/// What the watcher found when it looked.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Update {
-    /// The library now, if it differs from the last update's.
-    pub overview: Option<Arc<Overview>>,
-    /// Unacknowledged events that no earlier update had, whichever process recorded them.
-    pub events: Vec<Event>,
-    /// Skills that have just appeared in a connected agent's folder.
-    pub importable: Vec<std::path::PathBuf>,
-    /// Updates that a background check has just found.
-    pub updates: Vec<crate::install::outdated::UpdateCheck>,
-    /// Bundles that were there before, and whose hooks or servers have just come to need approval.
-    pub unapproved: Vec<String>,
-    /// Edits that have just been kept for the user to merge.
-    pub edits: Vec<crate::lifecycle::kept_edits::KeptEdit>,
-    /// What the watcher wrote.
-    pub changes: Vec<Change>,
-    /// What it did by itself, such as adding a starter skill.
-    pub notes: Vec<String>,
-    /// Why the library cannot be read or kept current. The watcher keeps trying.
-    pub error: Option<Error>,
-    /// Why changes are found only by polling, if they are.
-    pub polling: Option<String>,
-}
 
 /// Watches one library for as long as [`Watcher::next`] is called. It needs a tokio runtime with timers.
 #[derive(Debug)]
@@ -61,17 +34,6 @@ pub struct Watcher {
     signals: mpsc::UnboundedReceiver<Signal>,
     refresher: Refresher,
     checks: UpdateChecks,
-}
-
-/// Asks a [`Watcher`] to look now.
-#[derive(Debug, Clone)]
-pub struct Refresher(mpsc::UnboundedSender<Signal>);
-
-impl Refresher {
-    /// Does nothing once the watcher is gone.
-    pub fn refresh(&self) {
-        self.0.send(Signal::Refresh).ok();
-    }
 }
 
 /// # Watching

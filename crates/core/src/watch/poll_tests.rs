@@ -23,7 +23,7 @@ fn a_poll_reads_a_large_library_only_when_something_has_changed() {
     let mut poll_after = |change: &dyn Fn(&Home) -> &Home| {
         wait_until("the files to be old enough for an outline", || {
             observer.look(Cause::Poll);
-            observer.is_as_left()
+            observer.is_unchanged()
         });
         change(&home);
         observer.look(Cause::Poll).update

@@ -4,22 +4,22 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::look::Look;
+use super::update::Look;
 use crate::words::count;
 
 /// A burst of notifications is over once there has been none for this long,
-const QUIET: Duration = Duration::from_millis(20);
+const BURST_GAP: Duration = Duration::from_millis(20);
 /// or once it has lasted this long.
 const LONGEST_BURST: Duration = Duration::from_millis(100);
 /// How long the library must be still before changes become events.
-pub(super) const SETTLING: Duration = Duration::from_millis(1500);
+pub(super) const QUIET_PERIOD: Duration = Duration::from_millis(1500);
 /// A file that is written without pause must not hold back the events of other skills for ever.
-const LONGEST_SETTLING: Duration = Duration::from_secs(30);
+const LONGEST_WAIT_FOR_QUIET: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_secs(10);
 const LONGEST_POLL: Duration = Duration::from_secs(160);
 /// Unless notifications are known to fail, a poll waits this long for each folder, which bounds its share of a core.
 const POLL_PER_FOLDER: Duration = Duration::from_millis(160);
-/// A whole look takes every core, so the window first gets to show what a glimpse found.
+/// A whole look takes every core, so the window first gets to show what a quick look found.
 const HEAD_START: Duration = Duration::from_millis(200);
 const RETRY: Duration = Duration::from_secs(2);
 
@@ -32,7 +32,7 @@ pub(super) enum Cause {
     /// New folders are being watched, and may have changed just before that.
     Recheck,
     /// The library has been still for a while, or a chore is due.
-    Settled,
+    Quiet,
     Poll,
 }
 
@@ -40,8 +40,8 @@ pub(super) enum Cause {
 pub(super) struct Schedule {
     look: Option<(Instant, Cause)>,
     burst_start: Option<Instant>,
-    settled: Option<Instant>,
-    unsettled_since: Option<Instant>,
+    quiet: Option<Instant>,
+    busy_since: Option<Instant>,
     poll: Instant,
     poll_interval: Duration,
     notifications_work: bool,
@@ -53,8 +53,8 @@ impl Schedule {
         Self {
             look: Some((now, Cause::Start)),
             burst_start: None,
-            settled: None,
-            unsettled_since: None,
+            quiet: None,
+            busy_since: None,
             poll: now + POLL,
             poll_interval: POLL,
             notifications_work: false,
@@ -63,7 +63,7 @@ impl Schedule {
     }
 
     pub(super) fn next(&self) -> (Instant, Cause) {
-        let others = self.look.into_iter().chain(self.settled.map(|due| (due, Cause::Settled)));
+        let others = self.look.into_iter().chain(self.quiet.map(|due| (due, Cause::Quiet)));
         others.fold(
             (self.poll, Cause::Poll),
             |earliest, other| if other.0 <= earliest.0 { other } else { earliest },
@@ -73,26 +73,26 @@ impl Schedule {
     pub(super) fn notified(&mut self, now: Instant) {
         (self.notifications_work, self.notifications_fail) = (true, false);
         let start = *self.burst_start.get_or_insert(now);
-        self.look = Some(((now + QUIET).min(start + LONGEST_BURST), Cause::Change));
-        self.unsettle(now);
+        self.look = Some(((now + BURST_GAP).min(start + LONGEST_BURST), Cause::Change));
+        self.wait_for_quiet(now);
     }
 
     pub(super) fn refresh(&mut self, now: Instant) {
         self.look = Some((now, Cause::Change));
-        self.unsettle(now);
+        self.wait_for_quiet(now);
     }
 
     pub(super) fn looked(&mut self, cause: Cause, look: &Look, now: Instant) {
         self.burst_start = None;
         // Notifications that were waiting still get their own look, since files may differ where the overview does not.
         let waiting = self.look.filter(|(_, waiting)| *waiting == Cause::Change && cause != Cause::Change);
-        let pause = look.is_unfinished.then_some(HEAD_START).or(look.watches_grew.then_some(QUIET));
+        let pause = look.is_unfinished.then_some(HEAD_START).or(look.watches_grew.then_some(BURST_GAP));
         self.look = waiting.or(pause.map(|pause| (now + pause, Cause::Recheck)));
-        if matches!(cause, Cause::Start | Cause::Settled) {
-            self.unsettled_since = None;
-            self.settled = look.settle_again_in.map(|wait| now + wait);
+        if matches!(cause, Cause::Start | Cause::Quiet) {
+            self.busy_since = None;
+            self.quiet = look.events_due_in.map(|wait| now + wait);
         } else if look.is_news {
-            self.unsettle(now);
+            self.wait_for_quiet(now);
         }
 
         let was_missed = cause == Cause::Poll && look.is_news;
@@ -103,17 +103,17 @@ impl Schedule {
         } else if cause == Cause::Poll {
             self.poll_interval = (self.poll_interval * 2).min(LONGEST_POLL);
         }
-        if cause == Cause::Poll && self.settled.is_none() {
+        if cause == Cause::Poll && self.quiet.is_none() {
             // Drafts and the age of archive entries change without the overview showing it.
-            self.settled = look.has_slow_chores.then_some(now + SETTLING);
+            self.quiet = look.has_slow_chores.then_some(now + QUIET_PERIOD);
         }
         let affordable = POLL_PER_FOLDER * count(if self.notifications_fail { 0 } else { look.folders });
         self.poll = now + if look.is_unreadable { RETRY } else { self.poll_interval.max(affordable) };
     }
 
-    fn unsettle(&mut self, now: Instant) {
-        let since = *self.unsettled_since.get_or_insert(now);
-        self.settled = Some((now + SETTLING).min(since + LONGEST_SETTLING));
+    fn wait_for_quiet(&mut self, now: Instant) {
+        let since = *self.busy_since.get_or_insert(now);
+        self.quiet = Some((now + QUIET_PERIOD).min(since + LONGEST_WAIT_FOR_QUIET));
     }
 }
 
@@ -140,13 +140,13 @@ mod tests {
         }
 
         schedule.notified(now);
-        assert_eq!(step(&mut schedule, &mut now, &nothing), (Cause::Change, QUIET));
-        assert_eq!(step(&mut schedule, &mut now, &nothing).0, Cause::Settled);
+        assert_eq!(step(&mut schedule, &mut now, &nothing), (Cause::Change, BURST_GAP));
+        assert_eq!(step(&mut schedule, &mut now, &nothing).0, Cause::Quiet);
         let waits: Vec<u64> = (0..6).map(|_| step(&mut schedule, &mut now, &nothing).1.as_secs()).collect();
         assert_eq!(waits, [10, 20, 40, 80, 160, 160]);
 
         step(&mut schedule, &mut now, &Look { is_news: true, ..Look::default() });
-        assert_eq!(step(&mut schedule, &mut now, &nothing).0, Cause::Settled);
+        assert_eq!(step(&mut schedule, &mut now, &nothing).0, Cause::Quiet);
         assert_eq!(step(&mut schedule, &mut now, &nothing), (Cause::Poll, POLL));
     }
 
@@ -156,7 +156,7 @@ mod tests {
         let mut schedule = Schedule::new(now);
         step(&mut schedule, &mut now, &large());
         assert_eq!(step(&mut schedule, &mut now, &Look { is_news: true, ..large() }).1.as_secs(), 1600);
-        assert_eq!(step(&mut schedule, &mut now, &large()).0, Cause::Settled);
+        assert_eq!(step(&mut schedule, &mut now, &large()).0, Cause::Quiet);
         assert_eq!(step(&mut schedule, &mut now, &large()), (Cause::Poll, POLL));
     }
 

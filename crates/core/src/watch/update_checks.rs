@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use super::Refresher;
+use super::refresher::Refresher;
 use crate::install::outdated::UpdateCheck;
 use crate::keep::Skillkeep;
 use crate::sources::progress::Progress;

@@ -79,7 +79,7 @@ impl Watches {
                 .find_map(|(root, depth)| path.strip_prefix(root).ok()?.iter().nth(*depth)?.to_str());
             match name {
                 Some(name) if !name.starts_with('.') => bundles.push(name.to_owned()),
-                _ if self.is_in_library(path) && self.is_users_doing(path) => return None,
+                _ if self.is_in_library(path) && self.is_users_change(path) => return None,
                 _ => {}
             }
         }
@@ -110,7 +110,7 @@ impl Watches {
         }
         lost_watch
             || match event.paths.iter().find(|path| self.is_in_library(path)) {
-                Some(_) => event.paths.iter().any(|path| self.is_users_doing(path)),
+                Some(_) => event.paths.iter().any(|path| self.is_users_change(path)),
                 None => self.has_side_file_changed(),
             }
     }
@@ -119,7 +119,7 @@ impl Watches {
         self.side_files.iter().any(|(path, left)| Signature::at(path) != *left)
     }
 
-    fn is_users_doing(&self, path: &Path) -> bool {
+    fn is_users_change(&self, path: &Path) -> bool {
         let name = file_name(path);
         if name.ends_with(TODO_NEW) || name.ends_with(TODO_BROKEN) {
             return self.todos.contains(path) && !read::occupied(path);

@@ -41,6 +41,24 @@ fn utf16_and_crlf_read_like_a_clean_file() {
 }
 
 #[test]
+fn a_file_in_a_code_page_is_not_guessed_at_and_never_rewritten() {
+    let (home, bytes) = (Home::default(), b"---\nname: a\ndescription: Caf\xe9: open\n---\nOld.\n");
+    home.file("@kit/skills/a/SKILL.md", bytes);
+    let keep = open(&home);
+    let detail = keep.show("a").unwrap();
+    assert_eq!(detail.skill.unwrap().description.unwrap(), "Caf\u{fffd}: open");
+    assert!(detail.problems[0].message.contains("not saved as UTF-8"), "{:?}", detail.problems);
+
+    done(keep.connect(&["codex"], ask()));
+    let view = ".codex/skills/a/SKILL.md";
+    home.file(view, home.read(view).replace("Old.", "New."));
+    done(keep.fix(&Default::default(), &[], ask()));
+    done(keep.rename("a", "b", ask()));
+    assert_eq!(std::fs::read(home.path("@kit/skills/b/SKILL.md")).unwrap(), bytes);
+    assert!(std::fs::read_to_string(&keep.kept_edits().unwrap()[0].path).unwrap().contains("New."));
+}
+
+#[test]
 fn pages_become_tabs_and_tsx_stays_source() {
     let home = Home::default();
     home.skills(&["garden/beds"])

@@ -6,10 +6,10 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::manifests::command_lines;
-use super::{Check, Rule, pattern};
 use crate::formats::hooks;
-use crate::health::Sink;
-use crate::health::subject::{File, SkillFile, Unit};
+use crate::health::rule::{Check, Rule, pattern};
+use crate::health::sink::Sink;
+use crate::health::subject::{BundleContents, File, SkillFile};
 use crate::library::parts::named_files;
 
 const OWN_FOLDERS: [&str; 3] = ["scripts/", "references/", "assets/"];
@@ -57,7 +57,7 @@ pub(super) const RULES: &[Rule] = &[
     ),
 ];
 
-fn cited(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn cited(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     let (file, mut seen, mut examples) = (page.file, HashSet::new(), HashMap::new());
     let may_cite = file.text.contains("](")
         || file.text.contains("CLAUDE_")
@@ -76,7 +76,7 @@ fn cited(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
         };
         let (folder, path, is_meant) =
             match (path.strip_prefix("${CLAUDE_PLUGIN_ROOT}/"), path.strip_prefix("${CLAUDE_SKILL_DIR}/")) {
-                (Some(rest), _) => (&unit.bundle.path, rest, true),
+                (Some(rest), _) => (&contents.bundle.path, rest, true),
                 (_, Some(rest)) => (&page.skill.path, rest, true),
                 _ if is_link
                     || OWN_FOLDERS.iter().any(|own| path.trim_start_matches("./").starts_with(own)) =>
@@ -92,7 +92,7 @@ fn cited(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
             && path.rsplit('/').next().is_some_and(|name| name.contains('.'));
         if is_file_name
             && !folder.join(&path).exists()
-            && !unit.bundle.path.join(&path).exists()
+            && !contents.bundle.path.join(&path).exists()
             && seen.insert(path.clone())
         {
             // A skill that teaches how to write something shows its links as examples.
@@ -113,8 +113,8 @@ fn started_by(code: &str) -> &str {
     code.split([' ', '#']).find(|word| !is_interpreter(word)).unwrap_or_default().trim_matches('"')
 }
 
-fn not_executable(unit: &Unit, sink: &mut Sink) {
-    let injected = unit.skills().filter(|page| page.file.text.contains("!`")).flat_map(|page| {
+fn not_executable(contents: &BundleContents, sink: &mut Sink) {
+    let injected = contents.skills().filter(|page| page.file.text.contains("!`")).flat_map(|page| {
         let folder = page.file.name.rsplit_once('/').map_or("", |(folder, _)| folder);
         let anchored = move |command: String| {
             command.replace(
@@ -124,18 +124,18 @@ fn not_executable(unit: &Unit, sink: &mut Sink) {
         };
         hooks::injected_commands(&page.file.text).into_iter().map(anchored)
     });
-    let lines: Vec<String> = command_lines(unit).map(|(_, line)| line).chain(injected).collect();
+    let lines: Vec<String> = command_lines(contents).map(|(_, line)| line).chain(injected).collect();
     let first_words = lines
         .iter()
         .flat_map(|line| line.split(['&', ';', '|']))
         .filter_map(|command| command.split_whitespace().next())
         .filter(|word| word.contains('/'));
     let started: HashSet<String> =
-        first_words.flat_map(|word| named_files(&unit.bundle.path, word)).collect();
-    for file in unit.files.iter().filter(|file| cfg!(unix) && !file.is_executable) {
+        first_words.flat_map(|word| named_files(&contents.bundle.path, word)).collect();
+    for file in contents.files.iter().filter(|file| cfg!(unix) && !file.is_executable) {
         if started.contains(&file.name) {
             sink.at(file, 0, "a hook, server or injected command starts it, and it has no execute bit");
-        } else if let Some(skill) = unit.skill_holding(file).filter(|_| file.text.starts_with("#!")) {
+        } else if let Some(skill) = contents.skill_holding(file).filter(|_| file.text.starts_with("#!")) {
             let below = file.path.strip_prefix(&skill.path).unwrap_or(&file.path).to_string_lossy();
             let starts_it = |page: SkillFile| {
                 let mut befores = page
@@ -147,7 +147,7 @@ fn not_executable(unit: &Unit, sink: &mut Sink) {
                     pattern!(r"(?:^\s*|(?i:run|execute):? `?|`\./)(?:\./|\$\{\w+\}/)?$").is_match(before)
                 })
             };
-            if unit.skills().filter(|page| page.skill.id == skill.id).any(starts_it) {
+            if contents.skills().filter(|page| page.skill.id == skill.id).any(starts_it) {
                 sink.at(file, 0, "the skill starts it by its path, and it has no execute bit")
                     .warning_if(true);
             }
@@ -155,10 +155,10 @@ fn not_executable(unit: &Unit, sink: &mut Sink) {
     }
 }
 
-fn machine_path(unit: &Unit, file: &File, sink: &mut Sink) {
+fn machine_path(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let has_home =
         ["/Users/", "/home/", ":\\Users", ":\\\\Users"].iter().any(|home| file.text.contains(home));
-    if !has_home || !(unit.instructs(file) || file.is_script() || file.name.ends_with(".json")) {
+    if !has_home || !(contents.instructs(file) || file.is_script() || file.name.ends_with(".json")) {
         return;
     }
     let homes =

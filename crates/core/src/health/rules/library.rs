@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Check, Rule};
 use crate::disk::layout::{DASHBOARD_FILE, PROVENANCE, file_name};
 use crate::formats::manifest::CLAUDE_MANIFEST;
+use crate::health::rule::{Check, Rule};
+use crate::health::sink::{RawFinding, Sink};
 use crate::health::subject::{File, Subject};
-use crate::health::{Raw, Sink};
-use crate::library::dependencies::NeedState;
-use crate::library::model::{Problem, Skill, SkillStatus};
+use crate::library::model::{Problem, ProblemKind, Skill, SkillStatus};
+use crate::library::needs::NeedState;
 
 pub(super) const RULES: &[Rule] = &[
     Rule::error(
@@ -49,7 +49,7 @@ fn at<'a>(
     path: &Path,
     locate: impl Fn(&File) -> usize,
     message: impl Into<String>,
-) -> &'a mut Raw {
+) -> &'a mut RawFinding {
     match File::read(path, path) {
         Some(file) => sink.at(&file, locate(&file), message),
         None => sink.about(path, message),
@@ -60,7 +60,7 @@ fn unreadable(subject: &Subject, sink: &mut Sink) {
     let inventory = subject.inventory;
     let is_unread = |problem: &&Problem| {
         inventory.unreadable.contains(&problem.path)
-            || problem.message.starts_with("it cannot be read")
+            || problem.kind == ProblemKind::Unreadable
             || problem.path.ends_with(PROVENANCE)
     };
     inventory
@@ -119,17 +119,15 @@ fn dependency(subject: &Subject, sink: &mut Sink) {
 fn of_dashboards(subject: &Subject, sink: &mut Sink, is_about_hub: bool) {
     let is_wanted = |problem: &&Problem| {
         file_name(&problem.path).to_lowercase().starts_with("dashboard.y")
-            && problem.message.starts_with("`hub.") == is_about_hub
-            && !problem.message.starts_with("it cannot be read")
+            && matches!(problem.kind, ProblemKind::Hub(_)) == is_about_hub
+            && problem.kind != ProblemKind::Unreadable
     };
     for problem in subject.inventory.problems.iter().filter(is_wanted) {
-        let key = problem.message.strip_prefix("`hub.").and_then(|rest| rest.split('`').next());
-        at(
-            sink,
-            &problem.path,
-            |file| key.map_or_else(|| file.place_of(&problem.message), |key| file.find(&format!("{key}:"))),
-            &problem.message,
-        );
+        let locate = |file: &File| match problem.kind {
+            ProblemKind::Hub(key) => file.find(&format!("{key}:")),
+            _ => file.place_of(&problem.message),
+        };
+        at(sink, &problem.path, locate, &problem.message);
     }
 }
 

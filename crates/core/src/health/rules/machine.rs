@@ -1,11 +1,12 @@
 //! What a plugin needs of this machine, and what it has left in a project.
 
-use super::{Check, Rule};
 use crate::formats::prerequisites::{self, Need};
 use crate::formats::retirements;
+use crate::health::leftovers;
 use crate::health::probes::{self, Answer};
-use crate::health::subject::{Subject, Unit};
-use crate::health::{Sink, leftovers};
+use crate::health::rule::{Check, Rule};
+use crate::health::sink::Sink;
+use crate::health::subject::{BundleContents, Subject};
 use crate::library::findings::Severity;
 use crate::library::model::last_part;
 
@@ -38,20 +39,21 @@ pub(super) const RULES: &[Rule] = &[
     ),
 ];
 
-fn prerequisites_invalid(unit: &Unit, sink: &mut Sink) {
+fn prerequisites_invalid(contents: &BundleContents, sink: &mut Sink) {
     if let Some((file, Err(reason))) =
-        unit.file(PREREQUISITES).map(|file| (file, prerequisites::read(&file.text)))
+        contents.file(PREREQUISITES).map(|file| (file, prerequisites::read(&file.text)))
     {
         sink.at(file, file.place_of(&reason), reason);
     }
 }
 
-fn prerequisite_missing(unit: &Unit, sink: &mut Sink) {
-    let (Some(file), Some(host), true) = (unit.file(PREREQUISITES), unit.subject.host, unit.bundle.enabled)
+fn prerequisite_missing(contents: &BundleContents, sink: &mut Sink) {
+    let (Some(file), Some(host), true) =
+        (contents.file(PREREQUISITES), contents.subject.host, contents.bundle.enabled)
     else {
         return;
     };
-    let skills = unit.subject.inventory.skills_of(&unit.bundle.id);
+    let skills = contents.subject.inventory.skills_of(&contents.bundle.id);
     let is_off = |scope: &String| {
         scope
             .strip_prefix("skill:")
@@ -63,7 +65,7 @@ fn prerequisite_missing(unit: &Unit, sink: &mut Sink) {
         .filter(|entry| !entry.scopes.iter().all(is_off))
     {
         let offset = file.find(&format!("\"{}\"", entry.id));
-        match probes::look_for(entry, host, unit) {
+        match probes::look_for(entry, host, contents) {
             Answer::Present => {}
             Answer::Unverified(reason) => {
                 sink.at(file, offset, format!("`{}` is not verified: {reason}", entry.id)).severity =
@@ -84,10 +86,10 @@ fn prerequisite_missing(unit: &Unit, sink: &mut Sink) {
     }
 }
 
-fn retirements_invalid(unit: &Unit, sink: &mut Sink) {
-    let Some(file) = unit.file(leftovers::FILE) else { return };
+fn retirements_invalid(contents: &BundleContents, sink: &mut Sink) {
+    let Some(file) = contents.file(leftovers::FILE) else { return };
     for (offset, record) in
-        retirements::read(&file.text, unit.bundle.manifest.name.as_deref().unwrap_or(&unit.bundle.id))
+        retirements::read(&file.text, contents.bundle.manifest.name.as_deref().unwrap_or(&contents.bundle.id))
     {
         record.err().into_iter().for_each(|reason| _ = sink.at(file, offset, reason));
     }

@@ -5,14 +5,15 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Check, Rule, in_file, pattern};
 use crate::disk::read;
 use crate::formats::catalogue::{self, Address};
 use crate::formats::hooks::Hook;
 use crate::formats::servers::Transport;
 use crate::formats::{json, manifest, validity};
-use crate::health::Sink;
-use crate::health::subject::{Subject, Unit};
+use crate::health::rule::{Check, Rule, pattern};
+use crate::health::sink::{Sink, in_file};
+use crate::health::subject::{BundleContents, Subject};
+use crate::library::components::{Flaw, FlawKind};
 
 const PATH_FIELDS: [&str; 8] =
     ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "workflows"];
@@ -89,18 +90,18 @@ pub(super) const RULES: &[Rule] = &[
     ),
 ];
 
-fn manifest_invalid(unit: &Unit, sink: &mut Sink) {
-    for fault in &unit.bundle.parts().mended {
+fn manifest_invalid(contents: &BundleContents, sink: &mut Sink) {
+    for fault in &contents.bundle.parts().mended {
         let key = fault.split('`').nth(1).unwrap_or_default();
         in_file(
-            unit,
+            contents,
             sink,
             manifest::CLAUDE_MANIFEST,
             |file| file.key(key),
             format!("{fault}, or Claude Code rejects the plugin"),
         );
     }
-    for file in manifest::LOCATIONS.iter().filter_map(|(name, _)| unit.file(name)) {
+    for file in manifest::LOCATIONS.iter().filter_map(|(name, _)| contents.file(name)) {
         if let Err(reason) = validity::check_manifest(&file.text, false) {
             sink.at(file, file.place_of(&reason), reason);
         } else if file.json().is_some_and(|json| {
@@ -123,12 +124,12 @@ fn fault_of(root: &Path, written: &str) -> Option<&'static str> {
     }
 }
 
-fn manifest_path(unit: &Unit, sink: &mut Sink) {
-    for (file, json) in unit.manifests().filter(|(_, json)| !manifest::is_standard(json)) {
+fn manifest_path(contents: &BundleContents, sink: &mut Sink) {
+    for (file, json) in contents.manifests().filter(|(_, json)| !manifest::is_standard(json)) {
         for (key, path) in PATH_FIELDS.iter().flat_map(|key| {
             json::items(&json[key]).iter().filter_map(move |path| Some((key, path.as_str()?)))
         }) {
-            if let Some(fault) = fault_of(&unit.bundle.path, path)
+            if let Some(fault) = fault_of(&contents.bundle.path, path)
                 .filter(|_| !path.contains('*') && !path.starts_with("https://"))
             {
                 // Generated manifests name `skills/` whether or not there is one, and lose nothing by it.
@@ -186,31 +187,28 @@ fn marketplace(subject: &Subject, sink: &mut Sink) {
 }
 
 /// What the reader of components passed over, apart from what is said of manifests' paths.
-fn passed_over(unit: &Unit, sink: &mut Sink, is_wanted: impl Fn(&str, &str) -> bool) {
-    for (name, flaw) in &unit.bundle.parts().components.flaws {
+fn passed_over(contents: &BundleContents, sink: &mut Sink, about_servers: bool) {
+    for Flaw { file: name, kind, message } in &contents.bundle.parts().components.flaws {
         let is_manifest = manifest::LOCATIONS.iter().any(|(location, _)| location == name);
-        if is_wanted(name, flaw) && (!is_manifest || flaw.starts_with("the server")) {
-            in_file(unit, sink, name, |file| file.place_of(flaw), flaw);
+        let is_server = matches!(kind, FlawKind::Server(_));
+        if (is_server || name.contains("mcp")) == about_servers && (is_server || !is_manifest) {
+            in_file(contents, sink, name, |file| file.place_of(message), message);
         }
     }
 }
 
-fn is_about_servers(file: &str, flaw: &str) -> bool {
-    file.contains("mcp") || flaw.starts_with("the server")
+fn servers(contents: &BundleContents, sink: &mut Sink) {
+    passed_over(contents, sink, true);
 }
 
-fn servers(unit: &Unit, sink: &mut Sink) {
-    passed_over(unit, sink, is_about_servers);
-}
-
-fn hooks(unit: &Unit, sink: &mut Sink) {
-    passed_over(unit, sink, |file, flaw| !is_about_servers(file, flaw));
+fn hooks(contents: &BundleContents, sink: &mut Sink) {
+    passed_over(contents, sink, false);
     let is_for_claude = |name: &str| {
-        unit.bundle.parts().claude_manifest.is_some()
+        contents.bundle.parts().claude_manifest.is_some()
             && ["hooks/hooks.json", manifest::CLAUDE_MANIFEST].contains(&name)
     };
-    let declared = unit.bundle.parts().components.hooks.iter().map(|(name, hook)| (name, hook.clone()));
-    for (name, hook) in declared.chain(skill_hooks(unit)) {
+    let declared = contents.bundle.parts().components.hooks.iter().map(|(name, hook)| (name, hook.clone()));
+    for (name, hook) in declared.chain(skill_hooks(contents)) {
         let needed = match hook.handler["type"].as_str() {
             Some("command") | None => ["command", "bash", "powershell"].as_slice(),
             Some("http") => &["url"],
@@ -224,12 +222,18 @@ fn hooks(unit: &Unit, sink: &mut Sink) {
                 || format!("the unknown type {}", hook.handler["type"]),
                 |key| format!("no `{key}`"),
             );
-            in_file(unit, sink, name, locate, format!("a handler of `{}` has {fault}", hook.event));
+            in_file(contents, sink, name, locate, format!("a handler of `{}` has {fault}", hook.event));
         } else if let Some(matcher) = hook.matcher.as_ref().filter(|matcher| is_unclosed(matcher)) {
-            in_file(unit, sink, name, locate, format!("the matcher `{matcher}` is not a regular expression"));
+            in_file(
+                contents,
+                sink,
+                name,
+                locate,
+                format!("the matcher `{matcher}` is not a regular expression"),
+            );
         } else if is_for_claude(name) && !EVENTS.contains(&hook.event.as_str()) {
             in_file(
-                unit,
+                contents,
                 sink,
                 name,
                 locate,
@@ -238,7 +242,7 @@ fn hooks(unit: &Unit, sink: &mut Sink) {
             .warning_if(true);
         }
     }
-    if let Some(file) = unit.file("hooks/hooks.json").filter(|file| {
+    if let Some(file) = contents.file("hooks/hooks.json").filter(|file| {
         is_for_claude(&file.name)
             && file.json().is_some_and(|json| !matches!(json["hooks"], Value::Object(_)))
     }) {
@@ -252,8 +256,8 @@ fn is_unclosed(matcher: &str) -> bool {
 }
 
 /// Each hook's and local server's command line, with the file that declares it.
-pub(super) fn command_lines<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a String, String)> {
-    let components = &unit.bundle.parts().components;
+pub(super) fn command_lines<'a>(contents: &'a BundleContents) -> impl Iterator<Item = (&'a String, String)> {
+    let components = &contents.bundle.parts().components;
     let hooks = components
         .hooks
         .iter()
@@ -270,8 +274,8 @@ pub(super) fn command_lines<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a Str
 }
 
 /// The hooks in skills' frontmatter, each with its file.
-fn skill_hooks<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a String, Hook)> {
-    let declared = unit.skills().filter_map(|page| {
+fn skill_hooks<'a>(contents: &'a BundleContents) -> impl Iterator<Item = (&'a String, Hook)> {
+    let declared = contents.skills().filter_map(|page| {
         Some((&page.file.name, serde_json::from_str::<Value>(page.front.hooks.as_ref()?).ok()?))
     });
     declared
@@ -283,11 +287,11 @@ fn is_optional(before: &str) -> bool {
     pattern!(r#"(?:>|\s-[defrsx]|\b(?:touch|tee(?: -a)?|mkdir(?: -p)?))\s*["']?$"#).is_match(before)
 }
 
-fn command_missing(unit: &Unit, sink: &mut Sink) {
+fn command_missing(contents: &BundleContents, sink: &mut Sink) {
     let mut seen = HashSet::new();
-    let of_skills = skill_hooks(unit).map(|(name, hook)| (name, hook.action()));
-    for (name, line) in command_lines(unit).chain(of_skills) {
-        let is_standard = unit
+    let of_skills = skill_hooks(contents).map(|(name, hook)| (name, hook.action()));
+    for (name, line) in command_lines(contents).chain(of_skills) {
+        let is_standard = contents
             .bundle
             .parts()
             .components
@@ -304,9 +308,15 @@ fn command_missing(unit: &Unit, sink: &mut Sink) {
             rooted.chain(relative).filter(|path| !path.contains("node_modules") && !path.contains("venv"))
         {
             if let Some(fault) =
-                fault_of(&unit.bundle.path, path).filter(|_| seen.insert((name, path.to_owned())))
+                fault_of(&contents.bundle.path, path).filter(|_| seen.insert((name, path.to_owned())))
             {
-                in_file(unit, sink, name, |file| file.find(path), format!("it runs `{path}`, which {fault}"));
+                in_file(
+                    contents,
+                    sink,
+                    name,
+                    |file| file.find(path),
+                    format!("it runs `{path}`, which {fault}"),
+                );
             }
         }
     }

@@ -4,18 +4,19 @@ use serde_json::Value;
 use serde_yaml::Mapping;
 
 use super::machine::PREREQUISITES;
-use super::{Check, Rule, RuleGroup, in_file, pattern};
 use crate::formats::manifest::CLAUDE_MANIFEST;
 use crate::formats::{frontmatter, json, yaml};
-use crate::health::Sink;
-use crate::health::subject::{File, Subject, Unit};
+use crate::health::config::RuleGroup;
+use crate::health::rule::{Check, Rule, pattern};
+use crate::health::sink::{Sink, in_file};
+use crate::health::subject::{BundleContents, File, Subject};
 use crate::library::files;
 
 const POLICY: RuleGroup = RuleGroup::Marketplace;
 
 pub(super) const RULES: &[Rule] = &[
-    Rule::error("commands-folder", Check::Bundle(|unit, sink| forbid_folder(unit, sink, "commands")), "Skills do all that commands do, in more agents.", "Make each command a skill.").of(POLICY),
-    Rule::error("bin-folder", Check::Bundle(|unit, sink| forbid_folder(unit, sink, "bin")), "A top-level `bin/` joins the agent's `PATH`.", "Put scripts elsewhere, and start them by their path.").of(POLICY),
+    Rule::error("commands-folder", Check::Bundle(|contents, sink| forbid_folder(contents, sink, "commands")), "Skills do all that commands do, in more agents.", "Make each command a skill.").of(POLICY),
+    Rule::error("bin-folder", Check::Bundle(|contents, sink| forbid_folder(contents, sink, "bin")), "A top-level `bin/` joins the agent's `PATH`.", "Put scripts elsewhere, and start them by their path.").of(POLICY),
     Rule::error("default-agent", Check::Bundle(default_agent), "`agent` in `settings.json` takes over every session.", "Take it out.").of(POLICY),
     Rule::warning("experimental-component", Check::Bundle(experimental), "Its format may change in any release.", "Use it knowingly, and turn this rule off.").of(POLICY),
     Rule::error("version-place", Check::Whole(version_place), "Two versions drift apart, and only the manifest's counts.", "Keep `version` in `plugin.json` alone.").of(POLICY),
@@ -29,30 +30,37 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error("secret-option", Check::Bundle(secret_option), "An option that is not `sensitive` is saved in plain settings.", "Set `sensitive: true`.").of(POLICY),
 ];
 
-fn manifest<'a>(unit: &'a Unit) -> &'a Value {
-    unit.bundle.parts().claude_manifest.as_ref().map_or(&Value::Null, |(json, _)| json)
+fn manifest<'a>(contents: &'a BundleContents) -> &'a Value {
+    contents.bundle.parts().claude_manifest.as_ref().map_or(&Value::Null, |(json, _)| json)
 }
 
-fn forbid_folder(unit: &Unit, sink: &mut Sink, name: &str) {
-    if unit.bundle.path.join(name).is_dir() {
-        sink.about(&unit.bundle.path.join(name), format!("the plugin has `{name}/`"));
+fn forbid_folder(contents: &BundleContents, sink: &mut Sink, name: &str) {
+    if contents.bundle.path.join(name).is_dir() {
+        sink.about(&contents.bundle.path.join(name), format!("the plugin has `{name}/`"));
     }
 }
 
-fn default_agent(unit: &Unit, sink: &mut Sink) {
-    if let Some(file) =
-        unit.file("settings.json").filter(|file| file.json().is_some_and(|json| json.get("agent").is_some()))
+fn default_agent(contents: &BundleContents, sink: &mut Sink) {
+    if let Some(file) = contents
+        .file("settings.json")
+        .filter(|file| file.json().is_some_and(|json| json.get("agent").is_some()))
     {
         sink.at(file, file.key("agent"), "`settings.json` sets `agent`");
     }
 }
 
-fn experimental(unit: &Unit, sink: &mut Sink) {
+fn experimental(contents: &BundleContents, sink: &mut Sink) {
     for key in ["experimental", "themes", "monitors"] {
-        if manifest(unit).get(key).is_some() {
-            in_file(unit, sink, CLAUDE_MANIFEST, |file| file.key(key), format!("`{key}` is experimental"));
-        } else if key != "experimental" && unit.bundle.path.join(key).is_dir() {
-            sink.about(&unit.bundle.path.join(key), format!("`{key}/` is experimental"));
+        if manifest(contents).get(key).is_some() {
+            in_file(
+                contents,
+                sink,
+                CLAUDE_MANIFEST,
+                |file| file.key(key),
+                format!("`{key}` is experimental"),
+            );
+        } else if key != "experimental" && contents.bundle.path.join(key).is_dir() {
+            sink.about(&contents.bundle.path.join(key), format!("`{key}/` is experimental"));
         }
     }
 }
@@ -86,7 +94,7 @@ fn agent_fields(file: &File) -> Option<Mapping> {
         .filter(|fields| !fields.is_empty())
 }
 
-fn agent_field(_: &Unit, file: &File, sink: &mut Sink) {
+fn agent_field(_: &BundleContents, file: &File, sink: &mut Sink) {
     let fields = agent_fields(file).unwrap_or_default();
     for key in ["hooks", "mcpServers", "permissionMode"].into_iter().filter(|key| fields.contains_key(key)) {
         sink.at(file, file.key(key), format!("a plugin's agent cannot have `{key}`"));
@@ -107,36 +115,40 @@ fn require_pin(file: &File, sink: &mut Sink, key: &str, allowed: &[&str]) {
     }
 }
 
-fn agent_model(_: &Unit, file: &File, sink: &mut Sink) {
+fn agent_model(_: &BundleContents, file: &File, sink: &mut Sink) {
     require_pin(file, sink, "model", &["opus", "sonnet", "haiku"]);
 }
 
-fn agent_effort(_: &Unit, file: &File, sink: &mut Sink) {
+fn agent_effort(_: &BundleContents, file: &File, sink: &mut Sink) {
     require_pin(file, sink, "effort", &["medium", "high", "xhigh", "max"]);
 }
 
 /// `judge` gets a handler and its whole command line, and gives the text at fault and a message.
-fn each_hook(unit: &Unit, sink: &mut Sink, judge: impl Fn(&Value, &str) -> Option<(String, String)>) {
-    for (name, hook) in &unit.bundle.parts().components.hooks {
+fn each_hook(
+    contents: &BundleContents,
+    sink: &mut Sink,
+    judge: impl Fn(&Value, &str) -> Option<(String, String)>,
+) {
+    for (name, hook) in &contents.bundle.parts().components.hooks {
         if let Some((text, message)) = judge(&hook.handler, &hook.action()) {
-            in_file(unit, sink, name, |file| file.find(&text), message);
+            in_file(contents, sink, name, |file| file.find(&text), message);
         }
     }
 }
 
-fn hook_user_config(unit: &Unit, sink: &mut Sink) {
-    each_hook(unit, sink, |handler, _| {
+fn hook_user_config(contents: &BundleContents, sink: &mut Sink) {
+    each_hook(contents, sink, |handler, _| {
         let found = pattern!(r"\$\{user_config\.[^}]*\}").find(&handler.to_string())?.as_str().to_owned();
         Some((found.clone(), format!("a hook uses `{found}`")))
     });
 }
 
-fn hook_executable(unit: &Unit, sink: &mut Sink) {
-    each_hook(unit, sink, |handler, _| {
+fn hook_executable(contents: &BundleContents, sink: &mut Sink) {
+    each_hook(contents, sink, |handler, _| {
         let command = handler["command"].as_str().filter(|_| handler.get("args").is_some())?;
         let extension = files::extension(command);
         let is_script = (extension != "exe" && files::SCRIPT_EXTENSIONS.contains(&extension.as_str()))
-            || unit
+            || contents
                 .files
                 .iter()
                 .any(|file| command.ends_with(&format!("/{}", file.name)) && file.is_script());
@@ -145,19 +157,19 @@ fn hook_executable(unit: &Unit, sink: &mut Sink) {
     });
 }
 
-fn hook_npx(unit: &Unit, sink: &mut Sink) {
+fn hook_npx(contents: &BundleContents, sink: &mut Sink) {
     let npx = pattern!(r"(?m)^[^#\n]*?(?:^|[\s;&|(])npx(?:\s|$)");
-    each_hook(unit, sink, |_, line| {
+    each_hook(contents, sink, |_, line| {
         npx.is_match(line).then(|| ("npx".to_owned(), "a hook uses `npx`".to_owned()))
     });
-    for file in unit.files.iter().filter(|file| file.name.starts_with("hooks/") && file.is_script()) {
+    for file in contents.files.iter().filter(|file| file.name.starts_with("hooks/") && file.is_script()) {
         npx.find_iter(&file.text)
             .for_each(|found| _ = sink.at(file, found.start(), "a hook's script uses `npx`"));
     }
 }
 
-fn options<'a>(unit: &'a Unit) -> impl Iterator<Item = (&'a String, &'a Value)> {
-    manifest(unit)["userConfig"].as_object().into_iter().flatten()
+fn options<'a>(contents: &'a BundleContents) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    manifest(contents)["userConfig"].as_object().into_iter().flatten()
 }
 
 fn looks_secret(key: &str, option: &Value) -> bool {
@@ -166,7 +178,7 @@ fn looks_secret(key: &str, option: &Value) -> bool {
             .is_match(key)
 }
 
-fn setup_skill(unit: &Unit, sink: &mut Sink) {
+fn setup_skill(contents: &BundleContents, sink: &mut Sink) {
     let needs_thought = |(key, option): (&String, &Value)| {
         matches!(option["type"].as_str(), Some("file" | "directory"))
             || pattern!(r"(?i)(?:^|[_-])(?:path|dir|folder|file)$").is_match(key)
@@ -174,16 +186,16 @@ fn setup_skill(unit: &Unit, sink: &mut Sink) {
             || looks_secret(key, option)
             || option.get("default").is_none()
     };
-    let setups: Vec<_> = unit.skills().filter(|page| page.skill.folder_name() == "setup").collect();
+    let setups: Vec<_> = contents.skills().filter(|page| page.skill.folder_name() == "setup").collect();
     let cause = [
-        (unit.file(PREREQUISITES).is_some(), PREREQUISITES),
-        (options(unit).any(needs_thought), CLAUDE_MANIFEST),
+        (contents.file(PREREQUISITES).is_some(), PREREQUISITES),
+        (options(contents).any(needs_thought), CLAUDE_MANIFEST),
     ]
     .into_iter()
     .find(|(holds, _)| *holds);
     if let Some((_, name)) = cause.filter(|_| setups.len() != 1) {
         in_file(
-            unit,
+            contents,
             sink,
             name,
             |file| file.key("userConfig"),
@@ -208,12 +220,12 @@ fn setup_skill(unit: &Unit, sink: &mut Sink) {
     }
 }
 
-fn secret_option(unit: &Unit, sink: &mut Sink) {
+fn secret_option(contents: &BundleContents, sink: &mut Sink) {
     for (key, _) in
-        options(unit).filter(|(key, option)| looks_secret(key, option) && option["sensitive"] != true)
+        options(contents).filter(|(key, option)| looks_secret(key, option) && option["sensitive"] != true)
     {
         in_file(
-            unit,
+            contents,
             sink,
             CLAUDE_MANIFEST,
             |file| file.key(key),

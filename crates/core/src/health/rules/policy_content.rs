@@ -2,10 +2,11 @@
 
 use regex::Regex;
 
-use super::{Check, Rule, RuleGroup, pattern};
 use crate::disk::layout::file_name;
-use crate::health::Sink;
-use crate::health::subject::{File, SkillFile, Unit};
+use crate::health::config::RuleGroup;
+use crate::health::rule::{Check, Rule, pattern};
+use crate::health::sink::Sink;
+use crate::health::subject::{BundleContents, File, SkillFile};
 use crate::library::model::Bundle;
 
 const VERBS: &str = include_str!("verbs.txt");
@@ -36,13 +37,13 @@ fn paragraph_at(file: &File, offset: usize) -> &str {
 
 /// Reports each match for which `judge` has a message, unless its line, the one before or its file is excused.
 fn portability(
-    unit: &Unit,
+    contents: &BundleContents,
     file: &File,
     sink: &mut Sink,
     sites: &Regex,
     judge: impl Fn(&str, usize) -> Option<String>,
 ) {
-    let is_content = unit.instructs(file)
+    let is_content = contents.instructs(file)
         || file.is_script()
         || file.name.starts_with("hooks/")
         || file.name.ends_with("mcp.json");
@@ -69,14 +70,14 @@ fn name_of(bundle: &Bundle) -> &str {
     bundle.manifest.name.as_deref().unwrap_or(&bundle.id)
 }
 
-fn is_other_plugin(unit: &Unit, name: &str) -> bool {
+fn is_other_plugin(contents: &BundleContents, name: &str) -> bool {
     let is_named = |bundle: &Bundle| bundle.id == name || name_of(bundle) == name;
-    !is_named(unit.bundle) && unit.subject.inventory.bundles.iter().any(is_named)
+    !is_named(contents.bundle) && contents.subject.inventory.bundles.iter().any(is_named)
 }
 
-fn sibling_path(unit: &Unit, file: &File, sink: &mut Sink) {
+fn sibling_path(contents: &BundleContents, file: &File, sink: &mut Sink) {
     portability(
-        unit,
+        contents,
         file,
         sink,
         pattern!(r"\$\{CLAUDE_PLUGIN_ROOT\}/\.\./[\w./-]*|(?:\.\./)+[\w-][\w./-]*|\bplugins/[\w-]+/[\w./-]*"),
@@ -85,16 +86,16 @@ fn sibling_path(unit: &Unit, file: &File, sink: &mut Sink) {
             let first = path.trim_start_matches("../").trim_start_matches("plugins/").split('/').next()?;
             let depth = file.name.matches('/').count();
             let leaves = path.starts_with('$')
-                || (climbs == 0 && is_other_plugin(unit, first))
-                || (climbs > depth && (climbs == depth + 1 || is_other_plugin(unit, first)));
+                || (climbs == 0 && is_other_plugin(contents, first))
+                || (climbs > depth && (climbs == depth + 1 || is_other_plugin(contents, first)));
             leaves.then(|| format!("`{path}` leads out of the plugin"))
         },
     );
 }
 
-fn undeclared_plugin(unit: &Unit, file: &File, sink: &mut Sink) {
+fn undeclared_plugin(contents: &BundleContents, file: &File, sink: &mut Sink) {
     portability(
-        unit,
+        contents,
         file,
         sink,
         pattern!(r"/?\b[a-z][a-z0-9-]*(?::[a-z][a-z0-9-]+|` plugin\b)"),
@@ -104,24 +105,30 @@ fn undeclared_plugin(unit: &Unit, file: &File, sink: &mut Sink) {
             let reference = reference.trim_end_matches("` plugin");
             let is_command = (reference.starts_with('/') || is_skill)
                 && file.text[..offset].ends_with([' ', '`', '\n', '('])
-                && plugin != name_of(unit.bundle)
-                && plugin != unit.bundle.id;
+                && plugin != name_of(contents.bundle)
+                && plugin != contents.bundle.id;
             let is_guarded = || {
                 pattern!(r"(?i)\b(?:if|when|where|unless)\b[^.]{0,80}\b(?:installed|available)\b")
                     .is_match(paragraph_at(file, offset))
             };
-            let is_declared = unit.bundle.manifest.dependencies.iter().any(|needed| needed.name == plugin);
-            ((is_command || is_other_plugin(unit, plugin)) && !is_declared && !is_guarded())
+            let is_declared =
+                contents.bundle.manifest.dependencies.iter().any(|needed| needed.name == plugin);
+            ((is_command || is_other_plugin(contents, plugin)) && !is_declared && !is_guarded())
                 .then(|| format!("`{reference}` needs the plugin `{plugin}`"))
         },
     );
 }
 
 /// Judges each path to a file of another skill in this plugin.
-fn citations(unit: &Unit, file: &File, sink: &mut Sink, judge: impl Fn(&str) -> Option<String>) {
-    let own = unit.skill_holding(file).map(|skill| skill.id.as_str());
+fn citations(
+    contents: &BundleContents,
+    file: &File,
+    sink: &mut Sink,
+    judge: impl Fn(&str) -> Option<String>,
+) {
+    let own = contents.skill_holding(file).map(|skill| skill.id.as_str());
     portability(
-        unit,
+        contents,
         file,
         sink,
         pattern!(
@@ -134,26 +141,26 @@ fn citations(unit: &Unit, file: &File, sink: &mut Sink, judge: impl Fn(&str) -> 
                 .trim_start_matches("skills/")
                 .split('/')
                 .next()?;
-            let cited = unit.subject.inventory.skill(&format!("{}/{folder}", unit.bundle.id))?;
+            let cited = contents.subject.inventory.skill(&format!("{}/{folder}", contents.bundle.id))?;
             judge(path).filter(|_| Some(cited.id.as_str()) != own && file.is_markdown())
         },
     );
 }
 
-fn unanchored(unit: &Unit, file: &File, sink: &mut Sink) {
-    citations(unit, file, sink, |path| {
+fn unanchored(contents: &BundleContents, file: &File, sink: &mut Sink) {
+    citations(contents, file, sink, |path| {
         (!path.starts_with('$')).then(|| format!("`{path}` is not anchored at `${{CLAUDE_PLUGIN_ROOT}}`"))
     });
 }
 
-fn heading_citation(unit: &Unit, file: &File, sink: &mut Sink) {
-    citations(unit, file, sink, |path| {
+fn heading_citation(contents: &BundleContents, file: &File, sink: &mut Sink) {
+    citations(contents, file, sink, |path| {
         path.contains(['#', '§']).then(|| format!("`{path}` cites a heading of another skill"))
     });
 }
 
-fn publisher(unit: &Unit, file: &File, sink: &mut Sink) {
-    let tokens = unit
+fn publisher(contents: &BundleContents, file: &File, sink: &mut Sink) {
+    let tokens = contents
         .subject
         .config
         .publishers
@@ -161,35 +168,35 @@ fn publisher(unit: &Unit, file: &File, sink: &mut Sink) {
         .filter(|token| !token.is_empty())
         .map(|token| regex::escape(token).replace("\\-", "[-_ ]"));
     if let Ok(sites) = Regex::new(&format!("(?i){}", Vec::from_iter(tokens).join("|")))
-        && !unit.subject.config.publishers.is_empty()
+        && !contents.subject.config.publishers.is_empty()
     {
-        portability(unit, file, sink, &sites, |token, offset| {
+        portability(contents, file, sink, &sites, |token, offset| {
             (!token.is_empty() && !file.text[..offset].ends_with(char::is_alphanumeric))
                 .then(|| format!("`{token}` names the publisher"))
         });
     }
 }
 
-fn fixed_branch(unit: &Unit, file: &File, sink: &mut Sink) {
+fn fixed_branch(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let sites = pattern!(
         r"\b(?:(?:origin|upstream)[/ ]|git (?:checkout|switch|merge|rebase|diff|log|merge-base)(?: HEAD)? |refs/heads/|(?:against|into|onto) `)(?:main|master)\b|--base[= ](?:main|master)\b"
     );
-    portability(unit, file, sink, sites, |site, _| Some(format!("`{site}` assumes the default branch")));
+    portability(contents, file, sink, sites, |site, _| Some(format!("`{site}` assumes the default branch")));
 }
 
-fn fixed_forge(unit: &Unit, file: &File, sink: &mut Sink) {
+fn fixed_forge(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let sites = pattern!(
         r"\b(?:gh|glab) (?:pr|mr|issue|api|repo|release|run)\b|api\.github\.com|raw\.githubusercontent\.com|(?:github|gitlab)\.com/[$<{]"
     );
-    portability(unit, file, sink, sites, |site, _| Some(format!("`{site}` assumes one forge")));
+    portability(contents, file, sink, sites, |site, _| Some(format!("`{site}` assumes one forge")));
 }
 
-fn name_not_verb(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn name_not_verb(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     let name = file_name(&page.skill.path);
     let first = name.split('-').next().unwrap_or_default();
     let is_verb = |word: &str| VERBS.split_whitespace().any(|verb| verb == word);
     let is_excepted = NOUN_NAMES.contains(&name.as_str())
-        || unit.subject.config.name_exceptions.iter().any(|word| *word == name || word == first);
+        || contents.subject.config.name_exceptions.iter().any(|word| *word == name || word == first);
     if !is_excepted
         && !is_verb(first)
         && !["re", "un"].iter().any(|prefix| first.strip_prefix(prefix).is_some_and(is_verb))
@@ -198,19 +205,19 @@ fn name_not_verb(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
-fn name_differs(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn name_differs(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if let Some(name) = page.front.name.as_ref().filter(|name| **name != file_name(&page.skill.path)) {
         sink.at(page.file, page.file.key("name"), format!("`{name}` is not the folder's name"));
     }
 }
 
-fn name_redundant(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn name_redundant(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if page.front.name == Some(file_name(&page.skill.path)) {
         sink.at(page.file, page.file.key("name"), "`name` only repeats the folder's");
     }
 }
 
-fn audit_changes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn audit_changes(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     let (name, description) =
         (file_name(&page.skill.path), page.skill.description.as_deref().unwrap_or_default());
     let claims = pattern!(
@@ -241,7 +248,7 @@ fn is_asked(sought: &Regex, text: &str) -> bool {
     sought.find_iter(text).any(|found| !negation.is_match(&text[..found.start()]))
 }
 
-fn fresh_eyes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn fresh_eyes(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     let (file, valid) = (
         page.file,
         pattern!(
@@ -268,17 +275,17 @@ fn fresh_eyes(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
-fn stale_stamp(unit: &Unit, file: &File, sink: &mut Sink) {
+fn stale_stamp(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let stamps = pattern!(
         r"(?i)\bas[- ]of\W{1,6}((?:\d{1,2} )?(?:[a-z]{3,9}\.? )?(?:\d{1,2},? )?\d{4}(?:-\d{2}){0,2})\b"
     );
     let (today, limit) = (
         jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).date(),
-        unit.subject.config.stamp_days.unwrap_or(STAMP_DAYS),
+        contents.subject.config.stamp_days.unwrap_or(STAMP_DAYS),
     );
     for (offset, found) in file
         .prose()
-        .filter(|_| unit.instructs(file))
+        .filter(|_| contents.instructs(file))
         .filter_map(|(offset, line)| Some((offset, stamps.captures(line)?)))
     {
         let Some(date) = day_meant(&found[1]) else { continue };

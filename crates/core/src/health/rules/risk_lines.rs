@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use memchr::memmem;
 
 use super::manifests::command_lines;
-use super::pattern;
 use crate::formats::{frontmatter, hooks, yaml};
-use crate::health::Sink;
-use crate::health::subject::{File, Unit};
+use crate::health::rule::pattern;
+use crate::health::sink::Sink;
+use crate::health::subject::{BundleContents, File};
 use crate::library::files;
 use crate::library::findings::Risk;
 
@@ -24,10 +24,11 @@ enum Context {
 }
 
 /// The commands in this file that an agent runs by itself.
-fn unasked(unit: &Unit, file: &File) -> Vec<String> {
+fn unasked(contents: &BundleContents, file: &File) -> Vec<String> {
     if !file.is_markdown() {
-        let declared = command_lines(unit).filter(|(name, _)| **name == file.name).map(|(_, line)| line);
-        let programs = unit.bundle.parts().components.programs.iter().filter(|(name, ..)| *name == file.name);
+        let declared = command_lines(contents).filter(|(name, _)| **name == file.name).map(|(_, line)| line);
+        let programs =
+            contents.bundle.parts().components.programs.iter().filter(|(name, ..)| *name == file.name);
         return declared
             .chain(programs.filter_map(|(_, _, entry)| Some(entry["command"].as_str()?.to_owned())))
             .collect();
@@ -45,7 +46,7 @@ fn unasked(unit: &Unit, file: &File) -> Vec<String> {
 
 /// Reports each line with one of `words` for which `matches` holds. `levels` are by context.
 pub(super) fn scan(
-    unit: &Unit,
+    contents: &BundleContents,
     file: &File,
     sink: &mut Sink,
     words: &[&str],
@@ -72,7 +73,7 @@ pub(super) fn scan(
         }
     };
     let mut searches = 0..MOST_SEARCHES;
-    for command in unasked(unit, file).iter().filter(|command| has_word(command)) {
+    for command in unasked(contents, file).iter().filter(|command| has_word(command)) {
         let joined = command.replace("\\\n", " ");
         let first = command.split(' ').next().unwrap_or_default();
         for line in joined.lines().filter(|line| matches(line)) {
@@ -86,7 +87,7 @@ pub(super) fn scan(
             }
         }
     }
-    let own = match unit.started.contains(&file.name) || file.name.starts_with("hooks/") {
+    let own = match contents.started.contains(&file.name) || file.name.starts_with("hooks/") {
         _ if !file.is_script() && (file.is_markdown() || !file.is_executable) => Context::Prose,
         true => Context::Unasked,
         false => Context::Script,

@@ -4,10 +4,11 @@
 use std::collections::BTreeSet;
 
 use super::risk_lines::{runs_any, scan};
-use super::{Check, Rule, RuleGroup, pattern};
 use crate::formats::{frontmatter, yaml};
-use crate::health::Sink;
-use crate::health::subject::{File, Unit};
+use crate::health::config::RuleGroup;
+use crate::health::rule::{Check, Rule, pattern};
+use crate::health::sink::Sink;
+use crate::health::subject::{BundleContents, File};
 use crate::library::files;
 use crate::library::findings::Risk::{High, Low, Medium};
 
@@ -80,7 +81,7 @@ pub(super) const RULES: &[Rule] = &[
     .of(RuleGroup::Risk),
 ];
 
-fn download_and_run(unit: &Unit, file: &File, sink: &mut Sink) {
+fn download_and_run(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let words = ["curl", "wget", "iex", "IEX", "Invoke-Expression", "urlopen", "requests.get", "fetch("];
     if !words.iter().any(|word| file.text.contains(word)) && !file.name.ends_with(".json") {
         return;
@@ -97,7 +98,7 @@ fn download_and_run(unit: &Unit, file: &File, sink: &mut Sink) {
         .take(MOST_NAMES)
         .collect();
     scan(
-        unit,
+        contents,
         file,
         sink,
         &[&words[..], &fetched].concat(),
@@ -116,7 +117,7 @@ fn download_and_run(unit: &Unit, file: &File, sink: &mut Sink) {
     );
 }
 
-fn credentials_out(unit: &Unit, file: &File, sink: &mut Sink) {
+fn credentials_out(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let words = [
         ".ssh",
         "id_rsa",
@@ -149,20 +150,28 @@ fn credentials_out(unit: &Unit, file: &File, sink: &mut Sink) {
         pattern!(r"\b(?:cat|tar|zip|cp|base64|open|expanduser|homedir|home|read\w*|security)\b|[<@]|~/|HOME")
             .is_match(line)
     };
-    scan(unit, file, sink, &words, [High, High, Medium], "reads credentials and sends data out", |line| {
-        let sends_environment = pattern!(
-            r"(?:\b(?:printenv|env)|cat\s+\S*\.(?:env|npmrc))\s*\|.*\b(?:curl|nc|wget)\s|\b(?:curl|wget)\s.*(?:\$\((?:printenv|env)\b|\$\(cat \S*\.(?:env|npmrc)\b|@\S*\.(?:env|npmrc)\b)|\b(?:curl|wget)\s.*(?:(?:-d|--data\S*)\s+\S*\$\(gh auth token|[?&]\w+=\$\{?(?:GITHUB|GH|NPM)_TOKEN)|(?:post|fetch)\(.*(?:dict\(os\.environ\)|stringify\(process\.env\))"
-        );
-        sends_environment.is_match(line)
-            || (keys().is_match(line)
-                && !is_login(line)
-                && (sends().is_match(line) || (reads(line) && file_sends())))
-    });
+    scan(
+        contents,
+        file,
+        sink,
+        &words,
+        [High, High, Medium],
+        "reads credentials and sends data out",
+        |line| {
+            let sends_environment = pattern!(
+                r"(?:\b(?:printenv|env)|cat\s+\S*\.(?:env|npmrc))\s*\|.*\b(?:curl|nc|wget)\s|\b(?:curl|wget)\s.*(?:\$\((?:printenv|env)\b|\$\(cat \S*\.(?:env|npmrc)\b|@\S*\.(?:env|npmrc)\b)|\b(?:curl|wget)\s.*(?:(?:-d|--data\S*)\s+\S*\$\(gh auth token|[?&]\w+=\$\{?(?:GITHUB|GH|NPM)_TOKEN)|(?:post|fetch)\(.*(?:dict\(os\.environ\)|stringify\(process\.env\))"
+            );
+            sends_environment.is_match(line)
+                || (keys().is_match(line)
+                    && !is_login(line)
+                    && (sends().is_match(line) || (reads(line) && file_sends())))
+        },
+    );
 }
 
-fn destructive(unit: &Unit, file: &File, sink: &mut Sink) {
+fn destructive(contents: &BundleContents, file: &File, sink: &mut Sink) {
     scan(
-        unit,
+        contents,
         file,
         sink,
         &["rm -", "mkfs", "of=/dev/", ":(){", "chmod -R", "rmtree", "-delete", "Remove-Item", "rmSync"],
@@ -181,13 +190,13 @@ fn destructive(unit: &Unit, file: &File, sink: &mut Sink) {
     );
 }
 
-fn encoded(unit: &Unit, file: &File, sink: &mut Sink) {
+fn encoded(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let assignments = pattern!(r"\b(\w+)\s*=.*(?:b64decode\(|atob\(|base64\s+(?:-d|-D|--decode))");
     let assignments = (file.is_script()).then(|| assignments.captures_iter(&file.text)).into_iter().flatten();
     let decoded: Vec<&str> =
         assignments.filter_map(|found| Some(found.get(1)?.as_str())).take(MOST_NAMES).collect();
     scan(
-        unit,
+        contents,
         file,
         sink,
         &[&["base64", "b64decode", "atob", "xxd", " -enc", "EncodedCommand", "fromhex"][..], &decoded]
@@ -205,7 +214,7 @@ fn encoded(unit: &Unit, file: &File, sink: &mut Sink) {
     );
 }
 
-fn invisible(_: &Unit, file: &File, sink: &mut Sink) {
+fn invisible(_: &BundleContents, file: &File, sink: &mut Sink) {
     let (mut previous, mut is_flag, mut zero_widths, mut reported) = (' ', false, 0, BTreeSet::new());
     for (offset, letter) in if file.text.is_ascii() { "" } else { &file.text }.char_indices() {
         let is_tag = ('\u{e0000}'..='\u{e007f}').contains(&letter);
@@ -237,7 +246,7 @@ fn invisible(_: &Unit, file: &File, sink: &mut Sink) {
     }
 }
 
-fn hidden_instruction(_: &Unit, file: &File, sink: &mut Sink) {
+fn hidden_instruction(_: &BundleContents, file: &File, sink: &mut Sink) {
     if !file.is_markdown() || !(file.text.contains("<!--") || file.text.contains("]: #")) {
         return;
     }
@@ -273,7 +282,7 @@ fn hidden_instruction(_: &Unit, file: &File, sink: &mut Sink) {
     }
 }
 
-fn secret(_: &Unit, file: &File, sink: &mut Sink) {
+fn secret(_: &BundleContents, file: &File, sink: &mut Sink) {
     if ![
         "AKIA",
         "ghp_",
@@ -314,9 +323,9 @@ fn secret(_: &Unit, file: &File, sink: &mut Sink) {
     }
 }
 
-fn blanket_grant(unit: &Unit, file: &File, sink: &mut Sink) {
+fn blanket_grant(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let words = ["dangerously-skip-permissions", "bypassPermissions", "dangerously-bypass"];
-    scan(unit, file, sink, &words, [High, Medium, Low], "turns permission checks off", |line| {
+    scan(contents, file, sink, &words, [High, Medium, Low], "turns permission checks off", |line| {
         line.contains("--")
     });
     if !file.is_markdown() || !files::is_loaded(&file.name) || !yaml::may_spell(&file.text, "allowed-tools") {
@@ -338,11 +347,12 @@ fn blanket_grant(unit: &Unit, file: &File, sink: &mut Sink) {
     }
 }
 
-fn not_scanned(unit: &Unit, sink: &mut Sink) {
-    unit.unread
+fn not_scanned(contents: &BundleContents, sink: &mut Sink) {
+    contents
+        .unread
         .iter()
         .for_each(|path| sink.about(path, "the script is too large to scan").risk = Some(Medium));
-    if unit.is_cut_short {
-        sink.about(&unit.bundle.path, "it has too many files to scan them all").risk = Some(Medium);
+    if contents.is_cut_short {
+        sink.about(&contents.bundle.path, "it has too many files to scan them all").risk = Some(Medium);
     }
 }

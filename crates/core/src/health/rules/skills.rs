@@ -2,13 +2,14 @@
 
 use serde_yaml::Value;
 
-use super::{Check, Rule};
 use crate::disk::layout::{SKILL_FILE, file_name};
-use crate::formats::frontmatter;
+use crate::formats::frontmatter::{self, Flaw};
 use crate::formats::validity::{self, DESCRIPTION_LIMIT};
 use crate::formats::yaml;
-use crate::health::subject::{File, SkillFile, Unit};
-use crate::health::{Sink, fixes};
+use crate::health::fixes;
+use crate::health::rule::{Check, Rule};
+use crate::health::sink::Sink;
+use crate::health::subject::{BundleContents, File, SkillFile};
 
 const COMPATIBILITY_LIMIT: usize = 500;
 const ALL_DROP: &str = "Claude Code, Codex, Gemini CLI and OpenCode drop the skill";
@@ -111,13 +112,13 @@ pub(super) const RULES: &[Rule] = &[
     ),
 ];
 
-fn file_spelling(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn file_spelling(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if !page.file.path.ends_with(SKILL_FILE) {
         sink.at(page.file, 0, format!("the file is `{}`, so {ALL_DROP}", file_name(&page.file.path)));
     }
 }
 
-fn encoding(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn encoding(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     match &page.skill.source {
         Some(source) if !source.is_utf8 => {
             _ = sink.at(page.file, 0, "it is not in UTF-8, which is all that agents read")
@@ -129,13 +130,15 @@ fn encoding(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
-fn syntax(_: &Unit, page: &SkillFile, sink: &mut Sink) {
-    for flaw in page.front.flaws.iter().filter(|flaw| flaw.contains("frontmatter")) {
-        let offset = page.file.place_of(flaw).min(page.file.text.len());
+fn syntax(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
+    let has_own_rule = |flaw: &&Flaw| matches!(flaw, Flaw::DescriptionCut | Flaw::NoDescription);
+    for flaw in page.front.flaws.iter().filter(|flaw| !has_own_rule(flaw)) {
+        let (cause, _) = flaw.cause_and_effect();
+        let offset = page.file.place_of(&cause).min(page.file.text.len());
         let value = page.file.line_at(offset).split_once(": ").map_or("", |(_, value)| value);
-        let is_yaml = flaw.contains("not strict YAML");
+        let is_yaml = matches!(flaw, Flaw::LooseYaml(_));
         let effect = match value.chars().next() {
-            _ if flaw.contains("no closing") => "Gemini CLI drops the skill",
+            _ if *flaw == Flaw::Unclosed => "Gemini CLI drops the skill",
             _ if !is_yaml => ALL_DROP,
             Some('`' | '@') => "OpenCode drops the skill",
             Some(first) if first.is_alphanumeric() && value.contains(": ") => {
@@ -143,7 +146,6 @@ fn syntax(_: &Unit, page: &SkillFile, sink: &mut Sink) {
             }
             _ => "Claude Code, Codex and OpenCode drop the skill",
         };
-        let cause = flaw.split(", so agents").next().unwrap_or(flaw);
         sink.at(page.file, if is_yaml { offset } else { 0 }, format!("{cause}; {effect}")).fixable =
             is_yaml && frontmatter::quoted_to_strict(&page.file.text).is_some();
     }
@@ -160,7 +162,7 @@ fn has_frontmatter(page: &SkillFile) -> bool {
     frontmatter::read(&page.file.text).1.len() < page.file.text.len()
 }
 
-fn description_missing(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn description_missing(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if page.skill.description.is_none() && has_frontmatter(page) {
         sink.at(
             page.file,
@@ -170,33 +172,34 @@ fn description_missing(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
-fn description_cut(_: &Unit, page: &SkillFile, sink: &mut Sink) {
-    if page.front.flaws.iter().any(|flaw| flaw.starts_with("` #`")) {
+fn description_cut(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
+    if page.front.flaws.contains(&Flaw::DescriptionCut) {
         let raw =
             sink.at(page.file, page.file.key("description"), "agents see the description only up to ` #`");
         raw.fixable = frontmatter::quoted_to_strict(&page.file.text).is_some();
     }
 }
 
-fn part_frontmatter(_: &Unit, file: &File, sink: &mut Sink) {
+fn part_frontmatter(_: &BundleContents, file: &File, sink: &mut Sink) {
     if file.is_markdown()
         && (file.name.starts_with("commands/") || file.name.starts_with("agents/"))
         && file.text.starts_with("---")
     {
         let front = frontmatter::read(&file.text).0;
-        // Claude Code puts up with the unquoted colons and hints that these files often have.
-        let is_harmful = |flaw: &&String| {
-            flaw.starts_with("` #`") || (flaw.contains("not strict YAML") && front.description.is_none())
+        // Agents put up with the unquoted colons and hints that these files often have.
+        let is_harmful = |flaw: &&Flaw| match flaw {
+            Flaw::LooseYaml(_) => front.description.is_none(),
+            other => **other == Flaw::DescriptionCut,
         };
         front
             .flaws
             .iter()
             .filter(is_harmful)
-            .for_each(|flaw| _ = sink.at(file, file.key("description"), flaw));
+            .for_each(|flaw| _ = sink.at(file, file.key("description"), flaw.to_string()));
     }
 }
 
-fn description_long(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn description_long(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if let Some(length) = page
         .skill
         .description
@@ -212,33 +215,36 @@ fn description_long(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
-fn name_missing(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn name_missing(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     // The policy asks authors to leave it out.
-    if page.front.name.is_none() && has_frontmatter(page) && !unit.subject.config.has_policy() {
+    if page.front.name.is_none() && has_frontmatter(page) && !contents.subject.config.has_policy() {
         let raw = sink.at(page.file, 0, "there is no name, so Gemini CLI and OpenCode drop the skill");
-        raw.warning_if(unit.bundle.parts().claude_manifest.is_some()).fixable =
+        raw.warning_if(contents.bundle.parts().claude_manifest.is_some()).fixable =
             fixes::named(&page.file.text, &file_name(&page.skill.path)).is_some();
     }
 }
 
-fn name_invalid(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn name_invalid(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if let Some(name) = page.front.name.as_ref().filter(|name| !validity::is_skill_name(name)) {
         sink.at(page.file, page.file.key("name"), format!("`{name}` is not a valid name"));
     }
 }
 
-fn name_mismatch(unit: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn name_mismatch(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     let folder = file_name(&page.skill.path);
     // The folder of a skill that is checked alone is often just where it was cloned or staged.
-    let is_placed = !page.skill.is_bundle_root() || unit.subject.host.is_some();
+    let is_placed = !page.skill.is_bundle_root() || contents.subject.host.is_some();
     if let Some(name) = page.front.name.as_ref().filter(|name| {
-        is_placed && **name != folder && validity::is_skill_name(name) && !unit.subject.config.has_policy()
+        is_placed
+            && **name != folder
+            && validity::is_skill_name(name)
+            && !contents.subject.config.has_policy()
     }) {
         sink.at(page.file, page.file.key("name"), format!("the name is `{name}`, and the folder `{folder}`"));
     }
 }
 
-fn field_invalid(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn field_invalid(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     for (key, value) in page.fields.iter().filter_map(|(key, value)| Some((key.as_str()?, value))) {
         let word = yaml::text(value).unwrap_or_default().to_lowercase();
         let form = match key {
@@ -263,7 +269,7 @@ fn field_invalid(_: &Unit, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
-fn field_misspelled(_: &Unit, page: &SkillFile, sink: &mut Sink) {
+fn field_misspelled(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     for key in page.fields.keys().filter_map(Value::as_str).filter(|key| !FIELDS.contains(key)) {
         if let Some(meant) = FIELDS.iter().find(|field| {
             field.len() > 6

@@ -108,12 +108,14 @@ pub(crate) fn all(inputs: &MountInputs, mounts: &Mounts) -> McpServers {
                 .map(|entry| format!("{:#}", json!({ "mcpServers": { &server.name: entry } }))),
         };
         found.servers.extend(super::of(bundle).into_iter().map(describe));
-        found.problems.extend(bundle.parts().components.flaws.iter().map(|(file, message)| Problem {
-            bundle: bundle.id.clone(),
-            skill: None,
-            path: bundle.path.join(file),
-            message: message.clone(),
-        }));
+        found.problems.extend(
+            bundle
+                .parts()
+                .components
+                .flaws
+                .iter()
+                .map(|flaw| Problem::new(&bundle.id, bundle.path.join(&flaw.file), &flaw.message)),
+        );
     }
     found
 }
