@@ -13,7 +13,7 @@ use super::stages::Staged;
 use crate::disk::arrival::Edit;
 use crate::disk::layout::{ARCHIVE_META, Layout, PROVENANCE};
 use crate::disk::{read, text};
-use crate::library::drift::{Local, folders_above, has_below};
+use crate::library::drift::{InstalledFolder, folders_above, has_below};
 use crate::library::hash::{FileHash, FileKind};
 use crate::library::markers;
 use crate::library::model::last_part;
@@ -65,7 +65,7 @@ pub(super) struct Merge {
 }
 
 impl Merge {
-    pub(super) fn of(layout: &Layout, local: &Local, staged: &Staged, tree: &Path) -> Self {
+    pub(super) fn of(layout: &Layout, local: &InstalledFolder, staged: &Staged, tree: &Path) -> Self {
         let (base, drift) = (&local.receipt.files, &local.drift);
         let mut merge = Self { moves: moved_skills(local, staged, tree), ..Self::default() };
         let place = |skill: &String| {
@@ -123,7 +123,12 @@ impl Merge {
     }
 
     /// Markers stay where their folder does, and switches follow a skill that has moved.
-    fn carry_markers(&mut self, local: &Local, staged: &Staged, is_left_out: impl Fn(&str) -> bool) {
+    fn carry_markers(
+        &mut self,
+        local: &InstalledFolder,
+        staged: &Staged,
+        is_left_out: impl Fn(&str) -> bool,
+    ) {
         let kept = self.changes.iter().filter(|change| change.kind == FileChangeKind::Kept);
         let kept_folders: BTreeSet<&str> = kept.flat_map(|change| folders_above(&change.path)).collect();
         let mut carried = BTreeMap::new();
@@ -166,7 +171,7 @@ impl Merge {
 }
 
 /// An update keeps the user's own skills where they are. A repair replaces those too.
-fn moved_skills(local: &Local, staged: &Staged, tree: &Path) -> BTreeMap<String, String> {
+fn moved_skills(local: &InstalledFolder, staged: &Staged, tree: &Path) -> BTreeMap<String, String> {
     let files = if staged.is_repair { &local.files } else { &local.receipt.files };
     let mut folders = moves::skill_folders(files.keys());
     folders.extend(local.drift.uninstalled.iter().map(String::as_str));

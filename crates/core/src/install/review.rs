@@ -18,7 +18,7 @@ use crate::health::rules::Rule;
 use crate::health::subject::Subject;
 use crate::library::archive_index::{self, ArchiveEntry};
 use crate::library::components::Components;
-use crate::library::drift::Local;
+use crate::library::drift::InstalledFolder;
 use crate::library::findings::{Finding, Risk};
 use crate::library::model::{Inventory, Skill};
 use crate::library::provenance::{Check, Origin, Verdict};
@@ -132,7 +132,7 @@ pub(super) struct Assessment<'a> {
     pub(super) placement: Placement<'a>,
     pub(super) found: Inventory,
     pub(super) components: Components,
-    pub(super) installed: Option<(Item<'a>, Local, Merge)>,
+    pub(super) installed: Option<(Item<'a>, InstalledFolder, Merge)>,
 }
 
 impl<'a> Assessment<'a> {
@@ -146,7 +146,7 @@ impl<'a> Assessment<'a> {
         let tree = stage.tree(staged.number);
         let installed = match placement {
             Placement::Installed(item) => {
-                let local = Local::of(layout, item, archive, false)?;
+                let local = InstalledFolder::of(layout, item, archive, false)?;
                 let merge = Merge::of(layout, &local, staged, &tree);
                 Some((item, local, merge))
             }

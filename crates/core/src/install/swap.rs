@@ -12,7 +12,7 @@ use crate::disk::write::parent;
 use crate::disk::{read, record};
 use crate::error::{Error, Result};
 use crate::library::archive_index::{self, ArchiveEntry};
-use crate::library::drift::{Local, folders_above};
+use crate::library::drift::{InstalledFolder, folders_above};
 use crate::library::model::{Inventory, Skill, last_part};
 use crate::library::resolve::Item;
 use crate::library::{detail, files, impact, markers, provenance, scan};
@@ -33,7 +33,7 @@ pub(super) enum Version {
 pub(super) fn replace(
     proposal: &mut Proposal,
     item: Item,
-    local: &Local,
+    local: &InstalledFolder,
     next: Version,
     reason: &str,
     at_once: bool,
@@ -116,7 +116,7 @@ pub(crate) fn rollback(proposal: &mut Proposal, typed: &str, at_once: bool) -> R
         return Err(Error::state(format!("the archive has no earlier version of `{}`", item.id()))
             .with_help("`skillkeep archive` lists what it holds"));
     };
-    let local = Local::of(layout, item, &entries, false)?;
+    let local = InstalledFolder::of(layout, item, &entries, false)?;
     let then = scan::as_bundle(&entry.path, item.id(), old.definition.as_ref());
     carry_switches(proposal, &local, &entry.path)?;
     replace(proposal, item, &local, Version::Archived(entry.path.clone()), ROLLED_BACK, at_once)?;
@@ -158,7 +158,7 @@ fn precedence(entry: &ArchiveEntry, arrived: &str, installed: &str) -> Option<(u
 
 /// The switches belong to the user and not to a version, so they stay as they are now, also for a
 /// skill that the archived version has in another folder.
-fn carry_switches(proposal: &mut Proposal, local: &Local, archived: &Path) -> Result<()> {
+fn carry_switches(proposal: &mut Proposal, local: &InstalledFolder, archived: &Path) -> Result<()> {
     let found: Vec<String> = files::walk(archived).map(|entry| below(archived, entry.path())).collect();
     let mut installed = moves::skill_folders(local.files.keys());
     installed.extend(local.missing_skills.iter().map(String::as_str));

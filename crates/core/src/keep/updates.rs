@@ -14,7 +14,7 @@ use crate::install::prepare::{self, Shelves};
 use crate::install::review::Stage;
 use crate::install::{adopt, pristine, swap};
 use crate::library::archive_index;
-use crate::library::drift::{Drift, Local};
+use crate::library::drift::{Drift, InstalledFolder};
 use crate::library::model::Inventory;
 use crate::library::provenance::{self, Provenance};
 use crate::library::resolve::Item;
@@ -43,7 +43,7 @@ impl Skillkeep {
     pub fn verify(&self, ids: &[impl AsRef<str>]) -> Result<Vec<Drift>> {
         let (inventory, archive) = (self.inventory()?, archive_index::list(&self.workspace.layout)?);
         let drift = |(item, _): (Item, _)| {
-            Local::of(&self.workspace.layout, item, &archive, true)
+            InstalledFolder::of(&self.workspace.layout, item, &archive, true)
                 .map_or_else(|failure| Drift::unknown(item.id(), failure), |local| local.drift)
         };
         let mut drifts: Vec<Drift> = installed(&inventory, ids)?.into_par_iter().map(drift).collect();

@@ -39,11 +39,12 @@ pub struct Drift {
 
 /// An installed folder as it is now.
 #[derive(Debug)]
-pub(crate) struct Local {
+pub(crate) struct InstalledFolder {
     pub(crate) root: PathBuf,
     pub(crate) receipt: Receipt,
     pub(crate) files: Listing,
     pub(crate) markers: Vec<String>,
+    /// Folders such as `node_modules` that a tool made here.
     pub(crate) environments: Vec<String>,
     /// The folders of installed skills that are wholly gone.
     pub(crate) missing_skills: Vec<String>,
@@ -51,12 +52,12 @@ pub(crate) struct Local {
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Cache {
+struct HashCache {
     format: u32,
     files: BTreeMap<String, (String, FileHash)>,
 }
 
-impl Local {
+impl InstalledFolder {
     /// With `may_cache`, what was hashed is remembered in `runtime/`.
     pub(crate) fn of(layout: &Layout, item: Item, archive: &[ArchiveEntry], may_cache: bool) -> Result<Self> {
         let root = item.path().to_owned();
@@ -73,7 +74,7 @@ impl Local {
             drift,
         };
         let cache_file = layout.cache("hashes").join(format!("{}.json", crate::stamp::digest(&[item.id()])));
-        let cached: Cache =
+        let cached: HashCache =
             record::load(&cache_file).ok().and_then(record::Loaded::found).unwrap_or_default();
         let fresh = local.read(&cached)?;
         if may_cache && fresh != cached && layout.runtime().is_dir() {
@@ -102,16 +103,16 @@ impl Local {
         Ok(local)
     }
 
-    fn read(&mut self, cached: &Cache) -> Result<Cache> {
-        let mut fresh = Cache { format: record::FORMAT, ..Cache::default() };
+    fn read(&mut self, cached: &HashCache) -> Result<HashCache> {
+        let mut fresh = HashCache { format: record::FORMAT, ..HashCache::default() };
         let reliable_before = jiff::Timestamp::now().as_nanosecond() - read::TIMESTAMP_PRECISION_NANOSECONDS;
         let mut walk = walkdir::WalkDir::new(&self.root).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {
-            let entry = entry.map_err(|cause| hash::unlistable(&self.root, cause))?;
+            let entry = entry.map_err(|cause| hash::walk_error(&self.root, cause))?;
             let (name, path, kind) =
                 (entry.file_name().to_string_lossy(), below(&self.root, entry.path()), entry.file_type());
             let is_shipped = self.receipt.files.contains_key(&path) || has_below(&self.receipt.files, &path);
-            // What is costly to make again, an update takes along.
+            // These are costly to make again, so an update takes them along.
             let is_environment = layout::is_tool_state(entry.path(), kind.is_dir());
 
             if !is_shipped && (is_environment || layout::is_litter(&name)) {
@@ -122,11 +123,11 @@ impl Local {
             } else if !kind.is_dir() && (layout::is_marker(&name) || hash::is_marker(&name)) {
                 self.markers.push(path);
             } else if kind.is_file() || kind.is_symlink() {
-                let metadata = entry.metadata().map_err(|cause| hash::unlistable(&self.root, cause))?;
+                let metadata = entry.metadata().map_err(|cause| hash::walk_error(&self.root, cause))?;
                 let stat = Signature::of(&metadata);
                 let signature = stat.key();
                 let known =
-                    cached.files.get(&path).filter(|(then, _)| *then == signature).map(|(_, file)| *file);
+                    cached.files.get(&path).filter(|(cached, _)| *cached == signature).map(|(_, file)| *file);
                 let file = known.map_or_else(|| hash::of_entry(entry.path(), &metadata), Ok)?;
                 if stat.modified.max(stat.changed) < reliable_before {
                     fresh.files.insert(path.clone(), (signature, file));
@@ -147,7 +148,7 @@ impl Local {
                 Some(file) if file.matches(base) => {}
                 Some(file)
                     if FileHash { digest: base.digest, ..*file }.matches(base)
-                        && is_converted(&self.root.join(path), base) =>
+                        && differs_only_in_line_endings(&self.root.join(path), base) =>
                 {
                     drift.line_endings.push(path.clone())
                 }
@@ -166,7 +167,7 @@ impl Drift {
     }
 }
 
-fn is_converted(path: &Path, base: &FileHash) -> bool {
+fn differs_only_in_line_endings(path: &Path, base: &FileHash) -> bool {
     let Ok(bytes) = read::bytes(path, read::FILE_LIMIT) else { return false };
     let lines: Vec<&[u8]> = bytes.split_inclusive(|byte| *byte == b'\n').collect();
     let with = |ending: &[u8]| {

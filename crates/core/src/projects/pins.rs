@@ -9,7 +9,7 @@ use super::LocalLibrary;
 use super::lock::{FOREIGN_FILE, Lock, Pin};
 use crate::error::{Error, Result};
 use crate::library::archive_index::ArchiveEntry;
-use crate::library::drift::Local;
+use crate::library::drift::InstalledFolder;
 use crate::library::hash::skills_cli;
 use crate::library::model::{Inventory, Skill, split_id};
 use crate::library::resolve::Item;
@@ -148,7 +148,7 @@ pub(crate) fn compare(
         None => own.map(|own| &own.tree_hash) != pin.tree_hash.as_ref(),
     };
     let is_edited = || {
-        Local::of(library.layout, holder(library.inventory, unit), archive, false)
+        InstalledFolder::of(library.layout, holder(library.inventory, unit), archive, false)
             .map_or(true, |local| local.drift.drifted)
     };
     let (state, message) = match own {

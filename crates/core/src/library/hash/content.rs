@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use super::{feed, hashed_path, unlistable};
+use super::files::{add_file, hashed_path, walk_error};
 use crate::disk::read;
 use crate::error::Result;
 
@@ -27,7 +27,7 @@ pub(super) fn of(root: &Path) -> Result<Option<String>> {
             Ok(entry) => entry,
             Err(cause) if cause.path().is_some_and(is_hidden) => continue,
             Err(cause) if cause.path().is_some_and(Path::is_symlink) => return Ok(None),
-            Err(cause) => return Err(unlistable(root, cause)),
+            Err(cause) => return Err(walk_error(root, cause)),
         };
         let leaves = entry.path_is_symlink()
             && !read::real_path(entry.path()).is_ok_and(|real| real.starts_with(root));
@@ -43,7 +43,7 @@ pub(super) fn of(root: &Path) -> Result<Option<String>> {
     let mut hasher = Sha256::new();
     for (name, path) in &files {
         hasher.update(name);
-        feed(&mut hasher, path)?;
+        add_file(&mut hasher, path)?;
     }
     Ok(Some(hex::encode(hasher.finalize())[..DIGITS].to_owned()))
 }

@@ -1,20 +1,22 @@
-//! Telling exactly what a plugin's files are.
+//! The hashes that identify a plugin's files.
 
 mod content;
+mod files;
 pub(crate) mod skills_cli;
 mod tree;
 
-use std::io;
 use std::path::Path;
 
 use rayon::prelude::*;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+pub(crate) use self::files::walk_error;
+use self::files::{add_file, hashed_path, unhashable};
 pub(crate) use self::tree::{is_marker, of_listing};
 pub(crate) use super::provenance::{FileHash, FileKind, Listing};
 use crate::disk::read;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 
 /// The two hashes of a folder.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -48,14 +50,14 @@ pub(crate) fn listing(root: &Path) -> Result<Listing> {
     for entry in
         walkdir::WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != ".git")
     {
-        let entry = entry.map_err(|cause| unlistable(root, cause))?;
+        let entry = entry.map_err(|cause| walk_error(root, cause))?;
         let kind = entry.file_type();
         if !(kind.is_dir() || (kind.is_file() && is_marker(&entry.file_name().to_string_lossy()))) {
             files.push(entry);
         }
     }
     let hashed = |entry: &walkdir::DirEntry| {
-        let metadata = entry.metadata().map_err(|cause| unlistable(root, cause))?;
+        let metadata = entry.metadata().map_err(|cause| walk_error(root, cause))?;
         Ok((hashed_path(root, entry.path())?, of_entry(entry.path(), &metadata)?))
     };
     files.par_iter().map(hashed).collect()
@@ -70,7 +72,7 @@ pub(crate) fn of_entry(path: &Path, metadata: &std::fs::Metadata) -> Result<File
         content.update(target.replace(std::path::MAIN_SEPARATOR, "/"));
         return Ok(FileHash::new(FileKind::Link, content));
     }
-    feed(&mut content, path)?;
+    add_file(&mut content, path)?;
     Ok(FileHash::new(
         if read::is_executable(metadata) { FileKind::Executable } else { FileKind::Plain },
         content,
@@ -80,30 +82,5 @@ pub(crate) fn of_entry(path: &Path, metadata: &std::fs::Metadata) -> Result<File
 /// The SHA-256 of a file's bytes, in hex.
 pub(crate) fn of_file(path: &Path) -> Result<String> {
     let mut hasher = Sha256::new();
-    feed(&mut hasher, path).map(|()| hex::encode(hasher.finalize()))
-}
-
-/// A path below `root` as both hashes spell it.
-fn hashed_path(root: &Path, path: &Path) -> Result<String> {
-    let parts: Option<Vec<&str>> =
-        path.strip_prefix(root).unwrap_or(path).iter().map(|part| part.to_str()).collect();
-    parts.map(|parts| parts.join("/")).ok_or_else(|| unhashable(path, "its name is not valid Unicode"))
-}
-
-/// Adds a regular file's bytes to a hash, however large it is.
-fn feed(hasher: &mut Sha256, path: &Path) -> Result<()> {
-    if !path.is_file() {
-        return Err(unhashable(path, "it is a pipe, socket or device"));
-    }
-    read::in_pieces(path, |piece| hasher.update(piece)).map_err(|cause| Error::read(path, &cause))
-}
-
-fn unhashable(path: &Path, reason: &str) -> Error {
-    Error::new(ErrorCode::Read, format!("cannot hash `{}`: {reason}", path.display()))
-        .with_help("a plugin holds only files, folders and links, with Unicode names")
-}
-
-pub(crate) fn unlistable(root: &Path, cause: walkdir::Error) -> Error {
-    let path = cause.path().unwrap_or(root).to_owned();
-    Error::read(&path, &cause.into_io_error().unwrap_or_else(|| io::Error::other("links go round in a loop")))
+    add_file(&mut hasher, path).map(|()| hex::encode(hasher.finalize()))
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use icu_collator::{Collator, CollatorBorrowed};
 use sha2::{Digest, Sha256};
 
-use super::{feed, hashed_path, unlistable};
+use super::files::{add_file, hashed_path, walk_error};
+use super::tree::is_marker;
 use crate::error::{Error, Result};
 
 pub(crate) fn of(root: &Path) -> Result<String> {
@@ -14,10 +15,8 @@ pub(crate) fn of(root: &Path) -> Result<String> {
     };
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(root).into_iter().filter_entry(is_counted) {
-        let entry = entry.map_err(|cause| unlistable(root, cause))?;
-        if entry.file_type().is_file()
-            && !crate::library::hash::is_marker(&entry.file_name().to_string_lossy())
-        {
+        let entry = entry.map_err(|cause| walk_error(root, cause))?;
+        if entry.file_type().is_file() && !is_marker(&entry.file_name().to_string_lossy()) {
             files.push((hashed_path(root, entry.path())?, entry.into_path()));
         }
     }
@@ -26,7 +25,7 @@ pub(crate) fn of(root: &Path) -> Result<String> {
     let mut hasher = Sha256::new();
     for (name, path) in &files {
         hasher.update(name);
-        feed(&mut hasher, path)?;
+        add_file(&mut hasher, path)?;
     }
     Ok(hex::encode(hasher.finalize()))
 }

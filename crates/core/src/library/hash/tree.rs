@@ -1,8 +1,8 @@
-//! Our tree hash. It is specified in docs/hashes.md; any change to it needs a new prefix.
+//! Our tree hash. It is specified in docs/reference/hashes.md; any change to it needs a new prefix.
 
 use sha2::{Digest, Sha256};
 
-use super::Listing;
+use crate::library::provenance::Listing;
 
 const VERSION: &str = "tree1";
 

@@ -124,7 +124,7 @@ impl Tree {
         let (mut sink, mut notes) = (Sink::create(to, progress)?, Vec::new());
         let mut walk = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
         while let Some(entry) = walk.next() {
-            let entry = entry.map_err(|cause| crate::library::hash::unlistable(folder, cause))?;
+            let entry = entry.map_err(|cause| crate::library::hash::walk_error(folder, cause))?;
             let (path, kind) = (entry.path(), entry.file_type());
             let below = path.strip_prefix(folder).unwrap_or(path);
             below.to_str().ok_or_else(|| {
