@@ -11,10 +11,10 @@ use crate::formats::agent_config::Config;
 use crate::formats::repair::Repair;
 use crate::formats::{frontmatter, mentions};
 use crate::platform::Host;
-use crate::sources::address::{Place, Source};
-use crate::sources::fetch::sink::Sink;
-use crate::sources::fetch::unpack::{self, Packing};
+use crate::sources;
 use crate::sources::progress::Progress;
+use crate::sources::sink::Sink;
+use crate::sources::unpack::{self, ArchiveFormat};
 
 /// A repaired `SKILL.md` is strict YAML with the wanted name, the same description and body, and no hooks.
 pub fn frontmatter(bytes: &[u8]) {
@@ -39,15 +39,15 @@ pub fn frontmatter(bytes: &[u8]) {
 /// A source is recorded in words that lead back to it, and none of it can pass for an option of git.
 pub fn source(bytes: &[u8]) {
     let host = Host::new("/nowhere", []);
-    let Ok(source) = Source::parse(&String::from_utf8_lossy(bytes), &host) else { return };
-    source.name();
+    let Ok(source) = sources::parse(&String::from_utf8_lossy(bytes), &host) else { return };
+    sources::name(&source).unwrap();
     assert!(source.path.is_empty() || read::stays_below(Path::new(&source.path)), "{source:?}");
-    if matches!(source.place, Place::Disk(_)) {
+    if source.local_path.is_some() {
         return;
     }
     let recorded = source.to_string();
     assert!(!recorded.starts_with('-') && !source.reference.iter().any(|name| name.starts_with('-')));
-    let again = Source::parse(&recorded, &host).unwrap();
+    let again = sources::parse(&recorded, &host).unwrap();
     assert_eq!((again.reference, again.path), (source.reference, source.path), "{recorded}");
 }
 
@@ -70,7 +70,7 @@ pub fn archive(bytes: &[u8]) {
     let (file, root, progress) = (top.join("archive"), top.join("a/b/c/root"), Progress::default());
     std::fs::write(&file, packed.into_inner().unwrap()).unwrap();
     let mut sink = Sink::create(&root, &progress).unwrap();
-    unpack::unpack(&file, Packing::Tar, &mut sink).and_then(|()| sink.finish()).ok();
+    unpack::unpack(&file, ArchiveFormat::Tar, &mut sink).and_then(|()| sink.finish()).ok();
     for path in walkdir::WalkDir::new(&top).into_iter().map(|entry| entry.unwrap().into_path()) {
         let real = read::real_path(&path).unwrap_or_else(|_| path.clone());
         let is_ours = path == file || root.starts_with(&path);

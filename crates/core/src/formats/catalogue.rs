@@ -7,6 +7,9 @@ use super::json::{items, text};
 /// The fields of a marketplace entry that give a plugin something to load.
 pub(crate) const COMPONENTS: [&str; 8] =
     ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "userConfig"];
+/// The files and folders from which agents load something although no manifest names them.
+pub(crate) const COMPONENT_PATHS: [&str; 7] =
+    ["skills", "commands", "agents", "hooks", "output-styles", ".mcp.json", ".lsp.json"];
 const METADATA: [&str; 9] = [
     "name",
     "displayName",
@@ -22,13 +25,13 @@ const ID_LIMIT: usize = 100;
 
 /// One plugin or skill in a list.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Listed {
+pub(crate) struct Entry {
     /// What it is selected by, and its `pluginId`.
     pub(crate) id: String,
     pub(crate) name: String,
     pub(crate) description: Option<String>,
     pub(crate) version: Option<String>,
-    pub(crate) kind: Promised,
+    pub(crate) kind: EntryKind,
     /// Where it is, or why it cannot be had.
     pub(crate) address: Result<Address, String>,
     pub(crate) content_hash: Option<String>,
@@ -37,7 +40,7 @@ pub(crate) struct Listed {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Promised {
+pub(crate) enum EntryKind {
     /// With what the entry says of it, which stands in for a manifest or adds to one.
     MarketplacePlugin(Value),
     FeedPlugin,
@@ -61,21 +64,28 @@ pub(crate) enum Address {
 }
 
 /// The entries of a marketplace or feed, or `None` if it is neither.
-pub(crate) fn read(json: &Value) -> Option<Vec<Listed>> {
-    let has = |list: &str, key: &str| items(&json[list]).iter().any(|entry| entry.get(key).is_some());
-    if has("plugins", "pluginId") || has("skills", "skillId") || json["organizations"].is_array() {
-        let plugins =
-            items(&json["plugins"]).iter().map(|entry| in_feed(entry, "pluginId", Promised::FeedPlugin));
-        let skills =
-            items(&json["skills"]).iter().map(|entry| in_feed(entry, "skillId", Promised::FeedSkill));
-        return Some(plugins.chain(skills).flatten().collect());
-    }
-    let root = json.pointer("/metadata/pluginRoot").and_then(text);
-    let entries = json["plugins"].as_array()?.iter().enumerate();
-    Some(entries.map(|(position, entry)| in_marketplace(entry, position, root.as_deref())).collect())
+pub(crate) fn read(json: &Value) -> Option<Vec<Entry>> {
+    read_feed(json).or_else(|| read_marketplace(json))
 }
 
-fn in_marketplace(entry: &Value, position: usize, root: Option<&str>) -> Listed {
+pub(crate) fn read_feed(json: &Value) -> Option<Vec<Entry>> {
+    let has = |list: &str, key: &str| items(&json[list]).iter().any(|entry| entry.get(key).is_some());
+    let is_feed = has("plugins", "pluginId") || has("skills", "skillId") || json["organizations"].is_array();
+    let plugins =
+        items(&json["plugins"]).iter().map(|entry| feed_entry(entry, "pluginId", EntryKind::FeedPlugin));
+    let skills =
+        items(&json["skills"]).iter().map(|entry| feed_entry(entry, "skillId", EntryKind::FeedSkill));
+    is_feed.then(|| plugins.chain(skills).flatten().collect())
+}
+
+/// A feed has a `plugins` list too, so ask `read_feed` first.
+pub(crate) fn read_marketplace(json: &Value) -> Option<Vec<Entry>> {
+    let root = json.pointer("/metadata/pluginRoot").and_then(text);
+    let entries = json["plugins"].as_array()?.iter().enumerate();
+    Some(entries.map(|(position, entry)| marketplace_entry(entry, position, root.as_deref())).collect())
+}
+
+fn marketplace_entry(entry: &Value, position: usize, root: Option<&str>) -> Entry {
     let name = text(&entry["name"]);
     let kept = METADATA
         .iter()
@@ -84,12 +94,12 @@ fn in_marketplace(entry: &Value, position: usize, root: Option<&str>) -> Listed 
     let address =
         if name.is_some() { address(&entry["source"], root) } else { Err("it has no `name`".to_owned()) };
     let name = name.unwrap_or_else(|| format!("entry {}", position + 1));
-    Listed {
+    Entry {
         id: name.clone(),
         name,
         description: text(&entry["description"]),
         version: text(&entry["version"]),
-        kind: Promised::MarketplacePlugin(Value::Object(kept.collect::<Map<_, _>>())),
+        kind: EntryKind::MarketplacePlugin(Value::Object(kept.collect::<Map<_, _>>())),
         address,
         content_hash: None,
         skills: Vec::new(),
@@ -134,7 +144,7 @@ pub(crate) fn below(written: &str) -> Result<String, String> {
     }
 }
 
-fn in_feed(entry: &Value, key: &str, kind: Promised) -> Option<Listed> {
+fn feed_entry(entry: &Value, key: &str, kind: EntryKind) -> Option<Entry> {
     let id = text(&entry[key])?;
     let is_segment = |segment: &str| {
         segment.starts_with(|letter: char| letter.is_ascii_alphanumeric())
@@ -150,7 +160,7 @@ fn in_feed(entry: &Value, key: &str, kind: Promised) -> Option<Listed> {
         None => Err("its source has no `url`".to_owned()),
     };
     let skills = items(&entry["containedSkills"]).iter();
-    Some(Listed {
+    Some(Entry {
         name: text(&entry["name"]).unwrap_or_else(|| id.clone()),
         id,
         description: text(&entry["description"]),

@@ -4,20 +4,19 @@ use std::path::Path;
 
 use super::commit::receipt_for;
 use super::naming::canonical_name;
-use super::prepare::{self, Wishes};
+use super::prepare;
 use super::stages::Staged;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::PROVENANCE;
-use crate::disk::layout::below;
 use crate::disk::record;
 use crate::error::{Error, Result};
 use crate::library::model::last_part;
 use crate::library::provenance::Receipt;
 use crate::library::resolve::Item;
 use crate::plans::Proposal;
+use crate::sources;
 use crate::sources::address::Source;
-use crate::sources::fetch::Fetcher;
-use crate::sources::offers::Spot;
+use crate::sources::fetcher::Fetcher;
 
 pub(crate) fn require_adoptable(item: Item) -> Result<()> {
     if let Some(own) = item.provenance() {
@@ -39,28 +38,39 @@ pub(crate) fn require_adoptable(item: Item) -> Result<()> {
 }
 
 /// Stages what the source has under the item's name.
-pub(crate) fn counterpart(fetcher: &mut Fetcher, source: &Source, item: Item, to: &Path) -> Result<Staged> {
+pub(crate) fn prepare_matching(
+    fetcher: &mut Fetcher,
+    source: &Source,
+    item: Item,
+    to: &Path,
+) -> Result<Staged> {
     let (name, is_skill) = (last_part(item.id()), matches!(item, Item::Skill(_)));
-    let shelf = prepare::shelf(fetcher, source)?;
+    let contents = fetcher.list(source)?;
     if let Some(candidate) =
-        shelf.candidates.iter().find(|candidate| canonical_name(&candidate.offer.name, is_skill) == name)
+        contents.candidates.iter().find(|candidate| canonical_name(&candidate.offer.name, is_skill) == name)
     {
-        let staged = prepare::prepare(fetcher, &shelf, candidate, &Wishes::default(), to)?;
+        let staged =
+            prepare::copy(fetcher.resolve(&contents, candidate)?, None, to, fetcher.context.progress)?;
         if staged.is_skill || !is_skill {
             return Ok(staged);
         }
         delete::proven(to, Proof::Within(to))?;
     }
-    let within = shelf.candidates.iter().filter(|_| is_skill).find_map(|candidate| {
-        let Spot::Here(tree, _) = &candidate.spot else { return None };
-        let folder = candidate.offer.skills.iter().find(|skill| skill.name == name)?.folder.as_ref()?;
-        Some(below(&tree.root, folder)).filter(|path| !path.is_empty())
-    });
+    let within = contents
+        .candidates
+        .iter()
+        .filter(|_| is_skill)
+        .find_map(|candidate| candidate.path_of_skill(name).filter(|path| !path.is_empty()));
     if let Some(path) = within {
-        return counterpart(fetcher, &shelf.source.clone().narrowed(None, Some(&path))?, item, to);
+        return prepare_matching(
+            fetcher,
+            &sources::narrow(contents.source.clone(), None, Some(&path))?,
+            item,
+            to,
+        );
     }
     let error = Error::state(format!("`{source}` has nothing that would be installed as `{name}`"));
-    Err(match &shelf.candidates[..] {
+    Err(match &contents.candidates[..] {
         [only] => error.with_help(format!(
             "a folder is adopted only under its canonical name: `skillkeep rename {} {}` first",
             item.id(),

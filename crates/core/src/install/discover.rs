@@ -10,7 +10,8 @@ use crate::disk::record;
 use crate::error::{Error, Result};
 use crate::library::model::Inventory;
 use crate::platform::Host;
-use crate::sources::address::{Source, is_same_place};
+use crate::sources;
+use crate::sources::address::is_same_place;
 use crate::sources::offers::Offer;
 use crate::stamp;
 use crate::words::count;
@@ -89,7 +90,7 @@ pub(crate) fn remember(layout: &Layout, source: &str, offers: Result<Vec<Offer>>
 
 pub(crate) fn known(host: &Host, layout: &Layout, added: &[String]) -> Vec<KnownSource> {
     let is_meant = |suggested: &str, source: &str| {
-        Source::remote(suggested, host).is_ok_and(|parsed| is_same_place(&parsed.to_string(), source))
+        sources::parse_remote(suggested, host).is_ok_and(|parsed| is_same_place(&parsed.to_string(), source))
     };
     let own = added.iter().map(|source| {
         let Cached { fetched_at, error, offers, .. } = cached(layout, source);

@@ -21,7 +21,7 @@ use crate::plans::Proposal;
 use crate::plans::free_paths::FreePaths;
 use crate::plans::settings_changes::ImportChange;
 use crate::platform::Host;
-use crate::sources::address::Source;
+use crate::sources;
 use crate::words::listed;
 
 /// The `skills` CLI writes its lock a moment before or after the files.
@@ -126,8 +126,8 @@ pub(crate) fn plan(
 /// with no known original, so that no update replaces it unasked.
 fn receipt(host: &Host, skill: &Importable, now: jiff::Timestamp) -> Option<Receipt> {
     let locked = skill.locked.as_ref()?;
-    let source = Source::parse(&locked.location, host)
-        .and_then(|source| source.narrowed(locked.reference.as_deref(), locked.path.as_deref()))
+    let source = sources::parse(&locked.location, host)
+        .and_then(|source| sources::narrow(source, locked.reference.as_deref(), locked.path.as_deref()))
         .ok()?;
     let time = |time: std::io::Result<std::time::SystemTime>| jiff::Timestamp::try_from(time.ok()?).ok();
     let installed =

@@ -3,6 +3,7 @@
 pub(crate) mod adopt;
 pub(crate) mod commit;
 pub(crate) mod discover;
+pub(crate) mod expected_hash;
 pub(crate) mod import;
 pub(crate) mod merge;
 mod naming;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::prepare::{self, Shelves};
+use super::prepare;
 use super::stages::Staged;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::Layout;
@@ -14,7 +14,7 @@ use crate::library::model::Inventory;
 use crate::library::provenance::Provenance;
 use crate::library::resolve::Item;
 use crate::library::{detail, scan};
-use crate::sources::fetch::Fetcher;
+use crate::sources::fetcher::Fetcher;
 use crate::stamp;
 
 /// How one installed bundle or skill compares with its source.
@@ -62,14 +62,13 @@ struct Memory {
 /// Fails only when cancelled.
 pub(crate) fn check(
     fetcher: &mut Fetcher,
-    shelves: &mut Shelves,
     inventory: &Inventory,
     item: Item,
     own: &Provenance,
 ) -> Result<UpdateCheck> {
-    let tree = fetcher.spare_path()?;
-    let latest = prepare::latest(fetcher, shelves, own, &tree);
-    fetcher.progress.check()?;
+    let tree = fetcher.context.scratch_path()?;
+    let latest = prepare::latest(fetcher, own, &tree);
+    fetcher.context.progress.check()?;
     let answer = answer(inventory, item, own, latest.as_ref(), &tree);
     delete::if_proven(&tree, Proof::Within(write::parent(&tree))).ok();
     Ok(answer)

@@ -16,9 +16,9 @@ use crate::error::Result;
 use crate::library::hash::{self, FileKind, Listing};
 use crate::library::model::Inventory;
 use crate::library::{archive_index, provenance};
-use crate::sources::fetch::sink::Sink;
-use crate::sources::fetch::unpack::{self, Packing};
 use crate::sources::progress::Progress;
+use crate::sources::sink::Sink;
+use crate::sources::unpack::{self, ArchiveFormat};
 
 fn folder(layout: &Layout) -> PathBuf {
     layout.runtime().join("pristine")
@@ -65,7 +65,7 @@ pub(super) fn restore(
 ) -> Result<Option<Listing>> {
     let mut sink = Sink::create(to, progress)?;
     let written =
-        unpack::unpack(&path(layout, tree_hash), Packing::Gzip, &mut sink).and_then(|()| sink.finish());
+        unpack::unpack(&path(layout, tree_hash), ArchiveFormat::Gzip, &mut sink).and_then(|()| sink.finish());
     match written.ok().map(|written| written.listing).filter(|files| hash::of_listing(files) == tree_hash) {
         Some(files) => Ok(Some(files)),
         None => delete::proven(to, Proof::Within(write::parent(to)))

@@ -72,6 +72,11 @@ impl Staged {
     }
 }
 
+/// Compares a hash or commit with the expected one. `of` is its name in the JSON.
+pub(crate) fn check(of: &str, expected: &str, actual: Option<&str>) -> Check {
+    Check { of: of.to_owned(), expected: expected.to_owned(), actual: actual.unwrap_or("none").to_owned() }
+}
+
 impl StageRecord {
     pub(crate) fn id(&self) -> String {
         file_name(&self.folder)
@@ -92,13 +97,13 @@ impl StageRecord {
 
 /// A stage in the making. Dropping it removes the folder, unless it was finished.
 #[derive(Debug)]
-pub(crate) struct Workbench {
+pub(crate) struct StageBuilder {
     pub(crate) record: StageRecord,
-    held: Option<File>,
+    lock_file: Option<File>,
     is_finished: bool,
 }
 
-impl Workbench {
+impl StageBuilder {
     /// In a library, call it with the lock held, so that no sweep sees the folder before it is guarded.
     pub(crate) fn create(within: &Path, source: String) -> Result<Self> {
         write::create_folders(within)?;
@@ -121,9 +126,9 @@ impl Workbench {
             folder,
             ..StageRecord::default()
         };
-        let mut bench = Self { record, held: None, is_finished: false };
-        bench.held = Some(lock::hold(&bench.record.folder.join(LOCK), "the stage")?);
-        Ok(bench)
+        let mut builder = Self { record, lock_file: None, is_finished: false };
+        builder.lock_file = Some(lock::hold(&builder.record.folder.join(LOCK), "the stage")?);
+        Ok(builder)
     }
 
     pub(crate) fn scratch(&self) -> PathBuf {
@@ -151,9 +156,9 @@ impl Workbench {
     }
 }
 
-impl Drop for Workbench {
+impl Drop for StageBuilder {
     fn drop(&mut self) {
-        self.held = None;
+        self.lock_file = None;
         if !self.is_finished {
             delete::proven(&self.record.folder, Proof::Within(&self.record.folder))
                 .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remove a stage"));

@@ -15,16 +15,18 @@ use crate::disk::lock::WriteLock;
 use crate::disk::{arrival, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::install::commit::{self, Acceptance};
-use crate::install::prepare::{self, Expected, Wishes};
+use crate::install::expected_hash::ExpectedHash;
+use crate::install::prepare;
 use crate::install::pristine;
 use crate::install::review::{self, Stage};
-use crate::install::stages::{self, StageRecord, Workbench};
+use crate::install::stages::{self, StageBuilder, StageRecord, Staged};
 use crate::library::files::{self, Document, FileEntry};
 use crate::library::partial::Scan;
 use crate::plans::Proposal;
-use crate::sources::address::{Place, Source};
-use crate::sources::fetch::Fetcher;
-use crate::sources::offers::Selection;
+use crate::sources;
+use crate::sources::address::Source;
+use crate::sources::contents::Selection;
+use crate::sources::fetcher::Fetcher;
 use crate::sources::progress::Progress;
 use crate::sources::secret::Secret;
 
@@ -65,50 +67,55 @@ impl Skillkeep {
     /// lasts as long as this handle and its clones, and can be committed only as a dry run.
     pub fn stage(&self, request: &StageRequest, options: Options, progress: &Progress) -> Result<Staging> {
         let stage = || {
-            let source = Source::parse(&request.source, &self.workspace.host)?
-                .narrowed(request.reference.as_deref(), request.path.as_deref())?;
-            let hash = request.hash.as_deref().map(Expected::parse).transpose()?;
+            let source = sources::parse(&request.source, &self.workspace.host)?;
+            let source = sources::narrow(source, request.reference.as_deref(), request.path.as_deref())?;
+            let hash = request.hash.as_deref().map(ExpectedHash::parse).transpose()?;
             self.require_unlinked(&source)?;
-            let mut bench = self.workbench(options, source.to_string())?;
-            let mut fetcher =
-                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch());
-            let shelf = prepare::shelf(&mut fetcher, &source)?;
+            let mut builder = self.begin_stage(options, source.to_string())?;
+            let mut fetcher = self.fetcher(&builder, progress);
+            let contents = fetcher.list(&source)?;
             let names: Vec<String> = source.skill.iter().chain(&request.select).cloned().collect();
             let selected: Vec<Selection> = match names[..] {
-                [] if request.all || shelf.candidates.len() == 1 => {
-                    shelf.candidates.iter().map(|candidate| (candidate, Vec::new())).collect()
+                [] if request.all || contents.candidates.len() == 1 => {
+                    contents.candidates.iter().map(|candidate| (candidate, Vec::new())).collect()
                 }
                 [] => {
                     return Ok(Staging::Undecided(Decision::Select {
-                        source: shelf.source.to_string(),
-                        offers: shelf.offers(),
+                        source: contents.source.to_string(),
+                        offers: contents.offers(),
                     }));
                 }
-                _ => shelf.select(&names)?,
+                _ => contents.select(&names)?,
             };
             for (candidate, skills) in &selected {
-                let (name, wishes) = (candidate.offer.name.clone(), Wishes { skills, hash: hash.as_ref() });
-                let added = if bench.record.item(&name).is_ok() {
+                let name = candidate.offer.name.clone();
+                let added = if builder.record.item(&name).is_ok() {
                     Err(Error::refused("an earlier entry has the same name"))
                 } else {
-                    bench.add(|tree| {
-                        prepare::prepare(&mut fetcher, &shelf, candidate, &wishes, tree).map(Some)
+                    builder.add(|tree| {
+                        let staged = prepare::copy(
+                            fetcher.resolve(&contents, candidate)?,
+                            hash.as_ref(),
+                            tree,
+                            progress,
+                        )?;
+                        Ok(Some(Staged { chosen: prepare::skill_folders(&staged, tree, skills)?, ..staged }))
                     })
                 };
                 progress.check()?;
-                bench.record.failures.extend(added.err().map(|error| Failure { name, error }));
+                builder.record.failures.extend(added.err().map(|error| Failure { name, error }));
             }
-            if bench.record.items.is_empty() {
-                return Err(none_staged(&bench.record.failures, shelf.candidates.len() > 1));
+            if builder.record.items.is_empty() {
+                return Err(none_staged(&builder.record.failures, contents.candidates.len() > 1));
             }
-            bench.record.notes.clone_from(&shelf.notes);
+            builder.record.notes.clone_from(&contents.notes);
             if source.secret != Secret::default() {
-                bench.record.notes.push(
+                builder.record.notes.push(
                     "the credentials in the address are not stored, so to update, install from it again"
                         .to_owned(),
                 );
             }
-            self.present(bench).map(|stage| Staging::Staged(Box::new(stage)))
+            self.finish_stage(builder).map(|stage| Staging::Staged(Box::new(stage)))
         };
         stage().map_err(|failure| failure.during("staging"))
     }
@@ -210,7 +217,8 @@ impl Skillkeep {
         }
     }
 
-    pub(super) fn workbench(&self, options: Options, source: String) -> Result<Workbench> {
+    /// Starts a stage in the library, or for a dry run in a temporary folder.
+    pub(super) fn begin_stage(&self, options: Options, source: String) -> Result<StageBuilder> {
         let Some(_lock) = self.workspace.lock_unless_dry(options)? else {
             let mut kept = self.dry_run_stages.lock().unwrap_or_else(PoisonError::into_inner);
             let folder = match kept.take() {
@@ -219,14 +227,20 @@ impl Skillkeep {
                     tempfile::Builder::new().prefix("skillkeep-").tempdir()
                 })?,
             };
-            return Workbench::create(kept.insert(folder).path(), source);
+            return StageBuilder::create(kept.insert(folder).path(), source);
         };
-        Workbench::create(&self.workspace.layout.stages(), source)
+        StageBuilder::create(&self.workspace.layout.stages(), source)
     }
 
-    pub(super) fn present(&self, bench: Workbench) -> Result<Stage> {
-        let stage = review::review(&self.workspace.layout, &*self.inventory()?, &bench.record)?;
-        bench.finish().map(|_| stage)
+    /// A fetcher whose downloads are removed with the builder's scratch folder.
+    pub(super) fn fetcher<'a>(&'a self, builder: &StageBuilder, progress: &'a Progress) -> Fetcher<'a> {
+        Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, builder.scratch())
+    }
+
+    /// Saves a stage, and returns its review.
+    pub(super) fn finish_stage(&self, builder: StageBuilder) -> Result<Stage> {
+        let stage = review::review(&self.workspace.layout, &*self.inventory()?, &builder.record)?;
+        builder.finish().map(|_| stage)
     }
 
     fn load_stage(&self, id: &str) -> Result<StageRecord> {
@@ -246,7 +260,7 @@ impl Skillkeep {
     }
 
     fn require_unlinked(&self, source: &Source) -> Result<()> {
-        let Place::Disk(folder) = &source.place else { return Ok(()) };
+        let Some(folder) = &source.local_path else { return Ok(()) };
         let inventory = self.inventory()?;
         let links = inventory
             .bundles
@@ -273,7 +287,7 @@ pub(super) fn can_swap(lock: Option<&WriteLock>) -> Result<bool> {
     arrival::sweep(lock).and(can)
 }
 
-pub(super) fn none_staged(failures: &[Failure], is_one_of_several: bool) -> Error {
+fn none_staged(failures: &[Failure], is_one_of_several: bool) -> Error {
     match failures {
         [only] if !is_one_of_several => only.error.clone(),
         [first, ..] => {

@@ -7,10 +7,9 @@ use crate::disk::write;
 use crate::error::{Error, ErrorCode, Result};
 use crate::install::discover::{self, Found, KnownSource};
 use crate::install::outdated;
-use crate::install::prepare::{self, Shelves};
 use crate::settings::Settings;
-use crate::sources::address::{Source, is_same_place};
-use crate::sources::fetch::Fetcher;
+use crate::sources;
+use crate::sources::address::is_same_place;
 use crate::sources::progress::Progress;
 
 /// # Sources
@@ -27,15 +26,12 @@ impl Skillkeep {
     /// Fetches a source's list, and if that works, adds it. Returns it as it is recorded.
     pub fn add_source(&self, typed: &str, options: Options, progress: &Progress) -> Result<String> {
         let add = || {
-            let source = Source::parse(typed, &self.workspace.host)?;
-            let bench = self.workbench(options, source.to_string())?;
-            let shelf = prepare::shelf(
-                &mut Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
-                &source,
-            )?;
-            let location = shelf.source.to_string();
+            let source = sources::parse(typed, &self.workspace.host)?;
+            let builder = self.begin_stage(options, source.to_string())?;
+            let contents = self.fetcher(&builder, progress).list(&source)?;
+            let location = contents.source.to_string();
             if !options.dry_run {
-                discover::remember(&self.workspace.layout, &location, Ok(shelf.offers()))?;
+                discover::remember(&self.workspace.layout, &location, Ok(contents.offers()))?;
                 Settings::update(&self.workspace.host, |settings| {
                     match settings.sources.iter_mut().find(|known| is_same_place(known, &location)) {
                         Some(known) => known.clone_from(&location),
@@ -73,19 +69,16 @@ impl Skillkeep {
         let named =
             typed.iter().map(|source| self.added_source(source.as_ref())).collect::<Result<Vec<_>>>()?;
         let sources = if named.is_empty() { Settings::load(&self.workspace.host)?.sources } else { named };
-        let (inventory, bench) = (self.inventory()?, self.workbench(Options::default(), String::new())?);
-        let (mut fetcher, mut shelves) = (
-            Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
-            Shelves::default(),
-        );
+        let (inventory, builder) = (self.inventory()?, self.begin_stage(Options::default(), String::new())?);
+        let mut fetcher = self.fetcher(&builder, progress);
         for source in &sources {
-            let offers = shelves.get(&mut fetcher, source).map(|shelf| shelf.offers());
+            let offers = fetcher.list_recorded(source).map(|contents| contents.offers());
             progress.check()?;
             discover::remember(&self.workspace.layout, source, offers)?;
             let from_it =
                 inventory.installed().filter(|(_, own)| is_same_place(&own.source.location, source));
             let checks = from_it
-                .map(|(item, own)| outdated::check(&mut fetcher, &mut shelves, &inventory, item, own))
+                .map(|(item, own)| outdated::check(&mut fetcher, &inventory, item, own))
                 .collect::<Result<Vec<_>>>()?;
             outdated::remember(&self.workspace.layout, &inventory, &checks);
         }
@@ -105,7 +98,7 @@ impl Skillkeep {
     }
 
     fn added_source(&self, typed: &str) -> Result<String> {
-        let parsed = Source::parse(typed, &self.workspace.host)
+        let parsed = sources::parse(typed, &self.workspace.host)
             .map_or_else(|_| typed.to_owned(), |source| source.to_string());
         let found = Settings::load(&self.workspace.host)?
             .sources

@@ -10,9 +10,9 @@ use crate::changes::report::Options;
 use crate::consent::decision::Decision;
 use crate::consent::{Answers, ConsentRequest};
 use crate::error::{Error, ErrorCode, Failure, Result};
-use crate::install::prepare::{self, Exact, Wishes};
+use crate::install::prepare;
 use crate::install::review::Stage;
-use crate::install::stages::Staged;
+use crate::install::stages::{self, Staged};
 use crate::library::hash::skills_cli;
 use crate::library::model::Inventory;
 use crate::library::provenance::{Origin, Verdict};
@@ -21,8 +21,9 @@ use crate::projects::lock::{self, Lock, Pin};
 use crate::projects::own;
 use crate::projects::pins::Standing;
 use crate::settings::Settings;
-use crate::sources::address::{Source, address_and_path};
-use crate::sources::fetch::Fetcher;
+use crate::sources;
+use crate::sources::address::address_and_path;
+use crate::sources::fetcher::{Fetcher, RecordedVersion};
 use crate::sources::progress::Progress;
 
 /// The end of staging for a project that did not fail.
@@ -80,26 +81,24 @@ impl Skillkeep {
             }
 
             self.add_project(&project, options)?;
-            let mut bench =
-                self.workbench(options, project.join(lock::FILE).to_string_lossy().into_owned())?;
-            let (mut fetcher, mut failures) = (
-                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
-                Vec::new(),
-            );
+            let mut builder =
+                self.begin_stage(options, project.join(lock::FILE).to_string_lossy().into_owned())?;
+            let (mut fetcher, mut failures) = (self.fetcher(&builder, progress), Vec::new());
             for (id, pin, origin) in wanted {
-                let added = bench.add(|tree| {
-                    fetch(&mut fetcher, id, pin, &origin, tree).map(|staged| Some(staged.named(id)))
+                let added = builder.add(|tree| {
+                    prepare_pinned(&mut fetcher, id, pin, &origin, tree).map(|staged| Some(staged.named(id)))
                 });
                 progress.check()?;
                 failures.extend(added.err().map(|error| Failure { name: id.clone(), error }));
             }
             // Several skills of `skills-lock.json` may be parts of one plugin.
             let mut seen = BTreeSet::new();
-            bench.record.items.retain(|staged| {
+            builder.record.items.retain(|staged| {
                 staged.verdict() == Verdict::Mismatch || seen.insert(staged.tree_hash.clone())
             });
-            let stage =
-                (!bench.record.items.is_empty()).then(|| self.present(bench).map(Box::new)).transpose()?;
+            let stage = (!builder.record.items.is_empty())
+                .then(|| self.finish_stage(builder).map(Box::new))
+                .transpose()?;
             Ok(Syncing::Prepared { stage, failures })
         };
         stage().map_err(|failure: Error| failure.during("syncing"))
@@ -111,7 +110,7 @@ impl Skillkeep {
         origins: impl Iterator<Item = &'a Origin>,
     ) -> Result<Vec<String>> {
         let address = |source: &String| {
-            let parsed = Source::parse(source, &self.workspace.host)
+            let parsed = sources::parse(source, &self.workspace.host)
                 .map_or_else(|_| source.clone(), |source| source.to_string());
             address_and_path(&parsed).0.to_owned()
         };
@@ -125,31 +124,32 @@ impl Skillkeep {
     }
 }
 
-fn fetch(fetcher: &mut Fetcher, id: &str, pin: &Pin, origin: &Origin, to: &Path) -> Result<Staged> {
+/// Copies the version that a lock pins to `to`.
+fn prepare_pinned(fetcher: &mut Fetcher, id: &str, pin: &Pin, origin: &Origin, to: &Path) -> Result<Staged> {
     let Some(foreign) = &pin.foreign else {
         let tree_hash = pin
             .tree_hash
             .as_deref()
             .ok_or_else(|| Error::refused("the lock has no tree hash to verify it by"))?;
         let plugin_id = pin.plugin_id.as_deref().unwrap_or(id);
-        let exact = Exact {
+        let version = RecordedVersion {
             plugin_id,
-            source: origin,
+            origin,
             tree_hash,
             definition: pin.definition.as_ref(),
             is_skill: id.contains('/'),
         };
-        return Ok(Staged { locked_as: Some(id.to_owned()), ..prepare::exact(fetcher, &exact, to)? });
+        return Ok(Staged { locked_as: Some(id.to_owned()), ..prepare::recorded(fetcher, &version, to)? });
     };
-    let shelf = prepare::shelf(fetcher, &Source::parse(&origin.location, fetcher.host)?)?;
-    let (candidate, skills) = shelf.select(&[id.to_owned()])?.swap_remove(0);
+    let contents = fetcher.list_recorded(&origin.location)?;
+    let (candidate, skills) = contents.select(&[id.to_owned()])?.swap_remove(0);
     let mut staged =
-        prepare::prepare(fetcher, &shelf, candidate, &Wishes { skills: &skills, hash: None }, to)?;
+        prepare::copy(fetcher.resolve(&contents, candidate)?, None, to, fetcher.context.progress)?;
+    let chosen = prepare::skill_folders(&staged, to, &skills)?;
     // The whole plugin comes, kept to projects, so that another of its skills needs no second fetch.
-    let folder =
-        to.join(staged.chosen.take().and_then(|chosen| chosen.into_iter().next()).unwrap_or_default());
+    let folder = to.join(chosen.and_then(|chosen| chosen.into_iter().next()).unwrap_or_default());
     if let Some(hash) = &foreign.hash {
-        staged.checks.push(prepare::promise("computedHash", hash, Some(&skills_cli::of(&folder)?)));
+        staged.checks.push(stages::check("computedHash", hash, Some(&skills_cli::of(&folder)?)));
     }
     Ok(Staged { locked_as: Some(staged.plugin_id.clone()), ..staged })
 }

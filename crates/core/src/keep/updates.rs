@@ -10,7 +10,7 @@ use crate::changes::transaction::Request;
 use crate::disk::read;
 use crate::error::{Error, Failure, Result};
 use crate::install::outdated::{self, UpdateCheck, UpdateStatus};
-use crate::install::prepare::{self, Shelves};
+use crate::install::prepare;
 use crate::install::review::Stage;
 use crate::install::{adopt, pristine, swap};
 use crate::library::archive_index;
@@ -19,8 +19,7 @@ use crate::library::model::Inventory;
 use crate::library::provenance::{self, Provenance};
 use crate::library::resolve::Item;
 use crate::settings::Preferences;
-use crate::sources::address::Source;
-use crate::sources::fetch::Fetcher;
+use crate::sources;
 use crate::sources::progress::Progress;
 
 const BETWEEN_CHECKS: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);
@@ -65,14 +64,11 @@ impl Skillkeep {
     pub fn outdated(&self, ids: &[impl AsRef<str>], progress: &Progress) -> Result<Vec<UpdateCheck>> {
         let inventory = self.inventory()?;
         let items = installed(&inventory, ids)?;
-        let bench = self.workbench(Options::default(), String::new())?;
-        let (mut fetcher, mut shelves) = (
-            Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
-            Shelves::default(),
-        );
+        let builder = self.begin_stage(Options::default(), String::new())?;
+        let mut fetcher = self.fetcher(&builder, progress);
         let checks = items
             .into_iter()
-            .map(|(item, own)| outdated::check(&mut fetcher, &mut shelves, &inventory, item, own))
+            .map(|(item, own)| outdated::check(&mut fetcher, &inventory, item, own))
             .collect::<Result<Vec<_>>>()?;
         outdated::remember(&self.workspace.layout, &inventory, &checks);
         Ok(checks)
@@ -123,18 +119,15 @@ impl Skillkeep {
         let stage = || {
             let inventory = self.inventory()?;
             let items = installed(&inventory, ids)?;
-            let mut bench = self.workbench(
+            let mut builder = self.begin_stage(
                 options,
                 if let [(_, own)] = &items[..] { own.source.location.clone() } else { "updates".to_owned() },
             )?;
-            let (mut fetcher, mut shelves) = (
-                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch()),
-                Shelves::default(),
-            );
+            let mut fetcher = self.fetcher(&builder, progress);
             let mut checks = Vec::new();
             for (item, own) in items {
-                bench.add(|tree| {
-                    let latest = prepare::latest(&mut fetcher, &mut shelves, own, tree);
+                builder.add(|tree| {
+                    let latest = prepare::latest(&mut fetcher, own, tree);
                     let check = outdated::answer(&inventory, item, own, latest.as_ref(), tree);
                     let is_wanted = check.status == UpdateStatus::UpdateAvailable;
                     checks.push(check);
@@ -143,7 +136,7 @@ impl Skillkeep {
                         .map(|()| latest.ok().filter(|_| is_wanted).map(|staged| staged.named(item.id())))
                 })?;
             }
-            bench.record.failures = checks
+            builder.record.failures = checks
                 .iter()
                 .filter_map(|check| Some(Failure { name: check.id.clone(), error: check.error.clone()? }))
                 .collect();
@@ -152,7 +145,7 @@ impl Skillkeep {
             }
             Ok(Updates {
                 checks,
-                stage: (!bench.record.items.is_empty()).then(|| self.present(bench)).transpose()?,
+                stage: (!builder.record.items.is_empty()).then(|| self.finish_stage(builder)).transpose()?,
             })
         };
         stage().map_err(|failure: Error| failure.during("updating"))
@@ -165,14 +158,13 @@ impl Skillkeep {
             let (item, own) = inventory.resolve_installed(id)?;
             let receipt = provenance::load(item.path())?
                 .ok_or_else(|| Error::state(format!("`{id}` has lost its provenance marker")))?;
-            let mut bench = self.workbench(options, own.source.location.clone())?;
-            let mut fetcher =
-                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch());
-            bench.add(|tree| {
-                prepare::recorded(&mut fetcher, &receipt, matches!(item, Item::Skill(_)), tree)
+            let mut builder = self.begin_stage(options, own.source.location.clone())?;
+            let mut fetcher = self.fetcher(&builder, progress);
+            builder.add(|tree| {
+                prepare::repair(&mut fetcher, &receipt, matches!(item, Item::Skill(_)), tree)
                     .map(|staged| Some(staged.named(item.id())))
             })?;
-            self.present(bench)
+            self.finish_stage(builder)
         };
         stage().map_err(|failure| failure.during("repairing"))
     }
@@ -194,13 +186,12 @@ impl Skillkeep {
     pub fn adopt(&self, id: &str, source: &str, options: Options, progress: &Progress) -> Result<Outcome> {
         let adopt = || {
             let inventory = self.inventory()?;
-            let (item, source) = (inventory.resolve(id)?, Source::parse(source, &self.workspace.host)?);
+            let (item, source) = (inventory.resolve(id)?, sources::parse(source, &self.workspace.host)?);
             adopt::require_adoptable(item)?;
-            let bench = self.workbench(options, source.to_string())?;
-            let mut fetcher =
-                Fetcher::new(&self.workspace.host, &self.workspace.layout, progress, bench.scratch());
-            let tree = fetcher.spare_path()?;
-            let staged = adopt::counterpart(&mut fetcher, &source, item, &tree)?;
+            let builder = self.begin_stage(options, source.to_string())?;
+            let mut fetcher = self.fetcher(&builder, progress);
+            let tree = fetcher.context.scratch_path()?;
+            let staged = adopt::prepare_matching(&mut fetcher, &source, item, &tree)?;
             let lock = self.workspace.lock_unless_dry(options)?;
             lock.iter()
                 .try_for_each(|lock| pristine::keep(lock, &read::real_path_so_far(&tree), &staged.files))?;

@@ -13,7 +13,8 @@ use crate::library::drift::InstalledFolder;
 use crate::library::hash::skills_cli;
 use crate::library::model::{Inventory, Skill, split_id};
 use crate::library::resolve::Item;
-use crate::sources::address::{Source, address_and_path, is_same_place};
+use crate::sources;
+use crate::sources::address::{address_and_path, is_same_place};
 use crate::words::listed;
 
 /// One thing that a project's lock lists.
@@ -70,7 +71,7 @@ pub(crate) fn unit<'a>(id: &str, pin: &Pin, project: &Path, library: LocalLibrar
     let origin = pin.origin(project);
     if let Some(foreign) = &pin.foreign {
         let location =
-            Source::parse(&origin.filter(|_| !foreign.is_there)?.location, library.host).ok()?.to_string();
+            sources::parse(&origin.filter(|_| !foreign.is_there)?.location, library.host).ok()?.to_string();
         let is_it = |skill: &&Skill| {
             (skill.name == id || skill.folder_name() == id)
                 && holder(inventory, Item::Skill(skill)).provenance().is_some_and(|own| {

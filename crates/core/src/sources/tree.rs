@@ -3,29 +3,50 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::sink::{Sink, Written, is_git, special};
-use crate::disk::layout::{SKILLS, slashed};
+use serde_json::Value;
+
+use super::address::Source;
+use super::progress::Progress;
+use super::sink::{Sink, Written, is_git, special_file};
+use crate::disk::layout::{SKILLS, file_name, is_litter, slashed};
 use crate::disk::read;
 use crate::error::{Error, Result};
-use crate::library::hash::FileKind;
-use crate::sources::address::Source;
-use crate::sources::progress::Progress;
+use crate::library::hash::{FileKind, walk_error};
 
-#[derive(Debug)]
+/// What fetching a source yields.
+#[derive(Debug, Clone)]
+pub(super) enum Fetched {
+    Tree(Rc<Tree>),
+    /// A list that came as a file of its own.
+    Json(Rc<Value>),
+}
+
+impl From<Tree> for Fetched {
+    fn from(tree: Tree) -> Self {
+        Self::Tree(Rc::new(tree))
+    }
+}
+
+#[derive(Debug, Default)]
 pub(crate) struct Tree {
     pub(crate) root: PathBuf,
     /// With the reference and folder that it turned out to mean.
-    pub(crate) source: Source,
+    pub(super) source: Source,
+    /// The exact version. It is recorded, and given as the reference when this version is fetched again.
     pub(crate) commit: Option<String>,
-    /// Of the file that it came as.
+    /// The commit that the address itself names, if it does.
+    pub(super) expected_commit: Option<String>,
+    /// The hash of the file that it came as.
     pub(crate) sha256: Option<String>,
     /// The folder around everything in an archive.
-    pub(crate) wrapper: Option<String>,
+    pub(super) wrapper: Option<String>,
     pub(super) submodules: Vec<PathBuf>,
-    /// As the source has them, for systems that keep no such bit.
+    /// The files that the source marks as executable, for systems that keep no such bit.
     pub(super) executables: HashSet<PathBuf>,
     pub(super) flaws: Vec<(PathBuf, String)>,
+    /// Files that were not written because they are named like our markers.
     pub(super) dropped: Vec<PathBuf>,
 }
 
@@ -37,20 +58,10 @@ pub(crate) struct Copied {
 
 impl Tree {
     pub(super) fn new(root: PathBuf, source: Source) -> Self {
-        Self {
-            root,
-            source,
-            commit: None,
-            sha256: None,
-            wrapper: None,
-            submodules: Vec::new(),
-            executables: HashSet::new(),
-            flaws: Vec::new(),
-            dropped: Vec::new(),
-        }
+        Self { root, source, ..Self::default() }
     }
 
-    pub(crate) fn written(root: PathBuf, source: Source, written: Written) -> Self {
+    pub(super) fn written(root: PathBuf, source: Source, written: Written) -> Self {
         let executables = written.listing.iter().filter(|(_, file)| file.kind == FileKind::Executable);
         Self {
             executables: executables.map(|(path, _)| root.join(path)).collect(),
@@ -61,9 +72,9 @@ impl Tree {
     }
 
     /// Goes into the one folder that an archive has put around its contents.
-    pub(super) fn unwrapped(mut self) -> Self {
+    pub(super) fn enter_wrapper(mut self) -> Self {
         let mut entries = read::entries(&self.root).unwrap_or_default();
-        entries.retain(|entry| !crate::disk::layout::is_litter(&entry.name));
+        entries.retain(|entry| !is_litter(&entry.name));
         let is_asked_for = !self.source.path.is_empty() && self.root.join(&self.source.path).is_dir();
         if let [only] = &entries[..]
             && only.kind.is_dir()
@@ -78,21 +89,18 @@ impl Tree {
     }
 
     /// Goes into the folder that the source names.
-    pub(super) fn narrowed(self) -> Result<Self> {
+    pub(super) fn enter_source_path(self) -> Result<Self> {
         let wrapper = self.wrapper.clone().filter(|_| self.source.path.is_empty());
         Ok(Self { root: self.folder(&self.source.path)?, wrapper, ..self })
     }
 
     /// The real path of a folder, which must be inside.
-    pub(crate) fn folder(&self, below: &str) -> Result<PathBuf> {
+    pub(super) fn folder(&self, below: &str) -> Result<PathBuf> {
         let path = self.root.join(below);
-        self.require_sound(|flawed| path.starts_with(flawed))?;
+        self.require_no_flaws(|flawed| path.starts_with(flawed))?;
         let real = read::real_path(&path).ok().filter(|real| real.is_dir());
         let real = real.ok_or_else(|| {
-            Error::not_in_source(format!(
-                "`{}` has no folder `{below}`",
-                Source::at(self.source.place.clone())
-            ))
+            Error::not_in_source(format!("`{}` has no folder `{below}`", self.source.location))
         })?;
         if real.starts_with(read::real_path_so_far(&self.root)) {
             Ok(real)
@@ -102,7 +110,7 @@ impl Tree {
     }
 
     /// Fails on the first flaw at a path that matters.
-    pub(crate) fn require_sound(&self, matters: impl Fn(&Path) -> bool) -> Result<()> {
+    pub(super) fn require_no_flaws(&self, matters: impl Fn(&Path) -> bool) -> Result<()> {
         self.flaws
             .iter()
             .find(|(path, _)| matters(path))
@@ -120,11 +128,11 @@ impl Tree {
     ) -> Result<Copied> {
         let is_taken =
             |path: &Path| path.starts_with(folder) && !left_out.iter().any(|out| path.starts_with(out));
-        self.require_sound(is_taken)?;
+        self.require_no_flaws(is_taken)?;
         let (mut sink, mut notes) = (Sink::create(to, progress)?, Vec::new());
         let mut walk = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
         while let Some(entry) = walk.next() {
-            let entry = entry.map_err(|cause| crate::library::hash::walk_error(folder, cause))?;
+            let entry = entry.map_err(|cause| walk_error(folder, cause))?;
             let (path, kind) = (entry.path(), entry.file_type());
             let below = path.strip_prefix(folder).unwrap_or(path);
             below.to_str().ok_or_else(|| {
@@ -155,7 +163,7 @@ impl Tree {
                     &mut file,
                 )?;
             } else {
-                return Err(special(&name));
+                return Err(special_file(&name));
             }
         }
         let written = sink.finish()?;
@@ -183,6 +191,6 @@ impl Tree {
     }
 
     fn shown(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).map_or_else(|_| crate::disk::layout::file_name(path), slashed)
+        path.strip_prefix(&self.root).map_or_else(|_| file_name(path), slashed)
     }
 }

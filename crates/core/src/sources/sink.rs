@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
+use super::progress::Progress;
 use crate::disk::layout::is_marker;
 use crate::disk::write;
 use crate::error::{Error, Result, plain_cause};
 use crate::formats::catalogue;
 use crate::library::hash::{self, FileHash, FileKind, Listing};
-use crate::sources::progress::Progress;
 
 pub(super) const SIZE_LIMIT: u64 = 512 * 1024 * 1024;
 pub(super) const ENTRY_LIMIT: usize = 100_000;
@@ -60,7 +60,7 @@ impl<'a> Sink<'a> {
     }
 
     pub(super) fn folder(&mut self, name: &str) -> Result<()> {
-        self.admit(name, true).map(drop)
+        self.prepare_entry(name, true).map(drop)
     }
 
     /// `declared` only lets a file that is too large be refused before it is read.
@@ -72,7 +72,7 @@ impl<'a> Sink<'a> {
         content: &mut dyn Read,
     ) -> Result<()> {
         self.require_room(declared)?;
-        let Some(name) = self.admit(name, false)? else {
+        let Some(name) = self.prepare_entry(name, false)? else {
             return self.require_room(declared).map(|()| self.size += declared);
         };
         let path = self.root.join(&name);
@@ -97,7 +97,7 @@ impl<'a> Sink<'a> {
     }
 
     /// A hard link becomes a file of its own.
-    pub(super) fn repeat(&mut self, name: &str, earlier: &str) -> Result<()> {
+    pub(super) fn hard_link(&mut self, name: &str, earlier: &str) -> Result<()> {
         let known = catalogue::below(earlier)
             .ok()
             .and_then(|path| Some((self.root.join(&path), self.written.listing.get(&path)?.kind)));
@@ -109,7 +109,7 @@ impl<'a> Sink<'a> {
     }
 
     pub(super) fn link(&mut self, name: &str, target: &str) -> Result<()> {
-        if let Some(name) = self.admit(name, false)? {
+        if let Some(name) = self.prepare_entry(name, false)? {
             self.links.insert(name, target.to_owned());
         }
         Ok(())
@@ -127,7 +127,7 @@ impl<'a> Sink<'a> {
 
     pub(crate) fn finish(mut self) -> Result<Written> {
         let folded: HashMap<String, &str> =
-            self.links.iter().map(|(name, target)| (fold(name), target.as_str())).collect();
+            self.links.iter().map(|(name, target)| (fold_case(name), target.as_str())).collect();
         for (name, target) in &self.links {
             if stays_inside(&folded, name) {
                 write::create_link(&self.root.join(name), Path::new(target))?;
@@ -144,18 +144,18 @@ impl<'a> Sink<'a> {
         Ok(self.written)
     }
 
-    /// The path to write, with its folders made, or `None` if the entry is passed over.
-    fn admit(&mut self, written: &str, is_folder: bool) -> Result<Option<String>> {
+    /// Checks an entry's name and makes its folders. Returns the path to write, or `None` if it is skipped.
+    fn prepare_entry(&mut self, written: &str, is_folder: bool) -> Result<Option<String>> {
         self.progress.check()?;
         let name = catalogue::below(written).map_err(Error::refused)?;
         let parts: Vec<&str> = name.split('/').collect();
         self.entries += 1;
         if self.entries.max(self.names.len()) > ENTRY_LIMIT {
-            return Err(past_limit(&format!("it has more than {ENTRY_LIMIT} files and folders")));
+            return Err(limit_error(&format!("it has more than {ENTRY_LIMIT} files and folders")));
         }
         if parts.len() > DEPTH_LIMIT || name.len() > PATH_LIMIT {
             let start = &name[..name.floor_char_boundary(60)];
-            return Err(past_limit(&format!(
+            return Err(limit_error(&format!(
                 "`{start}…` is more than {DEPTH_LIMIT} folders deep or {PATH_LIMIT} bytes long"
             )));
         }
@@ -176,7 +176,7 @@ impl<'a> Sink<'a> {
         }
         for length in 1..=parts.len() {
             let (path, is_folder) = (parts[..length].join("/"), is_folder || length < parts.len());
-            match self.names.get(&fold(&path)) {
+            match self.names.get(&fold_case(&path)) {
                 Some((known, _)) if *known != path => {
                     let reason = format!(
                         "differs from `{known}` only in letter case or accents, so some systems cannot hold both"
@@ -195,7 +195,7 @@ impl<'a> Sink<'a> {
                     if is_folder {
                         write::create_folder(&self.root.join(&path))?;
                     }
-                    self.names.insert(fold(&path), (path, is_folder));
+                    self.names.insert(fold_case(&path), (path, is_folder));
                 }
             }
         }
@@ -204,7 +204,7 @@ impl<'a> Sink<'a> {
 
     pub(super) fn require_room(&self, more: u64) -> Result<()> {
         if self.size.saturating_add(more) > SIZE_LIMIT {
-            Err(past_limit(&format!("it unpacks to more than {} MiB", SIZE_LIMIT >> 20)))
+            Err(limit_error(&format!("it unpacks to more than {} MiB", SIZE_LIMIT >> 20)))
         } else {
             Ok(())
         }
@@ -212,7 +212,7 @@ impl<'a> Sink<'a> {
 }
 
 /// One spelling for all that a case-blind filesystem takes for the same name.
-pub(crate) fn fold(path: &str) -> String {
+fn fold_case(path: &str) -> String {
     if path.is_ascii() {
         path.to_ascii_lowercase()
     } else {
@@ -235,13 +235,13 @@ fn stays_inside(links: &HashMap<String, &str>, link: &str) -> bool {
             ".." => {}
             _ => {
                 here.push(part);
-                let Some(target) = links.get(&fold(&here.join("/"))) else { continue };
+                let Some(target) = links.get(&fold_case(&here.join("/"))) else { continue };
                 hops += 1;
-                let is_odd = target.is_empty()
+                let is_invalid = target.is_empty()
                     || target.len() > PATH_LIMIT
                     || target.starts_with('/')
                     || target.contains(['\\', ':', '\0']);
-                if is_odd || hops > HOP_LIMIT {
+                if is_invalid || hops > HOP_LIMIT {
                     return false;
                 }
                 here.pop();
@@ -252,12 +252,12 @@ fn stays_inside(links: &HashMap<String, &str>, link: &str) -> bool {
     true
 }
 
-pub(super) fn past_limit(reason: &str) -> Error {
+pub(super) fn limit_error(reason: &str) -> Error {
     Error::refused(format!("{reason}, which is the limit"))
         .with_help("if the plugin is only a part of it, name that folder with --path")
 }
 
-pub(super) fn special(name: &str) -> Error {
+pub(super) fn special_file(name: &str) -> Error {
     Error::refused(format!(
         "`{name}` is a device, pipe or socket, and a plugin holds only files, folders and links"
     ))

@@ -7,14 +7,14 @@ use std::process::Stdio;
 
 use url::Url;
 
-use super::git_process::{Running, log_in, silence_ssh, transfer};
+use super::git_process::{GitError, GitProcess, forbid_ssh_prompts, log_in, transfer};
+use super::progress::Progress;
+use super::secret::{Secret, token_for};
 use super::sink::Sink;
 use crate::disk::write;
 use crate::error::{Error, Result};
 use crate::git::{ask, git};
 use crate::platform::Host;
-use crate::sources::progress::Progress;
-use crate::sources::secret::{Secret, token_for};
 
 const EVERY_BRANCH: [&str; 2] = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
 const LINE_LIMIT: u64 = 8 * 1024;
@@ -26,10 +26,6 @@ pub(super) struct Repository<'a> {
     folder: PathBuf,
     address: String,
     secret: Secret,
-}
-
-pub(crate) fn is_full_commit(reference: &str) -> bool {
-    reference.len() == 40 && reference.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 impl<'a> Repository<'a> {
@@ -50,29 +46,18 @@ impl<'a> Repository<'a> {
     pub(super) fn fetch(&self, reference: &str) -> Result<Option<String>> {
         let may_be_commit = reference.len() >= 7 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());
         let mut result = self.transfer(&["--depth=1"], &[reference])?;
-        if result.as_ref().is_err_and(|complaint| complaint.contains("shallow")) {
+        if result.as_ref().is_err_and(|error| error.is_shallow_unsupported) {
             result = self.transfer(&[], &[reference])?;
         }
-        let is_missing = |complaint: &str| {
-            [
-                "couldn't find remote ref",
-                "not our ref",
-                "unadvertised object",
-                "Unable to find",
-                "no such remote ref",
-            ]
-            .iter()
-            .any(|words| complaint.contains(words))
-        };
         match result {
             Ok(()) => self.commit("FETCH_HEAD"),
             // Not every server hands out a commit by its name, and none by a short one.
-            Err(complaint) if is_missing(&complaint) && may_be_commit => {
-                self.transfer(&[], &EVERY_BRANCH)?.map_err(|complaint| self.failed(&complaint))?;
+            Err(error) if error.is_missing_reference && may_be_commit => {
+                self.transfer(&[], &EVERY_BRANCH)?.map_err(|error| self.transfer_failed(&error))?;
                 self.commit(reference)
             }
-            Err(complaint) if is_missing(&complaint) => Ok(None),
-            Err(complaint) => Err(self.failed(&complaint)),
+            Err(error) if error.is_missing_reference => Ok(None),
+            Err(error) => Err(self.transfer_failed(&error)),
         }
     }
 
@@ -81,13 +66,13 @@ impl<'a> Repository<'a> {
     }
 
     /// The user's own credentials come first, and a token from the environment only if those fail.
-    fn transfer(&self, options: &[&str], references: &[&str]) -> Result<Result<(), String>> {
+    fn transfer(&self, options: &[&str], references: &[&str]) -> Result<Result<(), GitError>> {
         let url = Url::parse(&self.address).ok().filter(|url| url.scheme().starts_with("http"));
         let run = |login: Option<(&str, &str)>| {
             let mut command = self.git();
             match (&url, login) {
                 (Some(url), Some((user, password))) => log_in(&mut command, url, user, password),
-                _ => silence_ssh(self.host, &mut command, &self.folder)?,
+                _ => forbid_ssh_prompts(self.host, &mut command, &self.folder)?,
             }
             command.args(["-c", "fetch.unpackLimit=1", "-c", "gc.auto=0", "-c", "maintenance.auto=false"]);
             command.args(["fetch", "--progress", "--no-tags", "--no-recurse-submodules"]).args(options);
@@ -97,7 +82,7 @@ impl<'a> Repository<'a> {
         let result =
             run(self.secret.login.as_ref().map(|(user, password)| (user.as_str(), password.as_str())))?;
         match url.as_ref().and_then(|url| token_for(self.host, url)) {
-            Some(token) if result.as_ref().is_err_and(|complaint| needs_login(complaint)) => {
+            Some(token) if result.as_ref().is_err_and(|error| error.needs_login) => {
                 run(Some(("oauth2", token)))
             }
             _ => Ok(result),
@@ -110,10 +95,10 @@ impl<'a> Repository<'a> {
         if ask(self.git().args(["cat-file", "-t", &tree]))?.as_deref() != Some("tree") {
             return Err(Error::not_in_source(format!("`{}` has no folder `{path}`", self.address)));
         }
-        let mut list = Running::start(
+        let mut list = GitProcess::start(
             self.git().args(["ls-tree", "-r", "-z", &tree]).stdout(Stdio::piped()).stderr(Stdio::null()),
         )?;
-        let mut objects = Running::start(
+        let mut objects = GitProcess::start(
             self.git()
                 .args(["cat-file", "--batch"])
                 .stdin(Stdio::piped())
@@ -128,7 +113,7 @@ impl<'a> Repository<'a> {
         );
         let (mut entries, mut contents, mut submodules) =
             (BufReader::new(entries), BufReader::new(contents), Vec::new());
-        while let Some(entry) = until(&mut entries, 0) {
+        while let Some(entry) = read_until(&mut entries, 0) {
             let entry = String::from_utf8(entry)
                 .map_err(|_| Error::refused(format!("a name in `{}` is not valid Unicode", self.address)))?;
             let (header, name) = entry.split_once('\t').ok_or_else(damaged)?;
@@ -138,7 +123,7 @@ impl<'a> Repository<'a> {
                 continue;
             };
             writeln!(requests, "{object}").map_err(|_| damaged())?;
-            let header = until(&mut contents, b'\n').and_then(|header| String::from_utf8(header).ok());
+            let header = read_until(&mut contents, b'\n').and_then(|header| String::from_utf8(header).ok());
             let size: u64 =
                 header.and_then(|header| header.rsplit(' ').next()?.parse().ok()).ok_or_else(damaged)?;
             let mut content = contents.by_ref().take(size);
@@ -159,29 +144,20 @@ impl<'a> Repository<'a> {
         command
     }
 
-    fn failed(&self, complaint: &str) -> Error {
-        if !needs_login(complaint) {
-            return Error::fetch(format!("cannot fetch `{}`: {complaint}", self.address));
+    fn failed(&self, reason: &str) -> Error {
+        Error::fetch(format!("cannot fetch `{}`: {reason}", self.address))
+    }
+
+    fn transfer_failed(&self, error: &GitError) -> Error {
+        if !error.needs_login {
+            return self.failed(&error.message);
         }
-        Error::fetch(format!("cannot fetch `{}`: it does not exist, or needs credentials that git does not have ({complaint})", self.address))
+        self.failed(&format!("it does not exist, or needs credentials that git does not have ({})", error.message))
             .with_help("Skillkeep never prompts: set up a git credential helper or an SSH key, or set GITHUB_TOKEN or GITLAB_TOKEN")
     }
 }
 
-fn needs_login(complaint: &str) -> bool {
-    [
-        "could not read Username",
-        "could not read Password",
-        "Authentication failed",
-        "Permission denied",
-        "error: 40",
-        "not found",
-    ]
-    .iter()
-    .any(|words| complaint.contains(words))
-}
-
-fn until(reader: &mut impl BufRead, end: u8) -> Option<Vec<u8>> {
+fn read_until(reader: &mut impl BufRead, end: u8) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(LINE_LIMIT).read_until(end, &mut bytes).ok()?;
     bytes.pop().map(|_| bytes)

@@ -9,20 +9,33 @@ use reqwest::header::LOCATION;
 use reqwest::{Client, NoProxy, Proxy, Response, StatusCode, redirect};
 use url::Url;
 
-use super::{DOWNLOAD_LIMIT, HEARTBEAT, patience, too_large};
+use super::limits::{DOWNLOAD_LIMIT, POLL_INTERVAL, idle_timeout, timed_out, too_large};
+use super::progress::Progress;
+use super::secret::{Secret, token_for};
 use crate::disk::write;
 use crate::error::{Error, Result};
 use crate::platform::Host;
-use crate::sources::progress::Progress;
-use crate::sources::secret::{Secret, token_for};
 
 const REDIRECT_LIMIT: usize = 10;
+
+pub(super) enum DownloadError {
+    /// The server answered, but with a status other than 200.
+    Status(Error),
+    Other(Error),
+}
+
+impl From<DownloadError> for Error {
+    fn from(failure: DownloadError) -> Self {
+        let (DownloadError::Status(error) | DownloadError::Other(error)) = failure;
+        error
+    }
+}
 
 struct Download<'a> {
     host: &'a Host,
     progress: &'a Progress,
     url: &'a Url,
-    patience: Duration,
+    timeout: Duration,
 }
 
 pub(super) fn download(
@@ -31,11 +44,15 @@ pub(super) fn download(
     url: &Url,
     secret: &Secret,
     to: &Path,
-) -> Result<()> {
-    let download = Download { host, progress, url, patience: patience(host) };
+) -> Result<(), DownloadError> {
+    let download = Download { host, progress, url, timeout: idle_timeout(host) };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|cause| download.failed(&cause.to_string()))?;
-    let result = runtime.block_on(async { download.save(download.open(secret).await?, to).await });
+    let runtime = runtime.map_err(|cause| DownloadError::Other(download.failed(&cause.to_string())))?;
+    let result = runtime.block_on(async {
+        let response = download.open(secret).await.map_err(DownloadError::Other)?;
+        let response = download.require_ok(response).map_err(DownloadError::Status)?;
+        download.save(response, to).await.map_err(DownloadError::Other)
+    });
     // A name lookup cannot be interrupted, and must not be waited for.
     runtime.shutdown_background();
     result
@@ -43,7 +60,7 @@ pub(super) fn download(
 
 impl Download<'_> {
     async fn open(&self, secret: &Secret) -> Result<Response> {
-        let (client, mut url) = (self.client().map_err(|cause| self.broken(cause))?, self.url.clone());
+        let (client, mut url) = (self.client().map_err(|cause| self.network_error(cause))?, self.url.clone());
         if let Some(query) = &secret.query {
             url.set_query(Some(query));
         }
@@ -57,7 +74,7 @@ impl Download<'_> {
                 (None, Some(token)) => request.bearer_auth(token),
                 (None, None) => request,
             };
-            let response = self.patiently(request.send()).await?;
+            let response = self.with_timeout(request.send()).await?;
             let target =
                 response.headers().get(LOCATION).and_then(|target| url.join(target.to_str().ok()?).ok());
             match target.filter(|_| response.status().is_redirection()) {
@@ -69,13 +86,13 @@ impl Download<'_> {
                         next.scheme()
                     )));
                 }
-                None => return self.accept(response),
+                None => return Ok(response),
             }
         }
         Err(self.failed(&format!("it redirects more than {REDIRECT_LIMIT} times")))
     }
 
-    fn accept(&self, response: Response) -> Result<Response> {
+    fn require_ok(&self, response: Response) -> Result<Response> {
         let failure = self.failed(&format!("the server answered {}", response.status()));
         match response.status() {
             StatusCode::OK => Ok(response),
@@ -91,7 +108,7 @@ impl Download<'_> {
         let mut file = write::open_new(to, false)?;
         let mut received = 0;
         while received.max(total.unwrap_or(0)) <= DOWNLOAD_LIMIT {
-            let Some(chunk) = self.patiently(response.chunk()).await? else { return Ok(()) };
+            let Some(chunk) = self.with_timeout(response.chunk()).await? else { return Ok(()) };
             received += chunk.len() as u64;
             write::attempt(to, || file.write_all(&chunk))?;
             self.progress
@@ -100,15 +117,15 @@ impl Download<'_> {
         Err(too_large(self.url.as_str()))
     }
 
-    async fn patiently<T>(&self, work: impl Future<Output = reqwest::Result<T>>) -> Result<T> {
+    async fn with_timeout<T>(&self, work: impl Future<Output = reqwest::Result<T>>) -> Result<T> {
         let (mut work, started) = (std::pin::pin!(work), Instant::now());
-        while started.elapsed() < self.patience {
+        while started.elapsed() < self.timeout {
             self.progress.check()?;
-            if let Ok(result) = tokio::time::timeout(HEARTBEAT, &mut work).await {
-                return result.map_err(|cause| self.broken(cause));
+            if let Ok(result) = tokio::time::timeout(POLL_INTERVAL, &mut work).await {
+                return result.map_err(|cause| self.network_error(cause));
             }
         }
-        Err(crate::sources::fetch::timed_out(self.url.as_str(), self.patience))
+        Err(timed_out(self.url.as_str(), self.timeout))
     }
 
     fn client(&self) -> reqwest::Result<Client> {
@@ -135,7 +152,7 @@ impl Download<'_> {
     }
 
     /// The innermost cause says what happened. The outer ones would repeat the address, secrets included.
-    fn broken(&self, cause: reqwest::Error) -> Error {
+    fn network_error(&self, cause: reqwest::Error) -> Error {
         let cause = cause.without_url();
         let innermost = std::iter::successors(cause.source(), |outer| (*outer).source()).last();
         let reason = innermost.map_or_else(|| cause.to_string(), ToString::to_string);

@@ -8,51 +8,51 @@ use std::path::Path;
 use flate2::bufread::GzDecoder;
 use tar::EntryType;
 
-use super::sink::{ENTRY_LIMIT, Sink, past_limit, special};
+use super::sink::{ENTRY_LIMIT, Sink, limit_error, special_file};
 use crate::error::{Error, Result};
 
 /// What tar may read besides files' contents. It keeps long names in memory, however long they are.
-const HEADER_ALLOWANCE: u64 = 1024 * 1024;
+const HEADER_LIMIT: u64 = 1024 * 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Packing {
+pub(crate) enum ArchiveFormat {
     Gzip,
     Tar,
     Zip,
 }
 
-pub(super) fn packing_of(path: &Path) -> Result<Option<Packing>> {
+pub(super) fn format_of(path: &Path) -> Result<Option<ArchiveFormat>> {
     let mut start = Vec::new();
     File::open(path)
         .and_then(|file| file.take(512).read_to_end(&mut start))
         .map_err(|cause| Error::read(path, &cause))?;
     Ok(match start[..] {
-        [0x1f, 0x8b, ..] => Some(Packing::Gzip),
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Packing::Zip),
-        _ => (start.get(257..262) == Some(b"ustar")).then_some(Packing::Tar),
+        [0x1f, 0x8b, ..] => Some(ArchiveFormat::Gzip),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(ArchiveFormat::Zip),
+        _ => (start.get(257..262) == Some(b"ustar")).then_some(ArchiveFormat::Tar),
     })
 }
 
-pub(crate) fn unpack(path: &Path, packing: Packing, sink: &mut Sink) -> Result<()> {
+pub(crate) fn unpack(path: &Path, format: ArchiveFormat, sink: &mut Sink) -> Result<()> {
     let file = BufReader::new(File::open(path).map_err(|cause| Error::read(path, &cause))?);
-    match packing {
-        Packing::Gzip => untar(Members(Some(GzDecoder::new(file))), sink),
-        Packing::Tar => untar(file, sink),
-        Packing::Zip => unzip(file, sink),
+    match format {
+        ArchiveFormat::Gzip => untar(GzipMembers(Some(GzDecoder::new(file))), sink),
+        ArchiveFormat::Tar => untar(file, sink),
+        ArchiveFormat::Zip => unzip(file, sink),
     }
 }
 
 fn untar(stream: impl Read, sink: &mut Sink) -> Result<()> {
-    let allowance = Cell::new(HEADER_ALLOWANCE);
-    let mut archive = tar::Archive::new(Rationed { stream, allowance: &allowance });
+    let bytes_left = Cell::new(HEADER_LIMIT);
+    let mut archive = tar::Archive::new(LimitedReader { stream, bytes_left: &bytes_left });
     // Archives that were joined with `cat` have an end mark after each part.
     archive.set_ignore_zeros(true);
     for entry in archive.entries().map_err(damaged)? {
         let mut entry = entry.map_err(damaged)?;
-        let (name, size) = (unicode(&entry.path_bytes())?, entry.size());
-        let target = unicode(&entry.link_name_bytes().unwrap_or_default())?;
+        let (name, size) = (utf8_name(&entry.path_bytes())?, entry.size());
+        let target = utf8_name(&entry.link_name_bytes().unwrap_or_default())?;
         let kind = entry.header().entry_type();
-        allowance.set(HEADER_ALLOWANCE.saturating_add(if kind.is_file() || kind.is_contiguous() {
+        bytes_left.set(HEADER_LIMIT.saturating_add(if kind.is_file() || kind.is_contiguous() {
             size
         } else {
             0
@@ -66,10 +66,10 @@ fn untar(stream: impl Read, sink: &mut Sink) -> Result<()> {
                 sink.require_room(size).and_then(|()| sink.folder(&name))?
             }
             EntryType::Symlink => sink.link(&name, &target)?,
-            EntryType::Link => sink.repeat(&name, &target)?,
+            EntryType::Link => sink.hard_link(&name, &target)?,
             EntryType::XGlobalHeader => sink.folder("")?,
             EntryType::GNUSparse => return Err(Error::refused(format!("`{name}` is a sparse file"))),
-            _ => return Err(special(&name)),
+            _ => return Err(special_file(&name)),
         }
     }
     // Only at its very end does gzip show that nothing was cut off or changed.
@@ -79,7 +79,7 @@ fn untar(stream: impl Read, sink: &mut Sink) -> Result<()> {
 fn unzip(file: BufReader<File>, sink: &mut Sink) -> Result<()> {
     let mut archive = zip::ZipArchive::new(file).map_err(damaged)?;
     if archive.len() > ENTRY_LIMIT {
-        return Err(past_limit(&format!("it has more than {ENTRY_LIMIT} files and folders")));
+        return Err(limit_error(&format!("it has more than {ENTRY_LIMIT} files and folders")));
     }
     if archive.has_duplicate_names() {
         return Err(Error::refused("a name occurs twice in the archive"));
@@ -96,16 +96,16 @@ fn unzip(file: BufReader<File>, sink: &mut Sink) -> Result<()> {
             0o040_000 => sink.folder(&name)?,
             0o120_000 => sink.link_from(&name, &mut entry)?,
             0 | 0o100_000 => sink.file(&name, mode & 0o111 != 0, size, &mut entry)?,
-            _ => return Err(special(&name)),
+            _ => return Err(special_file(&name)),
         }
     }
     Ok(())
 }
 
 /// Every member of a gzip file. Unlike `MultiGzDecoder` it takes the zeros with which bsdtar pads the last.
-struct Members<R>(Option<GzDecoder<R>>);
+struct GzipMembers<R>(Option<GzDecoder<R>>);
 
-impl<R: BufRead> Read for Members<R> {
+impl<R: BufRead> Read for GzipMembers<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(mut member) = self.0.take() {
             match member.read(buffer) {
@@ -135,16 +135,17 @@ fn has_more_than_zeros(stream: &mut impl BufRead) -> io::Result<bool> {
     }
 }
 
-struct Rationed<'a, R> {
+/// Fails once it has read more than `bytes_left`, which its owner tops up for each entry.
+struct LimitedReader<'a, R> {
     stream: R,
-    allowance: &'a Cell<u64>,
+    bytes_left: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for Rationed<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.stream.read(buffer)?;
-        let left = self.allowance.get().checked_sub(length as u64);
-        self.allowance.set(
+        let left = self.bytes_left.get().checked_sub(length as u64);
+        self.bytes_left.set(
             left.ok_or_else(|| {
                 io::Error::other("it has more than 1 MiB of headers or padding in one place")
             })?,
@@ -153,7 +154,7 @@ impl<R: Read> Read for Rationed<'_, R> {
     }
 }
 
-fn unicode(name: &[u8]) -> Result<String> {
+fn utf8_name(name: &[u8]) -> Result<String> {
     String::from_utf8(name.to_vec()).map_err(|_| {
         Error::refused(format!("the name `{}` is not valid Unicode", String::from_utf8_lossy(name)))
     })

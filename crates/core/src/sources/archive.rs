@@ -1,0 +1,111 @@
+//! A single file, downloaded over HTTP or read from the disk. It is usually a zip or tar archive, but it
+//! may be a lone `SKILL.md`, or the JSON of a list.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use url::Url;
+
+use super::address::{Source, ends_like_archive};
+use super::contents::Link;
+use super::context::FetchContext;
+use super::git::{self, Git};
+use super::http::{self, DownloadError};
+use super::kind::SourceKind;
+use super::limits::CATALOGUE_LIMIT;
+use super::tree::{Fetched, Tree};
+use super::{unpack, urls};
+use crate::disk::layout::SKILL_FILE;
+use crate::disk::{read, text};
+use crate::error::{Error, ErrorCode, Result};
+use crate::formats::{frontmatter, json, servers};
+use crate::library::hash;
+use crate::platform::Host;
+
+pub(super) struct Archive;
+
+impl SourceKind for Archive {
+    fn id(&self) -> &'static str {
+        "archive"
+    }
+
+    fn parse(&self, address: &str, host: &Host) -> Result<Option<Source>> {
+        let url = urls::expand(address, host)?.filter(|(url, _)| urls::is_http(url));
+        Ok(url.map(|(url, secret)| Source { secret, ..Source::new(self.id(), url) }))
+    }
+
+    /// A URL that yields no file to install may be a repository whose address does not say so.
+    fn fetch(&self, source: &Source, context: &mut FetchContext) -> Result<Fetched> {
+        let (url, file) = (url_of(source)?, context.scratch_path()?);
+        let as_file = match http::download(context.host, context.progress, &url, &source.secret, &file) {
+            Ok(()) => match read_file(source, &file, context)? {
+                Some(fetched) => return Ok(fetched),
+                None => source.not_installable(),
+            },
+            Err(DownloadError::Status(failure)) => failure,
+            Err(DownloadError::Other(failure)) => return Err(failure),
+        };
+        let path = url.path().to_lowercase();
+        if ends_like_archive(&path) || path.ends_with(".json") || path.ends_with(".md") {
+            return Err(as_file);
+        }
+        Git.fetch(source, context).map_err(|as_git| match as_git.code {
+            ErrorCode::Fetch => {
+                Error { message: format!("{}; and {}", as_file.message, as_git.message), ..as_git }
+            }
+            _ => as_git,
+        })
+    }
+
+    fn versioned(&self, source: &Source) -> Option<Source> {
+        let is_archive = ends_like_archive(url_of(source).ok()?.path());
+        (!is_archive).then(|| Source { kind: git::ID, ..source.clone() })
+    }
+
+    fn linked(&self, source: Source, link: &Link) -> Result<Source> {
+        if link.is_repository {
+            return Ok(Source { kind: git::ID, ..source });
+        }
+        let url = url_of(&source)?;
+        if url.scheme() != "https" && !servers::is_loopback(&url) {
+            return Err(Error::refused(format!("its archive `{source}` is not served over HTTPS")));
+        }
+        Ok(source)
+    }
+
+    /// An archive that GitHub or GitLab makes is named after its repository, and not after its version.
+    fn name(&self, source: &Source) -> String {
+        let url = url_of(source).ok();
+        let path = url.as_ref().map_or("", Url::path);
+        let path =
+            ["/-/", "/archive/"].iter().fold(path, |path, mark| path.split(mark).next().unwrap_or(path));
+        source.name_from(&urls::decoded(path)).0
+    }
+}
+
+/// Unpacks or reads a file on the disk, going by its content. `None` if it is nothing that can be installed.
+pub(super) fn read_file(source: &Source, file: &Path, context: &mut FetchContext) -> Result<Option<Fetched>> {
+    let tree = if let Some(format) = unpack::format_of(file)? {
+        context.progress.begin(format!("Unpacking {source}"))?;
+        context.write_tree(source, |sink| unpack::unpack(file, format, sink))?
+    } else {
+        let Ok(bytes) = read::bytes(file, CATALOGUE_LIMIT) else { return Ok(None) };
+        let content = text::unix_lines(text::decode(&bytes).text);
+        if content.trim_start().starts_with('{') {
+            let mut flaws = Vec::new();
+            let json = json::parse(&content, &mut flaws)
+                .ok_or_else(|| Error::refused(format!("`{source}` cannot be read: {}", flaws.join("; "))))?;
+            return Ok(Some(Fetched::Json(Rc::new(json))));
+        }
+        if frontmatter::read(&content).0.description.is_none() {
+            return Ok(None);
+        }
+        context.write_tree(source, |sink| sink.file(SKILL_FILE, false, 0, &mut bytes.as_slice()))?
+    };
+    let tree = Tree { sha256: Some(hash::of_file(file)?), ..tree };
+    Ok(Some(tree.enter_wrapper().enter_source_path()?.into()))
+}
+
+fn url_of(source: &Source) -> Result<Url> {
+    Url::parse(&source.location).map_err(|_| urls::not_a_source(&source.location))
+}

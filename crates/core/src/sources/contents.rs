@@ -1,0 +1,220 @@
+//! What a source has to install, and which of it the user means.
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::address::Source;
+use super::offers::Offer;
+use super::tree::Tree;
+use crate::disk::layout::{below, file_name, slashed};
+use crate::error::{Error, ErrorCode, Result};
+use crate::formats::catalogue::Address;
+use crate::library::layouts::Cut;
+
+/// Everything that a source has to install.
+#[derive(Debug)]
+pub(crate) struct Contents {
+    pub(crate) source: Source,
+    pub(crate) candidates: Vec<Candidate>,
+    pub(crate) notes: Vec<String>,
+    /// The name for a plugin that declares none and is the whole source.
+    default_name: String,
+    /// The position of the first candidate of each name.
+    positions: OnceCell<HashMap<String, usize>>,
+}
+
+/// One plugin or lone skill that could be installed.
+#[derive(Debug, Clone)]
+pub(crate) struct Candidate {
+    pub(crate) offer: Offer,
+    /// False for the one that is the source itself.
+    pub(super) is_entry: bool,
+    pub(super) files: Files,
+}
+
+/// Where a candidate's files are.
+#[derive(Debug, Clone)]
+pub(super) enum Files {
+    /// They are a part of what was fetched.
+    Fetched(Rc<Tree>, Cut),
+    /// They are in another source, which is fetched only if the candidate is chosen.
+    Linked(Box<Link>),
+    Unavailable(Error),
+}
+
+/// The other source that a list's entry points at, and what the list says will be found there.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Link {
+    /// An address of any kind.
+    pub(super) address: String,
+    /// Whether the list says that the address is a git repository.
+    pub(super) is_repository: bool,
+    pub(super) reference: Option<String>,
+    pub(super) path: Option<String>,
+    pub(super) is_skill: bool,
+    pub(super) needs_manifest: bool,
+    /// Stands in for the plugin's manifest, or adds to it.
+    pub(super) definition: Option<Value>,
+    /// If one of these three differs from what is fetched, the user has to decide.
+    pub(super) commit: Option<String>,
+    pub(super) sha256: Option<String>,
+    pub(super) content_hash: Option<String>,
+}
+
+/// A candidate, and the skills that were named in it. An empty list means all.
+pub(crate) type Selection<'a> = (&'a Candidate, Vec<String>);
+
+impl Link {
+    pub(super) fn to(address: &Address) -> Self {
+        match address.clone() {
+            Address::Git { url, path, reference, sha } => {
+                Self { address: url, is_repository: true, reference, path, commit: sha, ..Self::default() }
+            }
+            Address::Archive { url, sha256 } => Self { address: url, sha256, ..Self::default() },
+            // A path means nothing outside the list's own folder, so this link cannot be followed.
+            Address::Path(_) => Self::default(),
+        }
+    }
+}
+
+impl Candidate {
+    /// An entry of a list.
+    pub(super) fn entry(offer: Offer, files: Files) -> Self {
+        let refusal =
+            if let Files::Unavailable(failure) = &files { Some(failure.message.clone()) } else { None };
+        Self {
+            offer: Offer { remote: matches!(files, Files::Linked(_)), refusal, ..offer },
+            is_entry: true,
+            files,
+        }
+    }
+
+    /// The folder of one of its skills, from the source's root, if its files have been fetched.
+    pub(crate) fn path_of_skill(&self, name: &str) -> Option<String> {
+        let Files::Fetched(tree, _) = &self.files else { return None };
+        let folder = self.offer.skills.iter().find(|skill| skill.name == name)?.folder.as_ref()?;
+        Some(below(&tree.root, folder))
+    }
+}
+
+impl Contents {
+    pub(super) fn new(source: Source, default_name: String) -> Self {
+        Self { source, candidates: Vec::new(), notes: Vec::new(), default_name, positions: OnceCell::new() }
+    }
+
+    /// Adds parts of a tree that no list describes. They are named after their manifests or folders.
+    pub(super) fn add_unlisted(&mut self, tree: &Rc<Tree>, cuts: Vec<Cut>) -> Result<()> {
+        // Only a list lets a flaw in an archive be put down to one entry.
+        if self.candidates.is_empty() && tree.sha256.is_some() {
+            tree.require_no_flaws(|_| true)?;
+        }
+        let mut names: HashSet<String> =
+            self.candidates.iter().map(|known| known.offer.name.clone()).collect();
+        for cut in cuts {
+            let is_entry = cut.folder != tree.root && cut.loose.is_empty();
+            let default_name = if is_entry {
+                file_name(&cut.folder)
+            } else {
+                tree.wrapper.as_ref().filter(|_| cut.is_skill).unwrap_or(&self.default_name).clone()
+            };
+            let mut offer = Offer::of(&cut, default_name);
+            if !is_entry {
+                // A marketplace often lists its own repository by address. The files at hand are the ones meant.
+                self.candidates.retain(|known| known.offer.name != offer.name || !known.offer.remote);
+            } else if names.contains(&offer.name) {
+                offer.name = slashed(cut.folder.strip_prefix(&tree.root).unwrap_or(&cut.folder));
+            }
+            names.insert(offer.name.clone());
+            self.candidates.push(Candidate { offer, is_entry, files: Files::Fetched(Rc::clone(tree), cut) });
+        }
+        Ok(())
+    }
+
+    /// Each name is an entry, `entry/skill`, or a skill that only one entry has.
+    pub(crate) fn select(&self, names: &[String]) -> Result<Vec<Selection<'_>>> {
+        let (mut selected, mut positions) = (Vec::<Selection>::new(), HashMap::new());
+        for name in names {
+            let (candidate, skill) = self.find(name)?;
+            let position = *positions.entry(std::ptr::from_ref(candidate)).or_insert(selected.len());
+            match (selected.get_mut(position), skill) {
+                (None, skill) => selected.push((candidate, skill.into_iter().collect())),
+                (Some((_, skills)), Some(skill)) if !skills.is_empty() => skills.push(skill),
+                (Some((_, skills)), _) => skills.clear(),
+            }
+        }
+        Ok(selected)
+    }
+
+    fn named(&self, name: &str) -> Option<&Candidate> {
+        let positions = self.positions.get_or_init(|| {
+            let all = self.candidates.iter().enumerate().rev();
+            all.map(|(position, candidate)| (candidate.offer.name.clone(), position)).collect()
+        });
+        self.candidates.get(*positions.get(name)?)
+    }
+
+    fn find(&self, typed: &str) -> Result<(&Candidate, Option<String>)> {
+        let named = |name: &str| {
+            let ignoring_case =
+                || self.candidates.iter().find(|candidate| candidate.offer.name.eq_ignore_ascii_case(name));
+            self.named(name).or_else(ignoring_case)
+        };
+        if let Some(candidate) = named(typed) {
+            return Ok((candidate, None));
+        }
+        let mut splits = typed.match_indices(['/', ':']).map(|(at, _)| (&typed[..at], &typed[at + 1..]));
+        if let Some((candidate, skill)) = splits.find_map(|(entry, skill)| Some((named(entry)?, skill))) {
+            return Ok((candidate, Some(skill.to_owned())));
+        }
+        let as_short_id = |candidate: &Candidate| candidate.offer.name.rsplit('/').next() == Some(typed);
+        let has_skill = |candidate: &Candidate| {
+            candidate.offer.skills.iter().any(|skill| is_called(&skill.name, skill.folder.as_deref(), typed))
+        };
+        let mut matching: Vec<&Candidate> =
+            self.candidates.iter().filter(|candidate| as_short_id(candidate)).collect();
+        let skill = matching.is_empty().then(|| typed.to_owned());
+        if skill.is_some() {
+            matching.extend(self.candidates.iter().filter(|candidate| has_skill(candidate)));
+        }
+        match matching[..] {
+            [only] => Ok((only, skill)),
+            [] => {
+                let offers = self.candidates.iter().map(|candidate| &candidate.offer);
+                let known = offers
+                    .flat_map(|offer| offer.skills.iter().map(|skill| &skill.name).chain([&offer.name]));
+                Err(Error::not_in_source(format!("`{}` has no plugin or skill named `{typed}`", self.source))
+                    .suggesting(typed, known.map(|name| (name.as_str(), name.as_str()))))
+            }
+            _ => {
+                let below = skill.map(|skill| format!("/{skill}")).unwrap_or_default();
+                let full: Vec<String> =
+                    matching.iter().map(|candidate| format!("`{}{below}`", candidate.offer.name)).collect();
+                Err(Error::new(ErrorCode::Ambiguous, format!("`{typed}` is in {} plugins", full.len()))
+                    .with_help(format!("select one of {}", full.join(", "))))
+            }
+        }
+    }
+
+    /// The candidate that something installed came from.
+    pub(super) fn origin_of(&self, plugin_id: &str, entry: Option<&str>) -> Result<&Candidate> {
+        let wanted = entry.unwrap_or(plugin_id);
+        let itself = || self.candidates.iter().find(|candidate| entry.is_none() && !candidate.is_entry);
+        self.named(wanted)
+            .or_else(itself)
+            .ok_or_else(|| Error::not_in_source(format!("`{}` no longer has `{wanted}`", self.source)))
+    }
+
+    pub(crate) fn offers(&self) -> Vec<Offer> {
+        self.candidates.iter().map(|candidate| candidate.offer.clone()).collect()
+    }
+}
+
+/// A skill answers to its name, and to the end of its path.
+pub(crate) fn is_called(name: &str, folder: Option<&Path>, typed: &str) -> bool {
+    name.eq_ignore_ascii_case(typed)
+        || (!typed.is_empty() && folder.is_some_and(|folder| folder.ends_with(typed)))
+}

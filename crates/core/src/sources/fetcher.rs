@@ -1,0 +1,188 @@
+//! The way from a source to the files of one plugin: fetch it, list it, and follow the entry that is wanted.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::address::Source;
+use super::contents::{Candidate, Contents, Files, Link};
+use super::context::FetchContext;
+use super::progress::Progress;
+use super::tree::{Fetched, Tree};
+use super::{KINDS, kind_of, name, narrow, parse, parse_remote};
+use crate::disk::layout::{Layout, SKILL_FILE};
+use crate::error::{Error, ErrorCode, Result};
+use crate::library::layouts::Cut;
+use crate::library::provenance::{Origin, Provenance};
+use crate::platform::Host;
+
+/// Fetches into one scratch folder, and fetches each source once however often it is asked for.
+pub(crate) struct Fetcher<'a> {
+    pub(crate) context: FetchContext<'a>,
+    fetched: HashMap<String, Result<Fetched>>,
+    /// By recorded location.
+    listed: HashMap<String, Result<Rc<Contents>>>,
+}
+
+/// One plugin or lone skill whose files have been fetched, but not yet copied or checked.
+pub(crate) struct Package {
+    pub(crate) name: String,
+    pub(crate) tree: Rc<Tree>,
+    /// Its part of the tree.
+    pub(crate) cut: Cut,
+    /// What to record so that it can be fetched again.
+    pub(crate) origin: Origin,
+    pub(crate) expected: Expected,
+}
+
+/// What a list or an address says that a package will be.
+#[derive(Default)]
+pub(crate) struct Expected {
+    pub(crate) has_manifest: bool,
+    pub(crate) content_hash: Option<String>,
+    pub(crate) sha256: Option<String>,
+    pub(crate) commit: Option<String>,
+}
+
+/// One version of one plugin or skill, as an install or a project's lock has recorded it.
+pub(crate) struct RecordedVersion<'a> {
+    pub(crate) plugin_id: &'a str,
+    pub(crate) origin: &'a Origin,
+    pub(crate) tree_hash: &'a str,
+    pub(crate) definition: Option<&'a Value>,
+    pub(crate) is_skill: bool,
+}
+
+impl<'a> Fetcher<'a> {
+    pub(crate) fn new(host: &'a Host, layout: &'a Layout, progress: &'a Progress, scratch: PathBuf) -> Self {
+        let context = FetchContext::new(host, layout, progress, scratch);
+        Self { context, fetched: HashMap::new(), listed: HashMap::new() }
+    }
+
+    /// What a source has to install. It is an error if it has nothing.
+    pub(crate) fn list(&mut self, source: &Source) -> Result<Contents> {
+        let fetched = self.fetch(source)?;
+        let source = if let Fetched::Tree(tree) = &fetched { &tree.source } else { source };
+        let mut contents = Contents::new(source.clone(), name(source)?);
+        for kind in KINDS {
+            if !kind.list(&fetched, &mut contents)? {
+                continue;
+            }
+            if contents.candidates.is_empty() {
+                let causes: String = contents.notes.iter().map(|note| format!("; {note}")).collect();
+                return Err(Error::not_in_source(format!(
+                    "`{source}` holds no plugin and no {SKILL_FILE}{causes}"
+                )));
+            }
+            return Ok(contents);
+        }
+        Err(Error::refused(format!("`{source}` is JSON, but neither a marketplace nor a feed")))
+    }
+
+    /// Like `list`, for a location that was recorded. Many installed plugins share one, so it is read once.
+    pub(crate) fn list_recorded(&mut self, location: &str) -> Result<Rc<Contents>> {
+        if let Some(known) = self.listed.get(location) {
+            return known.clone();
+        }
+        let contents = parse(location, self.context.host).and_then(|source| self.list(&source)).map(Rc::new);
+        self.listed.insert(location.to_owned(), contents.clone());
+        contents
+    }
+
+    /// Gets the files of one of a source's candidates.
+    pub(crate) fn resolve(&mut self, contents: &Contents, candidate: &Candidate) -> Result<Package> {
+        let mut package = match &candidate.files {
+            Files::Unavailable(failure) => return Err(failure.clone()),
+            Files::Fetched(tree, cut) => Package::new(Rc::clone(tree), cut.clone()),
+            Files::Linked(link) => Package::linked(self.follow(&contents.source, link)?, Link::clone(link)),
+        };
+        package.name.clone_from(&candidate.offer.name);
+        package.origin.location = contents.source.to_string();
+        package.origin.entry = candidate.is_entry.then(|| candidate.offer.name.clone());
+        Ok(package)
+    }
+
+    /// What the source of something installed has for it now.
+    pub(crate) fn latest(&mut self, installed: &Provenance) -> Result<Package> {
+        let contents = self.list_recorded(&installed.source.location)?;
+        self.resolve(&contents, contents.origin_of(&installed.plugin_id, installed.source.entry.as_deref())?)
+    }
+
+    /// Fetches a version again, at its commit if it has one. The caller must compare its hash.
+    pub(crate) fn recorded(&mut self, version: &RecordedVersion) -> Result<Package> {
+        let Origin { location, entry, fetched_from, commit } = version.origin;
+        let source = parse(fetched_from.as_ref().unwrap_or(location), self.context.host)?;
+        let source = narrow(source, commit.as_deref(), None)?;
+        let contents = self.list(&source)?;
+        // The list may have changed since, so an entry's files are taken from where it led at the time.
+        if fetched_from.is_some()
+            && let Fetched::Tree(tree) = self.fetch(&source)?
+        {
+            let (is_skill, definition) = (version.is_skill, version.definition.cloned());
+            let cut = Cut { is_skill, definition, ..Cut::whole(&tree.root) };
+            return Ok(Package::new(tree, cut));
+        }
+        let entry = entry.as_deref().filter(|_| fetched_from.is_none());
+        self.resolve(&contents, contents.origin_of(version.plugin_id, entry)?)
+    }
+
+    fn fetch(&mut self, source: &Source) -> Result<Fetched> {
+        let key = source.to_string();
+        if let Some(known) = self.fetched.get(&key) {
+            return known.clone();
+        }
+        self.context.progress.begin(format!("Fetching {source}"))?;
+        let fetched = kind_of(source)?.fetch(source, &mut self.context);
+        self.fetched.insert(key, fetched.clone());
+        fetched
+    }
+
+    /// Fetches what an entry of `list` points at.
+    fn follow(&mut self, list: &Source, link: &Link) -> Result<Rc<Tree>> {
+        let parse = if Path::new(&link.address).is_absolute() { parse } else { parse_remote };
+        let source = parse(&link.address, self.context.host)?;
+        if source.is_local() && !list.is_local() {
+            return Err(Error::refused(format!(
+                "it points at `{source}` on this machine, which a list from elsewhere may not do"
+            )));
+        }
+        let source = kind_of(&source)?.linked(source, link)?;
+        let at = |reference: Option<&str>| narrow(source.clone(), reference, link.path.as_deref());
+        let (commit, reference) = (link.commit.as_deref(), link.reference.as_deref());
+        let fetched = match self.fetch(&at(commit.or(reference))?) {
+            // What the repository has instead of that commit is then a mismatch to decide on.
+            Err(failure) if commit.is_some() && failure.code == ErrorCode::NotInSource => {
+                self.fetch(&at(reference)?)
+            }
+            fetched => fetched,
+        };
+        match fetched? {
+            Fetched::Tree(tree) if tree.sha256.is_some() => tree.require_no_flaws(|_| true).map(|()| tree),
+            Fetched::Tree(tree) => Ok(tree),
+            Fetched::Json(_) => Err(Error::refused("it points at another list, not at a plugin")),
+        }
+    }
+}
+
+impl Package {
+    fn new(tree: Rc<Tree>, cut: Cut) -> Self {
+        let origin = Origin { commit: tree.commit.clone(), ..Origin::default() };
+        let expected = Expected { commit: tree.expected_commit.clone(), ..Expected::default() };
+        Self { name: String::new(), tree, cut, origin, expected }
+    }
+
+    fn linked(tree: Rc<Tree>, link: Link) -> Self {
+        let cut = Cut { is_skill: link.is_skill, definition: link.definition, ..Cut::whole(&tree.root) };
+        let mut package = Self::new(tree, cut);
+        package.origin.fetched_from = Some(package.tree.source.to_string());
+        package.expected = Expected {
+            has_manifest: link.needs_manifest,
+            content_hash: link.content_hash,
+            sha256: link.sha256.map(|hash| hash.trim_start_matches("sha256:").to_owned()),
+            commit: link.commit.or(package.expected.commit),
+        };
+        package
+    }
+}
