@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::commit::receipt_for;
 use super::naming::canonical_name;
 use super::prepare;
 use super::stages::Staged;
@@ -84,11 +83,11 @@ pub(crate) fn adopt(proposal: &mut Proposal, id: &str, staged: &Staged) -> Resul
     let item = proposal.inventory.resolve(id)?;
     require_adoptable(item)?;
     let short = last_part(&staged.plugin_id);
-    let is_held = proposal.inventory.installed().any(|(_, other)| other.qualifier == short);
+    let is_taken = proposal.inventory.installed().any(|(_, other)| other.qualifier == short);
     // What was checked is the source, and not the folder that is here.
     let unchecked = Staged { checks: Vec::new(), ..staged.clone() };
     let path = item.path().join(PROVENANCE);
-    let receipt = receipt_for(&unchecked, if is_held { last_part(item.id()) } else { short }, proposal.now);
+    let receipt = unchecked.receipt(if is_taken { last_part(item.id()) } else { short }, proposal.now);
     let marker = record::to_bytes(&path, &Receipt { adopted: true, ..receipt })?;
     if proposal.plan.exists(&path) {
         proposal.plan.remove_file(&path)?;

@@ -16,13 +16,8 @@ use crate::sources::offers::Offer;
 use crate::stamp;
 use crate::words::count;
 
-const SUGGESTED: [(&str, &str); 5] = [
-    ("anthropics/skills", "Anthropic's document and example skills"),
-    ("anthropics/claude-plugins-official", "The plugin directory of Claude Code"),
-    ("obra/superpowers", "A way of working, from planning to review"),
-    ("wshobson/agents", "Plugins for many languages and kinds of work"),
-    ("https://ai.open-vsx.org/api/v1/all.json", "The Eclipse AI Registry, with hashes to verify against"),
-];
+/// Well-known sources: an address, a tab and a description on each line.
+const SUGGESTED: &str = include_str!("suggested_sources.tsv");
 
 /// A place to find plugins and skills.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -89,15 +84,15 @@ pub(crate) fn remember(layout: &Layout, source: &str, offers: Result<Vec<Offer>>
 }
 
 pub(crate) fn known(host: &Host, layout: &Layout, added: &[String]) -> Vec<KnownSource> {
-    let is_meant = |suggested: &str, source: &str| {
+    let suggestions = || SUGGESTED.lines().filter_map(|line| line.split_once('\t'));
+    let is_same = |suggested: &str, source: &str| {
         sources::parse_remote(suggested, host).is_ok_and(|parsed| is_same_place(&parsed.to_string(), source))
     };
     let own = added.iter().map(|source| {
         let Cached { fetched_at, error, offers, .. } = cached(layout, source);
-        let description = SUGGESTED
-            .iter()
-            .find(|(suggested, _)| is_meant(suggested, source))
-            .map(|(_, description)| (*description).to_owned());
+        let description = suggestions()
+            .find(|(suggested, _)| is_same(suggested, source))
+            .map(|(_, description)| description.to_owned());
         KnownSource {
             source: source.clone(),
             added: true,
@@ -108,10 +103,10 @@ pub(crate) fn known(host: &Host, layout: &Layout, added: &[String]) -> Vec<Known
         }
     });
     let others =
-        SUGGESTED.iter().filter(|(suggested, _)| !added.iter().any(|source| is_meant(suggested, source)));
+        suggestions().filter(|(suggested, _)| !added.iter().any(|source| is_same(suggested, source)));
     own.chain(others.map(|(source, description)| KnownSource {
-        source: (*source).to_owned(),
-        description: Some((*description).to_owned()),
+        source: source.to_owned(),
+        description: Some(description.to_owned()),
         ..KnownSource::default()
     }))
     .collect()
@@ -126,7 +121,7 @@ pub(crate) fn search(
     query: &str,
 ) -> Vec<Found> {
     let words: Vec<String> = query.split_whitespace().map(str::to_lowercase).collect();
-    let fits = |parts: &[&str]| {
+    let matches = |parts: &[&str]| {
         let text = parts.join(" ").to_lowercase();
         words.iter().all(|word| text.contains(word))
     };
@@ -134,14 +129,14 @@ pub(crate) fn search(
     for source in sources {
         for offer in cached(layout, source).offers {
             let skills = offer.skills.iter().filter(|skill| {
-                !words.is_empty() && fits(&[&skill.name, skill.description.as_deref().unwrap_or_default()])
+                !words.is_empty() && matches(&[&skill.name, skill.description.as_deref().unwrap_or_default()])
             });
             let matching_skills: Vec<String> = skills.map(|skill| skill.name.clone()).collect();
             let tests = [
                 offer.name.eq_ignore_ascii_case(query.trim()),
-                fits(&[&offer.name]),
-                matching_skills.iter().any(|name| fits(&[name])),
-                fits(&[&offer.name, offer.description.as_deref().unwrap_or_default()]),
+                matches(&[&offer.name]),
+                matching_skills.iter().any(|name| matches(&[name])),
+                matches(&[&offer.name, offer.description.as_deref().unwrap_or_default()]),
                 !matching_skills.is_empty(),
             ];
             let Some(rank) = tests.iter().position(|passed| *passed) else { continue };

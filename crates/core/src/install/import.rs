@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::commit::receipt_for;
 use super::stages::Staged;
-use super::unmanaged::Importable;
+use super::unmanaged::{self, Importable};
 use crate::consent::ApprovalChange;
 use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::PROVENANCE;
@@ -25,7 +24,7 @@ use crate::sources;
 use crate::words::listed;
 
 /// The `skills` CLI writes its lock a moment before or after the files.
-const INSTALL_TAKES: jiff::SignedDuration = jiff::SignedDuration::from_secs(10);
+const LOCK_TIME_TOLERANCE: jiff::SignedDuration = jiff::SignedDuration::from_secs(10);
 
 /// Each name is an id, a folder's name or a path.
 pub(crate) fn choose(
@@ -65,7 +64,7 @@ pub(crate) fn plan(
     for skill in skills {
         let (bundle, name) = split_id(&skill.id);
         let home = match proposal.inventory.skill(&skill.id).filter(|_| skill.merges) {
-            Some(twin) => twin.path.clone(),
+            Some(same) => same.path.clone(),
             None => free_paths.folder(proposal, bundle, name)?,
         };
         if let Some(reason) = &skill.stays {
@@ -113,7 +112,7 @@ pub(crate) fn plan(
         }
         proposal.ids.push(skill.id.clone());
     }
-    proposal.notes.extend(crate::install::unmanaged::unreadable_records(host));
+    proposal.notes.extend(unmanaged::unreadable_records(host));
     proposal.summary = if skills.is_empty() {
         "There is nothing to import".to_owned()
     } else {
@@ -136,10 +135,10 @@ fn receipt(host: &Host, skill: &Importable, now: jiff::Timestamp) -> Option<Rece
         let modified = file.symlink_metadata().ok().and_then(|metadata| time(metadata.modified()));
         modified
             .zip(installed)
-            .is_none_or(|(modified, installed)| modified.duration_since(installed) > INSTALL_TAKES)
+            .is_none_or(|(modified, installed)| modified.duration_since(installed) > LOCK_TIME_TOLERANCE)
     };
-    let now_there = hash::listing(&skill.original).ok()?;
-    let files: Listing = now_there
+    let current = hash::listing(&skill.original).ok()?;
+    let files: Listing = current
         .iter()
         .map(|(path, file)| {
             (path.clone(), if is_edited(&skill.original.join(path)) { FileHash::UNKNOWN } else { *file })
@@ -149,9 +148,9 @@ fn receipt(host: &Host, skill: &Importable, now: jiff::Timestamp) -> Option<Rece
         plugin_id: skill.name.clone(),
         origin: Origin { location: source.to_string(), ..Origin::default() },
         content_hash: hash::content_hash(&read::real_path_so_far(&skill.original)).ok()?,
-        tree_hash: hash::of_listing(&now_there),
+        tree_hash: hash::of_listing(&current),
         files,
         ..Staged::default()
     };
-    Some(Receipt { imported: true, ..receipt_for(&staged, &skill.name, now) })
+    Some(Receipt { imported: true, ..staged.receipt(&skill.name, now) })
 }

@@ -1,13 +1,11 @@
 //! Works out how the user's work is carried from an installed version into the next.
 
-pub(super) mod moves;
-
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use self::moves::Side;
+use super::moves::{self, SkillFolders};
 use super::pristine;
 use super::stages::Staged;
 use crate::disk::arrival::Edit;
@@ -66,44 +64,46 @@ pub(super) struct Merge {
 
 impl Merge {
     pub(super) fn of(layout: &Layout, local: &InstalledFolder, staged: &Staged, tree: &Path) -> Self {
-        let (base, drift) = (&local.receipt.files, &local.drift);
+        let (recorded, drift) = (&local.receipt.files, &local.drift);
         let mut merge = Self { moves: moved_skills(local, staged, tree), ..Self::default() };
-        let place = |skill: &String| {
+        let staged_folder = |skill: &String| {
             merge.moves.get(skill).or(has_below(&staged.files, skill).then_some(skill)).cloned()
         };
         let absent = if staged.is_repair { &drift.uninstalled } else { &local.missing_skills };
         let left_out: BTreeSet<String> =
-            absent.iter().filter_map(place).filter(|folder| !folder.is_empty()).collect();
+            absent.iter().filter_map(staged_folder).filter(|folder| !folder.is_empty()).collect();
         let is_left_out = |path: &str| folders_above(path).any(|folder| left_out.contains(folder));
         merge.edits.extend(left_out.iter().map(|skill| Edit::Remove(skill.into())));
         let originals: HashMap<_, _> =
-            pristine::contents(layout, base, &drift.changed.iter().collect::<Vec<_>>()).into_iter().collect();
+            pristine::contents(layout, recorded, &drift.changed.iter().collect::<Vec<_>>())
+                .into_iter()
+                .collect();
         let converted: BTreeSet<&String> = drift.line_endings.iter().collect();
         let paths: BTreeSet<&String> =
-            base.keys().chain(local.files.keys()).chain(staged.files.keys()).collect();
+            recorded.keys().chain(local.files.keys()).chain(staged.files.keys()).collect();
         for path in paths.into_iter().filter(|path| !is_left_out(path)) {
             let theirs = staged.files.get(path);
             // An import cannot tell a file that the user added from one that the source has dropped.
-            let then = base.get(path).filter(|_| theirs.is_some() || !local.receipt.imported);
-            let ours = if converted.contains(path) { then } else { local.files.get(path) };
+            let base = recorded.get(path).filter(|_| theirs.is_some() || !local.receipt.imported);
+            let ours = if converted.contains(path) { base } else { local.files.get(path) };
             let kind = match (ours, theirs) {
                 _ if same(ours, theirs) => continue,
-                (None, _) if then.is_none() || staged.is_repair => FileChangeKind::Added,
-                (_, None) if same(ours, then) => FileChangeKind::Removed,
-                _ if same(ours, then) => FileChangeKind::Changed,
+                (None, _) if base.is_none() || staged.is_repair => FileChangeKind::Added,
+                (_, None) if same(ours, base) => FileChangeKind::Removed,
+                _ if same(ours, base) => FileChangeKind::Changed,
                 _ if staged.is_repair => FileChangeKind::Conflict,
-                (None, _) if same(theirs, then) => {
+                (None, _) if same(theirs, base) => {
                     merge.edits.push(Edit::Remove(path.into()));
                     FileChangeKind::Kept
                 }
-                _ if same(theirs, then) && has_room(staged, path) => {
+                _ if same(theirs, base) && has_room(staged, path) => {
                     merge.edits.push(Edit::Copy { path: path.into(), from: local.root.join(path) });
                     FileChangeKind::Kept
                 }
                 _ => {
                     let original = originals.get(path).map(Vec::as_slice);
                     let versions =
-                        then.zip(ours).zip(theirs).map(|((then, ours), theirs)| [then, ours, theirs]);
+                        base.zip(ours).zip(theirs).map(|((base, ours), theirs)| [base, ours, theirs]);
                     let merged =
                         versions.and_then(|versions| three_way(path, versions, original, &local.root, tree));
                     let kind =
@@ -139,13 +139,13 @@ impl Merge {
             let followed =
                 moves::follow(&self.moves, marker).filter(|_| markers::is_switch(last_part(marker)));
             let stays = has_below(&staged.files, folder) || kept_folders.contains(folder);
-            if let Some(place) = followed.or_else(|| stays.then(|| marker.clone())) {
-                carried.entry(place).or_insert(marker);
+            if let Some(target) = followed.or_else(|| stays.then(|| marker.clone())) {
+                carried.entry(target).or_insert(marker);
             }
         }
-        carried.retain(|place, _| has_room(staged, place) && !is_left_out(place));
+        carried.retain(|target, _| has_room(staged, target) && !is_left_out(target));
         let copy =
-            |(place, marker): (String, _)| Edit::Copy { path: place.into(), from: local.root.join(marker) };
+            |(target, marker): (String, _)| Edit::Copy { path: target.into(), from: local.root.join(marker) };
         self.edits.extend(carried.into_iter().map(copy));
     }
 
@@ -176,8 +176,8 @@ fn moved_skills(local: &InstalledFolder, staged: &Staged, tree: &Path) -> BTreeM
     let mut folders = moves::skill_folders(files.keys());
     folders.extend(local.drift.uninstalled.iter().map(String::as_str));
     moves::between(
-        &Side { root: &local.root, folders },
-        &Side { root: tree, folders: moves::skill_folders(staged.files.keys()) },
+        &SkillFolders { root: &local.root, folders },
+        &SkillFolders { root: tree, folders: moves::skill_folders(staged.files.keys()) },
     )
 }
 
@@ -198,15 +198,15 @@ fn three_way(
     local: &Path,
     tree: &Path,
 ) -> Option<Edit> {
-    let [then, ours, theirs] = versions;
+    let [base, ours, theirs] = versions;
     if versions.iter().any(|file| file.kind == FileKind::Link) {
         return None;
     }
-    let executable = if ours.kind == then.kind { theirs.kind } else { ours.kind } == FileKind::Executable;
+    let executable = if ours.kind == base.kind { theirs.kind } else { ours.kind } == FileKind::Executable;
     let [mine, new] = [local, tree].map(|root| read::bytes(&root.join(path), read::FILE_LIMIT).ok());
     let content = match (mine?, new?) {
-        (_, new) if ours.digest == then.digest => new,
-        (mine, _) if theirs.digest == then.digest || theirs.digest == ours.digest => mine,
+        (_, new) if ours.digest == base.digest => new,
+        (mine, _) if theirs.digest == base.digest || theirs.digest == ours.digest => mine,
         (mine, new) => {
             let as_text = |bytes: &[u8]| {
                 let decoded = text::decode(bytes);

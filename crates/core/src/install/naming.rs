@@ -31,7 +31,7 @@ pub(super) enum Placement<'a> {
     },
 }
 
-/// Gives out places, and remembers those given to others of the same stage.
+/// Chooses an id for each item of a stage, and never the same one twice.
 pub(super) struct Placer<'a> {
     layout: &'a Layout,
     inventory: &'a Inventory,
@@ -80,8 +80,8 @@ impl<'a> Placer<'a> {
                     && bundle.is_none_or(|bundle| item.id().starts_with(&format!("{bundle}/")))
             }
         };
-        let namesakes = self.installed.get(staged.plugin_id.as_str());
-        if let Some((item, own)) = namesakes.into_iter().flatten().copied().find(is_earlier) {
+        let same_id = self.installed.get(staged.plugin_id.as_str());
+        if let Some((item, own)) = same_id.into_iter().flatten().copied().find(is_earlier) {
             if staged.locked_as.is_some() && !own.synced && own.tree_hash != staged.tree_hash {
                 return Err(Error::state(format!("you have installed another version of `{}`", item.id()))
                     .with_help("it was left as it is"));
@@ -108,7 +108,7 @@ impl<'a> Placer<'a> {
             own_name.clone()
         };
         for number in 2.. {
-            let reason = match self.holder(&id) {
+            let reason = match self.occupant(&id) {
                 None => break,
                 Some(Some(other)) if other != staged.plugin_id && name.is_none() && !staged.is_skill => {
                     id = format!("{own_name}-{number}");
@@ -128,15 +128,15 @@ impl<'a> Placer<'a> {
             return Ok(Placement::Taken { id, reason });
         }
         let short = last_part(&staged.plugin_id);
-        let is_held = self.qualifiers.contains(&short.to_ascii_lowercase());
-        let qualifier = if is_held { last_part(&id) } else { short }.to_owned();
+        let is_taken = self.qualifiers.contains(&short.to_ascii_lowercase());
+        let qualifier = if is_taken { last_part(&id) } else { short }.to_owned();
         self.given.insert(id.to_lowercase(), staged.plugin_id.clone());
         self.qualifiers.insert(qualifier.to_ascii_lowercase());
         Ok(Placement::Free { path: self.path_of(&id), id, qualifier })
     }
 
     /// `Some` if the id is taken, with the plugin's id if Skillkeep installed what has it.
-    fn holder(&mut self, id: &str) -> Option<Option<String>> {
+    fn occupant(&mut self, id: &str) -> Option<Option<String>> {
         if let Some(plugin_id) = self.given.get(&id.to_lowercase()) {
             return Some(Some(plugin_id.clone()));
         }
@@ -157,7 +157,7 @@ impl<'a> Placer<'a> {
     }
 }
 
-/// A plugin's folder has the name that Theia's installer would give it. A skill's is its id's last part.
+/// A plugin's folder has the name that the Eclipse AI Registry's installer would give it. A skill's is its id's last part.
 pub(super) fn canonical_name(plugin_id: &str, is_skill: bool) -> String {
     let id = if is_skill { last_part(plugin_id) } else { plugin_id };
     let lead = if id.starts_with('.') { "_" } else { "" };
@@ -183,7 +183,7 @@ mod tests {
     use super::canonical_name;
 
     #[test]
-    fn folder_names_agree_with_theia() {
+    fn folder_names_agree_with_the_registry_s_installer() {
         let cases = [
             ("io.github.acme/tools", "io.github.acme_tools"),
             ("Acme/Tools", "Acme_Tools"),

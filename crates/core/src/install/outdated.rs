@@ -1,4 +1,4 @@
-//! Whether what is installed is still what its source has, and the memory of the last answers.
+//! Whether what is installed is still what its source has, and the cache of the last answers.
 
 use std::path::PathBuf;
 
@@ -53,7 +53,7 @@ pub enum UpdateStatus {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Memory {
+struct CachedChecks {
     format: u32,
     /// Each with the `updatedAt` of the version that it is about.
     checks: Vec<(String, UpdateCheck)>,
@@ -69,12 +69,13 @@ pub(crate) fn check(
     let tree = fetcher.context.scratch_path()?;
     let latest = prepare::latest(fetcher, own, &tree);
     fetcher.context.progress.check()?;
-    let answer = answer(inventory, item, own, latest.as_ref(), &tree);
+    let answer = compare(inventory, item, own, latest.as_ref(), &tree);
     delete::if_proven(&tree, Proof::Within(write::parent(&tree))).ok();
     Ok(answer)
 }
 
-pub(crate) fn answer(
+/// Compares an installed item with `latest`, whose files are at `tree`.
+pub(crate) fn compare(
     inventory: &Inventory,
     item: Item,
     own: &Provenance,
@@ -110,10 +111,11 @@ pub(crate) fn file(layout: &Layout) -> PathBuf {
 
 /// The last answers that are still about what is installed.
 pub(crate) fn remembered(layout: &Layout, inventory: &Inventory) -> Vec<UpdateCheck> {
-    let memory: Memory = record::load(&file(layout)).ok().and_then(record::Loaded::found).unwrap_or_default();
-    let holds =
+    let cached: CachedChecks =
+        record::load(&file(layout)).ok().and_then(record::Loaded::found).unwrap_or_default();
+    let is_current =
         |(updated_at, check): &(String, UpdateCheck)| version_at(inventory, &check.id) == Some(updated_at);
-    memory.checks.into_iter().filter(holds).map(|(_, check)| check).collect()
+    cached.checks.into_iter().filter(is_current).map(|(_, check)| check).collect()
 }
 
 pub(crate) fn remember(layout: &Layout, inventory: &Inventory, fresh: &[UpdateCheck]) {
@@ -122,7 +124,7 @@ pub(crate) fn remember(layout: &Layout, inventory: &Inventory, fresh: &[UpdateCh
     let checks = older
         .chain(fresh.iter().cloned())
         .filter_map(|check| Some((version_at(inventory, &check.id)?.clone(), check)));
-    record::save_cache(&file(layout), &Memory { format: record::FORMAT, checks: checks.collect() })
+    record::save_cache(&file(layout), &CachedChecks { format: record::FORMAT, checks: checks.collect() })
         .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remember a check for updates"));
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn keep(lock: &WriteLock, root: &Path, files: &Listing) -> Result<()>
     })
 }
 
-/// Unpacks a version to `to`. `None` if there is no sound copy, and then nothing is left there.
+/// Unpacks a version to `to`. `None` if there is no intact copy, and then nothing is left there.
 pub(super) fn restore(
     layout: &Layout,
     tree_hash: &str,
@@ -77,7 +77,7 @@ pub(super) fn restore(
 /// The contents of these files in a version, as far as they are there and match their hashes.
 pub(super) fn contents(layout: &Layout, files: &Listing, wanted: &[&String]) -> Vec<(String, Vec<u8>)> {
     let (mut found, wanted) = (Vec::new(), HashSet::<&String>::from_iter(wanted.iter().copied()));
-    let mut gather = || -> io::Result<()> {
+    let mut read_wanted = || -> io::Result<()> {
         let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(File::open(path(
             layout,
             &hash::of_listing(files),
@@ -96,7 +96,7 @@ pub(super) fn contents(layout: &Layout, files: &Listing, wanted: &[&String]) -> 
         Ok(())
     };
     if !wanted.is_empty() {
-        gather().unwrap_or_else(|cause| tracing::debug!(%cause, "no pristine copy to merge with"));
+        read_wanted().unwrap_or_else(|cause| tracing::debug!(%cause, "no pristine copy to merge with"));
     }
     found
 }

@@ -12,7 +12,7 @@ use crate::formats::{frontmatter, hooks, unknown, yaml};
 use crate::library::components::Components;
 use crate::library::files;
 
-const SHOWN_LETTERS: usize = 2000;
+const EXCERPT_LENGTH: usize = 2000;
 /// The keys of a program that runs its command and nothing else.
 const PLAIN_PROGRAM: [&str; 5] = ["type", "name", "command", "args", "extensionToLanguage"];
 
@@ -60,7 +60,7 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
     let mut add = |kind, file: &str, name: Option<String>, detail: String| {
         found.push(Runnable { kind, file: file.to_owned(), name, detail, is_new: false })
     };
-    let occasion = |hook: &hooks::Hook| {
+    let trigger = |hook: &hooks::Hook| {
         Some(
             hook.matcher
                 .as_ref()
@@ -70,7 +70,7 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
     components
         .hooks
         .iter()
-        .for_each(|(file, hook)| add(RunnableKind::Hook, file, occasion(hook), hook.action()));
+        .for_each(|(file, hook)| add(RunnableKind::Hook, file, trigger(hook), hook.action()));
     components.servers.iter().for_each(|server| {
         add(RunnableKind::Server, &server.file, Some(server.name.clone()), server.transport.describe())
     });
@@ -83,14 +83,14 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
             RunnableKind::Program,
             file,
             Some("unreadable".to_owned()),
-            format!("{flaw}\n{}", as_written(root, file)),
+            format!("{flaw}\n{}", excerpt(root, file)),
         )
     });
     for (file, (place, value)) in &components.unknown {
         add(RunnableKind::Unknown, file, Some(place.clone()), value.to_string());
     }
     for file in &components.unknown_files {
-        add(RunnableKind::Unknown, file, Some(file.clone()), as_written(root, file));
+        add(RunnableKind::Unknown, file, Some(file.clone()), excerpt(root, file));
     }
 
     // Unlike other walks this one enters `node_modules`: what a source ships there can run too.
@@ -122,7 +122,7 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
             json("hooks")
                 .iter()
                 .flat_map(hooks::read)
-                .for_each(|hook| add(RunnableKind::Hook, &file, occasion(&hook), hook.action()));
+                .for_each(|hook| add(RunnableKind::Hook, &file, trigger(&hook), hook.action()));
             for (place, value) in json("hooks").iter().flat_map(unknown::in_hooks) {
                 add(RunnableKind::Unknown, &file, Some(place), value.to_string());
             }
@@ -144,12 +144,12 @@ fn command_line(entry: &Value) -> String {
 }
 
 /// The start of a file's text. The review can open the whole file.
-fn as_written(root: &Path, file: &str) -> String {
+fn excerpt(root: &Path, file: &str) -> String {
     let text = files::locate(root, root, file).ok().and_then(|path| files::open(&path, file).ok()?.text);
     match text.as_deref().map(str::trim) {
         None => "(not text)".to_owned(),
-        Some(text) if text.chars().count() > SHOWN_LETTERS => {
-            format!("{text:.SHOWN_LETTERS$}… (the file goes on)")
+        Some(text) if text.chars().count() > EXCERPT_LENGTH => {
+            format!("{text:.EXCERPT_LENGTH$}… (the file goes on)")
         }
         Some(text) => text.to_owned(),
     }

@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::disk::delete::{self, Proof};
-use crate::disk::layout::{Layout, file_name};
+use crate::disk::layout::{Layout, below, file_name};
 use crate::disk::lock::{self, WriteLock};
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
-use crate::library::provenance::{Check, Listing, Origin, Verdict};
+use crate::library::hash::{self, FileHash};
+use crate::library::provenance::{Check, Listing, Origin, Provenance, Receipt, Verdict};
 use crate::stamp;
 
 const RECORD: &str = "stage.json";
@@ -68,6 +69,60 @@ impl Staged {
             [] => Verdict::Unchecked,
             checks if checks.iter().all(Check::holds) => Verdict::Verified,
             _ => Verdict::Mismatch,
+        }
+    }
+
+    /// What is installed must be what was reviewed, so even an added marker is an error.
+    pub(super) fn require_unaltered(&self, tree: &Path) -> Result<()> {
+        let now = hash::listing(tree)?;
+        let differs = |(path, file): (&String, &FileHash)| {
+            (!now.get(path).is_some_and(|found| found.matches(file))).then(|| path.clone())
+        };
+        let mut walk = walkdir::WalkDir::new(tree)
+            .min_depth(1)
+            .into_iter()
+            .flatten()
+            .filter(|entry| !entry.file_type().is_dir());
+        let added = || {
+            walk.find_map(|entry| {
+                Some(below(tree, entry.path())).filter(|path| !self.files.contains_key(path))
+            })
+        };
+        let altered = self
+            .files
+            .iter()
+            .find_map(differs)
+            .or_else(added)
+            .or_else(|| (hash::of_listing(&self.files) != self.tree_hash).then(|| RECORD.to_owned()));
+        altered.map_or(Ok(()), |file| {
+            Err(Error::refused(format!("`{file}` in `{}` has changed since it was staged", self.plugin_id))
+                .with_help("nothing was installed; stage it again"))
+        })
+    }
+
+    /// What to record in the library when it is installed.
+    pub(super) fn receipt(&self, qualifier: &str, now: jiff::Timestamp) -> Receipt {
+        let provenance = Provenance {
+            plugin_id: self.plugin_id.clone(),
+            content_hash: self.content_hash.clone(),
+            qualifier: qualifier.to_owned(),
+            installed_at: stamp::iso(now),
+            updated_at: stamp::iso(now),
+            source: self.origin.clone(),
+            tree_hash: self.tree_hash.clone(),
+            verification: self.verdict(),
+            synced: self.locked_as.is_some(),
+        };
+        Receipt {
+            format: record::FORMAT,
+            provenance,
+            accepted_mismatch: self.checks.iter().filter(|check| !check.holds()).cloned().collect(),
+            definition: self.definition.clone(),
+            partly_chosen: false,
+            imported: false,
+            adopted: false,
+            left_out: Vec::new(),
+            files: self.files.clone(),
         }
     }
 }

@@ -14,12 +14,14 @@ use crate::disk::layout::INCOMING;
 use crate::disk::lock::WriteLock;
 use crate::disk::{arrival, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
+use crate::health;
+use crate::health::subject::Subject;
+use crate::install::assessment::Checker;
 use crate::install::commit::{self, Acceptance};
 use crate::install::expected_hash::ExpectedHash;
-use crate::install::prepare;
-use crate::install::pristine;
 use crate::install::review::{self, Stage};
 use crate::install::stages::{self, StageBuilder, StageRecord, Staged};
+use crate::install::{diffs, prepare, pristine};
 use crate::library::files::{self, Document, FileEntry};
 use crate::library::partial::Scan;
 use crate::plans::Proposal;
@@ -29,6 +31,11 @@ use crate::sources::contents::Selection;
 use crate::sources::fetcher::Fetcher;
 use crate::sources::progress::Progress;
 use crate::sources::secret::Secret;
+
+const CHECKER: Checker = Checker {
+    all: |root, found| health::check(&Subject::new(root, found), |_| true),
+    risks: |root, found| health::check(&Subject::new(root, found), health::is_risk),
+};
 
 /// What to stage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -125,13 +132,13 @@ impl Skillkeep {
         let inventory = self.inventory()?;
         stages::waiting(&self.workspace.layout)
             .iter()
-            .map(|stage| review::review(&self.workspace.layout, &inventory, stage))
+            .map(|stage| review::review(&self.workspace.layout, &inventory, stage, CHECKER))
             .collect()
     }
 
     /// One stage, set against the library as it is now.
     pub fn review(&self, stage: &str) -> Result<Stage> {
-        review::review(&self.workspace.layout, &*self.inventory()?, &self.load_stage(stage)?)
+        review::review(&self.workspace.layout, &*self.inventory()?, &self.load_stage(stage)?, CHECKER)
     }
 
     /// The files of the item `name` in a stage.
@@ -147,7 +154,7 @@ impl Skillkeep {
 
     /// For each file, a unified diff from what is installed to what a commit would leave.
     pub fn staged_diffs(&self, stage: &str, name: &str, files: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        review::diffs(&self.workspace.layout, &*self.inventory()?, &self.load_stage(stage)?, name, files)
+        diffs::of_files(&self.workspace.layout, &*self.inventory()?, &self.load_stage(stage)?, name, files)
     }
 
     /// Hashes a stage again and moves it into the library, as one operation that can be undone. This is the user's
@@ -179,26 +186,27 @@ impl Skillkeep {
             } else {
                 self.load_stage(stage)
             }?;
-            let at_once = can_swap(lock.as_ref())?;
+            let can_exchange = supports_exchange(lock.as_ref())?;
             if let Some(lock) = &lock {
                 for staged in &record.items {
                     pristine::keep(lock, &record.tree(staged.number), &staged.files)
                         .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"));
                 }
             }
-            let plan = |proposal: &mut Proposal| commit::plan(proposal, &record, accepted, at_once);
+            let plan =
+                |proposal: &mut Proposal| commit::plan(proposal, &record, accepted, CHECKER, can_exchange);
             let (request, mut after) = (Request { answers, ..Request::new(options, &plan) }, None);
             let outcome = self.change_and_then(lock.as_ref(), &request, |applied| {
                 after.clone_from(&applied.after);
                 Ok(Vec::new())
             });
             // A stage outlives a question or a mistyped choice, but not having been altered or used.
-            let is_spent = outcome.as_ref().map_or_else(
+            let is_used_up = outcome.as_ref().map_or_else(
                 |failure| failure.code == ErrorCode::Refused,
                 |outcome| matches!(outcome, Outcome::Done(_)),
             );
             if let Some(lock) = &lock {
-                let tidied = if is_spent { stages::discard(lock, stage) } else { stages::sweep(lock) };
+                let tidied = if is_used_up { stages::discard(lock, stage) } else { stages::sweep(lock) };
                 tidied
                     .and_then(|()| after.map_or_else(|| self.workspace.scan().map(Scan::Whole), Ok))
                     .and_then(|scan| pristine::collect_garbage(lock, scan.inventory()))
@@ -239,7 +247,7 @@ impl Skillkeep {
 
     /// Saves a stage, and returns its review.
     pub(super) fn finish_stage(&self, builder: StageBuilder) -> Result<Stage> {
-        let stage = review::review(&self.workspace.layout, &*self.inventory()?, &builder.record)?;
+        let stage = review::review(&self.workspace.layout, &*self.inventory()?, &builder.record, CHECKER)?;
         builder.finish().map(|_| stage)
     }
 
@@ -281,7 +289,7 @@ impl Skillkeep {
 }
 
 /// Whether the library's filesystem can swap two folders in one step. A dry run cannot try, and supposes so.
-pub(super) fn can_swap(lock: Option<&WriteLock>) -> Result<bool> {
+pub(super) fn supports_exchange(lock: Option<&WriteLock>) -> Result<bool> {
     let Some(lock) = lock else { return Ok(true) };
     let can = write::can_exchange_in(&lock.layout.absolute(INCOMING));
     arrival::sweep(lock).and(can)

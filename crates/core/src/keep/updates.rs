@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Skillkeep;
-use super::installs::can_swap;
+use super::installs::supports_exchange;
 use crate::changes::report::{Options, Outcome};
 use crate::changes::transaction::Request;
 use crate::disk::read;
@@ -12,7 +12,7 @@ use crate::error::{Error, Failure, Result};
 use crate::install::outdated::{self, UpdateCheck, UpdateStatus};
 use crate::install::prepare;
 use crate::install::review::Stage;
-use crate::install::{adopt, pristine, swap};
+use crate::install::{adopt, pristine, rollback};
 use crate::library::archive_index;
 use crate::library::drift::{Drift, InstalledFolder};
 use crate::library::model::Inventory;
@@ -128,7 +128,7 @@ impl Skillkeep {
             for (item, own) in items {
                 builder.add(|tree| {
                     let latest = prepare::latest(&mut fetcher, own, tree);
-                    let check = outdated::answer(&inventory, item, own, latest.as_ref(), tree);
+                    let check = outdated::compare(&inventory, item, own, latest.as_ref(), tree);
                     let is_wanted = check.status == UpdateStatus::UpdateAvailable;
                     checks.push(check);
                     progress
@@ -173,10 +173,10 @@ impl Skillkeep {
     pub fn rollback(&self, id: &str, options: Options) -> Result<Outcome> {
         let rollback = || {
             let lock = self.workspace.lock_unless_dry(options)?;
-            let at_once = can_swap(lock.as_ref())?;
+            let can_exchange = supports_exchange(lock.as_ref())?;
             self.change_holding(
                 lock.as_ref(),
-                &Request::new(options, &|proposal| swap::rollback(proposal, id, at_once)),
+                &Request::new(options, &|proposal| rollback::plan(proposal, id, can_exchange)),
             )
         };
         rollback().map_err(|failure| failure.during("rolling back"))

@@ -10,28 +10,26 @@ use crate::library::layouts;
 use crate::library::model::last_part;
 
 /// The skills of one version.
-pub(in crate::install) struct Side<'a> {
-    pub(in crate::install) root: &'a Path,
+pub(super) struct SkillFolders<'a> {
+    pub(super) root: &'a Path,
     /// From the root. One that is no longer there is known by its folder's name.
-    pub(in crate::install) folders: BTreeSet<&'a str>,
+    pub(super) folders: BTreeSet<&'a str>,
 }
 
-struct Known<'a> {
+struct Identity<'a> {
     folder: &'a str,
     name: String,
     description: String,
 }
 
 /// The folders of those of these files that are a `SKILL.md`.
-pub(in crate::install) fn skill_folders<'a>(
-    files: impl IntoIterator<Item = &'a String>,
-) -> BTreeSet<&'a str> {
+pub(super) fn skill_folders<'a>(files: impl IntoIterator<Item = &'a String>) -> BTreeSet<&'a str> {
     let split = files.into_iter().map(|path| path.rsplit_once('/').unwrap_or(("", path)));
     split.filter(|(_, name)| name.eq_ignore_ascii_case(SKILL_FILE)).map(|(folder, _)| folder).collect()
 }
 
 /// The new folder of each skill that has another, by its old one.
-pub(in crate::install) fn between(from: &Side, to: &Side) -> BTreeMap<String, String> {
+pub(super) fn between(from: &SkillFolders, to: &SkillFolders) -> BTreeMap<String, String> {
     // The root's markers are the bundle's, and stay there.
     let gone: Vec<&str> = from.folders.difference(&to.folders).copied().filter(|it| !it.is_empty()).collect();
     let new: Vec<&str> = to.folders.difference(&from.folders).copied().collect();
@@ -39,8 +37,8 @@ pub(in crate::install) fn between(from: &Side, to: &Side) -> BTreeMap<String, St
         return BTreeMap::new();
     }
     let (mut gone, mut new) = (read(from.root, &gone), read(to.root, &new));
-    // The surest likeness goes first, so that namesakes are told apart.
-    let likenesses: [for<'a> fn(&'a Known) -> Vec<&'a str>; 6] = [
+    // The strictest key goes first, so that skills of the same name are told apart.
+    let keys: [for<'a> fn(&'a Identity) -> Vec<&'a str>; 6] = [
         |skill| skill.folder.rsplit('/').take(2).chain([skill.name.as_str()]).collect(),
         |skill| vec![&skill.name, &skill.description],
         |skill| vec![&skill.name, last_part(skill.folder)],
@@ -50,12 +48,12 @@ pub(in crate::install) fn between(from: &Side, to: &Side) -> BTreeMap<String, St
         |skill| vec![if skill.description.is_empty() { skill.folder } else { &skill.description }],
     ];
     let mut moves = BTreeMap::new();
-    for likeness in likenesses {
-        let mut waiting: HashMap<Vec<&str>, Vec<&str>> = HashMap::new();
-        new.iter().rev().for_each(|skill| waiting.entry(likeness(skill)).or_default().push(skill.folder));
+    for key in keys {
+        let mut unmatched: HashMap<Vec<&str>, Vec<&str>> = HashMap::new();
+        new.iter().rev().for_each(|skill| unmatched.entry(key(skill)).or_default().push(skill.folder));
         for skill in &gone {
-            let place = waiting.get_mut(&likeness(skill)).and_then(Vec::pop);
-            moves.extend(place.map(|place| (skill.folder.to_owned(), place.to_owned())));
+            let folder = unmatched.get_mut(&key(skill)).and_then(Vec::pop);
+            moves.extend(folder.map(|folder| (skill.folder.to_owned(), folder.to_owned())));
         }
         let taken: BTreeSet<&str> = moves.values().map(String::as_str).collect();
         gone.retain(|skill| !moves.contains_key(skill.folder));
@@ -65,16 +63,16 @@ pub(in crate::install) fn between(from: &Side, to: &Side) -> BTreeMap<String, St
 }
 
 /// Where a marker belongs once its skill has moved, if it has.
-pub(in crate::install) fn follow(moves: &BTreeMap<String, String>, marker: &str) -> Option<String> {
+pub(super) fn follow(moves: &BTreeMap<String, String>, marker: &str) -> Option<String> {
     let (folder, name) = marker.rsplit_once('/')?;
     Some(format!("{}/{name}", moves.get(folder)?).trim_start_matches('/').to_owned())
 }
 
-fn read<'a>(root: &Path, folders: &[&'a str]) -> Vec<Known<'a>> {
+fn read<'a>(root: &Path, folders: &[&'a str]) -> Vec<Identity<'a>> {
     let describe = |folder: &&'a str| {
         let content = layouts::skill_file(&root.join(folder)).and_then(|file| text::read(&file).ok());
         let declared = frontmatter::read(&content.unwrap_or_default()).0;
-        Known {
+        Identity {
             folder,
             name: declared.name.unwrap_or_else(|| last_part(folder).to_owned()),
             description: declared.description.unwrap_or_default(),

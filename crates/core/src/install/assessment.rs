@@ -1,0 +1,235 @@
+//! Sets one staged item against the library, to tell what committing it would do.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::merge::Merge;
+use super::naming::{Placement, canonical_name};
+use super::stages::{StageRecord, Staged};
+use crate::disk::layout::{Layout, below};
+use crate::error::Result;
+use crate::formats::{manifest, validity};
+use crate::library::archive_index::ArchiveEntry;
+use crate::library::components::Components;
+use crate::library::drift::InstalledFolder;
+use crate::library::findings::{Finding, Risk};
+use crate::library::model::{Inventory, Skill};
+use crate::library::resolve::Item;
+use crate::library::scan;
+
+/// What committing a staged item does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// It is added to the library.
+    Install,
+    /// It replaces another version from the same source.
+    Update,
+    /// It puts the recorded version back.
+    Repair,
+    /// This very version is installed.
+    Unchanged,
+    /// Something else has its name, so it needs another.
+    NameTaken,
+}
+
+/// A skill in a staged item.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct StagedSkill {
+    /// Its folder, from the item's root.
+    pub path: String,
+    /// Its name.
+    pub name: String,
+    /// What it is for.
+    pub description: Option<String>,
+    /// Whether its own switch will be on.
+    pub enabled: bool,
+}
+
+/// The health checks, which the caller hands in. Each takes a folder and a scan of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Checker {
+    /// The default rules and the risk scan.
+    pub(crate) all: fn(&Path, &Inventory) -> Vec<Finding>,
+    /// The risk scan alone.
+    pub(crate) risks: fn(&Path, &Inventory) -> Vec<Finding>,
+}
+
+/// A staged item set against the library. Review and commit both go by it, so they cannot disagree.
+pub(super) struct Assessment<'a> {
+    pub(super) staged: &'a Staged,
+    pub(super) tree: PathBuf,
+    pub(super) placement: Placement<'a>,
+    /// A scan of the staged files.
+    pub(super) found: Inventory,
+    pub(super) components: Components,
+    /// The version that it would replace, and how the user's edits to that are carried over.
+    pub(super) installed: Option<(Item<'a>, InstalledFolder, Merge)>,
+}
+
+impl<'a> Assessment<'a> {
+    pub(super) fn of(
+        layout: &Layout,
+        stage: &StageRecord,
+        staged: &'a Staged,
+        placement: Placement<'a>,
+        archive: &[ArchiveEntry],
+    ) -> Result<Self> {
+        let tree = stage.tree(staged.number);
+        let installed = match placement {
+            Placement::Installed(item) => {
+                let local = InstalledFolder::of(layout, item, archive, false)?;
+                let merge = Merge::of(layout, &local, staged, &tree);
+                Some((item, local, merge))
+            }
+            _ => None,
+        };
+        let mut found = scan::as_bundle(
+            &tree,
+            &canonical_name(&staged.plugin_id, staged.is_skill),
+            staged.definition.as_ref(),
+        );
+        found.skills.retain(|skill| !skill.is_draft());
+        Ok(Self {
+            components: Components::of(&tree, staged.definition.as_ref()),
+            staged,
+            tree,
+            placement,
+            found,
+            installed,
+        })
+    }
+
+    pub(super) fn id(&self) -> &str {
+        match &self.placement {
+            Placement::Free { id, .. } | Placement::Taken { id, .. } => id,
+            Placement::Installed(item) => item.id(),
+        }
+    }
+
+    /// Whether another version has been put in place since the stage was made and reviewed.
+    pub(super) fn is_superseded(&self, staged_at: &str) -> bool {
+        self.effect() == Effect::Update
+            && self.installed.iter().any(|(_, local, _)| {
+                let updated_at = local.receipt.provenance.updated_at.as_str();
+                updated_at > staged_at && updated_at <= crate::stamp::iso(jiff::Timestamp::now()).as_str()
+            })
+    }
+
+    /// The high findings, except those that the installed version has too.
+    pub(super) fn new_risks(&self, findings: &[Finding], checker: Checker) -> Vec<Finding> {
+        let mut high: Vec<Finding> =
+            findings.iter().filter(|finding| finding.risk == Some(Risk::High)).cloned().collect();
+        if let Some((item, local, _)) = self.installed.as_ref().filter(|_| !high.is_empty()) {
+            let installed = scan::as_bundle(item.path(), "installed", local.receipt.definition.as_ref());
+            let known = (checker.risks)(item.path(), &installed);
+            let known: HashSet<&String> = known.iter().map(|old| &old.id).collect();
+            high.retain(|finding| !known.contains(&finding.id));
+        }
+        high
+    }
+
+    pub(super) fn effect(&self) -> Effect {
+        match (&self.placement, &self.installed) {
+            (Placement::Taken { .. }, _) => Effect::NameTaken,
+            (_, None) => Effect::Install,
+            (_, Some((_, local, merge))) if self.staged.is_repair => {
+                if merge.changes.is_empty() && local.drift.line_endings.is_empty() {
+                    Effect::Unchanged
+                } else {
+                    Effect::Repair
+                }
+            }
+            (_, Some((_, local, _)))
+                if local.receipt.provenance.tree_hash == self.staged.tree_hash
+                    && local.receipt.definition == self.staged.definition =>
+            {
+                Effect::Unchanged
+            }
+            _ => Effect::Update,
+        }
+    }
+
+    /// A skill that is installed keeps its switch, also when its source has moved it, unless it was asked for.
+    pub(super) fn skills(&self, inventory: &Inventory, chosen: Option<&Vec<String>>) -> Vec<StagedSkill> {
+        let chosen: Option<HashSet<&String>> = chosen.map(|chosen| chosen.iter().collect());
+        let (mut by_path, mut by_name) = (HashMap::new(), HashMap::new());
+        if let Some((item, _, merge)) = &self.installed {
+            for old in item.skills(inventory).iter().filter(|old| !old.is_draft()).rev() {
+                let path = below(item.path(), &old.path);
+                by_path.insert(merge.moves.get(&path).cloned().unwrap_or(path), old);
+                by_name.insert(&old.name, old);
+            }
+        }
+        let describe = |skill: &Skill| {
+            let path = below(&self.tree, &skill.path);
+            let is_chosen = chosen.as_ref().map(|chosen| chosen.contains(&path));
+            let enabled = match &self.installed {
+                Some((_, _, merge)) if merge.left_out.binary_search(&path).is_ok() => return None,
+                Some((_, local, _)) => {
+                    let earlier = by_path.get(&path).or_else(|| by_name.get(&skill.name));
+                    let by_default = earlier.map_or(
+                        !local.receipt.partly_chosen
+                            && is_chosen.is_none()
+                            && self.reason_to_disable(skill).is_none(),
+                        |old| !old.switched_off,
+                    );
+                    is_chosen == Some(true) || by_default
+                }
+                None => is_chosen.unwrap_or_else(|| self.reason_to_disable(skill).is_none()),
+            };
+            Some(StagedSkill {
+                path,
+                name: skill.name.clone(),
+                description: skill.description.clone(),
+                enabled,
+            })
+        };
+        self.found.skills.iter().filter_map(describe).collect()
+    }
+
+    /// Why Agent Plugins says to skip this skill. Other kinds of plugin are read leniently.
+    fn reason_to_disable(&self, skill: &Skill) -> Option<&'static str> {
+        self.found
+            .bundles
+            .first()
+            .filter(|bundle| bundle.manifest.formats.contains(&manifest::AGENT_PLUGINS))?;
+        let own = skill.source.as_ref().map(|source| &source.frontmatter);
+        match (own.and_then(|own| own.name.as_ref()), skill.description.as_ref()) {
+            (None, _) => Some("it has no `name`"),
+            (Some(name), _) if !validity::is_skill_name(name) || name != skill.folder_name() => {
+                Some("its `name` is invalid, or is not its folder's")
+            }
+            (_, None) => Some("it has no `description`"),
+            (_, Some(description)) => (description.chars().count() > validity::DESCRIPTION_LIMIT)
+                .then_some("its `description` is too long"),
+        }
+    }
+
+    pub(super) fn notes(&self) -> Vec<String> {
+        let taken =
+            if let Placement::Taken { reason, .. } = &self.placement { Some(reason.clone()) } else { None };
+        let problems = self
+            .found
+            .problems
+            .iter()
+            .map(|problem| format!("`{}`: {}", below(&self.tree, &problem.path), problem.message));
+        let flaws = self.components.flaws.iter().map(|(file, flaw)| format!("`{file}`: {flaw}"));
+        let skipped = self.found.skills.iter().filter_map(|skill| {
+            Some(format!("`{}` arrives disabled: {}", skill.folder_name(), self.reason_to_disable(skill)?))
+        });
+        taken
+            .into_iter()
+            .chain(self.staged.notes.clone())
+            .chain(skipped)
+            .chain(flaws)
+            .chain(problems)
+            .collect()
+    }
+}
