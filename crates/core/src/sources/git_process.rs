@@ -57,6 +57,7 @@ pub(super) fn transfer(
         });
     }
     let (mut stderr, mut size, mut last_activity) = (Vec::new(), 0, Instant::now());
+    let mut is_running = true;
     loop {
         match chunks.recv_timeout(POLL_INTERVAL) {
             Ok(chunk) => {
@@ -65,7 +66,10 @@ pub(super) fn transfer(
                 last_activity = Instant::now();
             }
             // A credential cache or a shared ssh connection can keep the pipe open after git has gone.
-            Err(RecvTimeoutError::Timeout) if matches!(process.0.try_wait(), Ok(None)) => {}
+            // Its last words may still be on their way then, so they get one more interval.
+            Err(RecvTimeoutError::Timeout) if is_running => {
+                is_running = matches!(process.0.try_wait(), Ok(None))
+            }
             Err(_) => break,
         }
         let new_size = size_of(repository);
