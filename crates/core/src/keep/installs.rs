@@ -317,7 +317,7 @@ fn none_staged(failures: &[Failure], is_one_of_several: bool) -> Error {
 }
 
 impl Stage {
-    /// The first broken promise in it, as the question that a commit would ask.
+    /// The first hash or commit in it that is not the expected one, as the question that a commit would ask.
     pub fn mismatch(&self) -> Option<Decision> {
         let broken = self.items.iter().find_map(|item| {
             Some((item.name.clone(), item.checks.iter().find(|check| !check.holds())?.clone()))

@@ -34,7 +34,7 @@ use crate::platform::Host;
 
 /// The kinds are asked in this order. Put a new one first, because the last three take nearly anything.
 const KINDS: &[&dyn SourceKind] = &[
-    // One on each line.
+    // A list is recognised by its content, so it comes before `Folder`, which can list any files.
     &feed::Feed,
     &marketplace::Marketplace,
     &folder::Folder,
