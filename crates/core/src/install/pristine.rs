@@ -16,9 +16,9 @@ use crate::error::Result;
 use crate::library::hash::{self, FileKind, Listing};
 use crate::library::model::Inventory;
 use crate::library::{archive_index, provenance};
-use crate::sources::fetch::sink::Sink;
-use crate::sources::fetch::unpack::{self, Packing};
 use crate::sources::progress::Progress;
+use crate::sources::sink::Sink;
+use crate::sources::unpack::{self, ArchiveFormat};
 
 fn folder(layout: &Layout) -> PathBuf {
     layout.runtime().join("pristine")
@@ -56,7 +56,7 @@ pub(crate) fn keep(lock: &WriteLock, root: &Path, files: &Listing) -> Result<()>
     })
 }
 
-/// Unpacks a version to `to`. `None` if there is no sound copy, and then nothing is left there.
+/// Unpacks a version to `to`. `None` if there is no intact copy, and then nothing is left there.
 pub(super) fn restore(
     layout: &Layout,
     tree_hash: &str,
@@ -65,7 +65,7 @@ pub(super) fn restore(
 ) -> Result<Option<Listing>> {
     let mut sink = Sink::create(to, progress)?;
     let written =
-        unpack::unpack(&path(layout, tree_hash), Packing::Gzip, &mut sink).and_then(|()| sink.finish());
+        unpack::unpack(&path(layout, tree_hash), ArchiveFormat::Gzip, &mut sink).and_then(|()| sink.finish());
     match written.ok().map(|written| written.listing).filter(|files| hash::of_listing(files) == tree_hash) {
         Some(files) => Ok(Some(files)),
         None => delete::proven(to, Proof::Within(write::parent(to)))
@@ -77,7 +77,7 @@ pub(super) fn restore(
 /// The contents of these files in a version, as far as they are there and match their hashes.
 pub(super) fn contents(layout: &Layout, files: &Listing, wanted: &[&String]) -> Vec<(String, Vec<u8>)> {
     let (mut found, wanted) = (Vec::new(), HashSet::<&String>::from_iter(wanted.iter().copied()));
-    let mut gather = || -> io::Result<()> {
+    let mut read_wanted = || -> io::Result<()> {
         let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(File::open(path(
             layout,
             &hash::of_listing(files),
@@ -96,7 +96,7 @@ pub(super) fn contents(layout: &Layout, files: &Listing, wanted: &[&String]) -> 
         Ok(())
     };
     if !wanted.is_empty() {
-        gather().unwrap_or_else(|cause| tracing::debug!(%cause, "no pristine copy to merge with"));
+        read_wanted().unwrap_or_else(|cause| tracing::debug!(%cause, "no pristine copy to merge with"));
     }
     found
 }

@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::disk::delete::{self, Proof};
-use crate::disk::layout::{Layout, file_name};
+use crate::disk::layout::{Layout, below, file_name};
 use crate::disk::lock::{self, WriteLock};
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
-use crate::library::provenance::{Check, Listing, Origin, Verdict};
+use crate::library::hash::{self, FileHash};
+use crate::library::provenance::{Check, Listing, Origin, Provenance, Receipt, Verdict};
 use crate::stamp;
 
 const RECORD: &str = "stage.json";
@@ -70,6 +71,65 @@ impl Staged {
             _ => Verdict::Mismatch,
         }
     }
+
+    /// What is installed must be what was reviewed, so even an added marker is an error.
+    pub(super) fn require_unaltered(&self, tree: &Path) -> Result<()> {
+        let now = hash::listing(tree)?;
+        let differs = |(path, file): (&String, &FileHash)| {
+            (!now.get(path).is_some_and(|found| found.matches(file))).then(|| path.clone())
+        };
+        let mut walk = walkdir::WalkDir::new(tree)
+            .min_depth(1)
+            .into_iter()
+            .flatten()
+            .filter(|entry| !entry.file_type().is_dir());
+        let added = || {
+            walk.find_map(|entry| {
+                Some(below(tree, entry.path())).filter(|path| !self.files.contains_key(path))
+            })
+        };
+        let altered = self
+            .files
+            .iter()
+            .find_map(differs)
+            .or_else(added)
+            .or_else(|| (hash::of_listing(&self.files) != self.tree_hash).then(|| RECORD.to_owned()));
+        altered.map_or(Ok(()), |file| {
+            Err(Error::refused(format!("`{file}` in `{}` has changed since it was staged", self.plugin_id))
+                .with_help("nothing was installed; stage it again"))
+        })
+    }
+
+    /// What to record in the library when it is installed.
+    pub(super) fn receipt(&self, qualifier: &str, now: jiff::Timestamp) -> Receipt {
+        let provenance = Provenance {
+            plugin_id: self.plugin_id.clone(),
+            content_hash: self.content_hash.clone(),
+            qualifier: qualifier.to_owned(),
+            installed_at: stamp::iso(now),
+            updated_at: stamp::iso(now),
+            source: self.origin.clone(),
+            tree_hash: self.tree_hash.clone(),
+            verification: self.verdict(),
+            synced: self.locked_as.is_some(),
+        };
+        Receipt {
+            format: record::FORMAT,
+            provenance,
+            accepted_mismatch: self.checks.iter().filter(|check| !check.holds()).cloned().collect(),
+            definition: self.definition.clone(),
+            partly_chosen: false,
+            imported: false,
+            adopted: false,
+            left_out: Vec::new(),
+            files: self.files.clone(),
+        }
+    }
+}
+
+/// Compares a hash or commit with the expected one. `of` is its name in the JSON.
+pub(crate) fn check(of: &str, expected: &str, actual: Option<&str>) -> Check {
+    Check { of: of.to_owned(), expected: expected.to_owned(), actual: actual.unwrap_or("none").to_owned() }
 }
 
 impl StageRecord {
@@ -92,13 +152,13 @@ impl StageRecord {
 
 /// A stage in the making. Dropping it removes the folder, unless it was finished.
 #[derive(Debug)]
-pub(crate) struct Workbench {
+pub(crate) struct StageBuilder {
     pub(crate) record: StageRecord,
-    held: Option<File>,
+    lock_file: Option<File>,
     is_finished: bool,
 }
 
-impl Workbench {
+impl StageBuilder {
     /// In a library, call it with the lock held, so that no sweep sees the folder before it is guarded.
     pub(crate) fn create(within: &Path, source: String) -> Result<Self> {
         write::create_folders(within)?;
@@ -121,9 +181,9 @@ impl Workbench {
             folder,
             ..StageRecord::default()
         };
-        let mut bench = Self { record, held: None, is_finished: false };
-        bench.held = Some(lock::hold(&bench.record.folder.join(LOCK), "the stage")?);
-        Ok(bench)
+        let mut builder = Self { record, lock_file: None, is_finished: false };
+        builder.lock_file = Some(lock::hold(&builder.record.folder.join(LOCK), "the stage")?);
+        Ok(builder)
     }
 
     pub(crate) fn scratch(&self) -> PathBuf {
@@ -151,9 +211,9 @@ impl Workbench {
     }
 }
 
-impl Drop for Workbench {
+impl Drop for StageBuilder {
     fn drop(&mut self) {
-        self.held = None;
+        self.lock_file = None;
         if !self.is_finished {
             delete::proven(&self.record.folder, Proof::Within(&self.record.folder))
                 .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remove a stage"));

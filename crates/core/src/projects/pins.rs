@@ -9,11 +9,12 @@ use super::LocalLibrary;
 use super::lock::{FOREIGN_FILE, Lock, Pin};
 use crate::error::{Error, Result};
 use crate::library::archive_index::ArchiveEntry;
-use crate::library::drift::Local;
+use crate::library::drift::InstalledFolder;
 use crate::library::hash::skills_cli;
 use crate::library::model::{Inventory, Skill, split_id};
 use crate::library::resolve::Item;
-use crate::sources::address::{Source, address_and_path, is_same_place};
+use crate::sources;
+use crate::sources::address::{address_and_path, is_same_place};
 use crate::words::listed;
 
 /// One thing that a project's lock lists.
@@ -75,7 +76,7 @@ pub(crate) fn item_for<'a>(
     let origin = pin.origin(project);
     if let Some(foreign) = &pin.foreign {
         let location =
-            Source::parse(&origin.filter(|_| !foreign.is_there)?.location, library.host).ok()?.to_string();
+            sources::parse(&origin.filter(|_| !foreign.is_there)?.location, library.host).ok()?.to_string();
         let is_it = |skill: &&Skill| {
             (skill.name == id || skill.folder_name() == id)
                 && installed_whole(inventory, Item::Skill(skill)).provenance().is_some_and(|own| {
@@ -153,7 +154,7 @@ pub(crate) fn compare(
         None => own.map(|own| &own.tree_hash) != pin.tree_hash.as_ref(),
     };
     let is_edited = || {
-        Local::of(library.layout, installed_whole(library.inventory, found), archive, false)
+        InstalledFolder::of(library.layout, installed_whole(library.inventory, found), archive, false)
             .map_or(true, |local| local.drift.drifted)
     };
     let (state, message) = match own {
