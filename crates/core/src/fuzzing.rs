@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::disk::{read, text};
-use crate::formats::agent_config::Config;
+use crate::formats::agent_config::{JsonConfig, ServerConfig, TomlConfig};
 use crate::formats::repair::Repair;
 use crate::formats::{frontmatter, mentions};
 use crate::platform::Host;
@@ -81,23 +81,30 @@ pub fn archive(bytes: &[u8]) {
 /// Adding a server to an agent's configuration, and taking it out again, changes nothing else.
 pub fn config(bytes: &[u8]) {
     let Ok(original) = std::str::from_utf8(bytes) else { return };
-    for parse in [Config::json, Config::toml] {
-        let Ok(mut config) = parse(original, "servers") else { continue };
-        let (before, mut servers, had_section) = (config.whole(), config.servers(), config.has_section());
-        if servers.contains_key("our.own") {
-            continue;
-        }
-        config.set("our.own", "args", Some(&json!(["a\"b", "\\"])));
-        let mut config = parse(&config.text(), "servers").unwrap();
-        servers.insert("our.own".to_owned(), json!({"args": ["a\"b", "\\"]}));
-        assert_eq!(config.servers(), servers, "{}", config.text());
-        config.remove("our.own");
-        if !had_section {
-            config.remove_section();
-        }
-        let after = parse(&config.text(), "servers").unwrap();
-        assert_eq!(after.whole().unwrap_or(json!({})), before.unwrap_or(json!({})), "{}", after.text());
+    check_config(original, |text| JsonConfig::parse(text, "servers"), JsonConfig::whole);
+    check_config(original, |text| TomlConfig::parse(text, "servers"), TomlConfig::whole);
+}
+
+fn check_config<Config: ServerConfig>(
+    original: &str,
+    parse: fn(&str) -> Result<Config, String>,
+    whole: fn(&Config) -> Option<serde_json::Value>,
+) {
+    let Ok(mut config) = parse(original) else { return };
+    let (before, mut servers, had_section) = (whole(&config), config.servers(), config.section().is_some());
+    if servers.contains_key("our.own") {
+        return;
     }
+    config.set("our.own", "args", Some(&json!(["a\"b", "\\"])));
+    let mut config = parse(&config.text()).unwrap();
+    servers.insert("our.own".to_owned(), json!({"args": ["a\"b", "\\"]}));
+    assert_eq!(config.servers(), servers, "{}", config.text());
+    config.remove("our.own");
+    if !had_section {
+        config.remove_section();
+    }
+    let after = parse(&config.text()).unwrap();
+    assert_eq!(whole(&after).unwrap_or(json!({})), before.unwrap_or(json!({})), "{}", after.text());
 }
 
 #[test]

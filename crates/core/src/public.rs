@@ -2,7 +2,7 @@
 
 pub use crate::adepts::drift::Commit;
 pub use crate::adepts::{Adept, Roster};
-pub use crate::agents::{Agent, Obstacle};
+pub use crate::agents::{Agent, ManagedPlugin, Obstacle};
 pub use crate::changes::approved_files::ChangedFile;
 pub use crate::changes::history::Operation;
 pub use crate::changes::outside::events::{Event, EventKind};
@@ -22,7 +22,7 @@ pub use crate::install::merge::{FileChange, FileChangeKind};
 pub use crate::install::outdated::{UpdateCheck, UpdateStatus};
 pub use crate::install::review::{Effect, Stage, StagedItem, StagedSkill};
 pub use crate::install::runnable::{Runnable, RunnableKind};
-pub use crate::install::unmanaged::{Importable, ManagedPlugin};
+pub use crate::install::unmanaged::Importable;
 pub use crate::keep::Skillkeep;
 pub use crate::keep::agents::{Grid, GridRow};
 pub use crate::keep::approvals::Automation;

@@ -1,19 +1,43 @@
-//! The agents we know, from `table.tsv`, with the user's changes and additions.
+//! The agents that we know, with the user's changes and additions.
+//!
+//! Every agent is a row of `table.tsv`. One that needs code also has a file here that implements
+//! [`Adapter`], and a line in [`ADAPTERS`]. Code outside this folder never asks which agent it has
+//! before it, only what that agent can do.
 
-use std::path::PathBuf;
+mod adapter;
+mod claude;
+mod codex;
+mod gemini;
+mod managed_plugins;
+mod opencode;
+mod server_entry;
+mod table;
+
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+pub(crate) use self::adapter::{Adapter, Capabilities, ParseConfig, Tolerates};
+pub use self::managed_plugins::ManagedPlugin;
+use self::managed_plugins::PluginRecord;
+pub(crate) use self::server_entry::{LocalServer, RemoteServer};
+use crate::disk::read::is_same_folder;
 use crate::error::{Error, ErrorCode, Result};
 use crate::platform::Host;
 use crate::settings::{Connections, Settings};
 
-pub(crate) const CLAUDE: &str = "claude-code";
-pub(crate) const CODEX: &str = "codex";
-pub(crate) const GEMINI: &str = "gemini-cli";
-pub(crate) const OPENCODE: &str = "opencode";
+/// The agents that need code, by their id in the table.
+const ADAPTERS: &[(&str, &dyn Adapter)] = &[
+    ("claude-code", &claude::Claude),
+    ("codex", &codex::Codex),
+    ("gemini-cli", &gemini::Gemini),
+    ("opencode", &opencode::OpenCode),
+];
 
-const TABLE: &str = include_str!("table.tsv");
+/// The adapter of every other agent.
+pub(crate) struct DefaultAdapter;
+
+impl Adapter for DefaultAdapter {}
 
 /// A program that loads skills.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -67,7 +91,7 @@ pub struct Obstacle {
 
 /// Every agent in id order, with nothing filled in about mounts.
 pub(crate) fn all(host: &Host, settings: &Settings, connections: &Connections) -> Vec<Agent> {
-    let mut agents: Vec<Agent> = TABLE.lines().skip(1).filter_map(|row| from_row(host, row)).collect();
+    let mut agents: Vec<Agent> = table::rows().map(|row| Agent::from_row(host, &row)).collect();
     for id in settings.agents.keys().chain(connections.keys()) {
         if !agents.iter().any(|agent| agent.id == *id) {
             agents.push(Agent::named(id, id));
@@ -100,11 +124,70 @@ pub(crate) fn find<'a>(agents: &'a [Agent], typed: &str) -> Result<&'a Agent> {
     })
 }
 
+pub(crate) fn adapter(id: &str) -> &'static dyn Adapter {
+    ADAPTERS.iter().find(|(own, _)| *own == id).map_or(&DefaultAdapter, |(_, adapter)| *adapter)
+}
+
+/// The name in the table, whatever the user calls the agent.
+pub(crate) fn product_name(id: &str) -> &str {
+    table::rows().find(|row| row.id == id).map_or(id, |row| row.name)
+}
+
+/// The names of the agents that load whole plugins.
+pub(crate) fn plugin_loaders() -> Vec<&'static str> {
+    let loaders = ADAPTERS.iter().filter(|(_, adapter)| adapter.capabilities().loads_plugins);
+    loaders.map(|(id, _)| product_name(id)).collect()
+}
+
+/// The names that any agent reserves. They count in every folder, because agents can share one.
+pub(crate) fn reserved_names() -> impl Iterator<Item = &'static str> {
+    ADAPTERS.iter().flat_map(|(_, adapter)| adapter.reserved_names()).copied()
+}
+
+/// Each agent's record of the plugins that it installed by itself, with the agent's name.
+pub(crate) fn plugin_records(host: &Host) -> impl Iterator<Item = (&'static str, PluginRecord)> {
+    ADAPTERS
+        .iter()
+        .filter_map(|(id, adapter)| adapter.plugin_record(host).map(|record| (product_name(id), record)))
+}
+
 impl Agent {
     /// The agents that seem to be installed and can be connected, whatever the library.
     pub fn detect(host: &Host) -> Result<Vec<Self>> {
         let agents = all(host, &Settings::load(host)?, &Connections::new());
         Ok(agents.into_iter().filter(|agent| agent.detected && agent.path.is_some()).collect())
+    }
+
+    pub(crate) fn adapter(&self) -> &'static dyn Adapter {
+        adapter(&self.id)
+    }
+
+    pub(crate) fn capabilities(&self) -> Capabilities {
+        self.adapter().capabilities()
+    }
+
+    /// Whether it loads skills from this folder, be it its own or another agent's.
+    pub(crate) fn reads(&self, folder: &Path) -> bool {
+        self.path.iter().chain(&self.also_reads).any(|own| is_same_folder(own, folder))
+    }
+
+    /// Whether this is its own skills folder.
+    pub(crate) fn owns(&self, folder: &Path) -> bool {
+        self.path.as_ref().is_some_and(|own| is_same_folder(own, folder))
+    }
+
+    fn from_row(host: &Host, row: &table::Row) -> Self {
+        let resolve = |written: &str| row.resolve(host, written);
+        let path = resolve(row.folder);
+        Self {
+            project_folder: (!row.project_folder.is_empty()).then(|| row.project_folder.to_owned()),
+            home: path.as_deref().and_then(Path::parent).map(Path::to_owned),
+            detected: row.detected_by.split(';').filter_map(resolve).any(|path| path.exists()),
+            also_reads: row.also_reads.split(';').filter_map(resolve).collect(),
+            follows_links: row.follows_links,
+            path,
+            ..Self::named(row.id, row.name)
+        }
     }
 
     fn named(id: &str, name: &str) -> Self {
@@ -126,32 +209,14 @@ impl Agent {
     }
 }
 
-fn from_row(host: &Host, row: &str) -> Option<Agent> {
-    let columns: Vec<&str> = row.split('\t').collect();
-    let [id, name, folder, project_folder, moved_by, detected_by, also_reads, follows_links] = columns[..]
-    else {
-        return None;
-    };
-    let moved = moved_by
-        .split_once('=')
-        .and_then(|(variable, default)| Some((default, host.folder_variable(variable)?)));
-    let place = |written: &str| -> Option<PathBuf> {
-        if let Some((variable, below)) = written.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
-            return Some(host.folder_variable(variable)?.join(below));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_adapter_has_a_row_in_the_table() {
+        for (id, _) in ADAPTERS {
+            assert!(table::rows().any(|row| row.id == *id), "`{id}` needs a row of eight cells in table.tsv");
         }
-        let relocated = moved.as_ref().and_then(|(default, root)| {
-            Some(root.join(std::path::Path::new(written).strip_prefix(default).ok()?))
-        });
-        (!written.is_empty())
-            .then(|| relocated.unwrap_or_else(|| host.expand(written)).components().collect())
-    };
-    Some(Agent {
-        path: place(folder),
-        project_folder: (!project_folder.is_empty()).then(|| project_folder.to_owned()),
-        home: place(folder).and_then(|folder| Some(folder.parent()?.to_owned())),
-        detected: detected_by.split(';').filter_map(place).any(|path| path.exists()),
-        also_reads: also_reads.split(';').filter_map(place).collect(),
-        follows_links: follows_links == "yes",
-        ..Agent::named(id, name)
-    })
+    }
 }

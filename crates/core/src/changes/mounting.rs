@@ -1,6 +1,5 @@
 //! The mount step: plans every agent's folder, project and list of servers from one scan, and carries that out.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,12 +9,11 @@ use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
 use crate::disk::{delete, read, write};
 use crate::error::Result;
-use crate::install::unmanaged;
 use crate::library::model::Inventory;
 use crate::library::partial::{PartialScan, Scan};
 use crate::library::scan;
 use crate::mount::projects::ProjectItems;
-use crate::mount::{MountInputs, Mounts, apply, plugin, presence, projects, servers};
+use crate::mount::{MountInputs, Mounts, apply, presence, projects, servers};
 use crate::projects::lock::Lock;
 use crate::projects::{LocalLibrary, own, pins};
 use crate::settings::{LibrarySettings, Settings};
@@ -32,7 +30,7 @@ pub(super) fn plan_after(inputs: &MountInputs, steps: &[Step]) -> Mounts {
         let lock = if project.is_leaving { Ok(Lock::default()) } else { Lock::load(root, steps) };
         (root.as_path(), project_items(inputs, root, lock))
     });
-    inputs.plan(items.collect())
+    Mounts::plan(inputs, items.collect())
 }
 
 pub(crate) fn project_items(inputs: &MountInputs, root: &Path, lock: Result<Lock>) -> ProjectItems {
@@ -125,7 +123,7 @@ impl Workspace {
         approved_files::remember(lock, inputs.inventory, &inputs.settings)
             .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep the approved files"));
         self.remember_launcher(inputs)?;
-        mounts.notes = [self.loaded_twice(inputs, &mounts), lock.take_notes()].concat();
+        mounts.notes = [presence::newly_installed_twice(inputs, &mounts), lock.take_notes()].concat();
         Ok(mounts)
     }
 
@@ -156,23 +154,5 @@ impl Workspace {
             settings.launcher = Some(inputs.launcher.clone());
             Ok(())
         })
-    }
-
-    /// A note for each plugin that has just been mounted for an agent that has installed it itself.
-    fn loaded_twice(&self, inputs: &MountInputs, mounts: &Mounts) -> Vec<String> {
-        let arrived = mounts.folders.iter().flat_map(|plan| {
-            plan.link.iter().filter(|new| {
-                plan.plugins.contains_key(&new.item) && !plan.unlink.iter().any(|old| old.item == new.item)
-            })
-        });
-        let arrived = Vec::from_iter(arrived.filter_map(|new| inputs.inventory.bundle(&new.item)));
-        let managed = if arrived.is_empty() { HashSet::new() } else { self.managed_names() };
-        let twice = arrived.into_iter().filter(|bundle| managed.contains(plugin::declared_name(bundle)));
-        twice.map(presence::twice).collect()
-    }
-
-    /// The names of the plugins that agents installed through their own marketplaces.
-    pub(crate) fn managed_names(&self) -> HashSet<String> {
-        unmanaged::managed_plugins(&self.host).into_iter().map(|plugin| plugin.name).collect()
     }
 }

@@ -8,10 +8,31 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use super::line_of;
 
-/// A parsed file, and the key of its servers.
-pub(crate) enum Config {
-    Json(CstRootNode, &'static str),
-    Toml(DocumentMut, &'static str),
+/// A parsed configuration file whose servers can be edited. An entry is a JSON object, whatever the format.
+pub(crate) trait ServerConfig {
+    /// Every entry by its name, or `None` if the file has no section for servers.
+    fn section(&self) -> Option<Map<String, Value>>;
+
+    /// Sets one key of a server, which is added if it is new. `None` removes the key.
+    fn set(&mut self, server: &str, key: &str, value: Option<&Value>);
+
+    fn remove(&mut self, server: &str);
+
+    /// Called when a section that we added is empty again.
+    fn remove_section(&mut self) {}
+
+    /// The whole file, in which everything that was not edited is as it was.
+    fn text(&self) -> String;
+
+    fn servers(&self) -> Map<String, Value> {
+        self.section().unwrap_or_default()
+    }
+}
+
+/// JSON, with or without comments, that has its servers under one top-level key.
+pub(crate) struct JsonConfig {
+    root: CstRootNode,
+    section: &'static str,
 }
 
 const WITH_COMMENTS: ParseOptions = ParseOptions {
@@ -27,119 +48,117 @@ const WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-impl Config {
-    pub(crate) fn json(text: &str, section: &'static str) -> Result<Self, String> {
+impl JsonConfig {
+    pub(crate) fn parse(text: &str, section: &'static str) -> Result<Self, String> {
         let root = CstRootNode::parse(text, &WITH_COMMENTS)
             .map_err(|cause| format!("it is not valid JSON: {cause}"))?;
-        if root.to_serde_value().is_some_and(|json| !json.is_object()) {
-            return Err("it is not a JSON object".to_owned());
-        }
-        Self::Json(root, section).checked()
-    }
-
-    pub(crate) fn toml(text: &str, section: &'static str) -> Result<Self, String> {
-        // The parser's own message quotes the line, which may hold a secret.
-        let document = text.parse().map_err(|cause: toml_edit::TomlError| {
-            format!("it is not valid TOML: {} on line {}", cause.message(), line_of(text, cause.span()))
-        })?;
-        Self::Toml(document, section).checked()
-    }
-
-    fn checked(self) -> Result<Self, String> {
-        let (Self::Json(_, section) | Self::Toml(_, section)) = &self;
-        match self.section() {
-            Some(servers) if !servers.is_object() => {
-                Err(format!("its `{section}` is not a table of servers"))
-            }
-            _ => Ok(self),
+        let config = Self { root, section };
+        match config.whole() {
+            Some(json) if !json.is_object() => Err("it is not a JSON object".to_owned()),
+            whole => section_of(whole, section).map(|_| config),
         }
     }
 
     pub(crate) fn whole(&self) -> Option<Value> {
-        match self {
-            Self::Json(root, _) => root.to_serde_value(),
-            Self::Toml(document, _) => toml_edit::de::from_document(document.clone()).ok(),
+        self.root.to_serde_value()
+    }
+}
+
+impl ServerConfig for JsonConfig {
+    fn section(&self) -> Option<Map<String, Value>> {
+        section_of(self.whole(), self.section).ok()?
+    }
+
+    fn set(&mut self, server: &str, key: &str, value: Option<&Value>) {
+        let servers = self.root.object_value_or_set().object_value_or_set(self.section);
+        let entry = servers.object_value_or_set(server);
+        match (entry.get(key), value) {
+            (Some(property), Some(value)) => property.set_value(json_input(value)),
+            (Some(property), None) => property.remove(),
+            (None, Some(value)) => drop(entry.append(key, json_input(value))),
+            (None, None) => {}
         }
     }
 
-    fn section(&self) -> Option<Value> {
-        let (Self::Json(_, section) | Self::Toml(_, section)) = self;
-        self.whole()?.get_mut(section).map(Value::take)
-    }
-
-    pub(crate) fn has_section(&self) -> bool {
-        self.section().is_some()
-    }
-
-    pub(crate) fn servers(&self) -> Map<String, Value> {
-        match self.section() {
-            Some(Value::Object(servers)) => servers,
-            _ => Map::new(),
+    fn remove(&mut self, server: &str) {
+        let servers = self.root.object_value().and_then(|object| object.object_value(self.section));
+        if let Some(entry) = servers.and_then(|servers| servers.get(server)) {
+            entry.remove();
         }
     }
 
-    /// Sets one key of a server, or with `None` removes it.
-    pub(crate) fn set(&mut self, server: &str, key: &str, value: Option<&Value>) {
-        match self {
-            Self::Json(root, section) => {
-                let entry =
-                    root.object_value_or_set().object_value_or_set(section).object_value_or_set(server);
-                match (entry.get(key), value) {
-                    (Some(property), Some(value)) => property.set_value(json_input(value)),
-                    (Some(property), None) => property.remove(),
-                    (None, Some(value)) => drop(entry.append(key, json_input(value))),
-                    (None, None) => {}
-                }
-            }
-            Self::Toml(document, section) => {
-                let mut implied = Table::new();
-                implied.set_implicit(true);
-                let servers = document.entry(section).or_insert(Item::Table(implied)).as_table_like_mut();
-                let Some(servers) = servers else { return };
-                if !servers.contains_key(server) {
-                    servers.insert(server, toml_edit::table());
-                }
-                let Some(entry) = servers.get_mut(server).and_then(Item::as_table_like_mut) else { return };
-                match value.and_then(|value| value.serialize(toml_edit::ser::ValueSerializer::new()).ok()) {
-                    Some(value) => entry.insert(key, Item::Value(value)),
-                    None => entry.remove(key),
-                };
-            }
+    fn remove_section(&mut self) {
+        if let Some(section) = self.root.object_value().and_then(|object| object.get(self.section)) {
+            section.remove();
         }
     }
 
-    pub(crate) fn remove(&mut self, server: &str) {
-        match self {
-            Self::Json(root, section) => {
-                let found = root.object_value().and_then(|object| object.object_value(section)?.get(server));
-                found.into_iter().for_each(|property| property.remove());
-            }
-            Self::Toml(document, section) => {
-                document
-                    .get_mut(section)
-                    .and_then(Item::as_table_like_mut)
-                    .map(|servers| servers.remove(server));
-            }
+    fn text(&self) -> String {
+        self.root.to_string()
+    }
+}
+
+/// TOML that has its servers in one top-level table.
+pub(crate) struct TomlConfig {
+    document: DocumentMut,
+    section: &'static str,
+}
+
+impl TomlConfig {
+    pub(crate) fn parse(text: &str, section: &'static str) -> Result<Self, String> {
+        // The parser's own message quotes the line, which may hold a secret.
+        let document = text.parse().map_err(|cause: toml_edit::TomlError| {
+            format!("it is not valid TOML: {} on line {}", cause.message(), line_of(text, cause.span()))
+        })?;
+        let config = Self { document, section };
+        section_of(config.whole(), section).map(|_| config)
+    }
+
+    pub(crate) fn whole(&self) -> Option<Value> {
+        toml_edit::de::from_document(self.document.clone()).ok()
+    }
+}
+
+impl ServerConfig for TomlConfig {
+    fn section(&self) -> Option<Map<String, Value>> {
+        section_of(self.whole(), self.section).ok()?
+    }
+
+    fn set(&mut self, server: &str, key: &str, value: Option<&Value>) {
+        let mut implied = Table::new();
+        implied.set_implicit(true);
+        let servers = self.document.entry(self.section).or_insert(Item::Table(implied));
+        let Some(servers) = servers.as_table_like_mut() else { return };
+        if !servers.contains_key(server) {
+            servers.insert(server, toml_edit::table());
+        }
+        let Some(entry) = servers.get_mut(server).and_then(Item::as_table_like_mut) else { return };
+        match value.and_then(|value| value.serialize(toml_edit::ser::ValueSerializer::new()).ok()) {
+            Some(value) => entry.insert(key, Item::Value(value)),
+            None => entry.remove(key),
+        };
+    }
+
+    fn remove(&mut self, server: &str) {
+        if let Some(servers) = self.document.get_mut(self.section).and_then(Item::as_table_like_mut) {
+            servers.remove(server);
         }
     }
 
-    pub(crate) fn remove_section(&mut self) {
-        match self {
-            Self::Json(root, section) => {
-                root.object_value()
-                    .and_then(|object| object.get(section))
-                    .into_iter()
-                    .for_each(|property| property.remove());
-            }
-            Self::Toml(document, section) => drop(document.remove(section)),
-        }
+    fn remove_section(&mut self) {
+        self.document.remove(self.section);
     }
 
-    pub(crate) fn text(&self) -> String {
-        match self {
-            Self::Json(root, _) => root.to_string(),
-            Self::Toml(document, _) => document.to_string(),
-        }
+    fn text(&self) -> String {
+        self.document.to_string()
+    }
+}
+
+fn section_of(whole: Option<Value>, key: &str) -> Result<Option<Map<String, Value>>, String> {
+    match whole.and_then(|mut whole| whole.get_mut(key).map(Value::take)) {
+        None => Ok(None),
+        Some(Value::Object(servers)) => Ok(Some(servers)),
+        Some(_) => Err(format!("its `{key}` is not a table of servers")),
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) mod manifest;
 pub(crate) mod markdown;
 pub(crate) mod mentions;
 pub(crate) mod other_installers;
+pub(crate) mod placeholders;
 pub(crate) mod prerequisites;
 pub(crate) mod reach;
 pub(crate) mod repair;

@@ -1,10 +1,10 @@
-//! What other tools record of their installs: the `skills` CLI's lock, and Claude Code's plugins.
+//! The lock files in which the `skills` CLI records its installs.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::json::{items, text};
+use super::json::text;
 
 /// Where the `skills` CLI took a skill from.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,28 +41,4 @@ pub(crate) fn read_skills_lock(json: &Value) -> BTreeMap<String, LockedSkill> {
     };
     let skills = json["skills"].as_object().into_iter().flatten();
     skills.filter_map(|(name, entry)| Some((name.clone(), locked(entry)?))).collect()
-}
-
-/// One install in Claude Code's `installed_plugins.json`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct ClaudePlugin {
-    /// `plugin@marketplace`
-    pub(crate) id: String,
-    pub(crate) version: Option<String>,
-    pub(crate) path: Option<String>,
-    pub(crate) project: Option<String>,
-}
-
-pub(crate) fn read_claude_plugins(json: &Value) -> Vec<ClaudePlugin> {
-    let plugins = json["plugins"].as_object().into_iter().flatten();
-    plugins
-        .flat_map(|(id, installs)| {
-            items(installs).iter().map(|install| ClaudePlugin {
-                id: id.clone(),
-                version: text(&install["version"]),
-                path: text(&install["installPath"]),
-                project: text(&install["projectPath"]),
-            })
-        })
-        .collect()
 }

@@ -1,21 +1,19 @@
 //! What skills cost of an agent's context: in every conversation, and when one is used.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::agents::CLAUDE;
+use crate::agents::Agent;
 use crate::disk::text;
-use crate::formats::{frontmatter, yaml};
-use crate::library::model::{Skill, SkillStatus};
-use crate::mount::{MountInputs, Mounts};
+use crate::formats::frontmatter;
+use crate::library::model::{Inventory, Skill, SkillStatus};
+use crate::platform::Host;
+use crate::settings::LibrarySettings;
 use crate::words::count;
 
 const CHARACTERS_PER_TOKEN: u32 = 4;
-/// What Claude Code falls back on when it does not know the model's window, and the most that it lists of one skill.
-const CLAUDE_BUDGET: u32 = 8000;
-const CLAUDE_ENTRY_LIMIT: u32 = 1536;
 /// A dash, a colon, two spaces and a line end.
 const ENTRY_FRAME: u32 = 5;
 
@@ -98,11 +96,15 @@ impl Cost {
     }
 }
 
+/// A connected agent, with the name under which it loads each of its skills, by skill id.
+type AgentSkills<'a> = (&'a Agent, HashMap<&'a str, &'a str>);
+
+/// The lengths of one skill's texts, in characters.
 struct Measure<'a> {
     skill: &'a Skill,
     description: u32,
-    /// `None` if Claude Code does not list it, because only the user may start it.
-    in_claude: Option<u32>,
+    /// The length of its description as each agent lists it, or `None` for an agent that leaves it out.
+    listed: Vec<Option<u32>>,
     body: u32,
 }
 
@@ -111,16 +113,13 @@ fn length(text: &str) -> u32 {
 }
 
 impl<'a> Measure<'a> {
-    fn of(skill: &'a Skill) -> Option<Self> {
+    fn of(skill: &'a Skill, agents: &[AgentSkills]) -> Option<Self> {
         let content = text::read(&skill.file()?).ok()?;
         let fields = frontmatter::fields(&content);
         let description = length(skill.description.as_deref().unwrap_or_default());
-        let flag = yaml::text_field(&fields, "disable-model-invocation").unwrap_or_default().to_lowercase();
-        let with_use =
-            description + yaml::text_field(&fields, "when_to_use").map_or(0, |text| length(&text) + 1);
-        let in_claude = (!["true", "yes", "on", "1"].contains(&flag.as_str()))
-            .then_some(with_use.min(CLAUDE_ENTRY_LIMIT));
-        Some(Self { skill, description, in_claude, body: length(frontmatter::read(&content).1) })
+        let listed =
+            agents.iter().map(|(agent, _)| agent.adapter().listed_length(description, &fields)).collect();
+        Some(Self { skill, description, listed, body: length(frontmatter::read(&content).1) })
     }
 
     fn listing(&self) -> u32 {
@@ -128,13 +127,17 @@ impl<'a> Measure<'a> {
     }
 }
 
-pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts) -> Budget {
-    let inventory = inputs.inventory;
+pub(crate) fn of(
+    host: &Host,
+    inventory: &Inventory,
+    settings: &LibrarySettings,
+    agents: &[AgentSkills],
+) -> Budget {
     let measures: Vec<Measure> = inventory
         .skills
         .par_iter()
         .filter(|skill| skill.status == SkillStatus::Ready)
-        .filter_map(Measure::of)
+        .filter_map(|skill| Measure::of(skill, agents))
         .collect();
     let total = |id: &str, enabled: bool, parts: &mut dyn Iterator<Item = &Measure>| {
         let (listing, body) = parts.fold((0u32, 0u32), |(listing, body), part| {
@@ -160,29 +163,22 @@ pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts) -> Budget {
         .into_iter()
         .for_each(|items| items.sort_by_key(|item| std::cmp::Reverse(item.listing.characters)));
 
-    let of_agent = |agent: &crate::agents::Agent| {
-        let plan = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id))?;
+    let of_agent = |(index, (agent, names)): (usize, &AgentSkills)| {
         let entry = |part: &Measure| {
-            let description = if agent.id == CLAUDE { part.in_claude? } else { part.description };
-            Some(ENTRY_FRAME + length(&plan.holdings.get(&part.skill.id)?.name) + description)
+            Some(ENTRY_FRAME + length(names.get(part.skill.id.as_str())?) + part.listed[index]?)
         };
         let entries: Vec<u32> = measures.iter().filter_map(entry).collect();
-        let chosen = inputs
-            .host
-            .first_variable(&["SLASH_COMMAND_TOOL_CHAR_BUDGET"])
-            .and_then(|number| number.parse().ok())
-            .filter(|number| *number > 0);
-        Some(AgentCost {
+        AgentCost {
             agent: agent.id.clone(),
             name: agent.name.clone(),
             skills: count(entries.len()),
             listing: Cost::of(entries.into_iter().fold(0, u32::saturating_add)),
-            budget: (agent.id == CLAUDE).then(|| chosen.unwrap_or(CLAUDE_BUDGET)),
-        })
+            budget: agent.adapter().listing_budget(host),
+        }
     };
     let mut hooks: BTreeMap<String, Vec<HookUse>> = BTreeMap::new();
     for bundle in inventory.bundles.iter().filter(|bundle| bundle.enabled) {
-        let approved = inputs.settings.approves_parts(bundle);
+        let approved = settings.approves_parts(bundle);
         for (_, hook) in &bundle.parts().components.hooks {
             let used = HookUse {
                 bundle: bundle.id.clone(),
@@ -193,5 +189,5 @@ pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts) -> Budget {
             hooks.entry(hook.event.clone()).or_default().push(used);
         }
     }
-    Budget { agents: inputs.agents.iter().filter_map(of_agent).collect(), bundles, skills, hooks }
+    Budget { agents: agents.iter().enumerate().map(of_agent).collect(), bundles, skills, hooks }
 }

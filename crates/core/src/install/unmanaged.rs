@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::naming::PERSONAL;
-use crate::agents::Agent;
+use crate::agents::{self, Agent};
 use crate::disk::layout::{Layout, SKILLS, file_name, is_marker};
 use crate::disk::write::parent;
 use crate::disk::{copy, read, text};
@@ -16,7 +16,6 @@ use crate::git;
 use crate::library::files;
 use crate::library::layouts::skill_file;
 use crate::library::model::{Inventory, Skill};
-use crate::mount::{self};
 use crate::plans::free_paths::FreePaths;
 use crate::platform::Host;
 
@@ -52,25 +51,6 @@ pub struct Importable {
     pub(super) locked: Option<LockedSkill>,
 }
 
-/// A plugin that an agent installed through its own marketplace, and that Skillkeep leaves alone.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type))]
-#[non_exhaustive]
-pub struct ManagedPlugin {
-    /// Its name.
-    pub name: String,
-    /// The marketplace that it came from.
-    pub marketplace: Option<String>,
-    /// Its version.
-    pub version: Option<String>,
-    /// The agent that manages it.
-    pub managed_by: String,
-    /// Where the agent keeps it.
-    pub path: Option<String>,
-    /// The project that it is for, unless it is for all.
-    pub project: Option<String>,
-}
-
 struct Sighting {
     path: PathBuf,
     real: PathBuf,
@@ -79,9 +59,16 @@ struct Sighting {
     is_tracked: bool,
 }
 
-pub(crate) fn find(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agent]) -> Vec<Importable> {
+/// `is_our_copy` says whether an entry is a copy that we mounted.
+pub(crate) fn find(
+    host: &Host,
+    layout: &Layout,
+    inventory: &Inventory,
+    agents: &[Agent],
+    is_our_copy: impl Fn(&Path) -> bool,
+) -> Vec<Importable> {
     let mut by_name: BTreeMap<String, Vec<Sighting>> = BTreeMap::new();
-    let all = sightings(host, layout, inventory, agents);
+    let all = sightings(host, layout, inventory, agents, is_our_copy);
     let homes: BTreeMap<PathBuf, String> = all
         .iter()
         .filter(|seen| !seen.path.is_symlink())
@@ -144,9 +131,15 @@ pub(crate) fn find(host: &Host, layout: &Layout, inventory: &Inventory, agents: 
     found
 }
 
-fn sightings(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agent]) -> Vec<Sighting> {
+fn sightings(
+    host: &Host,
+    layout: &Layout,
+    inventory: &Inventory,
+    agents: &[Agent],
+    is_our_copy: impl Fn(&Path) -> bool,
+) -> Vec<Sighting> {
     let mut present: Vec<&Agent> = agents.iter().filter(|agent| agent.detected || agent.connected).collect();
-    present.sort_by_key(|agent| (!agent.connected, agent.id != "claude-code"));
+    present.sort_by_key(|agent| (!agent.connected, !agent.adapter().is_imported_first()));
     let shared = host.expand(SHARED_FOLDER);
     let own = present.iter().filter_map(|agent| Some((agent.path.as_ref()?, agent.id.as_str())));
     let others =
@@ -173,7 +166,7 @@ fn sightings(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agen
         };
         let strays: Vec<(PathBuf, PathBuf)> = entries
             .filter_map(|path| Some((read::real_path(&path).ok().filter(|real| !is_known(real))?, path)))
-            .filter(|(_, path)| is_stray(path) && mount::survey::our_copy(layout, path).is_none())
+            .filter(|(_, path)| is_stray(path) && !is_our_copy(path))
             .collect();
         let tracked = if strays.is_empty() { BTreeSet::new() } else { tracked_in(host, folder) };
         let bundle = if *folder == shared { SHARED_BUNDLE } else { agent };
@@ -187,10 +180,12 @@ fn sightings(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agen
     found
 }
 
-/// Agents keep their built-in skills in dot-folders, and Claude Code those of an account in `synced`.
+/// Agents keep their own skills in dot-folders and under reserved names, and those are not offered.
 pub(crate) fn is_stray(path: &Path) -> bool {
     let name = file_name(path);
-    !name.starts_with('.') && name != mount::RESERVED && skill_file(path).is_some()
+    !name.starts_with('.')
+        && agents::reserved_names().all(|reserved| reserved != name)
+        && skill_file(path).is_some()
 }
 
 /// The entries of a folder that git tracks something in. Without git, all of those in a repository.
@@ -268,17 +263,15 @@ fn lock_files(host: &Host) -> impl Iterator<Item = PathBuf> {
     [host.expand("~/.agents/.skill-lock.json")].into_iter().chain(in_state)
 }
 
-fn plugins_file(host: &Host) -> PathBuf {
-    host.folder_variable("CLAUDE_CONFIG_DIR")
-        .unwrap_or_else(|| host.expand("~/.claude"))
-        .join("plugins/installed_plugins.json")
-}
-
 /// A line for each record of another installer that is there and cannot be understood.
 pub(crate) fn unreadable_records(host: &Host) -> Vec<String> {
-    let locks = lock_files(host).map(|file| (file, "the skills in it have no source and get no updates"));
-    let all = locks.chain([(plugins_file(host), "the plugins that Claude Code manages are not listed")]);
-    all.filter(|(file, _)| read::occupied(file) && files::read_json(file).is_none())
+    let locks =
+        lock_files(host).map(|file| (file, "the skills in it have no source and get no updates".into()));
+    let plugins = agents::plugin_records(host)
+        .map(|(agent, record)| (record.file, format!("the plugins that {agent} manages are not listed")));
+    locks
+        .chain(plugins)
+        .filter(|(file, _)| read::occupied(file) && files::read_json(file).is_none())
         .map(|(file, effect)| format!("`{}` cannot be read as JSON, so {effect}", file.display()))
         .collect()
 }
@@ -288,24 +281,4 @@ fn skills_lock(host: &Host) -> BTreeMap<String, LockedSkill> {
         .filter_map(|file| files::read_json(&file))
         .flat_map(|lock| other_installers::read_skills_lock(&lock))
         .collect()
-}
-
-pub(crate) fn managed_plugins(host: &Host) -> Vec<ManagedPlugin> {
-    let installed =
-        files::read_json(&plugins_file(host)).map(|json| other_installers::read_claude_plugins(&json));
-    let describe = |plugin: other_installers::ClaudePlugin| {
-        let (name, marketplace) = plugin
-            .id
-            .rsplit_once('@')
-            .map_or((plugin.id.as_str(), None), |(name, from)| (name, Some(from.to_owned())));
-        ManagedPlugin {
-            name: name.to_owned(),
-            marketplace,
-            version: plugin.version,
-            managed_by: "Claude Code".to_owned(),
-            path: plugin.path,
-            project: plugin.project,
-        }
-    };
-    installed.unwrap_or_default().into_iter().map(describe).collect()
 }

@@ -54,11 +54,11 @@ impl Skillkeep {
     pub fn presence(&self, id: &str) -> Result<Vec<Presence>> {
         let scan = self.inventory_around(&[id])?;
         let (item, inputs) = (scan.inventory().resolve(id)?, self.workspace.mount_inputs_for(&scan)?);
-        let (mounts, managed) = (mounting::plan(&inputs), self.workspace.managed_names());
+        let mounts = mounting::plan(&inputs);
         let cell = |column: presence::Column| {
             let cell = match item {
                 Item::Skill(skill) => column.of_skill(skill),
-                Item::Bundle(bundle) => column.of_bundle(bundle, &managed),
+                Item::Bundle(bundle) => column.of_bundle(bundle),
             };
             (column.agent.connected || cell.state != PresenceState::Off).then_some(cell)
         };
@@ -72,12 +72,12 @@ impl Skillkeep {
 
     pub(super) fn grid_of(&self, inputs: &MountInputs) -> Grid {
         let mounts = mounting::plan(inputs);
-        let (inventory, managed) = (inputs.inventory, self.workspace.managed_names());
+        let inventory = inputs.inventory;
         let (columns, mut rows) = (presence::columns(inputs, &mounts), Vec::new());
         for bundle in &inventory.bundles {
             rows.push(GridRow {
                 id: bundle.id.clone(),
-                cells: columns.iter().map(|column| column.of_bundle(bundle, &managed)).collect(),
+                cells: columns.iter().map(|column| column.of_bundle(bundle)).collect(),
             });
             for skill in inventory
                 .skills_of(&bundle.id)
@@ -97,7 +97,7 @@ impl Skillkeep {
         let mut agents =
             agents::all(&self.workspace.host, settings, &settings.of_library(self.root()).connections);
         for agent in &mut agents {
-            let Some(plan) = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id)) else {
+            let Some(plan) = mounts.folder_of(agent) else {
                 continue;
             };
             let mut configs = mounts.configs.iter().filter(|config| config.agent == agent.id);

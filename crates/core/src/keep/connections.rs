@@ -1,7 +1,6 @@
 //! The calls that change which agents get the library.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::Skillkeep;
 use crate::agents::{self, Agent};
@@ -48,12 +47,11 @@ impl Skillkeep {
             let inputs = MountInputs { is_afresh: clean, ..self.workspace.mount_inputs(&inventory)? };
             let (connections, mut swept) = (&inputs.settings.connections, BTreeSet::new());
             let mut known: Vec<&Agent> = inputs.agents.iter().filter(|_| clean).collect();
-            known.sort_by_key(|agent| agent.id != agents::CLAUDE);
+            // In a shared folder, links to whole plugins count as ours only for an agent that loads plugins.
+            known.sort_by_key(|agent| !agent.capabilities().loads_plugins);
             for agent in known {
-                let Some(folder) = agent
-                    .path
-                    .clone()
-                    .filter(|folder| swept.insert(crate::disk::read::real_path_so_far(folder)))
+                let Some(folder) =
+                    agent.path.clone().filter(|folder| swept.insert(read::real_path_so_far(folder)))
                 else {
                     continue;
                 };
@@ -159,10 +157,7 @@ fn caveat(agent: &Agent, connections: &Connections) -> Option<String> {
             )
         });
     }
-    let reads = |folder: &Path| {
-        agent.path.iter().chain(&agent.also_reads).any(|own| read::is_same_folder(own, folder))
-    };
-    let (other, _) = connections.iter().find(|(_, connection)| reads(&connection.path))?;
+    let (other, _) = connections.iter().find(|(_, connection)| agent.reads(&connection.path))?;
     Some(format!(
         "{} still sees the skills, because it reads the folder of `{other}`, which is connected",
         agent.name

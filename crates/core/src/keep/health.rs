@@ -203,7 +203,9 @@ impl Skillkeep {
         let checked = self
             .with_subject(&CheckRequest::default(), Some(&inventory), |subject| Ok(Checked::of(subject)))?;
         let inputs = self.workspace.mount_inputs(&inventory)?;
-        let budget = budget::of(&inputs, &mounting::plan(&inputs));
+        let mounts = mounting::plan(&inputs);
+        let budget =
+            budget::of(inputs.host, &inventory, &inputs.settings, &mounts.skill_names(&inputs.agents));
         let (score, metrics) =
             score::of_library(&inventory, &checked.findings, &budget, self.left_waiting(&inventory));
         let lock = self

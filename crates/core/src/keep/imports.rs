@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Skillkeep;
-use crate::agents::{self, Agent};
+use crate::agents::{self, Agent, ManagedPlugin};
 use crate::changes::history::Record;
 use crate::changes::mounting;
 use crate::changes::report::{Options, Outcome};
@@ -12,11 +12,11 @@ use crate::changes::undo;
 use crate::disk::lock::WriteLock;
 use crate::disk::read::is_same_folder;
 use crate::error::{Error, Result};
-use crate::install::unmanaged::{self, Importable, ManagedPlugin};
+use crate::install::unmanaged::{self, Importable};
 use crate::install::{import, pristine};
 use crate::library::model::Inventory;
 use crate::library::{hash, provenance};
-use crate::mount::eject;
+use crate::mount::{eject, survey};
 use crate::plans::Proposal;
 use crate::plans::settings_changes::ImportChange;
 use crate::settings::Settings;
@@ -25,17 +25,14 @@ use crate::settings::Settings;
 impl Skillkeep {
     /// The skills in the folders of the agents on this machine that the library does not have.
     pub fn importable(&self) -> Result<Vec<Importable>> {
-        Ok(unmanaged::find(
-            &self.workspace.host,
-            &self.workspace.layout,
-            &*self.inventory()?,
-            &self.known_agents()?,
-        ))
+        let (host, layout) = (&self.workspace.host, &self.workspace.layout);
+        let is_our_copy = |path: &Path| survey::our_copy(layout, path).is_some();
+        Ok(unmanaged::find(host, layout, &*self.inventory()?, &self.known_agents()?, is_our_copy))
     }
 
     /// The plugins that agents installed through their own marketplaces.
     pub fn managed_plugins(&self) -> Vec<ManagedPlugin> {
-        unmanaged::managed_plugins(&self.workspace.host)
+        agents::plugin_records(&self.workspace.host).flat_map(|(_, record)| record.plugins()).collect()
     }
 
     /// What is missing from those two lists, because another installer's record cannot be read.
@@ -118,10 +115,9 @@ impl Skillkeep {
     }
 }
 
-/// Only Claude Code runs the hooks in a skill's frontmatter.
+/// Whether the folder belongs to an agent that runs the hooks in a skill's frontmatter.
 fn runs_hooks(known: &[Agent], folder: &Path) -> bool {
-    let claude = known.iter().find(|agent| agent.id == agents::CLAUDE);
-    claude.and_then(|agent| agent.path.as_ref()).is_some_and(|own| is_same_folder(own, folder))
+    known.iter().any(|agent| agent.capabilities().runs_skill_hooks && agent.owns(folder))
 }
 
 /// Of the imported skills that are still as their installer left them.

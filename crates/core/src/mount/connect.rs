@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::MountInputs;
+use super::inputs::MountInputs;
 use super::plan::{self, FolderPlan};
 use super::survey::{self, Mount};
+use super::targets;
 use crate::agents::Agent;
 use crate::disk::layout::Layout;
 use crate::disk::read::is_same_folder;
@@ -71,7 +72,7 @@ pub(crate) fn plan_leaving(inputs: &MountInputs, after: &Connections) -> Vec<Fol
                 connection.path.clone(),
                 sharing.map(|(id, _)| id.clone()).collect(),
             );
-            let imported = super::imported_in(&inputs.settings.imported, &plan.folder);
+            let imported = targets::imported_in(&inputs.settings.imported, &plan.folder);
             for mount in std::mem::take(&mut plan.unlink) {
                 let item =
                     inputs.inventory.item(&mount.item).filter(|_| connection.found.contains(&mount.item));

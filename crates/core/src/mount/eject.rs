@@ -26,13 +26,11 @@ pub(crate) fn folders(settings: &LibrarySettings, named: &[&Agent]) -> Result<Ve
             kept.push(folder.clone());
         }
     }
-    let is_of =
-        |agent: &Agent, folder: &PathBuf| agent.path.as_ref().is_some_and(|own| is_same_folder(own, folder));
-    if let Some(agent) = named.iter().find(|agent| !kept.iter().any(|folder| is_of(agent, folder))) {
+    if let Some(agent) = named.iter().find(|agent| !kept.iter().any(|folder| agent.owns(folder))) {
         return Err(Error::state(format!("{} is not connected, so it has no links of ours", agent.name))
             .with_help("`skillkeep agents` shows which are"));
     }
-    kept.retain(|folder| named.is_empty() || named.iter().any(|agent| is_of(agent, folder)));
+    kept.retain(|folder| named.is_empty() || named.iter().any(|agent| agent.owns(folder)));
     Ok(kept)
 }
 

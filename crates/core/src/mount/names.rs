@@ -1,12 +1,6 @@
 //! The names we give to mounts, which are also part of the proof that a link is ours, and those that agents load skills by.
 
-use super::survey::Mount;
-use crate::disk::layout::file_name;
 use crate::formats::validity::NAME_LIMIT;
-use crate::library::model::last_part;
-
-/// Claude Code keeps this name in its skills folder for itself.
-pub(crate) const RESERVED: &str = "synced";
 
 /// The names that the mount of a skill or bundle may have, the plainest first.
 pub(super) fn candidates(id: &str, qualifier: &str) -> Vec<String> {
@@ -19,10 +13,6 @@ pub(super) fn candidates(id: &str, qualifier: &str) -> Vec<String> {
     }
     names.dedup();
     names
-}
-
-pub(super) fn is_plainest(mount: &Mount) -> bool {
-    file_name(&mount.path) == last_part(&mount.item).trim_start_matches('.')
 }
 
 /// The nearest name that the Agent Skills specification allows. Agents also confuse names that share it.

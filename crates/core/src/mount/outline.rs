@@ -3,8 +3,10 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
+use super::inputs::MountInputs;
+use super::mounts::Mounts;
 use super::survey::{self, Mount};
-use super::{MountInputs, Mounts, plugin, projects};
+use super::{plugin, projects, targets};
 use crate::disk::layout::{SKILL_FILE, SKILLS, file_name, is_tool_folder};
 use crate::disk::read;
 use crate::formats::manifest::CLAUDE_MANIFEST;
@@ -44,9 +46,9 @@ pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts, settings: String) -> Mou
 /// What the agents' folders hold now. `None` if one cannot be read.
 pub(crate) fn summary(inputs: &MountInputs) -> Option<FolderSummary> {
     let mut summary = FolderSummary::default();
-    for audience in inputs.audiences() {
-        let survey = survey::of(inputs.layout, &audience.folder, &audience.agents).ok()?;
-        add(&mut summary, &audience.folder, &survey.ours, survey.foreign.values());
+    for target in targets::outside_projects(inputs) {
+        let survey = survey::of(inputs.layout, &target.folder, &target.agents).ok()?;
+        add(&mut summary, &target.folder, &survey.ours, survey.foreign.values());
     }
     count(&mut summary, &in_projects(inputs));
     Some(summary)

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::mirror::Blueprint;
-use super::readers::Readers;
 use super::survey::{self, Mount};
 use crate::agents::Obstacle;
 use crate::disk::layout::Layout;
@@ -38,19 +37,6 @@ pub(crate) struct Holding {
     /// What the agents call it.
     pub(crate) name: String,
     pub(crate) repairs: Vec<String>,
-}
-
-/// One real folder, and who it is kept for.
-#[derive(Debug)]
-pub(crate) struct Audience {
-    pub(crate) folder: PathBuf,
-    /// The connected agents. With none, the folder keeps `kept` and gets nothing else.
-    pub(crate) agents: Vec<String>,
-    pub(crate) readers: Readers,
-    /// Skills that the folder had before we came. Each keeps an entry of its own, so that its `/name` works.
-    pub(super) kept: BTreeSet<String>,
-    /// In a project: the ids of the skills and whole bundles that it uses.
-    pub(super) chosen: Option<BTreeSet<String>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -1,41 +1,50 @@
-//! A bundle as a whole Claude Code plugin: linked as it is, or copied with what has to differ.
+//! A bundle that is mounted as a whole plugin: linked as it is, or copied with what has to differ.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::MountInputs;
+use super::inputs::MountInputs;
 use super::mirror::{Blueprint, Rewrite};
 use super::servers;
 use crate::disk::layout::{PROVENANCE, SKILLS, slashed};
 use crate::disk::read;
 use crate::formats::manifest::{AGENT_PLUGINS, CLAUDE_MANIFEST};
+use crate::formats::reach::PLUGIN_ROOT;
 use crate::formats::{catalogue, json, unknown};
+use crate::library::files;
 use crate::library::model::{Bundle, Skill};
 use crate::words::{counted, listed};
 
-/// Where in a plugin Claude Code finds things to start unasked, besides the manifest.
+/// Where in a plugin an agent finds things to start unasked, besides the manifest.
 const RUNNING_PLACES: [&str; 5] = ["hooks", "monitors", ".mcp.json", ".lsp.json", "settings.json"];
 /// What a marketplace's entry can say in place of a manifest.
 const ENTRY_FIELDS: [&str; 8] =
     ["commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "workflows", "userConfig"];
 
 /// An entry that only groups skills is no reason to rename them all.
-pub(crate) fn is_plugin(bundle: &Bundle) -> bool {
+pub(super) fn is_plugin(bundle: &Bundle) -> bool {
     let parts = || bundle.parts();
     bundle.manifest.formats.contains(&AGENT_PLUGINS)
         || parts().claude_manifest.is_some()
         || (bundle.definition.is_some() && parts().has_any())
 }
 
-pub(crate) fn declared_name(bundle: &Bundle) -> &str {
+pub(super) fn declared_name(bundle: &Bundle) -> &str {
     bundle.manifest.name.as_deref().unwrap_or(&bundle.id)
+}
+
+/// The name of the plugin that this entry of an agent's folder holds.
+pub(super) fn name_declared_in(entry: &Path) -> Option<String> {
+    json::text(&files::read_json(&entry.join(CLAUDE_MANIFEST))?["name"])
 }
 
 pub(super) struct Plugin<'a> {
     pub(super) bundle: &'a Bundle,
     pub(super) name: &'a str,
+    /// The name of the agent that loads it, for messages.
+    pub(super) agent: &'a str,
     pub(super) on: &'a [&'a Skill],
     /// The names of all plugins in the folder.
     pub(super) neighbours: &'a HashSet<String>,
@@ -44,7 +53,7 @@ pub(super) struct Plugin<'a> {
 impl Plugin<'_> {
     /// Adds what differs from the bundle, repairs of skills apart, and returns the reasons.
     pub(super) fn add_to(&self, blueprint: &mut Blueprint, inputs: &MountInputs) -> Vec<String> {
-        let (bundle, parts) = (self.bundle, self.bundle.parts());
+        let (bundle, parts, agent) = (self.bundle, self.bundle.parts(), self.agent);
         let mut reasons = Vec::new();
         let skills = inputs.inventory.skills_of(&bundle.id).iter().filter(|skill| !skill.is_draft());
         let on: HashSet<&str> = self.on.iter().map(|skill| skill.id.as_str()).collect();
@@ -62,7 +71,7 @@ impl Plugin<'_> {
             Some((_, Some(flaw))) => reasons.push(format!("its manifest would be rejected: {flaw}")),
             Some(_) => reasons
                 .extend(parts.mended.iter().map(|fault| format!("its manifest would be rejected: {fault}"))),
-            None => reasons.push("it has no manifest for Claude Code".to_owned()),
+            None => reasons.push(format!("it has no manifest for {agent}")),
         }
         let is_approved = inputs.settings.approves_parts(bundle);
         let mut change = |is_changed: bool, reason: &str| {
@@ -75,7 +84,7 @@ impl Plugin<'_> {
         change(remove_if(&mut manifest, "defaultEnabled", |value| value == false), "it would start disabled");
         change(
             remove_if(&mut manifest, "dependencies", |needed| !self.has_all(needed)),
-            "it depends on a plugin that Claude Code would not find",
+            &format!("it depends on a plugin that {agent} would not find"),
         );
         if !off.is_empty() || !self.finds_all(&manifest) {
             change(!self.finds_all(&manifest), "its manifest does not list all its skills");
@@ -83,8 +92,8 @@ impl Plugin<'_> {
         }
         if is_approved {
             let natives = self.native_files(&manifest);
-            let added = servers::for_claude(inputs, bundle, &natives);
-            change(!added.is_empty(), "its MCP servers are declared where Claude Code does not look");
+            let added = servers::for_manifest(inputs, bundle, &natives);
+            change(!added.is_empty(), &format!("its MCP servers are declared where {agent} does not look"));
             if !added.is_empty() {
                 let declared = manifest.get("mcpServers").map_or(&[][..], json::items).iter().cloned();
                 manifest.insert("mcpServers".into(), declared.chain([Value::Object(added)]).collect());
@@ -157,14 +166,14 @@ impl Plugin<'_> {
         manifest
     }
 
-    /// Claude Code resolves neither a version range nor a marketplace for a plugin in its skills folder.
+    /// The agent resolves neither a version range nor a marketplace for a plugin in its skills folder.
     fn has_all(&self, needed: &Value) -> bool {
         json::items(needed)
             .iter()
             .all(|name| name.as_str().is_some_and(|name| self.neighbours.contains(name)))
     }
 
-    /// It finds the children of `skills/`, and a listed folder or its children.
+    /// The agent finds the children of `skills/`, and a listed folder or its children.
     fn finds_all(&self, manifest: &Map<String, Value>) -> bool {
         let listed = manifest.get("skills").map_or(&[][..], json::items).iter();
         let listed: HashSet<String> =
@@ -184,12 +193,11 @@ impl Plugin<'_> {
         };
     }
 
-    /// The files in which Claude Code finds servers by itself.
+    /// The files in which the agent finds servers by itself.
     fn native_files(&self, manifest: &Map<String, Value>) -> BTreeSet<String> {
         let named = manifest.get("mcpServers").map_or(&[][..], json::items).iter();
-        let named = named.filter_map(|path| {
-            catalogue::below(path.as_str()?.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/")).ok()
-        });
+        let root = format!("${{{PLUGIN_ROOT}}}/");
+        let named = named.filter_map(|path| catalogue::below(path.as_str()?.trim_start_matches(&root)).ok());
         let from_entry = manifest.get("mcpServers")
             == self.bundle.definition.as_ref().and_then(|entry| entry.get("mcpServers"));
         named

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::inputs::MountInputs;
+use super::mounts::Mounts;
 use super::plan::{FolderPlan, Holding, MountForm};
-use super::servers;
 use super::servers::listing::{self, RegistrationState};
-use super::{MountInputs, Mounts, plugin};
-use crate::agents::{Agent, CLAUDE, OPENCODE, Obstacle};
-use crate::disk::read;
+use super::{plugin, servers};
+use crate::agents::{self, Agent, Obstacle};
+use crate::formats::manifest::CLAUDE_MANIFEST;
 use crate::library::model::{Bundle, Skill};
+use crate::platform::Host;
 use crate::words::listed;
 
 /// Whether one agent has one skill or bundle.
@@ -73,20 +75,14 @@ pub(crate) struct Column<'a> {
     obstacles: HashMap<&'a str, &'a Obstacle>,
     coming: HashSet<&'a PathBuf>,
     going: HashMap<&'a str, &'a PathBuf>,
+    managed_plugins: HashSet<String>,
 }
 
 /// For the connected agents, and the detected ones that read one of their folders.
 pub(crate) fn columns<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<Column<'a>> {
     let column = |agent: &'a Agent| {
-        let own = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id));
-        let is_read = |plan: &&FolderPlan| {
-            !plan.agents.contains(&agent.id)
-                && agent
-                    .path
-                    .iter()
-                    .chain(&agent.also_reads)
-                    .any(|folder| read::is_same_folder(folder, &plan.folder))
-        };
+        let own = mounts.folder_of(agent);
+        let is_read = |plan: &&FolderPlan| !plan.agents.contains(&agent.id) && agent.reads(&plan.folder);
         let others: Vec<&FolderPlan> = mounts.folders.iter().filter(is_read).collect();
         (own.is_some() || !others.is_empty()).then(|| Column {
             obstacles: own
@@ -100,6 +96,7 @@ pub(crate) fn columns<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<Co
                 .flat_map(|plan| &plan.unlink)
                 .map(|mount| (mount.item.as_str(), &mount.path))
                 .collect(),
+            managed_plugins: managed_plugin_names(inputs.host, &agent.id),
             inputs,
             mounts,
             agent,
@@ -128,10 +125,9 @@ impl Column<'_> {
                 Presence { state: PresenceState::Mounted, path: Some((*path).clone()), ..off }
             }
             _ => {
-                // Only OpenCode is known to look deep enough to find the skills in a plugin.
                 let is_seen = |holding: &&Holding| {
                     !self.coming.contains(&holding.path)
-                        && (self.agent.id == OPENCODE
+                        && (self.agent.capabilities().finds_skills_in_plugins
                             || !matches!(holding.form, MountForm::Plugin | MountForm::PluginCopy))
                 };
                 match self
@@ -150,8 +146,7 @@ impl Column<'_> {
         }
     }
 
-    /// `managed` are the names of the plugins that Claude Code has from its own marketplaces.
-    pub(crate) fn of_bundle(&self, bundle: &Bundle, managed: &HashSet<String>) -> Presence {
+    pub(crate) fn of_bundle(&self, bundle: &Bundle) -> Presence {
         let skills = self.inputs.inventory.skills_of(&bundle.id);
         let whole = self.own.and_then(|plan| plan.plugins.get(&bundle.id));
         let off = Presence { switched_off: bundle.off_for.contains(&self.agent.id), ..self.off() };
@@ -185,9 +180,9 @@ impl Column<'_> {
         }
         let kinds = bundle.parts().kinds();
         if whole.is_none() && !kinds.is_empty() {
-            let cause = match self.agent.id == CLAUDE {
+            let cause = match self.agent.capabilities().loads_plugins {
                 true if plugin::is_plugin(bundle) => ", because another agent shares its folder",
-                true => ", because the bundle has no `.claude-plugin/plugin.json`",
+                true => &format!(", because the bundle has no `{CLAUDE_MANIFEST}`"),
                 false => "",
             };
             presence.notes.push(format!("it cannot use the bundle's {}{cause}", kinds.join(", ")));
@@ -205,8 +200,8 @@ impl Column<'_> {
         presence.notes.extend(
             unusable.map(|(name, _, reason)| format!("it cannot use the MCP server `{name}`: {reason}")),
         );
-        if self.agent.id == CLAUDE && managed.contains(plugin::declared_name(bundle)) {
-            presence.notes.push(twice(bundle));
+        if self.managed_plugins.contains(plugin::declared_name(bundle)) {
+            presence.notes.push(installed_twice_note(&self.agent.id, bundle));
         }
         presence
     }
@@ -272,10 +267,35 @@ impl Column<'_> {
     }
 }
 
-pub(crate) fn twice(bundle: &Bundle) -> String {
+/// A note for each plugin that has just been mounted for an agent that has also installed it by itself.
+pub(crate) fn newly_installed_twice(inputs: &MountInputs, mounts: &Mounts) -> Vec<String> {
+    let mut notes = Vec::new();
+    for plan in &mounts.folders {
+        let is_new_plugin = |item: &&String| {
+            plan.plugins.contains_key(*item) && !plan.unlink.iter().any(|old| old.item == **item)
+        };
+        let new = plan.link.iter().map(|mount| &mount.item).filter(is_new_plugin);
+        let new: Vec<&Bundle> = new.filter_map(|item| inputs.inventory.bundle(item)).collect();
+        for agent in plan.agents.iter().filter(|_| !new.is_empty()) {
+            let managed = managed_plugin_names(inputs.host, agent);
+            let twice = new.iter().filter(|bundle| managed.contains(plugin::declared_name(bundle)));
+            notes.extend(twice.map(|bundle| installed_twice_note(agent, bundle)));
+        }
+    }
+    notes
+}
+
+/// The names of the plugins that an agent has from its own marketplaces.
+fn managed_plugin_names(host: &Host, agent: &str) -> HashSet<String> {
+    let record = agents::adapter(agent).plugin_record(host);
+    record.into_iter().flat_map(|record| record.plugins()).map(|plugin| plugin.name).collect()
+}
+
+fn installed_twice_note(agent: &str, bundle: &Bundle) -> String {
     format!(
-        "`{}` is also installed through Claude Code's own marketplace, so it may load that one instead",
-        plugin::declared_name(bundle)
+        "`{}` is also installed through {}'s own marketplace, so it may load that one instead",
+        plugin::declared_name(bundle),
+        agents::product_name(agent)
     )
 }
 

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::plan::{self, Audience, FolderPlan};
-use super::readers::Readers;
-use super::{MountInputs, apply, exclude, planner, survey};
+use super::inputs::MountInputs;
+use super::plan::{self, FolderPlan};
+use super::targets::TargetFolder;
+use super::{apply, exclude, planner, survey};
 use crate::agents::Agent;
 use crate::disk::lock::WriteLock;
 use crate::disk::{delete, read};
@@ -79,10 +80,11 @@ pub(crate) fn plan(inputs: &MountInputs, root: &Path, items: ProjectItems) -> Pr
             FolderPlan { error: Some(reason), ..FolderPlan::default() }
         } else if is_wanted {
             let survey = survey::of(inputs.layout, &folder, &place.ids());
-            let readers = Readers::of(&connected, true);
-            let audience =
-                Audience { folder, agents, readers, kept: BTreeSet::new(), chosen: Some(chosen.clone()) };
-            planner::decide(inputs, &audience, survey, &HashSet::new(), None)
+            let target = TargetFolder {
+                project_items: Some(chosen.clone()),
+                ..TargetFolder::new(folder, agents, &connected)
+            };
+            planner::decide(inputs, &target, survey, &HashSet::new(), None)
         } else {
             let emptying = plan::for_emptying(inputs.layout, folder, place.ids());
             FolderPlan {

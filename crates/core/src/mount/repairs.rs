@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::MountInputs;
+use super::inputs::MountInputs;
 use super::mirror::{Blueprint, Rewrite};
-use super::readers::Readers;
-use crate::agents::CLAUDE;
+use super::needs::FolderNeeds;
 use crate::disk::layout::{SKILL_FILE, slashed};
 use crate::formats::manifest::CLAUDE_PLUGIN;
 use crate::formats::reach::{PLUGIN_DATA, PLUGIN_ROOT};
@@ -19,7 +18,7 @@ pub(super) struct Fitting<'a> {
     pub(super) name: String,
     pub(super) renamed_because: Option<String>,
     pub(super) is_in_plugin: bool,
-    /// Whether another agent also reads the folder, and knows none of Claude Code's variables.
+    /// Whether another agent also reads the folder, which would not fill in a plugin's variables.
     pub(super) has_guest: bool,
 }
 
@@ -30,11 +29,11 @@ impl Fitting<'_> {
         blueprint: &mut Blueprint,
         root: &Path,
         inputs: &MountInputs,
-        readers: &Readers,
+        needs: &FolderNeeds,
     ) -> Vec<String> {
         let skill = self.skill;
         let Some(source) = &skill.source else { return Vec::new() };
-        let (front, wants_repairs) = (&source.frontmatter, readers.wants_repairs);
+        let (front, wants_repairs) = (&source.frontmatter, needs.wants_repairs);
         let shown = |path: &Path| {
             if cfg!(windows) {
                 path.to_string_lossy().replace('\\', "/")
@@ -48,20 +47,17 @@ impl Fitting<'_> {
                     inputs.layout.plugins().join(&skill.bundle)
                 }
                 PLUGIN_DATA if !self.is_in_plugin => inputs.layout.data_of(&skill.bundle),
-                _ if readers.go_by_declared_name() => skill.path.clone(),
+                _ if needs.needs_variables_filled_in => skill.path.clone(),
                 _ => return None,
             };
             Some(((*variable).to_owned(), shown(&folder)))
         };
         // Agents drop `..` from a path before they follow the link, and so would look in the wrong place.
-        let upward = front
-            .reach
-            .upward
-            .iter()
-            .filter(|_| !self.is_in_plugin && (wants_repairs || readers.needs_copies));
+        let upward =
+            front.reach.upward.iter().filter(|_| !self.is_in_plugin && (wants_repairs || needs.needs_copies));
         let repair = Repair {
             name: self.name,
-            drops_hooks: readers.include(CLAUDE)
+            drops_hooks: needs.runs_skill_hooks
                 && !inputs
                     .settings
                     .is_approved(&skill.bundle, skill.hooks.as_ref().map(|hooks| &hooks.digest)),
@@ -90,11 +86,11 @@ impl Fitting<'_> {
             (wants_repairs && source.file_name != SKILL_FILE, "its file is not spelled `SKILL.md`"),
             (wants_repairs && !source.is_utf8, "it is not in UTF-8"),
             (
-                source.has_mark && source.is_utf8 && readers.trip_on_byte_order_mark(),
+                source.has_mark && source.is_utf8 && needs.rejects_byte_order_mark,
                 "it starts with a byte order mark",
             ),
-            (source.is_link && readers.trip_on_linked_file(), "its `SKILL.md` is a link"),
-            (front.name.is_none() && readers.need_a_name(), "it declares no name"),
+            (source.is_link && needs.rejects_linked_skill_file, "its `SKILL.md` is a link"),
+            (front.name.is_none() && needs.rejects_missing_name, "it declares no name"),
             (repair.drops_hooks, "its hooks wait for approval"),
             (!repair.anchored.is_empty(), "it names files outside its own folder"),
         ];
@@ -108,9 +104,13 @@ impl Fitting<'_> {
                 .rewrites
                 .insert(within(SKILL_FILE), Rewrite::Skill { from: within(&source.file_name), repair });
         }
-        if skill.holds_plugin && readers.include(CLAUDE) && !self.is_in_plugin && wants_repairs {
+        if skill.holds_plugin
+            && !self.is_in_plugin
+            && wants_repairs
+            && let Some(agent) = &needs.plugin_loader
+        {
             blueprint.left_out.insert(within(CLAUDE_PLUGIN));
-            reasons.push("Claude Code would take it for a plugin".to_owned());
+            reasons.push(format!("{agent} would take it for a plugin"));
         }
         reasons
     }

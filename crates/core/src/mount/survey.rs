@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::{mirror, names};
-use crate::agents::CLAUDE;
+use crate::agents;
 use crate::disk::layout::{Layout, SKILL_FILE, TEMPORARY_PREFIX, file_name, id_at};
 use crate::disk::read::{self, Entry};
 use crate::disk::write::parent;
@@ -27,6 +27,13 @@ pub(crate) struct Mount {
     /// What it links to, or is a copy of.
     pub(crate) target: PathBuf,
     pub(crate) is_copy: bool,
+}
+
+impl Mount {
+    /// Whether it is named just like the item's folder, with no prefix.
+    pub(super) fn has_plain_name(&self) -> bool {
+        file_name(&self.path) == last_part(&self.item).trim_start_matches('.')
+    }
 }
 
 #[derive(Debug, Default)]
@@ -52,7 +59,7 @@ pub(super) fn within(
     let mut entries = entries(folder, part).map_err(|cause| Error::read(folder, &cause).message)?;
     entries.retain(|entry| !entry.name.starts_with(TEMPORARY_PREFIX));
     let (roots, mut survey) = ([layout.plugins(), layout.views()], Survey::default());
-    let has_plugins = agents.iter().any(|agent| agent == CLAUDE);
+    let has_plugins = agents.iter().any(|agent| agents::adapter(agent).capabilities().loads_plugins);
     let ours = |entry: &Entry| {
         let path = folder.join(&entry.name);
         let mount = if entry.kind.is_symlink() {
@@ -140,7 +147,7 @@ fn our_link([plugins, views]: &[PathBuf; 2], path: &Path, has_plugins: bool) -> 
     }
     let item = id_at(target.strip_prefix(plugins).ok()?)?;
     let bundle = split_id(&item).0;
-    // Only Claude Code gets whole plugins from us. Elsewhere such a link is the user's.
+    // We link whole plugins only for agents that load them. Elsewhere such a link is the user's.
     let is_users_plugin = !has_plugins
         && bundle == item
         && target.join(CLAUDE_PLUGIN).is_dir()

@@ -9,7 +9,7 @@ use crate::disk::link_swap;
 use crate::disk::lock::WriteLock;
 use crate::error::Result;
 use crate::library::partial::{PartialScan, covers};
-use crate::mount::{MountInputs, mirror, projects, survey};
+use crate::mount::{MountInputs, mirror, projects, survey, targets};
 
 /// Returns a line for each edit. With a `part`, only its bundles' mirrors are looked at.
 pub(crate) fn take_in_edits(
@@ -17,7 +17,8 @@ pub(crate) fn take_in_edits(
     inputs: &MountInputs,
     part: Option<&PartialScan>,
 ) -> Vec<String> {
-    let user_level = inputs.audiences().into_iter().map(|audience| (audience.folder, audience.readers.names));
+    let user_level =
+        targets::outside_projects(inputs).into_iter().map(|target| (target.folder, target.owner_names));
     let in_projects = inputs.settings.projects.keys().flat_map(|root| {
         let inside = projects::places(&inputs.agents, root)
             .into_iter()

@@ -3,11 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Places, Planner};
+use super::state::{Places, Planner};
 use crate::disk::layout::{PLUGINS, SKILLS, file_name};
-use crate::formats::json;
-use crate::formats::manifest::CLAUDE_MANIFEST;
-use crate::library::files;
 use crate::library::model::{Bundle, Skill, SkillStatus, split_id};
 use crate::mount::mirror::Blueprint;
 use crate::mount::names;
@@ -24,7 +21,8 @@ impl<'a> Planner<'a> {
         placed.sort_by_cached_key(|(bundle, (path, mount))| {
             (
                 mount.is_none(),
-                mount.is_some() && declared_in(path).as_deref() != Some(plugin::declared_name(bundle)),
+                mount.is_some()
+                    && plugin::name_declared_in(path).as_deref() != Some(plugin::declared_name(bundle)),
             )
         });
         let mut taken: HashSet<String> = self
@@ -32,7 +30,7 @@ impl<'a> Planner<'a> {
             .foreign
             .values()
             .filter(|_| !placed.is_empty())
-            .filter_map(|entry| declared_in(entry))
+            .filter_map(|entry| plugin::name_declared_in(entry))
             .collect();
         let mut name_for = |bundle: &Bundle| {
             let own = plugin::declared_name(bundle);
@@ -59,11 +57,12 @@ impl<'a> Planner<'a> {
         on.sort_by_key(|skill| !is_in_skills_folder(skill));
         let mut blueprint =
             Blueprint { source: bundle.path.clone(), copies_files: true, ..Blueprint::default() };
-        let mut reasons = Plugin { bundle, name, on: &on, neighbours }.add_to(&mut blueprint, inputs);
+        let agent = self.target.needs.plugin_loader.as_deref().unwrap_or_default();
+        let mut reasons = Plugin { bundle, name, agent, on: &on, neighbours }.add_to(&mut blueprint, inputs);
         let (mut inner, mut held) = (HashSet::new(), Vec::new());
         for skill in on {
             let (mut declared, mut renamed_because) = self.name(skill, None);
-            // Claude Code names a child of `skills/` after its folder, and a listed skill as it declares.
+            // The agent names a child of `skills/` after its folder, and a listed skill as it declares.
             if !is_in_skills_folder(skill) && inner.contains(&declared) {
                 declared = names::valid(split_id(&skill.id).1);
                 renamed_because =
@@ -82,7 +81,7 @@ impl<'a> Planner<'a> {
             held.push((
                 skill,
                 loaded_as,
-                fitting.add_to(&mut blueprint, &bundle.path, inputs, &self.audience.readers),
+                fitting.add_to(&mut blueprint, &bundle.path, inputs, &self.target.needs),
             ));
             inner.insert(within);
         }
@@ -116,8 +115,4 @@ impl<'a> Planner<'a> {
 
 fn is_in_skills_folder(skill: &Skill) -> bool {
     skill.id.matches('/').count() == 1 && skill.path.parent().is_some_and(|above| above.ends_with(SKILLS))
-}
-
-pub(super) fn declared_in(entry: &Path) -> Option<String> {
-    json::text(&files::read_json(&entry.join(CLAUDE_MANIFEST))?["name"])
 }

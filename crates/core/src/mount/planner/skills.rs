@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Places, Planner};
+use super::state::{Places, Planner};
 use crate::disk::layout::{SKILL_FILE, SKILLS, file_name};
 use crate::disk::text;
 use crate::formats::{frontmatter, validity};
@@ -15,8 +15,8 @@ use crate::mount::survey::Mount;
 
 impl<'a> Planner<'a> {
     pub(super) fn add_skills(&mut self, skills: &[&'a Skill], places: &Places<'a>) {
-        let (inputs, readers) = (self.inputs, &self.audience.readers);
-        if readers.go_by_declared_name() {
+        let (inputs, needs) = (self.inputs, &self.target.needs);
+        if needs.uses_declared_names {
             self.declared.extend(
                 self.survey
                     .foreign
@@ -49,7 +49,7 @@ impl<'a> Planner<'a> {
         for (skill, (path, _)) in placed {
             let entry = file_name(path);
             let (name, renamed_because) = self.name(skill, Some(&entry));
-            let loaded_as = if readers.go_by_declared_name() { name.clone() } else { entry };
+            let loaded_as = if needs.uses_declared_names { name.clone() } else { entry };
             let fitting = Fitting {
                 skill,
                 name,
@@ -57,20 +57,17 @@ impl<'a> Planner<'a> {
                 is_in_plugin: false,
                 has_guest: self.guest.is_some(),
             };
-            let (root, place) = match readers.needs_copies {
+            let (root, place) = match needs.needs_copies {
                 true => (skill.path.clone(), path.clone()),
                 false => {
                     (inputs.layout.plugins().join(&skill.bundle), self.views.join(SKILLS).join(&skill.bundle))
                 }
             };
-            let mut blueprint = Blueprint {
-                source: root.clone(),
-                copies_files: readers.needs_copies,
-                ..Blueprint::default()
-            };
-            let repairs = fitting.add_to(&mut blueprint, &root, inputs, readers);
+            let mut blueprint =
+                Blueprint { source: root.clone(), copies_files: needs.needs_copies, ..Blueprint::default() };
+            let repairs = fitting.add_to(&mut blueprint, &root, inputs, needs);
             let (form, target) = match skill.path.strip_prefix(&root) {
-                _ if readers.needs_copies => (MountForm::Copy, skill.path.clone()),
+                _ if needs.needs_copies => (MountForm::Copy, skill.path.clone()),
                 Ok(below) if !blueprint.is_plain() => {
                     (MountForm::View, place.components().chain(below.components()).collect())
                 }
@@ -79,7 +76,7 @@ impl<'a> Planner<'a> {
             if form != MountForm::Link {
                 let shared = self.plan.mirrors.entry(place).or_insert_with(|| Blueprint {
                     source: root,
-                    copies_files: readers.needs_copies,
+                    copies_files: needs.needs_copies,
                     ..Blueprint::default()
                 });
                 shared.left_out.extend(blueprint.left_out);
@@ -89,7 +86,7 @@ impl<'a> Planner<'a> {
                 item: skill.id.clone(),
                 path: path.clone(),
                 target,
-                is_copy: readers.needs_copies,
+                is_copy: needs.needs_copies,
             });
             self.plan
                 .holdings
@@ -99,7 +96,7 @@ impl<'a> Planner<'a> {
 
     /// The name that a skill must declare here, and why if that is not its own.
     pub(super) fn name(&mut self, skill: &'a Skill, entry: Option<&str>) -> (String, Option<String>) {
-        let (readers, own) = (&self.audience.readers, names::valid(&skill.name));
+        let (needs, own) = (&self.target.needs, names::valid(&skill.name));
         let clash = |name: &str| format!("another skill is named `{}`, so it is `{name}`", skill.name);
         if let Some((guest, plan)) = self.guest {
             let name = match plan.holdings.get(&skill.id) {
@@ -110,7 +107,7 @@ impl<'a> Planner<'a> {
                 .then(|| format!("{} also reads this folder, and there {}", guest.name, clash(&name)));
             return (if reason.is_some() { name } else { skill.name.clone() }, reason);
         }
-        if !readers.go_by_declared_name() {
+        if !needs.uses_declared_names {
             return (skill.name.clone(), None);
         }
         let has_qualified_entry =
@@ -119,7 +116,7 @@ impl<'a> Planner<'a> {
         let name = self.claim(skill, keeps_it);
         let is_rejected = skill.name.chars().count() > validity::NAME_LIMIT
             || skill.name.contains(char::is_control)
-            || (readers.need_a_valid_name() && !validity::is_skill_name(&skill.name));
+            || (needs.rejects_invalid_name && !validity::is_skill_name(&skill.name));
         match (keeps_it, is_rejected) {
             (false, _) => (name.clone(), Some(clash(&name))),
             (true, true) => (name.clone(), Some(format!("its name is not valid, so it is `{name}`"))),

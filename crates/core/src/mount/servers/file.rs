@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use super::ConfigPlan;
-use super::entries::Dialect;
+use super::plan::ConfigPlan;
+use crate::agents::ParseConfig;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::file_name;
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, text, write};
 use crate::error::{Error, Result, plain_cause};
-use crate::formats::agent_config::Config;
-use crate::mount::MountInputs;
+use crate::formats::agent_config::ServerConfig;
+use crate::mount::inputs::MountInputs;
 use crate::settings::{Registered, Settings};
 
 const SIZE_LIMIT: u64 = 16 * 1024 * 1024;
@@ -19,8 +19,8 @@ const BACKUPS_KEPT: usize = 10;
 
 pub(super) fn edit(
     plan: &mut ConfigPlan,
-    dialect: Dialect,
-    change: impl FnOnce(&mut ConfigPlan, &mut Config),
+    parse: ParseConfig,
+    change: impl FnOnce(&mut ConfigPlan, &mut dyn ServerConfig),
 ) -> std::result::Result<(), String> {
     plan.before = read::optional(read::bytes(&plan.file, SIZE_LIMIT))
         .map_err(|cause| format!("it cannot be read: {}", plain_cause(&cause)))?;
@@ -36,13 +36,13 @@ pub(super) fn edit(
     } else {
         decoded.text.clone()
     };
-    let mut config = dialect.parse(&before)?;
-    change(plan, &mut config);
+    let mut config = parse(&before)?;
+    change(plan, config.as_mut());
     if plan.added.is_empty() && plan.removed.is_empty() {
         return Ok(());
     }
     let after = config.text();
-    dialect.parse(&after)?;
+    parse(&after)?;
     if plan.file.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
         return Err("it is read-only".to_owned());
     }

@@ -3,27 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::declared::id_of;
 use crate::disk::layout::Layout;
 use crate::disk::{read, write};
 use crate::error::{Error, Result};
+use crate::formats::placeholders::{DATA_NAMES, ROOT_NAMES, variable_in};
 use crate::formats::reach::{PLUGIN_DATA, PLUGIN_ROOT};
 use crate::formats::servers::{Transport, expand};
 use crate::library::components::Server;
 use crate::library::model::Bundle;
 use crate::plans::plugin_data;
 use crate::platform::Host;
-
-const ROOT_NAMES: [&str; 3] = ["PLUGIN_ROOT", PLUGIN_ROOT, "extensionPath"];
-const DATA_NAMES: [&str; 2] = ["PLUGIN_DATA", PLUGIN_DATA];
-
-/// The user's variable that a placeholder names, and its default.
-pub(super) fn variable_in(placeholder: &str) -> Option<(&str, Option<&str>)> {
-    let (name, default) =
-        placeholder.split_once(":-").map_or((placeholder, None), |(name, default)| (name, Some(default)));
-    let is_name =
-        !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    (is_name && !ROOT_NAMES.contains(&name) && !DATA_NAMES.contains(&name)).then_some((name, default))
-}
 
 /// With `makes_folders`, also makes the data folder, and the working folder if it lies in that.
 pub(crate) fn command(
@@ -36,7 +26,7 @@ pub(crate) fn command(
     let Transport::Local { command, arguments, variables, folder } = &server.transport else {
         return Err(Error::state(format!(
             "`{}` is a remote server, which agents reach by themselves",
-            super::id_of(bundle, server)
+            id_of(bundle, server)
         ))
         .with_help("`skillkeep mcp list` shows its entry"));
     };
@@ -49,7 +39,7 @@ pub(crate) fn command(
         "/" | "pathSeparator" => Some(std::path::MAIN_SEPARATOR.to_string()),
         _ => {
             let (name, default) = variable_in(placeholder)?;
-            // Gemini CLI passes a reference to a variable that is not set as it stands.
+            // An agent may pass on the text `$NAME` itself when that variable is not set.
             let value = host.first_variable(&[name]).filter(|value| value.strip_prefix('$') != Some(name));
             value.or(default).map(str::to_owned)
         }
@@ -60,7 +50,7 @@ pub(crate) fn command(
     if let Some(name) = server.transport.placeholders().into_iter().find(is_unset) {
         return Err(Error::state(format!(
             "`{}` needs the variable `{name}`, which is not set",
-            super::id_of(bundle, server)
+            id_of(bundle, server)
         ))
         .with_help("set it where you start the agent"));
     }

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::entries::Dialect;
-use crate::agents::Agent;
+use super::{declared, entries};
+use crate::agents::{Agent, DefaultAdapter};
 use crate::formats::servers::Transport;
 use crate::library::components::Server;
 use crate::library::model::{Bundle, Problem};
-use crate::mount::{MountInputs, Mounts};
+use crate::mount::inputs::MountInputs;
+use crate::mount::mounts::Mounts;
 
 /// The library's MCP servers.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -88,7 +89,7 @@ pub(crate) fn all(inputs: &MountInputs, mounts: &Mounts) -> McpServers {
     for bundle in &inputs.inventory.bundles {
         let approved = inputs.settings.approves_parts(bundle);
         let describe = |server: &Server| McpServer {
-            id: super::id_of(bundle, server),
+            id: declared::id_of(bundle, server),
             bundle: bundle.id.clone(),
             name: server.name.clone(),
             local: matches!(server.transport, Transport::Local { .. }),
@@ -101,13 +102,12 @@ pub(crate) fn all(inputs: &MountInputs, mounts: &Mounts) -> McpServers {
                 .filter(|agent| agent.connected)
                 .map(|agent| registration(inputs, mounts, bundle, server, agent))
                 .collect(),
-            entry: Dialect::Claude
-                .entry(inputs, bundle, server)
+            entry: entries::entry(&DefaultAdapter, inputs, bundle, server)
                 .ok()
                 .filter(|_| approved)
                 .map(|entry| format!("{:#}", json!({ "mcpServers": { &server.name: entry } }))),
         };
-        found.servers.extend(super::of(bundle).into_iter().map(describe));
+        found.servers.extend(declared::of(bundle).into_iter().map(describe));
         found.problems.extend(bundle.parts().components.flaws.iter().map(|(file, message)| Problem {
             bundle: bundle.id.clone(),
             skill: None,
@@ -125,14 +125,12 @@ pub(crate) fn registration(
     server: &Server,
     agent: &Agent,
 ) -> Registration {
-    let id = super::id_of(bundle, server);
+    let id = declared::id_of(bundle, server);
     let config = mounts.configs.iter().find(|plan| {
-        plan.agent == agent.id && (plan.name_of(&id).is_some() || plan.file.parent() == agent.home.as_deref())
+        plan.agent == agent.id
+            && (plan.is_current || plan.name_of(&id).is_some() || plan.file.parent() == agent.home.as_deref())
     });
-    let is_whole = mounts
-        .folders
-        .iter()
-        .any(|plan| plan.agents.contains(&agent.id) && plan.plugins.contains_key(&bundle.id));
+    let is_whole = mounts.folder_of(agent).is_some_and(|plan| plan.plugins.contains_key(&bundle.id));
     let (state, message) = match config {
         _ if !bundle.is_everywhere_for(&agent.id) => (RegistrationState::Off, None),
         _ if !inputs.settings.approves_parts(bundle) => (RegistrationState::Unapproved, None),

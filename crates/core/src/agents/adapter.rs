@@ -1,0 +1,114 @@
+//! The trait behind which everything that is particular to one agent lives.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use serde_yaml::Mapping;
+
+use super::managed_plugins::PluginRecord;
+use super::server_entry::{LocalServer, RemoteServer};
+use crate::formats::agent_config::ServerConfig;
+use crate::formats::json;
+use crate::platform::Host;
+
+/// What an agent does beyond its row in `table.tsv`, which holds its skill folders, the variable that
+/// moves them and the other folders that it reads. The defaults describe an agent that has only a row.
+pub(crate) trait Adapter: Sync {
+    /// The entries of its skills folder that it uses for itself, in lower case.
+    fn reserved_names(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The file in which it lists the plugins that it installed through its own marketplaces.
+    fn plugin_record(&self, _host: &Host) -> Option<PluginRecord> {
+        None
+    }
+
+    /// Whether an import prefers its copy of a skill that several agents have.
+    fn is_imported_first(&self) -> bool {
+        false
+    }
+
+    /// What it can do besides loading plain skills.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
+    }
+
+    /// The flaws that it overlooks. A skill with any other flaw is repaired for it.
+    fn tolerates(&self) -> Tolerates {
+        Tolerates::default()
+    }
+
+    /// The file in which we register its MCP servers. Without one, the user has to paste the entries.
+    fn config_file(&self) -> Option<ConfigFile> {
+        None
+    }
+
+    /// The entry for a server that runs on this machine, as a JSON object.
+    fn local_entry(&self, server: &LocalServer) -> Value {
+        server.common_entry()
+    }
+
+    /// The entry for a server that is reached over HTTP, or the reason why the agent cannot use it.
+    fn remote_entry(&self, server: &RemoteServer) -> Result<Value, String> {
+        server.common_entry()
+    }
+
+    /// Reads the program and its arguments back from a local entry. That is how we know our own entries.
+    fn command_in<'a>(&self, entry: &'a Value) -> Vec<&'a str> {
+        let words = json::items(&entry["command"]).iter().chain(json::items(&entry["args"]));
+        words.filter_map(Value::as_str).collect()
+    }
+
+    /// Reads the address back from a remote entry, for the same purpose.
+    fn url_in<'a>(&self, entry: &'a Value) -> Option<&'a Value> {
+        entry.get("url")
+    }
+
+    /// How many characters it has for its list of skills, if that is known.
+    fn listing_budget(&self, _host: &Host) -> Option<u32> {
+        None
+    }
+
+    /// How many characters describe a skill in that list, or `None` if it leaves the skill out.
+    fn listed_length(&self, description_length: u32, _frontmatter: &Mapping) -> Option<u32> {
+        Some(description_length)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Capabilities {
+    /// It loads a plugin in its skills folder whole, with commands, subagents, hooks and servers.
+    pub(crate) loads_plugins: bool,
+    /// It looks deep enough to find the skills inside a plugin that is mounted for another agent.
+    pub(crate) finds_skills_in_plugins: bool,
+    /// It runs the hooks in a skill's frontmatter, so those wait for approval.
+    pub(crate) runs_skill_hooks: bool,
+    /// It names a skill after its folder or link, whatever name the skill declares.
+    pub(crate) names_skills_by_folder: bool,
+    /// It fills in the variables with which a skill refers to its own folder and its plugin's.
+    pub(crate) fills_in_variables: bool,
+}
+
+/// An agent that nobody has tried is taken to be strict.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Tolerates {
+    pub(crate) missing_name: bool,
+    /// A name that the Agent Skills specification does not allow.
+    pub(crate) invalid_name: bool,
+    pub(crate) byte_order_mark: bool,
+    /// A `SKILL.md` that is itself a link.
+    pub(crate) linked_skill_file: bool,
+}
+
+/// Where an agent keeps its MCP servers, and in what format.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ConfigFile {
+    /// Takes the agent's home, which is the folder above its default skills folder.
+    pub(crate) path: fn(home: &Path) -> PathBuf,
+    pub(crate) parse: ParseConfig,
+}
+
+/// Takes the file's text, which is empty if there is no file yet. An error must not quote the text,
+/// because that may hold secrets.
+pub(crate) type ParseConfig = fn(&str) -> Result<Box<dyn ServerConfig>, String>;

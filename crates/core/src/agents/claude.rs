@@ -1,0 +1,78 @@
+//! Claude Code. It gets MCP servers as part of whole plugins, so we never edit its configuration.
+
+use serde_json::Value;
+use serde_yaml::Mapping;
+
+use super::adapter::{Adapter, Capabilities, Tolerates};
+use super::managed_plugins::{ManagedPlugin, PluginRecord};
+use crate::formats::{json, yaml};
+use crate::platform::Host;
+use crate::words::count;
+
+/// The budget that it falls back on when it does not know the model's context window.
+const DEFAULT_BUDGET: u32 = 8000;
+/// The most characters that it lists of one skill.
+const DESCRIPTION_LIMIT: u32 = 1536;
+
+pub(super) struct Claude;
+
+impl Adapter for Claude {
+    /// It keeps the skills of the user's account there.
+    fn reserved_names(&self) -> &'static [&'static str] {
+        &["synced"]
+    }
+
+    fn plugin_record(&self, host: &Host) -> Option<PluginRecord> {
+        let home = host.folder_variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| host.expand("~/.claude"));
+        Some(PluginRecord { file: home.join("plugins/installed_plugins.json"), parse: installed_plugins })
+    }
+
+    fn is_imported_first(&self) -> bool {
+        true
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            loads_plugins: true,
+            runs_skill_hooks: true,
+            names_skills_by_folder: true,
+            fills_in_variables: true,
+            ..Capabilities::default()
+        }
+    }
+
+    fn tolerates(&self) -> Tolerates {
+        Tolerates { missing_name: true, invalid_name: true, byte_order_mark: true, linked_skill_file: true }
+    }
+
+    fn listing_budget(&self, host: &Host) -> Option<u32> {
+        let chosen = host.first_variable(&["SLASH_COMMAND_TOOL_CHAR_BUDGET"]);
+        Some(chosen.and_then(|text| text.parse().ok()).filter(|number| *number > 0).unwrap_or(DEFAULT_BUDGET))
+    }
+
+    /// It appends `when_to_use`, and leaves out a skill that only the user may start.
+    fn listed_length(&self, description_length: u32, frontmatter: &Mapping) -> Option<u32> {
+        let field = |key| yaml::text_field(frontmatter, key);
+        let user_only = field("disable-model-invocation").unwrap_or_default().to_lowercase();
+        let appended = field("when_to_use").map_or(0, |text| count(text.chars().count()) + 1);
+        (!["true", "yes", "on", "1"].contains(&user_only.as_str()))
+            .then_some((description_length + appended).min(DESCRIPTION_LIMIT))
+    }
+}
+
+/// The record lists the installs of each plugin under the key `plugin@marketplace`.
+fn installed_plugins(record: &Value) -> Vec<ManagedPlugin> {
+    let mut plugins = Vec::new();
+    for (id, installs) in record["plugins"].as_object().into_iter().flatten() {
+        let (name, marketplace) = id.rsplit_once('@').unzip();
+        plugins.extend(json::items(installs).iter().map(|install| ManagedPlugin {
+            name: name.unwrap_or(id).to_owned(),
+            marketplace: marketplace.map(str::to_owned),
+            version: json::text(&install["version"]),
+            managed_by: "Claude Code".to_owned(),
+            path: json::text(&install["installPath"]),
+            project: json::text(&install["projectPath"]),
+        }));
+    }
+    plugins
+}

@@ -1,0 +1,36 @@
+//! Gemini CLI. It expands `$NAME` as well as `${NAME}` in its settings.
+
+use serde_json::Value;
+
+use super::adapter::{Adapter, ConfigFile, Tolerates};
+use super::server_entry::{LocalServer, RemoteServer};
+use crate::formats::agent_config::JsonConfig;
+
+pub(super) struct Gemini;
+
+impl Adapter for Gemini {
+    fn tolerates(&self) -> Tolerates {
+        Tolerates { missing_name: false, invalid_name: true, byte_order_mark: true, linked_skill_file: true }
+    }
+
+    fn config_file(&self) -> Option<ConfigFile> {
+        Some(ConfigFile {
+            path: |home| home.join("settings.json"),
+            parse: |text| Ok(Box::new(JsonConfig::parse(text, "mcpServers")?)),
+        })
+    }
+
+    /// The entry names each of the user's variables, so that it is passed on to the server.
+    fn local_entry(&self, server: &LocalServer) -> Value {
+        let mut server = server.clone();
+        server.variables.extend(server.inherited_variables.iter().map(|name| (*name, format!("${name}"))));
+        server.common_entry()
+    }
+
+    fn remote_entry(&self, server: &RemoteServer) -> Result<Value, String> {
+        if server.is_literal {
+            server.require_no_variable_syntax("$")?;
+        }
+        server.common_entry()
+    }
+}

@@ -1,0 +1,59 @@
+//! What the steps of planning one folder share.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use crate::agents::{Agent, Obstacle};
+use crate::library::model::{Bundle, Skill, split_id};
+use crate::mount::inputs::MountInputs;
+use crate::mount::plan::{FolderPlan, MountForm};
+use crate::mount::survey::{Mount, Survey};
+use crate::mount::targets::TargetFolder;
+
+pub(super) struct Planner<'a> {
+    pub(super) inputs: &'a MountInputs<'a>,
+    pub(super) target: &'a TargetFolder,
+    pub(super) survey: &'a Survey,
+    pub(super) guest: Option<(&'a Agent, &'a FolderPlan)>,
+    pub(super) views: PathBuf,
+    pub(super) plan: FolderPlan,
+    /// The names of entries that are given out, in lower case.
+    pub(super) entries: HashSet<String>,
+    /// The names that skills declare, as `names::valid` spells them.
+    pub(super) declared: HashSet<String>,
+}
+
+/// Where an item goes, and the mount that it has there now.
+pub(super) type Places<'a> = HashMap<&'a str, (PathBuf, Option<&'a Mount>)>;
+
+impl<'a> Planner<'a> {
+    pub(super) fn is_on(&self, skill: &Skill) -> bool {
+        let agents = &self.target.agents;
+        let belongs = match &self.target.project_items {
+            Some(chosen) => chosen.contains(&skill.id) || chosen.contains(&skill.bundle),
+            None => !self.inputs.inventory.is_project_only(skill),
+        };
+        skill.enabled
+            && belongs
+            && (agents.is_empty() || agents.iter().any(|agent| self.inputs.inventory.is_on_for(skill, agent)))
+    }
+
+    pub(super) fn obstacle(&mut self, item: &str, path: &Path, message: impl Into<String>) {
+        self.plan.obstacles.push(Obstacle {
+            skill: item.to_owned(),
+            path: path.to_owned(),
+            message: message.into(),
+            failed: false,
+        });
+    }
+
+    pub(super) fn originals(&self) -> impl Iterator<Item = &PathBuf> {
+        let all = self.plan.holdings.values().chain(self.plan.plugins.values());
+        all.filter(|holding| holding.form == MountForm::Original).map(|holding| &holding.path)
+    }
+
+    pub(super) fn qualifier(&self, item: &'a str) -> &'a str {
+        let bundle = split_id(item).0;
+        self.inputs.inventory.bundle(bundle).map_or(bundle, Bundle::qualifier)
+    }
+}
