@@ -15,7 +15,8 @@ use crate::settings::Connections;
 
 impl Workspace {
     /// Goes from one set of connections to another. Links go before their connection is forgotten
-    /// and come after it is saved, so that a kill in between strands none. With a `record`, it enters the history.
+    /// and come after it is saved, so that a kill in between leaves no link that nothing accounts for.
+    /// With a `record`, it enters the history.
     pub(crate) fn reconnect(
         &self,
         lock: Option<&WriteLock>,
@@ -30,29 +31,28 @@ impl Workspace {
         let mount_inputs_for = |connections: &Connections| {
             self.mount_inputs_with(&inventory, |settings| settings.connections.clone_from(connections))
         };
-        let (mut leaving, coming) =
-            (connect::plan_leaving(&mount_inputs_for(before)?, after), mount_inputs_for(after)?);
+        let (mut removals, next) =
+            (connect::plan_disconnecting(&mount_inputs_for(before)?, after), mount_inputs_for(after)?);
         if after.keys().any(|agent| !before.contains_key(agent)) {
-            report.note_unapproved(&inventory, &coming.settings);
+            report.note_unapproved(&inventory, &next.settings);
         }
         let Some(lock) = lock else {
-            report.add_folders(&leaving);
-            report.add_mounts(&mounting::plan(&coming));
+            report.add_folders(&removals);
+            report.add_mounts(&mounting::plan(&next));
             return Ok(report);
         };
-        leaving.iter_mut().for_each(|plan| apply(lock, plan));
-        report.add_folders(&leaving);
+        removals.iter_mut().for_each(|plan| apply(lock, plan));
+        report.add_folders(&removals);
         if let Some(stuck) = report.conflicts.first() {
             return Err(Error::new(ErrorCode::Write, &stuck.message)
                 .with_help("the agent stays connected until all our links can be removed"));
         }
         // The servers go too before the connection is forgotten, and before the folders that held their file.
-        let departing =
-            servers::plan(&coming).into_iter().filter(|config| !after.contains_key(&config.agent));
-        let mut departing = Mounts { configs: departing.collect(), ..Mounts::default() };
-        departing.configs.iter_mut().for_each(|config| servers::apply(lock, &coming, config));
-        departing.configs.retain(|config| config.error.is_none());
-        report.add_mounts(&departing);
+        let configs = servers::plan(&next).into_iter().filter(|config| !after.contains_key(&config.agent));
+        let mut removals = Mounts { configs: configs.collect(), ..Mounts::default() };
+        removals.configs.iter_mut().for_each(|config| servers::apply(lock, &next, config));
+        removals.configs.retain(|config| config.error.is_none());
+        report.add_mounts(&removals);
         connect::remove_created(before, after)?;
 
         let agents: BTreeSet<&String> =

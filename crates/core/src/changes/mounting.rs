@@ -69,7 +69,9 @@ impl Workspace {
     /// mount pass reports it.
     pub(crate) fn take_in_edits(&self, lock: &WriteLock, part: Option<&PartialScan>) -> Result<bool> {
         let notes = mirrors::take_in_edits(lock, &self.mount_inputs(&Inventory::default())?, part);
-        Ok(notes.into_iter().map(|note| lock.note(note)).count() > 0)
+        let has_edits = !notes.is_empty();
+        notes.into_iter().for_each(|note| lock.note(note));
+        Ok(has_edits)
     }
 
     /// Takes in edits, scans the whole library and brings the mounts up to date. A dry run only plans them.

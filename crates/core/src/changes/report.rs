@@ -14,8 +14,8 @@ use crate::error::Failure;
 use crate::library::impact::Impact;
 use crate::library::model::Inventory;
 use crate::mount::Mounts;
+use crate::mount::contents::Mount;
 use crate::mount::plan::FolderPlan;
-use crate::mount::survey::Mount;
 use crate::settings::LibrarySettings;
 
 /// How to carry out a change.

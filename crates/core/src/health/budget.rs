@@ -14,8 +14,8 @@ use crate::settings::LibrarySettings;
 use crate::words::count;
 
 const CHARACTERS_PER_TOKEN: u32 = 4;
-/// A dash, a colon, two spaces and a line end.
-const ENTRY_FRAME: u32 = 5;
+/// Each entry in an agent's list of skills also has a dash, a colon, two spaces and a line end.
+const ENTRY_PUNCTUATION: u32 = 5;
 
 /// An amount of context.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -100,7 +100,7 @@ impl Cost {
 type AgentSkills<'a> = (&'a Agent, HashMap<&'a str, &'a str>);
 
 /// The lengths of one skill's texts, in characters.
-struct Measure<'a> {
+struct SkillLengths<'a> {
     skill: &'a Skill,
     description: u32,
     /// The length of its description as each agent lists it, or `None` for an agent that leaves it out.
@@ -112,7 +112,7 @@ fn length(text: &str) -> u32 {
     count(text.chars().count())
 }
 
-impl<'a> Measure<'a> {
+impl<'a> SkillLengths<'a> {
     fn of(skill: &'a Skill, agents: &[AgentSkills]) -> Option<Self> {
         let content = text::read(&skill.file()?).ok()?;
         let fields = frontmatter::fields(&content);
@@ -123,7 +123,7 @@ impl<'a> Measure<'a> {
     }
 
     fn listing(&self) -> u32 {
-        ENTRY_FRAME + length(&self.skill.name) + self.description
+        ENTRY_PUNCTUATION + length(&self.skill.name) + self.description
     }
 }
 
@@ -133,41 +133,41 @@ pub(crate) fn of(
     settings: &LibrarySettings,
     agents: &[AgentSkills],
 ) -> Budget {
-    let measures: Vec<Measure> = inventory
+    let lengths: Vec<SkillLengths> = inventory
         .skills
         .par_iter()
         .filter(|skill| skill.status == SkillStatus::Ready)
-        .filter_map(|skill| Measure::of(skill, agents))
+        .filter_map(|skill| SkillLengths::of(skill, agents))
         .collect();
-    let total = |id: &str, enabled: bool, parts: &mut dyn Iterator<Item = &Measure>| {
-        let (listing, body) = parts.fold((0u32, 0u32), |(listing, body), part| {
-            (listing.saturating_add(part.listing()), body.saturating_add(part.body))
+    let total = |id: &str, enabled: bool, parts: &mut dyn Iterator<Item = &SkillLengths>| {
+        let (listing, body) = parts.fold((0u32, 0u32), |(listing, body), item| {
+            (listing.saturating_add(item.listing()), body.saturating_add(item.body))
         });
         ItemCost { id: id.to_owned(), enabled, listing: Cost::of(listing), invoked: Cost::of(body) }
     };
-    let of_bundle = |parts: &[Measure]| {
+    let of_bundle = |parts: &[SkillLengths]| {
         let bundle = inventory.bundle(&parts.first()?.skill.bundle)?;
         Some(total(
             &bundle.id,
             bundle.enabled,
-            &mut parts.iter().filter(|part| !part.skill.switched_off || part.skill.is_bundle_root()),
+            &mut parts.iter().filter(|item| !item.skill.switched_off || item.skill.is_bundle_root()),
         ))
     };
     let mut bundles: Vec<ItemCost> =
-        measures.chunk_by(|a, b| a.skill.bundle == b.skill.bundle).filter_map(of_bundle).collect();
-    let mut skills: Vec<ItemCost> = measures
+        lengths.chunk_by(|a, b| a.skill.bundle == b.skill.bundle).filter_map(of_bundle).collect();
+    let mut skills: Vec<ItemCost> = lengths
         .iter()
-        .map(|part| total(&part.skill.id, part.skill.enabled, &mut [part].into_iter()))
+        .map(|item| total(&item.skill.id, item.skill.enabled, &mut [item].into_iter()))
         .collect();
     [&mut bundles, &mut skills]
         .into_iter()
         .for_each(|items| items.sort_by_key(|item| std::cmp::Reverse(item.listing.characters)));
 
     let of_agent = |(index, (agent, names)): (usize, &AgentSkills)| {
-        let entry = |part: &Measure| {
-            Some(ENTRY_FRAME + length(names.get(part.skill.id.as_str())?) + part.listed[index]?)
+        let entry = |item: &SkillLengths| {
+            Some(ENTRY_PUNCTUATION + length(names.get(item.skill.id.as_str())?) + item.listed[index]?)
         };
-        let entries: Vec<u32> = measures.iter().filter_map(entry).collect();
+        let entries: Vec<u32> = lengths.iter().filter_map(entry).collect();
         AgentCost {
             agent: agent.id.clone(),
             name: agent.name.clone(),

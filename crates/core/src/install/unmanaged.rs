@@ -51,10 +51,11 @@ pub struct Importable {
     pub(super) locked: Option<LockedSkill>,
 }
 
-struct Sighting {
+/// A skill in an agent's folder. `real` is where `path` leads, if that is a link.
+struct FoundSkill {
     path: PathBuf,
     real: PathBuf,
-    /// The bundle for a copy that differs from a namesake.
+    /// The bundle that it goes to if a different skill of the same name takes the usual one.
     bundle: String,
     is_tracked: bool,
 }
@@ -67,17 +68,17 @@ pub(crate) fn find(
     agents: &[Agent],
     is_our_copy: impl Fn(&Path) -> bool,
 ) -> Vec<Importable> {
-    let mut by_name: BTreeMap<String, Vec<Sighting>> = BTreeMap::new();
-    let all = sightings(host, layout, inventory, agents, is_our_copy);
-    let homes: BTreeMap<PathBuf, String> = all
+    let mut by_name: BTreeMap<String, Vec<FoundSkill>> = BTreeMap::new();
+    let all = find_in_folders(host, layout, inventory, agents, is_our_copy);
+    let real_folders: BTreeMap<PathBuf, String> = all
         .iter()
-        .filter(|seen| !seen.path.is_symlink())
-        .map(|seen| (seen.real.clone(), file_name(&seen.path)))
+        .filter(|entry| !entry.path.is_symlink())
+        .map(|entry| (entry.real.clone(), file_name(&entry.path)))
         .collect();
-    for seen in all {
+    for entry in all {
         // A link under another name goes on working through the one that it leads to.
-        if homes.get(&seen.real).is_none_or(|name| *name == file_name(&seen.path)) {
-            by_name.entry(file_name(&seen.path)).or_default().push(seen);
+        if real_folders.get(&entry.real).is_none_or(|name| *name == file_name(&entry.path)) {
+            by_name.entry(file_name(&entry.path)).or_default().push(entry);
         }
     }
     let lock = skills_lock(host);
@@ -86,43 +87,45 @@ pub(crate) fn find(
         enabled.entry(skill.folder_name()).or_default().push(skill);
     }
     let (mut found, mut on_disk) = (Vec::<Importable>::new(), FreePaths::default());
-    let mut given = HashSet::new();
-    for (name, sightings) in &by_name {
-        for copies in identical(sightings) {
-            let staying = copies.iter().find_map(|seen| Some((*seen, why_it_stays(seen, sightings)?)));
-            let original = staying.as_ref().map_or(&copies[0].real, |(seen, _)| &seen.real);
-            let can_go = |seen: &&&Sighting| !seen.is_tracked && why_it_stays(seen, sightings).is_none();
-            let replaced: Vec<PathBuf> = copies.iter().filter(can_go).map(|seen| seen.path.clone()).collect();
-            let twin = enabled
+    let mut taken_ids = HashSet::new();
+    for (name, candidates) in &by_name {
+        for copies in group_identical(candidates) {
+            let stays = copies.iter().find_map(|entry| Some((*entry, reason_to_stay(entry, candidates)?)));
+            let original = stays.as_ref().map_or(&copies[0].real, |(entry, _)| &entry.real);
+            let is_replaceable =
+                |entry: &&&FoundSkill| !entry.is_tracked && reason_to_stay(entry, candidates).is_none();
+            let replaced: Vec<PathBuf> =
+                copies.iter().filter(is_replaceable).map(|entry| entry.path.clone()).collect();
+            let in_library = enabled
                 .get(name.as_str())
                 .into_iter()
                 .flatten()
                 .find(|skill| copy::is_copy_of(original, &skill.path));
-            if twin.is_some() && replaced.is_empty() {
+            if in_library.is_some() && replaced.is_empty() {
                 continue;
             }
             let is_shared = copies
                 .iter()
-                .any(|seen| read::is_same_folder(parent(&seen.path), &host.expand(SHARED_FOLDER)));
+                .any(|entry| read::is_same_folder(parent(&entry.path), &host.expand(SHARED_FOLDER)));
             let locked = lock
                 .get(name)
-                .filter(|_| staying.is_none() && (is_shared || copies.len() == sightings.len()))
+                .filter(|_| stays.is_none() && (is_shared || copies.len() == candidates.len()))
                 .cloned();
             let content = skill_file(original).and_then(|file| text::read(&file).ok()).unwrap_or_default();
-            let id = twin.map_or_else(
-                || free_id(layout, inventory, &mut on_disk, &given, name, &copies[0].bundle),
-                |twin| twin.id.clone(),
+            let id = in_library.map_or_else(
+                || free_id(layout, inventory, &mut on_disk, &taken_ids, name, &copies[0].bundle),
+                |skill| skill.id.clone(),
             );
-            given.insert(id.to_ascii_lowercase());
+            taken_ids.insert(id.to_ascii_lowercase());
             found.push(Importable {
                 id,
                 name: name.clone(),
                 description: frontmatter::read(&content).0.description,
-                paths: copies.iter().map(|seen| seen.path.clone()).collect(),
+                paths: copies.iter().map(|entry| entry.path.clone()).collect(),
                 origin: locked.as_ref().map(|locked| locked.location.clone()),
-                merges: twin.is_some(),
+                merges: in_library.is_some(),
                 original: original.clone(),
-                stays: staying.filter(|_| twin.is_none()).map(|(_, reason)| reason.to_owned()),
+                stays: stays.filter(|_| in_library.is_none()).map(|(_, reason)| reason.to_owned()),
                 replaced,
                 locked,
             });
@@ -131,27 +134,27 @@ pub(crate) fn find(
     found
 }
 
-fn sightings(
+fn find_in_folders(
     host: &Host,
     layout: &Layout,
     inventory: &Inventory,
     agents: &[Agent],
     is_our_copy: impl Fn(&Path) -> bool,
-) -> Vec<Sighting> {
+) -> Vec<FoundSkill> {
     let mut present: Vec<&Agent> = agents.iter().filter(|agent| agent.detected || agent.connected).collect();
     present.sort_by_key(|agent| (!agent.connected, !agent.adapter().is_imported_first()));
     let shared = host.expand(SHARED_FOLDER);
     let own = present.iter().filter_map(|agent| Some((agent.path.as_ref()?, agent.id.as_str())));
     let others =
         present.iter().flat_map(|agent| agent.also_reads.iter().map(|folder| (folder, agent.id.as_str())));
-    let (plugins, mut seen) = (read::real_path_so_far(&layout.plugins()), HashSet::new());
+    let (plugins, mut visited) = (read::real_path_so_far(&layout.plugins()), HashSet::new());
     let linked: HashSet<&Path> =
         inventory.skills.iter().filter_map(|skill| skill.linked_to.as_deref().map(Path::new)).collect();
     let mut found = Vec::new();
     for (folder, agent) in own
         .chain([(&shared, SHARED_BUNDLE)])
         .chain(others)
-        .filter(|(folder, _)| seen.insert(read::real_path_so_far(folder)))
+        .filter(|(folder, _)| visited.insert(read::real_path_so_far(folder)))
     {
         let entries = read::entries(folder)
             .unwrap_or_default()
@@ -164,13 +167,13 @@ fn sightings(
                 || plugins.starts_with(real)
                 || linked.contains(real.as_path())
         };
-        let strays: Vec<(PathBuf, PathBuf)> = entries
+        let unmanaged: Vec<(PathBuf, PathBuf)> = entries
             .filter_map(|path| Some((read::real_path(&path).ok().filter(|real| !is_known(real))?, path)))
-            .filter(|(_, path)| is_stray(path) && !is_our_copy(path))
+            .filter(|(_, path)| is_importable(path) && !is_our_copy(path))
             .collect();
-        let tracked = if strays.is_empty() { BTreeSet::new() } else { tracked_in(host, folder) };
+        let tracked = if unmanaged.is_empty() { BTreeSet::new() } else { tracked_in(host, folder) };
         let bundle = if *folder == shared { SHARED_BUNDLE } else { agent };
-        found.extend(strays.into_iter().map(|(real, path)| Sighting {
+        found.extend(unmanaged.into_iter().map(|(real, path)| FoundSkill {
             is_tracked: tracked.contains(&file_name(&path)),
             path,
             real,
@@ -181,7 +184,7 @@ fn sightings(
 }
 
 /// Agents keep their own skills in dot-folders and under reserved names, and those are not offered.
-pub(crate) fn is_stray(path: &Path) -> bool {
+pub(crate) fn is_importable(path: &Path) -> bool {
     let name = file_name(path);
     !name.starts_with('.')
         && agents::reserved_names().all(|reserved| reserved != name)
@@ -201,28 +204,28 @@ fn tracked_in(host: &Host, folder: &Path) -> BTreeSet<String> {
     }
 }
 
-fn identical(sightings: &[Sighting]) -> Vec<Vec<&Sighting>> {
-    let mut groups: Vec<Vec<&Sighting>> = Vec::new();
-    for seen in sightings {
+fn group_identical(candidates: &[FoundSkill]) -> Vec<Vec<&FoundSkill>> {
+    let mut groups: Vec<Vec<&FoundSkill>> = Vec::new();
+    for entry in candidates {
         let is_same =
-            |other: &&Sighting| other.real == seen.real || copy::is_copy_of(&seen.real, &other.real);
+            |other: &&FoundSkill| other.real == entry.real || copy::is_copy_of(&entry.real, &other.real);
         match groups.iter_mut().find(|group| group.iter().any(is_same)) {
-            Some(group) => group.push(seen),
-            None => groups.push(vec![seen]),
+            Some(group) => group.push(entry),
+            None => groups.push(vec![entry]),
         }
     }
     groups
 }
 
-fn why_it_stays(seen: &Sighting, namesakes: &[Sighting]) -> Option<&'static str> {
-    let Some(home) = namesakes.iter().find(|other| other.real == seen.real && !other.path.is_symlink())
+fn reason_to_stay(entry: &FoundSkill, same_name: &[FoundSkill]) -> Option<&'static str> {
+    let Some(original) = same_name.iter().find(|other| other.real == entry.real && !other.path.is_symlink())
     else {
         return Some("it lives outside the agents' folders");
     };
-    if home.is_tracked || read::occupied(&home.real.join(".git")) {
+    if original.is_tracked || read::occupied(&original.real.join(".git")) {
         return Some("it is tracked in git");
     }
-    walkdir::WalkDir::new(&home.real).min_depth(1).into_iter().find_map(|entry| match entry {
+    walkdir::WalkDir::new(&original.real).min_depth(1).into_iter().find_map(|entry| match entry {
         Err(_) => Some("part of it cannot be read"),
         Ok(entry) if is_marker(&entry.file_name().to_string_lossy()) => {
             Some("it holds another tool's marker files")
@@ -239,7 +242,7 @@ fn free_id(
     layout: &Layout,
     inventory: &Inventory,
     on_disk: &mut FreePaths,
-    given: &HashSet<String>,
+    taken_ids: &HashSet<String>,
     name: &str,
     fallback: &str,
 ) -> String {
@@ -250,7 +253,7 @@ fn free_id(
         });
         can_hold
             && on_disk.namesake(&folder.join(SKILLS).join(name)).is_none()
-            && !given.contains(&format!("{bundle}/{name}").to_ascii_lowercase())
+            && !taken_ids.contains(&format!("{bundle}/{name}").to_ascii_lowercase())
     };
     let mut bundles = [PERSONAL.to_owned(), fallback.to_owned()]
         .into_iter()

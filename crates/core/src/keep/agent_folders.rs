@@ -9,7 +9,7 @@ use crate::changes::report::{Options, Outcome, Report};
 use crate::changes::undo;
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
-use crate::mount::{connect, survey};
+use crate::mount::{connect, contents};
 use crate::plans::names::Name;
 use crate::plans::settings_changes::FolderChange;
 use crate::settings::{AgentChoice, Connections, Settings};
@@ -119,7 +119,7 @@ impl Skillkeep {
             )
             .with_help("start it with `~` or at the root of the disk"));
         }
-        survey::check_folder(&self.workspace.layout, &path).map_err(|reason| {
+        contents::check_folder(&self.workspace.layout, &path).map_err(|reason| {
             Error::new(ErrorCode::InvalidInput, reason).with_help("choose another folder")
         })?;
         let name = name.map(str::to_owned).or_else(|| settings.agents.get(id)?.name.clone());

@@ -45,7 +45,7 @@ impl Skillkeep {
             let present: HashSet<_> = plan.unlink.iter().map(|old| &old.path).collect();
             let waiting: HashSet<_> =
                 plan.link.iter().map(|new| &new.path).filter(|path| !present.contains(path)).collect();
-            plan.holdings.retain(|_, holding| !waiting.contains(&holding.path));
+            plan.skills.retain(|_, loaded| !waiting.contains(&loaded.path));
         }
         Ok(self.agents_with(&Settings::load(&self.workspace.host)?, &mounts))
     }
@@ -55,14 +55,14 @@ impl Skillkeep {
         let scan = self.inventory_around(&[id])?;
         let (item, inputs) = (scan.inventory().resolve(id)?, self.workspace.mount_inputs_for(&scan)?);
         let mounts = mounting::plan(&inputs);
-        let cell = |column: presence::Column| {
+        let cell = |column: presence::AgentPresence| {
             let cell = match item {
                 Item::Skill(skill) => column.of_skill(skill),
                 Item::Bundle(bundle) => column.of_bundle(bundle),
             };
             (column.agent.connected || cell.state != PresenceState::Off).then_some(cell)
         };
-        Ok(presence::columns(&inputs, &mounts).into_iter().filter_map(cell).collect())
+        Ok(presence::per_agent(&inputs, &mounts).into_iter().filter_map(cell).collect())
     }
 
     /// What every agent has of everything.
@@ -73,7 +73,7 @@ impl Skillkeep {
     pub(super) fn grid_of(&self, inputs: &MountInputs) -> Grid {
         let mounts = mounting::plan(inputs);
         let inventory = inputs.inventory;
-        let (columns, mut rows) = (presence::columns(inputs, &mounts), Vec::new());
+        let (columns, mut rows) = (presence::per_agent(inputs, &mounts), Vec::new());
         for bundle in &inventory.bundles {
             rows.push(GridRow {
                 id: bundle.id.clone(),
@@ -101,7 +101,7 @@ impl Skillkeep {
                 continue;
             };
             let mut configs = mounts.configs.iter().filter(|config| config.agent == agent.id);
-            agent.mounted = count(plan.holdings.len());
+            agent.mounted = count(plan.skills.len());
             agent.conflicts.clone_from(&plan.obstacles);
             agent.error = plan.error.clone().or_else(|| {
                 configs.find_map(|config| {

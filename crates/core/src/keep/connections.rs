@@ -44,20 +44,22 @@ impl Skillkeep {
             let mut report = Report { dry_run: options.dry_run, ..Report::default() };
             lock.as_ref().map(|lock| self.workspace.take_in_edits(lock, None)).transpose()?;
             let inventory = self.workspace.scan()?;
-            let inputs = MountInputs { is_afresh: clean, ..self.workspace.mount_inputs(&inventory)? };
-            let (connections, mut swept) = (&inputs.settings.connections, BTreeSet::new());
+            let inputs =
+                MountInputs { ignores_existing_mounts: clean, ..self.workspace.mount_inputs(&inventory)? };
+            let (connections, mut emptied) = (&inputs.settings.connections, BTreeSet::new());
             let mut known: Vec<&Agent> = inputs.agents.iter().filter(|_| clean).collect();
             // In a shared folder, links to whole plugins count as ours only for an agent that loads plugins.
             known.sort_by_key(|agent| !agent.capabilities().loads_plugins);
             for agent in known {
                 let Some(folder) =
-                    agent.path.clone().filter(|folder| swept.insert(read::real_path_so_far(folder)))
+                    agent.path.clone().filter(|folder| emptied.insert(read::real_path_so_far(folder)))
                 else {
                     continue;
                 };
-                let mut emptying = plan::for_emptying(&self.workspace.layout, folder, vec![agent.id.clone()]);
-                lock.iter().for_each(|lock| apply(lock, &mut emptying));
-                report.add_folders(&[plan::FolderPlan { error: None, ..emptying }]);
+                let mut removal =
+                    plan::remove_all_mounts(&self.workspace.layout, folder, vec![agent.id.clone()]);
+                lock.iter().for_each(|lock| apply(lock, &mut removal));
+                report.add_folders(&[plan::FolderPlan { error: None, ..removal }]);
             }
             let mounts = lock.as_ref().map_or_else(
                 || Ok(mounting::plan(&inputs)),
@@ -70,7 +72,7 @@ impl Skillkeep {
                 .folders
                 .iter()
                 .filter(|plan| !plan.agents.is_empty())
-                .map(|plan| plan.holdings.len())
+                .map(|plan| plan.skills.len())
                 .max()
             {
                 Some(skills) => format!(
@@ -142,13 +144,13 @@ impl Skillkeep {
             Some(Record { summary, ..Record::default() }),
         )?;
         report.ids = named.iter().map(|agent| agent.id.clone()).collect();
-        report.notes.extend(named.iter().filter_map(|agent| caveat(agent, &after)));
+        report.notes.extend(named.iter().filter_map(|agent| note_for(agent, &after)));
         Ok(report.into())
     }
 }
 
 /// What the user might not expect after connecting or disconnecting this agent.
-fn caveat(agent: &Agent, connections: &Connections) -> Option<String> {
+fn note_for(agent: &Agent, connections: &Connections) -> Option<String> {
     if connections.contains_key(&agent.id) {
         return (!agent.follows_links).then(|| {
             format!(

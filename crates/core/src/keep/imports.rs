@@ -16,7 +16,7 @@ use crate::install::unmanaged::{self, Importable};
 use crate::install::{import, pristine};
 use crate::library::model::Inventory;
 use crate::library::{hash, provenance};
-use crate::mount::{eject, survey};
+use crate::mount::{contents, eject};
 use crate::plans::Proposal;
 use crate::plans::settings_changes::ImportChange;
 use crate::settings::Settings;
@@ -26,7 +26,7 @@ impl Skillkeep {
     /// The skills in the folders of the agents on this machine that the library does not have.
     pub fn importable(&self) -> Result<Vec<Importable>> {
         let (host, layout) = (&self.workspace.host, &self.workspace.layout);
-        let is_our_copy = |path: &Path| survey::our_copy(layout, path).is_some();
+        let is_our_copy = |path: &Path| contents::our_copy(layout, path).is_some();
         Ok(unmanaged::find(host, layout, &*self.inventory()?, &self.known_agents()?, is_our_copy))
     }
 
@@ -80,8 +80,9 @@ impl Skillkeep {
             let inputs = self.workspace.mount_inputs(&inventory)?;
             let mut plans = mounting::plan(&inputs).folders;
             plans.retain(|plan| folders.iter().any(|folder| is_same_folder(folder, &plan.folder)));
-            lock.iter()
-                .try_for_each(|lock| plans.iter().try_for_each(|plan| eject::copy_views(lock, plan)))?;
+            lock.iter().try_for_each(|lock| {
+                plans.iter().try_for_each(|plan| eject::replace_views_with_copies(lock, plan))
+            })?;
             let settings = inputs.settings;
             keep.change_holding(
                 lock.as_ref(),
@@ -120,7 +121,7 @@ fn runs_hooks(known: &[Agent], folder: &Path) -> bool {
     known.iter().any(|agent| agent.capabilities().runs_skill_hooks && agent.owns(folder))
 }
 
-/// Of the imported skills that are still as their installer left them.
+/// Keeps an unedited copy of each imported skill that is still as its installer left it, for later updates.
 fn keep_pristine_copies(lock: &WriteLock, inventory: &Inventory, imported: &[Importable]) {
     for skill in imported.iter().filter(|skill| !skill.merges).filter_map(|skill| inventory.skill(&skill.id))
     {

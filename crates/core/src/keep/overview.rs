@@ -73,9 +73,9 @@ impl Skillkeep {
         let strangers = mounts
             .folders
             .iter()
-            .flat_map(|plan| &plan.strangers)
+            .flat_map(|plan| &plan.unmanaged)
             .filter(|path| !own.dismissed.contains(*path) && path.is_dir());
-        let (importable, unfinished) = strangers.cloned().partition(|path| unmanaged::is_stray(path));
+        let (importable, unfinished) = strangers.cloned().partition(|path| unmanaged::is_importable(path));
         let in_projects = || mounts.projects.iter().flat_map(|project| &project.folders);
         let of_parts = inventory.bundles.iter().flat_map(|bundle| &bundle.parts().folders);
         Ok(Overview {

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::mirror;
+use super::contents::Mount;
 use super::plan::FolderPlan;
-use super::survey::{self, Mount};
+use super::{mirror, views};
 use crate::agents::Obstacle;
 use crate::disk::delete::{self, Proof};
 use crate::disk::lock::WriteLock;
@@ -22,14 +22,14 @@ pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
     {
         plan.error = Some(failure.message);
         plan.link.clear();
-        plan.holdings.clear();
+        plan.skills.clear();
         plan.plugins.clear();
         return;
     }
     let mut failures: Vec<(Mount, String)> = Vec::new();
     let mut broken: HashSet<PathBuf> = HashSet::new();
-    for (view, blueprint) in plan.mirrors.iter().filter(|(place, _)| place.starts_with(lock.layout.views())) {
-        match mirror::refresh(lock, view, blueprint) {
+    for (view, spec) in plan.mirrors.iter().filter(|(path, _)| path.starts_with(lock.layout.views())) {
+        match mirror::refresh(lock, view, spec) {
             Ok(folders) => plan.watched.extend(folders),
             Err(failure) => {
                 let users = plan.mounts.iter().filter(|mount| mount.target.starts_with(view));
@@ -44,34 +44,34 @@ pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
     broken.extend(failures.iter().map(|(mount, _)| mount.path.clone()));
     plan.link.retain(|new| !broken.contains(&new.path));
 
-    let turning: HashMap<PathBuf, PathBuf> = plan
+    let new_targets: HashMap<PathBuf, PathBuf> = plan
         .link
         .iter()
         .filter(|new| !new.is_copy)
         .map(|new| (new.path.clone(), new.target.clone()))
         .collect();
-    let (mut turned, mut remaining) = (HashSet::new(), Vec::new());
+    let (mut retargeted, mut used_views) = (HashSet::new(), Vec::new());
     plan.unlink.retain(|old| {
-        let done = match turning.get(&old.path) {
+        let done = match new_targets.get(&old.path) {
             _ if old.is_copy => mirror::remove(lock, &old.path),
             Some(target) => write::retarget_link(&old.path, &old.target, target)
-                .map(|()| turned.extend([old.path.clone()])),
+                .map(|()| retargeted.extend([old.path.clone()])),
             None => delete::proven(&old.path, Proof::LinkTo(&old.target)),
         };
         if let Err(failure) = &done {
             failures.push((old.clone(), failure.message.clone()));
             broken.insert(old.path.clone());
-            remaining.push(old.target.clone());
+            used_views.push(old.target.clone());
         }
         done.is_ok()
     });
     let new: HashSet<&PathBuf> = plan.link.iter().map(|mount| &mount.path).collect();
     for mount in
-        plan.mounts.iter().filter(|mount| !broken.contains(&mount.path) && !turned.contains(&mount.path))
+        plan.mounts.iter().filter(|mount| !broken.contains(&mount.path) && !retargeted.contains(&mount.path))
     {
         let made: Result<()> = match plan.mirrors.get(&mount.path).filter(|_| mount.is_copy) {
-            Some(blueprint) => {
-                mirror::refresh(lock, &mount.path, blueprint).map(|folders| plan.watched.extend(folders))
+            Some(spec) => {
+                mirror::refresh(lock, &mount.path, spec).map(|folders| plan.watched.extend(folders))
             }
             None if new.contains(&mount.path) => write::create_link(&mount.path, &mount.target),
             None => Ok(()),
@@ -81,25 +81,23 @@ pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
     for (mount, message) in failures {
         tracing::warn!(message, "cannot update a mount");
         plan.link.retain(|new| new.path != mount.path);
-        plan.holdings.retain(|_, holding| holding.path != mount.path);
-        plan.plugins.retain(|_, holding| holding.path != mount.path);
+        plan.skills.retain(|_, loaded| loaded.path != mount.path);
+        plan.plugins.retain(|_, loaded| loaded.path != mount.path);
         plan.obstacles.push(Obstacle { skill: mount.item, path: mount.path, message, failed: true });
     }
-    remaining.extend(
+    used_views.extend(
         plan.mounts
             .iter()
             .map(|mount| mount.target.clone())
             .filter(|target| target.starts_with(lock.layout.views())),
     );
-    remaining.extend(plan.other_views.iter().cloned());
-    remove_unused_views(lock, &plan.folder, &remaining);
+    used_views.extend(plan.other_views.iter().cloned());
+    remove_unused_views(lock, &plan.folder, &used_views);
 }
 
 fn remove_unused_views(lock: &WriteLock, folder: &Path, targets: &[PathBuf]) {
     let used: HashSet<&Path> = targets.iter().flat_map(|target| target.ancestors()).collect();
-    for view in
-        survey::views_of(&lock.layout, folder).into_iter().filter(|view| !used.contains(view.as_path()))
-    {
+    for view in views::list(&lock.layout, folder).into_iter().filter(|view| !used.contains(view.as_path())) {
         mirror::remove(lock, &view)
             .and_then(|()| view.ancestors().skip(1).take(2).try_for_each(delete::empty_folder))
             .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot remove a view"));

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::contents::{self, Mount};
 use super::inputs::MountInputs;
 use super::plan::{self, FolderPlan};
-use super::survey::{self, Mount};
 use super::targets;
 use crate::agents::Agent;
 use crate::disk::layout::Layout;
@@ -25,7 +25,7 @@ pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent)
             agent.id
         )));
     };
-    survey::check_folder(layout, &path).map_err(|reason| {
+    contents::check_folder(layout, &path).map_err(|reason| {
         Error::new(ErrorCode::Config, reason).with_help(format!(
             "repair it, or choose another folder with `skillkeep agents set {} FOLDER`",
             agent.id
@@ -46,7 +46,7 @@ pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent)
     let found = match connections.values().find(|other| is_same_folder(&other.path, &path)) {
         Some(sharing) => sharing.found.clone(),
         None => {
-            let mounts = plan::for_emptying(layout, path.clone(), vec![agent.id.clone()]).unlink;
+            let mounts = plan::remove_all_mounts(layout, path.clone(), vec![agent.id.clone()]).unlink;
             let is_plain = |mount: &Mount| !mount.is_copy && mount.target.starts_with(layout.plugins());
             mounts
                 .into_iter()
@@ -60,14 +60,14 @@ pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent)
 }
 
 /// The plans that empty the folders which `before` uses and `after` does not.
-pub(crate) fn plan_leaving(inputs: &MountInputs, after: &Connections) -> Vec<FolderPlan> {
+pub(crate) fn plan_disconnecting(inputs: &MountInputs, after: &Connections) -> Vec<FolderPlan> {
     let (layout, before) = (inputs.layout, &inputs.settings.connections);
     let mut plans: Vec<FolderPlan> = Vec::new();
     for connection in before.values().filter(|connection| !is_used(after, &connection.path)) {
         if !plans.iter().any(|plan| is_same_folder(&plan.folder, &connection.path)) {
             // A folder that cannot be reached must not make its agent impossible to disconnect.
             let sharing = before.iter().filter(|(_, other)| is_same_folder(&other.path, &connection.path));
-            let mut plan = plan::for_emptying(
+            let mut plan = plan::remove_all_mounts(
                 layout,
                 connection.path.clone(),
                 sharing.map(|(id, _)| id.clone()).collect(),
@@ -93,7 +93,7 @@ pub(crate) fn plan_leaving(inputs: &MountInputs, after: &Connections) -> Vec<Fol
                 }
             }
             plans.push(FolderPlan {
-                error: plan.error.filter(|_| survey::check_folder(layout, &connection.path).is_ok()),
+                error: plan.error.filter(|_| contents::check_folder(layout, &connection.path).is_ok()),
                 ..plan
             });
         }

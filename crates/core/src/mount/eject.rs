@@ -1,4 +1,4 @@
-//! The way out: our links in agents' folders become real folders, and Skillkeep lets go of them.
+//! Ejecting: our links in agents' folders become real folders, which Skillkeep no longer manages.
 
 use std::path::PathBuf;
 
@@ -18,29 +18,29 @@ use crate::words::{counted, listed};
 
 /// The folders that we keep for these agents, or for any if none is named.
 pub(crate) fn folders(settings: &LibrarySettings, named: &[&Agent]) -> Result<Vec<PathBuf>> {
-    let mut kept: Vec<PathBuf> = Vec::new();
+    let mut folders: Vec<PathBuf> = Vec::new();
     for folder in
         settings.connections.values().map(|connection| &connection.path).chain(settings.imported.keys())
     {
-        if !kept.iter().any(|known| is_same_folder(known, folder)) {
-            kept.push(folder.clone());
+        if !folders.iter().any(|known| is_same_folder(known, folder)) {
+            folders.push(folder.clone());
         }
     }
-    if let Some(agent) = named.iter().find(|agent| !kept.iter().any(|folder| agent.owns(folder))) {
+    if let Some(agent) = named.iter().find(|agent| !folders.iter().any(|folder| agent.owns(folder))) {
         return Err(Error::state(format!("{} is not connected, so it has no links of ours", agent.name))
             .with_help("`skillkeep agents` shows which are"));
     }
-    kept.retain(|folder| named.is_empty() || named.iter().any(|agent| agent.owns(folder)));
-    Ok(kept)
+    folders.retain(|folder| named.is_empty() || named.iter().any(|agent| agent.owns(folder)));
+    Ok(folders)
 }
 
 /// Turns the links to views into marked copies, since the agent needs the repairs as much as before.
-pub(crate) fn copy_views(lock: &WriteLock, plan: &FolderPlan) -> Result<()> {
-    for (view, blueprint) in &plan.mirrors {
+pub(crate) fn replace_views_with_copies(lock: &WriteLock, plan: &FolderPlan) -> Result<()> {
+    for (view, spec) in &plan.mirrors {
         for mount in plan.mounts.iter().filter(|mount| !mount.is_copy) {
             let Ok(below) = mount.target.strip_prefix(view) else { continue };
             delete::proven(&mount.path, Proof::LinkTo(&mount.target))?;
-            mirror::refresh(lock, &mount.path, &blueprint.copy_of(below))?;
+            mirror::refresh(lock, &mount.path, &spec.copy_of(below))?;
         }
         // Nobody looks after this folder's views from now on, and the user's files may be in one.
         if view.starts_with(lock.layout.views()) && read::occupied(view) {
@@ -60,12 +60,15 @@ pub(crate) fn plan(
     for folder in folders {
         let sharing =
             settings.connections.iter().filter(|(_, connection)| is_same_folder(&connection.path, folder));
-        let emptying =
-            plan::for_emptying(layout, folder.clone(), sharing.map(|(agent, _)| agent.clone()).collect());
-        if let Some(reason) = emptying.error {
+        let removal = plan::remove_all_mounts(
+            layout,
+            folder.clone(),
+            sharing.map(|(agent, _)| agent.clone()).collect(),
+        );
+        if let Some(reason) = removal.error {
             return Err(Error::state(reason));
         }
-        for link in emptying.unlink {
+        for link in removal.unlink {
             let skills =
                 proposal.inventory.item(&link.item).map_or(&[][..], |item| item.skills(proposal.inventory));
             copies += skills.iter().filter(|skill| skill.enabled && !skill.is_draft()).count();
@@ -73,7 +76,7 @@ pub(crate) fn plan(
                 // Without its marker the copy is the agent's own. Undo brings the marker back.
                 proposal.plan.remove_file(&link.path.join(MIRROR_MARKER))?;
             } else if link.target.starts_with(layout.views()) {
-                // Only in a dry run: `copy_views` has not been.
+                // Only a dry run gets here, because a real one has called `replace_views_with_copies`.
             } else if link.target.is_dir() {
                 proposal.plan.push(Step::LinkToFolder {
                     path: layout.relative(&link.path),

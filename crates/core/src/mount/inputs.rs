@@ -19,7 +19,7 @@ pub(crate) struct MountInputs<'a> {
     /// The program that agents start local MCP servers with.
     pub(crate) launcher: PathBuf,
     /// Plans as if all our mounts had been taken out first.
-    pub(crate) is_afresh: bool,
+    pub(crate) ignores_existing_mounts: bool,
     /// Set if `inventory` is that of a partial scan. The mounts of other bundles then stay as they are.
     pub(crate) partial: Option<&'a PartialScan>,
 }
@@ -37,7 +37,7 @@ impl<'a> MountInputs<'a> {
         Self {
             agents: agents::all(host, all, &settings.connections),
             launcher: launcher.unwrap_or_else(|| "skillkeep".into()),
-            is_afresh: false,
+            ignores_existing_mounts: false,
             partial: None,
             host,
             layout,

@@ -1,10 +1,11 @@
 //! Keeps agents' folders, and their lists of MCP servers, in step with the library.
 //!
 //! Mounts are derived from a scan, so they need no journal or sync: the next run finishes whatever this
-//! one could not. What agents edit in views and copies is collected before anything else is done to them.
+//! one could not. What agents edit in views and copies is taken in before anything else is done to them.
 
 pub(crate) mod apply;
 pub(crate) mod connect;
+pub(crate) mod contents;
 pub(crate) mod eject;
 mod exclude;
 mod inputs;
@@ -20,8 +21,8 @@ pub(crate) mod presence;
 pub(crate) mod projects;
 mod repairs;
 pub(crate) mod servers;
-pub(crate) mod survey;
 pub(crate) mod targets;
+pub(crate) mod views;
 
 pub(crate) use self::inputs::MountInputs;
 pub(crate) use self::mounts::Mounts;

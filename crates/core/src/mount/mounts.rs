@@ -7,7 +7,7 @@ use super::inputs::MountInputs;
 use super::plan::FolderPlan;
 use super::projects::{self, ProjectItems, ProjectPlan};
 use super::servers::{self, ConfigPlan};
-use super::{planner, survey, targets};
+use super::{contents, planner, targets};
 use crate::agents::Agent;
 use crate::disk::read;
 
@@ -41,7 +41,7 @@ impl Mounts {
         agents: &'a [Agent],
     ) -> Vec<(&'a Agent, HashMap<&'a str, &'a str>)> {
         let names = |agent: &'a Agent| {
-            let skills = self.folder_of(agent)?.holdings.iter();
+            let skills = self.folder_of(agent)?.skills.iter();
             Some((agent, skills.map(|(id, loaded)| (id.as_str(), loaded.name.as_str())).collect()))
         };
         agents.iter().filter_map(names).collect()
@@ -52,27 +52,31 @@ fn plan_folders(inputs: &MountInputs) -> Vec<FolderPlan> {
     let mut targets = targets::outside_projects(inputs);
     // A folder for plugins comes last, because the names in it must suit the other agents that read it.
     targets.sort_by_key(|target| !target.agents.is_empty() && target.needs.plugin_loader.is_some());
-    let surveys: Vec<_> = targets
+    let all_contents: Vec<_> = targets
         .iter()
-        .map(|target| survey::within(inputs.layout, &target.folder, &target.agents, inputs.partial))
+        .map(|target| contents::within(inputs.layout, &target.folder, &target.agents, inputs.partial))
         .collect();
-    let mounted = surveys.iter().flatten().flat_map(|survey| &survey.ours).filter(|_| !inputs.is_afresh);
-    let seniors: HashSet<String> =
+    let mounted = all_contents
+        .iter()
+        .flatten()
+        .flat_map(|contents| &contents.ours)
+        .filter(|_| !inputs.ignores_existing_mounts);
+    let plainly_named: HashSet<String> =
         mounted.filter(|mount| mount.has_plain_name()).map(|mount| mount.item.clone()).collect();
     let mut plans: Vec<FolderPlan> = Vec::new();
-    for (target, survey) in targets.into_iter().zip(surveys) {
+    for (target, contents) in targets.into_iter().zip(all_contents) {
         let also_reads_it = |agent: &&Agent| {
             target.needs.takes_plugins
                 && agent.connected
                 && agent.also_reads.iter().any(|folder| read::is_same_folder(folder, &target.folder))
         };
-        let guest = inputs
+        let other_reader = inputs
             .agents
             .iter()
             .rev()
             .filter(also_reads_it)
             .find_map(|agent| Some((agent, plans.iter().find(|plan| plan.agents.contains(&agent.id))?)));
-        plans.push(planner::decide(inputs, &target, survey, &seniors, guest));
+        plans.push(planner::plan_folder(inputs, &target, contents, &plainly_named, other_reader));
     }
     plans
 }

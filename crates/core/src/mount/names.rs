@@ -1,4 +1,6 @@
-//! The names we give to mounts, which are also part of the proof that a link is ours, and those that agents load skills by.
+//! The names of mounts, and the names that agents load skills by.
+//!
+//! A link counts as ours only if it has one of the names that we would give it.
 
 use crate::formats::validity::NAME_LIMIT;
 

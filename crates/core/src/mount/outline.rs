@@ -3,9 +3,9 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
+use super::contents::{self, Mount};
 use super::inputs::MountInputs;
 use super::mounts::Mounts;
-use super::survey::{self, Mount};
 use super::{plugin, projects, targets};
 use crate::disk::layout::{SKILL_FILE, SKILLS, file_name, is_tool_folder};
 use crate::disk::read;
@@ -13,25 +13,21 @@ use crate::formats::manifest::CLAUDE_MANIFEST;
 use crate::library::model::{Bundle, split_id};
 use crate::library::outline::{FolderSummary, MountFacts};
 
-/// For mounts that have just been made.
+/// Describes mounts that have just been made.
 pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts, settings: String) -> MountFacts {
     let mut facts = MountFacts { settings, ..MountFacts::default() };
     for plan in &mounts.folders {
         add(&mut facts.summary, &plan.folder, &plan.mounts, &plan.foreign);
-        // The names that these declare are taken.
+        // A change to one of these files can take a name that we have given out, or free one.
         let declaring =
             plan.foreign.iter().flat_map(|entry| [SKILL_FILE, CLAUDE_MANIFEST].map(|file| entry.join(file)));
         facts.outside.extend(declaring);
         let in_conflict = plan.obstacles.iter().map(|obstacle| split_id(&obstacle.skill).0.to_owned());
         facts.in_conflict.extend(in_conflict);
-        for (place, blueprint) in &plan.mirrors {
-            let below = blueprint.source.strip_prefix(inputs.layout.plugins()).ok();
+        for (mirror, spec) in &plan.mirrors {
+            let below = spec.source.strip_prefix(inputs.layout.plugins()).ok();
             let Some(bundle) = below.and_then(|below| below.iter().next()?.to_str()) else { continue };
-            facts
-                .trees
-                .entry(bundle.to_owned())
-                .or_default()
-                .extend([place.clone(), blueprint.source.clone()]);
+            facts.trees.entry(bundle.to_owned()).or_default().extend([mirror.clone(), spec.source.clone()]);
         }
     }
     for bundle in &inputs.inventory.bundles {
@@ -47,20 +43,22 @@ pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts, settings: String) -> Mou
 pub(crate) fn summary(inputs: &MountInputs) -> Option<FolderSummary> {
     let mut summary = FolderSummary::default();
     for target in targets::outside_projects(inputs) {
-        let survey = survey::of(inputs.layout, &target.folder, &target.agents).ok()?;
-        add(&mut summary, &target.folder, &survey.ours, survey.foreign.values());
+        let contents = contents::of(inputs.layout, &target.folder, &target.agents).ok()?;
+        add(&mut summary, &target.folder, &contents.ours, contents.foreign.values());
     }
     count(&mut summary, &in_projects(inputs));
     Some(summary)
 }
 
 pub(crate) fn in_projects(inputs: &MountInputs) -> Vec<Mount> {
-    let places = inputs.settings.projects.keys().flat_map(|root| projects::places(&inputs.agents, root));
-    let surveys = places.filter_map(|place| survey::of(inputs.layout, &place.folder, &place.ids()).ok());
-    surveys.flat_map(|survey| survey.ours).collect()
+    let folders =
+        inputs.settings.projects.keys().flat_map(|root| projects::agent_folders(&inputs.agents, root));
+    let all_contents =
+        folders.filter_map(|folder| contents::of(inputs.layout, &folder.path, &folder.agent_ids()).ok());
+    all_contents.flat_map(|contents| contents.ours).collect()
 }
 
-/// Where a hook, a server or a command may come or change.
+/// The paths at which a hook, a server or a command may appear or change.
 fn other_parts(bundle: &Bundle) -> Vec<PathBuf> {
     if bundle.parts().runs.is_some() {
         return vec![bundle.path.clone()];

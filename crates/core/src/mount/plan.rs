@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::mirror::Blueprint;
-use super::survey::{self, Mount};
+use super::contents::{self, Mount};
+use super::mirror::MirrorSpec;
 use crate::agents::Obstacle;
 use crate::disk::layout::Layout;
 
@@ -30,8 +30,9 @@ pub enum MountForm {
     Original,
 }
 
+/// How the agents of a folder load one skill or plugin.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Holding {
+pub(crate) struct LoadedItem {
     pub(crate) path: PathBuf,
     pub(crate) form: MountForm,
     /// What the agents call it.
@@ -45,30 +46,30 @@ pub(crate) struct FolderPlan {
     pub(crate) agents: Vec<String>,
     pub(crate) unlink: Vec<Mount>,
     pub(crate) link: Vec<Mount>,
-    /// By their place.
-    pub(crate) mirrors: BTreeMap<PathBuf, Blueprint>,
+    /// The views and copies to make or update, by their path.
+    pub(crate) mirrors: BTreeMap<PathBuf, MirrorSpec>,
     /// The mounts that there will be.
     pub(crate) mounts: Vec<Mount>,
-    /// By skill id, once the plan has been applied.
-    pub(crate) holdings: BTreeMap<String, Holding>,
+    /// The skills that the agents have once the plan has been applied, by id.
+    pub(crate) skills: BTreeMap<String, LoadedItem>,
     /// The same for bundles that are mounted whole.
-    pub(crate) plugins: BTreeMap<String, Holding>,
+    pub(crate) plugins: BTreeMap<String, LoadedItem>,
     pub(crate) obstacles: Vec<Obstacle>,
     pub(crate) error: Option<String>,
     /// The entries that are not ours.
     pub(crate) foreign: BTreeSet<PathBuf>,
-    /// The views of bundles that were not looked at.
+    /// Those of them that the library does not link to either.
+    pub(crate) unmanaged: Vec<PathBuf>,
+    /// The views of the bundles that a partial scan did not cover. They stay.
     pub(crate) other_views: Vec<PathBuf>,
-    /// The entries that the library knows nothing of.
-    pub(crate) strangers: Vec<PathBuf>,
-    /// Once applied: the folders in which a change matters to a mirror.
+    /// The folders in which a change matters to a mirror. Applying the plan fills this in.
     pub(crate) watched: Vec<PathBuf>,
 }
 
 /// The plan that takes all our mounts out of a folder.
-pub(crate) fn for_emptying(layout: &Layout, folder: PathBuf, agents: Vec<String>) -> FolderPlan {
-    match survey::of(layout, &folder, &agents) {
-        Ok(survey) => FolderPlan { folder, agents, unlink: survey.ours, ..FolderPlan::default() },
+pub(crate) fn remove_all_mounts(layout: &Layout, folder: PathBuf, agents: Vec<String>) -> FolderPlan {
+    match contents::of(layout, &folder, &agents) {
+        Ok(contents) => FolderPlan { folder, agents, unlink: contents.ours, ..FolderPlan::default() },
         Err(reason) => FolderPlan { folder, agents, error: Some(reason), ..FolderPlan::default() },
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::inputs::MountInputs;
-use super::mirror::{Blueprint, Rewrite};
+use super::mirror::{MirrorSpec, Rewrite};
 use super::servers;
 use crate::disk::layout::{PROVENANCE, SKILLS, slashed};
 use crate::disk::read;
@@ -17,13 +17,13 @@ use crate::library::files;
 use crate::library::model::{Bundle, Skill};
 use crate::words::{counted, listed};
 
-/// Where in a plugin an agent finds things to start unasked, besides the manifest.
-const RUNNING_PLACES: [&str; 5] = ["hooks", "monitors", ".mcp.json", ".lsp.json", "settings.json"];
+/// The entries of a plugin, besides its manifest, that declare what an agent starts without asking.
+const AUTOSTART_ENTRIES: [&str; 5] = ["hooks", "monitors", ".mcp.json", ".lsp.json", "settings.json"];
 /// What a marketplace's entry can say in place of a manifest.
 const ENTRY_FIELDS: [&str; 8] =
     ["commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "workflows", "userConfig"];
 
-/// An entry that only groups skills is no reason to rename them all.
+/// A marketplace entry that only groups skills does not count, because a plugin's skills all get its prefix.
 pub(super) fn is_plugin(bundle: &Bundle) -> bool {
     let parts = || bundle.parts();
     bundle.manifest.formats.contains(&AGENT_PLUGINS)
@@ -45,28 +45,30 @@ pub(super) struct Plugin<'a> {
     pub(super) name: &'a str,
     /// The name of the agent that loads it, for messages.
     pub(super) agent: &'a str,
-    pub(super) on: &'a [&'a Skill],
+    pub(super) enabled: &'a [&'a Skill],
     /// The names of all plugins in the folder.
-    pub(super) neighbours: &'a HashSet<String>,
+    pub(super) plugins_in_folder: &'a HashSet<String>,
 }
 
 impl Plugin<'_> {
-    /// Adds what differs from the bundle, repairs of skills apart, and returns the reasons.
-    pub(super) fn add_to(&self, blueprint: &mut Blueprint, inputs: &MountInputs) -> Vec<String> {
+    /// Adds to `spec` what must differ from the bundle, except for repairs of skills, and returns the reasons.
+    pub(super) fn add_to(&self, spec: &mut MirrorSpec, inputs: &MountInputs) -> Vec<String> {
         let (bundle, parts, agent) = (self.bundle, self.bundle.parts(), self.agent);
         let mut reasons = Vec::new();
         let skills = inputs.inventory.skills_of(&bundle.id).iter().filter(|skill| !skill.is_draft());
-        let on: HashSet<&str> = self.on.iter().map(|skill| skill.id.as_str()).collect();
-        let off: Vec<&Skill> = skills.filter(|skill| !on.contains(skill.id.as_str())).collect();
-        blueprint.left_out.extend(off.iter().map(|skill| self.to_leave_out(skill)));
-        reasons.extend((!off.is_empty()).then(|| format!("it is without {}", counted(off.len(), "skill"))));
+        let enabled: HashSet<&str> = self.enabled.iter().map(|skill| skill.id.as_str()).collect();
+        let disabled: Vec<&Skill> = skills.filter(|skill| !enabled.contains(skill.id.as_str())).collect();
+        spec.left_out.extend(disabled.iter().map(|skill| self.path_to_leave_out(skill)));
+        reasons.extend(
+            (!disabled.is_empty()).then(|| format!("it is without {}", counted(disabled.len(), "skill"))),
+        );
 
         let own = parts
             .claude_manifest
             .as_ref()
             .filter(|(_, flaw)| flaw.is_none())
             .and_then(|(json, _)| json.as_object());
-        let mut manifest = own.cloned().unwrap_or_else(|| self.generated());
+        let mut manifest = own.cloned().unwrap_or_else(|| self.generate_manifest());
         match &parts.claude_manifest {
             Some((_, Some(flaw))) => reasons.push(format!("its manifest would be rejected: {flaw}")),
             Some(_) => reasons
@@ -83,16 +85,16 @@ impl Plugin<'_> {
         );
         change(remove_if(&mut manifest, "defaultEnabled", |value| value == false), "it would start disabled");
         change(
-            remove_if(&mut manifest, "dependencies", |needed| !self.has_all(needed)),
+            remove_if(&mut manifest, "dependencies", |needed| !self.has_dependencies(needed)),
             &format!("it depends on a plugin that {agent} would not find"),
         );
-        if !off.is_empty() || !self.finds_all(&manifest) {
-            change(!self.finds_all(&manifest), "its manifest does not list all its skills");
+        if !disabled.is_empty() || !self.finds_all_skills(&manifest) {
+            change(!self.finds_all_skills(&manifest), "its manifest does not list all its skills");
             self.list_skills(&mut manifest);
         }
         if is_approved {
-            let natives = self.native_files(&manifest);
-            let added = servers::for_manifest(inputs, bundle, &natives);
+            let files = self.server_files(&manifest);
+            let added = servers::for_manifest(inputs, bundle, &files);
             change(!added.is_empty(), &format!("its MCP servers are declared where {agent} does not look"));
             if !added.is_empty() {
                 let declared = manifest.get("mcpServers").map_or(&[][..], json::items).iter().cloned();
@@ -102,10 +104,9 @@ impl Plugin<'_> {
             unknown::keep_inert(&mut manifest);
             // Some filesystems find a name in any letter case.
             let names = read::entries(&bundle.path).unwrap_or_default().into_iter().map(|entry| entry.name);
-            blueprint
-                .left_out
-                .extend(names.filter(|name| RUNNING_PLACES.contains(&name.to_lowercase().as_str())));
-            blueprint.left_out.extend(parts.hooked_commands.iter().map(|(file, _)| file.clone()));
+            spec.left_out
+                .extend(names.filter(|name| AUTOSTART_ENTRIES.contains(&name.to_lowercase().as_str())));
+            spec.left_out.extend(parts.hooked_commands.iter().map(|(file, _)| file.clone()));
             let kinds: BTreeSet<&str> = [
                 (parts.components.servers.is_empty(), "servers"),
                 (parts.components.hooks.is_empty(), "hooks"),
@@ -117,7 +118,7 @@ impl Plugin<'_> {
             reasons.push(format!("its {kinds} wait for approval"));
         }
         if own != Some(&manifest) || !parts.mended.is_empty() {
-            blueprint.rewrites.insert(
+            spec.rewrites.insert(
                 CLAUDE_MANIFEST.to_owned(),
                 Rewrite::Text(format!("{:#}\n", Value::Object(manifest))),
             );
@@ -125,12 +126,12 @@ impl Plugin<'_> {
         reasons
     }
 
-    fn below(&self, skill: &Skill) -> String {
+    fn relative_path(&self, skill: &Skill) -> String {
         slashed(skill.path.strip_prefix(&self.bundle.path).unwrap_or(Path::new("")))
     }
 
-    /// A skill's other files stay where one that is on refers to them.
-    fn to_leave_out(&self, skill: &Skill) -> String {
+    /// The skill's folder, or only its `SKILL.md` if an enabled skill refers to its other files.
+    fn path_to_leave_out(&self, skill: &Skill) -> String {
         let refers_to_it = |other: &&Skill| {
             other.source.iter().map(|source| &source.frontmatter.reach).any(|reach| {
                 let upward = reach.upward.iter().map(|path| other.path.join(path));
@@ -140,13 +141,13 @@ impl Plugin<'_> {
                 })
             })
         };
-        match skill.file().filter(|_| skill.is_bundle_root() || self.on.iter().any(refers_to_it)) {
+        match skill.file().filter(|_| skill.is_bundle_root() || self.enabled.iter().any(refers_to_it)) {
             Some(file) => slashed(file.strip_prefix(&self.bundle.path).unwrap_or(&file)),
-            None => self.below(skill),
+            None => self.relative_path(skill),
         }
     }
 
-    fn generated(&self) -> Map<String, Value> {
+    fn generate_manifest(&self) -> Map<String, Value> {
         let known = &self.bundle.manifest;
         let texts =
             [("version", &known.version), ("description", &known.description), ("license", &known.license)];
@@ -167,25 +168,25 @@ impl Plugin<'_> {
     }
 
     /// The agent resolves neither a version range nor a marketplace for a plugin in its skills folder.
-    fn has_all(&self, needed: &Value) -> bool {
+    fn has_dependencies(&self, needed: &Value) -> bool {
         json::items(needed)
             .iter()
-            .all(|name| name.as_str().is_some_and(|name| self.neighbours.contains(name)))
+            .all(|name| name.as_str().is_some_and(|name| self.plugins_in_folder.contains(name)))
     }
 
     /// The agent finds the children of `skills/`, and a listed folder or its children.
-    fn finds_all(&self, manifest: &Map<String, Value>) -> bool {
+    fn finds_all_skills(&self, manifest: &Map<String, Value>) -> bool {
         let listed = manifest.get("skills").map_or(&[][..], json::items).iter();
         let listed: HashSet<String> =
             listed.filter_map(|path| catalogue::below(path.as_str()?).ok()).collect();
-        self.on.iter().map(|skill| self.below(skill)).all(|path| {
+        self.enabled.iter().map(|skill| self.relative_path(skill)).all(|path| {
             let above = path.rsplit_once('/').map_or("", |(above, _)| above);
             path.is_empty() || above == SKILLS || listed.contains(&path) || listed.contains(above)
         })
     }
 
     fn list_skills(&self, manifest: &mut Map<String, Value>) {
-        let paths = self.on.iter().map(|skill| self.below(skill));
+        let paths = self.enabled.iter().map(|skill| self.relative_path(skill));
         let others = paths.filter(|path| path.rsplit_once('/').is_none_or(|(above, _)| above != SKILLS));
         match Vec::from_iter(others.map(|path| format!("./{path}"))) {
             paths if paths.is_empty() => manifest.shift_remove("skills"),
@@ -194,7 +195,7 @@ impl Plugin<'_> {
     }
 
     /// The files in which the agent finds servers by itself.
-    fn native_files(&self, manifest: &Map<String, Value>) -> BTreeSet<String> {
+    fn server_files(&self, manifest: &Map<String, Value>) -> BTreeSet<String> {
         let named = manifest.get("mcpServers").map_or(&[][..], json::items).iter();
         let root = format!("${{{PLUGIN_ROOT}}}/");
         let named = named.filter_map(|path| catalogue::below(path.as_str()?.trim_start_matches(&root)).ok());

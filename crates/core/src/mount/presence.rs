@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::inputs::MountInputs;
 use super::mounts::Mounts;
-use super::plan::{FolderPlan, Holding, MountForm};
+use super::plan::{FolderPlan, LoadedItem, MountForm};
 use super::servers::listing::{self, RegistrationState};
 use super::{plugin, servers};
 use crate::agents::{self, Agent, Obstacle};
@@ -65,33 +65,35 @@ pub enum PresenceState {
     Repaired,
 }
 
-/// One agent's side of the mounts.
-pub(crate) struct Column<'a> {
+/// Answers for one agent whether it has a skill or bundle.
+pub(crate) struct AgentPresence<'a> {
     inputs: &'a MountInputs<'a>,
     mounts: &'a Mounts,
     pub(crate) agent: &'a Agent,
+    /// The plan for its own folder, if it is connected.
     own: Option<&'a FolderPlan>,
+    /// The plans for the other folders that it reads.
     others: Vec<&'a FolderPlan>,
     obstacles: HashMap<&'a str, &'a Obstacle>,
-    coming: HashSet<&'a PathBuf>,
-    going: HashMap<&'a str, &'a PathBuf>,
+    to_link: HashSet<&'a PathBuf>,
+    to_unlink: HashMap<&'a str, &'a PathBuf>,
     managed_plugins: HashSet<String>,
 }
 
-/// For the connected agents, and the detected ones that read one of their folders.
-pub(crate) fn columns<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<Column<'a>> {
-    let column = |agent: &'a Agent| {
+/// Covers the connected agents, and the detected ones that read one of their folders.
+pub(crate) fn per_agent<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<AgentPresence<'a>> {
+    let for_agent = |agent: &'a Agent| {
         let own = mounts.folder_of(agent);
         let is_read = |plan: &&FolderPlan| !plan.agents.contains(&agent.id) && agent.reads(&plan.folder);
         let others: Vec<&FolderPlan> = mounts.folders.iter().filter(is_read).collect();
-        (own.is_some() || !others.is_empty()).then(|| Column {
+        (own.is_some() || !others.is_empty()).then(|| AgentPresence {
             obstacles: own
                 .iter()
                 .flat_map(|plan| &plan.obstacles)
                 .map(|obstacle| (obstacle.skill.as_str(), obstacle))
                 .collect(),
-            coming: own.iter().chain(&others).flat_map(|plan| &plan.link).map(|mount| &mount.path).collect(),
-            going: own
+            to_link: own.iter().chain(&others).flat_map(|plan| &plan.link).map(|mount| &mount.path).collect(),
+            to_unlink: own
                 .iter()
                 .flat_map(|plan| &plan.unlink)
                 .map(|mount| (mount.item.as_str(), &mount.path))
@@ -104,38 +106,38 @@ pub(crate) fn columns<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<Co
             others,
         })
     };
-    inputs.agents.iter().filter(|agent| agent.connected || agent.detected).filter_map(column).collect()
+    inputs.agents.iter().filter(|agent| agent.connected || agent.detected).filter_map(for_agent).collect()
 }
 
-impl Column<'_> {
+impl AgentPresence<'_> {
     pub(crate) fn of_skill(&self, skill: &Skill) -> Presence {
         let off = Presence { switched_off: skill.off_for.contains(&self.agent.id), ..self.off() };
         let is_on = self.inputs.inventory.is_on_for(skill, &self.agent.id);
-        let holding = self.own.and_then(|plan| plan.holdings.get(&skill.id));
+        let loaded = self.own.and_then(|plan| plan.skills.get(&skill.id));
         let obstacle = self
             .obstacles
             .get(skill.id.as_str())
-            .or(self.obstacles.get(skill.bundle.as_str()).filter(|_| is_on && holding.is_none()));
-        match (obstacle, holding, self.own) {
+            .or(self.obstacles.get(skill.bundle.as_str()).filter(|_| is_on && loaded.is_none()));
+        match (obstacle, loaded, self.own) {
             (Some(obstacle), ..) => conflict(off, &obstacle.path, &obstacle.message),
-            (_, Some(holding), Some(plan)) if !is_on => self.shared(off, plan, holding),
-            (_, Some(holding), _) => self.held(off, holding),
+            (_, Some(loaded), Some(plan)) if !is_on => self.shared(off, plan, loaded),
+            (_, Some(loaded), _) => self.present(off, loaded),
             (.., Some(FolderPlan { folder, error: Some(reason), .. })) => conflict(off, folder, reason),
-            _ if let Some(path) = self.going.get(skill.id.as_str()) => {
+            _ if let Some(path) = self.to_unlink.get(skill.id.as_str()) => {
                 Presence { state: PresenceState::Mounted, path: Some((*path).clone()), ..off }
             }
             _ => {
-                let is_seen = |holding: &&Holding| {
-                    !self.coming.contains(&holding.path)
+                let is_seen = |loaded: &&LoadedItem| {
+                    !self.to_link.contains(&loaded.path)
                         && (self.agent.capabilities().finds_skills_in_plugins
-                            || !matches!(holding.form, MountForm::Plugin | MountForm::PluginCopy))
+                            || !matches!(loaded.form, MountForm::Plugin | MountForm::PluginCopy))
                 };
                 match self
                     .others
                     .iter()
-                    .find_map(|plan| Some((*plan, plan.holdings.get(&skill.id).filter(is_seen)?)))
+                    .find_map(|plan| Some((*plan, plan.skills.get(&skill.id).filter(is_seen)?)))
                 {
-                    Some((plan, holding)) => self.shared(off, plan, holding),
+                    Some((plan, loaded)) => self.shared(off, plan, loaded),
                     None if is_on && self.inputs.inventory.is_project_only(skill) => Presence {
                         message: Some("it has it only in the projects that use it".to_owned()),
                         ..off
@@ -152,7 +154,7 @@ impl Column<'_> {
         let off = Presence { switched_off: bundle.off_for.contains(&self.agent.id), ..self.off() };
         let mut presence = match (self.obstacles.get(bundle.id.as_str()), whole, skills) {
             (Some(obstacle), ..) => conflict(off, &obstacle.path, &obstacle.message),
-            (_, Some(holding), _) => self.held(off, holding),
+            (_, Some(loaded), _) => self.present(off, loaded),
             (_, _, [only]) if only.is_bundle_root() => self.of_skill(only),
             _ => {
                 let states: Vec<PresenceState> =
@@ -162,14 +164,14 @@ impl Column<'_> {
                 });
                 let has_server =
                     self.servers(bundle).any(|(_, state, _)| state == RegistrationState::Registered);
-                let lesser = [PresenceState::Conflict, PresenceState::Shared]
+                let fallback = [PresenceState::Conflict, PresenceState::Shared]
                     .into_iter()
                     .find(|state| states.contains(state));
                 Presence {
                     state: if has_any || has_server {
                         PresenceState::Mounted
                     } else {
-                        lesser.unwrap_or(PresenceState::Off)
+                        fallback.unwrap_or(PresenceState::Off)
                     },
                     ..off
                 }
@@ -231,24 +233,24 @@ impl Column<'_> {
         }
     }
 
-    fn held(&self, off: Presence, holding: &Holding) -> Presence {
-        let state = match holding.form {
+    fn present(&self, off: Presence, loaded: &LoadedItem) -> Presence {
+        let state = match loaded.form {
             MountForm::Original => PresenceState::Original,
-            _ if self.coming.contains(&holding.path) => PresenceState::Pending,
-            _ if holding.repairs.is_empty() => PresenceState::Mounted,
+            _ if self.to_link.contains(&loaded.path) => PresenceState::Pending,
+            _ if loaded.repairs.is_empty() => PresenceState::Mounted,
             _ => PresenceState::Repaired,
         };
         Presence {
             state,
-            path: Some(holding.path.clone()),
-            form: Some(holding.form),
-            loaded_as: Some(holding.name.clone()),
-            repairs: holding.repairs.clone(),
+            path: Some(loaded.path.clone()),
+            form: Some(loaded.form),
+            loaded_as: Some(loaded.name.clone()),
+            repairs: loaded.repairs.clone(),
             ..off
         }
     }
 
-    fn shared(&self, off: Presence, plan: &FolderPlan, holding: &Holding) -> Presence {
+    fn shared(&self, off: Presence, plan: &FolderPlan, loaded: &LoadedItem) -> Presence {
         let owners = self
             .inputs
             .agents
@@ -260,7 +262,7 @@ impl Column<'_> {
         };
         Presence {
             state: PresenceState::Shared,
-            path: Some(holding.path.clone()),
+            path: Some(loaded.path.clone()),
             message: Some(message),
             ..off
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::inputs::MountInputs;
 use super::plan::{self, FolderPlan};
 use super::targets::TargetFolder;
-use super::{apply, exclude, planner, survey};
+use super::{apply, contents, exclude, planner};
 use crate::agents::Agent;
 use crate::disk::lock::WriteLock;
 use crate::disk::{delete, read};
@@ -19,30 +19,30 @@ pub(crate) type ProjectItems = crate::error::Result<BTreeSet<String>>;
 pub(crate) struct ProjectPlan {
     pub(crate) root: PathBuf,
     pub(crate) folders: Vec<FolderPlan>,
-    /// What keeps the project from being as its lock says. It fails no change to the library.
+    /// Why the project is not as its lock says. None of these makes a change to the library fail.
     pub(crate) faults: Vec<String>,
     /// Whether its lock could not be read, so that its mounts stay as they are.
-    is_frozen: bool,
+    is_lock_unreadable: bool,
 }
 
 /// One real folder of a project from which agents load skills.
-pub(crate) struct Place<'a> {
-    pub(crate) folder: PathBuf,
+pub(crate) struct ProjectFolder<'a> {
+    pub(crate) path: PathBuf,
     pub(crate) agents: Vec<&'a Agent>,
 }
 
-impl Place<'_> {
+impl ProjectFolder<'_> {
     pub(crate) fn is_connected(&self) -> bool {
         self.agents.iter().any(|agent| agent.connected)
     }
 
-    pub(crate) fn ids(&self) -> Vec<String> {
+    pub(crate) fn agent_ids(&self) -> Vec<String> {
         self.agents.iter().map(|agent| agent.id.clone()).collect()
     }
 }
 
-/// Those of the connected agents, and any other that is there, since it may hold mounts from before.
-pub(crate) fn places<'a>(agents: &'a [Agent], root: &Path) -> Vec<Place<'a>> {
+/// The connected agents' folders in a project, and any other agent's that exists, since it may hold older mounts.
+pub(crate) fn agent_folders<'a>(agents: &'a [Agent], root: &Path) -> Vec<ProjectFolder<'a>> {
     let mut sharing: BTreeMap<PathBuf, Vec<&Agent>> = BTreeMap::new();
     for agent in agents {
         let folder = agent.project_folder.as_ref().map(|below| root.join(below));
@@ -52,44 +52,49 @@ pub(crate) fn places<'a>(agents: &'a [Agent], root: &Path) -> Vec<Place<'a>> {
     }
     let connected = agents.iter().filter(|agent| agent.connected).filter_map(|agent| agent.path.as_ref());
     connected.for_each(|user_level| drop(sharing.remove(&read::real_path_so_far(user_level))));
-    sharing.into_iter().map(|(folder, agents)| Place { folder, agents }).collect()
+    sharing.into_iter().map(|(path, agents)| ProjectFolder { path, agents }).collect()
 }
 
 /// The entries of a project's agent folders that are not ours.
 pub(crate) fn foreign_entries(inputs: &MountInputs, root: &Path) -> Vec<PathBuf> {
-    let surveys = places(&inputs.agents, root)
+    let all_contents = agent_folders(&inputs.agents, root)
         .into_iter()
-        .filter_map(|place| survey::of(inputs.layout, &place.folder, &place.ids()).ok());
-    surveys.flat_map(|survey| survey.foreign.into_values()).collect()
+        .filter_map(|found| contents::of(inputs.layout, &found.path, &found.agent_ids()).ok());
+    all_contents.flat_map(|contents| contents.foreign.into_values()).collect()
 }
 
 pub(crate) fn plan(inputs: &MountInputs, root: &Path, items: ProjectItems) -> ProjectPlan {
     let mut project = ProjectPlan { root: root.to_owned(), ..ProjectPlan::default() };
-    let places = places(&inputs.agents, root);
-    let chosen = match items {
-        Ok(chosen) => chosen,
-        Err(failure) => return ProjectPlan { faults: vec![failure.message], is_frozen: true, ..project },
+    let items = match items {
+        Ok(items) => items,
+        Err(failure) => {
+            return ProjectPlan { faults: vec![failure.message], is_lock_unreadable: true, ..project };
+        }
     };
-    for place in places {
-        let (folder, is_wanted) = (place.folder.clone(), place.is_connected() && !chosen.is_empty());
-        let connected: Vec<&Agent> = place.agents.iter().copied().filter(|agent| agent.connected).collect();
+    for found in agent_folders(&inputs.agents, root) {
+        let (folder, is_wanted) = (found.path.clone(), found.is_connected() && !items.is_empty());
+        let connected: Vec<&Agent> = found.agents.iter().copied().filter(|agent| agent.connected).collect();
         let agents: Vec<String> = connected.iter().map(|agent| agent.id.clone()).collect();
         let plan = if !folder.starts_with(root) || folder.iter().any(|part| part == ".git") {
             let reason =
                 format!("`{}` is outside the project, though a link in it leads there", folder.display());
             FolderPlan { error: Some(reason), ..FolderPlan::default() }
         } else if is_wanted {
-            let survey = survey::of(inputs.layout, &folder, &place.ids());
+            let contents = contents::of(inputs.layout, &folder, &found.agent_ids());
             let target = TargetFolder {
-                project_items: Some(chosen.clone()),
+                project_items: Some(items.clone()),
                 ..TargetFolder::new(folder, agents, &connected)
             };
-            planner::decide(inputs, &target, survey, &HashSet::new(), None)
+            planner::plan_folder(inputs, &target, contents, &HashSet::new(), None)
         } else {
-            let emptying = plan::for_emptying(inputs.layout, folder, place.ids());
+            let removal = plan::remove_all_mounts(inputs.layout, folder, found.agent_ids());
             FolderPlan {
-                agents: if agents.is_empty() { place.ids().into_iter().take(1).collect() } else { agents },
-                ..emptying
+                agents: if agents.is_empty() {
+                    found.agent_ids().into_iter().take(1).collect()
+                } else {
+                    agents
+                },
+                ..removal
             }
         };
         match plan.error {
@@ -102,7 +107,7 @@ pub(crate) fn plan(inputs: &MountInputs, root: &Path, items: ProjectItems) -> Pr
 
 /// Git is told first, so that it never sees a mount.
 pub(crate) fn apply(lock: &WriteLock, host: &Host, project: &mut ProjectPlan) {
-    if project.is_frozen {
+    if project.is_lock_unreadable {
         return;
     }
     let mounts = project.folders.iter().flat_map(|plan| &plan.mounts).map(|mount| mount.path.as_path());

@@ -9,7 +9,7 @@ use crate::disk::link_swap;
 use crate::disk::lock::WriteLock;
 use crate::error::Result;
 use crate::library::partial::{PartialScan, covers};
-use crate::mount::{MountInputs, mirror, projects, survey, targets};
+use crate::mount::{MountInputs, contents, mirror, projects, targets, views};
 
 /// Returns a line for each edit. With a `part`, only its bundles' mirrors are looked at.
 pub(crate) fn take_in_edits(
@@ -20,21 +20,24 @@ pub(crate) fn take_in_edits(
     let user_level =
         targets::outside_projects(inputs).into_iter().map(|target| (target.folder, target.owner_names));
     let in_projects = inputs.settings.projects.keys().flat_map(|root| {
-        let inside = projects::places(&inputs.agents, root)
+        let inside = projects::agent_folders(&inputs.agents, root)
             .into_iter()
-            .filter(move |place| place.folder.starts_with(root));
-        inside.map(move |place| (place.folder, format!("an agent in {}", file_name(root))))
+            .filter(move |folder| folder.path.starts_with(root));
+        inside.map(move |folder| (folder.path, format!("an agent in {}", file_name(root))))
     });
-    user_level.chain(in_projects).flat_map(|(folder, whose)| in_folder(lock, &folder, &whose, part)).collect()
+    user_level
+        .chain(in_projects)
+        .flat_map(|(folder, owners)| in_folder(lock, &folder, &owners, part))
+        .collect()
 }
 
 /// An edit that cannot be taken in stays where it is, and its mirror with it.
-fn in_folder(lock: &WriteLock, folder: &Path, whose: &str, part: Option<&PartialScan>) -> Vec<String> {
-    let entries = survey::entries(folder, part).unwrap_or_default();
-    let own = entries.iter().map(|entry| folder.join(&entry.name));
-    for left in own.chain(survey::beside_views(&lock.layout, folder)) {
-        if file_name(&left).starts_with(TEMPORARY_PREFIX) {
-            sweep(lock, &left).unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up"));
+fn in_folder(lock: &WriteLock, folder: &Path, owners: &str, part: Option<&PartialScan>) -> Vec<String> {
+    let entries = contents::entries(folder, part).unwrap_or_default();
+    let paths = entries.iter().map(|entry| folder.join(&entry.name));
+    for leftover in paths.chain(views::list_with_temporaries(&lock.layout, folder)) {
+        if file_name(&leftover).starts_with(TEMPORARY_PREFIX) {
+            clean_up(lock, &leftover).unwrap_or_else(|failure| tracing::warn!(%failure, "cannot sweep up"));
         }
     }
     let marked = entries
@@ -42,20 +45,19 @@ fn in_folder(lock: &WriteLock, folder: &Path, whose: &str, part: Option<&Partial
         .filter(|entry| entry.kind.is_dir())
         .map(|entry| folder.join(entry.name))
         .filter(|path| path.join(MIRROR_MARKER).is_file());
-    let copies = marked.filter(|path| survey::our_copy(&lock.layout, path).is_some());
+    let copies = marked.filter(|path| contents::our_copy(&lock.layout, path).is_some());
     let collect = |mirror: PathBuf| {
-        edits::take_in(lock, &mirror, whose).unwrap_or_else(|failure| {
+        edits::take_in(lock, &mirror, owners).unwrap_or_else(|failure| {
             tracing::warn!(%failure, "cannot collect edits");
             Vec::new()
         })
     };
-    let views =
-        survey::views_of(&lock.layout, folder).into_iter().filter(|view| covers(part, &file_name(view)));
+    let views = views::list(&lock.layout, folder).into_iter().filter(|view| covers(part, &file_name(view)));
     views.chain(copies).flat_map(collect).collect()
 }
 
-/// Deals with what a kill or a failure left of a mount on its way in or out.
-fn sweep(lock: &WriteLock, left: &Path) -> Result<()> {
-    delete::if_proven(left, Proof::Temporary)?;
-    link_swap::sweep(lock, left).and_then(|()| mirror::removal::finish(lock, left))
+/// Cleans up after a kill or a failure that came while a mount was being made or removed.
+fn clean_up(lock: &WriteLock, leftover: &Path) -> Result<()> {
+    delete::if_proven(leftover, Proof::Temporary)?;
+    link_swap::sweep(lock, leftover).and_then(|()| mirror::removal::finish(lock, leftover))
 }

@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use super::version::FileVersion;
 use crate::disk::delete::Proof;
 use crate::disk::layout::{Layout, MIRROR_MARKER, PLUGINS, file_name, is_litter, is_tool_state, slashed};
-use crate::disk::read::{self, Signature};
-use crate::disk::{digest, record, write};
+use crate::disk::{digest, read, record, write};
 use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
-use crate::stamp;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Marker<Entries = BTreeMap<String, Entry>> {
@@ -33,88 +31,11 @@ pub(crate) enum Entry {
     Folder,
     Link(PathBuf),
     File {
-        written: Version,
+        written: FileVersion,
         /// The library's file and its version then, unless the file is wholly generated.
-        from: Option<(String, Version)>,
+        from: Option<(String, FileVersion)>,
         repair: Option<Box<Repair>>,
     },
-}
-
-/// A file's content and mode, and the stat that spares reading it again.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Version {
-    pub(crate) hash: String,
-    pub(crate) executable: bool,
-    /// Markers of format 1 may lack it, and so does Windows.
-    #[serde(default)]
-    pub(crate) mode: Option<u32>,
-    pub(crate) stat: Option<String>,
-    /// For the library's file: whether this content came from an edit in this very mirror.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) is_taken_in: bool,
-}
-
-impl Version {
-    fn new(hash: String, metadata: &std::fs::Metadata) -> Self {
-        let stat = Some(Signature::of(metadata)).filter(Signature::is_reliable).map(|stat| stat.key());
-        Self {
-            hash,
-            executable: read::is_executable(metadata),
-            mode: read::mode(metadata),
-            stat,
-            is_taken_in: false,
-        }
-    }
-
-    /// The version of a file with these bytes and the mode of `like`.
-    pub(crate) fn of_bytes(bytes: &[u8], like: Option<&Self>) -> Self {
-        let (executable, mode) = like.map_or((false, None), |like| (like.executable, like.mode));
-        Self { hash: stamp::sha256(bytes), executable, mode, stat: None, is_taken_in: false }
-    }
-
-    /// Not every filesystem keeps the mode that it is given.
-    pub(crate) fn with_mode_at(self, path: &Path) -> Self {
-        path.metadata().map_or(self.clone(), |kept| Self { stat: None, ..Self::new(self.hash, &kept) })
-    }
-
-    pub(crate) fn at(path: &Path, known: Option<&Self>) -> Result<Self> {
-        let read = || {
-            let metadata = path.metadata()?;
-            if !metadata.is_file() {
-                return Err(std::io::Error::other("it is not a regular file"));
-            }
-            let now = Self::new(String::new(), &metadata);
-            let hash = match known.filter(|known| now.stat.is_some() && known.stat == now.stat) {
-                Some(known) => known.hash.clone(),
-                None => digest::of(&read::real_path_so_far(path))?,
-            };
-            let is_taken_in = known.is_some_and(|known| known.is_taken_in && known.hash == hash);
-            Ok(Self { hash, is_taken_in, ..now })
-        };
-        read().map_err(|cause| Error::read(path, &cause))
-    }
-
-    /// Copies a regular file to a new place, and hashes it on the way. Returns the original's version and the copy's.
-    pub(crate) fn by_copying(from: &Path, to: &Path) -> Result<(Self, Self)> {
-        let unreadable = |cause| Error::read(from, &cause);
-        let metadata = from.metadata().map_err(unreadable)?;
-        let (mut hasher, mut written) = (Sha256::new(), Ok(()));
-        let mut copy = write::open_with_mode(to, read::mode(&metadata))?;
-        read::in_pieces(from, |piece| {
-            hasher.update(piece);
-            if written.is_ok() {
-                written = write::attempt(to, || std::io::Write::write_all(&mut copy, piece));
-            }
-        })
-        .map_err(unreadable)?;
-        let original = Self::new(hex::encode(hasher.finalize()), &metadata);
-        written.map(|()| (original.clone(), original.with_mode_at(to)))
-    }
-
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        (&self.hash, self.executable) == (&other.hash, other.executable)
-            && self.mode.zip(other.mode).is_none_or(|(one, other)| one == other)
-    }
 }
 
 /// The folder of this library of which `folder` is a marked copy.
@@ -137,9 +58,10 @@ impl Marker {
         }
     }
 
-    /// A view that has lost its marker is still named after its bundle. An edited marker steers nothing outside.
+    /// A view that has lost its marker is still named after its bundle. A marker that
+    /// names a path outside the library or the mirror is ignored, since anybody can edit it.
     pub(crate) fn load(layout: &Layout, mirror: &Path) -> Result<Self> {
-        let is_sound = |marker: &Self| {
+        let is_valid = |marker: &Self| {
             let sources = marker.entries.values().filter_map(|entry| match entry {
                 Entry::File { from: Some((from, _)), .. } => Some(from),
                 _ => None,
@@ -147,7 +69,7 @@ impl Marker {
             is_in_library(&marker.source)
                 && marker.entries.keys().chain(sources).all(|path| read::stays_below(path.as_ref()))
         };
-        let found = record::load(&mirror.join(MIRROR_MARKER))?.found().filter(is_sound);
+        let found = record::load(&mirror.join(MIRROR_MARKER))?.found().filter(is_valid);
         Ok(found.unwrap_or_else(|| Self::new(layout, &layout.plugins().join(file_name(mirror)))))
     }
 
@@ -158,8 +80,8 @@ impl Marker {
 
     /// Whether what is at `path` in the mirror is as we wrote it.
     pub(crate) fn is_ours(&self, mirror: &Path, path: &str) -> bool {
-        let place = mirror.join(path);
-        match (read::link_target(&place), self.entries.get(path)) {
+        let file = mirror.join(path);
+        match (read::link_target(&file), self.entries.get(path)) {
             (Ok(target), Some(Entry::Link(ours))) if target == *ours => true,
             // It holds nothing that the library does not.
             (Ok(target), _) => target == self.library.join(&self.source).join(path),
@@ -168,7 +90,7 @@ impl Marker {
                     Some(Entry::File { written, .. }) => Some(written),
                     _ => None,
                 };
-                Version::at(&place, written).is_ok_and(|now| {
+                FileVersion::at(&file, written).is_ok_and(|now| {
                     written.is_some_and(|written| written.is_same(&now)) || self.writing.contains(&now.hash)
                 })
             }
@@ -224,7 +146,7 @@ impl Marker {
     }
 }
 
-/// What a tool or an editor works with in this very place. It goes to the archive when the mirror goes.
+/// The working files of tools and editors do not belong in the library. They are archived when the mirror goes.
 fn stays_in_mirror(entry: &walkdir::DirEntry) -> bool {
     let Some(name) = entry.file_name().to_str() else { return true };
     name == MIRROR_MARKER

@@ -10,23 +10,25 @@ use crate::disk::rescue::Rescue;
 use crate::disk::{copy, read, write};
 use crate::error::{Error, Result};
 
-/// After the temporary prefix: a mirror that no agent sees any more, and that is being emptied.
-const LEAVING: &str = "out-";
+/// Follows the temporary prefix in the name of a mirror that is hidden from agents while it is emptied.
+const REMOVING: &str = "out-";
 
 pub(crate) fn remove(lock: &WriteLock, mirror: &Path) -> Result<()> {
     let marker = Marker::load(&lock.layout, mirror)?;
-    let names = (1..).map(|number| format!("{TEMPORARY_PREFIX}{LEAVING}{number}"));
-    let mut places = names.map(|name| mirror.with_file_name(name));
-    let leaving = places.find(|place| !read::occupied(place)).unwrap_or_default();
-    write::rename(mirror, &leaving).and_then(|()| empty(lock, &marker, &leaving))
+    let names = (1..).map(|number| format!("{TEMPORARY_PREFIX}{REMOVING}{number}"));
+    let mut candidates = names.map(|name| mirror.with_file_name(name));
+    let hidden = candidates.find(|entry| !read::occupied(entry)).unwrap_or_default();
+    write::rename(mirror, &hidden).and_then(|()| empty(lock, &marker, &hidden))
 }
 
-/// Finishes a removal that was cut off, if that is what `left` is.
-pub(crate) fn finish(lock: &WriteLock, left: &Path) -> Result<()> {
-    if !file_name(left).starts_with(&format!("{TEMPORARY_PREFIX}{LEAVING}")) || !copy::is_real_folder(left) {
+/// Finishes a removal that was cut off, if that is what `leftover` is.
+pub(crate) fn finish(lock: &WriteLock, leftover: &Path) -> Result<()> {
+    if !file_name(leftover).starts_with(&format!("{TEMPORARY_PREFIX}{REMOVING}"))
+        || !copy::is_real_folder(leftover)
+    {
         return Ok(());
     }
-    empty(lock, &Marker::load(&lock.layout, left)?, left)
+    empty(lock, &Marker::load(&lock.layout, leftover)?, leftover)
 }
 
 /// The marker goes last, since it is the proof for all the rest.
@@ -37,23 +39,23 @@ fn empty(lock: &WriteLock, marker: &Marker, mirror: &Path) -> Result<()> {
     delete::proven(&own, Proof::Within(mirror)).and_then(|()| delete::empty_folder(mirror))
 }
 
-/// Frees one place in a mirror. A folder that we did not make is archived as one.
-pub(super) fn clear(lock: &WriteLock, marker: &Marker, mirror: &Path, place: &Path) -> Result<()> {
-    let path = slashed(place.strip_prefix(mirror).unwrap_or(place));
-    if copy::is_real_folder(place) && !is_cache(&file_name(place)) && marker.has_folder(&path) {
-        let cleared = children(place)?.into_iter().map(|child| clear(lock, marker, mirror, &child));
-        return cleared.fold(Ok(()), Result::and).and_then(|()| delete::empty_folder(place));
+/// Removes one entry of a mirror. A folder that we did not make is archived whole.
+pub(super) fn clear(lock: &WriteLock, marker: &Marker, mirror: &Path, entry: &Path) -> Result<()> {
+    let path = slashed(entry.strip_prefix(mirror).unwrap_or(entry));
+    if copy::is_real_folder(entry) && !is_cache(&file_name(entry)) && marker.has_folder(&path) {
+        let cleared = children(entry)?.into_iter().map(|child| clear(lock, marker, mirror, &child));
+        return cleared.fold(Ok(()), Result::and).and_then(|()| delete::empty_folder(entry));
     }
-    delete::empty_folder(place)?;
-    let home = lock.layout.absolute(&marker.source).join(&path);
+    delete::empty_folder(entry)?;
+    let original = lock.layout.absolute(&marker.source).join(&path);
     let proofs =
-        Vec::from_iter([Proof::Cache, Proof::Temporary].into_iter().chain(marker.proofs(&path, &home)));
-    let unmerged = place.symlink_metadata().is_ok_and(|found| found.is_file());
+        Vec::from_iter([Proof::Cache, Proof::Temporary].into_iter().chain(marker.proofs(&path, &original)));
+    let unmerged = entry.symlink_metadata().is_ok_and(|found| found.is_file());
     let reason = "Made or changed in an agent's copy that has been removed";
-    Rescue { home: &home, reason, unmerged }.unless_proven(lock, place, &proofs)
+    Rescue { home: &original, reason, unmerged }.unless_proven(lock, entry, &proofs)
 }
 
-/// They are about to be taken out, so the folder is made writable.
+/// Lists a folder and makes it writable, because its children are about to be removed.
 fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     write::let_owner_write(folder);
     let list = || std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>();

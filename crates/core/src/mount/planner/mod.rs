@@ -10,45 +10,45 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use self::state::Planner;
+use super::contents::{FolderContents, Mount};
 use super::inputs::MountInputs;
 use super::plan::FolderPlan;
-use super::survey::{self, Mount, Survey};
 use super::targets::TargetFolder;
+use super::views;
 use crate::agents::Agent;
 use crate::disk::layout::file_name;
 use crate::library::partial::covers;
 
-/// `seniors` have the plainest name in some folder. `guest` also reads this one, and has a plan of its own.
-pub(super) fn decide(
+/// `plainly_named` are the ids of the items that some folder has mounted under their own name, with no prefix.
+pub(super) fn plan_folder(
     inputs: &MountInputs,
     target: &TargetFolder,
-    survey: Result<Survey, String>,
-    seniors: &HashSet<String>,
-    guest: Option<(&Agent, &FolderPlan)>,
+    contents: Result<FolderContents, String>,
+    plainly_named: &HashSet<String>,
+    other_reader: Option<(&Agent, &FolderPlan)>,
 ) -> FolderPlan {
     let plan =
         FolderPlan { folder: target.folder.clone(), agents: target.agents.clone(), ..FolderPlan::default() };
-    let mut survey = match survey {
-        Ok(survey) => survey,
+    let mut contents = match contents {
+        Ok(contents) => contents,
         Err(reason) => return FolderPlan { error: Some(reason), ..plan },
     };
-    survey.ours.retain(|_| !inputs.is_afresh);
-    let views = survey::views_for(inputs.layout, &target.folder);
+    contents.ours.retain(|_| !inputs.ignores_existing_mounts);
     let mut planner = Planner {
         inputs,
         target,
-        survey: &survey,
-        guest,
-        views,
+        contents: &contents,
+        other_reader,
+        views: views::root_for(inputs.layout, &target.folder),
         plan,
-        entries: HashSet::new(),
-        declared: HashSet::new(),
+        taken_entries: HashSet::new(),
+        taken_names: HashSet::new(),
     };
-    planner.note_originals();
+    planner.add_originals();
     let (plugins, skills) = planner.wanted();
-    let paths = planner.place(&plugins, &skills, seniors);
-    planner.add_skills(&skills, &paths);
-    planner.add_plugins(&plugins, &paths);
+    let entries = planner.choose_entries(&plugins, &skills, plainly_named);
+    planner.add_skills(&skills, &entries);
+    planner.add_plugins(&plugins, &entries);
     planner.finish()
 }
 
@@ -64,17 +64,17 @@ impl Planner<'_> {
                 .cloned()
                 .collect()
         };
-        self.plan.unlink = absent_from(&self.survey.ours, &self.plan.mounts);
-        self.plan.link = absent_from(&self.plan.mounts, &self.survey.ours);
-        self.plan.foreign = self.survey.foreign.values().cloned().collect();
+        self.plan.unlink = absent_from(&self.contents.ours, &self.plan.mounts);
+        self.plan.link = absent_from(&self.plan.mounts, &self.contents.ours);
+        self.plan.foreign = self.contents.foreign.values().cloned().collect();
         if !self.target.agents.is_empty() {
             let originals: HashSet<&PathBuf> = self.originals().collect();
-            self.plan.strangers =
+            self.plan.unmanaged =
                 self.plan.foreign.iter().filter(|path| !originals.contains(path)).cloned().collect();
         }
         let MountInputs { layout, partial, .. } = self.inputs;
         if partial.is_some() {
-            self.plan.other_views = survey::views_of(layout, &self.target.folder);
+            self.plan.other_views = views::list(layout, &self.target.folder);
             self.plan.other_views.retain(|view| !covers(*partial, &file_name(view)));
         }
         self.plan

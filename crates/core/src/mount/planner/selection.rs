@@ -5,24 +5,25 @@ use std::path::{Path, PathBuf};
 
 use super::state::Planner;
 use crate::library::model::{Bundle, Skill, SkillStatus, last_part};
-use crate::mount::plan::{Holding, MountForm};
+use crate::mount::plan::{LoadedItem, MountForm};
 use crate::mount::plugin;
 use crate::mount::targets::TargetFolder;
 
 impl<'a> Planner<'a> {
-    /// The library may only link to a skill or plugin that really lives in the agent's folder.
-    pub(super) fn note_originals(&mut self) {
-        let (inventory, survey) = (self.inputs.inventory, self.survey);
+    /// Finds the skills and plugins that really live in the agent's folder, and that the library only
+    /// links to. They need no mount.
+    pub(super) fn add_originals(&mut self) {
+        let (inventory, contents) = (self.inputs.inventory, self.contents);
         let entry_for = |path: &Path, linked_to: &Option<String>| {
-            survey.foreign_by_real_path.get(linked_to.as_ref().map_or(path, Path::new))
+            contents.foreign_by_real_path.get(linked_to.as_ref().map_or(path, Path::new))
         };
-        let original = |entry: &PathBuf, name: &str| Holding {
+        let original = |entry: &PathBuf, name: &str| LoadedItem {
             path: entry.clone(),
             form: MountForm::Original,
             name: name.to_owned(),
             repairs: Vec::new(),
         };
-        for bundle in inventory.bundles.iter().filter(|_| !survey.foreign.is_empty()) {
+        for bundle in inventory.bundles.iter().filter(|_| !contents.foreign.is_empty()) {
             let whole = entry_for(&bundle.path, &bundle.linked_to)
                 .filter(|_| self.target.needs.takes_plugins && bundle.parts().claude_manifest.is_some());
             self.plan.plugins.extend(
@@ -30,9 +31,9 @@ impl<'a> Planner<'a> {
             );
             for skill in inventory.skills_of(&bundle.id).iter().filter(|skill| !skill.is_draft()) {
                 let Some(entry) = entry_for(&skill.path, &skill.linked_to).or(whole) else { continue };
-                self.plan.holdings.insert(skill.id.clone(), original(entry, &skill.name));
+                self.plan.skills.insert(skill.id.clone(), original(entry, &skill.name));
                 if !self.is_on(skill) && self.target.project_items.is_none() {
-                    self.obstacle(&skill.id, entry, "it is disabled, but the agent still finds it here, in an entry that Skillkeep did not make");
+                    self.add_obstacle(&skill.id, entry, "it is disabled, but the agent still finds it here, in an entry that Skillkeep did not make");
                 }
             }
         }
@@ -42,21 +43,21 @@ impl<'a> Planner<'a> {
     pub(super) fn wanted(&self) -> (Vec<&'a Bundle>, Vec<&'a Skill>) {
         let (inventory, TargetFolder { agents, preexisting, needs, .. }) =
             (self.inputs.inventory, self.target);
-        let has_something = |bundle: &Bundle| {
+        let has_content = |bundle: &Bundle| {
             inventory.skills_of(&bundle.id).iter().any(|skill| self.is_on(skill) && !skill.is_draft())
                 || bundle.parts().has_any()
                 || inventory.skills_of(&bundle.id).is_empty()
         };
         let belongs = |bundle: &Bundle| match &self.target.project_items {
             // The agent would otherwise have the plugin twice, or wait for trust to load mere skills.
-            Some(chosen) => chosen.contains(&bundle.id) && bundle.project_only && bundle.parts().has_any(),
+            Some(items) => items.contains(&bundle.id) && bundle.project_only && bundle.parts().has_any(),
             None => !bundle.project_only,
         };
         let is_whole = |bundle: &&Bundle| {
             belongs(bundle)
                 && agents.iter().any(|agent| bundle.is_on_for(agent))
                 && plugin::is_plugin(bundle)
-                && has_something(bundle)
+                && has_content(bundle)
         };
         let candidates = inventory
             .bundles
@@ -67,16 +68,16 @@ impl<'a> Planner<'a> {
         // A skill that was moved to another bundle is known by its name.
         let moved: HashSet<&str> =
             preexisting.iter().filter(|id| inventory.item(id).is_none()).map(|id| last_part(id)).collect();
-        let mounted: HashSet<&str> = self.survey.ours.iter().map(|mount| mount.item.as_str()).collect();
+        let mounted: HashSet<&str> = self.contents.ours.iter().map(|mount| mount.item.as_str()).collect();
         let is_wanted = |skill: &&Skill| {
-            let is_kept = preexisting.contains(&skill.id) || moved.contains(skill.folder_name());
-            let has_place = match whole.contains(skill.bundle.as_str()) {
-                true => is_kept && !skill.is_bundle_root(),
-                false => is_kept || !agents.is_empty() || mounted.contains(skill.id.as_str()),
+            let was_there_before = preexisting.contains(&skill.id) || moved.contains(skill.folder_name());
+            let gets_own_entry = match whole.contains(skill.bundle.as_str()) {
+                true => was_there_before && !skill.is_bundle_root(),
+                false => was_there_before || !agents.is_empty() || mounted.contains(skill.id.as_str()),
             };
-            let is_served =
-                self.plan.holdings.contains_key(&skill.id) && !mounted.contains(skill.id.as_str());
-            skill.status == SkillStatus::Ready && self.is_on(skill) && has_place && !is_served
+            let has_original =
+                self.plan.skills.contains_key(&skill.id) && !mounted.contains(skill.id.as_str());
+            skill.status == SkillStatus::Ready && self.is_on(skill) && gets_own_entry && !has_original
         };
         (plugins, inventory.skills.iter().filter(is_wanted).collect())
     }

@@ -2,42 +2,42 @@
 
 use std::path::Path;
 
-use super::state::{Places, Planner};
+use super::state::{ChosenEntries, Planner};
 use crate::disk::layout::{SKILL_FILE, SKILLS, file_name};
 use crate::disk::text;
 use crate::formats::{frontmatter, validity};
 use crate::library::model::Skill;
-use crate::mount::mirror::Blueprint;
+use crate::mount::contents::Mount;
+use crate::mount::mirror::MirrorSpec;
 use crate::mount::names;
-use crate::mount::plan::{Holding, MountForm};
-use crate::mount::repairs::Fitting;
-use crate::mount::survey::Mount;
+use crate::mount::plan::{LoadedItem, MountForm};
+use crate::mount::repairs::RepairRequest;
 
 impl<'a> Planner<'a> {
-    pub(super) fn add_skills(&mut self, skills: &[&'a Skill], places: &Places<'a>) {
+    pub(super) fn add_skills(&mut self, skills: &[&'a Skill], entries: &ChosenEntries<'a>) {
         let (inputs, needs) = (self.inputs, &self.target.needs);
         if needs.uses_declared_names {
-            self.declared.extend(
-                self.survey
+            self.taken_names.extend(
+                self.contents
                     .foreign
                     .values()
-                    .filter_map(|entry| declared_in(entry))
+                    .filter_map(|entry| name_declared_in(entry))
                     .map(|name| names::valid(&name)),
             );
         }
-        self.declared.extend(
-            self.guest
+        self.taken_names.extend(
+            self.other_reader
                 .iter()
-                .flat_map(|(_, plan)| plan.holdings.values())
-                .map(|holding| names::valid(&holding.name)),
+                .flat_map(|(_, plan)| plan.skills.values())
+                .map(|loaded| names::valid(&loaded.name)),
         );
-        let mut placed: Vec<_> =
-            skills.iter().filter_map(|skill| Some((*skill, places.get(skill.id.as_str())?))).collect();
-        // Whoever has a name keeps it: first those that agents see as they are.
-        placed.sort_by_cached_key(|(skill, (path, mount))| {
+        let mut with_entries: Vec<_> =
+            skills.iter().filter_map(|skill| Some((*skill, entries.get(skill.id.as_str())?))).collect();
+        // Names are given out in this order, so that a skill which is already mounted keeps its name.
+        with_entries.sort_by_cached_key(|(skill, (path, mount))| {
             let is_renamed = mount.is_some_and(|mount| {
                 (mount.is_copy || mount.target != skill.path)
-                    && declared_in(path).is_some_and(|name| name != skill.name)
+                    && name_declared_in(path).is_some_and(|name| name != skill.name)
             });
             (
                 mount.is_none(),
@@ -46,41 +46,44 @@ impl<'a> Planner<'a> {
                 skill.name != skill.folder_name(),
             )
         });
-        for (skill, (path, _)) in placed {
+        for (skill, (path, _)) in with_entries {
             let entry = file_name(path);
-            let (name, renamed_because) = self.name(skill, Some(&entry));
+            let (name, renamed_because) = self.choose_name(skill, Some(&entry));
             let loaded_as = if needs.uses_declared_names { name.clone() } else { entry };
-            let fitting = Fitting {
+            let request = RepairRequest {
                 skill,
                 name,
                 renamed_because,
                 is_in_plugin: false,
-                has_guest: self.guest.is_some(),
+                has_other_reader: self.other_reader.is_some(),
             };
-            let (root, place) = match needs.needs_copies {
+            let (root, mirror) = match needs.needs_copies {
                 true => (skill.path.clone(), path.clone()),
                 false => {
                     (inputs.layout.plugins().join(&skill.bundle), self.views.join(SKILLS).join(&skill.bundle))
                 }
             };
-            let mut blueprint =
-                Blueprint { source: root.clone(), copies_files: needs.needs_copies, ..Blueprint::default() };
-            let repairs = fitting.add_to(&mut blueprint, &root, inputs, needs);
+            let mut spec = MirrorSpec {
+                source: root.clone(),
+                copies_files: needs.needs_copies,
+                ..MirrorSpec::default()
+            };
+            let repairs = request.add_to(&mut spec, &root, inputs, needs);
             let (form, target) = match skill.path.strip_prefix(&root) {
                 _ if needs.needs_copies => (MountForm::Copy, skill.path.clone()),
-                Ok(below) if !blueprint.is_plain() => {
-                    (MountForm::View, place.components().chain(below.components()).collect())
+                Ok(below) if !spec.is_plain() => {
+                    (MountForm::View, mirror.components().chain(below.components()).collect())
                 }
                 _ => (MountForm::Link, skill.path.clone()),
             };
             if form != MountForm::Link {
-                let shared = self.plan.mirrors.entry(place).or_insert_with(|| Blueprint {
+                let shared = self.plan.mirrors.entry(mirror).or_insert_with(|| MirrorSpec {
                     source: root,
                     copies_files: needs.needs_copies,
-                    ..Blueprint::default()
+                    ..MirrorSpec::default()
                 });
-                shared.left_out.extend(blueprint.left_out);
-                shared.rewrites.extend(blueprint.rewrites);
+                shared.left_out.extend(spec.left_out);
+                shared.rewrites.extend(spec.rewrites);
             }
             self.plan.mounts.push(Mount {
                 item: skill.id.clone(),
@@ -89,22 +92,22 @@ impl<'a> Planner<'a> {
                 is_copy: needs.needs_copies,
             });
             self.plan
-                .holdings
-                .insert(skill.id.clone(), Holding { path: path.clone(), form, name: loaded_as, repairs });
+                .skills
+                .insert(skill.id.clone(), LoadedItem { path: path.clone(), form, name: loaded_as, repairs });
         }
     }
 
     /// The name that a skill must declare here, and why if that is not its own.
-    pub(super) fn name(&mut self, skill: &'a Skill, entry: Option<&str>) -> (String, Option<String>) {
+    pub(super) fn choose_name(&mut self, skill: &'a Skill, entry: Option<&str>) -> (String, Option<String>) {
         let (needs, own) = (&self.target.needs, names::valid(&skill.name));
         let clash = |name: &str| format!("another skill is named `{}`, so it is `{name}`", skill.name);
-        if let Some((guest, plan)) = self.guest {
-            let name = match plan.holdings.get(&skill.id) {
-                Some(holding) => holding.name.clone(),
-                None => self.claim(skill, !self.declared.contains(&own)),
+        if let Some((other_reader, plan)) = self.other_reader {
+            let name = match plan.skills.get(&skill.id) {
+                Some(loaded) => loaded.name.clone(),
+                None => self.take_name(skill, !self.taken_names.contains(&own)),
             };
             let reason = (names::valid(&name) != own)
-                .then(|| format!("{} also reads this folder, and there {}", guest.name, clash(&name)));
+                .then(|| format!("{} also reads this folder, and there {}", other_reader.name, clash(&name)));
             return (if reason.is_some() { name } else { skill.name.clone() }, reason);
         }
         if !needs.uses_declared_names {
@@ -112,8 +115,8 @@ impl<'a> Planner<'a> {
         }
         let has_qualified_entry =
             entry.is_some_and(|entry| names::valid(entry) != own) && own == names::valid(skill.folder_name());
-        let keeps_it = !has_qualified_entry && !self.declared.contains(&own);
-        let name = self.claim(skill, keeps_it);
+        let keeps_it = !has_qualified_entry && !self.taken_names.contains(&own);
+        let name = self.take_name(skill, keeps_it);
         let is_rejected = skill.name.chars().count() > validity::NAME_LIMIT
             || skill.name.contains(char::is_control)
             || (needs.rejects_invalid_name && !validity::is_skill_name(&skill.name));
@@ -124,18 +127,18 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn claim(&mut self, skill: &'a Skill, keeps_its_own: bool) -> String {
+    fn take_name(&mut self, skill: &'a Skill, keeps_its_own: bool) -> String {
         let name = match keeps_its_own {
             true => names::valid(&skill.name),
-            false => {
-                names::qualified(self.qualifier(&skill.id), &skill.name, |name| !self.declared.contains(name))
-            }
+            false => names::qualified(self.qualifier(&skill.id), &skill.name, |name| {
+                !self.taken_names.contains(name)
+            }),
         };
-        self.declared.insert(name.clone());
+        self.taken_names.insert(name.clone());
         name
     }
 }
 
-fn declared_in(entry: &Path) -> Option<String> {
+fn name_declared_in(entry: &Path) -> Option<String> {
     frontmatter::read(&text::read(&entry.join(SKILL_FILE)).ok()?).0.name
 }

@@ -5,32 +5,35 @@ use std::path::{Path, PathBuf};
 
 use crate::agents::{Agent, Obstacle};
 use crate::library::model::{Bundle, Skill, split_id};
+use crate::mount::contents::{FolderContents, Mount};
 use crate::mount::inputs::MountInputs;
 use crate::mount::plan::{FolderPlan, MountForm};
-use crate::mount::survey::{Mount, Survey};
 use crate::mount::targets::TargetFolder;
 
 pub(super) struct Planner<'a> {
     pub(super) inputs: &'a MountInputs<'a>,
     pub(super) target: &'a TargetFolder,
-    pub(super) survey: &'a Survey,
-    pub(super) guest: Option<(&'a Agent, &'a FolderPlan)>,
+    pub(super) contents: &'a FolderContents,
+    /// An agent that reads this folder besides its own, and the plan for its own. A skill that it sees
+    /// in both must have one name.
+    pub(super) other_reader: Option<(&'a Agent, &'a FolderPlan)>,
+    /// The folder that this one's views go in.
     pub(super) views: PathBuf,
     pub(super) plan: FolderPlan,
     /// The names of entries that are given out, in lower case.
-    pub(super) entries: HashSet<String>,
+    pub(super) taken_entries: HashSet<String>,
     /// The names that skills declare, as `names::valid` spells them.
-    pub(super) declared: HashSet<String>,
+    pub(super) taken_names: HashSet<String>,
 }
 
-/// Where an item goes, and the mount that it has there now.
-pub(super) type Places<'a> = HashMap<&'a str, (PathBuf, Option<&'a Mount>)>;
+/// By item id: the path of its entry, and the mount that is there now.
+pub(super) type ChosenEntries<'a> = HashMap<&'a str, (PathBuf, Option<&'a Mount>)>;
 
 impl<'a> Planner<'a> {
     pub(super) fn is_on(&self, skill: &Skill) -> bool {
         let agents = &self.target.agents;
         let belongs = match &self.target.project_items {
-            Some(chosen) => chosen.contains(&skill.id) || chosen.contains(&skill.bundle),
+            Some(items) => items.contains(&skill.id) || items.contains(&skill.bundle),
             None => !self.inputs.inventory.is_project_only(skill),
         };
         skill.enabled
@@ -38,7 +41,7 @@ impl<'a> Planner<'a> {
             && (agents.is_empty() || agents.iter().any(|agent| self.inputs.inventory.is_on_for(skill, agent)))
     }
 
-    pub(super) fn obstacle(&mut self, item: &str, path: &Path, message: impl Into<String>) {
+    pub(super) fn add_obstacle(&mut self, item: &str, path: &Path, message: impl Into<String>) {
         self.plan.obstacles.push(Obstacle {
             skill: item.to_owned(),
             path: path.to_owned(),
@@ -48,8 +51,8 @@ impl<'a> Planner<'a> {
     }
 
     pub(super) fn originals(&self) -> impl Iterator<Item = &PathBuf> {
-        let all = self.plan.holdings.values().chain(self.plan.plugins.values());
-        all.filter(|holding| holding.form == MountForm::Original).map(|holding| &holding.path)
+        let all = self.plan.skills.values().chain(self.plan.plugins.values());
+        all.filter(|loaded| loaded.form == MountForm::Original).map(|loaded| &loaded.path)
     }
 
     pub(super) fn qualifier(&self, item: &'a str) -> &'a str {

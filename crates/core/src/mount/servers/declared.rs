@@ -9,7 +9,7 @@ pub(super) fn id_of(bundle: &Bundle, server: &Server) -> String {
     format!("{}/{}", bundle.id, server.name)
 }
 
-/// One for each name. Manifests for several agents often declare the same server in their own words.
+/// Returns one server for each name, because manifests for several agents often declare the same server in their own words.
 pub(crate) fn of(bundle: &Bundle) -> Vec<&Server> {
     let mut servers: Vec<&Server> = bundle.parts().components.servers.iter().collect();
     servers.sort_by_key(|server| (!server.is_standard, server.file != ".mcp.json"));

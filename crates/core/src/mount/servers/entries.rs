@@ -69,20 +69,19 @@ pub(super) fn server_started_by(layout: &Layout, command: &[&str]) -> Option<Str
     }
 }
 
-/// The entries to add to a plugin's manifest for the servers that are in none of the `native` files.
+/// The entries to add to a plugin's manifest for the servers that are in none of the `files` that the agent reads by itself.
 pub(crate) fn for_manifest(
     inputs: &MountInputs,
     bundle: &Bundle,
-    native: &BTreeSet<String>,
+    files: &BTreeSet<String>,
 ) -> Map<String, Value> {
     let all = &bundle.parts().components.servers;
-    let is_native =
-        |name: &str| all.iter().any(|server| server.name == name && native.contains(&server.file));
+    let is_found = |name: &str| all.iter().any(|server| server.name == name && files.contains(&server.file));
     let named_entry =
         |server: &Server| Some((server.name.clone(), entry(&DefaultAdapter, inputs, bundle, server).ok()?));
     declared::of(bundle)
         .into_iter()
-        .filter(|server| !is_native(&server.name))
+        .filter(|server| !is_found(&server.name))
         .filter_map(named_entry)
         .collect()
 }

@@ -14,7 +14,7 @@ use crate::mount::inputs::MountInputs;
 use crate::settings::{Registered, Settings};
 
 const SIZE_LIMIT: u64 = 16 * 1024 * 1024;
-/// Besides the very first.
+/// The very first backup is always kept, and does not count.
 const BACKUPS_KEPT: usize = 10;
 
 pub(super) fn edit(
@@ -109,7 +109,7 @@ fn replace(plan: &ConfigPlan, after: Option<&[u8]>) -> Result<()> {
     }
 }
 
-/// Beside the settings and not in the library, which may be shared: such a file can hold keys.
+/// Backups go beside the settings, because they can hold keys and the library may be shared.
 fn back_up(inputs: &MountInputs, plan: &ConfigPlan, content: &[u8]) -> Result<()> {
     let folder = inputs.host.settings_file().with_file_name("backups").join(&plan.agent);
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6fZ").to_string();

@@ -136,7 +136,7 @@ pub(crate) fn registration(
         _ if !inputs.settings.approves_parts(bundle) => (RegistrationState::Unapproved, None),
         None if is_whole => (RegistrationState::WithPlugin, None),
         None => (RegistrationState::Manual, None),
-        Some(plan) if let Some(reason) = plan.unfit.get(&id) => {
+        Some(plan) if let Some(reason) = plan.unusable.get(&id) => {
             (RegistrationState::Unusable, Some(reason.clone()))
         }
         Some(plan) if let Some(error) = &plan.error => {

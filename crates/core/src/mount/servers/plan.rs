@@ -24,7 +24,7 @@ pub(crate) struct ConfigPlan {
     /// The names of the entries that go, and that the user had added to.
     pub(crate) customised: Vec<String>,
     /// By server id: why this agent cannot have it.
-    pub(crate) unfit: BTreeMap<String, String>,
+    pub(crate) unusable: BTreeMap<String, String>,
     pub(crate) error: Option<String>,
 }
 

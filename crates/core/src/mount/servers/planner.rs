@@ -48,13 +48,13 @@ fn plan_file(inputs: &MountInputs, file: PathBuf, agent: &str, is_current: bool)
     {
         for server in declared::of(bundle).into_iter().filter(|_| inputs.settings.approves_parts(bundle)) {
             match entries::entry(adapter, inputs, bundle, server) {
-                Ok(entry) => wanted.push(Wanted {
+                Ok(entry) => wanted.push(WantedServer {
                     id: id_of(bundle, server),
                     name: &server.name,
                     qualifier: bundle.qualifier(),
                     entry,
                 }),
-                Err(reason) => drop(plan.unfit.insert(id_of(bundle, server), reason)),
+                Err(reason) => drop(plan.unusable.insert(id_of(bundle, server), reason)),
             }
         }
     }
@@ -70,31 +70,37 @@ fn plan_file(inputs: &MountInputs, file: PathBuf, agent: &str, is_current: bool)
     Some(plan)
 }
 
-struct Wanted<'a> {
+struct WantedServer<'a> {
     id: String,
     name: &'a str,
     qualifier: &'a str,
     entry: Value,
 }
 
-fn reconcile(inputs: &MountInputs, plan: &mut ConfigPlan, config: &mut dyn ServerConfig, wanted: &[Wanted]) {
+/// Edits `config` so that it has the `wanted` servers and no others of ours, and notes that in the plan.
+fn reconcile(
+    inputs: &MountInputs,
+    plan: &mut ConfigPlan,
+    config: &mut dyn ServerConfig,
+    wanted: &[WantedServer],
+) {
     let (mut present, written) = (config.servers(), std::mem::take(&mut plan.record.entries));
     let adapter = agents::adapter(&plan.agent);
     // A local entry shows by itself whose it is. A remote one is ours while it has the address that we wrote.
-    let owner = |name: &String, entry: &Value| {
+    let our_server = |name: &String, entry: &Value| {
         let url = adapter.url_in(entry);
         let recorded = written.get(name).filter(|(_, ours)| url.is_some() && adapter.url_in(ours) == url);
         entries::server_started_by(inputs.layout, &adapter.command_in(entry))
             .or_else(|| Some(recorded?.0.clone()))
     };
     let mut names: BTreeMap<String, String> = BTreeMap::new();
-    for (name, id) in
-        Vec::from_iter(present.iter().filter_map(|(name, entry)| Some((name.clone(), owner(name, entry)?))))
-    {
-        let is_out_of_sight = inputs.inventory.is_unreadable(&inputs.layout.plugins().join(split_id(&id).0));
+    for (name, id) in Vec::from_iter(
+        present.iter().filter_map(|(name, entry)| Some((name.clone(), our_server(name, entry)?))),
+    ) {
+        let is_unreadable = inputs.inventory.is_unreadable(&inputs.layout.plugins().join(split_id(&id).0));
         if wanted.iter().any(|server| server.id == id) && !names.contains_key(&id) {
             names.insert(id, name);
-        } else if is_out_of_sight && inputs.settings.connections.contains_key(&plan.agent) {
+        } else if is_unreadable && inputs.settings.connections.contains_key(&plan.agent) {
             plan.record.entries.extend(written.get(&name).cloned().map(|entry| (name, entry)));
         } else {
             config.remove(&name);
@@ -105,7 +111,7 @@ fn reconcile(inputs: &MountInputs, plan: &mut ConfigPlan, config: &mut dyn Serve
         }
     }
     plan.record.made_section |= config.section().is_none() && !wanted.is_empty();
-    for Wanted { id, name, qualifier, entry } in wanted {
+    for WantedServer { id, name, qualifier, entry } in wanted {
         let is_plain = |name: &str| {
             name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
                 && !name.is_empty()

@@ -10,13 +10,11 @@ use super::{mirror, names};
 use crate::agents;
 use crate::disk::layout::{Layout, SKILL_FILE, TEMPORARY_PREFIX, file_name, id_at};
 use crate::disk::read::{self, Entry};
-use crate::disk::write::parent;
 use crate::error::{Error, plain_cause};
 use crate::formats::manifest::CLAUDE_PLUGIN;
 use crate::library::model::{last_part, split_id};
 use crate::library::partial::{PartialScan, covers};
 use crate::library::provenance;
-use crate::stamp;
 
 /// An entry of ours in an agent's folder.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,14 +35,15 @@ impl Mount {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Survey {
+pub(crate) struct FolderContents {
     pub(crate) ours: Vec<Mount>,
-    /// By name in lower case, since some filesystems do not tell `PDF` from `pdf`.
+    /// The entries that are not ours. They go by name in lower case, since some filesystems do not tell `PDF` from `pdf`.
     pub(crate) foreign: HashMap<String, PathBuf>,
+    /// The same entries by the folder that each leads to.
     pub(super) foreign_by_real_path: HashMap<PathBuf, PathBuf>,
 }
 
-pub(crate) fn of(layout: &Layout, folder: &Path, agents: &[String]) -> Result<Survey, String> {
+pub(crate) fn of(layout: &Layout, folder: &Path, agents: &[String]) -> Result<FolderContents, String> {
     within(layout, folder, agents, None)
 }
 
@@ -54,11 +53,11 @@ pub(super) fn within(
     folder: &Path,
     agents: &[String],
     part: Option<&PartialScan>,
-) -> Result<Survey, String> {
+) -> Result<FolderContents, String> {
     check_folder(layout, folder)?;
     let mut entries = entries(folder, part).map_err(|cause| Error::read(folder, &cause).message)?;
     entries.retain(|entry| !entry.name.starts_with(TEMPORARY_PREFIX));
-    let (roots, mut survey) = ([layout.plugins(), layout.views()], Survey::default());
+    let (roots, mut contents) = ([layout.plugins(), layout.views()], FolderContents::default());
     let has_plugins = agents.iter().any(|agent| agents::adapter(agent).capabilities().loads_plugins);
     let ours = |entry: &Entry| {
         let path = folder.join(&entry.name);
@@ -71,17 +70,18 @@ pub(super) fn within(
     };
     for found in entries.par_iter().map(ours).collect::<Vec<_>>() {
         match found {
-            Ok(mount) => survey.ours.push(mount),
+            Ok(mount) => contents.ours.push(mount),
             Err(path) => {
-                survey.foreign_by_real_path.extend(read::real_path(&path).map(|real| (real, path.clone())));
-                survey.foreign.insert(file_name(&path).to_lowercase(), path);
+                contents.foreign_by_real_path.extend(read::real_path(&path).map(|real| (real, path.clone())));
+                contents.foreign.insert(file_name(&path).to_lowercase(), path);
             }
         }
     }
-    Ok(survey)
+    Ok(contents)
 }
 
-/// For a scan of part of the library, only those that are not ours, and those that this part could be mounted as.
+/// Lists a folder. For a partial scan it looks only at the entries that are known not to be ours, and at
+/// the names that the scanned bundles could be mounted under, which spares listing a large folder.
 pub(crate) fn entries(folder: &Path, part: Option<&PartialScan>) -> io::Result<Vec<Entry>> {
     let Some((inventory, foreign)) =
         part.and_then(|part| Some((&part.inventory, part.scope.foreign.get(folder)?)))
@@ -115,27 +115,6 @@ pub(crate) fn check_folder(layout: &Layout, folder: &Path) -> Result<(), String>
         Some(existing) if !existing.is_dir() => Err(format!("`{}` is not a folder", existing.display())),
         _ => Ok(()),
     }
-}
-
-/// Holds `skills/<bundle>` and `plugins/<bundle>`: the views for one agent folder.
-pub(super) fn views_for(layout: &Layout, folder: &Path) -> PathBuf {
-    let real = read::real_path_so_far(folder);
-    let key = stamp::digest(&[&real.to_string_lossy()]);
-    layout.views().join(format!("{}-{}", names::valid(&file_name(parent(&real))), &key[..6]))
-}
-
-/// The views that have been made for a folder.
-pub(crate) fn views_of(layout: &Layout, folder: &Path) -> Vec<PathBuf> {
-    beside_views(layout, folder).filter(|view| !file_name(view).starts_with('.')).collect()
-}
-
-/// The views, and those that are on their way in or out.
-pub(crate) fn beside_views(layout: &Layout, folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let children = |above: PathBuf| {
-        let entries = read::entries(&above).unwrap_or_default().into_iter();
-        entries.filter(|entry| entry.kind.is_dir()).map(move |entry| above.join(entry.name))
-    };
-    children(views_for(layout, folder)).flat_map(children)
 }
 
 /// A link is ours if we would have written it just so: into this library, under a name that we give.
@@ -174,7 +153,7 @@ pub(crate) fn our_copy(layout: &Layout, path: &Path) -> Option<Mount> {
     is_named_by_us.then(|| Mount { item, path: path.to_owned(), target, is_copy: true })
 }
 
-pub(super) fn describe_foreign(entry: &Path) -> String {
+pub(super) fn name_taken_by(entry: &Path) -> String {
     let what = match (read::link_target(entry), std::fs::metadata(entry)) {
         (Ok(target), Ok(_)) => format!("a link to `{}`", target.display()),
         (Ok(target), Err(cause)) => {

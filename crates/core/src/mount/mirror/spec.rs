@@ -7,14 +7,16 @@ use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
 use crate::disk::{copy, read};
 use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
+use crate::library::drift::folders_above;
 use crate::library::markers::is_shadow;
 
 const ENTRY_LIMIT: usize = 100_000;
 const DEPTH_LIMIT: usize = 60;
 
-/// Paths are from the root of the mirror and of its source, with `/`.
+/// A mirror is its `source`, less what is left out and with some files rewritten. Paths are relative to
+/// the source, with `/`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Blueprint {
+pub(crate) struct MirrorSpec {
     pub(crate) source: PathBuf,
     /// False if links to the source will do for everything that is not rewritten.
     pub(crate) copies_files: bool,
@@ -36,12 +38,12 @@ pub(super) enum Wanted<'a> {
     Rewritten(&'a Rewrite),
 }
 
-impl Blueprint {
+impl MirrorSpec {
     pub(crate) fn is_plain(&self) -> bool {
         self.left_out.is_empty() && self.rewrites.is_empty()
     }
 
-    /// The blueprint of a copy of one folder in this mirror.
+    /// The spec for a copy of one folder in this mirror.
     pub(crate) fn copy_of(&self, folder: &Path) -> Self {
         let within = |path: &String| Some(slashed(Path::new(path).strip_prefix(folder).ok()?));
         let rewrite = |(path, rewrite): (&String, &Rewrite)| match rewrite {
@@ -60,7 +62,7 @@ impl Blueprint {
 
     /// Parents sort before their children.
     pub(super) fn contents(&self) -> Result<BTreeMap<String, Wanted<'_>>> {
-        let opened: BTreeSet<&str> =
+        let with_changes: BTreeSet<&str> =
             self.left_out.iter().chain(self.rewrites.keys()).flat_map(|path| folders_above(path)).collect();
         let (mut contents, mut pending) = (BTreeMap::new(), vec![(String::new(), 0)]);
         while let Some((below, depth)) = pending.pop() {
@@ -86,7 +88,7 @@ impl Blueprint {
                 // Windows links to files need rights that users lack.
                 let is_linked = (!self.copies_files && (cfg!(unix) || from.is_dir())) || is_tool_folder(name);
                 let wanted = match read::link_target(&from).ok().filter(|_| entry.kind.is_symlink()) {
-                    _ if opened.contains(path.as_str()) && from.is_dir() => Wanted::Folder,
+                    _ if with_changes.contains(path.as_str()) && from.is_dir() => Wanted::Folder,
                     Some(target)
                         if self.copies_files && target.is_relative() && !copy::climbs_out(&target, depth) =>
                     {
@@ -113,10 +115,7 @@ impl Blueprint {
     }
 }
 
-pub(crate) fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    path.match_indices('/').map(|(at, _)| &path[..at])
-}
-
+/// Joins a path with `/` to `root`, and gives the result the separators of this system.
 pub(crate) fn join(root: &Path, below: &str) -> PathBuf {
     root.join(below).components().collect()
 }
