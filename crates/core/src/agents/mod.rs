@@ -1,8 +1,8 @@
 //! The agents that we know, with the user's changes and additions.
 //!
 //! Every agent is a row of `table.tsv`. One that needs code also has a file here that implements
-//! [`Adapter`], and a line in [`ADAPTERS`]. Code outside this folder never asks which agent it has
-//! before it, only what that agent can do.
+//! [`Adapter`], and a line in [`ADAPTERS`]. Code outside this folder asks what an agent can do, and
+//! never which agent it is.
 
 mod adapter;
 mod claude;
@@ -217,6 +217,25 @@ mod tests {
     fn every_adapter_has_a_row_in_the_table() {
         for (id, _) in ADAPTERS {
             assert!(table::rows().any(|row| row.id == *id), "`{id}` needs a row of eight cells in table.tsv");
+        }
+    }
+
+    /// Otherwise we would take our own entries for the user's, and add each server again.
+    #[test]
+    fn every_adapter_reads_back_the_entries_that_it_writes() {
+        let local = LocalServer {
+            program: "skillkeep",
+            arguments: vec!["mcp", "run"],
+            variables: [("HOME", "/home".to_owned())].into(),
+            inherited_variables: ["KEY"].into(),
+        };
+        let (url, headers) = ("https://example.invalid", &Default::default());
+        let remote = RemoteServer { url, headers, is_sse: false, is_literal: true, has_variables: false };
+        for (id, adapter) in ADAPTERS {
+            assert_eq!(adapter.command_in(&adapter.local_entry(&local)), ["skillkeep", "mcp", "run"], "{id}");
+            if let Ok(entry) = adapter.remote_entry(&remote) {
+                assert_eq!(adapter.url_in(&entry), Some(&url.into()), "{id}");
+            }
         }
     }
 }
