@@ -1,23 +1,21 @@
 //! What skills cost of an agent's context: in every conversation, and when one is used.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::agents::CLAUDE;
+use crate::agents::Agent;
 use crate::disk::text;
-use crate::formats::{frontmatter, yaml};
-use crate::library::model::{Skill, SkillStatus};
-use crate::mount::{MountInputs, Mounts};
+use crate::formats::frontmatter;
+use crate::library::model::{Inventory, Skill, SkillStatus};
+use crate::platform::Host;
+use crate::settings::LibrarySettings;
 use crate::words::count;
 
 const CHARACTERS_PER_TOKEN: u32 = 4;
-/// What Claude Code falls back on when it does not know the model's window, and the most that it lists of one skill.
-const CLAUDE_BUDGET: u32 = 8000;
-const CLAUDE_ENTRY_LIMIT: u32 = 1536;
-/// A dash, a colon, two spaces and a line end.
-const ENTRY_FRAME: u32 = 5;
+/// Each entry in an agent's list of skills also has a dash, a colon, two spaces and a line end.
+const ENTRY_PUNCTUATION: u32 = 5;
 
 /// An amount of context.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -98,11 +96,15 @@ impl Cost {
     }
 }
 
-struct Measure<'a> {
+/// A connected agent, with the name under which it loads each of its skills, by skill id.
+type AgentSkills<'a> = (&'a Agent, HashMap<&'a str, &'a str>);
+
+/// The lengths of one skill's texts, in characters.
+struct SkillLengths<'a> {
     skill: &'a Skill,
     description: u32,
-    /// `None` if Claude Code does not list it, because only the user may start it.
-    in_claude: Option<u32>,
+    /// The length of its description as each agent lists it, or `None` for an agent that leaves it out.
+    listed: Vec<Option<u32>>,
     body: u32,
 }
 
@@ -110,79 +112,73 @@ fn length(text: &str) -> u32 {
     count(text.chars().count())
 }
 
-impl<'a> Measure<'a> {
-    fn of(skill: &'a Skill) -> Option<Self> {
+impl<'a> SkillLengths<'a> {
+    fn of(skill: &'a Skill, agents: &[AgentSkills]) -> Option<Self> {
         let content = text::read(&skill.file()?).ok()?;
         let fields = frontmatter::fields(&content);
         let description = length(skill.description.as_deref().unwrap_or_default());
-        let flag = yaml::text_field(&fields, "disable-model-invocation").unwrap_or_default().to_lowercase();
-        let with_use =
-            description + yaml::text_field(&fields, "when_to_use").map_or(0, |text| length(&text) + 1);
-        let in_claude = (!["true", "yes", "on", "1"].contains(&flag.as_str()))
-            .then_some(with_use.min(CLAUDE_ENTRY_LIMIT));
-        Some(Self { skill, description, in_claude, body: length(frontmatter::read(&content).1) })
+        let listed =
+            agents.iter().map(|(agent, _)| agent.adapter().listed_length(description, &fields)).collect();
+        Some(Self { skill, description, listed, body: length(frontmatter::read(&content).1) })
     }
 
     fn listing(&self) -> u32 {
-        ENTRY_FRAME + length(&self.skill.name) + self.description
+        ENTRY_PUNCTUATION + length(&self.skill.name) + self.description
     }
 }
 
-pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts) -> Budget {
-    let inventory = inputs.inventory;
-    let measures: Vec<Measure> = inventory
+pub(crate) fn of(
+    host: &Host,
+    inventory: &Inventory,
+    settings: &LibrarySettings,
+    agents: &[AgentSkills],
+) -> Budget {
+    let lengths: Vec<SkillLengths> = inventory
         .skills
         .par_iter()
         .filter(|skill| skill.status == SkillStatus::Ready)
-        .filter_map(Measure::of)
+        .filter_map(|skill| SkillLengths::of(skill, agents))
         .collect();
-    let total = |id: &str, enabled: bool, parts: &mut dyn Iterator<Item = &Measure>| {
-        let (listing, body) = parts.fold((0u32, 0u32), |(listing, body), part| {
-            (listing.saturating_add(part.listing()), body.saturating_add(part.body))
+    let total = |id: &str, enabled: bool, parts: &mut dyn Iterator<Item = &SkillLengths>| {
+        let (listing, body) = parts.fold((0u32, 0u32), |(listing, body), item| {
+            (listing.saturating_add(item.listing()), body.saturating_add(item.body))
         });
         ItemCost { id: id.to_owned(), enabled, listing: Cost::of(listing), invoked: Cost::of(body) }
     };
-    let of_bundle = |parts: &[Measure]| {
+    let of_bundle = |parts: &[SkillLengths]| {
         let bundle = inventory.bundle(&parts.first()?.skill.bundle)?;
         Some(total(
             &bundle.id,
             bundle.enabled,
-            &mut parts.iter().filter(|part| !part.skill.switched_off || part.skill.is_bundle_root()),
+            &mut parts.iter().filter(|item| !item.skill.switched_off || item.skill.is_bundle_root()),
         ))
     };
     let mut bundles: Vec<ItemCost> =
-        measures.chunk_by(|a, b| a.skill.bundle == b.skill.bundle).filter_map(of_bundle).collect();
-    let mut skills: Vec<ItemCost> = measures
+        lengths.chunk_by(|a, b| a.skill.bundle == b.skill.bundle).filter_map(of_bundle).collect();
+    let mut skills: Vec<ItemCost> = lengths
         .iter()
-        .map(|part| total(&part.skill.id, part.skill.enabled, &mut [part].into_iter()))
+        .map(|item| total(&item.skill.id, item.skill.enabled, &mut [item].into_iter()))
         .collect();
     [&mut bundles, &mut skills]
         .into_iter()
         .for_each(|items| items.sort_by_key(|item| std::cmp::Reverse(item.listing.characters)));
 
-    let of_agent = |agent: &crate::agents::Agent| {
-        let plan = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id))?;
-        let entry = |part: &Measure| {
-            let description = if agent.id == CLAUDE { part.in_claude? } else { part.description };
-            Some(ENTRY_FRAME + length(&plan.holdings.get(&part.skill.id)?.name) + description)
+    let of_agent = |(index, (agent, names)): (usize, &AgentSkills)| {
+        let entry = |item: &SkillLengths| {
+            Some(ENTRY_PUNCTUATION + length(names.get(item.skill.id.as_str())?) + item.listed[index]?)
         };
-        let entries: Vec<u32> = measures.iter().filter_map(entry).collect();
-        let chosen = inputs
-            .host
-            .first_variable(&["SLASH_COMMAND_TOOL_CHAR_BUDGET"])
-            .and_then(|number| number.parse().ok())
-            .filter(|number| *number > 0);
-        Some(AgentCost {
+        let entries: Vec<u32> = lengths.iter().filter_map(entry).collect();
+        AgentCost {
             agent: agent.id.clone(),
             name: agent.name.clone(),
             skills: count(entries.len()),
             listing: Cost::of(entries.into_iter().fold(0, u32::saturating_add)),
-            budget: (agent.id == CLAUDE).then(|| chosen.unwrap_or(CLAUDE_BUDGET)),
-        })
+            budget: agent.adapter().listing_budget(host),
+        }
     };
     let mut hooks: BTreeMap<String, Vec<HookUse>> = BTreeMap::new();
     for bundle in inventory.bundles.iter().filter(|bundle| bundle.enabled) {
-        let approved = inputs.settings.approves_parts(bundle);
+        let approved = settings.approves_parts(bundle);
         for (_, hook) in &bundle.parts().components.hooks {
             let used = HookUse {
                 bundle: bundle.id.clone(),
@@ -193,5 +189,5 @@ pub(crate) fn of(inputs: &MountInputs, mounts: &Mounts) -> Budget {
             hooks.entry(hook.event.clone()).or_default().push(used);
         }
     }
-    Budget { agents: inputs.agents.iter().filter_map(of_agent).collect(), bundles, skills, hooks }
+    Budget { agents: agents.iter().enumerate().map(of_agent).collect(), bundles, skills, hooks }
 }

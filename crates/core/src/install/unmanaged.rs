@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::naming::PERSONAL;
-use crate::agents::Agent;
+use crate::agents::{self, Agent};
 use crate::disk::layout::{Layout, SKILLS, file_name, is_marker};
 use crate::disk::write::parent;
 use crate::disk::{copy, read, text};
@@ -16,7 +16,6 @@ use crate::git;
 use crate::library::files;
 use crate::library::layouts::skill_file;
 use crate::library::model::{Inventory, Skill};
-use crate::mount::{self};
 use crate::plans::free_paths::FreePaths;
 use crate::platform::Host;
 
@@ -52,45 +51,34 @@ pub struct Importable {
     pub(super) locked: Option<LockedSkill>,
 }
 
-/// A plugin that an agent installed through its own marketplace, and that Skillkeep leaves alone.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "specta", derive(specta::Type))]
-#[non_exhaustive]
-pub struct ManagedPlugin {
-    /// Its name.
-    pub name: String,
-    /// The marketplace that it came from.
-    pub marketplace: Option<String>,
-    /// Its version.
-    pub version: Option<String>,
-    /// The agent that manages it.
-    pub managed_by: String,
-    /// Where the agent keeps it.
-    pub path: Option<String>,
-    /// The project that it is for, unless it is for all.
-    pub project: Option<String>,
-}
-
-struct Sighting {
+/// A skill in an agent's folder. `real` is where `path` leads, if that is a link.
+struct FoundSkill {
     path: PathBuf,
     real: PathBuf,
-    /// The bundle for a copy that differs from a namesake.
+    /// The bundle that it goes to if a different skill of the same name takes the usual one.
     bundle: String,
     is_tracked: bool,
 }
 
-pub(crate) fn find(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agent]) -> Vec<Importable> {
-    let mut by_name: BTreeMap<String, Vec<Sighting>> = BTreeMap::new();
-    let all = sightings(host, layout, inventory, agents);
-    let homes: BTreeMap<PathBuf, String> = all
+/// `is_our_copy` says whether an entry is a copy that we mounted.
+pub(crate) fn find(
+    host: &Host,
+    layout: &Layout,
+    inventory: &Inventory,
+    agents: &[Agent],
+    is_our_copy: impl Fn(&Path) -> bool,
+) -> Vec<Importable> {
+    let mut by_name: BTreeMap<String, Vec<FoundSkill>> = BTreeMap::new();
+    let all = find_in_folders(host, layout, inventory, agents, is_our_copy);
+    let real_folders: BTreeMap<PathBuf, String> = all
         .iter()
-        .filter(|seen| !seen.path.is_symlink())
-        .map(|seen| (seen.real.clone(), file_name(&seen.path)))
+        .filter(|entry| !entry.path.is_symlink())
+        .map(|entry| (entry.real.clone(), file_name(&entry.path)))
         .collect();
-    for seen in all {
+    for entry in all {
         // A link under another name goes on working through the one that it leads to.
-        if homes.get(&seen.real).is_none_or(|name| *name == file_name(&seen.path)) {
-            by_name.entry(file_name(&seen.path)).or_default().push(seen);
+        if real_folders.get(&entry.real).is_none_or(|name| *name == file_name(&entry.path)) {
+            by_name.entry(file_name(&entry.path)).or_default().push(entry);
         }
     }
     let lock = skills_lock(host);
@@ -99,43 +87,45 @@ pub(crate) fn find(host: &Host, layout: &Layout, inventory: &Inventory, agents: 
         enabled.entry(skill.folder_name()).or_default().push(skill);
     }
     let (mut found, mut on_disk) = (Vec::<Importable>::new(), FreePaths::default());
-    let mut given = HashSet::new();
-    for (name, sightings) in &by_name {
-        for copies in identical(sightings) {
-            let staying = copies.iter().find_map(|seen| Some((*seen, why_it_stays(seen, sightings)?)));
-            let original = staying.as_ref().map_or(&copies[0].real, |(seen, _)| &seen.real);
-            let can_go = |seen: &&&Sighting| !seen.is_tracked && why_it_stays(seen, sightings).is_none();
-            let replaced: Vec<PathBuf> = copies.iter().filter(can_go).map(|seen| seen.path.clone()).collect();
-            let twin = enabled
+    let mut taken_ids = HashSet::new();
+    for (name, candidates) in &by_name {
+        for copies in group_identical(candidates) {
+            let stays = copies.iter().find_map(|entry| Some((*entry, reason_to_stay(entry, candidates)?)));
+            let original = stays.as_ref().map_or(&copies[0].real, |(entry, _)| &entry.real);
+            let is_replaceable =
+                |entry: &&&FoundSkill| !entry.is_tracked && reason_to_stay(entry, candidates).is_none();
+            let replaced: Vec<PathBuf> =
+                copies.iter().filter(is_replaceable).map(|entry| entry.path.clone()).collect();
+            let in_library = enabled
                 .get(name.as_str())
                 .into_iter()
                 .flatten()
                 .find(|skill| copy::is_copy_of(original, &skill.path));
-            if twin.is_some() && replaced.is_empty() {
+            if in_library.is_some() && replaced.is_empty() {
                 continue;
             }
             let is_shared = copies
                 .iter()
-                .any(|seen| read::is_same_folder(parent(&seen.path), &host.expand(SHARED_FOLDER)));
+                .any(|entry| read::is_same_folder(parent(&entry.path), &host.expand(SHARED_FOLDER)));
             let locked = lock
                 .get(name)
-                .filter(|_| staying.is_none() && (is_shared || copies.len() == sightings.len()))
+                .filter(|_| stays.is_none() && (is_shared || copies.len() == candidates.len()))
                 .cloned();
             let content = skill_file(original).and_then(|file| text::read(&file).ok()).unwrap_or_default();
-            let id = twin.map_or_else(
-                || free_id(layout, inventory, &mut on_disk, &given, name, &copies[0].bundle),
-                |twin| twin.id.clone(),
+            let id = in_library.map_or_else(
+                || free_id(layout, inventory, &mut on_disk, &taken_ids, name, &copies[0].bundle),
+                |skill| skill.id.clone(),
             );
-            given.insert(id.to_ascii_lowercase());
+            taken_ids.insert(id.to_ascii_lowercase());
             found.push(Importable {
                 id,
                 name: name.clone(),
                 description: frontmatter::read(&content).0.description,
-                paths: copies.iter().map(|seen| seen.path.clone()).collect(),
+                paths: copies.iter().map(|entry| entry.path.clone()).collect(),
                 origin: locked.as_ref().map(|locked| locked.location.clone()),
-                merges: twin.is_some(),
+                merges: in_library.is_some(),
                 original: original.clone(),
-                stays: staying.filter(|_| twin.is_none()).map(|(_, reason)| reason.to_owned()),
+                stays: stays.filter(|_| in_library.is_none()).map(|(_, reason)| reason.to_owned()),
                 replaced,
                 locked,
             });
@@ -144,21 +134,27 @@ pub(crate) fn find(host: &Host, layout: &Layout, inventory: &Inventory, agents: 
     found
 }
 
-fn sightings(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agent]) -> Vec<Sighting> {
+fn find_in_folders(
+    host: &Host,
+    layout: &Layout,
+    inventory: &Inventory,
+    agents: &[Agent],
+    is_our_copy: impl Fn(&Path) -> bool,
+) -> Vec<FoundSkill> {
     let mut present: Vec<&Agent> = agents.iter().filter(|agent| agent.detected || agent.connected).collect();
-    present.sort_by_key(|agent| (!agent.connected, agent.id != "claude-code"));
+    present.sort_by_key(|agent| (!agent.connected, !agent.adapter().is_imported_first()));
     let shared = host.expand(SHARED_FOLDER);
     let own = present.iter().filter_map(|agent| Some((agent.path.as_ref()?, agent.id.as_str())));
     let others =
         present.iter().flat_map(|agent| agent.also_reads.iter().map(|folder| (folder, agent.id.as_str())));
-    let (plugins, mut seen) = (read::real_path_so_far(&layout.plugins()), HashSet::new());
+    let (plugins, mut visited) = (read::real_path_so_far(&layout.plugins()), HashSet::new());
     let linked: HashSet<&Path> =
         inventory.skills.iter().filter_map(|skill| skill.linked_to.as_deref().map(Path::new)).collect();
     let mut found = Vec::new();
     for (folder, agent) in own
         .chain([(&shared, SHARED_BUNDLE)])
         .chain(others)
-        .filter(|(folder, _)| seen.insert(read::real_path_so_far(folder)))
+        .filter(|(folder, _)| visited.insert(read::real_path_so_far(folder)))
     {
         let entries = read::entries(folder)
             .unwrap_or_default()
@@ -171,13 +167,13 @@ fn sightings(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agen
                 || plugins.starts_with(real)
                 || linked.contains(real.as_path())
         };
-        let strays: Vec<(PathBuf, PathBuf)> = entries
+        let unmanaged: Vec<(PathBuf, PathBuf)> = entries
             .filter_map(|path| Some((read::real_path(&path).ok().filter(|real| !is_known(real))?, path)))
-            .filter(|(_, path)| is_stray(path) && mount::survey::our_copy(layout, path).is_none())
+            .filter(|(_, path)| is_importable(path) && !is_our_copy(path))
             .collect();
-        let tracked = if strays.is_empty() { BTreeSet::new() } else { tracked_in(host, folder) };
+        let tracked = if unmanaged.is_empty() { BTreeSet::new() } else { tracked_in(host, folder) };
         let bundle = if *folder == shared { SHARED_BUNDLE } else { agent };
-        found.extend(strays.into_iter().map(|(real, path)| Sighting {
+        found.extend(unmanaged.into_iter().map(|(real, path)| FoundSkill {
             is_tracked: tracked.contains(&file_name(&path)),
             path,
             real,
@@ -187,10 +183,12 @@ fn sightings(host: &Host, layout: &Layout, inventory: &Inventory, agents: &[Agen
     found
 }
 
-/// Agents keep their built-in skills in dot-folders, and Claude Code those of an account in `synced`.
-pub(crate) fn is_stray(path: &Path) -> bool {
+/// Agents keep their own skills in dot-folders and under reserved names, and those are not offered.
+pub(crate) fn is_importable(path: &Path) -> bool {
     let name = file_name(path);
-    !name.starts_with('.') && name != mount::RESERVED && skill_file(path).is_some()
+    !name.starts_with('.')
+        && agents::reserved_names().all(|reserved| reserved != name)
+        && skill_file(path).is_some()
 }
 
 /// The entries of a folder that git tracks something in. Without git, all of those in a repository.
@@ -206,28 +204,28 @@ fn tracked_in(host: &Host, folder: &Path) -> BTreeSet<String> {
     }
 }
 
-fn identical(sightings: &[Sighting]) -> Vec<Vec<&Sighting>> {
-    let mut groups: Vec<Vec<&Sighting>> = Vec::new();
-    for seen in sightings {
+fn group_identical(candidates: &[FoundSkill]) -> Vec<Vec<&FoundSkill>> {
+    let mut groups: Vec<Vec<&FoundSkill>> = Vec::new();
+    for entry in candidates {
         let is_same =
-            |other: &&Sighting| other.real == seen.real || copy::is_copy_of(&seen.real, &other.real);
+            |other: &&FoundSkill| other.real == entry.real || copy::is_copy_of(&entry.real, &other.real);
         match groups.iter_mut().find(|group| group.iter().any(is_same)) {
-            Some(group) => group.push(seen),
-            None => groups.push(vec![seen]),
+            Some(group) => group.push(entry),
+            None => groups.push(vec![entry]),
         }
     }
     groups
 }
 
-fn why_it_stays(seen: &Sighting, namesakes: &[Sighting]) -> Option<&'static str> {
-    let Some(home) = namesakes.iter().find(|other| other.real == seen.real && !other.path.is_symlink())
+fn reason_to_stay(entry: &FoundSkill, same_name: &[FoundSkill]) -> Option<&'static str> {
+    let Some(original) = same_name.iter().find(|other| other.real == entry.real && !other.path.is_symlink())
     else {
         return Some("it lives outside the agents' folders");
     };
-    if home.is_tracked || read::occupied(&home.real.join(".git")) {
+    if original.is_tracked || read::occupied(&original.real.join(".git")) {
         return Some("it is tracked in git");
     }
-    walkdir::WalkDir::new(&home.real).min_depth(1).into_iter().find_map(|entry| match entry {
+    walkdir::WalkDir::new(&original.real).min_depth(1).into_iter().find_map(|entry| match entry {
         Err(_) => Some("part of it cannot be read"),
         Ok(entry) if is_marker(&entry.file_name().to_string_lossy()) => {
             Some("it holds another tool's marker files")
@@ -244,7 +242,7 @@ fn free_id(
     layout: &Layout,
     inventory: &Inventory,
     on_disk: &mut FreePaths,
-    given: &HashSet<String>,
+    taken_ids: &HashSet<String>,
     name: &str,
     fallback: &str,
 ) -> String {
@@ -255,7 +253,7 @@ fn free_id(
         });
         can_hold
             && on_disk.namesake(&folder.join(SKILLS).join(name)).is_none()
-            && !given.contains(&format!("{bundle}/{name}").to_ascii_lowercase())
+            && !taken_ids.contains(&format!("{bundle}/{name}").to_ascii_lowercase())
     };
     let mut bundles = [PERSONAL.to_owned(), fallback.to_owned()]
         .into_iter()
@@ -268,17 +266,15 @@ fn lock_files(host: &Host) -> impl Iterator<Item = PathBuf> {
     [host.expand("~/.agents/.skill-lock.json")].into_iter().chain(in_state)
 }
 
-fn plugins_file(host: &Host) -> PathBuf {
-    host.folder_variable("CLAUDE_CONFIG_DIR")
-        .unwrap_or_else(|| host.expand("~/.claude"))
-        .join("plugins/installed_plugins.json")
-}
-
 /// A line for each record of another installer that is there and cannot be understood.
 pub(crate) fn unreadable_records(host: &Host) -> Vec<String> {
-    let locks = lock_files(host).map(|file| (file, "the skills in it have no source and get no updates"));
-    let all = locks.chain([(plugins_file(host), "the plugins that Claude Code manages are not listed")]);
-    all.filter(|(file, _)| read::occupied(file) && files::read_json(file).is_none())
+    let locks =
+        lock_files(host).map(|file| (file, "the skills in it have no source and get no updates".into()));
+    let plugins = agents::plugin_records(host)
+        .map(|(agent, record)| (record.file, format!("the plugins that {agent} manages are not listed")));
+    locks
+        .chain(plugins)
+        .filter(|(file, _)| read::occupied(file) && files::read_json(file).is_none())
         .map(|(file, effect)| format!("`{}` cannot be read as JSON, so {effect}", file.display()))
         .collect()
 }
@@ -288,24 +284,4 @@ fn skills_lock(host: &Host) -> BTreeMap<String, LockedSkill> {
         .filter_map(|file| files::read_json(&file))
         .flat_map(|lock| other_installers::read_skills_lock(&lock))
         .collect()
-}
-
-pub(crate) fn managed_plugins(host: &Host) -> Vec<ManagedPlugin> {
-    let installed =
-        files::read_json(&plugins_file(host)).map(|json| other_installers::read_claude_plugins(&json));
-    let describe = |plugin: other_installers::ClaudePlugin| {
-        let (name, marketplace) = plugin
-            .id
-            .rsplit_once('@')
-            .map_or((plugin.id.as_str(), None), |(name, from)| (name, Some(from.to_owned())));
-        ManagedPlugin {
-            name: name.to_owned(),
-            marketplace,
-            version: plugin.version,
-            managed_by: "Claude Code".to_owned(),
-            path: plugin.path,
-            project: plugin.project,
-        }
-    };
-    installed.unwrap_or_default().into_iter().map(describe).collect()
 }

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::plan::{FolderPlan, Holding, MountForm};
-use super::servers;
+use super::inputs::MountInputs;
+use super::mounts::Mounts;
+use super::plan::{FolderPlan, LoadedItem, MountForm};
 use super::servers::listing::{self, RegistrationState};
-use super::{MountInputs, Mounts, plugin};
-use crate::agents::{Agent, CLAUDE, OPENCODE, Obstacle};
-use crate::disk::read;
+use super::{plugin, servers};
+use crate::agents::{self, Agent, Obstacle};
+use crate::formats::manifest::CLAUDE_MANIFEST;
 use crate::library::model::{Bundle, Skill};
+use crate::platform::Host;
 use crate::words::listed;
 
 /// Whether one agent has one skill or bundle.
@@ -63,43 +65,40 @@ pub enum PresenceState {
     Repaired,
 }
 
-/// One agent's side of the mounts.
-pub(crate) struct Column<'a> {
+/// Answers for one agent whether it has a skill or bundle.
+pub(crate) struct AgentPresence<'a> {
     inputs: &'a MountInputs<'a>,
     mounts: &'a Mounts,
     pub(crate) agent: &'a Agent,
+    /// The plan for its own folder, if it is connected.
     own: Option<&'a FolderPlan>,
+    /// The plans for the other folders that it reads.
     others: Vec<&'a FolderPlan>,
     obstacles: HashMap<&'a str, &'a Obstacle>,
-    coming: HashSet<&'a PathBuf>,
-    going: HashMap<&'a str, &'a PathBuf>,
+    to_link: HashSet<&'a PathBuf>,
+    to_unlink: HashMap<&'a str, &'a PathBuf>,
+    managed_plugins: HashSet<String>,
 }
 
-/// For the connected agents, and the detected ones that read one of their folders.
-pub(crate) fn columns<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<Column<'a>> {
-    let column = |agent: &'a Agent| {
-        let own = mounts.folders.iter().find(|plan| plan.agents.contains(&agent.id));
-        let is_read = |plan: &&FolderPlan| {
-            !plan.agents.contains(&agent.id)
-                && agent
-                    .path
-                    .iter()
-                    .chain(&agent.also_reads)
-                    .any(|folder| read::is_same_folder(folder, &plan.folder))
-        };
+/// Covers the connected agents, and the detected ones that read one of their folders.
+pub(crate) fn per_agent<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<AgentPresence<'a>> {
+    let for_agent = |agent: &'a Agent| {
+        let own = mounts.folder_of(agent);
+        let is_read = |plan: &&FolderPlan| !plan.agents.contains(&agent.id) && agent.reads(&plan.folder);
         let others: Vec<&FolderPlan> = mounts.folders.iter().filter(is_read).collect();
-        (own.is_some() || !others.is_empty()).then(|| Column {
+        (own.is_some() || !others.is_empty()).then(|| AgentPresence {
             obstacles: own
                 .iter()
                 .flat_map(|plan| &plan.obstacles)
                 .map(|obstacle| (obstacle.skill.as_str(), obstacle))
                 .collect(),
-            coming: own.iter().chain(&others).flat_map(|plan| &plan.link).map(|mount| &mount.path).collect(),
-            going: own
+            to_link: own.iter().chain(&others).flat_map(|plan| &plan.link).map(|mount| &mount.path).collect(),
+            to_unlink: own
                 .iter()
                 .flat_map(|plan| &plan.unlink)
                 .map(|mount| (mount.item.as_str(), &mount.path))
                 .collect(),
+            managed_plugins: managed_plugin_names(inputs.host, &agent.id),
             inputs,
             mounts,
             agent,
@@ -107,39 +106,38 @@ pub(crate) fn columns<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<Co
             others,
         })
     };
-    inputs.agents.iter().filter(|agent| agent.connected || agent.detected).filter_map(column).collect()
+    inputs.agents.iter().filter(|agent| agent.connected || agent.detected).filter_map(for_agent).collect()
 }
 
-impl Column<'_> {
+impl AgentPresence<'_> {
     pub(crate) fn of_skill(&self, skill: &Skill) -> Presence {
         let off = Presence { switched_off: skill.off_for.contains(&self.agent.id), ..self.off() };
         let is_on = self.inputs.inventory.is_on_for(skill, &self.agent.id);
-        let holding = self.own.and_then(|plan| plan.holdings.get(&skill.id));
+        let loaded = self.own.and_then(|plan| plan.skills.get(&skill.id));
         let obstacle = self
             .obstacles
             .get(skill.id.as_str())
-            .or(self.obstacles.get(skill.bundle.as_str()).filter(|_| is_on && holding.is_none()));
-        match (obstacle, holding, self.own) {
+            .or(self.obstacles.get(skill.bundle.as_str()).filter(|_| is_on && loaded.is_none()));
+        match (obstacle, loaded, self.own) {
             (Some(obstacle), ..) => conflict(off, &obstacle.path, &obstacle.message),
-            (_, Some(holding), Some(plan)) if !is_on => self.shared(off, plan, holding),
-            (_, Some(holding), _) => self.held(off, holding),
+            (_, Some(loaded), Some(plan)) if !is_on => self.shared(off, plan, loaded),
+            (_, Some(loaded), _) => self.present(off, loaded),
             (.., Some(FolderPlan { folder, error: Some(reason), .. })) => conflict(off, folder, reason),
-            _ if let Some(path) = self.going.get(skill.id.as_str()) => {
+            _ if let Some(path) = self.to_unlink.get(skill.id.as_str()) => {
                 Presence { state: PresenceState::Mounted, path: Some((*path).clone()), ..off }
             }
             _ => {
-                // Only OpenCode is known to look deep enough to find the skills in a plugin.
-                let is_seen = |holding: &&Holding| {
-                    !self.coming.contains(&holding.path)
-                        && (self.agent.id == OPENCODE
-                            || !matches!(holding.form, MountForm::Plugin | MountForm::PluginCopy))
+                let is_seen = |loaded: &&LoadedItem| {
+                    !self.to_link.contains(&loaded.path)
+                        && (self.agent.capabilities().finds_skills_in_plugins
+                            || !matches!(loaded.form, MountForm::Plugin | MountForm::PluginCopy))
                 };
                 match self
                     .others
                     .iter()
-                    .find_map(|plan| Some((*plan, plan.holdings.get(&skill.id).filter(is_seen)?)))
+                    .find_map(|plan| Some((*plan, plan.skills.get(&skill.id).filter(is_seen)?)))
                 {
-                    Some((plan, holding)) => self.shared(off, plan, holding),
+                    Some((plan, loaded)) => self.shared(off, plan, loaded),
                     None if is_on && self.inputs.inventory.is_project_only(skill) => Presence {
                         message: Some("it has it only in the projects that use it".to_owned()),
                         ..off
@@ -150,14 +148,13 @@ impl Column<'_> {
         }
     }
 
-    /// `managed` are the names of the plugins that Claude Code has from its own marketplaces.
-    pub(crate) fn of_bundle(&self, bundle: &Bundle, managed: &HashSet<String>) -> Presence {
+    pub(crate) fn of_bundle(&self, bundle: &Bundle) -> Presence {
         let skills = self.inputs.inventory.skills_of(&bundle.id);
         let whole = self.own.and_then(|plan| plan.plugins.get(&bundle.id));
         let off = Presence { switched_off: bundle.off_for.contains(&self.agent.id), ..self.off() };
         let mut presence = match (self.obstacles.get(bundle.id.as_str()), whole, skills) {
             (Some(obstacle), ..) => conflict(off, &obstacle.path, &obstacle.message),
-            (_, Some(holding), _) => self.held(off, holding),
+            (_, Some(loaded), _) => self.present(off, loaded),
             (_, _, [only]) if only.is_bundle_root() => self.of_skill(only),
             _ => {
                 let states: Vec<PresenceState> =
@@ -167,14 +164,14 @@ impl Column<'_> {
                 });
                 let has_server =
                     self.servers(bundle).any(|(_, state, _)| state == RegistrationState::Registered);
-                let lesser = [PresenceState::Conflict, PresenceState::Shared]
+                let fallback = [PresenceState::Conflict, PresenceState::Shared]
                     .into_iter()
                     .find(|state| states.contains(state));
                 Presence {
                     state: if has_any || has_server {
                         PresenceState::Mounted
                     } else {
-                        lesser.unwrap_or(PresenceState::Off)
+                        fallback.unwrap_or(PresenceState::Off)
                     },
                     ..off
                 }
@@ -185,9 +182,9 @@ impl Column<'_> {
         }
         let kinds = bundle.parts().kinds();
         if whole.is_none() && !kinds.is_empty() {
-            let cause = match self.agent.id == CLAUDE {
+            let cause = match self.agent.capabilities().loads_plugins {
                 true if plugin::is_plugin(bundle) => ", because another agent shares its folder",
-                true => ", because the bundle has no `.claude-plugin/plugin.json`",
+                true => &format!(", because the bundle has no `{CLAUDE_MANIFEST}`"),
                 false => "",
             };
             presence.notes.push(format!("it cannot use the bundle's {}{cause}", kinds.join(", ")));
@@ -205,8 +202,8 @@ impl Column<'_> {
         presence.notes.extend(
             unusable.map(|(name, _, reason)| format!("it cannot use the MCP server `{name}`: {reason}")),
         );
-        if self.agent.id == CLAUDE && managed.contains(plugin::declared_name(bundle)) {
-            presence.notes.push(twice(bundle));
+        if self.managed_plugins.contains(plugin::declared_name(bundle)) {
+            presence.notes.push(installed_twice_note(&self.agent.id, bundle));
         }
         presence
     }
@@ -236,24 +233,24 @@ impl Column<'_> {
         }
     }
 
-    fn held(&self, off: Presence, holding: &Holding) -> Presence {
-        let state = match holding.form {
+    fn present(&self, off: Presence, loaded: &LoadedItem) -> Presence {
+        let state = match loaded.form {
             MountForm::Original => PresenceState::Original,
-            _ if self.coming.contains(&holding.path) => PresenceState::Pending,
-            _ if holding.repairs.is_empty() => PresenceState::Mounted,
+            _ if self.to_link.contains(&loaded.path) => PresenceState::Pending,
+            _ if loaded.repairs.is_empty() => PresenceState::Mounted,
             _ => PresenceState::Repaired,
         };
         Presence {
             state,
-            path: Some(holding.path.clone()),
-            form: Some(holding.form),
-            loaded_as: Some(holding.name.clone()),
-            repairs: holding.repairs.clone(),
+            path: Some(loaded.path.clone()),
+            form: Some(loaded.form),
+            loaded_as: Some(loaded.name.clone()),
+            repairs: loaded.repairs.clone(),
             ..off
         }
     }
 
-    fn shared(&self, off: Presence, plan: &FolderPlan, holding: &Holding) -> Presence {
+    fn shared(&self, off: Presence, plan: &FolderPlan, loaded: &LoadedItem) -> Presence {
         let owners = self
             .inputs
             .agents
@@ -265,17 +262,42 @@ impl Column<'_> {
         };
         Presence {
             state: PresenceState::Shared,
-            path: Some(holding.path.clone()),
+            path: Some(loaded.path.clone()),
             message: Some(message),
             ..off
         }
     }
 }
 
-pub(crate) fn twice(bundle: &Bundle) -> String {
+/// A note for each plugin that has just been mounted for an agent that has also installed it by itself.
+pub(crate) fn newly_installed_twice(inputs: &MountInputs, mounts: &Mounts) -> Vec<String> {
+    let mut notes = Vec::new();
+    for plan in &mounts.folders {
+        let is_new_plugin = |item: &&String| {
+            plan.plugins.contains_key(*item) && !plan.unlink.iter().any(|old| old.item == **item)
+        };
+        let new = plan.link.iter().map(|mount| &mount.item).filter(is_new_plugin);
+        let new: Vec<&Bundle> = new.filter_map(|item| inputs.inventory.bundle(item)).collect();
+        for agent in plan.agents.iter().filter(|_| !new.is_empty()) {
+            let managed = managed_plugin_names(inputs.host, agent);
+            let twice = new.iter().filter(|bundle| managed.contains(plugin::declared_name(bundle)));
+            notes.extend(twice.map(|bundle| installed_twice_note(agent, bundle)));
+        }
+    }
+    notes
+}
+
+/// The names of the plugins that an agent has from its own marketplaces.
+fn managed_plugin_names(host: &Host, agent: &str) -> HashSet<String> {
+    let record = agents::adapter(agent).plugin_record(host);
+    record.into_iter().flat_map(|record| record.plugins()).map(|plugin| plugin.name).collect()
+}
+
+fn installed_twice_note(agent: &str, bundle: &Bundle) -> String {
     format!(
-        "`{}` is also installed through Claude Code's own marketplace, so it may load that one instead",
-        plugin::declared_name(bundle)
+        "`{}` is also installed through {}'s own marketplace, so it may load that one instead",
+        plugin::declared_name(bundle),
+        agents::product_name(agent)
     )
 }
 

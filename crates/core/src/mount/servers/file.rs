@@ -2,25 +2,25 @@
 
 use std::path::Path;
 
-use super::ConfigPlan;
-use super::entries::Dialect;
+use super::plan::ConfigPlan;
+use crate::agents::ParseConfig;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::file_name;
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, text, write};
 use crate::error::{Error, Result, plain_cause};
-use crate::formats::agent_config::Config;
-use crate::mount::MountInputs;
+use crate::formats::agent_config::ServerConfig;
+use crate::mount::inputs::MountInputs;
 use crate::settings::{Registered, Settings};
 
 const SIZE_LIMIT: u64 = 16 * 1024 * 1024;
-/// Besides the very first.
+/// The very first backup is always kept, and does not count.
 const BACKUPS_KEPT: usize = 10;
 
 pub(super) fn edit(
     plan: &mut ConfigPlan,
-    dialect: Dialect,
-    change: impl FnOnce(&mut ConfigPlan, &mut Config),
+    parse: ParseConfig,
+    change: impl FnOnce(&mut ConfigPlan, &mut dyn ServerConfig),
 ) -> std::result::Result<(), String> {
     plan.before = read::optional(read::bytes(&plan.file, SIZE_LIMIT))
         .map_err(|cause| format!("it cannot be read: {}", plain_cause(&cause)))?;
@@ -36,13 +36,13 @@ pub(super) fn edit(
     } else {
         decoded.text.clone()
     };
-    let mut config = dialect.parse(&before)?;
-    change(plan, &mut config);
+    let mut config = parse(&before)?;
+    change(plan, config.as_mut());
     if plan.added.is_empty() && plan.removed.is_empty() {
         return Ok(());
     }
     let after = config.text();
-    dialect.parse(&after)?;
+    parse(&after)?;
     if plan.file.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
         return Err("it is read-only".to_owned());
     }
@@ -109,7 +109,7 @@ fn replace(plan: &ConfigPlan, after: Option<&[u8]>) -> Result<()> {
     }
 }
 
-/// Beside the settings and not in the library, which may be shared: such a file can hold keys.
+/// Backups go beside the settings, because they can hold keys and the library may be shared.
 fn back_up(inputs: &MountInputs, plan: &ConfigPlan, content: &[u8]) -> Result<()> {
     let folder = inputs.host.settings_file().with_file_name("backups").join(&plan.agent);
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6fZ").to_string();
