@@ -3,8 +3,12 @@
 use clap::{Args, Subcommand};
 
 const SOURCES: &str = "\
-A SOURCE is a folder; a .tar.gz, .zip or .skill file or URL; a git URL; owner/repo, with /folder,
-@skill or #ref; a GitHub or GitLab tree URL; a plugin marketplace; or a registry feed.
+A SOURCE can be any of these:
+  ./kit                    A folder
+  ./kit.zip                A .tar.gz, .tar, .zip or .skill archive, as a file or a URL
+  owner/repo               A repository on GitHub; add /folder, @skill or #ref to be more exact
+  https://host/repo.git    Any git URL, or the URL of a folder on GitHub or GitLab
+  https://host/list.json   A plugin marketplace or a registry feed
 
 Examples:
   skillkeep install obra/superpowers
@@ -13,7 +17,10 @@ Examples:
 
 #[derive(Debug, Subcommand)]
 pub enum InstallCommand {
-    /// Fetch and check a source, show it, and install it
+    /// Review and install skills or plugins
+    ///
+    /// Skillkeep downloads and checks the source, shows you everything in it that can run, and asks before it
+    /// puts anything in the library. This is `stage` and `commit` in one step.
     #[command(after_help = SOURCES)]
     Install {
         #[command(flatten)]
@@ -23,68 +30,83 @@ pub enum InstallCommand {
         #[command(flatten)]
         accepting: Accepting,
     },
-    /// Fetch and check a source, and leave it waiting for commit or discard
+    /// Download and check a source without installing it
+    ///
+    /// The download is called a stage. Read it with `skillkeep stages`, and then install it with `skillkeep
+    /// commit` or throw it away with `skillkeep discard`.
     #[command(after_help = SOURCES)]
     Stage {
         #[command(flatten)]
         wanted: Wanted,
     },
-    /// List waiting stages, review one, or print one of its files
+    /// List the downloads that are not installed yet, or look inside one
     #[command(
         after_help = "Examples:\n  skillkeep stages STAGE --files\n  skillkeep stages STAGE hooks/hooks.json\n  skillkeep stages STAGE --diff"
     )]
     Stages {
+        /// The id of a stage to review. If you leave it out, all stages are listed
         stage: Option<String>,
+        /// Print this file of the stage
         file: Option<String>,
-        /// Which of the stage's plugins, if it has several
+        /// Look at this plugin, if the stage has several
         #[arg(long, value_name = "NAME", requires = "stage")]
         item: Option<String>,
-        /// List the files
+        /// List the files in the stage
         #[arg(long, requires = "stage", conflicts_with = "file")]
         files: bool,
         /// Show how the installed files would change
         #[arg(long, requires = "stage", conflicts_with = "files")]
         diff: bool,
     },
-    /// Move a stage into the library
+    /// Install a staged download
     #[command(after_help = "Example:\n  skillkeep commit STAGE --name pdf-tools")]
     Commit {
+        /// The id of the stage, from `skillkeep stages`
         stage: String,
         #[command(flatten)]
         placing: Placing,
         #[command(flatten)]
         accepting: Accepting,
-        /// Leave out these of its plugins
+        /// Leave these plugins out, and install the rest
         #[arg(long, value_name = "NAME", num_args = 1..)]
         skip: Vec<String>,
     },
-    /// Throw stages away
+    /// Throw staged downloads away
     #[command(after_help = "Example:\n  skillkeep discard --all")]
     Discard {
+        /// The ids of the stages, from `skillkeep stages`
         #[arg(value_name = "STAGE", required_unless_present = "all")]
         stages: Vec<String>,
-        /// Every stage that is waiting
+        /// Discard every stage
         #[arg(long, conflicts_with = "stages")]
         all: bool,
     },
-    /// Name the files that differ from what was installed
+    /// List the files that have changed since they were installed
+    ///
+    /// The exit code is 1 if any file was changed, added or removed.
     #[command(after_help = "Example:\n  skillkeep verify superpowers")]
     Verify {
+        /// The skills or bundles to verify. The default is everything that was installed from a source
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Ask the sources what has an update
+    /// Check which installed skills and bundles have an update
     #[command(after_help = "Example:\n  skillkeep outdated --json")]
     Outdated {
+        /// The skills or bundles to check. The default is everything that was installed from a source
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Stage updates, show what changes, and apply them
+    /// Review and install updates
+    ///
+    /// Your own edits are merged into the new version. If they conflict with it, you are asked first. The old
+    /// version goes to the archive, and `skillkeep rollback` brings it back.
     #[command(after_help = "Examples:\n  skillkeep update\n  skillkeep update superpowers --diff --dry-run")]
     Update {
+        /// The skills or bundles to update. The default is everything that was installed from a source
         #[arg(value_name = "ID")]
         ids: Vec<String>,
-        /// Show the changed lines too
+        /// Also show the lines that change
         #[arg(long)]
         diff: bool,
         #[command(flatten)]
@@ -93,41 +115,57 @@ pub enum InstallCommand {
     /// Go back to the version before the last update
     #[command(after_help = "Example:\n  skillkeep rollback superpowers")]
     Rollback {
-        /// What is installed, or an archive entry that is a version of it
+        /// The skill or bundle, or the id of an archive entry that holds one of its old versions
         id: String,
     },
-    /// Put back the very files that were installed
+    /// Put the files of a skill or bundle back as they were installed
     #[command(after_help = "Example:\n  skillkeep repair superpowers --replace-edits")]
     Repair {
+        /// The skill or bundle
         id: String,
         #[command(flatten)]
         accepting: Accepting,
     },
-    /// Give a folder that you placed a source, so that it gets updates
+    /// Record the source of a folder that you copied in, so that it gets updates
     #[command(after_help = "Example:\n  skillkeep adopt superpowers obra/superpowers")]
-    Adopt { id: String, source: String },
-    /// Forget where something came from, and keep its files
+    Adopt {
+        /// The skill or bundle
+        id: String,
+        /// Where it came from, in any form that `skillkeep install` takes
+        source: String,
+    },
+    /// Forget the source of a skill or bundle, so that it gets no more updates
     #[command(after_help = "Example:\n  skillkeep unlink superpowers")]
-    Unlink { id: String },
-    /// List the skills in your agents' folders, or move them into the library
+    Unlink {
+        /// The skill or bundle
+        id: String,
+    },
+    /// Move the skills that your agents already have into the library
+    ///
+    /// Each skill is replaced by a link to its new place, so the agent keeps it. Without names or `--all`,
+    /// the command first lists what it has found.
     #[command(
         after_help = "Examples:\n  skillkeep import\n  skillkeep import --all --dry-run\n  skillkeep import pdf"
     )]
     Import {
+        /// The skills to import
         #[arg(value_name = "NAME")]
         names: Vec<String>,
-        /// Everything that is found
+        /// Import every skill that is found
         #[arg(long, conflicts_with = "names")]
         all: bool,
     },
-    /// Replace our links with real folders, and disconnect
+    /// Give agents their own copies of the skills, and disconnect them
+    ///
+    /// Use this to stop using Skillkeep without taking any skill away from your agents. The library is not
+    /// changed.
     #[command(after_help = "Examples:\n  skillkeep eject codex\n  skillkeep eject --dry-run")]
     Eject {
-        /// Without any, every agent
+        /// The ids of the agents. The default is every agent
         #[arg(value_name = "AGENT")]
         agents: Vec<String>,
     },
-    /// List, add or refresh the sources that search looks in
+    /// List, add or remove the sources that `search` looks in
     #[command(
         after_help = "Examples:\n  skillkeep sources add anthropics/skills\n  skillkeep sources refresh"
     )]
@@ -135,27 +173,33 @@ pub enum InstallCommand {
         #[command(subcommand)]
         action: Option<SourcesAction>,
     },
-    /// Find plugins and skills in your sources, without fetching
+    /// Find plugins and skills in the sources that you have added
+    ///
+    /// The search uses the lists that were last downloaded, so it works offline.
     #[command(after_help = "Example:\n  skillkeep search pdf")]
-    Search { query: Vec<String> },
+    Search {
+        /// The words to look for
+        query: Vec<String>,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct Wanted {
+    /// The folder, archive, repository, marketplace or feed to take it from
     pub source: String,
-    /// Marketplace entries, skills, or ENTRY/SKILL
+    /// Take only these marketplace entries or skills; ENTRY/SKILL names a skill of an entry
     #[arg(long, value_name = "NAME", num_args = 1..)]
     pub select: Vec<String>,
-    /// Everything that the source has
+    /// Take everything that the source has
     #[arg(long, conflicts_with = "select")]
     pub all: bool,
-    /// The content hash or tree hash that it must have
+    /// Require this content hash, tree hash or SHA-256 of the archive
     #[arg(long)]
     pub hash: Option<String>,
-    /// A branch, tag or commit
+    /// Use this branch, tag or commit
     #[arg(long = "ref", value_name = "REF")]
     pub reference: Option<String>,
-    /// A folder within the source
+    /// Use only this folder of the source
     #[arg(long, value_name = "FOLDER")]
     pub path: Option<String>,
 }
@@ -165,32 +209,39 @@ pub struct Placing {
     /// Install it under another name
     #[arg(long)]
     pub name: Option<String>,
-    /// The bundle for a lone skill, in place of `personal`
+    /// Put a single skill in this bundle instead of `personal`
     #[arg(long)]
     pub bundle: Option<String>,
 }
 
 #[derive(Debug, Args)]
 pub struct Accepting {
-    /// Go ahead although a hash or commit is not the promised one
+    /// Go ahead even if the hash or commit is not the expected one
     #[arg(long)]
     pub accept_mismatch: bool,
-    /// Go ahead although the risk scan has a high finding
+    /// Go ahead even if the risk scan finds a high risk
     #[arg(long)]
     pub accept_risk: bool,
-    /// Replace local edits that cannot be kept; they remain in the archive
+    /// Replace those of your edits that cannot be kept; your version goes to the archive
     #[arg(long)]
     pub replace_edits: bool,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum SourcesAction {
-    /// Fetch a source's list and keep it
-    Add { source: String },
-    /// Stop following a source
-    Remove { source: String },
-    /// Fetch the lists again
+    /// Add a source, and download the list of what it offers
+    Add {
+        /// The source, in any form that `skillkeep install` takes
+        source: String,
+    },
+    /// Remove a source; what you installed from it stays
+    Remove {
+        /// The source, as `skillkeep sources` lists it
+        source: String,
+    },
+    /// Download the sources' lists again
     Refresh {
+        /// The sources to refresh. The default is all of them
         #[arg(value_name = "SOURCE")]
         sources: Vec<String>,
     },

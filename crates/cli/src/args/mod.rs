@@ -13,98 +13,131 @@ pub use self::projects::{AdeptsAction, ProfileAction, ProjectAction, ProjectComm
 const EXAMPLES: &str = "\
 Examples:
   skillkeep connect claude-code codex   Give these agents every enabled skill
-  skillkeep import                      Take in the skills that they already have
+  skillkeep import                      Find the skills that they already have
   skillkeep install obra/superpowers    Review and install a plugin
   skillkeep list python                 Find skills
-  skillkeep disable resume-writer       Switch one off everywhere
+  skillkeep disable resume-writer       Switch a skill off for every agent
   skillkeep undo                        Take back the last change
 
-An ID is a bundle, or a skill as BUNDLE/NAME or any shorter form that is unique.
-Exit codes: 0 done, 1 failed, 2 usage, 3 needs a decision and changed nothing.";
+A skill is a folder with a SKILL.md, and a bundle is a plugin or another group of skills. Where a
+command takes an ID, give a bundle's name or a skill's BUNDLE/NAME. NAME alone is enough if no other
+skill has it.
 
-/// One library of skills for every AI coding agent on this machine
+The exit code is 0 on success, 1 on failure and 2 for wrong usage. It is 3 if the command changed
+nothing because it needs a decision from you.";
+
+const SETTINGS: &str = "\
+Settings:
+  library           The library that is used when you name none
+  editor            The command that opens a file or folder
+  editor.EXTENSION  The command that opens files with this extension, as in editor.md
+  prune-after       The age, such as 90d, at which this library's archive entries are deleted
+  check-updates     Whether to look for updates once a day (on or off)
+  start-at-login    Whether the app starts in the tray when you log in (on or off)
+
+Examples:
+  skillkeep config set editor 'code --wait'
+  skillkeep config set prune-after 90d
+  skillkeep config unset editor.md";
+
+/// Keep one library of skills for every AI coding agent on this machine
 #[derive(Debug, Parser)]
 #[command(name = "skillkeep", bin_name = "skillkeep", version, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// The library to use, in place of SKILLKEEP_LIBRARY or the default
+    /// Use this library instead of the one in SKILLKEEP_LIBRARY or the default one
     #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
     pub library: Option<PathBuf>,
-    /// Print one JSON object
+    /// Print the result as one JSON object, and never ask a question
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
-    /// Show what would change, and change nothing
+    /// Show what would change without changing anything
     #[arg(long, global = true, help_heading = "Global options")]
     pub dry_run: bool,
-    /// Consent without being asked
+    /// Answer yes to ordinary questions. This never accepts a wrong hash, a high risk or the replacement of
+    /// your edits
     #[arg(long, short, global = true, help_heading = "Global options")]
     pub yes: bool,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Make a folder a library
+    /// Create a library in a folder
+    ///
+    /// You need this only for a library in a place of your own choice. The default library, `~/.skillkeep`,
+    /// is created the first time that it is used.
     #[command(after_help = "Example:\n  skillkeep init ~/dotfiles/skills --default")]
     Init {
-        /// The folder; without it, the library that would be opened
+        /// The folder. If you leave it out, the library that other commands would use is created
         dir: Option<PathBuf>,
         /// Also make it the default library
         #[arg(long)]
         default: bool,
-        /// Add the skill with which agents can set up drafts
+        /// Add a skill that teaches agents to finish skill folders that have no SKILL.md yet
         #[arg(long)]
         setup_skill: bool,
     },
-    /// List skills and bundles
+    /// List the skills and bundles in the library
     #[command(after_help = "Examples:\n  skillkeep list\n  skillkeep list 'python test' --json")]
     List {
-        /// Words that must all occur in the id, name or description
+        /// List only the skills that have all these words in their id, name or description
         query: Vec<String>,
-        /// Only what is enabled
+        /// List only what is enabled
         #[arg(long, conflicts_with = "off")]
         on: bool,
-        /// Only what is disabled
+        /// List only what is disabled
         #[arg(long)]
         off: bool,
     },
-    /// Show a skill or bundle, or one of its files
+    /// Show the details of a skill or bundle, or print one of its files
     #[command(
         after_help = "Examples:\n  skillkeep show resume-writer\n  skillkeep show resume-writer SKILL.md"
     )]
-    Show { id: String, file: Option<String> },
+    Show {
+        /// The skill or bundle
+        id: String,
+        /// Print this file, given as a path from the folder of the skill or bundle
+        file: Option<String>,
+    },
     /// Open a skill, a bundle or one of its files in your editor
     #[command(after_help = "Examples:\n  skillkeep open resume-writer\n  skillkeep open career --reveal")]
     Open {
+        /// The skill or bundle
         id: String,
+        /// Open this file, given as a path from the folder of the skill or bundle
         file: Option<String>,
         /// Show it in the file manager instead
         #[arg(long)]
         reveal: bool,
     },
-    /// Switch skills or bundles on
+    /// Switch skills or bundles on, so that the connected agents get them
     #[command(after_help = "Example:\n  skillkeep enable resume-writer --with-dependencies")]
     Enable {
+        /// The skills or bundles to switch on
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
-        /// Also enable what they require, as --yes does
+        /// Also enable the skills and bundles that they require (--yes does this too)
         #[arg(long)]
         with_dependencies: bool,
-        /// Only undo a `disable --agent`
+        /// Switch them back on for this agent, after `disable --agent`
         #[arg(long, conflicts_with = "with_dependencies")]
         agent: Option<String>,
     },
-    /// Switch skills or bundles off
+    /// Switch skills or bundles off, so that the connected agents lose them
+    ///
+    /// The files stay in the library. If another skill requires one that you disable, you are asked first.
     #[command(
         after_help = "Examples:\n  skillkeep disable career --reason 'not job hunting'\n  skillkeep disable pdf --agent codex"
     )]
     Disable {
+        /// The skills or bundles to switch off
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
-        /// Keep this in the marker
+        /// Record why you switched them off; `skillkeep show` prints the reason
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
-        /// For this agent alone
+        /// Switch them off for this agent only
         #[arg(long)]
         agent: Option<String>,
     },
@@ -112,12 +145,16 @@ pub enum Command {
     Installs(InstallCommand),
     #[command(flatten)]
     Projects(ProjectCommand),
-    /// Let agents have a bundle's hooks and MCP servers, or list those that wait
+    /// Allow agents to run a bundle's hooks and MCP servers
+    ///
+    /// Hooks and MCP servers run without anyone asking for them, so no agent gets them until you have
+    /// approved them on this machine. If their files change, they need your approval again.
     #[command(after_help = "Examples:\n  skillkeep approve\n  skillkeep approve superpowers --dry-run")]
     Approve {
+        /// The bundles to approve. If you name none, those that need approval are listed
         #[arg(value_name = "ID")]
         ids: Vec<String>,
-        /// Take them away again
+        /// Withdraw the approval, so that agents lose the hooks and servers
         #[arg(long, requires = "ids")]
         revoke: bool,
     },
@@ -127,7 +164,10 @@ pub enum Command {
         #[command(subcommand)]
         action: Option<McpAction>,
     },
-    /// List or settle the edits from agents' folders that wait to be merged
+    /// List or resolve conflicting edits that were made in agents' folders
+    ///
+    /// When a file has changed both in an agent's copy of a skill and in the library, the agent's version is
+    /// kept in the archive until you choose between the two.
     #[command(
         after_help = "Examples:\n  skillkeep edits\n  skillkeep edits show ID\n  skillkeep edits take ID"
     )]
@@ -135,120 +175,147 @@ pub enum Command {
         #[command(subcommand)]
         action: Option<EditsAction>,
     },
-    /// List agents, or change their folders
+    /// List the agents on this machine, or change where their skills go
     #[command(
         after_help = "Examples:\n  skillkeep agents --all\n  skillkeep agents set my-agent ~/.my-agent/skills --name 'My Agent'"
     )]
     Agents {
         #[command(subcommand)]
         action: Option<AgentsAction>,
-        /// Also those that were not found on this machine
+        /// Also list the known agents that were not found on this machine
         #[arg(long)]
         all: bool,
     },
-    /// Link every enabled skill into agents' folders
+    /// Give agents every enabled skill, now and after each change
+    ///
+    /// Skillkeep puts a link to each skill in the agent's own skills folder. Whatever is already in that
+    /// folder is left alone.
     #[command(after_help = "Example:\n  skillkeep connect claude-code codex --dry-run")]
     Connect {
+        /// The ids of the agents, from `skillkeep agents`
         #[arg(required = true, value_name = "AGENT")]
         agents: Vec<String>,
     },
-    /// Take our links out of agents' folders
+    /// Remove Skillkeep's links from agents' folders
+    ///
+    /// The skills stay in the library. To leave an agent with its own copies of them, use `skillkeep eject`
+    /// instead.
     #[command(after_help = "Example:\n  skillkeep disconnect codex")]
     Disconnect {
+        /// The ids of the agents, from `skillkeep agents`
         #[arg(required = true, value_name = "AGENT")]
         agents: Vec<String>,
     },
-    /// Bring the connected agents' links up to date
+    /// Bring the connected agents' folders up to date with the library
+    ///
+    /// Every command that changes the library does this for you. Run it after you have changed the library in
+    /// another way, such as with `git pull`, while neither the app nor `skillkeep watch` was running.
     #[command(after_help = "Example:\n  git -C ~/.skillkeep pull && skillkeep mount")]
     Mount {
-        /// First remove this library's links from every agent, connected or not
+        /// First remove this library's links from every agent, whether it is connected or not
         #[arg(long)]
         clean: bool,
     },
-    /// Keep the links up to date and report changes, until stopped
-    #[command(
-        after_help = "Example:\n  skillkeep watch --json   Prints one object on a line for each update"
-    )]
+    /// Watch the library, report changes and keep agents up to date until you stop it
+    #[command(after_help = "Example:\n  skillkeep watch --json   Print each update as one line of JSON")]
     Watch,
-    /// Do once what watch does
+    /// Look for changes in the library once, report them and update the agents
     #[command(after_help = "Example:\n  skillkeep scan --json")]
     Scan,
-    /// Write a skill's missing files, make a new skill, or give a bundle its starter
+    /// Create a skill or bundle, or write the files that a skill lacks
+    ///
+    /// No existing file is overwritten. A bundle that has no skills gets a starter skill for you to edit.
     #[command(
         after_help = "Examples:\n  skillkeep setup interview --description 'Prepares me for a job interview'\n  skillkeep setup personal/release-notes\n  skillkeep setup garden --bundle"
     )]
     Setup {
-        /// A draft, a skill, a bundle without skills, or a new BUNDLE/NAME
+        /// The BUNDLE/NAME of a new skill, or an existing skill, draft or empty bundle
         id: String,
-        /// What the skill does and when to use it; --yes leaves a placeholder instead
+        /// Say what the skill does and when to use it (--yes writes a placeholder instead)
         #[arg(long, value_name = "TEXT")]
         description: Option<String>,
-        /// Make a new bundle of this name
+        /// Create a bundle with this name instead of a skill
         #[arg(long, conflicts_with = "description")]
         bundle: bool,
     },
-    /// Move skills to another bundle, which is made if need be
+    /// Move skills to another bundle
     #[command(after_help = "Example:\n  skillkeep move cover-letter interview career")]
     Move {
+        /// The skills to move
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
+        /// The bundle to move them to. It is created if it does not exist
         bundle: String,
     },
     /// Rename a skill or bundle
     #[command(after_help = "Example:\n  skillkeep rename resume-writer cv-writer")]
-    Rename { id: String, name: String },
-    /// Show who depends on a skill or bundle
+    Rename {
+        /// The skill or bundle
+        id: String,
+        /// Its new name
+        name: String,
+    },
+    /// Show which skills depend on or mention a skill or bundle
     #[command(after_help = "Example:\n  skillkeep impact test-driven-development")]
-    Impact { id: String },
-    /// Move skills or bundles to the archive
+    Impact {
+        /// The skill or bundle
+        id: String,
+    },
+    /// Move skills or bundles out of the library and into its archive
+    ///
+    /// Nothing is deleted, and `skillkeep restore` brings them back.
     #[command(after_help = "Example:\n  skillkeep uninstall cover-letter --reason 'replaced'")]
     Uninstall {
+        /// The skills or bundles to uninstall
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
-        /// Keep this with the archive entry
+        /// Record why you uninstalled them; `skillkeep archive` prints the reason
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
     },
-    /// List what was uninstalled, look at it, or delete it
+    /// List, read or permanently delete what is in the archive
     #[command(after_help = "Examples:\n  skillkeep archive\n  skillkeep archive prune --older-than 90d")]
     Archive {
         #[command(subcommand)]
         action: Option<ArchiveAction>,
     },
-    /// Bring something back from the archive
+    /// Bring a skill or bundle back from the archive
     #[command(after_help = "Example:\n  skillkeep restore cover-letter")]
     Restore {
-        /// An entry's id, or a skill's or bundle's for its newest entry
+        /// The id of an archive entry, or of a skill or bundle to restore its newest entry
         id: String,
     },
-    /// List what arrived, left or was renamed
+    /// List the skills and bundles that were added, removed or renamed
     #[command(after_help = "Examples:\n  skillkeep events\n  skillkeep events ack --all")]
     Events {
         #[command(subcommand)]
         action: Option<EventsAction>,
-        /// Also the acknowledged ones
+        /// Also list the events that you have acknowledged
         #[arg(long)]
         all: bool,
     },
-    /// List what is waiting for you
+    /// List unfinished skills, missing dependencies and removals to clean up after
     #[command(after_help = "Examples:\n  skillkeep todos\n  skillkeep todos clear career/cover-letter")]
     Todos {
         #[command(subcommand)]
         action: Option<TodosAction>,
     },
-    /// List past operations
+    /// List the changes that Skillkeep has made
     #[command(after_help = "Example:\n  skillkeep history --json")]
     History,
-    /// Take back the last operation, or the one named
+    /// Undo your last change, or an earlier one
     #[command(after_help = "Example:\n  skillkeep undo --dry-run")]
     Undo {
-        /// An id from the history
+        /// The id of a change, from `skillkeep history`. The default is your last change
         operation: Option<String>,
     },
-    /// Turn plugin_state.json and skills_state in config.yaml into markers
+    /// Convert older lists of disabled skills into `.disabled` files
+    ///
+    /// This reads `config/system/plugin_state.json`, and `skills_state.disabled` in `config.yaml`. Each file
+    /// is backed up before it is changed.
     #[command(after_help = "Example:\n  skillkeep migrate --dry-run")]
     Migrate {
-        /// The folder that holds those files, if not the library
+        /// The folder that holds the old files. The default is the library
         dir: Option<PathBuf>,
     },
     /// Find what is broken or risky in the library, or in any folder
@@ -256,19 +323,20 @@ pub enum Command {
         after_help = "Examples:\n  skillkeep check\n  skillkeep check . --policy marketplace\n  skillkeep check --fix --dry-run\n  skillkeep check --project . --clean"
     )]
     Check(CheckArgs),
-    /// Score the library, and show what it costs of agents' context
+    /// Score the library, and show how much of each agent's context it uses
     #[command(after_help = "Examples:\n  skillkeep health\n  skillkeep health superpowers")]
     Health {
-        /// One skill or bundle
+        /// Score only this skill or bundle
         id: Option<String>,
     },
     /// Print a folder's content hash and tree hash
     #[command(after_help = "Example:\n  skillkeep hash ~/.skillkeep/plugins/career")]
-    Hash { dir: PathBuf },
+    Hash {
+        /// The folder to hash
+        dir: PathBuf,
+    },
     /// Show or change the settings
-    #[command(
-        after_help = "Keys: library, editor, editor.EXTENSION, prune-after, check-updates, start-at-login\n\nExamples:\n  skillkeep config set editor 'code --wait'\n  skillkeep config set prune-after 90d\n  skillkeep config unset editor.md"
-    )]
+    #[command(after_help = SETTINGS)]
     Config {
         #[command(subcommand)]
         action: Option<ConfigAction>,
@@ -277,44 +345,49 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  skillkeep completions fish > ~/.config/fish/completions/skillkeep.fish"
     )]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that you use
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {
-    /// A skill, plugin, marketplace or repository. It needs no library
+    /// The folder of a skill, plugin, marketplace or repository. The default is the library
     pub path: Option<PathBuf>,
-    /// Also apply the rules for published plugins
+    /// Also apply the stricter rules for plugins that you publish
     #[arg(long, value_parser = ["marketplace"])]
     pub policy: Option<String>,
-    /// Make the safe repairs: quoting, a byte order mark, a missing name
+    /// Add missing quotes and names, and remove byte order marks
     #[arg(long)]
     pub fix: bool,
-    /// Run the programs that prerequisites name, to learn their versions
+    /// Run the programs in each plugin's prerequisites.json to check their versions
     #[arg(long)]
     pub probe: bool,
-    /// Look in this project for what plugins have retired
+    /// Look in this project for files and settings that plugins no longer use
     #[arg(long, value_name = "DIR")]
     pub project: Option<PathBuf>,
-    /// Clear that from the project
+    /// Remove those leftovers from the project, keeping a copy in the archive
     #[arg(long, requires = "project", conflicts_with = "fix")]
     pub clean: bool,
-    /// List the rules instead
+    /// List the rules instead of checking anything
     #[arg(long)]
     pub rules: bool,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum McpAction {
-    /// List the servers, and which agents have each
+    /// List the servers, and show which agents have each one
     List,
-    /// Start a local server on this program's input and output, as agents do
+    /// Start a local server on standard input and output, as an agent would
     Run {
+        /// The id of the server, from `skillkeep mcp list`
         #[arg(value_name = "BUNDLE/SERVER")]
         id: String,
     },
-    /// Print the entry to paste into another agent's configuration
+    /// Print a server's configuration, for an agent that Skillkeep cannot configure
     Entry {
+        /// The id of the server, from `skillkeep mcp list`
         #[arg(value_name = "BUNDLE/SERVER")]
         id: String,
     },
@@ -323,45 +396,65 @@ pub enum McpAction {
 #[derive(Debug, Subcommand)]
 pub enum EditsAction {
     /// Show how an edit differs from the library's file
-    Show { id: String },
-    /// Put the edit in the library; the file that is there goes to the archive
-    Take { id: String },
-    /// Keep the library's file; the edit stays in the archive
-    Dismiss { id: String },
+    Show {
+        /// The id of the edit, from `skillkeep edits`
+        id: String,
+    },
+    /// Put the edit in the library, and move the file that it replaces to the archive
+    Take {
+        /// The id of the edit, from `skillkeep edits`
+        id: String,
+    },
+    /// Keep the library's file, and leave the edit in the archive
+    Dismiss {
+        /// The id of the edit, from `skillkeep edits`
+        id: String,
+    },
 }
 
 #[derive(Debug, Subcommand)]
 pub enum AgentsAction {
-    /// Show what each agent has of each skill
+    /// Show which agents have each skill
     Grid {
-        /// Only these skills or bundles
+        /// Show only these skills or bundles, and explain each of their cells
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Give an agent another folder, or add an agent
+    /// Change an agent's skills folder, or add an agent that Skillkeep does not know
     Set {
+        /// The id of a known agent, or a new id
         agent: String,
+        /// The folder from which the agent loads skills
         folder: PathBuf,
-        /// The name to show
+        /// Show the agent under this name
         #[arg(long)]
         name: Option<String>,
     },
     /// Go back to an agent's default folder, or forget one that you added
-    Reset { agent: String },
+    Reset {
+        /// The id of the agent
+        agent: String,
+    },
 }
 
 #[derive(Debug, Subcommand)]
 pub enum ArchiveAction {
-    /// List an entry's files, or print one
-    Show { id: String, file: Option<String> },
-    /// Delete entries for good
+    /// List the files of an archive entry, or print one of them
+    Show {
+        /// The id of the entry, from `skillkeep archive`
+        id: String,
+        /// Print this file of the entry
+        file: Option<String>,
+    },
+    /// Delete archive entries permanently; this cannot be undone
     Delete {
+        /// The ids of the entries, from `skillkeep archive`
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Delete old entries for good
+    /// Delete old archive entries permanently; this cannot be undone
     Prune {
-        /// In days or weeks: 90d, 12w
+        /// Delete the entries that are older than this many days or weeks, such as 90d or 12w
         #[arg(long, value_name = "AGE", default_value = "90d", value_parser = days)]
         older_than: u32,
     },
@@ -369,11 +462,12 @@ pub enum ArchiveAction {
 
 #[derive(Debug, Subcommand)]
 pub enum EventsAction {
-    /// Mark events as dealt with
+    /// Acknowledge events, so that they are no longer listed
     Ack {
+        /// The ids of the events, from `skillkeep events`
         #[arg(value_name = "ID", required_unless_present = "all")]
         ids: Vec<String>,
-        /// Every event
+        /// Acknowledge every event
         #[arg(long, conflicts_with = "ids")]
         all: bool,
     },
@@ -381,9 +475,9 @@ pub enum EventsAction {
 
 #[derive(Debug, Subcommand)]
 pub enum TodosAction {
-    /// Clean up after removed skills: their stale links and removal markers
+    /// Remove the links and reminders that removed skills have left behind
     Clear {
-        /// Full ids; without any, all of them
+        /// The full ids of the removed skills. The default is all of them
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },
@@ -392,9 +486,17 @@ pub enum TodosAction {
 #[derive(Debug, Subcommand)]
 pub enum ConfigAction {
     /// Change a setting
-    Set { key: String, value: String },
+    Set {
+        /// The setting; `skillkeep config --help` lists them
+        key: String,
+        /// Its new value
+        value: String,
+    },
     /// Go back to a setting's default
-    Unset { key: String },
+    Unset {
+        /// The setting; `skillkeep config --help` lists them
+        key: String,
+    },
 }
 
 pub fn days(age: &str) -> Result<u32, String> {
@@ -404,5 +506,5 @@ pub fn days(age: &str) -> Result<u32, String> {
         .parse::<u32>()
         .ok()
         .and_then(|number| number.checked_mul(unit))
-        .ok_or_else(|| "give days or weeks, as in 90d or 12w".to_owned())
+        .ok_or_else(|| "give a number of days or weeks, such as 90d or 12w".to_owned())
 }

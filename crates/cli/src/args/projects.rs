@@ -16,18 +16,21 @@ pub enum ProjectCommand {
         #[command(subcommand)]
         action: Option<ProjectAction>,
     },
-    /// Install and mount what a project's skillkeep.lock or skills-lock.json lists
+    /// Install the skills that a project's lock file lists
+    ///
+    /// This reads `skillkeep.lock`, and the `skills-lock.json` of the `skills` package. It installs what the
+    /// library lacks, and links the skills into the project.
     #[command(after_help = "Examples:\n  git pull && skillkeep sync\n  skillkeep sync --check")]
     Sync {
         #[command(flatten)]
         within: Within,
-        /// Change nothing, and exit 1 unless all is as locked
+        /// Only compare the library with the lock file, and exit with 1 if they differ
         #[arg(long)]
         check: bool,
         #[command(flatten)]
         accepting: Accepting,
     },
-    /// Save and apply named sets of switches
+    /// Save which skills are on under a name, and go back to that set later
     #[command(
         after_help = "Examples:\n  skillkeep profile save work\n  skillkeep profile apply work --dry-run"
     )]
@@ -35,16 +38,19 @@ pub enum ProjectCommand {
         #[command(subcommand)]
         action: Option<ProfileAction>,
     },
-    /// List a project's adepts: the knowledge that agents keep in its workpad
+    /// List or manage a project's adepts, the notes that agents keep about it
+    ///
+    /// An adept is a folder of notes on one domain of the project, such as billing. The list shows which
+    /// adepts are out of date because the code has changed.
     #[command(
         after_help = "Examples:\n  skillkeep adepts\n  skillkeep adepts new billing --summary 'Invoices and tax'"
     )]
     Adepts {
         #[command(subcommand)]
         action: Option<AdeptsAction>,
-        /// The project, if not the one that you are in
+        /// The project's folder. The default is the project that you are in
         dir: Option<PathBuf>,
-        /// The same as DIR
+        /// Name the project's folder with a flag instead of DIR
         #[arg(long, global = true, value_name = "DIR")]
         project: Option<PathBuf>,
     },
@@ -52,49 +58,67 @@ pub enum ProjectCommand {
 
 #[derive(Debug, Args)]
 pub struct Within {
-    /// The project, if not the one that you are in
+    /// The project's folder. The default is the project that you are in
     #[arg(long, value_name = "DIR")]
     pub project: Option<PathBuf>,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum ProjectAction {
-    /// List the projects
+    /// List the projects that Skillkeep knows
     List,
-    /// Show what a project uses, and the skills that it has of its own
-    Show { dir: Option<PathBuf> },
-    /// Make a folder a project
-    Add { dir: Option<PathBuf> },
-    /// Take our links out of a project and forget it; its lock stays
-    Remove { dir: PathBuf },
-    /// Name the skills that suit a folder's frameworks
-    Suggest { dir: Option<PathBuf> },
-    /// Switch skills or bundles on for a project, and lock their versions
+    /// Show which skills a project uses from the library, and which are its own
+    Show {
+        /// The project's folder. The default is the project that you are in
+        dir: Option<PathBuf>,
+    },
+    /// Add a folder to the list of projects
+    Add {
+        /// The project's folder. The default is the project that you are in
+        dir: Option<PathBuf>,
+    },
+    /// Remove Skillkeep's links from a project and forget it; its lock file stays
+    Remove {
+        /// The project's folder
+        dir: PathBuf,
+    },
+    /// Suggest skills from the library that suit the frameworks a project uses
+    Suggest {
+        /// The project's folder. The default is the project that you are in
+        dir: Option<PathBuf>,
+    },
+    /// Link skills or bundles into a project, and record their versions in its lock file
     Use {
+        /// The skills or bundles
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
         #[command(flatten)]
         within: Within,
     },
-    /// Switch them off for a project
+    /// Remove skills or bundles from a project and from its lock file
     Drop {
+        /// The skills or bundles
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
         #[command(flatten)]
         within: Within,
     },
-    /// Keep skills or bundles to the projects that use them
+    /// Let agents load skills or bundles only in the projects that use them
     Only {
+        /// The skills or bundles
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
-        /// Let them load everywhere again
+        /// Let agents load them everywhere again
         #[arg(long)]
         off: bool,
     },
-    /// Let `just workpad-folder`, which is the project's own code, say where its adepts are
+    /// Allow Skillkeep to run `just workpad-folder` to find a project's adepts
+    ///
+    /// That recipe is the project's own code, so Skillkeep never runs it without this permission.
     AllowJust {
+        /// The project's folder. The default is the project that you are in
         dir: Option<PathBuf>,
-        /// Take that back
+        /// Withdraw the permission
         #[arg(long)]
         off: bool,
     },
@@ -102,34 +126,50 @@ pub enum ProjectAction {
 
 #[derive(Debug, Subcommand)]
 pub enum ProfileAction {
-    /// List the profiles
+    /// List the profiles, and show which are active
     List,
-    /// Save what is enabled now, or the skills and bundles named
+    /// Save the current switches as a profile
     Save {
+        /// The name of the profile
         name: String,
+        /// Save a profile in which only these skills and bundles are on
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Switch on what it has, and off all else
-    Apply { name: String },
-    /// Delete a profile; no switch moves
-    Delete { name: String },
+    /// Switch a profile's skills on, and all other skills off
+    Apply {
+        /// The name of the profile
+        name: String,
+    },
+    /// Delete a profile without switching anything on or off
+    Delete {
+        /// The name of the profile
+        name: String,
+    },
 }
 
 #[derive(Debug, Subcommand)]
 pub enum AdeptsAction {
-    /// Found a domain from the template
+    /// Create an adept for a new domain from the template
     New {
+        /// The name of the domain's folder, such as billing
         slug: String,
+        /// The project's folder. The default is the project that you are in
         dir: Option<PathBuf>,
-        /// What it knows, in one line
+        /// Say in one line what the domain covers
         #[arg(long, value_name = "TEXT")]
         summary: Option<String>,
     },
-    /// Find docs that are not in their index, or too long
-    Check { dir: Option<PathBuf> },
+    /// Find documents that are missing from their adept's index, or are too long
+    Check {
+        /// The project's folder. The default is the project that you are in
+        dir: Option<PathBuf>,
+    },
     /// Move old journals into journal/, keeping their git history
-    Migrate { dir: Option<PathBuf> },
-    /// Add the skill with which agents use adepts to the library
+    Migrate {
+        /// The project's folder. The default is the project that you are in
+        dir: Option<PathBuf>,
+    },
+    /// Add a skill to the library that teaches agents to work with adepts
     Skill,
 }
