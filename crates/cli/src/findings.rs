@@ -4,7 +4,8 @@ use skillkeep_core::{Finding, Risk, Severity};
 
 use crate::terminal::{Cell, DIM, PLAIN, RED, Terminal, YELLOW, cell, counted};
 
-pub const CAVEAT: &str = "the risk scan is a heuristic: it can miss what is harmful, and flag what is not";
+pub const RISK_SCAN_NOTE: &str =
+    "the risk scan only looks for patterns, so it can miss harmful code and flag harmless code";
 
 pub fn show<'a>(terminal: &Terminal, findings: impl IntoIterator<Item = &'a Finding>) {
     for finding in findings {
@@ -23,7 +24,7 @@ pub fn show_for_review(terminal: &Terminal, findings: &[Finding]) {
         |finding: &&Finding| finding.severity == Severity::Error || finding.risk == Some(Risk::Medium);
     show(terminal, findings.iter().filter(matters));
     if findings.iter().filter(matters).any(|finding| finding.risk.is_some()) {
-        terminal.note(CAVEAT);
+        terminal.note(RISK_SCAN_NOTE);
     }
 }
 

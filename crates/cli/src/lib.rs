@@ -39,20 +39,21 @@ pub fn run() -> ExitCode {
                 Exit::Failed
             })
         }
-        Err(misuse) => explain(&misuse),
+        Err(usage) => show_usage(&usage),
     };
     ExitCode::from(interrupt::exit_code().unwrap_or(exit as u8))
 }
 
-fn explain(misuse: &clap::Error) -> Exit {
-    if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
-        let text = misuse.to_string();
+/// Prints the help, the version or a usage error, all of which clap hands over as errors.
+fn show_usage(usage: &clap::Error) -> Exit {
+    if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+        let text = usage.to_string();
         let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        let error =
-            Error::new(ErrorCode::InvalidInput, cause).with_help("`skillkeep --help` shows the usage");
+        let error = Error::new(ErrorCode::InvalidInput, cause)
+            .with_help("run `skillkeep --help` to see the commands and their options");
         Terminal::new(true).object(&json!({ "error": error }));
     } else {
-        misuse.print().ok();
+        usage.print().ok();
     }
-    if misuse.use_stderr() { Exit::Usage } else { Exit::Done }
+    if usage.use_stderr() { Exit::Usage } else { Exit::Done }
 }

@@ -6,9 +6,9 @@ use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use skillkeep_core::Progress;
 
 use crate::interrupt;
-use crate::terminal::{Terminal, inert};
+use crate::terminal::{Terminal, printable};
 
-pub fn following<T>(terminal: &Terminal, work: impl FnOnce(&Progress) -> T) -> T {
+pub fn with_spinner<T>(terminal: &Terminal, work: impl FnOnce(&Progress) -> T) -> T {
     let spinner = if terminal.json { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
     ProgressStyle::with_template("{spinner} {wide_msg}")
         .into_iter()
@@ -18,7 +18,7 @@ pub fn following<T>(terminal: &Terminal, work: impl FnOnce(&Progress) -> T) -> T
     let progress = Progress::new(move |status| {
         let bytes = if status.bytes > 0 { format!("  {}", HumanBytes(status.bytes)) } else { String::new() };
         let percent = status.percent.map(|percent| format!("  {percent}%")).unwrap_or_default();
-        shown.set_message(format!("{}{bytes}{percent}", inert(&status.activity)));
+        shown.set_message(format!("{}{bytes}{percent}", printable(&status.activity)));
     });
     *interrupt::fetch() = Some(progress.clone());
     let result = work(&progress);

@@ -15,7 +15,7 @@ pub fn with_consent(
         Outcome::Done(report) => return Ok(show(terminal, &report)),
         Outcome::Undecided(decision) => decision,
     };
-    terminal.either(&decision, || explain(terminal, &decision));
+    terminal.json_or(&decision, || show_decision(terminal, &decision));
     if terminal.confirm("Go ahead?") {
         options.consent = true;
         if let Outcome::Done(mut report) = change(options)? {
@@ -25,19 +25,26 @@ pub fn with_consent(
         }
     }
     if !terminal.json {
-        terminal.note("nothing was changed; --yes goes ahead without asking");
+        terminal.note("nothing was changed; add --yes to go ahead without being asked");
     }
     Ok(Exit::Undecided)
 }
 
-pub fn explain(terminal: &Terminal, decision: &Decision) {
+pub fn show_decision(terminal: &Terminal, decision: &Decision) {
     match decision {
         Decision::Dependents { dependents, impact, .. } => {
-            terminal.line(PLAIN, format!("This would break {}.", counted(dependents.len(), "dependent")));
+            terminal.line(
+                PLAIN,
+                format!(
+                    "This would leave {} without a required dependency.",
+                    dependents_counted(dependents.len())
+                ),
+            );
             show_impact(terminal, impact);
         }
         Decision::Delete { entries, .. } => {
-            terminal.line(PLAIN, "This would delete for good, with no undo:");
+            terminal
+                .line(PLAIN, "This would permanently delete these archive entries, and cannot be undone:");
             terminal.table(entries.iter().map(|entry| {
                 vec![
                     cell(PLAIN, format!("  {}", entry.item)),
@@ -50,38 +57,43 @@ pub fn explain(terminal: &Terminal, decision: &Decision) {
             crate::review::offers(terminal, offers);
         }
         Decision::Mismatch { name, of, expected, actual, .. } => {
-            terminal.line(PLAIN, format!("The {of} of {name} is not the promised one."));
+            terminal.line(PLAIN, format!("The {of} of {name} is not the expected one."));
             terminal.line(PLAIN, format!("  expected  {expected}"));
             terminal.line(PLAIN, format!("  actual    {actual}"));
         }
         Decision::Name { reason, .. } => {
-            terminal.line(PLAIN, format!("It needs another name or bundle: {reason}."))
+            terminal.line(PLAIN, format!("It cannot be installed under this name: {reason}."))
         }
         Decision::Risk { findings, .. } => {
-            terminal.line(PLAIN, format!("The risk scan has {}.", counted(findings.len(), "high finding")));
+            terminal.line(PLAIN, format!("The risk scan found {}:", counted(findings.len(), "high risk")));
             crate::findings::show(terminal, findings);
         }
         Decision::Leftovers { files, .. } => {
-            terminal.line(PLAIN, "This would remove or change, with a copy in the archive:");
+            terminal.line(PLAIN, "This would remove or change these files, and keep a copy in the archive:");
             files.iter().for_each(|file| terminal.line(PLAIN, format!("  {}", tilde(file))));
         }
         Decision::Sources { sources, .. } => {
-            terminal.line(PLAIN, "The lock names sources that this library has not used:");
+            terminal
+                .line(PLAIN, "The project's lock file names sources that this library has not used before:");
             sources.iter().for_each(|source| terminal.line(PLAIN, format!("  {source}")));
         }
         Decision::Edits { files, .. } => {
-            terminal.line(PLAIN, "Your changes to these files cannot be kept:");
+            terminal.line(PLAIN, "This would replace your changes to these files:");
             files.iter().for_each(|file| terminal.line(PLAIN, format!("  {file}")));
         }
         // The command has shown it.
         Decision::Review { .. } => {}
-        _ => terminal.line(PLAIN, "This needs a decision; --json shows it."),
+        _ => terminal.line(PLAIN, "This needs a decision from you; add --json to see the details."),
     }
+}
+
+fn dependents_counted(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "skill or bundle" } else { "skills or bundles" })
 }
 
 /// A mount that could not be written fails the command. One that is blocked by the user's own files does not.
 pub fn show(terminal: &Terminal, report: &Report) -> Exit {
-    terminal.either(report, || {
+    terminal.json_or(report, || {
         if report.dry_run {
             terminal.line(PLAIN, format!("Dry run: {}", report.summary));
             terminal.table(report.changes.iter().map(|change| {

@@ -19,7 +19,7 @@ pub fn stage(terminal: &Terminal, stage: &Stage) {
             let runs = if item.runnables.is_empty() {
                 String::new()
             } else {
-                format!("{} can run", item.runnables.len())
+                format!("{} that can run", counted(item.runnables.len(), "part"))
             };
             vec![
                 cell(PLAIN, headline(item)),
@@ -29,21 +29,22 @@ pub fn stage(terminal: &Terminal, stage: &Stage) {
             ]
         }));
         for item in &stage.items {
-            let unasked = item.runnables.iter().filter(|runnable| runnable.kind < RunnableKind::AllowedTools);
+            let automatic =
+                item.runnables.iter().filter(|runnable| runnable.kind < RunnableKind::AllowedTools);
             let risks = item
                 .findings
                 .iter()
                 .filter(|finding| finding.risk.is_some_and(|risk| risk <= Risk::Medium))
                 .count();
             if risks > 0 {
-                terminal
-                    .line(PLAIN, format!("{}: {} from the risk scan", item.id, counted(risks, "finding")));
+                terminal.line(PLAIN, format!("{}: the risk scan found {}", item.id, counted(risks, "risk")));
             }
-            unasked.for_each(|runnable| {
+            automatic.for_each(|runnable| {
                 terminal.line(PLAIN, format!("{}: {} {}", item.id, label(runnable.kind), what_runs(runnable)))
             });
         }
-        terminal.note(format!("`skillkeep stages {} --item NAME` shows one in full", stage.stage));
+        terminal
+            .note(format!("run `skillkeep stages {} --item NAME` to review one plugin in full", stage.stage));
     }
     stage.notes.iter().for_each(|note| terminal.note(note));
     failures(terminal, &stage.failures);
@@ -51,7 +52,7 @@ pub fn stage(terminal: &Terminal, stage: &Stage) {
 
 pub fn failures(terminal: &Terminal, failures: &[Failure]) {
     failures.iter().for_each(|failure| {
-        terminal.warning(format!("{} is left out: {}", failure.name, failure.error.message))
+        terminal.warning(format!("{} was left out: {}", failure.name, failure.error.message))
     });
 }
 
@@ -79,7 +80,7 @@ pub fn verdict(verdict: Verdict) -> Cell {
 
 /// Nothing here is cut to the terminal's width: the end of a command matters as much as its start.
 pub fn in_full(terminal: &Terminal, item: &StagedItem) {
-    let row = |label: &str, (style, text): Cell| terminal.line(style, format!("  {label:<13}{text}"));
+    let row = |label: &str, (style, text): Cell| terminal.line(style, format!("  {label:<14}{text}"));
     terminal.line(BOLD, headline(item));
     row("source", cell(PLAIN, &item.source.location));
     item.source.fetched_from.iter().for_each(|place| row("fetched from", cell(PLAIN, place)));
@@ -87,15 +88,15 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
     row("tree hash", cell(DIM, &item.tree_hash));
     item.content_hash.iter().for_each(|hash| row("content hash", cell(DIM, hash)));
     if item.checks.is_empty() {
-        row("not verified", cell(PLAIN, "the source promises no hash; --hash gives one"));
+        row("not verified", cell(PLAIN, "there is no hash to compare it with; you can give one with --hash"));
     }
     for check in &item.checks {
         if check.holds() {
-            row("verified", cell(GREEN, format!("{} is as promised", check.of)));
+            row("verified", cell(GREEN, format!("its {} is the expected one", check.of)));
         } else {
             row(
                 "mismatch",
-                cell(RED, format!("{} should be {}, and is {}", check.of, check.expected, check.actual)),
+                cell(RED, format!("its {} should be {}, but is {}", check.of, check.expected, check.actual)),
             );
         }
     }
@@ -118,12 +119,14 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
         others.into_iter().chain(scripts.iter().copied().take(SCRIPTS_SHOWN)).collect();
     shown.sort_by_key(|runnable| !runnable.is_new);
     for runnable in shown {
-        let (style, news) = if runnable.is_new { (YELLOW, "NEW ") } else { (PLAIN, "") };
-        row(label(runnable.kind), cell(style, format!("{news}{}", what_runs(runnable))));
+        let (style, prefix) = if runnable.is_new { (YELLOW, "NEW ") } else { (PLAIN, "") };
+        row(label(runnable.kind), cell(style, format!("{prefix}{}", what_runs(runnable))));
     }
     match scripts.len().checked_sub(SCRIPTS_SHOWN) {
-        Some(more @ 1..) => row("script", cell(DIM, format!("and {more} more; --json lists them"))),
-        _ if item.runnables.is_empty() => row("runs", cell(PLAIN, "no hooks, servers, scripts or commands")),
+        Some(more @ 1..) => row("script", cell(DIM, format!("and {more} more; add --json to list them all"))),
+        _ if item.runnables.is_empty() => {
+            row("can run", cell(PLAIN, "nothing: it has no hooks, servers, scripts or shell commands"))
+        }
         _ => {}
     }
     for change in &item.changes {
@@ -193,7 +196,7 @@ pub fn show_diffs(terminal: &Terminal, diffs: &[(String, String)]) {
 pub fn offers(terminal: &Terminal, offers: &[Offer]) {
     terminal.table(offers.iter().map(|offer| {
         let skills = if offer.remote && offer.skills.is_empty() {
-            "elsewhere".to_owned()
+            "hosted elsewhere".to_owned()
         } else {
             counted(offer.skills.len(), "skill")
         };

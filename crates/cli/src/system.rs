@@ -11,14 +11,15 @@ const APP: &str = "skillkeep-app";
 pub fn host() -> Result<Host> {
     let home = std::env::home_dir().filter(|home| home.is_absolute());
     let home = home.ok_or_else(|| {
-        Error::new(ErrorCode::Config, "the home folder is unknown").with_help("set HOME to its full path")
+        Error::new(ErrorCode::Config, "cannot tell where your home folder is")
+            .with_help("set the variable HOME to its full path")
     })?;
     let host = Host::new(home, std::env::vars_os());
-    Ok(launcher().into_iter().fold(host, Host::with_program))
+    Ok(server_launcher().into_iter().fold(host, Host::with_program))
 }
 
 /// The command line if it is installed beside this program. The app understands `mcp` too.
-fn launcher() -> Option<PathBuf> {
+fn server_launcher() -> Option<PathBuf> {
     // Inside an AppImage, this program's path lasts only while it runs.
     if let Some(image) = std::env::var_os("APPIMAGE").filter(|_| {
         std::env::var_os("APPDIR")
@@ -43,11 +44,13 @@ pub fn set_start_at_login(on: bool) -> Result<()> {
         .unwrap_or_default()
         .with_file_name(format!("{APP}{}", std::env::consts::EXE_SUFFIX));
     if on && !app.is_file() {
-        let error = Error::new(ErrorCode::State, format!("the app is not at `{}`", app.display()));
+        let error = Error::new(ErrorCode::State, format!("cannot find the app at `{}`", app.display()));
         return Err(error.with_help("turn this on in the app's Settings instead"));
     }
     let changed = login_item(&app).and_then(|item| if on { item.enable() } else { item.disable() });
-    changed.map_err(|cause| Error::new(ErrorCode::Write, format!("cannot change the login item: {cause}")))
+    changed.map_err(|cause| {
+        Error::new(ErrorCode::Write, format!("cannot change whether the app starts at login: {cause}"))
+    })
 }
 
 fn login_item(app: &Path) -> auto_launch::Result<AutoLaunch> {

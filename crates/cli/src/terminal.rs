@@ -37,7 +37,7 @@ impl Terminal {
     }
 
     /// Prints `object` under `--json`, and otherwise lets `show` print for a person.
-    pub fn either(&self, object: &impl Serialize, show: impl FnOnce()) {
+    pub fn json_or(&self, object: &impl Serialize, show: impl FnOnce()) {
         if self.json { self.object(object) } else { show() }
     }
 
@@ -50,20 +50,20 @@ impl Terminal {
     pub fn object(&self, object: &impl Serialize) {
         let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
         let is_written =
-            object.serialize(&mut serde_json::Serializer::with_formatter(&mut out, InertJson)).is_ok()
+            object.serialize(&mut serde_json::Serializer::with_formatter(&mut out, PrintableJson)).is_ok()
                 && writeln!(out).and_then(|()| out.flush()).is_ok();
         self.closed.fetch_or(!is_written, Ordering::Relaxed);
     }
 
     pub fn line(&self, style: Style, text: impl Display) {
-        let written = writeln!(anstream::stdout(), "{style}{}{style:#}", inert(&text.to_string()));
+        let written = writeln!(anstream::stdout(), "{style}{}{style:#}", printable(&text.to_string()));
         self.closed.fetch_or(written.is_err(), Ordering::Relaxed);
     }
 
     /// Prints a file's text, keeping its line breaks and tabs.
     pub fn text(&self, text: &str) {
         let lines =
-            text.lines().map(|line| line.split('\t').map(inert).collect::<Vec<_>>().join("\t") + "\n");
+            text.lines().map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n");
         anstream::stdout().write_all(lines.collect::<String>().as_bytes()).ok();
     }
 
@@ -71,7 +71,7 @@ impl Terminal {
     pub fn table(&self, rows: impl IntoIterator<Item = Vec<Cell>>) {
         let rows: Vec<Vec<Cell>> = rows
             .into_iter()
-            .map(|row| row.into_iter().map(|(style, text)| (style, inert(&text))).collect())
+            .map(|row| row.into_iter().map(|(style, text)| (style, printable(&text))).collect())
             .collect();
         let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
         for row in &rows {
@@ -87,7 +87,8 @@ impl Terminal {
             let (mut used, last) = (0, row.iter().rposition(|(_, text)| !text.is_empty()).unwrap_or(0));
             for (column, (style, text)) in row.iter().enumerate().take(last + 1) {
                 if column == last {
-                    out += &format!("{style}{}{style:#}", cut(text, screen.saturating_sub(used).max(20)));
+                    out +=
+                        &format!("{style}{}{style:#}", truncate(text, screen.saturating_sub(used).max(20)));
                 } else if widths[column] > 0 {
                     out +=
                         &format!("{style}{text}{style:#}{}", " ".repeat(widths[column] + 2 - text.width()));
@@ -100,7 +101,7 @@ impl Terminal {
     }
 
     pub fn note(&self, text: impl Display) {
-        aside(DIM, "note", text);
+        print_to_stderr(DIM, "note", text);
     }
 
     /// A note that only a person needs.
@@ -111,14 +112,14 @@ impl Terminal {
     }
 
     pub fn warning(&self, text: impl Display) {
-        aside(YELLOW, "warning", text);
+        print_to_stderr(YELLOW, "warning", text);
     }
 
     pub fn error(&self, error: &Error) {
-        self.either(&json!({ "error": error }), || {
-            aside(RED, &format!("error[{}]", error.code), &error.message);
-            error.context.iter().for_each(|context| aside(DIM, "  context", context));
-            aside(DIM, "  help", &error.help);
+        self.json_or(&json!({ "error": error }), || {
+            print_to_stderr(RED, &format!("error[{}]", error.code), &error.message);
+            error.context.iter().for_each(|context| print_to_stderr(DIM, "  context", context));
+            print_to_stderr(DIM, "  help", &error.help);
         });
     }
 
@@ -131,7 +132,7 @@ impl Terminal {
         if !self.can_ask() {
             return None;
         }
-        write!(anstream::stderr(), "{BOLD}{}{BOLD:#} ", inert(question)).ok()?;
+        write!(anstream::stderr(), "{BOLD}{}{BOLD:#} ", printable(question)).ok()?;
         let mut answer = String::new();
         std::io::stdin().read_line(&mut answer).ok()?;
         Some(answer.trim().to_owned())
@@ -143,35 +144,35 @@ impl Terminal {
     }
 }
 
-fn aside(style: Style, label: &str, text: impl Display) {
-    writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", inert(&text.to_string())).ok();
+fn print_to_stderr(style: Style, label: &str, text: impl Display) {
+    writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(&text.to_string())).ok();
 }
 
 /// A skill's text must not be able to move the cursor, retitle the terminal or reverse a line.
-pub fn inert(text: &str) -> String {
-    text.replace(['\n', '\t'], " ").replace(is_steering, "\u{fffd}")
+pub fn printable(text: &str) -> String {
+    text.replace(['\n', '\t'], " ").replace(is_terminal_control, "\u{fffd}")
 }
 
-fn is_steering(letter: char) -> bool {
+fn is_terminal_control(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// JSON lands on terminals too, and by itself escapes only ASCII's control characters.
-struct InertJson;
+struct PrintableJson;
 
-impl serde_json::ser::Formatter for InertJson {
+impl serde_json::ser::Formatter for PrintableJson {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> std::io::Result<()> {
         if text.bytes().all(|byte| byte < 0x7f) {
             return out.write_all(text.as_bytes());
         }
-        text.chars().try_for_each(|letter| match is_steering(letter) {
+        text.chars().try_for_each(|letter| match is_terminal_control(letter) {
             true => write!(out, "\\u{:04x}", u32::from(letter)),
             false => write!(out, "{letter}"),
         })
     }
 }
 
-fn cut(text: &str, room: usize) -> String {
+fn truncate(text: &str, room: usize) -> String {
     if text.width() <= room {
         return text.to_owned();
     }

@@ -24,11 +24,11 @@ pub enum InstallCommand {
     #[command(after_help = SOURCES)]
     Install {
         #[command(flatten)]
-        wanted: Wanted,
+        source: SourceArgs,
         #[command(flatten)]
-        placing: Placing,
+        destination: DestinationArgs,
         #[command(flatten)]
-        accepting: Accepting,
+        accept: AcceptArgs,
     },
     /// Download and check a source without installing it
     ///
@@ -37,7 +37,7 @@ pub enum InstallCommand {
     #[command(after_help = SOURCES)]
     Stage {
         #[command(flatten)]
-        wanted: Wanted,
+        source: SourceArgs,
     },
     /// List the downloads that are not installed yet, or look inside one
     #[command(
@@ -64,9 +64,9 @@ pub enum InstallCommand {
         /// The id of the stage, from `skillkeep stages`
         stage: String,
         #[command(flatten)]
-        placing: Placing,
+        destination: DestinationArgs,
         #[command(flatten)]
-        accepting: Accepting,
+        accept: AcceptArgs,
         /// Leave these plugins out, and install the rest
         #[arg(long, value_name = "NAME", num_args = 1..)]
         skip: Vec<String>,
@@ -110,7 +110,7 @@ pub enum InstallCommand {
         #[arg(long)]
         diff: bool,
         #[command(flatten)]
-        accepting: Accepting,
+        accept: AcceptArgs,
     },
     /// Go back to the version before the last update
     #[command(after_help = "Example:\n  skillkeep rollback superpowers")]
@@ -124,7 +124,7 @@ pub enum InstallCommand {
         /// The skill or bundle
         id: String,
         #[command(flatten)]
-        accepting: Accepting,
+        accept: AcceptArgs,
     },
     /// Record the source of a folder that you copied in, so that it gets updates
     #[command(after_help = "Example:\n  skillkeep adopt superpowers obra/superpowers")]
@@ -184,7 +184,7 @@ pub enum InstallCommand {
 }
 
 #[derive(Debug, Args)]
-pub struct Wanted {
+pub struct SourceArgs {
     /// The folder, archive, repository, marketplace or feed to take it from
     pub source: String,
     /// Take only these marketplace entries or skills; ENTRY/SKILL names a skill of an entry
@@ -205,7 +205,7 @@ pub struct Wanted {
 }
 
 #[derive(Debug, Default, Args)]
-pub struct Placing {
+pub struct DestinationArgs {
     /// Install it under another name
     #[arg(long)]
     pub name: Option<String>,
@@ -215,7 +215,7 @@ pub struct Placing {
 }
 
 #[derive(Debug, Args)]
-pub struct Accepting {
+pub struct AcceptArgs {
     /// Go ahead even if the hash or commit is not the expected one
     #[arg(long)]
     pub accept_mismatch: bool,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-pub use self::install::{Accepting, InstallCommand, Placing, SourcesAction, Wanted};
+pub use self::install::{AcceptArgs, DestinationArgs, InstallCommand, SourceArgs, SourcesAction};
 pub use self::projects::{AdeptsAction, ProfileAction, ProjectAction, ProjectCommand};
 
 const EXAMPLES: &str = "\
@@ -69,7 +69,7 @@ pub enum Command {
     /// is created the first time that it is used.
     #[command(after_help = "Example:\n  skillkeep init ~/dotfiles/skills --default")]
     Init {
-        /// The folder. If you leave it out, the library that other commands would use is created
+        /// The folder of the new library. The default is the library that other commands use
         dir: Option<PathBuf>,
         /// Also make it the default library
         #[arg(long)]

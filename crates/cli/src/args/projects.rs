@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::Accepting;
+use super::AcceptArgs;
 
 #[derive(Debug, Subcommand)]
 pub enum ProjectCommand {
@@ -23,12 +23,12 @@ pub enum ProjectCommand {
     #[command(after_help = "Examples:\n  git pull && skillkeep sync\n  skillkeep sync --check")]
     Sync {
         #[command(flatten)]
-        within: Within,
+        project: ProjectArg,
         /// Only compare the library with the lock file, and exit with 1 if they differ
         #[arg(long)]
         check: bool,
         #[command(flatten)]
-        accepting: Accepting,
+        accept: AcceptArgs,
     },
     /// Save which skills are on under a name, and go back to that set later
     #[command(
@@ -57,10 +57,10 @@ pub enum ProjectCommand {
 }
 
 #[derive(Debug, Args)]
-pub struct Within {
+pub struct ProjectArg {
     /// The project's folder. The default is the project that you are in
-    #[arg(long, value_name = "DIR")]
-    pub project: Option<PathBuf>,
+    #[arg(long = "project", value_name = "DIR")]
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -93,7 +93,7 @@ pub enum ProjectAction {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
         #[command(flatten)]
-        within: Within,
+        project: ProjectArg,
     },
     /// Remove skills or bundles from a project and from its lock file
     Drop {
@@ -101,7 +101,7 @@ pub enum ProjectAction {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
         #[command(flatten)]
-        within: Within,
+        project: ProjectArg,
     },
     /// Let agents load skills or bundles only in the projects that use them
     Only {

@@ -24,10 +24,10 @@ pub fn events(context: &Context, action: Option<EventsAction>, all: bool) -> Res
         let ids = if all { events.into_iter().map(|event| event.id).collect() } else { ids };
         return context.change(|keep, options| keep.acknowledge(&ids, options));
     }
-    terminal.either(&json!({ "events": events }), || {
+    terminal.json_or(&json!({ "events": events }), || {
         terminal.table(events.iter().map(event_row));
         if events.is_empty() {
-            terminal.note("no events are waiting; `skillkeep scan` looks for new ones");
+            terminal.note("there are no new events; run `skillkeep scan` to look for changes");
         }
     });
     Ok(Exit::Done)
@@ -47,13 +47,13 @@ pub fn todos(context: &Context, action: Option<TodosAction>) -> Result<Exit> {
         return context.change(|keep, options| keep.clean_up(&ids, options));
     }
     let (todos, terminal) = (context.open()?.todos()?, context.terminal);
-    terminal.either(&json!({ "todos": todos }), || {
+    terminal.json_or(&json!({ "todos": todos }), || {
         for todo in &todos {
             terminal.line(PLAIN, format!("{} {}", todo.id, todo.message));
             terminal.line(DIM, format!("  {}", tilde(&todo.path)));
         }
         if todos.is_empty() {
-            terminal.note("nothing is waiting");
+            terminal.note("there is nothing to do");
         }
     });
     Ok(Exit::Done)
@@ -61,7 +61,7 @@ pub fn todos(context: &Context, action: Option<TodosAction>) -> Result<Exit> {
 
 pub fn history(context: &Context) -> Result<Exit> {
     let (operations, terminal) = (context.open()?.history()?, context.terminal);
-    terminal.either(&json!({ "operations": operations }), || {
+    terminal.json_or(&json!({ "operations": operations }), || {
         terminal.table(operations.iter().map(|operation| {
             let summary = if operation.undone_by.is_some() {
                 cell(DIM, format!("{} (undone)", operation.summary))

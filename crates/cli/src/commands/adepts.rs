@@ -12,16 +12,16 @@ use crate::{Exit, findings};
 
 pub fn run(context: &Context, action: Option<AdeptsAction>, named: Option<PathBuf>) -> Result<Exit> {
     let (keep, terminal) = (&context.open()?, context.terminal);
-    let folder = |dir: &Option<PathBuf>| project::meant(keep, dir.as_ref().or(named.as_ref()));
+    let folder = |dir: &Option<PathBuf>| project::named_or_current(keep, dir.as_ref().or(named.as_ref()));
     match action {
         None => {
             let roster = keep.adepts(&folder(&None)?)?;
-            terminal.either(&roster, || show(terminal, &roster));
+            terminal.json_or(&roster, || show(terminal, &roster));
             Ok(Exit::Done)
         }
         Some(AdeptsAction::Check { dir }) => {
             let roster = keep.adepts(&folder(&dir)?)?;
-            terminal.either(&json!({ "folder": roster.folder, "findings": roster.findings }), || {
+            terminal.json_or(&json!({ "folder": roster.folder, "findings": roster.findings }), || {
                 findings::show(terminal, &roster.findings);
                 terminal.line(
                     PLAIN,
@@ -59,13 +59,14 @@ fn show(terminal: &Terminal, roster: &Roster) {
     );
     roster.adepts.iter().for_each(|adept| terminal.line(PLAIN, line(adept)));
     for adept in roster.adepts.iter().filter(|adept| !adept.commits.is_empty()) {
-        terminal.line(YELLOW, format!("Since {} was verified:", adept.slug));
+        terminal
+            .line(YELLOW, format!("These commits have touched {} since it was last verified:", adept.slug));
         for commit in &adept.commits {
             terminal.line(PLAIN, format!("  {:.10} {} {}", commit.id, commit.date, commit.subject));
         }
     }
     if roster.has_recipe && !roster.may_run_just {
-        terminal.note("the justfile may name another workpad; `skillkeep project allow-just` lets it run");
+        terminal.note("the project's justfile may keep the adepts in another folder; run `skillkeep project allow-just` to let Skillkeep ask it");
     }
 }
 
@@ -76,7 +77,7 @@ fn line(adept: &Adept) -> String {
         adept.newest.as_ref().map(|date| format!("newest {date}")),
         Some(counted(adept.sessions as usize, "journal")),
         adept.stale.filter(|is_stale| *is_stale).map(|_| "stale".to_owned()),
-        adept.unknown_because.as_ref().map(|reason| format!("drift unknown: {reason}")),
+        adept.unknown_because.as_ref().map(|reason| format!("cannot tell whether it is stale: {reason}")),
     ];
     let summary = adept.summary.as_ref().or(adept.status.as_ref()).cloned().unwrap_or_default();
     format!("- **{}** — {summary} ({})", adept.slug, Vec::from_iter(facts.into_iter().flatten()).join("; "))

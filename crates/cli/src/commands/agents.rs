@@ -27,14 +27,14 @@ pub fn connect(context: &Context, agents: &[String]) -> Result<Exit> {
     if !context.terminal.json && !context.options.dry_run {
         context
             .terminal
-            .note("an agent that is running may need a restart to notice skills coming and going");
+            .note("you may have to restart a running agent before it notices a change to its skills");
     }
     Ok(exit)
 }
 
 fn list(context: &Context, all: bool) -> Result<Exit> {
     let (agents, terminal) = (context.open()?.agents()?, context.terminal);
-    terminal.either(&json!({ "agents": agents }), || {
+    terminal.json_or(&json!({ "agents": agents }), || {
         let shown: Vec<&Agent> =
             agents.iter().filter(|agent| all || agent.detected || agent.connected || agent.custom).collect();
         terminal.table(shown.iter().map(|agent| row(agent)));
@@ -52,7 +52,7 @@ fn list(context: &Context, all: bool) -> Result<Exit> {
         }
         if shown.len() < agents.len() {
             terminal.note(format!(
-                "{} not found on this machine; --all lists them",
+                "add --all to also list the {} that Skillkeep did not find on this machine",
                 counted(agents.len() - shown.len(), "known agent")
             ));
         }
@@ -65,9 +65,9 @@ fn grid(context: &Context, ids: &[String]) -> Result<Exit> {
     let named = ids.iter().map(|id| Ok(format!("{}/", keep.show(id)?.id))).collect::<Result<Vec<_>>>()?;
     let mut grid = keep.grid()?;
     grid.rows.retain(|row| named.is_empty() || named.iter().any(|id| format!("{}/", row.id).starts_with(id)));
-    terminal.either(&grid, || {
+    terminal.json_or(&grid, || {
         if grid.agents.is_empty() {
-            return terminal.note("no agent is connected");
+            return terminal.note("no agent is connected; run `skillkeep connect AGENT` to connect one");
         }
         let head = [""]
             .into_iter()
@@ -83,7 +83,8 @@ fn grid(context: &Context, ids: &[String]) -> Result<Exit> {
         });
         terminal.table([head].into_iter().chain(rows));
         if named.is_empty() {
-            return terminal.hint("`skillkeep agents grid ID` gives the reasons");
+            return terminal
+                .hint("run `skillkeep agents grid ID` to see the reasons for one skill or bundle");
         }
         for (row, presence) in
             grid.rows.iter().flat_map(|row| row.cells.iter().map(move |presence| (row, presence)))

@@ -13,11 +13,11 @@ pub fn run(context: &Context, ids: &[String]) -> Result<Exit> {
     let all = keep.automations(&named)?;
     let waiting: Vec<&Automation> = all.iter().filter(|automation| !automation.approved).collect();
     if ids.is_empty() {
-        terminal.either(&json!({ "waiting": waiting }), || show(terminal, &waiting));
+        terminal.json_or(&json!({ "waiting": waiting }), || show(terminal, &waiting));
         terminal.hint(if waiting.is_empty() {
-            "nothing waits for approval"
+            "nothing needs your approval"
         } else {
-            "`skillkeep approve ID` lets agents run these"
+            "run `skillkeep approve BUNDLE` to let agents run these"
         });
         return Ok(Exit::Done);
     }
@@ -39,11 +39,11 @@ fn show(terminal: &Terminal, waiting: &[&Automation]) {
         terminal.line(BOLD, &automation.bundle);
         // Not a table, which would cut a long command short.
         for runnable in &automation.runs {
-            let (style, news) = if runnable.is_new { (YELLOW, "NEW ") } else { (PLAIN, "") };
+            let (style, prefix) = if runnable.is_new { (YELLOW, "NEW ") } else { (PLAIN, "") };
             let name = runnable.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
             terminal.line(
                 style,
-                format!("  {:<10}  {news}{name}{}", review::label(runnable.kind), runnable.detail),
+                format!("  {:<10}  {prefix}{name}{}", review::label(runnable.kind), runnable.detail),
             );
         }
         if !automation.changes.is_empty() {
@@ -52,12 +52,12 @@ fn show(terminal: &Terminal, waiting: &[&Automation]) {
                 format!("Since you approved it, {} changed:", counted(automation.changes.len(), "file")),
             );
         }
-        let headed = |change: &ChangedFile| {
+        let titled_diff = |change: &ChangedFile| {
             (
                 format!("{} ({})", change.path, format!("{:?}", change.kind).to_lowercase()),
                 change.diff.clone(),
             )
         };
-        review::show_diffs(terminal, &Vec::from_iter(automation.changes.iter().map(headed)));
+        review::show_diffs(terminal, &Vec::from_iter(automation.changes.iter().map(titled_diff)));
     }
 }

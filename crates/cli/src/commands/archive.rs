@@ -25,7 +25,7 @@ pub fn run(context: &Context, action: Option<ArchiveAction>) -> Result<Exit> {
         }
         None => {
             let entries = context.open()?.archive()?;
-            terminal.either(&json!({ "entries": entries }), || {
+            terminal.json_or(&json!({ "entries": entries }), || {
                 terminal.table(entries.iter().map(|entry| {
                     let item = format!("{}{}", entry.item, if entry.is_bundle { " (bundle)" } else { "" });
                     vec![

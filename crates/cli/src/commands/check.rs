@@ -11,7 +11,7 @@ use crate::{Exit, findings, report, review};
 pub fn run(context: &Context, arguments: CheckArgs) -> Result<Exit> {
     let (terminal, mut request) = (context.terminal, CheckRequest::default());
     if arguments.rules {
-        terminal.either(&json!({ "rules": Vec::from_iter(Rule::all()) }), || {
+        terminal.json_or(&json!({ "rules": Vec::from_iter(Rule::all()) }), || {
             for rule in Rule::all() {
                 terminal.line(
                     BOLD,
@@ -47,7 +47,7 @@ pub fn run(context: &Context, arguments: CheckArgs) -> Result<Exit> {
     }
     let mut object = json!(checked);
     object["fixed"] = json!(fixed);
-    terminal.either(&object, || {
+    terminal.json_or(&object, || {
         findings::show(terminal, &checked.findings);
         terminal.line(
             PLAIN,
@@ -58,10 +58,11 @@ pub fn run(context: &Context, arguments: CheckArgs) -> Result<Exit> {
             ),
         );
         if checked.findings.iter().any(|finding| finding.risk.is_some()) {
-            terminal.note(findings::CAVEAT);
+            terminal.note(findings::RISK_SCAN_NOTE);
         }
         if !checked.fixes.is_empty() && !arguments.fix {
-            terminal.note(format!("--fix repairs {}", counted(checked.fixes.len(), "file")));
+            terminal
+                .note(format!("add --fix to repair {} automatically", counted(checked.fixes.len(), "file")));
         }
     });
     Ok(if checked.findings.iter().any(|finding| finding.severity == Severity::Error) {

@@ -16,7 +16,7 @@ pub fn run(context: &Context, action: Option<ConfigAction>) -> Result<Exit> {
     };
     set(context, &key, value.as_deref()).map_err(|failure| failure.during("changing a setting"))?;
     let dry_run = context.options.dry_run;
-    context.terminal.either(&json!({ "key": key, "value": value, "dry_run": dry_run }), || {
+    context.terminal.json_or(&json!({ "key": key, "value": value, "dry_run": dry_run }), || {
         let summary =
             value.as_ref().map_or_else(|| format!("Unset {key}"), |value| format!("Set {key} to {value}"));
         context.terminal.line(PLAIN, format!("{}{summary}", if dry_run { "Dry run: " } else { "" }));
@@ -29,7 +29,7 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
     let invalid = |help: &str| {
         Error::new(
             ErrorCode::InvalidInput,
-            format!("`{}` is no value for `{key}`", value.unwrap_or_default()),
+            format!("`{}` is not a valid value for `{key}`", value.unwrap_or_default()),
         )
         .with_help(help)
     };
@@ -71,7 +71,7 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
             let on = as_switch()?;
             if dry_run { Ok(()) } else { system::set_start_at_login(on) }
         }
-        _ => Err(Error::new(ErrorCode::UnknownResource, format!("no setting named `{key}`"))
+        _ => Err(Error::new(ErrorCode::UnknownResource, format!("there is no setting named `{key}`"))
             .with_help("the settings are library, editor, editor.EXTENSION, prune-after, check-updates and start-at-login")),
     }
 }
@@ -92,10 +92,13 @@ fn show(context: &Context) -> Result<Exit> {
         "check_updates": preferences.check_updates,
         "start_at_login": at_login,
     });
-    terminal.either(&object, || {
+    terminal.json_or(&object, || {
         let mut rows = vec![
             ("library".to_owned(), tilde(&preferences.default_library(host))),
-            ("editor".to_owned(), preferences.editor.clone().unwrap_or_else(|| "(the system's)".to_owned())),
+            (
+                "editor".to_owned(),
+                preferences.editor.clone().unwrap_or_else(|| "(the system's default)".to_owned()),
+            ),
         ];
         rows.extend(
             preferences
@@ -113,10 +116,10 @@ fn show(context: &Context) -> Result<Exit> {
         ));
         rows.push(("start-at-login".to_owned(), if at_login { "on" } else { "off" }.to_owned()));
         terminal.table(rows.into_iter().map(|(key, value)| vec![cell(DIM, key), cell(PLAIN, value)]));
-        terminal.note(format!("settings are kept in {}", tilde(&host.settings_file())));
+        terminal.note(format!("the settings are kept in {}", tilde(&host.settings_file())));
         if !editors.is_empty() {
             terminal.note(format!(
-                "editors found: {}",
+                "these editors were found: {}",
                 editors.iter().map(|editor| editor.command.as_str()).collect::<Vec<_>>().join(", ")
             ));
         }

@@ -11,13 +11,14 @@ use crate::{Exit, progress};
 pub fn sources(context: &Context, keep: &Skillkeep, action: Option<SourcesAction>) -> Result<Exit> {
     let (terminal, options) = (context.terminal, context.options);
     let (verb, source) = match action {
-        Some(SourcesAction::Add { source }) => {
-            ("Added", progress::following(terminal, |progress| keep.add_source(&source, options, progress))?)
-        }
+        Some(SourcesAction::Add { source }) => (
+            "Added",
+            progress::with_spinner(terminal, |progress| keep.add_source(&source, options, progress))?,
+        ),
         Some(SourcesAction::Remove { source }) => ("Removed", keep.remove_source(&source, options)?),
         Some(SourcesAction::Refresh { sources }) if !options.dry_run => {
             let refreshed =
-                progress::following(terminal, |progress| keep.refresh_sources(&sources, progress))?;
+                progress::with_spinner(terminal, |progress| keep.refresh_sources(&sources, progress))?;
             show(terminal, &refreshed);
             return Ok(if refreshed.iter().any(|source| source.error.is_some()) {
                 Exit::Failed
@@ -30,7 +31,7 @@ pub fn sources(context: &Context, keep: &Skillkeep, action: Option<SourcesAction
             return Ok(Exit::Done);
         }
     };
-    terminal.either(&json!({ "source": source, "dry_run": options.dry_run }), || {
+    terminal.json_or(&json!({ "source": source, "dry_run": options.dry_run }), || {
         terminal.line(PLAIN, format!("{}{verb} {source}", if options.dry_run { "Dry run: " } else { "" }));
     });
     Ok(Exit::Done)
@@ -39,7 +40,7 @@ pub fn sources(context: &Context, keep: &Skillkeep, action: Option<SourcesAction
 fn show(terminal: &Terminal, known: &[KnownSource]) {
     let (added, suggested): (Vec<&KnownSource>, Vec<&KnownSource>) =
         known.iter().partition(|source| source.added);
-    terminal.either(&json!({ "sources": added, "suggested": suggested }), || {
+    terminal.json_or(&json!({ "sources": added, "suggested": suggested }), || {
         let own = added.iter().map(|source| {
             let fetched = source
                 .fetched_at
@@ -69,7 +70,7 @@ fn show(terminal: &Terminal, known: &[KnownSource]) {
 pub fn search(context: &Context, keep: &Skillkeep, query: &str) -> Result<Exit> {
     let (terminal, results) = (context.terminal, keep.search(query)?);
     let has_sources = keep.sources()?.iter().any(|source| source.added);
-    terminal.either(&json!({ "results": results }), || {
+    terminal.json_or(&json!({ "results": results }), || {
         for from_one in by_source(&results) {
             terminal.line(DIM, &from_one[0].source);
             terminal.table(from_one.iter().map(|found| {
@@ -87,9 +88,11 @@ pub fn search(context: &Context, keep: &Skillkeep, query: &str) -> Result<Exit> 
             }));
         }
         terminal.note(match results[..] {
-            _ if !has_sources => "there is no source to search yet; `skillkeep sources` suggests some",
-            [] => "nothing fits; `skillkeep sources refresh` fetches the lists again",
-            _ => "`skillkeep install SOURCE --select NAME` installs one",
+            _ if !has_sources => {
+                "you have not added a source to search yet; run `skillkeep sources` for suggestions"
+            }
+            [] => "nothing matches; run `skillkeep sources refresh` to download the sources' latest lists",
+            _ => "run `skillkeep install SOURCE --select NAME` to install one of these",
         });
     });
     Ok(Exit::Done)

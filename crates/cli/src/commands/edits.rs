@@ -21,14 +21,17 @@ pub fn run(context: &Context, action: Option<EditsAction>) -> Result<Exit> {
         Some(EditsAction::Show { id }) => {
             let diff = keep.kept_edit_diff(&id)?;
             for edit in edits.iter().filter(|edit| edit.id == id) {
-                terminal.either(&json!({ "edit": edit, "diff": diff }), || {
+                terminal.json_or(&json!({ "edit": edit, "diff": diff }), || {
                     review::show_diffs(terminal, &[(edit.file.clone(), diff.clone())])
                 });
-                terminal.hint(format!("to merge by hand, the edit is `{}`", tilde(&edit.path)));
+                terminal.hint(format!(
+                    "if you would rather merge it by hand, the edited file is `{}`",
+                    tilde(&edit.path)
+                ));
             }
         }
         None => {
-            terminal.either(&json!({ "edits": edits }), || {
+            terminal.json_or(&json!({ "edits": edits }), || {
                 terminal.table(edits.iter().map(|edit| {
                     vec![
                         cell(PLAIN, &edit.id),
@@ -39,9 +42,9 @@ pub fn run(context: &Context, action: Option<EditsAction>) -> Result<Exit> {
                 }));
             });
             terminal.hint(if edits.is_empty() {
-                "no edit waits to be merged"
+                "there are no conflicting edits"
             } else {
-                "`skillkeep edits show ID`, then `take` or `dismiss`"
+                "run `skillkeep edits show ID` to see one, and then `edits take ID` to use it or `edits dismiss ID` to keep the library's file"
             });
         }
     }

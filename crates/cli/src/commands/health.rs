@@ -16,14 +16,14 @@ pub fn run(context: &Context, id: Option<&str>) -> Result<Exit> {
     let health = keep.health(context.options)?;
     match id {
         Some(id) => item(terminal, &health, &id),
-        None => terminal.either(&health, || library(terminal, &health)),
+        None => terminal.json_or(&health, || library(terminal, &health)),
     }
     Ok(Exit::Done)
 }
 
 fn library(terminal: &Terminal, health: &Health) {
     score(terminal, "Library", &health.score);
-    terminal.line(PLAIN, "");
+    terminal.line(BOLD, "Trends");
     terminal.table(health.deltas.iter().map(|delta| {
         let (style, word) = match delta.trend {
             Trend::Improving => (GREEN, "improving"),
@@ -35,13 +35,16 @@ fn library(terminal: &Terminal, health: &Health) {
             .filter(|_| delta.trend != Trend::Stable)
             .map(|previous| format!(", from {previous}"));
         vec![
-            cell(PLAIN, &delta.metric),
+            cell(PLAIN, format!("  {}", delta.metric)),
             cell(PLAIN, delta.value),
             cell(style, format!("{word}{}", from.unwrap_or_default())),
         ]
     }));
     budget(terminal, &health.budget);
-    terminal.note(format!("`skillkeep check` lists {}", findings::summary(&health.checked.findings)));
+    terminal.note(format!(
+        "the check found {}; run `skillkeep check` for the details",
+        findings::summary(&health.checked.findings)
+    ));
 }
 
 fn item(terminal: &Terminal, health: &Health, id: &str) {
@@ -53,7 +56,7 @@ fn item(terminal: &Terminal, health: &Health, id: &str) {
     let cost = health.budget.bundles.iter().chain(&health.budget.skills).find(|cost| cost.id == id);
     let mut object = own.map_or_else(|| json!({}), |own| json!(own));
     (object["id"], object["findings"], object["cost"]) = (json!(id), json!(found), json!(cost));
-    terminal.either(&object, || {
+    terminal.json_or(&object, || {
         own.iter().for_each(|own| score(terminal, id, own));
         cost.iter().for_each(|cost| {
             terminal.line(
@@ -89,14 +92,14 @@ fn budget(terminal: &Terminal, budget: &Budget) {
             let room = agent.budget.map(|room| {
                 cell(
                     if agent.listing.characters > room { YELLOW } else { GREEN },
-                    format!("has room for {room}"),
+                    format!("its budget is {room} characters"),
                 )
             });
             vec![
                 cell(PLAIN, format!("  {}", agent.agent)),
                 cell(PLAIN, counted(agent.skills as usize, "skill")),
                 cell(PLAIN, amount(agent.listing)),
-                room.unwrap_or_else(|| cell(DIM, "no known budget")),
+                room.unwrap_or_else(|| cell(DIM, "its budget is not known")),
             ]
         }));
         terminal.table(bundles.iter().map(|bundle| {

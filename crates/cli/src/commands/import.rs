@@ -14,15 +14,19 @@ pub fn run(context: &Context, keep: &Skillkeep, names: Vec<String>, all: bool) -
     let (terminal, found) = (context.terminal, keep.importable()?);
     if !all && !context.options.consent {
         let managed = keep.managed_plugins();
-        terminal.either(&json!({ "skills": found, "managed": managed }), || show(terminal, &found, &managed));
+        terminal
+            .json_or(&json!({ "skills": found, "managed": managed }), || show(terminal, &found, &managed));
         keep.import_warnings().iter().for_each(|warning| terminal.warning(warning));
         if found.is_empty() {
             return Ok(Exit::Done);
         }
-        if !terminal
-            .confirm(&format!("Move {} into the library, and link back?", counted(found.len(), "skill")))
-        {
-            terminal.hint("`skillkeep import --all` takes them all, and `skillkeep import NAME...` some");
+        if !terminal.confirm(&format!(
+            "Move {} into the library, and leave links behind?",
+            counted(found.len(), "skill")
+        )) {
+            terminal.hint(
+                "run `skillkeep import --all` to import them all, or `skillkeep import NAME...` to choose",
+            );
             return Ok(Exit::Done);
         }
     }
@@ -34,8 +38,8 @@ fn show(terminal: &Terminal, found: &[Importable], managed: &[ManagedPlugin]) {
     let skills = found.iter().map(|skill| {
         let folders: Vec<String> = skill.paths.iter().filter_map(|path| path.parent()).map(tilde).collect();
         let remark = match (&skill.stays, &skill.origin) {
-            _ if skill.merges => "the library has an identical one".to_owned(),
-            (Some(reason), _) => format!("stays, because {reason}"),
+            _ if skill.merges => "the library already has an identical skill".to_owned(),
+            (Some(reason), _) => format!("stays where it is, because {reason}"),
             (None, origin) => origin.as_ref().map(|origin| format!("from {origin}")).unwrap_or_default(),
         };
         vec![cell(PLAIN, &skill.id), cell(DIM, folders.join(", ")), cell(PLAIN, remark)]
@@ -44,11 +48,11 @@ fn show(terminal: &Terminal, found: &[Importable], managed: &[ManagedPlugin]) {
         vec![
             cell(DIM, &plugin.name),
             cell(DIM, plugin.marketplace.as_deref().unwrap_or_default()),
-            cell(DIM, format!("managed by {}, and left alone", plugin.managed_by)),
+            cell(DIM, format!("is managed by {}, and will be left alone", plugin.managed_by)),
         ]
     });
     terminal.table(skills.chain(plugins));
     if found.is_empty() {
-        terminal.note("your agents' folders have no skill that the library lacks");
+        terminal.note("there are no skills to import in your agents' folders");
     }
 }

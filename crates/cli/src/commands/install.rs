@@ -7,30 +7,30 @@ use skillkeep_core::{
 };
 
 use super::{Context, discover, import, show, update};
-use crate::args::{Accepting, InstallCommand, Placing, Wanted};
+use crate::args::{AcceptArgs, DestinationArgs, InstallCommand, SourceArgs};
 use crate::terminal::{DIM, PLAIN, cell, counted, local_time};
 use crate::{Exit, progress, report, review};
 
 pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
     let keep = &context.open()?;
     match command {
-        InstallCommand::Install { wanted, placing, accepting } => {
-            let Some(stage) = stage(context, keep, wanted)? else { return Ok(Exit::Undecided) };
-            let result = acceptance(&stage, placing, &accepting)
+        InstallCommand::Install { source, destination, accept } => {
+            let Some(stage) = stage(context, keep, source)? else { return Ok(Exit::Undecided) };
+            let result = acceptance(&stage, destination, &accept)
                 .and_then(|accepted| review_and_commit(context, keep, &stage, accepted));
             discarding_on_failure(context, keep, &stage, result)
         }
-        InstallCommand::Stage { wanted } => {
-            Ok(stage(context, keep, wanted)?.map_or(Exit::Undecided, |stage| leave_waiting(context, &stage)))
+        InstallCommand::Stage { source } => {
+            Ok(stage(context, keep, source)?.map_or(Exit::Undecided, |stage| show_staged(context, &stage)))
         }
         InstallCommand::Stages { stage: None, .. } => list(context, keep),
         InstallCommand::Stages { stage: Some(stage), file, item, files, diff } => {
-            look(context, keep, &keep.review(&stage)?, item.as_deref(), file.as_deref(), (files, diff))
+            inspect(context, keep, &keep.review(&stage)?, item.as_deref(), file.as_deref(), (files, diff))
         }
-        InstallCommand::Commit { stage, placing, accepting, skip } => {
+        InstallCommand::Commit { stage, destination, accept, skip } => {
             let mut stage = keep.review(&stage)?;
             stage.items.retain(|item| !skip.contains(&item.name));
-            let mut accepted = acceptance(&stage, placing, &accepting)?;
+            let mut accepted = acceptance(&stage, destination, &accept)?;
             accepted.skip = skip;
             commit(context, keep, &stage, accepted, true)
         }
@@ -41,13 +41,11 @@ pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
         ),
         InstallCommand::Verify { ids } => update::verify(context, keep, &ids),
         InstallCommand::Outdated { ids } => update::outdated(context, keep, &ids),
-        InstallCommand::Update { ids, diff, accepting } => {
-            update::update(context, keep, &ids, diff, &accepting)
-        }
-        InstallCommand::Repair { id, accepting } => update::repair(context, keep, &id, &accepting),
+        InstallCommand::Update { ids, diff, accept } => update::update(context, keep, &ids, diff, &accept),
+        InstallCommand::Repair { id, accept } => update::repair(context, keep, &id, &accept),
         InstallCommand::Rollback { id } => context.change(|keep, options| keep.rollback(&id, options)),
         InstallCommand::Adopt { id, source } => context.change(|keep, options| {
-            progress::following(context.terminal, |progress| keep.adopt(&id, &source, options, progress))
+            progress::with_spinner(context.terminal, |progress| keep.adopt(&id, &source, options, progress))
         }),
         InstallCommand::Unlink { id } => context.change(|keep, options| keep.unlink(&id, options)),
         InstallCommand::Import { names, all } => import::run(context, keep, names, all),
@@ -58,62 +56,65 @@ pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
 }
 
 /// `None` if the user has yet to select.
-fn stage(context: &Context, keep: &Skillkeep, wanted: Wanted) -> Result<Option<Stage>> {
+fn stage(context: &Context, keep: &Skillkeep, source: SourceArgs) -> Result<Option<Stage>> {
     let (terminal, mut request) = (context.terminal, StageRequest::default());
-    Wanted {
+    SourceArgs {
         source: request.source,
         select: request.select,
         all: request.all,
         hash: request.hash,
         reference: request.reference,
         path: request.path,
-    } = wanted;
+    } = source;
     loop {
-        let decision = match progress::following(terminal, |progress| {
+        let decision = match progress::with_spinner(terminal, |progress| {
             keep.stage(&request, context.options, progress)
         })? {
             Staging::Staged(stage) => return Ok(Some(*stage)),
             Staging::Undecided(decision) => decision,
         };
-        terminal.either(&decision, || report::explain(terminal, &decision));
-        match terminal.ask("Which? Give names, or `all`:").filter(|answer| !answer.is_empty()) {
+        terminal.json_or(&decision, || report::show_decision(terminal, &decision));
+        match terminal
+            .ask("Which do you want? Type their names, or `all`:")
+            .filter(|answer| !answer.is_empty())
+        {
             Some(answer) if answer == "all" => request.all = true,
             Some(answer) => {
                 request.select =
                     answer.split([' ', ',']).filter(|name| !name.is_empty()).map(str::to_owned).collect()
             }
             None => {
-                terminal.hint("choose with --select NAME..., or take everything with --all");
+                terminal.hint("add --select NAME... to choose some, or --all to take everything");
                 return Ok(None);
             }
         }
     }
 }
 
-pub fn acceptance(stage: &Stage, placing: Placing, accepting: &Accepting) -> Result<Acceptance> {
+pub fn acceptance(stage: &Stage, destination: DestinationArgs, accept: &AcceptArgs) -> Result<Acceptance> {
     let mut accepted = Acceptance::default();
     (accepted.accept_mismatch, accepted.replace_edits, accepted.bundle) =
-        (accepting.accept_mismatch, accepting.replace_edits, placing.bundle);
-    accepted.accept_risk = accepting.accept_risk;
-    match (placing.name, &stage.items[..]) {
+        (accept.accept_mismatch, accept.replace_edits, destination.bundle);
+    accepted.accept_risk = accept.accept_risk;
+    match (destination.name, &stage.items[..]) {
         (Some(name), [only]) => drop(accepted.names.insert(only.name.clone(), name)),
         (Some(_), _) => {
             return Err(Error::new(
                 ErrorCode::InvalidInput,
-                "--name fits only one plugin or skill, and there are several",
+                "--name can rename only one plugin or skill, but several are being installed",
             )
-            .with_help("install that one by itself"));
+            .with_help("use --select to install the one that you want to rename by itself"));
         }
         (None, _) => {}
     }
     Ok(accepted)
 }
 
-fn leave_waiting(context: &Context, stage: &Stage) -> Exit {
+fn show_staged(context: &Context, stage: &Stage) -> Exit {
     let (terminal, mismatch) = (context.terminal, stage.mismatch());
-    terminal.either(&beside(stage, json!(mismatch)), || review::stage(terminal, stage));
+    terminal.json_or(&stage_json(stage, json!(mismatch)), || review::stage(terminal, stage));
     if !context.options.dry_run {
-        say_how_to_go_on(context, stage, if mismatch.is_some() { " --accept-mismatch" } else { "" });
+        show_next_step(context, stage, if mismatch.is_some() { " --accept-mismatch" } else { "" });
     }
     match mismatch {
         Some(_) => Exit::Undecided,
@@ -171,27 +172,31 @@ pub fn decide_and_commit(
             Outcome::Done(report) => return Ok(Some(report)),
             Outcome::Undecided(decision) => decision,
         };
-        terminal.either(&beside(stage, json!(decision)), || report::explain(terminal, &decision));
+        terminal.json_or(&stage_json(stage, json!(decision)), || report::show_decision(terminal, &decision));
         let flag = match decision {
             Decision::Review { .. } => {
                 is_reviewed = terminal.confirm("Go ahead?");
                 (!is_reviewed).then_some("")
             }
             Decision::Mismatch { .. } => {
-                accepted.accept_mismatch = terminal.confirm("Install it all the same?");
+                accepted.accept_mismatch = terminal.confirm("Install it anyway?");
                 (!accepted.accept_mismatch).then_some(" --accept-mismatch")
             }
             Decision::Risk { .. } => {
                 accepted.accept_risk =
-                    terminal.confirm("Have you read these, and do you trust it all the same?");
+                    terminal.confirm("Have you read these findings, and do you still want to install it?");
                 (!accepted.accept_risk).then_some(" --accept-risk")
             }
             Decision::Edits { .. } => {
-                accepted.replace_edits = terminal.confirm("Replace them? They remain in the archive.");
+                accepted.replace_edits =
+                    terminal.confirm("Replace them, and keep your version in the archive?");
                 (!accepted.replace_edits).then_some(" --replace-edits")
             }
             Decision::Name { name, .. } => {
-                match terminal.ask("Another name, or nothing to stop:").filter(|answer| !answer.is_empty()) {
+                match terminal
+                    .ask("Type another name, or press Enter to stop:")
+                    .filter(|answer| !answer.is_empty())
+                {
                     Some(answer) => accepted.names.insert(name, answer).and(None),
                     None => Some(" --name NAME"),
                 }
@@ -202,33 +207,34 @@ pub fn decide_and_commit(
             }
         };
         if let Some(flag) = flag {
-            return put_off(context, keep, stage, flag).map(|_| None);
+            return decline(context, keep, stage, flag).map(|_| None);
         }
     }
 }
 
 /// A person who said no is done with the stage. A script gets to decide later.
-fn put_off(context: &Context, keep: &Skillkeep, stage: &Stage, flag: &str) -> Result<Exit> {
+fn decline(context: &Context, keep: &Skillkeep, stage: &Stage, flag: &str) -> Result<Exit> {
     if context.terminal.can_ask() {
         keep.discard(&stage.stage, context.options)?;
         context.terminal.note("nothing was changed");
     } else if !context.options.dry_run {
-        say_how_to_go_on(context, stage, flag);
+        show_next_step(context, stage, flag);
     }
     Ok(Exit::Undecided)
 }
 
-fn say_how_to_go_on(context: &Context, stage: &Stage, flag: &str) {
+fn show_next_step(context: &Context, stage: &Stage, flag: &str) {
     let id = &stage.stage;
     context.terminal.hint(format!(
-        "the library is as it was; go on with `skillkeep commit {id}{flag}`, or `skillkeep discard {id}`"
+        "the library has not changed yet; run `skillkeep commit {id}{flag}` to go ahead, or `skillkeep discard {id}` to drop the download"
     ));
     if stage.items.len() > 1 && !flag.is_empty() {
-        context.terminal.hint("`--skip NAME` commits the others without that one");
+        context.terminal.hint("add `--skip NAME` to leave one plugin out and install the rest");
     }
 }
 
-fn beside(stage: &Stage, more: Value) -> Value {
+/// The stage as JSON, with the keys of `more` added.
+fn stage_json(stage: &Stage, more: Value) -> Value {
     let mut object = json!(stage);
     if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
         object.extend(more);
@@ -238,7 +244,7 @@ fn beside(stage: &Stage, more: Value) -> Value {
 
 fn list(context: &Context, keep: &Skillkeep) -> Result<Exit> {
     let (terminal, stages) = (context.terminal, keep.stages()?);
-    terminal.either(&json!({ "stages": stages }), || {
+    terminal.json_or(&json!({ "stages": stages }), || {
         terminal.table(stages.iter().map(|stage| {
             let what = if let [only] = &stage.items[..] {
                 only.id.clone()
@@ -253,13 +259,13 @@ fn list(context: &Context, keep: &Skillkeep) -> Result<Exit> {
             ]
         }));
         if stages.is_empty() {
-            terminal.note("no stage is waiting");
+            terminal.note("there are no staged downloads");
         }
     });
     Ok(Exit::Done)
 }
 
-fn look(
+fn inspect(
     context: &Context,
     keep: &Skillkeep,
     stage: &Stage,
@@ -274,8 +280,8 @@ fn look(
         [only] => Ok(only),
         _ => {
             let names: Vec<&str> = stage.items.iter().map(|item| item.name.as_str()).collect();
-            Err(Error::new(ErrorCode::InvalidInput, "say which of the stage's plugins you mean")
-                .with_help(format!("give --item and one of {}", names.join(", "))))
+            Err(Error::new(ErrorCode::InvalidInput, "this stage has several plugins, or none with that name")
+                .with_help(format!("add --item with one of these names: {}", names.join(", "))))
         }
     };
     if diff {
@@ -287,16 +293,16 @@ fn look(
             .concat();
         let listed: Vec<Value> =
             diffs.iter().map(|(path, diff)| json!({ "path": path, "diff": diff })).collect();
-        terminal.either(&json!({ "diffs": listed }), || review::show_diffs(terminal, &diffs));
+        terminal.json_or(&json!({ "diffs": listed }), || review::show_diffs(terminal, &diffs));
     } else if let Some(file) = file {
         show::document(context, &keep.read_staged_file(&stage.stage, &only?.name, file)?)?;
     } else if files {
         show::files(context, &keep.staged_files(&stage.stage, &only?.name)?);
     } else if item.is_some() {
         let only = only?;
-        terminal.either(only, || review::in_full(terminal, only));
+        terminal.json_or(only, || review::in_full(terminal, only));
     } else {
-        terminal.either(stage, || review::stage(terminal, stage));
+        terminal.json_or(stage, || review::stage(terminal, stage));
     }
     Ok(Exit::Done)
 }
@@ -304,7 +310,7 @@ fn look(
 fn discard(context: &Context, keep: &Skillkeep, stages: Vec<String>) -> Result<Exit> {
     stages.iter().try_for_each(|stage| keep.discard(stage, context.options))?;
     let dry_run = context.options.dry_run;
-    context.terminal.either(&json!({ "discarded": stages, "dry_run": dry_run }), || {
+    context.terminal.json_or(&json!({ "discarded": stages, "dry_run": dry_run }), || {
         context.terminal.line(
             PLAIN,
             format!("{}Discarded {}", if dry_run { "Dry run: " } else { "" }, counted(stages.len(), "stage")),

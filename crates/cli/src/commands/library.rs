@@ -32,16 +32,18 @@ pub fn init(
             keep.add_setup_skill(*options)?;
         }
     }
-    terminal.either(
+    terminal.json_or(
         &json!({ "library": root.to_string_lossy(), "created": is_new, "dry_run": options.dry_run }),
         || {
-            let summary = if is_new { "Made a library in" } else { "Already a library:" };
+            let summary = if is_new { "Created a library in" } else { "There is already a library in" };
             terminal.line(
                 PLAIN,
                 format!("{}{summary} {}", if options.dry_run { "Dry run: " } else { "" }, tilde(&root)),
             );
             if !make_default && root != default && context.library.is_none() {
-                terminal.note("use it with --library, or run this again with --default");
+                terminal.note(
+                    "to use it, give --library to each command, or run this command again with --default",
+                );
             }
         },
     );
@@ -66,7 +68,7 @@ pub fn open(context: &Context, id: &str, file: Option<&str>, reveal: bool) -> Re
     }
     context
         .terminal
-        .either(&json!({ "path": path.to_string_lossy() }), || context.terminal.line(PLAIN, path.display()));
+        .json_or(&json!({ "path": path.to_string_lossy() }), || context.terminal.line(PLAIN, path.display()));
     Ok(Exit::Done)
 }
 
@@ -82,13 +84,13 @@ pub fn enable(context: &Context, ids: &[String], with_dependencies: bool) -> Res
         Outcome::Undecided(Decision::Needs { needs, .. }) => needs.join(", "),
         Outcome::Undecided(_) => return with_needs(),
     };
-    if terminal.confirm(&format!("Also enable what it requires ({needs})?")) {
+    if terminal.confirm(&format!("This requires {needs}. Enable that too?")) {
         return with_needs();
     }
     let exit = report::with_consent(terminal, context.options, |options| keep.enable(ids, options))?;
     if !terminal.json {
         terminal.warning(format!(
-            "it requires what is still disabled: {needs}; --with-dependencies enables that too"
+            "these required dependencies are still disabled: {needs}; add --with-dependencies to enable them too"
         ));
     }
     Ok(exit)
@@ -108,8 +110,10 @@ pub fn set_up(context: &Context, id: &str, description: Option<String>) -> Resul
     Ok(match outcome {
         Outcome::Done(done) => report::show(terminal, &done),
         Outcome::Undecided(decision) => {
-            terminal.either(&decision, || {
-                terminal.note("nothing was changed: a new SKILL.md needs --description TEXT")
+            terminal.json_or(&decision, || {
+                terminal.note(
+                    "nothing was changed, because a new skill needs a description; add --description TEXT",
+                )
             });
             Exit::Undecided
         }

@@ -46,7 +46,7 @@ pub fn run(context: &Context, query: &[String], enabled: Option<bool>) -> Result
     let problems = inventory.problems.iter().filter(concerns_listed).collect();
     let listing = Listing { skills, drafts, bundles, problems };
 
-    terminal.either(&listing, || {
+    terminal.json_or(&listing, || {
         terminal.table(listing.bundles.iter().flat_map(|bundle| {
             let heading = vec![cell(
                 if bundle.enabled { BOLD } else { DIM },
@@ -74,7 +74,7 @@ pub fn run(context: &Context, query: &[String], enabled: Option<bool>) -> Result
             .for_each(|problem| terminal.warning(format!("{}: {}", tilde(&problem.path), problem.message)));
         if inventory.bundles.is_empty() && inventory.problems.is_empty() {
             terminal.note(format!(
-                "drop a plugin into {}, or run `skillkeep setup personal/NAME`",
+                "the library is empty; run `skillkeep install SOURCE` or `skillkeep setup personal/NAME`, or copy a plugin into {}",
                 tilde(&keep.root().join("plugins"))
             ));
         }
@@ -95,7 +95,7 @@ pub fn state(skill: &Skill, bundle: &Bundle) -> Cell {
     match skill.status {
         SkillStatus::Draft => cell(YELLOW, "needs setup"),
         _ if !skill.enabled => cell(DIM, "off"),
-        SkillStatus::Starter => cell(YELLOW, "unedited"),
+        SkillStatus::Starter => cell(YELLOW, "unedited starter"),
         SkillStatus::Unreadable => cell(YELLOW, "unreadable"),
         _ if skill
             .needs
@@ -103,9 +103,9 @@ pub fn state(skill: &Skill, bundle: &Bundle) -> Cell {
             .chain(&bundle.needs)
             .any(|need| need.required && need.state != NeedState::Met) =>
         {
-            cell(YELLOW, "on, unmet need")
+            cell(YELLOW, "on, lacks a dependency")
         }
-        _ if skill.project_only || bundle.project_only => cell(GREEN, "in projects"),
+        _ if skill.project_only || bundle.project_only => cell(GREEN, "on in projects only"),
         _ => cell(GREEN, "on"),
     }
 }

@@ -15,45 +15,44 @@ pub fn run(context: &Context, action: Option<McpAction>) -> Result<Exit> {
     match action.unwrap_or(McpAction::List) {
         McpAction::List => {
             let found = keep.mcp_servers()?;
-            terminal.either(&found, || list(terminal, &found));
+            terminal.json_or(&found, || list(terminal, &found));
         }
         McpAction::Entry { id } => {
             let server = keep.mcp_servers()?.servers.into_iter().find(|server| server.id == id);
             let server = server.ok_or_else(|| {
                 Error::new(ErrorCode::UnknownResource, format!("no MCP server has the id `{id}`"))
-                    .with_help("`skillkeep mcp list` shows them")
+                    .with_help("run `skillkeep mcp list` to see the ids")
             })?;
             let entry = server.entry.ok_or_else(|| match server.approved {
                 true => Error::new(
                     ErrorCode::State,
-                    format!(
-                        "`{id}` cannot be written as an entry that other agents would read as it is meant"
-                    ),
+                    format!("`{id}` uses settings that cannot be written in another agent's configuration"),
                 ),
-                false => Error::new(ErrorCode::State, format!("`{id}` waits for approval"))
-                    .with_help(format!("`skillkeep approve {}` shows what it runs", server.bundle)),
+                false => Error::new(ErrorCode::State, format!("`{id}` has not been approved yet")).with_help(
+                    format!("run `skillkeep approve {}` to see what it runs and approve it", server.bundle),
+                ),
             })?;
-            terminal.either(&json!({ "entry": entry }), || terminal.text(&entry));
+            terminal.json_or(&json!({ "entry": entry }), || terminal.text(&entry));
         }
         McpAction::Run { id } if context.options.dry_run => {
             let process = keep.mcp_command(&id, context.options)?;
             let words = [process.get_program()].into_iter().chain(process.get_args());
             let (words, folder) =
                 (Vec::from_iter(words.map(|word| word.to_string_lossy())), process.get_current_dir());
-            terminal.either(&json!({ "command": words, "cwd": folder, "dry_run": true }), || {
+            terminal.json_or(&json!({ "command": words, "cwd": folder, "dry_run": true }), || {
                 terminal.line(
                     PLAIN,
                     format!("Dry run: {} (in {})", words.join(" "), folder.map(tilde).unwrap_or_default()),
                 );
             });
         }
-        McpAction::Run { id } => return Err(become_server(keep.mcp_command(&id, context.options)?)),
+        McpAction::Run { id } => return Err(exec_server(keep.mcp_command(&id, context.options)?)),
     }
     Ok(Exit::Done)
 }
 
 /// Returns only if the server cannot start. Otherwise its input, output, signals and exit code are ours.
-fn become_server(mut process: Command) -> Error {
+fn exec_server(mut process: Command) -> Error {
     #[cfg(unix)]
     let cause = std::os::unix::process::CommandExt::exec(&mut process);
     #[cfg(not(unix))]
@@ -66,14 +65,14 @@ fn become_server(mut process: Command) -> Error {
         ErrorCode::Launch,
         format!("cannot start `{}` in `{folder}`: {cause}", process.get_program().display()),
     )
-    .with_help("install it, or see that it is on the agent's PATH and may be executed")
+    .with_help("check that the program is installed, is on the agent's PATH and is executable")
 }
 
 fn list(terminal: &Terminal, found: &McpServers) {
     for server in &found.servers {
         let state = match (server.enabled, server.approved) {
             (false, _) => cell(DIM, "disabled"),
-            (true, false) => cell(YELLOW, "waits for approval"),
+            (true, false) => cell(YELLOW, "needs approval"),
             (true, true) => cell(GREEN, "approved"),
         };
         terminal.table([vec![cell(BOLD, &server.id), state, cell(DIM, &server.detail)]]);
@@ -98,7 +97,9 @@ fn registration(id: &str, agent: &Registration) -> Cell {
         RegistrationState::Registered => cell(PLAIN, format!("registered {message}").trim_end()),
         RegistrationState::WithPlugin => cell(PLAIN, "comes with the plugin"),
         RegistrationState::Pending => cell(YELLOW, "not registered yet; run `skillkeep mount`"),
-        RegistrationState::Manual => cell(PLAIN, format!("paste what `skillkeep mcp entry {id}` prints")),
+        RegistrationState::Manual => {
+            cell(PLAIN, format!("add it by hand; `skillkeep mcp entry {id}` prints what to paste"))
+        }
         RegistrationState::Unusable => cell(YELLOW, message),
         _ => cell(DIM, "off"),
     }

@@ -96,8 +96,8 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::Mount { clean } => context.change(|keep, options| keep.mount(clean, options)),
         Command::Installs(command) => install::run(context, command),
         Command::Projects(ProjectCommand::Project { action }) => project::run(context, action),
-        Command::Projects(ProjectCommand::Sync { within, check, accepting }) => {
-            sync::run(context, within.project, check, &accepting)
+        Command::Projects(ProjectCommand::Sync { project, check, accept }) => {
+            sync::run(context, project.folder, check, &accept)
         }
         Command::Projects(ProjectCommand::Profile { action }) => profile::run(context, action),
         Command::Projects(ProjectCommand::Adepts { action, dir, project }) => {
@@ -140,7 +140,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "skillkeep", &mut script);
             let script = String::from_utf8_lossy(&script);
-            terminal.either(&serde_json::json!({ "script": script }), || terminal.text(&script));
+            terminal.json_or(&serde_json::json!({ "script": script }), || terminal.text(&script));
             Ok(Exit::Done)
         }
     }

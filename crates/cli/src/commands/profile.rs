@@ -51,7 +51,7 @@ fn list(context: &Context) -> Result<Exit> {
             cell(DIM, format!("would switch {} on and {} off", count(true), count(false)))
         }
     };
-    terminal.either(&json!({ "profiles": profiles }), || {
+    terminal.json_or(&json!({ "profiles": profiles }), || {
         terminal.table(profiles.iter().map(|profile| {
             vec![
                 cell(BOLD, &profile.name),
@@ -62,7 +62,7 @@ fn list(context: &Context) -> Result<Exit> {
         if profiles.is_empty() {
             terminal.line(
                 PLAIN,
-                "No profiles. `skillkeep profile save NAME` saves the switches as they are now.",
+                "There are no profiles. Run `skillkeep profile save NAME` to save the current switches as one.",
             );
         }
     });

@@ -11,7 +11,7 @@ use crate::terminal::{BOLD, DIM, GREEN, PLAIN, Terminal, YELLOW, cell, tilde};
 use crate::{Exit, findings};
 
 /// The project that was named, or else the one around the working folder.
-pub fn meant(keep: &Skillkeep, named: Option<&PathBuf>) -> Result<PathBuf> {
+pub fn named_or_current(keep: &Skillkeep, named: Option<&PathBuf>) -> Result<PathBuf> {
     named.map_or_else(|| keep.project_around(Path::new(".")), |named| Ok(named.clone()))
 }
 
@@ -20,43 +20,42 @@ pub fn run(context: &Context, action: Option<ProjectAction>) -> Result<Exit> {
     match action.unwrap_or(ProjectAction::List) {
         ProjectAction::List => list(keep, terminal),
         ProjectAction::Show { dir } => {
-            let project = keep.project(&meant(keep, dir.as_ref())?)?;
-            terminal.either(&project, || show(terminal, &project));
+            let project = keep.project(&named_or_current(keep, dir.as_ref())?)?;
+            terminal.json_or(&project, || show(terminal, &project));
             Ok(Exit::Done)
         }
-        ProjectAction::Suggest { dir } => suggest(keep, terminal, &meant(keep, dir.as_ref())?),
+        ProjectAction::Suggest { dir } => suggest(keep, terminal, &named_or_current(keep, dir.as_ref())?),
         ProjectAction::Add { dir } => {
-            context.change(|keep, options| keep.add_project(&meant(keep, dir.as_ref())?, options))
+            context.change(|keep, options| keep.add_project(&named_or_current(keep, dir.as_ref())?, options))
         }
         ProjectAction::Remove { dir } => context.change(|keep, options| keep.remove_project(&dir, options)),
-        ProjectAction::Use { ids, within } => context.change(|keep, options| {
-            keep.use_in_project(&meant(keep, within.project.as_ref())?, &ids, options)
+        ProjectAction::Use { ids, project } => context.change(|keep, options| {
+            keep.use_in_project(&named_or_current(keep, project.folder.as_ref())?, &ids, options)
         }),
-        ProjectAction::Drop { ids, within } => context.change(|keep, options| {
-            keep.drop_from_project(&meant(keep, within.project.as_ref())?, &ids, options)
+        ProjectAction::Drop { ids, project } => context.change(|keep, options| {
+            keep.drop_from_project(&named_or_current(keep, project.folder.as_ref())?, &ids, options)
         }),
         ProjectAction::Only { ids, off } => {
             context.change(|keep, options| keep.set_project_only(&ids, !off, options))
         }
-        ProjectAction::AllowJust { dir, off } => {
-            context.change(|keep, options| keep.allow_just(&meant(keep, dir.as_ref())?, !off, options))
-        }
+        ProjectAction::AllowJust { dir, off } => context
+            .change(|keep, options| keep.allow_just(&named_or_current(keep, dir.as_ref())?, !off, options)),
     }
 }
 
 fn list(keep: &Skillkeep, terminal: &Terminal) -> Result<Exit> {
     let projects = keep.projects()?;
-    terminal.either(&json!({ "projects": projects }), || {
+    terminal.json_or(&json!({ "projects": projects }), || {
         terminal.table(projects.iter().map(|project| {
             let state = match &project.moved_to {
-                Some(now) => format!("moved to {}; add it there", tilde(now)),
-                None if project.state == Whereabouts::Gone => "gone".to_owned(),
+                Some(now) => format!("has moved to {}; run `skillkeep project add` there", tilde(now)),
+                None if project.state == Whereabouts::Gone => "its folder is gone".to_owned(),
                 None => String::new(),
             };
             vec![cell(BOLD, &project.name), cell(DIM, tilde(&project.path)), cell(YELLOW, state)]
         }));
         if projects.is_empty() {
-            terminal.line(PLAIN, "No projects. `skillkeep project add DIR` adds one.");
+            terminal.line(PLAIN, "There are no projects. Run `skillkeep project add DIR` to add one.");
         }
     });
     Ok(Exit::Done)
@@ -64,7 +63,7 @@ fn list(keep: &Skillkeep, terminal: &Terminal) -> Result<Exit> {
 
 fn suggest(keep: &Skillkeep, terminal: &Terminal, folder: &Path) -> Result<Exit> {
     let found = keep.suggest(folder)?;
-    terminal.either(&found, || {
+    terminal.json_or(&found, || {
         let names = Vec::from_iter(found.detected.iter().map(|detected| detected.name.as_str()));
         terminal.line(
             PLAIN,
@@ -82,21 +81,27 @@ fn suggest(keep: &Skillkeep, terminal: &Terminal, folder: &Path) -> Result<Exit>
         );
         found.problems.iter().for_each(|problem| terminal.warning(problem));
         terminal.note(if found.suggestions.is_empty() {
-            "the library has nothing more for it"
+            "the library has no further skills to suggest for this project"
         } else {
-            "`skillkeep project use ID` takes one"
+            "run `skillkeep project use ID` to add one of these to the project"
         });
     });
     Ok(Exit::Done)
 }
 
 fn show(terminal: &Terminal, project: &Project) {
-    terminal
-        .line(BOLD, format!("{}{}", tilde(&project.path), if project.added { "" } else { " (not added)" }));
+    terminal.line(
+        BOLD,
+        format!(
+            "{}{}",
+            tilde(&project.path),
+            if project.added { "" } else { " (not added as a project yet)" }
+        ),
+    );
     if project.items.is_empty() && project.errors.is_empty() {
         terminal.line(DIM, "  It uses nothing from the library");
     }
-    show_standing(terminal, project);
+    show_lock_state(terminal, project);
     if !project.own.is_empty() {
         terminal.line(BOLD, "Its own skills");
         terminal.table(
@@ -109,7 +114,7 @@ fn show(terminal: &Terminal, project: &Project) {
     findings::show(terminal, &project.findings);
 }
 
-pub fn show_standing(terminal: &Terminal, project: &Project) {
+pub fn show_lock_state(terminal: &Terminal, project: &Project) {
     let rows = |item: &Locked| {
         let word = match item.state {
             Standing::NoSource => "no source".to_owned(),

@@ -12,7 +12,7 @@ pub fn item(context: &Context, id: &str) -> Result<Exit> {
     let detail = keep.show(id).map_err(|failure| failure.during("showing"))?;
     let (agents, inventory) = (keep.presence(&detail.id)?, keep.inventory()?);
     let skills = if detail.skill.is_some() { &[] } else { inventory.skills_of(&detail.id) };
-    terminal.either(&as_json(&detail, &agents, skills), || {
+    terminal.json_or(&as_json(&detail, &agents, skills), || {
         terminal.line(BOLD, &detail.id);
         let description =
             detail.skill.as_ref().map_or(&detail.bundle.description, |skill| &skill.description);
@@ -102,19 +102,19 @@ fn facts(detail: &Detail, agents: &[Presence], skills: &[Skill]) -> Vec<(&'stati
 }
 
 fn need(need: &Need) -> (&'static str, Cell) {
-    let fault = match need.state {
+    let remark = match need.state {
         NeedState::Met => "",
         NeedState::Disabled => " (disabled)",
         NeedState::WrongVersion => " (another version is installed)",
         _ => " (missing)",
     };
     let text = format!(
-        "{}{}{fault}",
+        "{}{}{remark}",
         need.name,
         need.range.as_ref().map(|range| format!(" {range}")).unwrap_or_default()
     );
     if need.required {
-        ("requires", cell(if fault.is_empty() { PLAIN } else { YELLOW }, text))
+        ("requires", cell(if need.state == NeedState::Met { PLAIN } else { YELLOW }, text))
     } else {
         ("can use", cell(PLAIN, text))
     }
@@ -128,7 +128,7 @@ fn agent(presence: &Presence) -> impl Iterator<Item = (&'static str, Cell)> {
 }
 
 pub fn document(context: &Context, document: &Document) -> Result<Exit> {
-    context.terminal.either(document, || match &document.text {
+    context.terminal.json_or(document, || match &document.text {
         Some(text) => context.terminal.text(text),
         None => context.terminal.note(format!("{} is a binary file", document.path)),
     });
@@ -138,12 +138,12 @@ pub fn document(context: &Context, document: &Document) -> Result<Exit> {
 pub fn files(context: &Context, files: &[FileEntry]) {
     let rows =
         files.iter().map(|file| vec![cell(PLAIN, &file.path), cell(DIM, format!("{} bytes", file.size))]);
-    context.terminal.either(&json!({ "files": files }), || context.terminal.table(rows));
+    context.terminal.json_or(&json!({ "files": files }), || context.terminal.table(rows));
 }
 
 pub fn impact(context: &Context, id: &str) -> Result<Exit> {
     let (impact, terminal) = (context.open()?.impact(&[id])?, context.terminal);
-    terminal.either(&impact, || {
+    terminal.json_or(&impact, || {
         terminal.line(
             PLAIN,
             if impact.is_empty() {

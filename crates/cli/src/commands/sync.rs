@@ -6,7 +6,7 @@ use serde_json::json;
 use skillkeep_core::{Outcome, Result, Syncing};
 
 use super::{Context, install, project};
-use crate::args::{Accepting, Placing};
+use crate::args::{AcceptArgs, DestinationArgs};
 use crate::terminal::PLAIN;
 use crate::{Exit, progress, report, review};
 
@@ -14,28 +14,28 @@ pub fn run(
     context: &Context,
     named: Option<PathBuf>,
     only_checks: bool,
-    accepting: &Accepting,
+    accept: &AcceptArgs,
 ) -> Result<Exit> {
     let (keep, terminal, mut options) = (&context.open()?, context.terminal, context.options);
-    let folder = &project::meant(keep, named.as_ref())?;
+    let folder = &project::named_or_current(keep, named.as_ref())?;
     let (mut object, mut has_failed) = (json!({}), false);
     if !only_checks {
         let (stage, failures) = loop {
-            match progress::following(terminal, |progress| keep.stage_sync(folder, options, progress))? {
+            match progress::with_spinner(terminal, |progress| keep.stage_sync(folder, options, progress))? {
                 Syncing::Prepared { stage, failures, .. } => break (stage, failures),
                 Syncing::Undecided(decision) => {
-                    terminal.either(&decision, || report::explain(terminal, &decision))
+                    terminal.json_or(&decision, || report::show_decision(terminal, &decision))
                 }
             }
-            options.consent = terminal.confirm("Fetch from there?");
+            options.consent = terminal.confirm("Download from these sources?");
             if !options.consent {
-                terminal.hint("nothing was fetched; --yes goes ahead without asking");
+                terminal.hint("nothing was downloaded; add --yes to go ahead without being asked");
                 return Ok(Exit::Undecided);
             }
         };
         let done = match stage {
             Some(stage) => {
-                let accepted = install::acceptance(&stage, Placing::default(), accepting)?;
+                let accepted = install::acceptance(&stage, DestinationArgs::default(), accept)?;
                 let Some(done) = install::decide_and_commit(context, keep, &stage, accepted, false)? else {
                     return Ok(Exit::Undecided);
                 };
@@ -59,22 +59,26 @@ pub fn run(
     if only_checks && state.items.is_empty() && state.errors.is_empty() {
         // Says that there is no lock, so that a check in the wrong folder cannot pass.
         options.dry_run = true;
-        progress::following(terminal, |progress| keep.stage_sync(folder, options, progress))?;
+        progress::with_spinner(terminal, |progress| keep.stage_sync(folder, options, progress))?;
     }
     let mut whole = json!(state);
     whole
         .as_object_mut()
         .into_iter()
         .for_each(|fields| fields.extend(object.as_object().cloned().unwrap_or_default()));
-    let is_rehearsal = options.dry_run && !only_checks;
-    terminal.either(&whole, || {
-        project::show_standing(terminal, &state);
-        if !is_rehearsal {
+    let is_dry_run = options.dry_run && !only_checks;
+    terminal.json_or(&whole, || {
+        project::show_lock_state(terminal, &state);
+        if !is_dry_run {
             terminal.line(
                 PLAIN,
-                format!("{} is {}as locked", state.name, if state.in_sync { "" } else { "not " }),
+                format!(
+                    "{} {} its lock file",
+                    state.name,
+                    if state.in_sync { "matches" } else { "does not match" }
+                ),
             );
         }
     });
-    Ok(if !has_failed && (state.in_sync || is_rehearsal) { Exit::Done } else { Exit::Failed })
+    Ok(if !has_failed && (state.in_sync || is_dry_run) { Exit::Done } else { Exit::Failed })
 }

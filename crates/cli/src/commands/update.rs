@@ -4,18 +4,17 @@ use serde_json::json;
 use skillkeep_core::{Result, Skillkeep, UpdateCheck, UpdateStatus};
 
 use super::{Context, install};
-use crate::args::{Accepting, Placing};
+use crate::args::{AcceptArgs, DestinationArgs};
 use crate::terminal::{DIM, GREEN, PLAIN, Terminal, YELLOW, cell, counted};
 use crate::{Exit, progress, review};
 
-const NOTHING_INSTALLED: &str =
-    "nothing in the library has a source; `skillkeep install` and `skillkeep adopt` record one";
+const NOTHING_INSTALLED: &str = "nothing in the library was installed from a source; `skillkeep adopt` records the source of a folder that you copied in";
 
 pub fn verify(context: &Context, keep: &Skillkeep, ids: &[String]) -> Result<Exit> {
     let (terminal, drifts) =
         (context.terminal, keep.verify(ids).map_err(|failure| failure.during("verifying"))?);
     let drifted = drifts.iter().filter(|drift| drift.drifted).count();
-    terminal.either(&json!({ "drifted": drifted > 0, "items": drifts }), || {
+    terminal.json_or(&json!({ "drifted": drifted > 0, "items": drifts }), || {
         for drift in &drifts {
             let groups = [
                 (YELLOW, "changed", &drift.changed),
@@ -43,17 +42,20 @@ pub fn verify(context: &Context, keep: &Skillkeep, ids: &[String]) -> Result<Exi
         }
         match (drifts.len(), drifted) {
             (0, _) => terminal.note(NOTHING_INSTALLED),
-            (all, 0) => terminal.line(GREEN, format!("No drift in {}", counted(all, "install"))),
-            (all, _) => terminal.line(PLAIN, format!("Drift in {drifted} of {}", counted(all, "install"))),
+            (all, 0) => {
+                terminal.line(GREEN, format!("Checked {}: nothing has changed", counted(all, "install")))
+            }
+            (all, _) => terminal
+                .line(PLAIN, format!("Checked {}: found changes in {drifted}", counted(all, "install"))),
         }
     });
     Ok(if drifted > 0 { Exit::Failed } else { Exit::Done })
 }
 
 pub fn outdated(context: &Context, keep: &Skillkeep, ids: &[String]) -> Result<Exit> {
-    let checks = progress::following(context.terminal, |progress| keep.outdated(ids, progress))
+    let checks = progress::with_spinner(context.terminal, |progress| keep.outdated(ids, progress))
         .map_err(|failure| failure.during("checking for updates"))?;
-    context.terminal.either(&json!({ "items": checks }), || show_checks(context.terminal, &checks));
+    context.terminal.json_or(&json!({ "items": checks }), || show_checks(context.terminal, &checks));
     Ok(exit_for(&checks))
 }
 
@@ -68,7 +70,7 @@ fn exit_for(checks: &[UpdateCheck]) -> Exit {
 fn show_checks(terminal: &Terminal, checks: &[UpdateCheck]) {
     terminal.table(checks.iter().map(|check| {
         let status = match check.status {
-            UpdateStatus::Current => cell(DIM, "current"),
+            UpdateStatus::Current => cell(DIM, "up to date"),
             UpdateStatus::UpdateAvailable => cell(GREEN, "update available"),
             UpdateStatus::Gone => cell(YELLOW, "gone from its source"),
             _ => cell(YELLOW, "could not check"),
@@ -90,27 +92,27 @@ pub fn update(
     keep: &Skillkeep,
     ids: &[String],
     diff: bool,
-    accepting: &Accepting,
+    accept: &AcceptArgs,
 ) -> Result<Exit> {
     let terminal = context.terminal;
     let updates =
-        progress::following(terminal, |progress| keep.stage_updates(ids, context.options, progress))?;
+        progress::with_spinner(terminal, |progress| keep.stage_updates(ids, context.options, progress))?;
     let Some(stage) = &updates.stage else {
         let failure = updates.checks.iter().find_map(|check| check.error.clone());
         if let Some(failure) = failure.filter(|_| updates.checks.len() == 1) {
             return Err(failure.during("updating"));
         }
-        terminal
-            .either(&json!({ "summary": "Nothing was updated", "ids": [], "items": updates.checks }), || {
-                show_checks(terminal, &updates.checks)
-            });
+        terminal.json_or(
+            &json!({ "summary": "Nothing was updated", "ids": [], "items": updates.checks }),
+            || show_checks(terminal, &updates.checks),
+        );
         return Ok(if updates.checks.iter().any(|check| check.error.is_some()) {
             Exit::Failed
         } else {
             Exit::Done
         });
     };
-    let go_on = || {
+    let review_and_commit = || {
         if !terminal.json {
             review::stage(terminal, stage);
             for item in stage.items.iter().filter(|_| diff) {
@@ -121,17 +123,18 @@ pub fn update(
             context,
             keep,
             stage,
-            install::acceptance(stage, Placing::default(), accepting)?,
+            install::acceptance(stage, DestinationArgs::default(), accept)?,
             false,
         )
     };
-    install::discarding_on_failure(context, keep, stage, go_on())
+    install::discarding_on_failure(context, keep, stage, review_and_commit())
 }
 
-pub fn repair(context: &Context, keep: &Skillkeep, id: &str, accepting: &Accepting) -> Result<Exit> {
-    let stage =
-        progress::following(context.terminal, |progress| keep.stage_repair(id, context.options, progress))?;
-    let result = install::acceptance(&stage, Placing::default(), accepting)
+pub fn repair(context: &Context, keep: &Skillkeep, id: &str, accept: &AcceptArgs) -> Result<Exit> {
+    let stage = progress::with_spinner(context.terminal, |progress| {
+        keep.stage_repair(id, context.options, progress)
+    })?;
+    let result = install::acceptance(&stage, DestinationArgs::default(), accept)
         .and_then(|accepted| install::review_and_commit(context, keep, &stage, accepted));
     install::discarding_on_failure(context, keep, &stage, result)
 }
