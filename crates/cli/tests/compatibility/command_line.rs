@@ -13,8 +13,7 @@ use crate::{command, every_command, recorded};
 
 type Facts = BTreeMap<String, BTreeSet<String>>;
 
-const HEADER: &str =
-    "# What the released command line has. It is recorded, not edited: see docs/compatibility.md.\n";
+const HEADER: &str = "# What the released command line has. It is recorded, not edited: see docs/development/compatibility.md.\n";
 
 /// Notes the flags and positionals of a command and of those below it, as their help gives them.
 fn read_help(home: &Home, name: &str, patterns: &[Regex; 3], usages: &mut Facts) {

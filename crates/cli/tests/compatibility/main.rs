@@ -1,4 +1,5 @@
-//! What a release wrote and promised still holds. docs/compatibility.md says what, and how to add a release.
+//! What a release wrote and promised still holds.
+//! docs/development/compatibility.md says what, and how to add a release.
 
 #![cfg(target_os = "linux")]
 #![allow(clippy::expect_used, clippy::unwrap_used)]

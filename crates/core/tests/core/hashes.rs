@@ -81,7 +81,7 @@ fn the_tree_hash_gives_the_documented_vectors() {
         mixed,
         folder(&[("😀.md", b"2"), ("～.md", b"1"), ("a/b", b"3"), ("a-b", b"4")]),
     ];
-    let documented = include_str!("../../../../docs/hashes.md")
+    let documented = include_str!("../../../../docs/reference/hashes.md")
         .split('`')
         .filter(|code| code.starts_with("tree1:") && code.len() == 70);
     assert_eq!(

@@ -285,9 +285,10 @@ fn every_rule_has_a_failing_and_a_passing_case() {
 
 #[test]
 fn the_rules_page_is_current() {
-    let mut page =
-        "# Rules\n\nGenerated from the registry. [Health](health.md) says how to run and configure them.\n"
-            .to_owned();
+    let mut page = "# Rules\n\nThis page is generated from the rules that `skillkeep check` applies. \
+        The column \"At most\" gives the highest severity that a rule reports. \
+        [Checks and health](../concepts/health.md) explains how to run and configure the rules.\n"
+        .to_owned();
     for (group, title) in [
         (RuleGroup::Default, "Default"),
         (RuleGroup::Risk, "Risk scan"),
@@ -304,7 +305,7 @@ fn the_rules_page_is_current() {
             );
         }
     }
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/rules.md");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/rules.md");
     if std::env::var_os("UPDATE_BINDINGS").is_some() {
         std::fs::write(file, &page).unwrap();
     }
