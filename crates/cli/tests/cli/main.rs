@@ -7,6 +7,7 @@ mod consent;
 mod health;
 mod install;
 mod loading;
+mod manual;
 mod projects;
 
 use std::io::Write;
