@@ -1,4 +1,4 @@
-//! Measures release builds beside their peers. `scripts/benchmark` runs it; docs/performance.md has the method.
+//! Measures release builds beside their peers. `scripts/benchmark` runs it; docs/development/performance.md has the method.
 
 #![allow(clippy::expect_used, clippy::unwrap_used)]
 

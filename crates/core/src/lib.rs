@@ -27,6 +27,8 @@ mod lifecycle;
 #[cfg(test)]
 mod model_test;
 mod mount;
+#[cfg(not(fuzzing))]
+mod old_names;
 mod plans;
 mod platform;
 mod projects;
@@ -40,4 +42,4 @@ mod watch;
 mod words;
 
 #[cfg(not(fuzzing))]
-pub use public::*;
+pub use self::{old_names::*, public::*};

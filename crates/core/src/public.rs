@@ -1,7 +1,7 @@
 //! Everything that other crates can name. Each release keeps all of it working.
 
 pub use crate::adepts::drift::Commit;
-pub use crate::adepts::{Adept, Roster};
+pub use crate::adepts::{Adept, Adepts};
 pub use crate::agents::{Agent, ManagedPlugin, Obstacle};
 pub use crate::changes::approved_files::ChangedFile;
 pub use crate::changes::history::Operation;
@@ -52,9 +52,9 @@ pub use crate::mount::servers::listing::{McpServer, McpServers, Registration, Re
 pub use crate::platform::Host;
 pub use crate::projects::detectors::Detected;
 pub use crate::projects::own::OwnSkill;
-pub use crate::projects::pins::{Locked, Standing};
+pub use crate::projects::pins::{LockStatus, Locked};
 pub use crate::projects::suggest::{Suggestion, Suggestions};
-pub use crate::projects::{ProjectEntry, Whereabouts};
+pub use crate::projects::{ProjectEntry, ProjectState};
 pub use crate::settings::Preferences;
 pub use crate::sources::offers::{Offer, OfferedSkill};
 pub use crate::sources::progress::{Progress, Status};

@@ -17,6 +17,15 @@ pub(crate) fn listed<T: AsRef<str>>(names: &[T]) -> String {
     }
 }
 
+/// Every name, and the verb form that fits their number: "a drops", "a, b, c and d drop".
+pub(crate) fn with_verb(names: &[&str], singular: &str, plural: &str) -> String {
+    match names {
+        [] => format!("no agent {singular}"),
+        [only] => format!("{only} {singular}"),
+        [others @ .., last] => format!("{} and {last} {plural}", others.join(", ")),
+    }
+}
+
 /// "job-search" as "Job search".
 pub(crate) fn title_of(name: &str) -> String {
     let spaced = name.replace(['-', '_'], " ");

@@ -1,7 +1,7 @@
 //! Core's released API, used as another crate uses it. The check is that this file compiles.
 //!
 //! `scripts/record-api` writes it at a release. If it stops compiling, mend core and leave this file
-//! alone: see docs/compatibility.md.
+//! alone: see docs/development/compatibility.md.
 
 #![allow(dead_code, deprecated, irrefutable_let_patterns, unused_variables, clippy::all)]
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use skillkeep_core::{Adept, Result, Roster, Severity};
+use skillkeep_core::{Adept, Adepts, Result, Severity};
 
 use super::{Context, project};
 use crate::args::AdeptsAction;
@@ -40,7 +40,7 @@ pub fn run(context: &Context, action: Option<AdeptsAction>, named: Option<PathBu
             })
         }
         Some(AdeptsAction::New { slug, dir, summary }) => context
-            .change(|keep, options| keep.found_adept(&folder(&dir)?, &slug, summary.as_deref(), options)),
+            .change(|keep, options| keep.create_adept(&folder(&dir)?, &slug, summary.as_deref(), options)),
         Some(AdeptsAction::Migrate { dir }) => {
             context.change(|keep, options| keep.migrate_adepts(&folder(&dir)?, options))
         }
@@ -48,7 +48,7 @@ pub fn run(context: &Context, action: Option<AdeptsAction>, named: Option<PathBu
     }
 }
 
-fn show(terminal: &Terminal, roster: &Roster) {
+fn show(terminal: &Terminal, roster: &Adepts) {
     terminal.line(
         DIM,
         format!(

@@ -13,10 +13,10 @@ pub fn run(context: &Context, action: Option<EditsAction>) -> Result<Exit> {
     let edits = keep.kept_edits()?;
     match action {
         Some(EditsAction::Take { id }) => {
-            return context.change(|keep, options| keep.settle_edit(&id, true, options));
+            return context.change(|keep, options| keep.resolve_edit(&id, true, options));
         }
         Some(EditsAction::Dismiss { id }) => {
-            return context.change(|keep, options| keep.settle_edit(&id, false, options));
+            return context.change(|keep, options| keep.resolve_edit(&id, false, options));
         }
         Some(EditsAction::Show { id }) => {
             let diff = keep.kept_edit_diff(&id)?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use skillkeep_core::{Locked, Project, Result, Skillkeep, Standing, Whereabouts};
+use skillkeep_core::{LockStatus, Locked, Project, ProjectState, Result, Skillkeep};
 
 use super::Context;
 use crate::args::ProjectAction;
@@ -49,7 +49,7 @@ fn list(keep: &Skillkeep, terminal: &Terminal) -> Result<Exit> {
         terminal.table(projects.iter().map(|project| {
             let state = match &project.moved_to {
                 Some(now) => format!("has moved to {}; run `skillkeep project add` there", tilde(now)),
-                None if project.state == Whereabouts::Gone => "its folder is gone".to_owned(),
+                None if project.state == ProjectState::Gone => "its folder is gone".to_owned(),
                 None => String::new(),
             };
             vec![cell(BOLD, &project.name), cell(DIM, tilde(&project.path)), cell(YELLOW, state)]
@@ -117,14 +117,14 @@ fn show(terminal: &Terminal, project: &Project) {
 pub fn show_lock_state(terminal: &Terminal, project: &Project) {
     let rows = |item: &Locked| {
         let word = match item.state {
-            Standing::NoSource => "no source".to_owned(),
-            Standing::InProject => "in the project".to_owned(),
+            LockStatus::NoSource => "no source".to_owned(),
+            LockStatus::InProject => "in the project".to_owned(),
             other => format!("{other:?}").to_lowercase(),
         };
         let about = item.message.as_ref().or(item.source.as_ref()).cloned().unwrap_or_default();
         let heading = vec![
             cell(PLAIN, format!("  {}", item.id)),
-            cell(if item.state.is_settled() { GREEN } else { YELLOW }, word),
+            cell(if item.state.is_in_sync() { GREEN } else { YELLOW }, word),
             cell(DIM, about),
         ];
         let parts =

@@ -1,4 +1,4 @@
-//! A project's adepts: domains of knowledge that agents keep in `<workpad>/adepts/`. The roster is derived, never stored.
+//! A project's adepts: domains of knowledge that agents keep in `<workpad>/adepts/`. The list of them is derived, never stored.
 
 pub(crate) mod check;
 pub(crate) mod create;
@@ -24,7 +24,7 @@ use crate::words::count;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
-pub struct Roster {
+pub struct Adepts {
     /// The folder that holds them, or would.
     pub folder: PathBuf,
     /// In the order of their slugs.
@@ -68,10 +68,10 @@ pub struct Adept {
     pub commits: Vec<Commit>,
 }
 
-pub(crate) fn roster(host: &Host, project: &Path, may_run_just: bool) -> Result<Roster> {
+pub(crate) fn list(host: &Host, project: &Path, may_run_just: bool) -> Result<Adepts> {
     let folder = workpad::find(host, project, may_run_just)?.join(FOLDER);
     let domains = Domain::all(&folder)?;
-    Ok(Roster {
+    Ok(Adepts {
         adepts: domains.par_iter().map(|domain| describe(domain, host, project)).collect(),
         findings: domains.iter().flat_map(check::domain).collect(),
         has_recipe: workpad::has_recipe(project),

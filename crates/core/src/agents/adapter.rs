@@ -39,6 +39,16 @@ pub(crate) trait Adapter: Sync {
         Tolerates::default()
     }
 
+    /// The defects for which it has been seen to drop a skill. Lint messages name the agent for these.
+    fn drops_skills_with(&self) -> &'static [Defect] {
+        &[]
+    }
+
+    /// The events that a plugin's hooks can run on.
+    fn hook_events(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The file in which we register its MCP servers. Without one, the user has to paste the entries.
     fn config_file(&self) -> Option<ConfigFile> {
         None
@@ -99,6 +109,23 @@ pub(crate) struct Tolerates {
     pub(crate) byte_order_mark: bool,
     /// A `SKILL.md` that is itself a link.
     pub(crate) linked_skill_file: bool,
+}
+
+/// Something wrong with a `SKILL.md`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Defect {
+    /// The file's name is in other capitals.
+    FileName,
+    ByteOrderMark,
+    /// There is no frontmatter on the first line.
+    NoFrontmatter,
+    UnclosedFrontmatter,
+    /// A value starts with a backtick or `@`, which YAML reserves.
+    ReservedCharacter,
+    /// Any other YAML error, apart from an unquoted colon.
+    BrokenYaml,
+    NoName,
+    NoDescription,
 }
 
 /// Where an agent keeps its MCP servers, and in what format.

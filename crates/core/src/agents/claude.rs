@@ -3,7 +3,7 @@
 use serde_json::Value;
 use serde_yaml::Mapping;
 
-use super::adapter::{Adapter, Capabilities, Tolerates};
+use super::adapter::{Adapter, Capabilities, Defect, Tolerates};
 use super::managed_plugins::{ManagedPlugin, PluginRecord};
 use crate::formats::{json, yaml};
 use crate::platform::Host;
@@ -13,6 +13,39 @@ use crate::words::count;
 const DEFAULT_BUDGET: u32 = 8000;
 /// The most characters that it lists of one skill.
 const DESCRIPTION_LIMIT: u32 = 1536;
+const HOOK_EVENTS: [&str; 31] = [
+    "SessionStart",
+    "Setup",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "PreToolUse",
+    "PermissionRequest",
+    "PermissionDenied",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "Notification",
+    "MessageDisplay",
+    "SubagentStart",
+    "SubagentStop",
+    "TaskCreated",
+    "TaskCompleted",
+    "Stop",
+    "StopFailure",
+    "TeammateIdle",
+    "InstructionsLoaded",
+    "ConfigChange",
+    "CwdChanged",
+    "DirectoryAdded",
+    "FileChanged",
+    "WorktreeCreate",
+    "WorktreeRemove",
+    "PreCompact",
+    "PostCompact",
+    "Elicitation",
+    "ElicitationResult",
+    "SessionEnd",
+];
 
 pub(super) struct Claude;
 
@@ -43,6 +76,14 @@ impl Adapter for Claude {
 
     fn tolerates(&self) -> Tolerates {
         Tolerates { missing_name: true, invalid_name: true, byte_order_mark: true, linked_skill_file: true }
+    }
+
+    fn drops_skills_with(&self) -> &'static [Defect] {
+        &[Defect::FileName, Defect::NoFrontmatter, Defect::BrokenYaml, Defect::NoDescription]
+    }
+
+    fn hook_events(&self) -> &'static [&'static str] {
+        &HOOK_EVENTS
     }
 
     fn listing_budget(&self, host: &Host) -> Option<u32> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, ConfigFile, Tolerates};
+use super::adapter::{Adapter, ConfigFile, Defect, Tolerates};
 use super::server_entry::{LocalServer, RemoteServer};
 use crate::formats::agent_config::TomlConfig;
 use crate::formats::placeholders::variable_in;
@@ -12,6 +12,16 @@ pub(super) struct Codex;
 impl Adapter for Codex {
     fn tolerates(&self) -> Tolerates {
         Tolerates { missing_name: true, invalid_name: true, ..Tolerates::default() }
+    }
+
+    fn drops_skills_with(&self) -> &'static [Defect] {
+        &[
+            Defect::FileName,
+            Defect::NoFrontmatter,
+            Defect::ByteOrderMark,
+            Defect::BrokenYaml,
+            Defect::NoDescription,
+        ]
     }
 
     fn config_file(&self) -> Option<ConfigFile> {

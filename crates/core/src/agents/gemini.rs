@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::adapter::{Adapter, ConfigFile, Tolerates};
+use super::adapter::{Adapter, ConfigFile, Defect, Tolerates};
 use super::server_entry::{LocalServer, RemoteServer};
 use crate::formats::agent_config::JsonConfig;
 
@@ -11,6 +11,16 @@ pub(super) struct Gemini;
 impl Adapter for Gemini {
     fn tolerates(&self) -> Tolerates {
         Tolerates { missing_name: false, invalid_name: true, byte_order_mark: true, linked_skill_file: true }
+    }
+
+    fn drops_skills_with(&self) -> &'static [Defect] {
+        &[
+            Defect::FileName,
+            Defect::NoFrontmatter,
+            Defect::UnclosedFrontmatter,
+            Defect::NoName,
+            Defect::NoDescription,
+        ]
     }
 
     fn config_file(&self) -> Option<ConfigFile> {

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub(crate) use self::adapter::{Adapter, Capabilities, ParseConfig, Tolerates};
+pub(crate) use self::adapter::{Adapter, Capabilities, Defect, ParseConfig, Tolerates};
 pub use self::managed_plugins::ManagedPlugin;
 use self::managed_plugins::PluginRecord;
 pub(crate) use self::server_entry::{LocalServer, RemoteServer};
@@ -135,8 +135,12 @@ pub(crate) fn product_name(id: &str) -> &str {
 
 /// The names of the agents that load whole plugins.
 pub(crate) fn plugin_loaders() -> Vec<&'static str> {
-    let loaders = ADAPTERS.iter().filter(|(_, adapter)| adapter.capabilities().loads_plugins);
-    loaders.map(|(id, _)| product_name(id)).collect()
+    names_where(|adapter| adapter.capabilities().loads_plugins)
+}
+
+/// The names of the agents with an adapter of which this holds.
+pub(crate) fn names_where(holds: impl Fn(&dyn Adapter) -> bool) -> Vec<&'static str> {
+    ADAPTERS.iter().filter(|(_, adapter)| holds(*adapter)).map(|(id, _)| product_name(id)).collect()
 }
 
 /// The names that any agent reserves. They count in every folder, because agents can share one.

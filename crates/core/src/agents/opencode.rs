@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Capabilities, ConfigFile, Tolerates};
+use super::adapter::{Adapter, Capabilities, ConfigFile, Defect, Tolerates};
 use super::server_entry::{LocalServer, RemoteServer};
 use crate::formats::agent_config::JsonConfig;
 use crate::formats::placeholders::variable_in;
@@ -17,6 +17,16 @@ impl Adapter for OpenCode {
 
     fn tolerates(&self) -> Tolerates {
         Tolerates { missing_name: false, invalid_name: true, byte_order_mark: true, linked_skill_file: true }
+    }
+
+    fn drops_skills_with(&self) -> &'static [Defect] {
+        &[
+            Defect::FileName,
+            Defect::NoFrontmatter,
+            Defect::ReservedCharacter,
+            Defect::BrokenYaml,
+            Defect::NoName,
+        ]
     }
 
     fn config_file(&self) -> Option<ConfigFile> {

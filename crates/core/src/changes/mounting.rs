@@ -1,5 +1,6 @@
 //! The mount step: plans every agent's folder, project and list of servers from one scan, and carries that out.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,14 +28,17 @@ pub(crate) fn plan(inputs: &MountInputs) -> Mounts {
 pub(super) fn plan_after(inputs: &MountInputs, steps: &[Step]) -> Mounts {
     let present = inputs.settings.projects.iter().filter(|(root, _)| root.is_dir());
     let items = present.map(|(root, project)| {
-        let lock = if project.is_leaving { Ok(Lock::default()) } else { Lock::load(root, steps) };
-        (root.as_path(), project_items(inputs, root, lock))
+        (
+            root.as_path(),
+            if project.is_leaving { Ok(BTreeSet::new()) } else { project_items(inputs, root, steps) },
+        )
     });
     Mounts::plan(inputs, items.collect())
 }
 
-pub(crate) fn project_items(inputs: &MountInputs, root: &Path, lock: Result<Lock>) -> ProjectItems {
-    let (lock, _) = lock?.with_foreign(root, || own::names(projects::foreign_entries(inputs, root)));
+pub(crate) fn project_items(inputs: &MountInputs, root: &Path, steps: &[Step]) -> ProjectItems {
+    let (lock, _) =
+        Lock::load(root, steps)?.with_foreign(root, || own::names(projects::foreign_entries(inputs, root)));
     Ok(pins::used(&lock, root, local_library(inputs)))
 }
 

@@ -15,6 +15,7 @@ pub(crate) mod plan;
 mod reach;
 pub(crate) mod read;
 pub(crate) mod record;
+pub(crate) mod replace;
 pub(crate) mod rescue;
 pub(crate) mod step;
 mod step_run;

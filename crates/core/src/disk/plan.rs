@@ -41,7 +41,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Moves a new folder to `to`. That is its `destination`, or a place on the way there.
-    pub(crate) fn bring(&mut self, arrival: Arrival, destination: &Path, to: &Path) -> Result<()> {
+    pub(crate) fn add_arrival(&mut self, arrival: Arrival, destination: &Path, to: &Path) -> Result<()> {
         let waiting = arrival::waiting_place(self.layout, self.arrivals.len(), destination);
         let step =
             Step::Move { from: self.layout.relative(&waiting), to: self.layout.relative(to), identity: None };

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{file_name, is_marker};
-use super::{read, write};
+use super::{read, replace, write};
 use crate::error::{Error, ErrorCode, Result};
 
 /// The format that this release writes, and the newest it reads.
@@ -107,7 +107,7 @@ pub(crate) fn save_cache(path: &Path, value: &impl Serialize) -> Result<()> {
 pub(crate) fn save_compact_cache(path: &Path, value: &impl Serialize) -> Result<()> {
     let bytes = serde_json::to_vec(value).map_err(|cause| Error::write(path, &cause.into()))?;
     write::create_folders(write::parent(path))?;
-    write::put_derived(path, None, &bytes)
+    replace::derived_file(path, None, &bytes)
 }
 
 pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_yaml::{Mapping, Value};
 
-use super::reach::Reach;
+use super::outside_paths::OutsidePaths;
 use super::yaml;
 
 /// Each field of a broken frontmatter costs a pass over it.
@@ -23,7 +23,7 @@ pub(crate) struct Frontmatter<Description = Option<String>> {
     /// Its `hooks` field, as JSON.
     pub(crate) hooks: Option<String>,
     /// How the text after it refers to files outside the skill.
-    pub(crate) reach: Reach,
+    pub(crate) outside_paths: OutsidePaths,
 }
 
 /// Something in a frontmatter that keeps agents from reading it as it was meant.
@@ -75,8 +75,8 @@ pub(crate) type Undescribed = Frontmatter<()>;
 
 impl Frontmatter {
     pub(crate) fn split(self) -> (Undescribed, Option<String>) {
-        let Self { name, description, version, flaws, is_strict, hooks, reach } = self;
-        (Frontmatter { name, description: (), version, flaws, is_strict, hooks, reach }, description)
+        let Self { name, description, version, flaws, is_strict, hooks, outside_paths } = self;
+        (Frontmatter { name, description: (), version, flaws, is_strict, hooks, outside_paths }, description)
     }
 }
 
@@ -84,7 +84,11 @@ impl Frontmatter {
 pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
     let Some(block) = locate(text) else {
         return (
-            Frontmatter { flaws: vec![Flaw::Missing], reach: Reach::of(text), ..Frontmatter::default() },
+            Frontmatter {
+                flaws: vec![Flaw::Missing],
+                outside_paths: OutsidePaths::of(text),
+                ..Frontmatter::default()
+            },
             text,
         );
     };
@@ -119,7 +123,15 @@ pub(crate) fn read(text: &str) -> (Frontmatter, &str) {
         .filter(|hooks| !hooks.is_null())
         .map(|hooks| serde_json::to_string(&hooks).unwrap_or_else(|_| format!("{hooks:?}")));
     (
-        Frontmatter { name, description, version, flaws, is_strict, hooks, reach: Reach::of(block.body) },
+        Frontmatter {
+            name,
+            description,
+            version,
+            flaws,
+            is_strict,
+            hooks,
+            outside_paths: OutsidePaths::of(block.body),
+        },
         block.body,
     )
 }

@@ -29,7 +29,7 @@ pub(crate) struct Hook {
     pub(crate) handler: Value,
 }
 
-/// Reads `{hooks: {Event: [...]}}`, or the events alone. Cursor puts handlers straight under the event.
+/// Reads `{hooks: {Event: [...]}}`, or the events alone. Some agents put handlers straight under the event.
 pub(crate) fn read(json: &Value) -> Vec<Hook> {
     let events = json.get("hooks").unwrap_or(json).as_object().into_iter().flatten();
     let mut hooks = Vec::new();
@@ -57,7 +57,7 @@ impl Hook {
     }
 }
 
-/// Both of Claude Code's forms: `` !`command` `` and a fence opened with `!`.
+/// There are two forms: `` !`command` `` and a fence opened with `!`.
 pub(crate) fn injected_commands(content: &str) -> Vec<String> {
     let mut commands = Vec::new();
     let mut lines = if content.contains('!') { content } else { "" }.lines();

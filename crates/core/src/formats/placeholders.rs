@@ -1,6 +1,6 @@
 //! What the `${...}` placeholders in the declaration of an MCP server stand for.
 
-use super::reach::{PLUGIN_DATA, PLUGIN_ROOT};
+use super::outside_paths::{PLUGIN_DATA, PLUGIN_ROOT};
 
 /// The names for the plugin's folder. The first is the only one that Agent Plugins knows.
 pub(crate) const ROOT_NAMES: [&str; 3] = ["PLUGIN_ROOT", PLUGIN_ROOT, "extensionPath"];

@@ -7,7 +7,7 @@ use serde_yaml::{Mapping, Value};
 
 use super::frontmatter::{self, Frontmatter};
 use super::validity::DESCRIPTION_LIMIT;
-use super::{reach, yaml};
+use super::{outside_paths, yaml};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -112,12 +112,14 @@ impl Repair {
 
     fn with_paths(&self, body: &str) -> String {
         let (mut text, mut copied) = (String::new(), 0);
-        for (at, _) in reach::upward_paths(body).filter(|(_, path)| self.anchored.contains(*path)) {
+        for (at, _) in outside_paths::upward_paths(body).filter(|(_, path)| self.anchored.contains(*path)) {
             text.extend([&body[copied..at], &self.folder, "/"]);
             copied = at;
         }
         self.variables.iter().fold(text + &body[copied..], |text, (variable, folder)| {
-            reach::spellings(variable).iter().fold(text, |text, spelling| text.replace(spelling, folder))
+            outside_paths::spellings(variable)
+                .iter()
+                .fold(text, |text, spelling| text.replace(spelling, folder))
         })
     }
 
@@ -128,9 +130,9 @@ impl Repair {
             .fold(body.to_owned(), |text, path| text.replace(&format!("{}/{path}", self.folder), path));
         let mut variables: Vec<_> = self.variables.iter().collect();
         variables.sort_by_key(|(_, folder)| std::cmp::Reverse(folder.len()));
-        variables
-            .into_iter()
-            .fold(text, |text, (variable, folder)| text.replace(folder, &reach::spellings(variable)[0]))
+        variables.into_iter().fold(text, |text, (variable, folder)| {
+            text.replace(folder, &outside_paths::spellings(variable)[0])
+        })
     }
 }
 

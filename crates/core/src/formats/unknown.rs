@@ -12,7 +12,7 @@ pub(crate) type Unknown = (String, Value);
 const NOTES: [&str; 3] = ["$schema", "description", "version"];
 const LOCAL_SERVER: [&str; 6] = ["type", "command", "args", "env", "cwd", "timeout"];
 const REMOTE_SERVER: [&str; 5] = ["type", "url", "httpUrl", "headers", "timeout"];
-/// The keys of a Claude Code manifest that start nothing by themselves.
+/// The keys of `.claude-plugin/plugin.json` that start nothing by themselves.
 const INERT_IN_MANIFEST: &str = "name displayName homepage repository license author keywords category tags strict \
     metadata icon logo defaultEnabled dependencies userConfig skills agents workflows outputStyles themes";
 /// Those that do, and that are read elsewhere. A channel only names one of the servers.

@@ -63,7 +63,7 @@ impl<'a> Subject<'a> {
 
 /// The plugins and skills in any folder, as a library of them.
 pub(crate) fn inventory_of(root: &Path) -> Inventory {
-    let cuts = layouts::cuts(root)
+    let cuts = layouts::source_parts(root)
         .into_iter()
         .flat_map(|cut| if cut.loose.is_empty() { vec![cut.folder] } else { cut.loose });
     let lists = manifest::MARKETPLACES.iter().filter_map(|name| files::read_json(&root.join(name)));

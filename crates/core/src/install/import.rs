@@ -85,7 +85,7 @@ pub(crate) fn plan(
                 edits,
                 skills: vec![(PathBuf::new(), true)],
             };
-            proposal.plan.bring(arrival, &home, &home)?;
+            proposal.plan.add_arrival(arrival, &home, &home)?;
         }
         for path in &skill.replaced {
             if path.is_symlink() {

@@ -9,7 +9,7 @@ use crate::disk::layout::{SKILL_FILE, below};
 use crate::disk::text;
 use crate::error::{Error, Result, plain_cause};
 use crate::formats::{catalogue, validity};
-use crate::library::layouts::{self, Cut};
+use crate::library::layouts::{self, SourcePart};
 use crate::library::provenance::{Origin, Provenance, Receipt};
 use crate::library::{hash, scan};
 use crate::sources::contents;
@@ -127,7 +127,7 @@ pub(crate) fn skill_folders(staged: &Staged, root: &Path, names: &[String]) -> R
     Ok(Some(chosen))
 }
 
-fn validate(root: &Path, cut: &Cut, needs_manifest: bool) -> Result<()> {
+fn validate(root: &Path, cut: &SourcePart, needs_manifest: bool) -> Result<()> {
     let refuse = |reason: String| {
         Err(Error::refused(reason).with_help("nothing was installed; its author has to correct it"))
     };

@@ -114,8 +114,9 @@ pub(crate) fn collect_garbage(lock: &WriteLock, inventory: &Inventory) -> Result
         let skills = entry.path.join(crate::disk::layout::SKILLS);
         let lone =
             read::entries(&skills).unwrap_or_default().into_iter().map(|skill| skills.join(skill.name));
-        let receipts =
-            lone.chain([entry.path]).filter_map(|folder| provenance::glance(&folder).ok().flatten());
+        let receipts = lone
+            .chain([entry.path])
+            .filter_map(|folder| provenance::load_without_files(&folder).ok().flatten());
         needed.extend(receipts.map(|receipt| path(layout, &receipt.provenance.tree_hash)));
     }
     kept.iter()

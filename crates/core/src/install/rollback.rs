@@ -25,7 +25,7 @@ pub(crate) fn plan(proposal: &mut Proposal, typed: &str, can_exchange: bool) -> 
     let versions = entries
         .iter()
         .filter(is_wanted)
-        .filter_map(|entry| Some((entry, provenance::glance(&entry.path).ok()??)));
+        .filter_map(|entry| Some((entry, provenance::load_without_files(&entry.path).ok()??)));
     let ranked = versions.filter_map(|(entry, old)| {
         let is_same_install =
             old.provenance.plugin_id == own.plugin_id && old.provenance.installed_at == own.installed_at;

@@ -24,7 +24,7 @@ pub(super) fn install(
 ) -> Result<()> {
     let markers = assessment.staged.locked_as.iter().map(|_| Edit::plain(PROJECT_ONLY, ""));
     let (arrival, _) = arrival(assessment, receipt, skills, markers.collect())?;
-    proposal.plan.bring(arrival, path, path)
+    proposal.plan.add_arrival(arrival, path, path)
 }
 
 /// Replaces the installed version, as an update or a repair.

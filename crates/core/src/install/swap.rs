@@ -76,7 +76,9 @@ pub(super) fn replace(
     }
     let destination = if can_exchange { &archived } else { path };
     let marker = match next {
-        Version::Arriving(arrival, marker) => plan.bring(arrival, path, destination).map(|()| marker)?,
+        Version::Arriving(arrival, marker) => {
+            plan.add_arrival(arrival, path, destination).map(|()| marker)?
+        }
         Version::Archived(from) => {
             plan.rename(&from, destination).and_then(|()| plan.content(&destination.join(PROVENANCE)))?
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Skillkeep;
-use crate::adepts::{self, Roster, create, journals, workpad};
+use crate::adepts::{self, Adepts, create, journals, workpad};
 use crate::changes::report::{Options, Outcome, Report};
 use crate::disk::layout::file_name;
 use crate::error::{Error, Result};
@@ -13,13 +13,13 @@ use crate::plans::Proposal;
 /// # Adepts
 impl Skillkeep {
     /// A project's domains, their drift, and what breaks the conventions. The project need not be added.
-    pub fn adepts(&self, folder: &Path) -> Result<Roster> {
+    pub fn adepts(&self, folder: &Path) -> Result<Adepts> {
         let project = self.project_root(folder)?;
-        adepts::roster(&self.workspace.host, &project, self.may_run_just(&project)?)
+        adepts::list(&self.workspace.host, &project, self.may_run_just(&project)?)
     }
 
-    /// Founds a domain, and writes the conventions and the template if they are missing.
-    pub fn found_adept(
+    /// Creates an adept, and writes the conventions and the template if they are missing.
+    pub fn create_adept(
         &self,
         folder: &Path,
         slug: &str,
@@ -27,7 +27,7 @@ impl Skillkeep {
         options: Options,
     ) -> Result<Outcome> {
         let summary = summary.map(str::trim).filter(|summary| !summary.is_empty());
-        self.change_adepts(folder, options, "founding a domain", |proposal, project, adepts| {
+        self.change_adepts(folder, options, "creating an adept", |proposal, project, adepts| {
             create::plan(proposal, &self.workspace.host, project, adepts, slug, summary)
         })
     }

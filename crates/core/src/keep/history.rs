@@ -62,8 +62,8 @@ impl Skillkeep {
         kept_edits::diff(&self.workspace.layout, id)
     }
 
-    /// Ends the wait of a kept edit. With `takes_edit` it replaces the library's file, which goes to the archive.
-    pub fn settle_edit(&self, id: &str, takes_edit: bool, options: Options) -> Result<Outcome> {
-        self.change(options, "settling an edit", |proposal| kept_edits::resolve(proposal, id, takes_edit))
+    /// Decides what becomes of a kept edit. With `takes_edit` it replaces the library's file, which goes to the archive.
+    pub fn resolve_edit(&self, id: &str, takes_edit: bool, options: Options) -> Result<Outcome> {
+        self.change(options, "resolving an edit", |proposal| kept_edits::resolve(proposal, id, takes_edit))
     }
 }

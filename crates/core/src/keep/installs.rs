@@ -12,7 +12,7 @@ use crate::consent::Answers;
 use crate::consent::decision::Decision;
 use crate::disk::layout::INCOMING;
 use crate::disk::lock::WriteLock;
-use crate::disk::{arrival, write};
+use crate::disk::{arrival, replace, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::health;
 use crate::health::subject::Subject;
@@ -291,7 +291,7 @@ impl Skillkeep {
 /// Whether the library's filesystem can swap two folders in one step. A dry run cannot try, and supposes so.
 pub(super) fn supports_exchange(lock: Option<&WriteLock>) -> Result<bool> {
     let Some(lock) = lock else { return Ok(true) };
-    let can = write::can_exchange_in(&lock.layout.absolute(INCOMING));
+    let can = replace::can_exchange_in(&lock.layout.absolute(INCOMING));
     arrival::sweep(lock).and(can)
 }
 

@@ -88,11 +88,7 @@ impl Skillkeep {
             Err(failure) => (Lock::default(), vec![failure]),
         };
         let items = self.compare(&lock, &path, &inputs)?;
-        let mut plan = mount::projects::plan(
-            &inputs,
-            &path,
-            mounting::project_items(&inputs, &path, Lock::load(&path, &[])),
-        );
+        let mut plan = mount::projects::plan(&inputs, &path, mounting::project_items(&inputs, &path, &[]));
         plan.faults.retain(|fault| errors.iter().all(|error| error.message != *fault));
         let folders = plan
             .folders
@@ -105,7 +101,7 @@ impl Skillkeep {
         let in_sync = errors.is_empty()
             && pending.changes.is_empty()
             && pending.conflicts.is_empty()
-            && items.iter().all(|item| item.state.is_settled());
+            && items.iter().all(|item| item.state.is_in_sync());
 
         let (own, mut findings) =
             check_own_skills(&path, foreign).map_err(|failure| errors.push(failure)).unwrap_or_default();

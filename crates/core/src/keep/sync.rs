@@ -19,7 +19,7 @@ use crate::library::provenance::{Origin, Verdict};
 use crate::mount;
 use crate::projects::lock::{self, Lock, Pin};
 use crate::projects::own;
-use crate::projects::pins::Standing;
+use crate::projects::pins::LockStatus;
 use crate::settings::Settings;
 use crate::sources;
 use crate::sources::address::address_and_path;
@@ -65,7 +65,7 @@ impl Skillkeep {
                 .items
                 .iter()
                 .zip(states)
-                .filter(|(_, item)| matches!(item.state, Standing::Missing | Standing::Outdated));
+                .filter(|(_, item)| matches!(item.state, LockStatus::Missing | LockStatus::Outdated));
             let wanted: Vec<(&String, &Pin, Origin)> =
                 lacking.filter_map(|((id, pin), _)| Some((id, pin, pin.origin(&project)?))).collect();
             let sources = self.unused_sources(&inventory, wanted.iter().map(|(.., origin)| origin))?;

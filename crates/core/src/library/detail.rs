@@ -35,7 +35,7 @@ pub struct Detail {
     pub license: Option<String>,
     /// From the bundle's manifests.
     pub keywords: Vec<String>,
-    /// The formats of the bundle's manifests, such as "Claude Code".
+    /// The names of the formats of the bundle's manifests.
     pub manifests: Vec<String>,
     /// The reason written in the `.disabled` marker that keeps it off.
     pub reason: Option<String>,

@@ -47,7 +47,7 @@ impl Folder {
     /// A marker in somebody's checkout is no licence to replace that checkout.
     pub(super) fn receipt(&self) -> crate::error::Result<Option<Receipt<IgnoredAny>>> {
         if self.markers.link.is_none() && self.markers.has(PROVENANCE) {
-            provenance::glance(&self.path)
+            provenance::load_without_files(&self.path)
         } else {
             Ok(None)
         }

@@ -14,7 +14,7 @@ const DEPTH_LIMIT: usize = 10;
 
 /// The part of a source that becomes one bundle or one lone skill.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Cut {
+pub(crate) struct SourcePart {
     pub(crate) folder: PathBuf,
     pub(crate) left_out: Vec<PathBuf>,
     /// The skills, if they lie loose in `folder`, which then becomes the bundle's `skills/`.
@@ -24,35 +24,35 @@ pub(crate) struct Cut {
     pub(crate) definition: Option<Value>,
 }
 
-impl Cut {
+impl SourcePart {
     pub(crate) fn whole(folder: &Path) -> Self {
         Self { folder: folder.to_owned(), ..Self::default() }
     }
 }
 
-pub(crate) fn cuts(root: &Path) -> Vec<Cut> {
+pub(crate) fn source_parts(root: &Path) -> Vec<SourcePart> {
     if primary_manifest(root).is_some() {
-        return vec![Cut::whole(root)];
+        return vec![SourcePart::whole(root)];
     }
     let has_own_skills = holds_skills(root);
     if !has_own_skills && is_skill(root) {
-        return vec![Cut { is_skill: true, ..Cut::whole(root) }];
+        return vec![SourcePart { is_skill: true, ..SourcePart::whole(root) }];
     }
     let (mut plugins, mut loose) = (Vec::new(), Vec::new());
     search(root, 1, &mut plugins, &mut loose);
     let own = if has_own_skills {
         // Anywhere else beside `skills/`, they are examples and fixtures.
         plugins.retain(|plugin| plugin.starts_with(root.join("plugins")));
-        Some(Cut { left_out: plugins.clone(), ..Cut::whole(root) })
+        Some(SourcePart { left_out: plugins.clone(), ..SourcePart::whole(root) })
     } else {
         gather(root, loose, &plugins)
     };
-    own.into_iter().chain(plugins.iter().map(|plugin| Cut::whole(plugin))).collect()
+    own.into_iter().chain(plugins.iter().map(|plugin| SourcePart::whole(plugin))).collect()
 }
 
 /// Skills in dot-folders such as `.claude/skills` serve the repository's own authors, so they count
 /// only where there is nothing else.
-fn gather(root: &Path, skills: Vec<PathBuf>, plugins: &[PathBuf]) -> Option<Cut> {
+fn gather(root: &Path, skills: Vec<PathBuf>, plugins: &[PathBuf]) -> Option<SourcePart> {
     let dot_folder = |skill: &PathBuf| {
         skill
             .ancestors()
@@ -73,7 +73,7 @@ fn gather(root: &Path, skills: Vec<PathBuf>, plugins: &[PathBuf]) -> Option<Cut>
         .find(|above| loose.iter().all(|skill| skill.starts_with(above)))?
         .to_owned();
     let left_out = hidden.iter().filter_map(dot_folder).chain(plugins.iter().cloned()).collect();
-    Some(Cut { folder, left_out, loose, ..Cut::default() })
+    Some(SourcePart { folder, left_out, loose, ..SourcePart::default() })
 }
 
 fn search(folder: &Path, depth: usize, plugins: &mut Vec<PathBuf>, loose: &mut Vec<PathBuf>) {

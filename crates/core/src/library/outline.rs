@@ -227,7 +227,7 @@ impl Relations {
 
 /// Its `SKILL.md`, and the paths outside its folder that this names, whose coming calls for a repair.
 fn files_of(skill: &Skill) -> impl Iterator<Item = PathBuf> {
-    let named = skill.source.iter().flat_map(|source| &source.frontmatter.reach.upward);
+    let named = skill.source.iter().flat_map(|source| &source.frontmatter.outside_paths.upward);
     skill
         .file()
         .into_iter()

@@ -22,7 +22,7 @@ pub(crate) struct LazyParts(Arc<OnceLock<Parts>>);
 pub(crate) struct Parts {
     pub(crate) components: Components,
     /// `.claude-plugin/plugin.json` as far as it can be read, and why an agent would reject it.
-    pub(crate) claude_manifest: Option<(Value, Option<String>)>,
+    pub(crate) plugin_manifest: Option<(Value, Option<String>)>,
     /// What has been put right in that.
     pub(crate) mended: Vec<String>,
     pub(crate) has_commands: bool,
@@ -54,7 +54,7 @@ impl Parts {
 
     fn read(root: &Path, definition: Option<&Value>) -> Self {
         let mut parts = Self { components: Components::of(root, definition), ..Self::default() };
-        parts.claude_manifest =
+        parts.plugin_manifest =
             read::bytes(&root.join(CLAUDE_MANIFEST), read::FILE_LIMIT).ok().map(|bytes| {
                 let decoded = text::decode(&bytes);
                 let flaw = validity::check_manifest(&decoded.text, false).err().or_else(|| {
@@ -62,8 +62,8 @@ impl Parts {
                 });
                 (json::parse(&decoded.text, &mut Vec::new()).unwrap_or_default(), flaw)
             });
-        parts.mended = parts.claude_manifest.as_mut().map(|(json, _)| mend(root, json)).unwrap_or_default();
-        let manifests = || parts.claude_manifest.iter().map(|(json, _)| json).chain(definition);
+        parts.mended = parts.plugin_manifest.as_mut().map(|(json, _)| mend(root, json)).unwrap_or_default();
+        let manifests = || parts.plugin_manifest.iter().map(|(json, _)| json).chain(definition);
         let markdown = |key: &str| -> BTreeSet<String> {
             let listed = manifests()
                 .flat_map(|json| json::items(&json[key]))

@@ -140,7 +140,7 @@ pub(crate) fn load(folder: &Path) -> Result<Option<Receipt>> {
     load_as(folder)
 }
 
-pub(crate) fn glance(folder: &Path) -> Result<Option<Receipt<IgnoredAny>>> {
+pub(crate) fn load_without_files(folder: &Path) -> Result<Option<Receipt<IgnoredAny>>> {
     load_as(folder)
 }
 

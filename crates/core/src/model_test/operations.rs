@@ -45,7 +45,7 @@ pub enum Operation {
     CleanUp,
     Approve,
     Revoke,
-    SettleEdit,
+    ResolveEdit,
     UseInProject,
     DropFromProject,
     Undo,
@@ -107,8 +107,8 @@ pub const OPERATIONS: &[Operation] = &[
     Approve,
     Revoke,
     Revoke,
-    SettleEdit,
-    SettleEdit,
+    ResolveEdit,
+    ResolveEdit,
     UseInProject,
     DropFromProject,
     Undo,
@@ -319,9 +319,9 @@ impl World {
                 approved.remove(&name);
                 Box::new(move |keep| keep.revoke_approval(&[&name], YES))
             }
-            SettleEdit => {
+            ResolveEdit => {
                 let edit = pick(&self.keep.kept_edits().unwrap(), first)?;
-                Box::new(move |keep| keep.settle_edit(&edit.id, !is_on, YES))
+                Box::new(move |keep| keep.resolve_edit(&edit.id, !is_on, YES))
             }
             UseInProject => Box::new(move |keep| keep.use_in_project(&project, &[&item], YES)),
             DropFromProject => {
@@ -346,7 +346,7 @@ impl World {
             }
         };
         let changes_skills =
-            [Restore, SetUp, Install, InstallUnseen, Update, Repair, Rollback, Import, SettleEdit]
+            [Restore, SetUp, Install, InstallUnseen, Update, Repair, Rollback, Import, ResolveEdit]
                 .contains(&operation);
         Some(Prepared { call, switches: Some(model), changes_skills, approved, deletes })
     }

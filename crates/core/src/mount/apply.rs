@@ -9,6 +9,7 @@ use super::{mirror, views};
 use crate::agents::Obstacle;
 use crate::disk::delete::{self, Proof};
 use crate::disk::lock::WriteLock;
+use crate::disk::replace;
 use crate::disk::write;
 use crate::error::Result;
 
@@ -54,7 +55,7 @@ pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
     plan.unlink.retain(|old| {
         let done = match new_targets.get(&old.path) {
             _ if old.is_copy => mirror::remove(lock, &old.path),
-            Some(target) => write::retarget_link(&old.path, &old.target, target)
+            Some(target) => replace::link_target(&old.path, &old.target, target)
                 .map(|()| retargeted.extend([old.path.clone()])),
             None => delete::proven(&old.path, Proof::LinkTo(&old.target)),
         };

@@ -131,7 +131,7 @@ fn our_link([plugins, views]: &[PathBuf; 2], path: &Path, has_plugins: bool) -> 
         && bundle == item
         && target.join(CLAUDE_PLUGIN).is_dir()
         && read::entries(&target).is_ok_and(|entries| read::find(&entries, SKILL_FILE).is_none());
-    let is_qualified = || match provenance::glance(&plugins.join(bundle)).ok().flatten() {
+    let is_qualified = || match provenance::load_without_files(&plugins.join(bundle)).ok().flatten() {
         Some(receipt) => names::candidates(&item, &receipt.provenance.qualifier).contains(&name),
         // The qualifier has gone with the bundle.
         None => !read::occupied(&plugins.join(bundle)) && name.ends_with(&format!("-{}", last_part(&item))),

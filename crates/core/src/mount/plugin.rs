@@ -11,7 +11,7 @@ use super::servers;
 use crate::disk::layout::{PROVENANCE, SKILLS, slashed};
 use crate::disk::read;
 use crate::formats::manifest::{AGENT_PLUGINS, CLAUDE_MANIFEST};
-use crate::formats::reach::PLUGIN_ROOT;
+use crate::formats::outside_paths::PLUGIN_ROOT;
 use crate::formats::{catalogue, json, unknown};
 use crate::library::files;
 use crate::library::model::{Bundle, Skill};
@@ -27,7 +27,7 @@ const ENTRY_FIELDS: [&str; 8] =
 pub(super) fn is_plugin(bundle: &Bundle) -> bool {
     let parts = || bundle.parts();
     bundle.manifest.formats.contains(&AGENT_PLUGINS)
-        || parts().claude_manifest.is_some()
+        || parts().plugin_manifest.is_some()
         || (bundle.definition.is_some() && parts().has_any())
 }
 
@@ -64,12 +64,12 @@ impl Plugin<'_> {
         );
 
         let own = parts
-            .claude_manifest
+            .plugin_manifest
             .as_ref()
             .filter(|(_, flaw)| flaw.is_none())
             .and_then(|(json, _)| json.as_object());
         let mut manifest = own.cloned().unwrap_or_else(|| self.generate_manifest());
-        match &parts.claude_manifest {
+        match &parts.plugin_manifest {
             Some((_, Some(flaw))) => reasons.push(format!("its manifest would be rejected: {flaw}")),
             Some(_) => reasons
                 .extend(parts.mended.iter().map(|fault| format!("its manifest would be rejected: {fault}"))),
@@ -133,7 +133,7 @@ impl Plugin<'_> {
     /// The skill's folder, or only its `SKILL.md` if an enabled skill refers to its other files.
     fn path_to_leave_out(&self, skill: &Skill) -> String {
         let refers_to_it = |other: &&Skill| {
-            other.source.iter().map(|source| &source.frontmatter.reach).any(|reach| {
+            other.source.iter().map(|source| &source.frontmatter.outside_paths).any(|reach| {
                 let upward = reach.upward.iter().map(|path| other.path.join(path));
                 upward.chain(reach.from_root.iter().map(|path| self.bundle.path.join(path))).any(|path| {
                     let path = read::normalised(&path);
@@ -155,7 +155,7 @@ impl Plugin<'_> {
         manifest.extend(
             texts.into_iter().filter_map(|(key, text)| Some((key.to_owned(), json!(text.as_ref()?)))),
         );
-        let broken = self.bundle.parts().claude_manifest.iter().map(|(json, _)| json);
+        let broken = self.bundle.parts().plugin_manifest.iter().map(|(json, _)| json);
         for json in broken.chain(&self.bundle.definition) {
             let is_usable = |value: &&Value| value.is_string() || value.is_array() || value.is_object();
             manifest.extend(

@@ -7,7 +7,7 @@ use super::mirror::{MirrorSpec, Rewrite};
 use super::needs::FolderNeeds;
 use crate::disk::layout::{SKILL_FILE, slashed};
 use crate::formats::manifest::CLAUDE_PLUGIN;
-use crate::formats::reach::{PLUGIN_DATA, PLUGIN_ROOT};
+use crate::formats::outside_paths::{PLUGIN_DATA, PLUGIN_ROOT};
 use crate::formats::repair::Repair;
 use crate::library::model::Skill;
 
@@ -54,7 +54,7 @@ impl RepairRequest<'_> {
         };
         // Agents drop `..` from a path before they follow the link, and so would look in the wrong place.
         let upward = frontmatter
-            .reach
+            .outside_paths
             .upward
             .iter()
             .filter(|_| !self.is_in_plugin && (wants_repairs || needs.needs_copies));
@@ -65,7 +65,7 @@ impl RepairRequest<'_> {
                     .settings
                     .is_approved(&skill.bundle, skill.hooks.as_ref().map(|hooks| &hooks.digest)),
             variables: frontmatter
-                .reach
+                .outside_paths
                 .variables
                 .iter()
                 .filter(|_| wants_repairs)

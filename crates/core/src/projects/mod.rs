@@ -39,7 +39,7 @@ pub struct ProjectEntry {
     /// Where it was added, with links resolved.
     pub path: PathBuf,
     /// Whether it is still there.
-    pub state: Whereabouts,
+    pub state: ProjectState,
     /// Where it is now, if it has moved.
     pub moved_to: Option<PathBuf>,
 }
@@ -49,7 +49,7 @@ pub struct ProjectEntry {
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Whereabouts {
+pub enum ProjectState {
     /// It is.
     Present,
     /// The very same folder is nearby. Adding that one takes its place.
@@ -64,10 +64,9 @@ pub(crate) fn entries(settings: &LibrarySettings) -> Vec<ProjectEntry> {
 
 pub(crate) fn entry(path: &Path, project: &ProjectSettings) -> ProjectEntry {
     let (state, moved_to) = match path.is_dir() {
-        true => (Whereabouts::Present, None),
-        false => {
-            search(path, project).map_or((Whereabouts::Gone, None), |found| (Whereabouts::Moved, Some(found)))
-        }
+        true => (ProjectState::Present, None),
+        false => search(path, project)
+            .map_or((ProjectState::Gone, None), |found| (ProjectState::Moved, Some(found))),
     };
     ProjectEntry { name: file_name(path), path: path.to_owned(), state, moved_to }
 }

@@ -29,7 +29,7 @@ pub struct Locked {
     /// Where it comes from.
     pub source: Option<String>,
     /// How the library compares.
-    pub state: Standing,
+    pub state: LockStatus,
     /// What differs, and what to do.
     pub message: Option<String>,
 }
@@ -39,7 +39,7 @@ pub struct Locked {
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Standing {
+pub enum LockStatus {
     /// The same bytes.
     Synced,
     /// It has no source, and the library has something of that id.
@@ -58,9 +58,9 @@ pub enum Standing {
     NoSource,
 }
 
-impl Standing {
+impl LockStatus {
     /// Whether `sync --check` passes it.
-    pub fn is_settled(self) -> bool {
+    pub fn is_in_sync(self) -> bool {
         matches!(self, Self::Synced | Self::Local | Self::InProject)
     }
 }
@@ -137,10 +137,10 @@ pub(crate) fn compare(
     };
     let Some(found) = item_for(id, pin, project, library) else {
         return match (&pin.source, &pin.foreign) {
-            (_, Some(foreign)) if foreign.is_there => locked(Standing::InProject, Vec::new(), Some("the project's own copy is not verified, and only the agents that read its folder have it".to_owned())),
-            (Some(_), _) => locked(Standing::Missing, Vec::new(), None),
+            (_, Some(foreign)) if foreign.is_there => locked(LockStatus::InProject, Vec::new(), Some("the project's own copy is not verified, and only the agents that read its folder have it".to_owned())),
+            (Some(_), _) => locked(LockStatus::Missing, Vec::new(), None),
             (None, _) => {
-                locked(Standing::NoSource, Vec::new(), Some("it has no source, so ask for a copy".to_owned()))
+                locked(LockStatus::NoSource, Vec::new(), Some("it has no source, so ask for a copy".to_owned()))
             }
         };
     };
@@ -159,31 +159,31 @@ pub(crate) fn compare(
     };
     let (state, message) = match own {
         _ if pin.source.is_none() => {
-            (Standing::Local, "it has no source, so others cannot sync it".to_owned())
+            (LockStatus::Local, "it has no source, so others cannot sync it".to_owned())
         }
         _ if (!differs || pin.foreign.is_some()) && is_edited() => (
-            Standing::Edited,
+            LockStatus::Edited,
             format!("`{}` has your edits; repairing it puts the locked files back", found.id()),
         ),
         Some(own) if differs && own.synced && !pinned_elsewhere.contains(&own.tree_hash) => {
-            (Standing::Outdated, String::new())
+            (LockStatus::Outdated, String::new())
         }
         Some(own) if differs && own.synced => (
-            Standing::Different,
+            LockStatus::Different,
             format!("another project has locked the version of `{}` that you have", found.id()),
         ),
         _ if differs => (
-            Standing::Different,
+            LockStatus::Different,
             format!(
                 "you have installed another version of `{}`, which is kept; using it again locks that one",
                 found.id()
             ),
         ),
-        _ => (Standing::Synced, String::new()),
+        _ => (LockStatus::Synced, String::new()),
     };
     match state {
-        Standing::Local | Standing::Synced if !absent.is_empty() => {
-            let state = if state == Standing::Local { Standing::NoSource } else { Standing::Edited };
+        LockStatus::Local | LockStatus::Synced if !absent.is_empty() => {
+            let state = if state == LockStatus::Local { LockStatus::NoSource } else { LockStatus::Edited };
             locked(state, used, Some(format!("the library lacks {}", listed(&absent))))
         }
         _ => locked(state, used, Some(message).filter(|message| !message.is_empty())),

@@ -13,7 +13,7 @@ use super::tree::Tree;
 use crate::disk::layout::{below, file_name, slashed};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::catalogue::Address;
-use crate::library::layouts::Cut;
+use crate::library::layouts::SourcePart;
 
 /// Everything that a source has to install.
 #[derive(Debug)]
@@ -40,7 +40,7 @@ pub(crate) struct Candidate {
 #[derive(Debug, Clone)]
 pub(super) enum Files {
     /// They are a part of what was fetched.
-    Fetched(Rc<Tree>, Cut),
+    Fetched(Rc<Tree>, SourcePart),
     /// They are in another source, which is fetched only if the candidate is chosen.
     Linked(Box<Link>),
     Unavailable(Error),
@@ -107,7 +107,7 @@ impl Contents {
     }
 
     /// Adds parts of a tree that no list describes. They are named after their manifests or folders.
-    pub(super) fn add_unlisted(&mut self, tree: &Rc<Tree>, cuts: Vec<Cut>) -> Result<()> {
+    pub(super) fn add_unlisted(&mut self, tree: &Rc<Tree>, cuts: Vec<SourcePart>) -> Result<()> {
         // Only a list lets a flaw in an archive be put down to one entry.
         if self.candidates.is_empty() && tree.sha256.is_some() {
             tree.require_no_flaws(|_| true)?;

@@ -14,7 +14,7 @@ use super::tree::{Fetched, Tree};
 use super::{KINDS, kind_of, name, narrow, parse, parse_remote};
 use crate::disk::layout::{Layout, SKILL_FILE};
 use crate::error::{Error, ErrorCode, Result};
-use crate::library::layouts::Cut;
+use crate::library::layouts::SourcePart;
 use crate::library::provenance::{Origin, Provenance};
 use crate::platform::Host;
 
@@ -31,7 +31,7 @@ pub(crate) struct Package {
     pub(crate) name: String,
     pub(crate) tree: Rc<Tree>,
     /// Its part of the tree.
-    pub(crate) cut: Cut,
+    pub(crate) cut: SourcePart,
     /// What to record so that it can be fetched again.
     pub(crate) origin: Origin,
     pub(crate) expected: Expected,
@@ -121,7 +121,7 @@ impl<'a> Fetcher<'a> {
             && let Fetched::Tree(tree) = self.fetch(&source)?
         {
             let (is_skill, definition) = (version.is_skill, version.definition.cloned());
-            let cut = Cut { is_skill, definition, ..Cut::whole(&tree.root) };
+            let cut = SourcePart { is_skill, definition, ..SourcePart::whole(&tree.root) };
             return Ok(Package::new(tree, cut));
         }
         let entry = entry.as_deref().filter(|_| fetched_from.is_none());
@@ -167,14 +167,18 @@ impl<'a> Fetcher<'a> {
 }
 
 impl Package {
-    fn new(tree: Rc<Tree>, cut: Cut) -> Self {
+    fn new(tree: Rc<Tree>, cut: SourcePart) -> Self {
         let origin = Origin { commit: tree.commit.clone(), ..Origin::default() };
         let expected = Expected { commit: tree.expected_commit.clone(), ..Expected::default() };
         Self { name: String::new(), tree, cut, origin, expected }
     }
 
     fn linked(tree: Rc<Tree>, link: Link) -> Self {
-        let cut = Cut { is_skill: link.is_skill, definition: link.definition, ..Cut::whole(&tree.root) };
+        let cut = SourcePart {
+            is_skill: link.is_skill,
+            definition: link.definition,
+            ..SourcePart::whole(&tree.root)
+        };
         let mut package = Self::new(tree, cut);
         package.origin.fetched_from = Some(package.tree.source.to_string());
         package.expected = Expected {

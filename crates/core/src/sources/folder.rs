@@ -59,7 +59,7 @@ impl SourceKind for Folder {
     /// Any files that no other kind can read are searched for plugins and skills.
     fn list(&self, fetched: &Fetched, contents: &mut Contents) -> Result<bool> {
         let Fetched::Tree(tree) = fetched else { return Ok(false) };
-        contents.add_unlisted(tree, layouts::cuts(&tree.root)).map(|()| true)
+        contents.add_unlisted(tree, layouts::source_parts(&tree.root)).map(|()| true)
     }
 
     fn versioned(&self, source: &Source) -> Option<Source> {

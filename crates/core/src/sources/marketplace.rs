@@ -17,7 +17,7 @@ use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result, plain_cause};
 use crate::formats::catalogue::{self, Address, Entry, EntryKind};
 use crate::formats::{json, manifest};
-use crate::library::layouts::{self, Cut};
+use crate::library::layouts::{self, SourcePart};
 use crate::library::{files, scan};
 
 pub(super) struct Marketplace;
@@ -74,7 +74,11 @@ fn candidate(entry: &Entry, tree: Option<&Rc<Tree>>, all: &[Entry]) -> Candidate
                 let left_out = files_of_others(entry, definition, &folder, all);
                 Files::Fetched(
                     Rc::clone(tree),
-                    Cut { definition: Some(definition.clone()), left_out, ..Cut::whole(&folder) },
+                    SourcePart {
+                        definition: Some(definition.clone()),
+                        left_out,
+                        ..SourcePart::whole(&folder)
+                    },
                 )
             })
         }
@@ -126,7 +130,7 @@ fn add_unlisted(tree: &Rc<Tree>, entries: &[Entry], contents: &mut Contents) -> 
     let is_missing = |candidate: &Candidate| matches!(&candidate.files, Files::Unavailable(failure) if failure.code == ErrorCode::NotInSource);
     let mut cuts = Vec::new();
     if contents.candidates.iter().all(is_missing) {
-        cuts = layouts::cuts(&tree.root);
+        cuts = layouts::source_parts(&tree.root);
         if !cuts.is_empty() && !entries.is_empty() {
             contents
                 .notes
@@ -134,7 +138,7 @@ fn add_unlisted(tree: &Rc<Tree>, entries: &[Entry], contents: &mut Contents) -> 
             contents.candidates.clear();
         }
     } else if !entries.iter().any(is_at_root) && layouts::primary_manifest(&tree.root).is_some() {
-        cuts.push(Cut::whole(&tree.root));
+        cuts.push(SourcePart::whole(&tree.root));
     }
     contents.add_unlisted(tree, cuts)
 }

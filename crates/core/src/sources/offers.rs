@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::disk::layout::file_name;
 use crate::disk::text;
 use crate::formats::frontmatter;
-use crate::library::layouts::{self, Cut};
+use crate::library::layouts::{self, SourcePart};
 use crate::library::scan;
 
 /// One plugin, bundle of skills or lone skill that a source has.
@@ -45,7 +45,7 @@ pub struct OfferedSkill {
 
 impl Offer {
     /// Describes a part of a source from its files. `default_name` is used if they declare none.
-    pub(super) fn of(cut: &Cut, default_name: String) -> Self {
+    pub(super) fn of(cut: &SourcePart, default_name: String) -> Self {
         let read_skill = |folder: &Path| {
             let content =
                 layouts::skill_file(folder).and_then(|file| text::read(&file).ok()).unwrap_or_default();

@@ -21,7 +21,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "duplicate-name",
         Check::Whole(duplicate_name),
-        "Gemini CLI and OpenCode keep one of two skills that share a name. Across bundles, where Skillkeep adds a prefix, it is a warning.",
+        "Some agents keep only one of two skills that share a name. Across bundles, where Skillkeep adds a prefix, it is a warning.",
         "Rename one.",
     ),
     Rule::error(

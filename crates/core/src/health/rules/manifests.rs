@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::agents;
 use crate::disk::read;
 use crate::formats::catalogue::{self, Address};
 use crate::formats::hooks::Hook;
@@ -14,43 +15,10 @@ use crate::health::rule::{Check, Rule, pattern};
 use crate::health::sink::{Sink, in_file};
 use crate::health::subject::{BundleContents, Subject};
 use crate::library::components::{Flaw, FlawKind};
+use crate::words::with_verb;
 
 const PATH_FIELDS: [&str; 8] =
     ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles", "workflows"];
-const EVENTS: [&str; 31] = [
-    "SessionStart",
-    "Setup",
-    "UserPromptSubmit",
-    "UserPromptExpansion",
-    "PreToolUse",
-    "PermissionRequest",
-    "PermissionDenied",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
-    "Notification",
-    "MessageDisplay",
-    "SubagentStart",
-    "SubagentStop",
-    "TaskCreated",
-    "TaskCompleted",
-    "Stop",
-    "StopFailure",
-    "TeammateIdle",
-    "InstructionsLoaded",
-    "ConfigChange",
-    "CwdChanged",
-    "DirectoryAdded",
-    "FileChanged",
-    "WorktreeCreate",
-    "WorktreeRemove",
-    "PreCompact",
-    "PostCompact",
-    "Elicitation",
-    "ElicitationResult",
-    "SessionEnd",
-];
-
 pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "manifest-invalid",
@@ -73,7 +41,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "hooks-invalid",
         Check::Bundle(hooks),
-        "A hook with a broken file or handler never runs. An event that Claude Code does not know is a warning.",
+        "A hook with a broken file or handler never runs. An event that no agent is known to have is a warning.",
         "Correct the handler.",
     ),
     Rule::error(
@@ -91,6 +59,7 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 fn manifest_invalid(contents: &BundleContents, sink: &mut Sink) {
+    let who_rejects = || with_verb(&agents::plugin_loaders(), "rejects", "reject");
     for fault in &contents.bundle.parts().mended {
         let key = fault.split('`').nth(1).unwrap_or_default();
         in_file(
@@ -98,7 +67,7 @@ fn manifest_invalid(contents: &BundleContents, sink: &mut Sink) {
             sink,
             manifest::CLAUDE_MANIFEST,
             |file| file.key(key),
-            format!("{fault}, or Claude Code rejects the plugin"),
+            format!("{fault}, or {} the plugin", who_rejects()),
         );
     }
     for file in manifest::LOCATIONS.iter().filter_map(|(name, _)| contents.file(name)) {
@@ -108,7 +77,7 @@ fn manifest_invalid(contents: &BundleContents, sink: &mut Sink) {
             json["name"].as_str().is_some_and(|name| name.contains(' '))
                 && file.name == manifest::CLAUDE_MANIFEST
         }) {
-            sink.at(file, file.key("name"), "Claude Code rejects a name with a space in it");
+            sink.at(file, file.key("name"), format!("{} a name with a space in it", who_rejects()));
         }
     }
 }
@@ -203,8 +172,8 @@ fn servers(contents: &BundleContents, sink: &mut Sink) {
 
 fn hooks(contents: &BundleContents, sink: &mut Sink) {
     passed_over(contents, sink, false);
-    let is_for_claude = |name: &str| {
-        contents.bundle.parts().claude_manifest.is_some()
+    let is_loaded_with_plugin = |name: &str| {
+        contents.bundle.parts().plugin_manifest.is_some()
             && ["hooks/hooks.json", manifest::CLAUDE_MANIFEST].contains(&name)
     };
     let declared = contents.bundle.parts().components.hooks.iter().map(|(name, hook)| (name, hook.clone()));
@@ -231,19 +200,25 @@ fn hooks(contents: &BundleContents, sink: &mut Sink) {
                 locate,
                 format!("the matcher `{matcher}` is not a regular expression"),
             );
-        } else if is_for_claude(name) && !EVENTS.contains(&hook.event.as_str()) {
+        } else if is_loaded_with_plugin(name)
+            && agents::names_where(|agent| agent.hook_events().contains(&hook.event.as_str())).is_empty()
+        {
             in_file(
                 contents,
                 sink,
                 name,
                 locate,
-                format!("`{}` is not an event that Claude Code is known to have", hook.event),
+                format!(
+                    "`{}` is not an event that {} known to have",
+                    hook.event,
+                    with_verb(&agents::plugin_loaders(), "is", "are")
+                ),
             )
             .warning_if(true);
         }
     }
     if let Some(file) = contents.file("hooks/hooks.json").filter(|file| {
-        is_for_claude(&file.name)
+        is_loaded_with_plugin(&file.name)
             && file.json().is_some_and(|json| !matches!(json["hooks"], Value::Object(_)))
     }) {
         sink.at(file, 0, "the events must be in an object under `hooks`");

@@ -20,7 +20,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error("default-agent", Check::Bundle(default_agent), "`agent` in `settings.json` takes over every session.", "Take it out.").of(POLICY),
     Rule::warning("experimental-component", Check::Bundle(experimental), "Its format may change in any release.", "Use it knowingly, and turn this rule off.").of(POLICY),
     Rule::error("version-place", Check::Whole(version_place), "Two versions drift apart, and only the manifest's counts.", "Keep `version` in `plugin.json` alone.").of(POLICY),
-    Rule::error("agent-field", Check::File(agent_field), "Claude Code ignores `hooks`, `mcpServers` and `permissionMode` in a plugin's agent.", "Take the field out.").of(POLICY),
+    Rule::error("agent-field", Check::File(agent_field), "`hooks`, `mcpServers` and `permissionMode` have no effect in a plugin's subagent.", "Take the field out.").of(POLICY),
     Rule::error("agent-model", Check::File(agent_model), "A full model id is retired in time, and no model means any.", "Pin `opus`, `sonnet` or `haiku`.").of(POLICY),
     Rule::error("agent-effort", Check::File(agent_effort), "Without a pin, an agent inherits whatever effort the session has.", "Pin `medium` or higher.").of(POLICY),
     Rule::error("hook-user-config", Check::Bundle(hook_user_config), "`${user_config.*}` is refused in commands that a shell runs.", "Read `CLAUDE_PLUGIN_OPTION_<KEY>` instead.").of(POLICY),
@@ -31,7 +31,7 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 fn manifest<'a>(contents: &'a BundleContents) -> &'a Value {
-    contents.bundle.parts().claude_manifest.as_ref().map_or(&Value::Null, |(json, _)| json)
+    contents.bundle.parts().plugin_manifest.as_ref().map_or(&Value::Null, |(json, _)| json)
 }
 
 fn forbid_folder(contents: &BundleContents, sink: &mut Sink, name: &str) {

@@ -2,6 +2,7 @@
 
 use serde_yaml::Value;
 
+use crate::agents::{self, Defect};
 use crate::disk::layout::{SKILL_FILE, file_name};
 use crate::formats::frontmatter::{self, Flaw};
 use crate::formats::validity::{self, DESCRIPTION_LIMIT};
@@ -10,9 +11,9 @@ use crate::health::fixes;
 use crate::health::rule::{Check, Rule};
 use crate::health::sink::Sink;
 use crate::health::subject::{BundleContents, File, SkillFile};
+use crate::words::with_verb;
 
 const COMPATIBILITY_LIMIT: usize = 500;
-const ALL_DROP: &str = "Claude Code, Codex, Gemini CLI and OpenCode drop the skill";
 const FLAGS: [&str; 3] = ["disable-model-invocation", "user-invocable", "background"];
 const FIELDS: [&str; 20] = [
     "name",
@@ -77,7 +78,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "name-missing",
         Check::Skill(name_missing),
-        "The specification requires a name. In a Claude Code plugin, where it is optional, this is a warning.",
+        "The specification requires a name. In a plugin with `.claude-plugin/plugin.json`, where it is optional, this is a warning.",
         "Add the folder's name, as `--fix` does.",
     ),
     Rule::error(
@@ -112,9 +113,22 @@ pub(super) const RULES: &[Rule] = &[
     ),
 ];
 
+/// "A and B drop the skill", of the agents that were seen to.
+fn who_drops(defect: Defect) -> String {
+    format!("{} the skill", with_verb(&agents_dropping(defect), "drops", "drop"))
+}
+
+fn agents_dropping(defect: Defect) -> Vec<&'static str> {
+    agents::names_where(|agent| agent.drops_skills_with().contains(&defect))
+}
+
 fn file_spelling(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if !page.file.path.ends_with(SKILL_FILE) {
-        sink.at(page.file, 0, format!("the file is `{}`, so {ALL_DROP}", file_name(&page.file.path)));
+        sink.at(
+            page.file,
+            0,
+            format!("the file is `{}`, so {}", file_name(&page.file.path), who_drops(Defect::FileName)),
+        );
     }
 }
 
@@ -124,7 +138,9 @@ fn encoding(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
             _ = sink.at(page.file, 0, "it is not in UTF-8, which is all that agents read")
         }
         Some(source) if source.has_mark => {
-            sink.at(page.file, 0, "it starts with a byte order mark, so Codex drops the skill").fixable = true
+            let message =
+                format!("it starts with a byte order mark, so {}", who_drops(Defect::ByteOrderMark));
+            sink.at(page.file, 0, message).fixable = true
         }
         _ => {}
     }
@@ -138,13 +154,13 @@ fn syntax(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
         let value = page.file.line_at(offset).split_once(": ").map_or("", |(_, value)| value);
         let is_yaml = matches!(flaw, Flaw::LooseYaml(_));
         let effect = match value.chars().next() {
-            _ if *flaw == Flaw::Unclosed => "Gemini CLI drops the skill",
-            _ if !is_yaml => ALL_DROP,
-            Some('`' | '@') => "OpenCode drops the skill",
+            _ if *flaw == Flaw::Unclosed => who_drops(Defect::UnclosedFrontmatter),
+            _ if !is_yaml => who_drops(Defect::NoFrontmatter),
+            Some('`' | '@') => who_drops(Defect::ReservedCharacter),
             Some(first) if first.is_alphanumeric() && value.contains(": ") => {
-                "the four agents that were tried put up with it, and strict readers do not"
+                "the agents that were tried accept it, but strict readers do not".to_owned()
             }
-            _ => "Claude Code, Codex and OpenCode drop the skill",
+            _ => who_drops(Defect::BrokenYaml),
         };
         sink.at(page.file, if is_yaml { offset } else { 0 }, format!("{cause}; {effect}")).fixable =
             is_yaml && frontmatter::quoted_to_strict(&page.file.text).is_some();
@@ -164,11 +180,8 @@ fn has_frontmatter(page: &SkillFile) -> bool {
 
 fn description_missing(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if page.skill.description.is_none() && has_frontmatter(page) {
-        sink.at(
-            page.file,
-            0,
-            "there is no description, so Claude Code, Codex and Gemini CLI do not list the skill",
-        );
+        let agents = with_verb(&agents_dropping(Defect::NoDescription), "does", "do");
+        sink.at(page.file, 0, format!("there is no description, so {agents} not list the skill"));
     }
 }
 
@@ -218,8 +231,8 @@ fn description_long(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
 fn name_missing(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     // The policy asks authors to leave it out.
     if page.front.name.is_none() && has_frontmatter(page) && !contents.subject.config.has_policy() {
-        let raw = sink.at(page.file, 0, "there is no name, so Gemini CLI and OpenCode drop the skill");
-        raw.warning_if(contents.bundle.parts().claude_manifest.is_some()).fixable =
+        let raw = sink.at(page.file, 0, format!("there is no name, so {}", who_drops(Defect::NoName)));
+        raw.warning_if(contents.bundle.parts().plugin_manifest.is_some()).fixable =
             fixes::named(&page.file.text, &file_name(&page.skill.path)).is_some();
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::version::FileVersion;
 use crate::disk::delete::Proof;
 use crate::disk::layout::{Layout, MIRROR_MARKER, PLUGINS, file_name, is_litter, is_tool_state, slashed};
-use crate::disk::{digest, read, record, write};
+use crate::disk::{digest, read, record, replace};
 use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
 
@@ -75,7 +75,7 @@ impl Marker {
 
     pub(crate) fn save(&self, mirror: &Path) -> Result<()> {
         let path = mirror.join(MIRROR_MARKER);
-        write::put_derived(&path, None, &record::to_bytes(&path, self)?)
+        replace::derived_file(&path, None, &record::to_bytes(&path, self)?)
     }
 
     /// Whether what is at `path` in the mirror is as we wrote it.

@@ -12,7 +12,7 @@ use super::version::FileVersion;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::{SPARE_PREFIX, file_name};
 use crate::disk::lock::WriteLock;
-use crate::disk::{busy, copy, read, text, write};
+use crate::disk::{busy, copy, read, replace, text, write};
 use crate::error::{Error, Result};
 use crate::library::drift::folders_above;
 
@@ -206,7 +206,7 @@ impl Refresh<'_> {
     ) -> Result<FileVersion> {
         // Hashed before it is in its place, or an edit in the very next moment would pass for ours.
         let Some(text) = content else {
-            return write::put_derived_by(destination, |temporary| {
+            return replace::derived_file_by(destination, |temporary| {
                 Ok(FileVersion::by_copying(source, temporary)?.1)
             });
         };
@@ -215,7 +215,7 @@ impl Refresh<'_> {
             self.marker.writing.insert(version.hash.clone());
             self.save()?;
         }
-        write::put_derived(destination, version.mode, text.as_bytes())?;
+        replace::derived_file(destination, version.mode, text.as_bytes())?;
         Ok(version.with_mode_at(destination))
     }
 }

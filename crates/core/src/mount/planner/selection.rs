@@ -25,7 +25,7 @@ impl<'a> Planner<'a> {
         };
         for bundle in inventory.bundles.iter().filter(|_| !contents.foreign.is_empty()) {
             let whole = entry_for(&bundle.path, &bundle.linked_to)
-                .filter(|_| self.target.needs.takes_plugins && bundle.parts().claude_manifest.is_some());
+                .filter(|_| self.target.needs.takes_plugins && bundle.parts().plugin_manifest.is_some());
             self.plan.plugins.extend(
                 whole.map(|entry| (bundle.id.clone(), original(entry, plugin::declared_name(bundle)))),
             );

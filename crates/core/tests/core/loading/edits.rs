@@ -65,18 +65,18 @@ fn an_edit_of_a_file_that_changed_meanwhile_is_kept_to_merge() {
     assert!(keep.kept_edit_diff(&edit.id).unwrap().ends_with("-user\n+agent\n"));
     assert_eq!(done(keep.prune_archive(0, yes())).ids, [""; 0]);
 
-    done(keep.settle_edit(&edit.id, true, ask()));
+    done(keep.resolve_edit(&edit.id, true, ask()));
     assert_eq!(
         (home.read("@kit/skills/a/notes.md"), std::fs::read_to_string(&edit.path).unwrap()),
         ("agent\n".into(), "user\n".into())
     );
     done(keep.undo(None, ask()));
-    done(keep.settle_edit(&edit.id, false, ask()));
+    done(keep.resolve_edit(&edit.id, false, ask()));
     assert_eq!(
         (home.read("@kit/skills/a/notes.md").as_str(), keep.kept_edits().unwrap().len()),
         ("user\n", 0)
     );
-    refused(keep.settle_edit(&edit.id, true, ask()), ErrorCode::UnknownResource, "no edit");
+    refused(keep.resolve_edit(&edit.id, true, ask()), ErrorCode::UnknownResource, "no edit");
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn the_workpad_is_found_in_order_and_just_runs_only_if_allowed() {
         .file("app/justfile", "workpad-folder:\n");
     assert_eq!((workpad("").as_str(), home.has("app/ran")), ("my notes", false));
     home.file("app/.claude/spire/project.md", "Workpad: ../elsewhere\n");
-    refused(open(&home).found_adept(app, "x", None, ask()), ErrorCode::State, "outside itself");
+    refused(open(&home).create_adept(app, "x", None, ask()), ErrorCode::State, "outside itself");
     done(open(&home).add_project(app, ask()));
     done(open(&home).allow_just(app, true, ask()));
     assert_eq!((workpad(""), workpad("named")), ("from-just".into(), "named".into()));
@@ -105,7 +105,7 @@ fn the_roster_is_derived_and_drift_lists_the_commits() {
 fn a_new_domain_passes_the_check_until_it_breaks_a_convention() {
     let home = home_with_app(&[]);
     let (keep, app) = (open(&home), &home.path("app"));
-    done(keep.found_adept(app, "auth", Some("Login: \"tokens\""), ask()));
+    done(keep.create_adept(app, "auth", Some("Login: \"tokens\""), ask()));
     let roster = keep.adepts(app).unwrap();
     assert_eq!(
         (home.names(ADEPTS), roster.findings),
@@ -115,10 +115,10 @@ fn a_new_domain_passes_the_check_until_it_breaks_a_convention() {
         (roster.adepts[0].summary.as_deref(), roster.adepts[0].verified_at.as_ref().map(String::len)),
         (Some("Login: \"tokens\""), Some(40))
     );
-    refused(keep.found_adept(app, "auth", None, ask()), ErrorCode::State, "already exists");
+    refused(keep.create_adept(app, "auth", None, ask()), ErrorCode::State, "already exists");
 
     write(&home, "_template/CLAUDE.md", "---\nsummary: s\n---\n{{slug}} reads key-files.md\n");
-    done(keep.found_adept(app, "pay", None, ask()));
+    done(keep.create_adept(app, "pay", None, ask()));
     assert!(home.read(&format!("{ADEPTS}/pay/CLAUDE.md")).contains("pay reads"));
     for (file, lines) in [("files.md", 200), ("key-files.md", 300), ("handoff.md", 44)] {
         write(&home, &format!("pay/{file}"), "x\n".repeat(lines));

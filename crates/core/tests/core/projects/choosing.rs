@@ -1,4 +1,4 @@
-use skillkeep_core::{Action, ErrorCode, Whereabouts};
+use skillkeep_core::{Action, ErrorCode, ProjectState};
 use skillkeep_testkit::folder_of;
 
 use super::*;
@@ -144,7 +144,7 @@ fn a_project_that_has_moved_or_gone_is_shown_as_that() {
         (1, false, false)
     );
     home.remove("old");
-    assert_eq!(keep.projects().unwrap()[0].state, Whereabouts::Gone);
+    assert_eq!(keep.projects().unwrap()[0].state, ProjectState::Gone);
     done(keep.remove_project(&home.path("old/app"), ask()));
     assert!(keep.projects().unwrap().is_empty());
 }

@@ -6,7 +6,7 @@ mod profiles;
 mod suggestions;
 mod teams;
 
-use skillkeep_core::{Skillkeep, Standing};
+use skillkeep_core::{LockStatus, Skillkeep};
 use skillkeep_testkit::Home;
 
 const IN_APP: &str = "app/.claude/skills";
@@ -18,6 +18,6 @@ fn home_with_app(skills: &[&str]) -> Home {
     home
 }
 
-fn states(keep: &Skillkeep, home: &Home) -> Vec<(String, Standing)> {
+fn states(keep: &Skillkeep, home: &Home) -> Vec<(String, LockStatus)> {
     keep.project(&home.path("app")).unwrap().items.into_iter().map(|item| (item.id, item.state)).collect()
 }

@@ -83,8 +83,8 @@ fn a_project_goes_from_one_home_to_another_through_git() {
     );
     assert_eq!(second.git("app", &["status", "--porcelain"]), "");
     let unsettled: Vec<_> =
-        states(&keep, &second).into_iter().filter(|(_, state)| *state != Standing::Synced).collect();
-    assert_eq!(unsettled, [("own/notes".to_owned(), Standing::NoSource)]);
+        states(&keep, &second).into_iter().filter(|(_, state)| *state != LockStatus::Synced).collect();
+    assert_eq!(unsettled, [("own/notes".to_owned(), LockStatus::NoSource)]);
     assert!(staged(&keep, &second, ask()).is_none());
 }
 
@@ -125,19 +125,19 @@ fn a_sync_follows_the_lock_but_never_replaces_the_users_version() {
             && first.has("@kit/hooks")
             && first.has("app/.claude/skills/a")
     );
-    assert_eq!((states(&keep, &first)[0].1, first.read("app/skillkeep.lock")), (Standing::Different, old));
+    assert_eq!((states(&keep, &first)[0].1, first.read("app/skillkeep.lock")), (LockStatus::Different, old));
 
     done(keep.use_in_project(&first.path("app"), &["a"], ask()));
     first.commit_all("app");
     second.git("app", &["pull", "-q"]);
     done(theirs.use_in_project(&second.path("app"), &["b"], ask()));
-    assert_eq!(states(&theirs, &second)[0].1, Standing::Outdated);
+    assert_eq!(states(&theirs, &second)[0].1, LockStatus::Outdated);
     commit(&theirs, &staged(&theirs, &second, ask()).unwrap());
     assert_eq!(tree_hash(&second, "@kit"), tree_hash(&first, "@kit"));
     assert!(!theirs.automation("kit").unwrap().approved && second.names(CLAUDE).is_empty());
     assert!(theirs.project(&second.path("app")).unwrap().in_sync);
     second.file("@kit/run.sh", "mine");
-    assert_eq!(states(&theirs, &second)[0].1, Standing::Edited);
+    assert_eq!(states(&theirs, &second)[0].1, LockStatus::Edited);
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn a_namesake_in_the_library_is_left_alone() {
     );
     done(keep.use_in_project(&second.path("app"), &["kit"], ask()));
     done(keep.drop_from_project(&second.path("app"), &["kit"], ask()));
-    assert_eq!(states(&keep, &second), [("kit".to_owned(), Standing::Synced)]);
+    assert_eq!(states(&keep, &second), [("kit".to_owned(), LockStatus::Synced)]);
 }
 
 #[test]
@@ -178,8 +178,11 @@ fn the_lock_of_the_skills_cli_is_read_too() {
     assert_eq!(home.names(IN_APP), ["alpha"]);
     assert_eq!(
         states(&keep, &home),
-        [("alpha".to_owned(), Standing::Synced), ("copied".to_owned(), Standing::InProject)]
+        [("alpha".to_owned(), LockStatus::Synced), ("copied".to_owned(), LockStatus::InProject)]
     );
+
+    done(keep.remove_project(&home.path("app"), ask()));
+    assert_eq!(home.names(IN_APP), [""; 0]);
 }
 
 #[test]

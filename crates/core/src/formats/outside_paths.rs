@@ -10,8 +10,8 @@ pub(crate) const SKILL_FOLDER: &str = "CLAUDE_SKILL_DIR";
 const PATH_LIMIT: usize = 200;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Reach {
-    /// Which of the variables that only Claude Code fills in it uses.
+pub(crate) struct OutsidePaths {
+    /// Which of the variables that not every agent fills in it uses.
     pub(crate) variables: Vec<&'static str>,
     /// Paths that start with `../`.
     pub(crate) upward: BTreeSet<String>,
@@ -19,7 +19,7 @@ pub(crate) struct Reach {
     pub(crate) from_root: BTreeSet<String>,
 }
 
-impl Reach {
+impl OutsidePaths {
     pub(crate) fn of(text: &str) -> Self {
         let mut reach = Self::default();
         reach.upward.extend(upward_paths(text).take(PATH_LIMIT).map(|(_, path)| path.to_owned()));

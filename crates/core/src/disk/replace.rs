@@ -1,0 +1,46 @@
+//! Puts a link, or a file that can be made again, in the place of another, and cleans up if that fails.
+
+use std::path::Path;
+use std::{fs, io};
+
+use super::delete::{self, Proof};
+use super::layout::{SPARE_PREFIX, TEMPORARY_PREFIX};
+use super::read;
+use super::write::{attempt, create_folders, create_link, exchange, open_with_mode};
+use crate::error::Result;
+
+/// Points a link elsewhere, with no moment at which the name is missing where the system allows.
+pub(crate) fn link_target(path: &Path, old: &Path, new: &Path) -> Result<()> {
+    if cfg!(windows) || !read::link_target(path).is_ok_and(|found| found == old) {
+        return delete::proven(path, Proof::LinkTo(old)).and_then(|()| create_link(path, new));
+    }
+    let spare = path.with_file_name(SPARE_PREFIX);
+    delete::proven(&spare, Proof::Temporary)?;
+    create_link(&spare, new)?;
+    attempt(path, || fs::rename(&spare, path)).inspect_err(|_| drop(delete::proven(&spare, Proof::Temporary)))
+}
+
+/// Makes or replaces a file that can be made again, so it is not synced. A link in its place is replaced too.
+pub(crate) fn derived_file(path: &Path, mode: Option<u32>, content: &[u8]) -> Result<()> {
+    derived_file_by(path, |spare| {
+        let mut file = open_with_mode(spare, mode)?;
+        attempt(path, || io::Write::write_all(&mut file, content))
+    })
+}
+
+/// `make` writes it at a place that nobody else sees yet.
+pub(crate) fn derived_file_by<T>(path: &Path, make: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let spare = path.with_file_name(format!("{TEMPORARY_PREFIX}file"));
+    delete::proven(&spare, Proof::Temporary)?;
+    make(&spare)
+        .and_then(|made| attempt(path, || fs::rename(&spare, path)).map(|()| made))
+        .inspect_err(|_| drop(delete::proven(&spare, Proof::Temporary)))
+}
+
+/// Whether `exchange` works for children of `folder`, which must be one of our own.
+pub(crate) fn can_exchange_in(folder: &Path) -> Result<bool> {
+    let probes = ["probe-a", "probe-b"].map(|name| folder.join(name));
+    probes.iter().try_for_each(|probe| create_folders(probe))?;
+    let can = exchange(&probes[0], &probes[1])?;
+    probes.iter().try_for_each(|probe| delete::empty_folder(probe)).map(|()| can)
+}
