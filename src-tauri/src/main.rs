@@ -21,16 +21,16 @@ use skillkeep_core::Skillkeep;
 use tauri::{AppHandle, Manager, RunEvent};
 
 use crate::session::Session;
-use crate::window::Errand;
+use crate::window::PendingAction;
 
 /// One library of skills for every AI coding agent on this machine
 #[derive(Debug, Parser)]
 #[command(version)]
 struct Arguments {
-    /// The library to open, in place of SKILLKEEP_LIBRARY or the default
+    /// Open this library instead of SKILLKEEP_LIBRARY or the default one
     #[arg(long, value_name = "DIR")]
     library: Option<PathBuf>,
-    /// Start in the tray, if there is one
+    /// Start without a window, if the desktop has a tray
     #[arg(long)]
     hidden: bool,
 }
@@ -45,14 +45,14 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let library = arguments.library.or_else(named);
     let host = skillkeep::system::host()?;
     allocator::keep_small();
-    renderer::choose();
+    renderer::avoid_software_gl();
     logging::start(&host);
     skillkeep::interrupt::listen();
 
     let api = commands::api();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(second_launch))
-        .plugin(window::memory())
+        .plugin(window::state_plugin())
         .manage(Session::new(host))
         .invoke_handler(api.invoke_handler())
         .setup(move |app| {
@@ -64,7 +64,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
                 window::stay_in_tray(app);
             } else {
                 window::show(app);
-                tray::create_later(app);
+                tray::create_after_delay(app);
             }
             Ok(())
         })
@@ -93,7 +93,7 @@ fn second_launch(app: &AppHandle, arguments: Vec<String>, folder: String) {
         // A mistyped library must not close the one that is open.
         match Skillkeep::open(&app.state::<Session>().host, Some(&PathBuf::from(folder).join(library))) {
             Ok(keep) => session::watch(app, keep),
-            Err(failure) => return window::show_for(app, Errand::Failure { failure }),
+            Err(failure) => return window::show_for(app, PendingAction::Failure { failure }),
         }
     }
     if !arguments.hidden {

@@ -6,7 +6,7 @@ use skillkeep_core::{Event, Update};
 use tauri::AppHandle;
 use tauri_specta::Event as _;
 
-use crate::window::{self, Errand};
+use crate::window::{self, PendingAction};
 
 const LONGEST_LINE: usize = 120;
 
@@ -15,12 +15,12 @@ const LONGEST_LINE: usize = 120;
 pub struct Announcement {
     pub text: String,
     /// Where a click leads.
-    pub errand: Errand,
+    pub action: PendingAction,
 }
 
 /// What an update of the watcher has that is worth telling.
-pub fn news_in(update: &Update) -> Vec<Announcement> {
-    let strays = match &update.importable[..] {
+pub fn announcements_for(update: &Update) -> Vec<Announcement> {
+    let importable = match &update.importable[..] {
         [] => None,
         [path] => Some(format!(
             "{} has appeared in an agent's folder",
@@ -33,34 +33,41 @@ pub fn news_in(update: &Update) -> Vec<Announcement> {
         [check] => Some(format!("{} has an update", check.id)),
         many => Some(format!("{} updates are available", many.len())),
     };
-    let others = [(strays, Errand::Import), (updates, Errand::Updates)].into_iter();
+    let others = [(importable, PendingAction::Import), (updates, PendingAction::Updates)].into_iter();
     let approvals = update.unapproved.first().map(|id| Announcement {
-        text: format!("The hooks or servers of {id} have changed, and wait for approval"),
-        errand: Errand::Approve { id: id.clone() },
+        text: format!("The hooks or MCP servers of {id} have changed and need your approval"),
+        action: PendingAction::Approve { id: id.clone() },
     });
     let edits = update.edits.first().map(|edit| Announcement {
-        text: format!("An agent's edit of {} waits to be merged", edit.file.trim_start_matches("plugins/")),
-        errand: Errand::Edit { id: edit.id.clone() },
+        text: format!(
+            "An agent edited {}, and you need to choose which version to keep",
+            edit.file.trim_start_matches("plugins/")
+        ),
+        action: PendingAction::Edit { id: edit.id.clone() },
     });
     of_events(&update.events)
         .into_iter()
         .chain(approvals)
         .chain(edits)
-        .chain(others.filter_map(|(text, errand)| Some(Announcement { text: text?, errand })))
+        .chain(others.filter_map(|(text, action)| Some(Announcement { text: text?, action })))
         .collect()
 }
 
 fn of_events(events: &[Event]) -> Option<Announcement> {
     Some(match events {
         [] => return None,
-        [event] => Announcement { text: event.headline(), errand: Errand::Event { id: event.id.clone() } },
+        [event] => {
+            Announcement { text: event.headline(), action: PendingAction::Event { id: event.id.clone() } }
+        }
         // Only the latest 100 are kept, so there may have been more.
-        many if many.len() >= 100 => {
-            Announcement { text: "100 or more changes in your library".to_owned(), errand: Errand::Activity }
-        }
-        many => {
-            Announcement { text: format!("{} changes in your library", many.len()), errand: Errand::Activity }
-        }
+        many if many.len() >= 100 => Announcement {
+            text: "There are 100 or more changes in your library".to_owned(),
+            action: PendingAction::Activity,
+        },
+        many => Announcement {
+            text: format!("There are {} changes in your library", many.len()),
+            action: PendingAction::Activity,
+        },
     })
 }
 
@@ -85,7 +92,7 @@ fn notify(app: &AppHandle, announcement: Announcement) {
     match shown {
         Ok(notification) => notification.wait_for_action(|action| {
             if action == "default" {
-                window::show_for(app, announcement.errand);
+                window::show_for(app, announcement.action);
             }
         }),
         Err(cause) => tracing::warn!(%cause, "cannot show a notification"),
@@ -94,8 +101,8 @@ fn notify(app: &AppHandle, announcement: Announcement) {
 
 /// A name from a plugin, made fit for a menu or notification.
 pub fn one_line(text: &str) -> String {
-    let is_steering = |letter: char| {
+    let is_control = |letter: char| {
         letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    text.replace(is_steering, " ").chars().take(LONGEST_LINE).collect()
+    text.replace(is_control, " ").chars().take(LONGEST_LINE).collect()
 }

@@ -3,7 +3,7 @@
 /// Call it before any thread has started.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
-pub fn choose() {
+pub fn avoid_software_gl() {
     const PLAIN: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
     let mut devices = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
     let has_card = devices.any(|device| device.file_name().as_encoded_bytes().starts_with(b"render"));
@@ -18,4 +18,4 @@ pub fn choose() {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn choose() {}
+pub fn avoid_software_gl() {}

@@ -11,7 +11,7 @@ use tauri::async_runtime::JoinHandle;
 use tauri::{AppHandle, Manager};
 use tauri_specta::Event;
 
-use crate::window::{self, Errand};
+use crate::window::{self, PendingAction};
 use crate::{notifications, tray};
 
 /// Everything that the window shows at a glance.
@@ -34,10 +34,10 @@ pub struct ViewChanged;
 
 /// A view without the skills that the window already has, since a large library's come to megabytes.
 #[derive(Debug, Serialize, specta::Type)]
-pub struct Served {
+pub struct ViewUpdate {
     view: View,
     /// How many of the earlier view's skills come before these, and how many after.
-    kept: (usize, usize),
+    unchanged_skills: (usize, usize),
 }
 
 /// Files have changed although the view has not.
@@ -54,7 +54,7 @@ struct State {
     view: View,
     open: Option<OpenLibrary>,
     /// The view that the window has.
-    served: Option<View>,
+    last_sent: Option<View>,
 }
 
 struct OpenLibrary {
@@ -73,13 +73,13 @@ impl Session {
     }
 
     /// `known` is the revision that the window has.
-    pub fn serve(&self, known: Option<u32>) -> Served {
+    pub fn view_update(&self, known: Option<u32>) -> ViewUpdate {
         let mut view = self.view();
         let earlier =
-            self.state().served.replace(view.clone()).filter(|earlier| Some(earlier.revision) == known);
+            self.state().last_sent.replace(view.clone()).filter(|earlier| Some(earlier.revision) == known);
         let Some((earlier, whole)) = earlier.and_then(|earlier| earlier.overview).zip(view.overview.clone())
         else {
-            return Served { view, kept: (0, 0) };
+            return ViewUpdate { view, unchanged_skills: (0, 0) };
         };
         let (old, new) = (&earlier.inventory.skills, &whole.inventory.skills);
         let before = old.iter().zip(new).take_while(|(old, new)| old == new).count();
@@ -95,13 +95,13 @@ impl Session {
         inventory.skills = new[before..new.len() - after].to_vec();
         overview.inventory = Arc::new(inventory);
         view.overview = Some(Arc::new(overview));
-        Served { view, kept: (before, after) }
+        ViewUpdate { view, unchanged_skills: (before, after) }
     }
 
     pub fn keep(&self) -> Result<Skillkeep> {
         let keep = self.state().open.as_ref().map(|open| open.keep.clone());
         keep.ok_or_else(|| {
-            Error::new(ErrorCode::State, "no library is open").with_help("choose one in Settings")
+            Error::new(ErrorCode::State, "no library is open").with_help("choose a library in Settings")
         })
     }
 
@@ -175,9 +175,9 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
     let notices = app.state::<Session>().keep().map(|keep| keep.take_notices()).unwrap_or_default();
     // Recovery happens at the start, before any page listens to announcements.
     if !notices.is_empty() {
-        window::leave(app, Errand::Recovered { notices });
+        window::queue_action(app, PendingAction::Recovered { notices });
     }
-    let news = notifications::news_in(&update);
+    let announcements = notifications::announcements_for(&update);
     if update.overview.is_none() && (&shown.error, &shown.polling) == (&update.error, &update.polling) {
         FilesChanged.emit(app).ok();
     } else {
@@ -186,7 +186,7 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
             (view.error, view.polling) = (update.error, update.polling);
         });
     }
-    news.into_iter().for_each(|announcement| notifications::announce(app, announcement));
+    announcements.into_iter().for_each(|announcement| notifications::announce(app, announcement));
 }
 
 fn change_view(app: &AppHandle, change: impl FnOnce(&mut View)) {
@@ -195,7 +195,7 @@ fn change_view(app: &AppHandle, change: impl FnOnce(&mut View)) {
         let mut state = session.state();
         change(&mut state.view);
         state.view.revision += 1;
-        state.served.take_if(|_| !has_window);
+        state.last_sent.take_if(|_| !has_window);
     }
     ViewChanged.emit(app).ok();
     tray::refresh(app);

@@ -12,7 +12,7 @@ use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Manager, include_image};
 
 use crate::session::{Session, View};
-use crate::window::{self, Errand};
+use crate::window::{self, PendingAction};
 use crate::{notifications, tray_host};
 
 const ID: &str = "skillkeep";
@@ -36,7 +36,7 @@ struct Contents {
 static SHOWN: Mutex<Option<Contents>> = Mutex::new(None);
 
 /// The window comes first.
-pub fn create_later(app: &AppHandle) {
+pub fn create_after_delay(app: &AppHandle) {
     on_main_thread_after(AFTER_THE_WINDOW, app, create);
 }
 
@@ -52,7 +52,7 @@ pub fn create(app: &AppHandle) {
         TrayIconBuilder::with_id(ID)
             .icon(ICON)
             .menu(&menu)
-            .on_menu_event(|app, event| choose(app, event.id().as_ref()))
+            .on_menu_event(|app, event| on_menu_item(app, event.id().as_ref()))
             .build(app)
     };
     // Without the appindicator library, building panics.
@@ -74,7 +74,7 @@ pub fn refresh(app: &AppHandle) {
         if SHOWN.lock().unwrap_or_else(PoisonError::into_inner).replace(contents.clone()).as_ref()
             != Some(&contents)
         {
-            fill(app, &tray, &contents)
+            build_menu(app, &tray, &contents)
                 .unwrap_or_else(|cause| tracing::warn!(%cause, "cannot update the tray"));
         }
     });
@@ -92,12 +92,12 @@ impl Contents {
     fn of(view: &View) -> Self {
         let Some(overview) = view.overview.as_ref().filter(|_| view.error.is_none()) else {
             let status =
-                if view.error.is_some() { "The library needs attention" } else { "No library is open yet" };
+                if view.error.is_some() { "The library cannot be read" } else { "No library is open yet" };
             return Self { status: status.to_owned(), waiting: 0, bundles: Vec::new(), profiles: Vec::new() };
         };
         let skills = || overview.inventory.skills.iter().filter(|skill| skill.status != SkillStatus::Draft);
         let agents = match overview.agents.iter().filter(|agent| agent.connected).count() {
-            0 => "no agent".to_owned(),
+            0 => "no agents".to_owned(),
             1 => "1 agent".to_owned(),
             count => format!("{count} agents"),
         };
@@ -108,7 +108,7 @@ impl Contents {
             .filter(|bundle| !overview.inventory.skills_of(&bundle.id).is_empty());
         Self {
             status: format!(
-                "{} of {} skills on, {agents}",
+                "{} of {} skills enabled, {agents} connected",
                 skills().filter(|skill| skill.enabled).count(),
                 skills().count()
             ),
@@ -126,7 +126,7 @@ impl Contents {
     }
 }
 
-fn fill(app: &AppHandle, tray: &TrayIcon, contents: &Contents) -> tauri::Result<()> {
+fn build_menu(app: &AppHandle, tray: &TrayIcon, contents: &Contents) -> tauri::Result<()> {
     let mut bundles = SubmenuBuilder::new(app, "Bundles").enabled(!contents.bundles.is_empty());
     for (id, title, is_on) in &contents.bundles {
         let flip = format!("{}:{id}", if *is_on { "off" } else { "on" });
@@ -136,7 +136,7 @@ fn fill(app: &AppHandle, tray: &TrayIcon, contents: &Contents) -> tauri::Result<
     let mut menu =
         MenuBuilder::new(app).item(&MenuItemBuilder::new(&contents.status).enabled(false).build(app)?);
     if contents.waiting > 0 {
-        menu = menu.text("activity", format!("{} waiting in Activity", contents.waiting));
+        menu = menu.text("activity", format!("Review changes ({})", contents.waiting));
     }
     menu = menu.separator().text("open", "Open Skillkeep");
     if !contents.profiles.is_empty() {
@@ -151,7 +151,10 @@ fn fill(app: &AppHandle, tray: &TrayIcon, contents: &Contents) -> tauri::Result<
     tray.set_menu(Some(menu))?;
     tray.set_icon(Some(if contents.waiting > 0 { ICON_WAITING } else { ICON }))?;
     tray.set_title(Some(if contents.waiting > 0 { contents.waiting.to_string() } else { String::new() }))?;
-    tray.set_tooltip(Some(format!("Skillkeep: {}, {} waiting", contents.status, contents.waiting)))
+    tray.set_tooltip(Some(match contents.waiting {
+        0 => format!("Skillkeep: {}", contents.status),
+        count => format!("Skillkeep: {}. Changes to review: {count}", contents.status),
+    }))
 }
 
 /// `&` marks a menu's shortcut key.
@@ -159,11 +162,11 @@ fn label(text: &str) -> String {
     notifications::one_line(text).replace('&', "&&")
 }
 
-fn choose(app: &AppHandle, item: &str) {
+fn on_menu_item(app: &AppHandle, item: &str) {
     match item.split_once(':').unwrap_or((item, "")) {
         ("open", _) => window::show(app),
-        ("activity", _) => window::show_for(app, Errand::Activity),
-        ("profile", name) => window::show_for(app, Errand::Profile { name: name.to_owned() }),
+        ("activity", _) => window::show_for(app, PendingAction::Activity),
+        ("profile", name) => window::show_for(app, PendingAction::Profile { name: name.to_owned() }),
         ("quit", _) => app.exit(0),
         (flip @ ("on" | "off"), id) => {
             let (app, id, on) = (app.clone(), id.to_owned(), flip == "on");
@@ -182,7 +185,7 @@ fn switch(app: &AppHandle, id: String, on: bool) {
         // The menu has ticked the item by itself. The window asks the question, or shows the error.
         SHOWN.lock().unwrap_or_else(PoisonError::into_inner).take();
         refresh(app);
-        window::show_for(app, Errand::Switch { id, on });
+        window::show_for(app, PendingAction::Switch { id, on });
     }
     session.refresh();
 }

@@ -15,15 +15,15 @@ use crate::tray;
 pub const LABEL: &str = "main";
 const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
 /// At login the panel may start after us, and later it may crash. Each check wakes an idle app, so they thin out.
-const FIRST_TRAY_CHECK: Duration = Duration::from_secs(5);
-const LATER_TRAY_CHECK: Duration = Duration::from_secs(20);
-/// Asks for the view while the page's own code is still loading. `errands.ts` takes the answer.
-const HEAD_START: &str = "window.firstView = window.__TAURI_INTERNALS__.invoke('view', { known: null });";
+const FAST_TRAY_CHECK: Duration = Duration::from_secs(5);
+const SLOW_TRAY_CHECK: Duration = Duration::from_secs(20);
+/// Asks for the view while the page's own code is still loading. `backend-events.ts` takes the answer.
+const PREFETCH_VIEW: &str = "window.firstView = window.__TAURI_INTERNALS__.invoke('view', { known: null });";
 
 /// Something that the tray or a notification wants the window to do.
 #[derive(Debug, Clone, Serialize, specta::Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Errand {
+pub enum PendingAction {
     /// Open the wizard for this event.
     Event {
         id: String,
@@ -53,28 +53,29 @@ pub enum Errand {
     Failure {
         failure: skillkeep_core::Error,
     },
-    /// Flip this bundle's switch, which needs a word with the user.
+    /// Flip this bundle's switch, which failed in the tray or needs the user's consent.
     Switch {
         id: String,
         on: bool,
     },
 }
 
-/// An errand is waiting to be taken.
+/// The window should ask for the pending action.
 #[derive(Debug, Clone, Serialize, specta::Type, Event)]
-pub struct ErrandWaiting;
+pub struct ActionPending;
 
 /// Whether files are being held over the window.
 #[derive(Debug, Clone, Serialize, specta::Type, Event)]
 pub struct Dragging(bool);
 
 /// Kept here because the window may not exist yet, let alone be listening.
-static ERRAND: Mutex<Option<Errand>> = Mutex::new(None);
+static PENDING_ACTION: Mutex<Option<PendingAction>> = Mutex::new(None);
 
 /// A window that is on its way shows waiting events by itself, so they need no notification.
 static IS_OPENING: AtomicBool = AtomicBool::new(false);
 
-pub fn memory() -> TauriPlugin<Wry> {
+/// Remembers the window's size and position between runs.
+pub fn state_plugin() -> TauriPlugin<Wry> {
     tauri_plugin_window_state::Builder::new().with_state_flags(REMEMBERED).build()
 }
 
@@ -94,19 +95,19 @@ pub fn show(app: &AppHandle) {
     tauri::async_runtime::spawn(async move { app.run_on_main_thread(open) });
 }
 
-pub fn show_for(app: &AppHandle, errand: Errand) {
-    leave(app, errand);
+pub fn show_for(app: &AppHandle, action: PendingAction) {
+    queue_action(app, action);
     show(app);
 }
 
 /// The window does it now, or when it is next opened.
-pub fn leave(app: &AppHandle, errand: Errand) {
-    *ERRAND.lock().unwrap_or_else(PoisonError::into_inner) = Some(errand);
-    ErrandWaiting.emit(app).ok();
+pub fn queue_action(app: &AppHandle, action: PendingAction) {
+    *PENDING_ACTION.lock().unwrap_or_else(PoisonError::into_inner) = Some(action);
+    ActionPending.emit(app).ok();
 }
 
-pub fn take_errand() -> Option<Errand> {
-    ERRAND.lock().unwrap_or_else(PoisonError::into_inner).take()
+pub fn take_pending_action() -> Option<PendingAction> {
+    PENDING_ACTION.lock().unwrap_or_else(PoisonError::into_inner).take()
 }
 
 /// Whether the user can see the window.
@@ -123,7 +124,7 @@ pub fn stay_in_tray(app: &AppHandle) {
     }
     let app = app.clone();
     std::thread::spawn(move || {
-        for pause in [FIRST_TRAY_CHECK; 12].into_iter().chain(std::iter::repeat(LATER_TRAY_CHECK)) {
+        for pause in [FAST_TRAY_CHECK; 12].into_iter().chain(std::iter::repeat(SLOW_TRAY_CHECK)) {
             std::thread::sleep(pause);
             if app.get_webview_window(LABEL).is_none() && !tray::is_visible(&app) {
                 tracing::info!("no tray can be seen, so the window opens");
@@ -138,7 +139,7 @@ fn create(app: &AppHandle) -> tauri::Result<()> {
         .title("Skillkeep")
         .inner_size(1180.0, 740.0)
         .min_inner_size(860.0, 520.0)
-        .initialization_script(HEAD_START)
+        .initialization_script(PREFETCH_VIEW)
         .on_navigation(is_own_page)
         .build()?;
     let app = app.clone();
@@ -166,7 +167,9 @@ fn follow_drag(app: &AppHandle, drag: &DragDropEvent) {
     {
         show_for(
             app,
-            Errand::Stage { sources: paths.iter().map(|path| path.to_string_lossy().into_owned()).collect() },
+            PendingAction::Stage {
+                sources: paths.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+            },
         );
     }
 }

@@ -42,7 +42,7 @@ pub enum Request {
     RevokeApproval { id: String },
     Fix { check: CheckRequest, files: Vec<String> },
     ClearLeftovers { check: CheckRequest },
-    SettleEdit { id: String, take: bool },
+    ResolveEdit { id: String, take: bool },
     AddProject { folder: PathBuf },
     RemoveProject { folder: PathBuf },
     UseInProject { folder: PathBuf, ids: Vec<String> },
@@ -51,7 +51,7 @@ pub enum Request {
     SaveProfile { name: String },
     ApplyProfile { name: String },
     DeleteProfile { name: String },
-    FoundAdept { folder: PathBuf, slug: String, summary: String },
+    CreateAdept { folder: PathBuf, slug: String, summary: String },
     MigrateAdepts { folder: PathBuf },
     AllowJust { folder: PathBuf, allowed: bool },
     AddAdeptsSkill,
@@ -59,7 +59,7 @@ pub enum Request {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, specta::Type)]
 #[serde(rename_all = "snake_case")]
-pub enum Manner {
+pub enum ChangeMode {
     Preview,
     Ask,
     Consent,
@@ -67,12 +67,12 @@ pub enum Manner {
 
 #[tauri::command]
 #[specta::specta]
-pub async fn change(app: AppHandle, request: Request, manner: Manner) -> Result<Outcome, Error> {
+pub async fn change(app: AppHandle, request: Request, mode: ChangeMode) -> Result<Outcome, Error> {
     let mut options = Options::default();
     (options.dry_run, options.consent, options.seen) =
-        (manner == Manner::Preview, manner == Manner::Consent, true);
+        (mode == ChangeMode::Preview, mode == ChangeMode::Consent, true);
     blocking(app, move |_, session| {
-        let outcome = carry_out(&session.keep()?, request, options);
+        let outcome = dispatch(&session.keep()?, request, options);
         if !options.dry_run {
             session.refresh();
         }
@@ -81,7 +81,7 @@ pub async fn change(app: AppHandle, request: Request, manner: Manner) -> Result<
     .await
 }
 
-fn carry_out(keep: &Skillkeep, request: Request, options: Options) -> Result<Outcome, Error> {
+fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outcome, Error> {
     match request {
         Request::Enable { ids } => keep.enable(&ids, options),
         Request::EnableWithNeeds { ids } => keep.enable_with_needs(&ids, options),
@@ -111,7 +111,7 @@ fn carry_out(keep: &Skillkeep, request: Request, options: Options) -> Result<Out
         Request::DisableFor { ids, agent } => keep.disable_for(&ids, &agent, None, options),
         Request::Approve { id, digest } => keep.approve(&[id], &[digest], options),
         Request::RevokeApproval { id } => keep.revoke_approval(&[id], options),
-        Request::SettleEdit { id, take } => keep.settle_edit(&id, take, options),
+        Request::ResolveEdit { id, take } => keep.settle_edit(&id, take, options),
         Request::Fix { check, files } => keep.fix(&check, &files, options),
         Request::ClearLeftovers { check } => keep.clear_leftovers(&check, options),
         Request::AddProject { folder } => keep.add_project(&folder, options),
@@ -122,7 +122,7 @@ fn carry_out(keep: &Skillkeep, request: Request, options: Options) -> Result<Out
         Request::SaveProfile { name } => keep.save_profile(&name, &[""; 0], options),
         Request::ApplyProfile { name } => keep.apply_profile(&name, options),
         Request::DeleteProfile { name } => keep.delete_profile(&name, options),
-        Request::FoundAdept { folder, slug, summary } => {
+        Request::CreateAdept { folder, slug, summary } => {
             keep.found_adept(&folder, &slug, Some(&summary), options)
         }
         Request::MigrateAdepts { folder } => keep.migrate_adepts(&folder, options),

@@ -18,7 +18,7 @@ use super::{blocking, with_library};
 pub struct Fetching(Status);
 
 #[derive(Debug, Serialize, specta::Type)]
-pub struct Strays {
+pub struct ImportCandidates {
     skills: Vec<Importable>,
     managed: Vec<ManagedPlugin>,
 }
@@ -161,8 +161,11 @@ pub async fn verify(app: AppHandle, ids: Vec<String>) -> Result<Vec<Drift>, Erro
 
 #[tauri::command]
 #[specta::specta]
-pub async fn strays(app: AppHandle) -> Result<Strays, Error> {
-    with_library(app, |keep| Ok(Strays { skills: keep.importable()?, managed: keep.managed_plugins() })).await
+pub async fn import_candidates(app: AppHandle) -> Result<ImportCandidates, Error> {
+    with_library(app, |keep| {
+        Ok(ImportCandidates { skills: keep.importable()?, managed: keep.managed_plugins() })
+    })
+    .await
 }
 
 #[tauri::command]

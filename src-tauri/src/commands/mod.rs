@@ -19,7 +19,7 @@ pub fn api() -> Builder<tauri::Wry> {
     Builder::new()
         .commands(collect_commands![
             queries::view,
-            queries::take_errand,
+            queries::take_pending_action,
             queries::refresh,
             queries::show,
             queries::presence,
@@ -28,7 +28,7 @@ pub fn api() -> Builder<tauri::Wry> {
             queries::mcp_servers,
             queries::kept_edit_diff,
             queries::read_file,
-            queries::neighbourhood,
+            queries::dependency_edges,
             queries::archive,
             queries::archived_files,
             queries::read_archived_file,
@@ -57,7 +57,7 @@ pub fn api() -> Builder<tauri::Wry> {
             installs::read_staged_file,
             installs::staged_diffs,
             installs::verify,
-            installs::strays,
+            installs::import_candidates,
             installs::sources,
             installs::search,
             settings::set_check_updates,
@@ -82,7 +82,7 @@ pub fn api() -> Builder<tauri::Wry> {
             session::FilesChanged,
             notifications::Announcement,
             installs::Fetching,
-            window::ErrandWaiting,
+            window::ActionPending,
             window::Dragging
         ])
         .error_handling(ErrorHandlingMode::Throw)
@@ -99,7 +99,7 @@ async fn blocking<T: Send + 'static>(
     let result = tauri::async_runtime::spawn_blocking(move || work(&app, &app.state::<Session>())).await;
     let result = result.map_err(|cause| {
         Error::new(ErrorCode::State, format!("Skillkeep has a bug: {cause}"))
-            .with_help("the log has the details")
+            .with_help("the log has the details: choose Show logs in Settings")
     })?;
     result.inspect_err(
         |failure| tracing::info!(code = %failure.code, message = ?failure.message, "a command failed"),

@@ -6,19 +6,19 @@ use skillkeep_core::{
 use tauri::{AppHandle, State};
 
 use super::{blocking, with_library};
-use crate::session::{Served, Session};
-use crate::window::{self, Errand};
+use crate::session::{Session, ViewUpdate};
+use crate::window::{self, PendingAction};
 
 #[tauri::command]
 #[specta::specta]
-pub async fn view(app: AppHandle, known: Option<u32>) -> Result<Served, Error> {
-    blocking(app, move |_, session| Ok(session.serve(known))).await
+pub async fn view(app: AppHandle, known: Option<u32>) -> Result<ViewUpdate, Error> {
+    blocking(app, move |_, session| Ok(session.view_update(known))).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub fn take_errand() -> Option<Errand> {
-    window::take_errand()
+pub fn take_pending_action() -> Option<PendingAction> {
+    window::take_pending_action()
 }
 
 #[tauri::command]
@@ -47,7 +47,7 @@ pub async fn read_file(app: AppHandle, id: String, file: String) -> Result<Docum
 
 #[tauri::command]
 #[specta::specta]
-pub async fn neighbourhood(app: AppHandle, id: String) -> Result<Vec<Edge>, Error> {
+pub async fn dependency_edges(app: AppHandle, id: String) -> Result<Vec<Edge>, Error> {
     with_library(app, move |keep| keep.neighbourhood(&id)).await
 }
 

@@ -98,8 +98,8 @@ pub async fn open_link(app: AppHandle, link: String) -> Result<(), Error> {
     blocking(app, move |_, _| {
         let url = Url::parse(&link).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
         let url = url.ok_or_else(|| {
-            Error::new(ErrorCode::InvalidInput, format!("`{link}` is not opened"))
-                .with_help("only web and mail links are")
+            Error::new(ErrorCode::InvalidInput, format!("Skillkeep will not open `{link}`"))
+                .with_help("it opens only http, https and mailto links")
         })?;
         opener::open_browser(url.as_str()).map_err(|cause| {
             Error::new(ErrorCode::Launch, format!("the browser did not start: {cause}"))

@@ -14,7 +14,7 @@
   const diff = load(() => commands.keptEditDiff(id));
 
   function dismiss(): void {
-    void perform({ kind: "settle_edit", id, take: false });
+    void perform({ kind: "resolve_edit", id, take: false });
     navigation.close();
   }
 </script>
@@ -25,7 +25,7 @@
   action={{
     label: "Take the edit",
     isDisabled: !edit,
-    run: () => submit({ kind: "settle_edit", id, take: true }),
+    run: () => submit({ kind: "resolve_edit", id, take: true }),
   }}
 >
   {#snippet others()}

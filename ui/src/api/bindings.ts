@@ -5,8 +5,8 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
-	view: (known: number | null) => __TAURI_INVOKE<Served>("view", { known }),
-	takeErrand: () => __TAURI_INVOKE<Errand | null>("take_errand"),
+	view: (known: number | null) => __TAURI_INVOKE<ViewUpdate>("view", { known }),
+	takePendingAction: () => __TAURI_INVOKE<PendingAction | null>("take_pending_action"),
 	refresh: () => __TAURI_INVOKE<void>("refresh"),
 	show: (id: string) => __TAURI_INVOKE<Detail>("show", { id }),
 	presence: (id: string) => __TAURI_INVOKE<Presence[]>("presence", { id }),
@@ -15,12 +15,12 @@ export const commands = {
 	mcpServers: () => __TAURI_INVOKE<McpServers>("mcp_servers"),
 	keptEditDiff: (id: string) => __TAURI_INVOKE<string>("kept_edit_diff", { id }),
 	readFile: (id: string, file: string) => __TAURI_INVOKE<Document>("read_file", { id, file }),
-	neighbourhood: (id: string) => __TAURI_INVOKE<Edge[]>("neighbourhood", { id }),
+	dependencyEdges: (id: string) => __TAURI_INVOKE<Edge[]>("dependency_edges", { id }),
 	archive: () => __TAURI_INVOKE<ArchiveEntry[]>("archive"),
 	archivedFiles: (entry: string) => __TAURI_INVOKE<FileEntry[]>("archived_files", { entry }),
 	readArchivedFile: (entry: string, file: string) => __TAURI_INVOKE<Document>("read_archived_file", { entry, file }),
 	history: () => __TAURI_INVOKE<Operation[]>("history"),
-	change: (request: Request, manner: Manner) => __TAURI_INVOKE<Outcome>("change", { request, manner }),
+	change: (request: Request, mode: ChangeMode) => __TAURI_INVOKE<Outcome>("change", { request, mode }),
 	health: () => __TAURI_INVOKE<Health>("health"),
 	check: (request: CheckRequest) => __TAURI_INVOKE<Checked>("check", { request }),
 	rules: () => __TAURI_INVOKE<Rule[]>("rules"),
@@ -44,7 +44,7 @@ export const commands = {
 	readStagedFile: (stage: string, name: string, file: string) => __TAURI_INVOKE<Document>("read_staged_file", { stage, name, file }),
 	stagedDiffs: (stage: string, name: string, files: string[]) => __TAURI_INVOKE<string[]>("staged_diffs", { stage, name, files }),
 	verify: (ids: string[]) => __TAURI_INVOKE<Drift[]>("verify", { ids }),
-	strays: () => __TAURI_INVOKE<Strays>("strays"),
+	importCandidates: () => __TAURI_INVOKE<ImportCandidates>("import_candidates"),
 	sources: () => __TAURI_INVOKE<KnownSource[]>("sources"),
 	search: (query: string) => __TAURI_INVOKE<Found[]>("search", { query }),
 	setCheckUpdates: (on: boolean) => __TAURI_INVOKE<null>("set_check_updates", { on }),
@@ -73,7 +73,7 @@ export const commands = {
 export const events = {
 	announcement: makeEvent<Announcement, Announcement>("announcement"),
 	dragging: makeEvent<Dragging, Dragging>("dragging"),
-	errandWaiting: makeEvent<ErrandWaiting, ErrandWaiting>("errand-waiting"),
+	actionPending: makeEvent<ActionPending, ActionPending>("action-pending"),
 	fetching: makeEvent<Fetching, Fetching>("fetching"),
 	filesChanged: makeEvent<FilesChanged, FilesChanged>("files-changed"),
 	viewChanged: makeEvent<ViewChanged, ViewChanged>("view-changed"),
@@ -191,7 +191,7 @@ export type AgentCost = {
 export type Announcement = {
 	text: string,
 	/**  Where a click leads. */
-	errand: Errand,
+	action: PendingAction,
 };
 
 /**  Something that was uninstalled. */
@@ -563,7 +563,7 @@ export type Effect =
 "name_taken";
 
 /**  Something that the tray or a notification wants the window to do. */
-export type Errand = 
+export type PendingAction = 
 /**  Open the wizard for this event. */
 { kind: "event"; id: string } | { kind: "activity" } | 
 /**  Stage what was dropped on the window. */
@@ -574,11 +574,11 @@ export type Errand =
 { kind: "recovered"; notices: string[] } | 
 /**  Show this error. */
 { kind: "failure"; failure: Failure } | 
-/**  Flip this bundle's switch, which needs a word with the user. */
+/**  Flip this bundle's switch, which failed in the tray or needs the user's consent. */
 { kind: "switch"; id: string; on: boolean };
 
-/**  An errand is waiting to be taken. */
-export type ErrandWaiting = null;
+/**  The window should ask for the pending action. */
+export type ActionPending = null;
 
 /**  The kinds of failure. A code keeps its meaning in every release. */
 export type ErrorCode = 
@@ -925,7 +925,7 @@ export type ManagedPlugin = {
 	project: string | null,
 };
 
-export type Manner = "preview" | "ask" | "consent";
+export type ChangeMode = "preview" | "ask" | "consent";
 
 /**  One MCP server. */
 export type McpServer = {
@@ -1342,7 +1342,7 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "settle_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "found_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
 
 /**  How dangerous something looks. It is a heuristic, never a guarantee. */
 export type Risk = 
@@ -1432,10 +1432,10 @@ export type Score = {
 };
 
 /**  A view without the skills that the window already has, since a large library's come to megabytes. */
-export type Served = {
+export type ViewUpdate = {
 	view: View,
 	/**  How many of the earlier view's skills come before these, and how many after. */
-	kept: [number, number],
+	unchanged_skills: [number, number],
 };
 
 export type Settings = {
@@ -1628,7 +1628,7 @@ export type Status = {
 	percent: number | null,
 };
 
-export type Strays = {
+export type ImportCandidates = {
 	skills: Importable[],
 	managed: ManagedPlugin[],
 };

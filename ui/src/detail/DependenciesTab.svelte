@@ -12,7 +12,7 @@
   const KINDS = ["required", "optional", "mention"] as const;
 
   const { id }: { id: string } = $props();
-  const edges = load(() => commands.neighbourhood(id));
+  const edges = load(() => commands.dependencyEdges(id));
   const users = $derived(edges.value?.filter((edge) => edge.to === id) ?? []);
   const used = $derived(edges.value?.filter((edge) => edge.from === id) ?? []);
   const height = $derived(Math.max(users.length, used.length, 1) * ROW);

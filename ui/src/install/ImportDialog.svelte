@@ -8,7 +8,7 @@
   import { library } from "../state/library.svelte";
   import { load } from "../state/loader.svelte";
 
-  const strays = load(() => commands.strays());
+  const strays = load(() => commands.importCandidates());
   const skipped = new SvelteSet<string>();
   const skills = $derived(strays.value?.skills ?? []);
   const wanted = $derived(skills.filter(({ id }) => !skipped.has(id)));

@@ -13,7 +13,7 @@
   action={{
     label: "Create",
     isDisabled: !slug.trim(),
-    run: () => submit({ kind: "found_adept", folder, slug: slug.trim(), summary }),
+    run: () => submit({ kind: "create_adept", folder, slug: slug.trim(), summary }),
   }}
 >
   <label class="field">

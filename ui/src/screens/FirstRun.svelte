@@ -26,7 +26,7 @@
   }
 
   async function offerImport(): Promise<void> {
-    if ((await commands.strays()).skills.length > 0) navigation.dialog = { kind: "import" };
+    if ((await commands.importCandidates()).skills.length > 0) navigation.dialog = { kind: "import" };
   }
 
   async function finish(event: Event): Promise<void> {

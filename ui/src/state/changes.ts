@@ -1,4 +1,4 @@
-import { type Agent, commands, type Manner, type Report, type Request } from "../api";
+import { type Agent, commands, type ChangeMode, type Report, type Request } from "../api";
 import { listed, sentence } from "../parts/words";
 import { library } from "./library.svelte";
 import { navigation } from "./navigation.svelte";
@@ -10,8 +10,8 @@ const CONFIRMATION_MILLISECONDS = 2000;
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Sends one change after those before it. Null means that the user is being asked first. */
-export async function send(request: Request, manner: Manner = "ask"): Promise<Report | null> {
-  const sent = queue.then(() => commands.change(request, manner));
+export async function send(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+  const sent = queue.then(() => commands.change(request, mode));
   queue = sent.catch(() => undefined);
   const outcome = await sent;
   if (!("decision" in outcome)) return outcome;
@@ -30,15 +30,15 @@ export async function send(request: Request, manner: Manner = "ask"): Promise<Re
 }
 
 /** Sends a change and says what it did, with Undo. Throws, for dialogs that show their own errors. */
-export async function submit(request: Request, manner: Manner = "ask"): Promise<Report | null> {
-  const report = await send(request, manner);
+export async function submit(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+  const report = await send(request, mode);
   if (report) await announce(report, request);
   return report;
 }
 
 /** Like `submit`, but a failure becomes a toast. */
-export async function perform(request: Request, manner: Manner = "ask"): Promise<Report | null> {
-  return submit(request, manner).catch((thrown: unknown) => {
+export async function perform(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+  return submit(request, mode).catch((thrown: unknown) => {
     toasts.fail(thrown);
     return null;
   });

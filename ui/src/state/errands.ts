@@ -1,4 +1,4 @@
-import { commands, type Errand, events, type LibraryEvent, type Served } from "../api";
+import { commands, type PendingAction, events, type LibraryEvent, type ViewUpdate } from "../api";
 import { counted, sentence } from "../parts/words";
 import { acknowledge, flip } from "./changes";
 import { fetching, stageDropped } from "./installs.svelte";
@@ -9,7 +9,7 @@ import { toasts } from "./toasts.svelte";
 declare global {
   interface Window {
     /** The shell has asked for it before this code ran. */
-    firstView: Promise<Served>;
+    firstView: Promise<ViewUpdate>;
   }
 }
 
@@ -33,23 +33,23 @@ export async function connect(): Promise<void> {
     events.filesChanged.listen(() => library.touch()),
     events.fetching.listen(({ payload }) => fetching.accept(payload)),
     events.dragging.listen(({ payload }) => (navigation.isDragging = payload)),
-    events.errandWaiting.listen(() => void inTurn(takeErrand)),
-    events.announcement.listen(({ payload }) => void inTurn(() => announce(payload.text, payload.errand))),
+    events.actionPending.listen(() => void inTurn(takePendingAction)),
+    events.announcement.listen(({ payload }) => void inTurn(() => announce(payload.text, payload.action))),
   ]);
   await inTurn(fetchView);
   // What was announced before this page could listen is still waiting.
-  const isAnnounced = (await takeErrand()) || toasts.shown.length > 0;
+  const isAnnounced = (await takePendingAction()) || toasts.shown.length > 0;
   if (!isAnnounced && library.waiting.length > 0) {
     announce(`${counted(library.waiting.length, "change")} to review`, { kind: "activity" });
   }
 }
 
-function announce(text: string, errand: Errand): void {
-  const event = eventOf(errand);
+function announce(text: string, action: PendingAction): void {
+  const event = eventOf(action);
   toasts.show({
     text,
     tone: "news",
-    actions: [{ label: event ? verbFor(event) : "Review", run: () => run(errand) }],
+    actions: [{ label: event ? verbFor(event) : "Review", run: () => run(action) }],
   });
 }
 
@@ -89,27 +89,27 @@ export function openWizard(event: LibraryEvent): void {
   }
 }
 
-function eventOf(errand: Errand): LibraryEvent | undefined {
-  return errand.kind === "event"
-    ? library.overview?.events.find((event) => event.id === errand.id)
+function eventOf(action: PendingAction): LibraryEvent | undefined {
+  return action.kind === "event"
+    ? library.overview?.events.find((event) => event.id === action.id)
     : undefined;
 }
 
-async function takeErrand(): Promise<boolean> {
-  const errand = await commands.takeErrand();
-  if (errand) run(errand);
-  return errand !== null;
+async function takePendingAction(): Promise<boolean> {
+  const action = await commands.takePendingAction();
+  if (action) run(action);
+  return action !== null;
 }
 
-function run(errand: Errand): void {
-  const event = eventOf(errand);
+function run(action: PendingAction): void {
+  const event = eventOf(action);
   if (event) openWizard(event);
-  else if (errand.kind === "switch") void flip([errand.id], errand.on);
-  else if (errand.kind === "failure") toasts.fail(errand.failure);
-  else if (errand.kind === "recovered") showRecovery(errand.notices);
-  else if (errand.kind === "stage") void stageDropped(errand.sources);
-  else if (errand.kind === "import") navigation.dialog = { kind: "import" };
-  else if (errand.kind === "approve" || errand.kind === "edit" || errand.kind === "profile")
-    navigation.dialog = errand;
-  else navigation.screen = errand.kind === "updates" ? "discover" : "activity";
+  else if (action.kind === "switch") void flip([action.id], action.on);
+  else if (action.kind === "failure") toasts.fail(action.failure);
+  else if (action.kind === "recovered") showRecovery(action.notices);
+  else if (action.kind === "stage") void stageDropped(action.sources);
+  else if (action.kind === "import") navigation.dialog = { kind: "import" };
+  else if (action.kind === "approve" || action.kind === "edit" || action.kind === "profile")
+    navigation.dialog = action;
+  else navigation.screen = action.kind === "updates" ? "discover" : "activity";
 }

@@ -1,5 +1,5 @@
 import { SvelteMap } from "svelte/reactivity";
-import type { Bundle, Inventory, LibraryEvent, Overview, Served, Skill, UpdateCheck, View } from "../api";
+import type { Bundle, Inventory, LibraryEvent, Overview, ViewUpdate, Skill, UpdateCheck, View } from "../api";
 import { type Index, indexOf } from "../library/rows";
 
 const NOTHING: Inventory = { bundles: [], skills: [], problems: [] };
@@ -29,7 +29,7 @@ class Library {
     [...this.checks.values()].filter((check) => check.status === "update_available").map((check) => check.id),
   );
 
-  accept({ view, kept: [before, after] }: Served): void {
+  accept({ view, unchanged_skills: [before, after] }: ViewUpdate): void {
     if (view.revision === this.view?.revision) return;
     const [earlier, inventory] = [this.inventory.skills, view.overview?.inventory];
     if (inventory)
