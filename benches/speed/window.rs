@@ -13,7 +13,7 @@ use crate::figures::{Table, duration, given, in_turn, median, percentile};
 use crate::library;
 
 /// Long enough for the watcher to have dealt with the last change.
-const REST: Duration = Duration::from_secs(4);
+const QUIET_PERIOD: Duration = Duration::from_secs(4);
 /// Long enough to include one of the watcher's own rescans.
 const IDLE: Duration = Duration::from_secs(1800);
 /// The next animation frame has been painted when the one after it begins.
@@ -104,9 +104,9 @@ fn flip(desktop: &Desktop, window: &Window, number: usize, on: bool) -> (bool, f
             && home.has(&format!(".codex/skills/{name}")) == on
             && for_claude.iter().any(|path| home.has(path)) == on
     };
-    std::thread::sleep(REST);
+    std::thread::sleep(QUIET_PERIOD);
     assert!(!is_on_disk());
-    begin(
+    start_in_page(
         window,
         &format!(
             "await new Promise((go) => setTimeout(go, 200));
@@ -121,7 +121,7 @@ fn flip(desktop: &Desktop, window: &Window, number: usize, on: bool) -> (bool, f
         assert!(Instant::now() < deadline, "the switch did not reach the disk");
         std::thread::sleep(Duration::from_millis(1));
     }
-    let (written, result) = (now(), outcome(window));
+    let (written, result) = (now(), result_from_page(window));
     (result[1] == true, written - result[0].as_f64().unwrap())
 }
 
@@ -130,8 +130,8 @@ fn dropping(table: &mut Table, desktop: &Desktop, window: &Window) {
         let (number, bundle) = (20_000 + turn, format!("a-drop-{}", 9 - turn));
         let name = library::name(number);
         library::skill(&desktop.home, &format!("{bundle}/skills/{name}"), number);
-        std::thread::sleep(REST);
-        begin(
+        std::thread::sleep(QUIET_PERIOD);
+        start_in_page(
             window,
             &format!(
                 "await new Promise((go) => new MutationObserver((_, own) => {{
@@ -145,7 +145,7 @@ fn dropping(table: &mut Table, desktop: &Desktop, window: &Window) {
         desktop.home.rename(&bundle, &format!("@{bundle}"));
         // Asking sooner would take time from what is measured.
         std::thread::sleep(Duration::from_secs(1));
-        outcome(window).as_f64().unwrap() - dropped
+        result_from_page(window).as_f64().unwrap() - dropped
     };
     let shown = median((0..9).map(drop_one));
     table.row("Folder dropped to row shown, 10,000", duration(shown), "under 300 ms", shown < 300.0);
@@ -161,8 +161,8 @@ fn scrolling_and_searching(table: &mut Table, window: &Window) {
         ),
     ];
     for (work, count, step) in steps {
-        std::thread::sleep(REST);
-        begin(
+        std::thread::sleep(QUIET_PERIOD);
+        start_in_page(
             window,
             &format!(
                 "const search = document.querySelector('#search'), frames = [];
@@ -176,8 +176,8 @@ fn scrolling_and_searching(table: &mut Table, window: &Window) {
                  return frames;"
             ),
         );
-        std::thread::sleep(REST);
-        let frames: Vec<f64> = serde_json::from_value(outcome(window)).unwrap();
+        std::thread::sleep(QUIET_PERIOD);
+        let frames: Vec<f64> = serde_json::from_value(result_from_page(window)).unwrap();
         let (usual, slow) = (median(frames.clone()), percentile(frames, 95));
         table.row(
             work,
@@ -195,10 +195,10 @@ pub fn idle(table: &mut Table) {
         let root = desktop.home.path(".skillkeep");
         let arguments = ["--library", root.to_str().unwrap(), "--hidden"];
         let running = desktop.start(&app(), &arguments[..2 + usize::from(*is_hidden)]);
-        std::thread::sleep(REST * 3);
+        std::thread::sleep(QUIET_PERIOD * 3);
         if !is_hidden {
             desktop.close_window();
-            std::thread::sleep(REST);
+            std::thread::sleep(QUIET_PERIOD);
         }
         (way, desktop, running)
     });
@@ -224,13 +224,13 @@ pub fn idle(table: &mut Table) {
 }
 
 /// Starts an asynchronous function in the page.
-fn begin(window: &Window, body: &str) {
+fn start_in_page(window: &Window, body: &str) {
     window.script(&format!(
         "{PAINTED} window.outcome = null; (async () => {{ {body} }})().then((value) => (window.outcome = value));"
     ));
 }
 
-fn outcome(window: &Window) -> Value {
+fn result_from_page(window: &Window) -> Value {
     wait_for("the page's measurement", || {
         Some(window.script("return window.outcome")).filter(|value| !value.is_null())
     })

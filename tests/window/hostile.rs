@@ -11,7 +11,7 @@ use crate::home_with;
 const NAME: &str = "<img src=x onerror=alert()>&amp;$(touch run)`touch run`;_\u{1b}[2J";
 const TEXT: &str = "<script>document.title='run'</script><b id=run>x</b> \u{1b}]0;run\u{7}\u{9b}31m \u{202e}\n---\nhooks: '\" \\ #";
 
-fn plant(home: &Home, folder: &str) {
+fn write_hostile_skill(home: &Home, folder: &str) {
     let [name, text] =
         [NAME, TEXT].map(|text| serde_json::to_string(text).unwrap().replace('\u{9b}', "\\x9b"));
     home.file(
@@ -23,7 +23,7 @@ fn plant(home: &Home, folder: &str) {
 #[test]
 fn it_stays_text_in_the_window_the_terminal_and_generated_yaml() {
     let home = home_with(&[]);
-    plant(&home, &format!("@{NAME}"));
+    write_hostile_skill(&home, &format!("@{NAME}"));
     let desktop = Desktop::new(home);
     let program = Path::new(&app()).with_file_name("skillkeep");
     let skillkeep = |arguments: &[&str]| {
@@ -104,7 +104,7 @@ fn it_stays_text_in_a_notification_and_the_tray() {
     let desktop = Desktop::with_panel(home_with(&[]));
     let (home, running) = (&desktop.home, desktop.start(&app(), &["--hidden"]));
     wait_until("the baseline", || home.has(".skillkeep/runtime/plugin_watcher_snapshot.json"));
-    plant(home, "ready");
+    write_hostile_skill(home, "ready");
     home.rename("ready", &format!("@{NAME}"));
     wait_until("a notification", || desktop.run("dunstctl", &["count", "displayed"]).trim() == "1");
     desktop.run("dunstctl", &["close-all"]);

@@ -131,7 +131,7 @@ fn a_download_can_be_stopped_and_a_waiting_stage_is_found_again() {
 }
 
 #[test]
-fn first_run_imports_later_skills_are_offered_and_disconnecting_can_eject() {
+fn first_run_imports_new_skills_are_offered_and_disconnecting_can_eject() {
     let desktop = Desktop::new(Home::bare());
     let home = &desktop.home;
     home.skill_at(".claude/skills/mine");

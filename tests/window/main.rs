@@ -4,7 +4,7 @@
 #![allow(clippy::expect_used, clippy::unwrap_used)]
 
 mod agents;
-mod crowd;
+mod concurrency;
 mod desktop;
 mod driver;
 mod health;

@@ -67,7 +67,7 @@ fn a_profile_is_saved_previewed_applied_and_undone() {
 }
 
 #[test]
-fn the_roster_shows_drift_and_founds_a_domain() {
+fn the_adepts_tab_shows_drift_and_creates_a_domain() {
     let home = home_with(&[]);
     home.file("app/.workpad/adepts/auth/CLAUDE.md", "---\nsummary: Login: tokens\ncovers: src\n---\n")
         .file("app/.workpad/adepts/auth/2026-01-02-09-journal-a.md", "x")
@@ -80,16 +80,16 @@ fn the_roster_shows_drift_and_founds_a_domain() {
     .commit_all("app");
     crate::open(&home).add_project(&home.path("app"), Options::default()).unwrap();
     let desktop = Desktop::new(home);
-    let (home, window, roster) = (&desktop.home, Window::open(&desktop), "//*[@aria-label='Adepts']");
+    let (home, window, adepts) = (&desktop.home, Window::open(&desktop), "//*[@aria-label='Adepts']");
     window.press(SIDEBAR, "Projects");
     window.press(MAIN, "Open app");
     window.press(MAIN, "Adepts");
-    window.see(roster, "Login: tokens");
-    window.see(roster, "1 commit since it was verified");
+    window.see(adepts, "Login: tokens");
+    window.see(adepts, "1 commit since it was verified");
     window.press(MAIN, "Move into place");
     wait_until("the move", || home.has("app/.workpad/adepts/auth/journal/2026-01-02-09-journal-a.md"));
     window.press(MAIN, "New domain");
     window.fill("slug", "billing");
     window.press(DIALOG, "Create");
-    window.see(roster, "billing");
+    window.see(adepts, "billing");
 }

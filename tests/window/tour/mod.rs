@@ -1,10 +1,10 @@
 //! Every screen and dialog, reached by keyboard alone and inspected in light and dark.
 
-mod visitor;
+mod keyboard_user;
 
 use skillkeep_testkit::Home;
 
-use self::visitor::Visitor;
+use self::keyboard_user::KeyboardUser;
 use crate::desktop::Desktop;
 use crate::driver::{CONTROL, DELETE, DETAILS, DIALOG, DOWN, ENTER, MAIN, SHIFT, SIDEBAR};
 
@@ -26,16 +26,16 @@ fn as_a_new_user(theme: &str) {
     let home = Home::bare();
     home.folder(".claude").folder(".codex");
     let desktop = Desktop::new(home);
-    let visitor = Visitor::arrive(&desktop, theme);
-    visitor.inspect("first-run", MAIN, "Claude Code");
-    visitor.press(MAIN, "Done").inspect("empty-library", MAIN, "Your library is empty");
+    let user = KeyboardUser::launch(&desktop, theme);
+    user.inspect("first-run", MAIN, "Claude Code");
+    user.press(MAIN, "Done").inspect("empty-library", MAIN, "Your library is empty");
     for screen in ["Discover", "Projects", "Health", "Activity", "Archive"] {
-        visitor.press(SIDEBAR, screen).inspect(&format!("empty-{screen}"), &format!("{MAIN}//h1"), screen);
+        user.press(SIDEBAR, screen).inspect(&format!("empty-{screen}"), &format!("{MAIN}//h1"), screen);
     }
 }
 
 /// Something of everything: an install with hooks, a fault, a conflict, an archive entry, a project and events.
-fn lived_in() -> Home {
+fn populated_home() -> Home {
     let home = Home::default();
     home.skills(&["career/resume-writer", "career/job-search", "career/old", "career/gone", "career/notes"])
         .needs("career/resume-writer", "job-search", "")
@@ -50,8 +50,10 @@ fn lived_in() -> Home {
         .skill_at("app/.claude/skills/release");
     home.skill_at(".claude/skills/mine")
         .file(".skillkeep/config.yaml", "skills_state:\n  disabled: [notes]\n");
-    let corpus =
-        CORPUS.iter().filter(|_| visitor::pictures().is_some()).inspect(|name| _ = home.unpack_corpus(name));
+    let corpus = CORPUS
+        .iter()
+        .filter(|_| keyboard_user::screenshot_folder().is_some())
+        .inspect(|name| _ = home.unpack_corpus(name));
     let installs = String::from_iter(corpus.map(|name| format!("$0 install ./{name} --all --yes || true\n")));
     let script = "L=.skillkeep/plugins; git init -q app; $0 connect claude-code codex gemini-cli opencode
         $0 install ./shop --select docs --yes; $0 sources add ./shop; $0 health; $0 uninstall career/old
@@ -73,22 +75,22 @@ fn lived_in() -> Home {
 }
 
 fn with_a_full_library(theme: &str) {
-    let desktop = Desktop::new(lived_in());
-    let visitor = Visitor::arrive(&desktop, theme);
-    visitor.inspect("library", MAIN, "skills in");
-    library(&visitor);
-    installing(&visitor);
-    agents_and_health(&visitor);
-    projects(&visitor);
-    history_and_settings(&visitor);
+    let desktop = Desktop::new(populated_home());
+    let user = KeyboardUser::launch(&desktop, theme);
+    user.inspect("library", MAIN, "skills in");
+    library(&user);
+    installing(&user);
+    agents_and_health(&user);
+    projects(&user);
+    history_and_settings(&user);
 }
 
-fn library(visitor: &Visitor) {
-    visitor.press(MAIN, "Migrate").dialog("migrate", "notes");
-    visitor.press(MAIN, "Merge").dialog("edit", "agent");
-    visitor.press(MAIN, "Import").dialog("import", "mine");
-    visitor.chord(&[CONTROL, "k"]).keys("resume").dialog("palette", "career/resume-writer");
-    visitor.choose("career/resume-writer").inspect("skill", DETAILS, "resume-writer");
+fn library(user: &KeyboardUser) {
+    user.press(MAIN, "Migrate").dialog("migrate", "notes");
+    user.press(MAIN, "Merge").dialog("edit", "agent");
+    user.press(MAIN, "Import").dialog("import", "mine");
+    user.chord(&[CONTROL, "k"]).keys("resume").dialog("palette", "career/resume-writer");
+    user.choose("career/resume-writer").inspect("skill", DETAILS, "resume-writer");
     for (tab, text) in [
         ("Files", "SKILL.md"),
         ("Dependencies", "job-search"),
@@ -96,72 +98,71 @@ fn library(visitor: &Visitor) {
         ("Health", "100"),
         ("Source", "your own"),
     ] {
-        visitor.press(DETAILS, tab).inspect(&format!("skill-{tab}"), DETAILS, text);
+        user.press(DETAILS, tab).inspect(&format!("skill-{tab}"), DETAILS, text);
     }
-    visitor.press(DETAILS, "Give it a source").dialog("adopt", "resume-writer");
-    visitor.choose("docs").inspect("bundle-source", DETAILS, "shop");
-    visitor.press(DETAILS, "Rename").dialog("rename", "docs");
-    visitor.choose("career/job-search").press(DETAILS, "Move").dialog("move", "job-search");
-    visitor
-        .choose("career/job-search")
+    user.press(DETAILS, "Give it a source").dialog("adopt", "resume-writer");
+    user.choose("docs").inspect("bundle-source", DETAILS, "shop");
+    user.press(DETAILS, "Rename").dialog("rename", "docs");
+    user.choose("career/job-search").press(DETAILS, "Move").dialog("move", "job-search");
+    user.choose("career/job-search")
         .focused_on("//*[@role='treegrid']")
         .keys(DELETE)
         .dialog("impact", "resume-writer");
-    visitor.focused_on("//*[@role='treegrid']").chord(&[SHIFT, DOWN]).inspect(
+    user.focused_on("//*[@role='treegrid']").chord(&[SHIFT, DOWN]).inspect(
         "selection",
         DETAILS,
         "2 selected",
     );
-    visitor.choose("tools").press(DETAILS, "Review").dialog("approve", "db-server");
-    visitor.chord(&[CONTROL, "n"]).dialog("new-skill", "New skill");
-    visitor.press(SIDEBAR, "New bundle").dialog("new-bundle", "New bundle");
-    visitor.press(MAIN, "Profiles").dialog("profiles", "work");
-    visitor.choose("Apply the profile work").dialog("profile", "docs/pdf");
+    user.choose("tools").press(DETAILS, "Review").dialog("approve", "db-server");
+    user.chord(&[CONTROL, "n"]).dialog("new-skill", "New skill");
+    user.press(SIDEBAR, "New bundle").dialog("new-bundle", "New bundle");
+    user.press(MAIN, "Profiles").dialog("profiles", "work");
+    user.choose("Apply the profile work").dialog("profile", "docs/pdf");
 }
 
-fn installing(visitor: &Visitor) {
-    visitor.press(SIDEBAR, "Discover").inspect("discover", MAIN, "shop");
-    visitor.chord(&[CONTROL, "i"]).inspect("install", DIALOG, "Install");
-    visitor.keys(&format!("~/shop{ENTER}")).dialog("select", "web");
-    visitor.chord(&[CONTROL, "i"]).focused_on("//input[@name='source']").keys(&format!("~/risky{ENTER}"));
-    visitor.inspect("review", MAIN, "high risk").press(MAIN, "Discard");
+fn installing(user: &KeyboardUser) {
+    user.press(SIDEBAR, "Discover").inspect("discover", MAIN, "shop");
+    user.chord(&[CONTROL, "i"]).inspect("install", DIALOG, "Install");
+    user.keys(&format!("~/shop{ENTER}")).dialog("select", "web");
+    user.chord(&[CONTROL, "i"]).focused_on("//input[@name='source']").keys(&format!("~/risky{ENTER}"));
+    user.inspect("review", MAIN, "high risk").press(MAIN, "Discard");
 }
 
-fn agents_and_health(visitor: &Visitor) {
-    visitor.press(SIDEBAR, "Agents").inspect("agents", MAIN, "Gemini CLI");
-    visitor.press(MAIN, "Add").dialog("add-agent", "folder");
-    visitor.press(MAIN, "Disconnect Codex").dialog("disconnect", "Codex");
-    visitor.press(MAIN, "Skills by agent").inspect("grid", &format!("{MAIN}//*[@role='grid']"), "OpenCode");
-    visitor.press(MAIN, "MCP servers").inspect("servers", MAIN, "db-server");
-    visitor.press(SIDEBAR, "Health").inspect("health", MAIN, "of 100");
-    visitor.press(MAIN, "Findings").inspect("findings", MAIN, "SKILL.md:");
-    visitor.press(MAIN, "Fix").dialog("fix", "+description");
-    visitor.press(MAIN, "Context budget").inspect("budget", MAIN, "tokens");
+fn agents_and_health(user: &KeyboardUser) {
+    user.press(SIDEBAR, "Agents").inspect("agents", MAIN, "Gemini CLI");
+    user.press(MAIN, "Add").dialog("add-agent", "folder");
+    user.press(MAIN, "Disconnect Codex").dialog("disconnect", "Codex");
+    user.press(MAIN, "Skills by agent").inspect("grid", &format!("{MAIN}//*[@role='grid']"), "OpenCode");
+    user.press(MAIN, "MCP servers").inspect("servers", MAIN, "db-server");
+    user.press(SIDEBAR, "Health").inspect("health", MAIN, "of 100");
+    user.press(MAIN, "Findings").inspect("findings", MAIN, "SKILL.md:");
+    user.press(MAIN, "Fix").dialog("fix", "+description");
+    user.press(MAIN, "Context budget").inspect("budget", MAIN, "tokens");
 }
 
-fn projects(visitor: &Visitor) {
-    visitor.press(SIDEBAR, "Projects").inspect("projects", MAIN, "~/app");
-    visitor.press(MAIN, "Add a project").dialog("add-project", "project");
-    visitor.press(MAIN, "Open app").inspect("project", MAIN, "FastAPI");
-    visitor.press(MAIN, "Sync").dialog("sync", "risky");
-    visitor.press(MAIN, "Its own skills").inspect("project-own", MAIN, "Does release.");
-    visitor.press(MAIN, "Clear").dialog("leftovers", "old.json");
-    visitor.press(MAIN, "Adepts").inspect("adepts", MAIN, "Invoices and tax");
-    visitor.press(MAIN, "New domain").dialog("new-adept", "domain");
+fn projects(user: &KeyboardUser) {
+    user.press(SIDEBAR, "Projects").inspect("projects", MAIN, "~/app");
+    user.press(MAIN, "Add a project").dialog("add-project", "project");
+    user.press(MAIN, "Open app").inspect("project", MAIN, "FastAPI");
+    user.press(MAIN, "Sync").dialog("sync", "risky");
+    user.press(MAIN, "Its own skills").inspect("project-own", MAIN, "Does release.");
+    user.press(MAIN, "Clear").dialog("leftovers", "old.json");
+    user.press(MAIN, "Adepts").inspect("adepts", MAIN, "Invoices and tax");
+    user.press(MAIN, "New domain").dialog("new-adept", "domain");
 }
 
-fn history_and_settings(visitor: &Visitor) {
-    visitor.press(SIDEBAR, "Activity").inspect("activity", MAIN, "career/gone");
+fn history_and_settings(user: &KeyboardUser) {
+    user.press(SIDEBAR, "Activity").inspect("activity", MAIN, "career/gone");
     for (name, subject, verb) in [
         ("skill-wizard", "career/interview", "Set up"),
         ("bundle-wizard", "garden", "Review"),
         ("removal-wizard", "career/gone", "Review"),
     ] {
-        visitor.press(&format!("{MAIN}//li[contains(., '{subject}')]"), verb).dialog(name, subject);
+        user.press(&format!("{MAIN}//li[contains(., '{subject}')]"), verb).dialog(name, subject);
     }
     let entry = format!("{MAIN}//li[contains(., 'career/old')]");
     let heading = format!("{entry}//*[self::h1 or self::h2 or self::h3]");
-    visitor.press(SIDEBAR, "Archive").press(&entry, "Preview").inspect("archive", &heading, "old");
-    visitor.press(&entry, "Delete…").dialog("delete", "career/old");
-    visitor.press(SIDEBAR, "Settings").inspect("settings", MAIN, "Editor");
+    user.press(SIDEBAR, "Archive").press(&entry, "Preview").inspect("archive", &heading, "old");
+    user.press(&entry, "Delete…").dialog("delete", "career/old");
+    user.press(SIDEBAR, "Settings").inspect("settings", MAIN, "Editor");
 }

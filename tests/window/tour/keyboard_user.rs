@@ -1,4 +1,4 @@
-//! Someone with only a keyboard, who checks each place with axe and for anything cut off.
+//! Drives the window by keyboard alone, and checks each screen with axe and for controls that are cut off.
 
 use std::cell::RefCell;
 
@@ -14,20 +14,20 @@ const SMALLEST: [u32; 2] = [860, 520];
 const LARGE: [u32; 2] = [1380, 850];
 
 /// The folder that `SKILLKEEP_SCREENSHOTS` names, which gets a picture of each place at two sizes.
-pub fn pictures() -> Option<String> {
+pub fn screenshot_folder() -> Option<String> {
     std::env::var("SKILLKEEP_SCREENSHOTS").ok()
 }
 
-pub struct Visitor<'a> {
+pub struct KeyboardUser<'a> {
     desktop: &'a Desktop,
     window: Window<'a>,
     theme: &'a str,
     /// Kept to the end, so that one run shows them all.
-    complaints: RefCell<Vec<String>>,
+    violations: RefCell<Vec<String>>,
 }
 
-impl<'a> Visitor<'a> {
-    pub fn arrive(desktop: &'a Desktop, theme: &'a str) -> Self {
+impl<'a> KeyboardUser<'a> {
+    pub fn launch(desktop: &'a Desktop, theme: &'a str) -> Self {
         let window = Window::launch(desktop, &[], &[("GTK_THEME", &format!("Adwaita:{theme}"))]);
         window.find("//main");
         assert_eq!(
@@ -36,9 +36,9 @@ impl<'a> Visitor<'a> {
         );
         let axe = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/node_modules/axe-core/axe.min.js");
         window.script(&std::fs::read_to_string(axe).expect("run scripts/setup"));
-        let visitor = Self { desktop, window, theme, complaints: RefCell::default() };
-        visitor.resize(SMALLEST);
-        visitor
+        let user = Self { desktop, window, theme, violations: RefCell::default() };
+        user.resize(SMALLEST);
+        user
     }
 
     pub fn keys(&self, text: &str) -> &Self {
@@ -51,7 +51,7 @@ impl<'a> Visitor<'a> {
         self
     }
 
-    /// Takes the palette's first answer.
+    /// Runs the first result in the palette.
     pub fn choose(&self, query: &str) -> &Self {
         self.chord(&[CONTROL, "k"]).focused_on(&format!("{DIALOG}//input")).keys(query);
         self.window.see(&format!("{DIALOG}//*[@role='option'][1]"), query);
@@ -108,12 +108,12 @@ impl<'a> Visitor<'a> {
         self.window.script(INSPECTION);
         let found =
             wait_for("the inspection", || self.window.script("return window.faults").as_array().cloned());
-        self.complaints
+        self.violations
             .borrow_mut()
             .extend(found.iter().map(|fault| format!("{name}: {}", fault.as_str().unwrap())));
-        for size in [LARGE, SMALLEST].into_iter().filter(|_| pictures().is_some()) {
+        for size in [LARGE, SMALLEST].into_iter().filter(|_| screenshot_folder().is_some()) {
             self.resize(size);
-            let file = format!("{}/{}-{}-{name}.png", pictures().unwrap(), self.theme, size[0]);
+            let file = format!("{}/{}-{}-{name}.png", screenshot_folder().unwrap(), self.theme, size[0]);
             self.desktop.run("import", &["-window", &self.desktop.wait_for_window(), &file]);
         }
         self
@@ -130,11 +130,11 @@ impl<'a> Visitor<'a> {
     }
 }
 
-impl Drop for Visitor<'_> {
+impl Drop for KeyboardUser<'_> {
     fn drop(&mut self) {
-        let complaints = self.complaints.take();
-        complaints.iter().for_each(|complaint| eprintln!("{complaint}"));
-        assert!(complaints.is_empty() || std::thread::panicking());
+        let violations = self.violations.take();
+        violations.iter().for_each(|violation| eprintln!("{violation}"));
+        assert!(violations.is_empty() || std::thread::panicking());
     }
 }
 
