@@ -5,6 +5,19 @@ export default defineConfig({
   plugins: [svelte()],
   clearScreen: false,
   server: { port: 5173, strictPort: true },
-  // The largest chunk is the icon set, which is loaded only if a dashboard names an icon.
-  build: { chunkSizeWarningLimit: 700 },
+  build: {
+    // The largest chunk is the icon set, which is loaded only if a dashboard names an icon.
+    chunkSizeWarningLimit: 700,
+    rolldownOptions: {
+      output: {
+        // Two chunks, instead of one for each screen and dialog: what the first paint needs, and everything else.
+        codeSplitting: {
+          groups: [
+            { name: "index", tags: ["$initial"] },
+            { name: "lazy", test: /[\\/]src[\\/](features|shell)[\\/]/ },
+          ],
+        },
+      },
+    },
+  },
 });

@@ -1,8 +1,8 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
   import type { Failure } from "../api";
+  import { sentence } from "../shared/words";
   import Notice from "./Notice.svelte";
-  import { sentence } from "./words";
 
   const { failure, children }: { failure: Failure | null | undefined; children?: Snippet } = $props();
 </script>

@@ -1,6 +1,6 @@
 <!-- Text from the backend, which marks names and paths with backticks. -->
 <script lang="ts">
-  import { library } from "../state/library.svelte";
+  import { library } from "../shared/library.svelte";
 
   const { text }: { text: string } = $props();
 </script>

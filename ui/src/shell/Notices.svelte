@@ -1,13 +1,17 @@
 <!-- What concerns the whole library. -->
 <script lang="ts">
   import { commands } from "../api";
-  import Fetching from "../install/Fetching.svelte";
+  import { mergeEditDialog } from "../features/agents/dialogs";
+  import { importDialog } from "../features/import/dialogs";
+  import FetchProgress from "../features/install/FetchProgress.svelte";
+  import { migrateDialog } from "../features/library/dialogs";
   import FailureNotice from "../parts/FailureNotice.svelte";
   import Notice from "../parts/Notice.svelte";
-  import { counted, sentence } from "../parts/words";
-  import { library } from "../state/library.svelte";
-  import { navigation } from "../state/navigation.svelte";
-  import { toasts } from "../state/toasts.svelte";
+  import { dialogs } from "../shared/dialogs.svelte";
+  import { library } from "../shared/library.svelte";
+  import { navigation } from "../shared/navigation.svelte";
+  import { toasts } from "../shared/toasts.svelte";
+  import { counted, sentence } from "../shared/words";
 
   const importable = $derived(library.overview?.importable ?? []);
   /** Trouble is shown above every screen, and what can wait only above these. */
@@ -28,7 +32,7 @@
       tone="info"
       text="Found {counted(library.overview.migratable, 'on/off setting')} from an earlier tool."
     >
-      <button class="button" onclick={() => (navigation.dialog = { kind: "migrate" })}>Migrate…</button>
+      <button class="button" onclick={() => migrateDialog.open()}>Migrate…</button>
     </Notice>
   {/if}
   {#if hasOffers && importable.length > 0}
@@ -39,7 +43,7 @@
       <button class="button quiet" onclick={() => commands.dismissImportable(importable).catch(toasts.fail)}>
         Dismiss
       </button>
-      <button class="button" onclick={() => (navigation.dialog = { kind: "import" })}>Import…</button>
+      <button class="button" onclick={() => importDialog.open()}>Import…</button>
     </Notice>
   {/if}
   {#each library.overview?.edits.slice(0, hasOffers ? 1 : 0) ?? [] as { id } (id)}
@@ -49,10 +53,10 @@
         'edit',
       )} that could not be carried back to the library."
     >
-      <button class="button" onclick={() => (navigation.dialog = { kind: "edit", id })}>Merge…</button>
+      <button class="button" onclick={() => mergeEditDialog.open({ id })}>Merge…</button>
     </Notice>
   {/each}
-  {#if navigation.dialog === null}<Fetching />{/if}
+  {#if dialogs.current === null}<FetchProgress />{/if}
 </div>
 
 <style>

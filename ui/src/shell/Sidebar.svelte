@@ -1,49 +1,21 @@
 <script lang="ts">
-  import {
-    Archive,
-    Bell,
-    Bot,
-    Compass,
-    Download,
-    FolderGit2,
-    HeartPulse,
-    Library,
-    Plus,
-    Search,
-    Settings,
-  } from "lucide";
+  import { Plus, Search } from "lucide";
   import type { Skill } from "../api";
-  import { countSkills } from "../library/rows";
+  import { newBundleDialog } from "../features/library/dialogs";
+  import { skillList } from "../features/library/list.svelte";
   import Icon from "../parts/Icon.svelte";
   import NamedIcon from "../parts/NamedIcon.svelte";
-  import { library } from "../state/library.svelte";
-  import { navigation, type Screen } from "../state/navigation.svelte";
-  import { MODIFIER } from "./shortcuts";
+  import { shortcutLabel } from "../shared/action";
+  import { countSkills } from "../shared/library-index";
+  import { library } from "../shared/library.svelte";
+  import { navigation } from "../shared/navigation.svelte";
+  import { paletteDialog } from "./dialogs";
+  import { allScreens, type ScreenId } from "./registry";
+  import type { ScreenDefinition } from "./screen";
+  import { PALETTE_KEY } from "./shortcuts";
 
-  const sections = $derived([
-    { screen: "library", label: "Library", icon: Library, count: library.index.count },
-    { screen: "discover", label: "Discover", icon: Compass, count: library.updatable.length },
-    { screen: "agents", label: "Agents", icon: Bot, count: library.connected.length },
-    { screen: "projects", label: "Projects", icon: FolderGit2, count: library.overview?.projects.length },
-    { screen: "health", label: "Health", icon: HeartPulse, count: library.overview?.grade },
-    { screen: "activity", label: "Activity", icon: Bell, count: library.waiting.length },
-    { screen: "archive", label: "Archive", icon: Archive, count: 0 },
-  ] as const);
   const extensions = $derived(library.inventory.skills.filter((skill) => skill.extends !== null));
-  const shownBundle = $derived(navigation.screen === "library" ? navigation.bundle : null);
-
-  const stages = $derived(library.overview?.stages ?? []);
-
-  function reviewNext(): void {
-    const shown = navigation.screen === "review" ? stages.indexOf(navigation.stage) : -1;
-    navigation.review(stages[(shown + 1) % stages.length] ?? "");
-  }
-
-  function go(screen: Screen): void {
-    if (screen === "library") navigation.showLibrary(null);
-    else if (screen === "projects") navigation.showProject(null);
-    else navigation.screen = screen;
-  }
+  const shownBundle = $derived(navigation.screen === "library" ? skillList.bundle : null);
 
   /** Arrow keys walk the bundles, so that Tab can pass them all in one step. */
   function walk(event: KeyboardEvent): void {
@@ -55,13 +27,28 @@
   }
 </script>
 
+{#snippet screenEntry(id: ScreenId, screen: ScreenDefinition)}
+  {const badge = $derived(screen.badge?.())}
+  {#if badge || !screen.isTemporary}
+    <button
+      class="entry"
+      aria-current={navigation.screen === id && shownBundle === null ? "page" : undefined}
+      onclick={screen.onSidebarClick ?? (() => (navigation.screen = id))}
+    >
+      <Icon shape={screen.icon} size={15} />
+      <span class="grow">{screen.label}</span>
+      {#if badge}<span class={screen.highlightsBadge ? "badge accent" : "small"}>{badge}</span>{/if}
+    </button>
+  {/if}
+{/snippet}
+
 {#snippet member(skill: Skill, label: string, depth: number)}
   <button
     class={["entry", { off: !library.isEnabled(skill) }]}
     style:padding-left="{8 + depth * 16}px"
     tabindex="-1"
     onkeydown={walk}
-    onclick={() => navigation.reveal(skill.id)}
+    onclick={() => skillList.reveal(skill.id)}
   >
     <span class="twig" aria-hidden="true"></span>
     <span class="grow clip">{label}</span>
@@ -70,30 +57,9 @@
 
 <nav aria-label="Sections">
   <div class="group">
-    {#each sections as { screen, label, icon, count } (screen)}
-      <button
-        class="entry"
-        aria-current={navigation.screen === screen && shownBundle === null ? "page" : undefined}
-        onclick={() => go(screen)}
-      >
-        <Icon shape={icon} size={15} />
-        <span class="grow">{label}</span>
-        {#if count}<span class={screen === "activity" || screen === "discover" ? "badge accent" : "small"}>
-            {count}
-          </span>{/if}
-      </button>
+    {#each allScreens().filter(([, screen]) => !screen.isAtBottom) as [id, screen] (id)}
+      {@render screenEntry(id, screen)}
     {/each}
-    {#if stages.length > 0}
-      <button
-        class="entry"
-        aria-current={navigation.screen === "review" ? "page" : undefined}
-        onclick={reviewNext}
-      >
-        <Icon shape={Download} size={15} /><span class="grow">To review</span><span class="badge accent">
-          {stages.length}
-        </span>
-      </button>
-    {/if}
   </div>
   <div class="heading small">
     <span class="grow">Bundles</span>
@@ -102,7 +68,7 @@
       class="button quiet square"
       aria-label="New bundle"
       title="New bundle"
-      onclick={() => (navigation.dialog = { kind: "new_bundle" })}
+      onclick={() => newBundleDialog.open()}
     >
       <Icon shape={Plus} />
     </button>
@@ -118,7 +84,7 @@
           tabindex={isTabStop ? 0 : -1}
           title={bundle.id}
           onkeydown={walk}
-          onclick={() => navigation.showLibrary(bundle.id)}
+          onclick={() => skillList.show(bundle.id)}
         >
           <NamedIcon name={bundle.icon} />
           <span class="grow clip">{bundle.title}</span>
@@ -144,18 +110,14 @@
     {/each}
   </ul>
   <div class="group last">
-    <button class="entry" onclick={() => (navigation.dialog = { kind: "palette" })}>
+    <button class="entry" onclick={() => paletteDialog.open()}>
       <Icon shape={Search} size={15} /><span class="grow clip">Find anything</span><span class="small">
-        {MODIFIER}K
+        {shortcutLabel(PALETTE_KEY)}
       </span>
     </button>
-    <button
-      class="entry"
-      aria-current={navigation.screen === "settings" ? "page" : undefined}
-      onclick={() => go("settings")}
-    >
-      <Icon shape={Settings} size={15} /><span class="grow">Settings</span>
-    </button>
+    {#each allScreens().filter(([, screen]) => screen.isAtBottom) as [id, screen] (id)}
+      {@render screenEntry(id, screen)}
+    {/each}
   </div>
 </nav>
 

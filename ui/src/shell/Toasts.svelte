@@ -2,7 +2,7 @@
   import { CircleAlert, X } from "lucide";
   import Icon from "../parts/Icon.svelte";
   import Message from "../parts/Message.svelte";
-  import { type Toast, toasts } from "../state/toasts.svelte";
+  import { type Toast, toasts } from "../shared/toasts.svelte";
 
   const hold = (): void => void (toasts.isHeld = true);
   const release = (): void => void (toasts.isHeld = false);

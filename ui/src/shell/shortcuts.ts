@@ -1,36 +1,29 @@
-import { tick } from "svelte";
-import { commands } from "../api";
-import { undo } from "../state/changes";
-import { library } from "../state/library.svelte";
-import { navigation } from "../state/navigation.svelte";
+import { dialogs } from "../shared/dialogs.svelte";
+import { library } from "../shared/library.svelte";
+import { paletteDialog } from "./dialogs";
+import { allActions } from "./registry";
 
-export const MODIFIER: string = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";
+export const PALETTE_KEY = "k";
 
 /** The keys that work everywhere in the window. */
 export function onShortcut(event: KeyboardEvent): void {
   if (!(event.ctrlKey || event.metaKey) || event.altKey || event.shiftKey || library.view?.first_run) return;
-  const key = event.key.toLowerCase();
-  const isEditing =
-    event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea");
-  if (navigation.dialog !== null && !(key === "k" && navigation.dialog.kind === "palette")) return;
-  const actions: Record<string, (() => void) | undefined> = {
-    k: () => (navigation.dialog = navigation.dialog ? null : { kind: "palette" }),
-    n: () => (navigation.dialog = { kind: "new_skill" }),
-    i: () => (navigation.dialog = { kind: "install" }),
-    f: () => void focusSearch(),
-    r: () => void commands.refresh(),
-    ",": () => (navigation.screen = "settings"),
-    z: isEditing ? undefined : () => undo(null),
-  };
-  if (!actions[key]) return;
+  const field =
+    event.target instanceof HTMLElement && event.target.matches("input:not([type=checkbox]), textarea")
+      ? event.target
+      : null;
+  const run = actionFor(event.key.toLowerCase(), field !== null);
+  if (!run) return;
   event.preventDefault();
   // A field that is removed while it has the focus never reports its change.
-  if (isEditing && event.target instanceof HTMLElement && navigation.dialog === null) event.target.blur();
-  actions[key]();
+  if (dialogs.current === null) field?.blur();
+  run();
 }
 
-async function focusSearch(): Promise<void> {
-  navigation.screen = "library";
-  await tick();
-  document.querySelector<HTMLInputElement>("#search")?.select();
+function actionFor(key: string, isTyping: boolean): (() => unknown) | undefined {
+  if (key === PALETTE_KEY && paletteDialog.isOpen) return () => dialogs.close();
+  if (dialogs.current !== null) return undefined;
+  if (key === PALETTE_KEY) return () => paletteDialog.open();
+  return allActions().find((action) => action.shortcut === key && !(isTyping && action.yieldsToTextFields))
+    ?.run;
 }

@@ -1,0 +1,47 @@
+<script lang="ts">
+  import type { LibraryEvent } from "../../api";
+  import Modal from "../../parts/Modal.svelte";
+  import { submit } from "../../shared/changes";
+  import { dialogs } from "../../shared/dialogs.svelte";
+  import { library } from "../../shared/library.svelte";
+  import { counted, lastPart, listed } from "../../shared/words";
+  import { skillList } from "../library/list.svelte";
+  import { acknowledge } from "./actions";
+
+  const { event }: { event: LibraryEvent } = $props();
+  const skills = $derived(library.index.skillsOf.get(event.bundle) ?? []);
+  const description = $derived(library.index.bundles.get(event.bundle)?.description);
+
+  function finish(): void {
+    acknowledge([event.id]);
+    dialogs.close();
+  }
+
+  async function run(): Promise<void> {
+    const starter =
+      skills.length === 0 ? await submit({ kind: "set_up", id: event.bundle, description: null }) : null;
+    skillList.reveal(starter?.ids[0] ?? event.bundle);
+    finish();
+  }
+</script>
+
+<Modal
+  title="New bundle: {event.bundle}"
+  cancel="Later"
+  action={{ label: skills.length === 0 ? "Add starter skill" : "Show bundle", run }}
+>
+  {#if description}<p>{description}</p>{/if}
+  {#if skills.length === 0}
+    <p class="soft">
+      It has no skills. A starter, called overview, gives it a "Start here" page. Agents get the starter only
+      once you have edited it.
+    </p>
+  {:else}
+    <p class="soft">
+      It holds {counted(skills.length, "skill")}: {listed(skills.map((skill) => lastPart(skill.id)))}.
+    </p>
+  {/if}
+  {#snippet others()}
+    <button type="button" class="button" onclick={finish}>Ignore</button>
+  {/snippet}
+</Modal>

@@ -1,0 +1,99 @@
+<script lang="ts">
+  import { FolderOpen, Pencil } from "lucide";
+  import { type Agent, commands } from "../../api";
+  import Icon from "../../parts/Icon.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import { library } from "../../shared/library.svelte";
+  import { toasts } from "../../shared/toasts.svelte";
+  import { counted, sentence } from "../../shared/words";
+  import { skillList } from "../library/list.svelte";
+  import { toggleAgent } from "./actions";
+  import { agentFolderDialog } from "./dialogs";
+
+  const MOST_CONFLICTS = 5;
+
+  const { agent }: { agent: Agent } = $props();
+  const verb = $derived(agent.connected ? "Disconnect" : "Connect");
+  const source = $derived(
+    agent.connected || !agent.detected
+      ? undefined
+      : library.connected.find(
+          ({ path }) => path !== null && (path === agent.path || agent.also_reads.includes(path)),
+        ),
+  );
+</script>
+
+<li data-agent={agent.id}>
+  <div class="grow">
+    <div class="cluster">
+      <h3>{agent.name}</h3>
+      {#if agent.connected}<span class="badge accent">{counted(agent.mounted, "skill")}</span>{/if}
+      {#if source}<span class="badge">reads the skills of {source.name}</span>{/if}
+      {#if !agent.follows_links}<span class="badge" title="It has been reported to ignore linked skills">
+          gets copies
+        </span>{/if}
+    </div>
+    <p class="small selectable">
+      {agent.path ? library.tilde(agent.path) : "Loads skills only from projects"}
+    </p>
+  </div>
+  {#if agent.connected}
+    <button
+      class="button quiet square"
+      aria-label="Show the folder of {agent.name}"
+      title="Show in folder"
+      onclick={() => commands.revealPlace({ kind: "agent", id: agent.id }).catch(toasts.fail)}
+    >
+      <Icon shape={FolderOpen} />
+    </button>
+  {/if}
+  <button
+    class="button quiet square"
+    aria-label="Change the folder of {agent.name}"
+    title="Change folder"
+    onclick={() => agentFolderDialog.open({ agent })}
+  >
+    <Icon shape={Pencil} />
+  </button>
+  <button
+    class={["button", "toggle", { primary: agent.detected && !agent.connected }]}
+    aria-label="{verb} {agent.name}"
+    disabled={!agent.path}
+    onclick={() => toggleAgent(agent)}
+  >
+    {verb}
+  </button>
+  {#if agent.error || agent.conflicts.length > 0}
+    <div class="trouble stack">
+      {#if agent.error}<Notice tone="error" text={sentence(agent.error)} />{/if}
+      {#each agent.conflicts.slice(0, MOST_CONFLICTS) as conflict (conflict.skill + conflict.path)}
+        <Notice text={`\`${conflict.skill}\`: ${conflict.message}.`}>
+          <button class="button" onclick={() => skillList.reveal(conflict.skill)}>Show skill</button>
+        </Notice>
+      {/each}
+      {#if agent.conflicts.length > MOST_CONFLICTS}
+        <p class="small">
+          And {agent.conflicts.length - MOST_CONFLICTS} more, under Attention in the library.
+        </p>
+      {/if}
+    </div>
+  {/if}
+</li>
+
+<style>
+  li {
+    flex-wrap: wrap;
+    gap: 8px 4px;
+  }
+  h3 {
+    font-weight: 500;
+  }
+  .toggle {
+    width: 96px;
+    margin-left: 4px;
+  }
+  .trouble {
+    gap: 4px;
+    width: 100%;
+  }
+</style>

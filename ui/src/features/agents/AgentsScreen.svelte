@@ -1,0 +1,43 @@
+<script lang="ts" module>
+  let tab: string = $state("connections");
+</script>
+
+<script lang="ts">
+  import { Plus } from "lucide";
+  import Icon from "../../parts/Icon.svelte";
+  import TabbedPage from "../../parts/TabbedPage.svelte";
+  import { perform } from "../../shared/changes";
+  import { importDialog } from "../import/dialogs";
+  import Connections from "./Connections.svelte";
+  import { agentFolderDialog } from "./dialogs";
+  import Grid from "./Grid.svelte";
+  import Servers from "./Servers.svelte";
+</script>
+
+<TabbedPage
+  title="Agents"
+  tabs={{ connections: "Connections", grid: "Skills by agent", servers: "MCP servers" }}
+  bind:tab
+  fills={tab === "grid"}
+>
+  {#snippet actions()}
+    <button
+      class="button quiet"
+      title="Take in the skills that your agents already have"
+      onclick={() => importDialog.open()}
+    >
+      Import…
+    </button>
+    <button
+      class="button quiet"
+      title="Remove all our links and make them afresh"
+      onclick={() => perform({ kind: "remount" })}
+    >
+      Rebuild links
+    </button>
+    <button class="button" onclick={() => agentFolderDialog.open({ agent: null })}>
+      <Icon shape={Plus} />Add agent
+    </button>
+  {/snippet}
+  {#if tab === "grid"}<Grid />{:else if tab === "servers"}<Servers />{:else}<Connections />{/if}
+</TabbedPage>

@@ -1,0 +1,75 @@
+<script lang="ts">
+  import { commands } from "../../api";
+  import Empty from "../../parts/Empty.svelte";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Message from "../../parts/Message.svelte";
+  import Switch from "../../parts/Switch.svelte";
+  import { perform } from "../../shared/changes";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { navigation } from "../../shared/navigation.svelte";
+  import { flipFor } from "./actions";
+  import { approveDialog } from "./dialogs";
+  import { explain, STATES } from "./presence";
+  import Servers from "./Servers.svelte";
+
+  const { id }: { id: string } = $props();
+  const isBundle = $derived(!id.includes("/"));
+  const isProjectOnly = $derived(
+    (library.index.bundles.get(id) ?? library.index.skills.get(id))?.project_only ?? false,
+  );
+  const presence = load(() => commands.presence(id));
+  const automation = load(async () => (isBundle ? commands.automation(id) : null));
+</script>
+
+<div class="stack">
+  <FailureNotice failure={presence.failure} />
+  {#if presence.value?.length === 0}
+    <Empty title="No agent is connected">
+      <button class="button" onclick={() => (navigation.screen = "agents")}>Connect an agent</button>
+    </Empty>
+  {:else if presence.value}
+    <ul class="card">
+      {#each presence.value as cell (cell.agent)}
+        <li>
+          <div class="grow">
+            {cell.name}
+            {#each explain(cell) as line, position (position)}<p class="small">
+                <Message text={line} />
+              </p>{/each}
+            {#if cell.path}<p class="small selectable">{library.tilde(cell.path)}</p>{/if}
+          </div>
+          <span class="badge {STATES[cell.state].tone}">{STATES[cell.state].label}</span>
+          {#if library.connected.some((agent) => agent.id === cell.agent)}
+            <Switch
+              on={!cell.switched_off}
+              muted={cell.state === "off"}
+              label="{id} for {cell.name}"
+              onflip={(on) => flipFor(id, cell.agent, on)}
+            />
+          {/if}
+        </li>
+      {/each}
+    </ul>
+  {/if}
+  <div class="card">
+    <div>
+      <div class="grow">
+        Only in projects
+        <p class="small">Agents have it only in the projects that use it.</p>
+      </div>
+      <Switch
+        on={isProjectOnly}
+        label="Only in projects"
+        onflip={(only) => perform({ kind: "set_project_only", ids: [id], only })}
+      />
+    </div>
+  </div>
+  {#if isBundle}<Servers bundle={id} />{/if}
+  {#if automation.value?.approved && automation.value.runs.length > 0}
+    <p class="small">
+      Its hooks and servers are approved.
+      <button class="link" onclick={() => approveDialog.open({ id })}> Show or revoke… </button>
+    </p>
+  {/if}
+</div>

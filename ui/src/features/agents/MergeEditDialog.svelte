@@ -1,0 +1,41 @@
+<script lang="ts">
+  import { commands } from "../../api";
+  import Diff from "../../parts/Diff.svelte";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Modal from "../../parts/Modal.svelte";
+  import { perform, submit } from "../../shared/changes";
+  import { dialogs } from "../../shared/dialogs.svelte";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+
+  const { id }: { id: string } = $props();
+
+  const edit = $derived(library.overview?.edits.find((each) => each.id === id));
+  const diff = load(() => commands.keptEditDiff(id));
+
+  function dismiss(): void {
+    void perform({ kind: "resolve_edit", id, take: false });
+    dialogs.close();
+  }
+</script>
+
+<Modal
+  title="An edit of {edit?.file.replace('plugins/', '') ?? 'a file'}"
+  cancel="Later"
+  action={{
+    label: "Take the edit",
+    isDisabled: !edit,
+    run: () => submit({ kind: "resolve_edit", id, take: true }),
+  }}
+>
+  {#snippet others()}
+    <button type="button" class="button" disabled={!edit} onclick={dismiss}>Keep the library's</button>
+  {/snippet}
+  <p class="soft">
+    {edit?.reason ?? "Edited"}. It did not fit the library as it was then. Whichever you do not choose stays
+    in the archive.
+  </p>
+  <FailureNotice failure={diff.failure} />
+  {#if diff.value}<Diff text={diff.value} />{/if}
+  {#if edit}<p class="small selectable">To merge by hand, the edit is {library.tilde(edit.path)}</p>{/if}
+</Modal>

@@ -1,0 +1,19 @@
+<script lang="ts">
+  import type { ArchiveEntry } from "../../api";
+  import Modal from "../../parts/Modal.svelte";
+  import { submit } from "../../shared/changes";
+  import { listed } from "../../shared/words";
+
+  const { entries }: { entries: ArchiveEntry[] } = $props();
+  const run = (): Promise<unknown> =>
+    submit({ kind: "delete_archived", ids: entries.map((entry) => entry.id) }, "consent");
+</script>
+
+<Modal
+  title="Delete {listed(entries.map((entry) => entry.item))} for good?"
+  action={{ label: "Delete for good", isDangerous: true, run }}
+>
+  <p class="soft">
+    The archived files are removed from the disk. This is the one step that cannot be undone.
+  </p>
+</Modal>

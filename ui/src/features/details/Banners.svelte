@@ -1,0 +1,102 @@
+<!-- Whatever stands between a skill and the agents, each with its fix. -->
+<script lang="ts">
+  import { commands, type Detail, type Need } from "../../api";
+  import Notice from "../../parts/Notice.svelte";
+  import { flip, perform } from "../../shared/changes";
+  import { openInEditor } from "../../shared/editor";
+  import { isUnmet } from "../../shared/library-index";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { lastPart, sentence } from "../../shared/words";
+  import { skillWizard } from "../activity/dialogs";
+  import { approveDialog } from "../agents/dialogs";
+  import { reviewUpdates } from "../install/actions";
+
+  const { detail }: { detail: Detail } = $props();
+  const { id, skill, bundle } = $derived(detail);
+  const unmet = $derived([...(skill?.needs ?? []), ...bundle.needs].filter(isUnmet));
+  const archive = load(async () =>
+    unmet.some((need) => need.state === "missing") ? commands.archive() : [],
+  );
+  const conflicts = $derived(
+    library.connected.flatMap((agent) =>
+      agent.conflicts.filter((conflict) => conflict.skill === id).map((conflict) => ({ agent, conflict })),
+    ),
+  );
+
+  /** The newest archive entry that has the name, or is the bundle that a qualified name is in. */
+  function archivedFor(need: Need): string | undefined {
+    const plain = (name: string): string => name.toLowerCase().replaceAll("_", "-").replaceAll(":", "/");
+    const wanted = plain(need.name);
+    const removal = library.overview?.events.findLast((event) =>
+      event.skills?.some((held) => plain(lastPart(held)) === wanted),
+    );
+    const fits = (item: string): boolean =>
+      `/${plain(item)}`.endsWith(`/${wanted}`) ||
+      wanted.startsWith(`${plain(item)}/`) ||
+      item === removal?.bundle;
+    return archive.value?.find((entry) => fits(entry.item))?.id;
+  }
+</script>
+
+{#if skill?.status === "draft"}
+  <Notice text="This folder has no SKILL.md yet, so no agent loads it.">
+    <button class="button primary" onclick={() => skillWizard.open({ id })}> Set up </button>
+  </Notice>
+{:else if skill?.status === "starter"}
+  <Notice tone="info" text="This is a starter. Agents get it once you have edited it." />
+{/if}
+{#if id !== bundle.id && !library.isOn(bundle.id)}
+  <Notice tone="info" text={`Off for every agent, because its bundle \`${bundle.id}\` is disabled.`}>
+    <button class="button" onclick={() => flip([bundle.id], true)}>Enable bundle</button>
+  </Notice>
+{/if}
+{#if library.overview?.unapproved.includes(bundle.id) && id === bundle.id}
+  <Notice text="Its hooks and MCP servers wait for your approval. No agent has them yet.">
+    <button class="button" onclick={() => approveDialog.open({ id: bundle.id })}> Review… </button>
+  </Notice>
+{/if}
+{#each library.updatable.filter((owner) => owner === id || owner === bundle.id) as owner (owner)}
+  <Notice tone="info" text={`\`${owner}\` has an update.`}>
+    <button class="button" onclick={() => reviewUpdates([owner])}>Review update…</button>
+  </Notice>
+{/each}
+{#if detail.reason}<Notice tone="info" text="Disabled: {detail.reason}" />{/if}
+{#each unmet as need, position (position)}
+  {#if need.state === "disabled"}
+    <Notice text={`Needs \`${need.name}\`, which is disabled.`}>
+      <button class="button" onclick={() => perform({ kind: "enable_with_needs", ids: [id] })}>Enable</button>
+    </Notice>
+  {:else if need.state === "wrong_version"}
+    <Notice
+      text={`Needs \`${need.name}\` ${need.range}, but the library has ${
+        library.index.bundles.get(need.providers[0] ?? "")?.version
+      }.`}
+    />
+  {:else}
+    {const entry = $derived(archivedFor(need))}
+    <Notice text={`Needs \`${need.name}\`, which is missing.`}>
+      {#if entry}
+        <button class="button" onclick={() => perform({ kind: "restore", id: entry })}>Restore</button>
+      {:else if skill?.needs.includes(need)}
+        <button
+          class="button"
+          onclick={() =>
+            openInEditor(id, detail.files.find((file) => /^dashboard\.ya?ml$/i.test(file.path))?.path)}
+        >
+          Edit dependencies
+        </button>
+      {/if}
+    </Notice>
+  {/if}
+{/each}
+{#each conflicts as { agent, conflict } (agent.id + conflict.path)}
+  <Notice text={`Conflict in ${agent.name}: ${conflict.message}. \`${conflict.path}\` was left as it is.`} />
+{/each}
+{#each detail.problems as problem, position (position)}
+  <Notice
+    text={`\`${problem.path.slice(detail.path.length + 1) || lastPart(problem.path)}\`: ${sentence(
+      problem.message,
+    )}`}
+  />
+{/each}

@@ -1,0 +1,97 @@
+<script lang="ts" module>
+  /** Kept from one skill to the next, so that arrowing down the list compares like with like. */
+  let chosen: string | null = $state(null);
+</script>
+
+<script lang="ts">
+  import { Tabs } from "bits-ui";
+  import { commands, type Detail } from "../../api";
+  import DocumentView from "../../parts/DocumentView.svelte";
+  import Empty from "../../parts/Empty.svelte";
+  import FileBrowser from "../../parts/FileBrowser.svelte";
+  import FileView from "../../parts/FileView.svelte";
+  import NamedIcon from "../../parts/NamedIcon.svelte";
+  import { openInEditor } from "../../shared/editor";
+  import AgentsTab from "../agents/AgentsTab.svelte";
+  import HealthTab from "../health/HealthTab.svelte";
+  import { adoptDialog } from "../install/dialogs";
+  import SourceTab from "../install/SourceTab.svelte";
+  import DependenciesTab from "./DependenciesTab.svelte";
+
+  const { detail }: { detail: Detail } = $props();
+
+  let file: string | null = $state(null);
+
+  const provenance = $derived(detail.skill?.provenance ?? detail.bundle.provenance);
+  const pages = $derived(
+    detail.pages.map((page, position) => ({ ...page, key: `${detail.id} ${position}` })),
+  );
+  const tabs = $derived([
+    ...(detail.document
+      ? [{ key: "document", label: detail.skill ? "Instructions" : "Read me", icon: null }]
+      : []),
+    ...pages,
+    { key: "files", label: "Files", icon: null },
+    { key: "dependencies", label: "Dependencies", icon: null },
+    { key: "source", label: "Source", icon: null },
+    { key: "agents", label: "Agents", icon: null },
+    { key: "health", label: "Health", icon: null },
+  ]);
+  const current = $derived(
+    (tabs.find((tab) => tab.key === chosen) ?? pages.find((page) => page.is_default) ?? tabs[0])?.key ??
+      "files",
+  );
+  const page = $derived(pages.find((each) => each.key === current));
+
+  function follow(path: string): void {
+    file = path;
+    chosen = "files";
+  }
+</script>
+
+<Tabs.Root value={current} onValueChange={(key) => (chosen = key)} class="tabs">
+  <Tabs.List aria-label="About {detail.id}">
+    {#each tabs as tab (tab.key)}
+      <Tabs.Trigger value={tab.key}>
+        {#if tab.icon}<NamedIcon name={tab.icon} size={13} />{/if}{tab.label}
+      </Tabs.Trigger>
+    {/each}
+  </Tabs.List>
+  <Tabs.Content value={current}>
+    {#if current === "document" && detail.document}
+      <DocumentView document={detail.document} onfollow={follow} />
+    {:else if page?.file}
+      {const skill = $derived(page.skill)}
+      {const path = $derived(page.file)}
+      <FileView read={() => commands.readFile(skill, path)} onfollow={follow} />
+    {:else if page}
+      <Empty title="This page is not written yet" text="Add dashboard/{page.id}.md to {page.skill}." />
+    {:else if current === "files"}
+      <FileBrowser
+        files={detail.files}
+        bind:file
+        read={(path) => commands.readFile(detail.id, path)}
+        onedit={(path) => openInEditor(detail.id, path)}
+      />
+    {:else if current === "source" && provenance}
+      <SourceTab {detail} own={provenance} />
+    {:else if current === "source" && (detail.skill ?? detail.bundle).linked_to}
+      <Empty
+        title="This is a link to a checkout"
+        text="Update it there, and your agents have the change at once."
+      />
+    {:else if current === "source"}
+      <Empty title="This is your own" text="Skillkeep did not install it, and never updates it.">
+        <button class="button" onclick={() => adoptDialog.open({ id: detail.id })}>
+          Give it a source…
+        </button>
+      </Empty>
+    {:else if current === "health"}
+      <HealthTab id={detail.id} />
+    {:else if current === "dependencies"}
+      <DependenciesTab id={detail.id} />
+    {:else}
+      <AgentsTab id={detail.id} />
+    {/if}
+  </Tabs.Content>
+</Tabs.Root>

@@ -1,0 +1,134 @@
+<script lang="ts">
+  import { SvelteSet } from "svelte/reactivity";
+  import icon from "../../../../icons/icon.svg";
+  import { asFailure, commands, type Failure } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { importDialog } from "../import/dialogs";
+
+  const { suggested }: { suggested: string } = $props();
+
+  let picked: string | null = $state(null);
+  let loginChoice: boolean | null = $state(null);
+  let setupSkill = $state(false);
+  let failure: Failure | undefined = $state();
+  let isBusy = $state(false);
+
+  const ticked = new SvelteSet<string>();
+  const folder = $derived(picked ?? suggested);
+  const agents = load(() => commands.detectedAgents(folder));
+  const settings = load(() => commands.settings());
+  const startAtLogin = $derived(loginChoice ?? settings.value?.start_at_login ?? false);
+
+  async function pick(): Promise<void> {
+    picked = (await commands.pickFolder("Choose or create a library")) ?? picked;
+  }
+
+  async function offerImport(): Promise<void> {
+    if ((await commands.importCandidates()).skills.length > 0) importDialog.open();
+  }
+
+  async function finish(event: Event): Promise<void> {
+    event.preventDefault();
+    isBusy = true;
+    const choices = {
+      library: folder,
+      agents: [...ticked],
+      start_at_login: startAtLogin,
+      setup_skill: setupSkill,
+    };
+    await commands
+      .finishFirstRun(choices)
+      .then(offerImport)
+      .catch((thrown: unknown) => (failure = asFailure(thrown)));
+    isBusy = false;
+  }
+</script>
+
+<main>
+  <form class="stack" onsubmit={finish}>
+    <header>
+      <img src={icon} alt="" width="48" height="48" />
+      <div>
+        <h1>Welcome to Skillkeep</h1>
+        <p class="soft">One library of skills, with a switch that every agent obeys.</p>
+      </div>
+    </header>
+    <h2>Your library</h2>
+    <div class="card">
+      <div>
+        <div class="grow">
+          {library.tilde(folder)}
+          <p class="small">A plain folder. Skills go in its plugins folder, which is made if need be.</p>
+        </div>
+        <button type="button" class="button" onclick={pick}>Choose…</button>
+      </div>
+    </div>
+    <h2>Agents to connect</h2>
+    <div class="card">
+      {#each agents.value ?? [] as agent (agent.id)}
+        <label>
+          <input
+            type="checkbox"
+            name={agent.id}
+            checked={agent.connected || ticked.has(agent.id)}
+            disabled={agent.connected}
+            onchange={(event) =>
+              event.currentTarget.checked ? ticked.add(agent.id) : ticked.delete(agent.id)}
+          />
+          <span class="grow">{agent.name}{agent.connected ? " (connected already)" : ""}</span>
+          <span class="small">{library.tilde(agent.path ?? "")}</span>
+        </label>
+      {:else}
+        <p class="soft">{agents.value ? "None was found. You can connect any of them later." : "Looking…"}</p>
+      {/each}
+    </div>
+    <p class="small">Skillkeep adds links to the folders you tick, and leaves what is already there alone.</p>
+    <div class="card">
+      <label>
+        <input type="checkbox" name="setup-skill" bind:checked={setupSkill} />
+        Add the skill-setup skill, so that agents can set up new skills
+      </label>
+      <label>
+        <input
+          type="checkbox"
+          name="start-at-login"
+          bind:checked={() => startAtLogin, (on) => (loginChoice = on)}
+        />
+        Start at login, so that changes reach agents at once
+      </label>
+    </div>
+    <FailureNotice failure={failure ?? agents.failure} />
+    <button class="button primary" disabled={isBusy}>Done</button>
+  </form>
+</main>
+
+<style>
+  main {
+    display: flex;
+    height: 100vh;
+    padding: 28px;
+    overflow-y: auto;
+  }
+  form {
+    width: 540px;
+    margin: auto;
+  }
+  header {
+    display: flex;
+    align-items: center;
+    gap: 14px;
+  }
+  h2 {
+    margin-top: 10px;
+  }
+  label {
+    min-height: 38px;
+  }
+  .primary {
+    justify-self: end;
+    margin-top: 6px;
+    padding: 0 22px;
+  }
+</style>

@@ -1,0 +1,126 @@
+<script lang="ts">
+  import type { Budget, Cost } from "../../api";
+  import Switch from "../../parts/Switch.svelte";
+  import { flip } from "../../shared/changes";
+  import { library } from "../../shared/library.svelte";
+  import { counted } from "../../shared/words";
+
+  const AT_ONCE = 15;
+
+  const { budget }: { budget: Budget } = $props();
+
+  let unit: "bundles" | "skills" = $state("bundles");
+  let shown = $state(AT_ONCE);
+
+  const items = $derived(budget[unit]);
+  const largest = $derived(Math.max(items[0]?.listing.characters ?? 0, 1));
+  const widest = $derived(
+    Math.max(1, ...budget.agents.flatMap((agent) => [agent.listing.characters, agent.budget ?? 0])),
+  );
+  const amount = ({ characters, tokens }: Cost): string =>
+    `${counted(characters, "character")}, about ${counted(tokens, "token")}`;
+</script>
+
+<section class="stack">
+  <h2>Loaded in every conversation</h2>
+  <ul class="card" aria-label="Agents' budgets">
+    {#each budget.agents as { agent, name, skills, listing, budget: room } (agent)}
+      {const isOver = $derived(room !== null && listing.characters > room)}
+      <li>
+        <span class="name clip">{name}</span>
+        <div class="grow">
+          <div class="track">
+            <div class={["bar", { over: isOver }]} style:width="{(100 * listing.characters) / widest}%"></div>
+            {#if room !== null}<div class="limit" style:left="{(100 * room) / widest}%"></div>{/if}
+          </div>
+          <p class="small">
+            {counted(skills, "skill")}: {amount(listing)}.
+            {room === null
+              ? "Its budget is not known."
+              : `It has room for ${room.toLocaleString("en")}${isOver ? ", so it drops descriptions" : ""}.`}
+          </p>
+        </div>
+      </li>
+    {:else}
+      <li class="soft">No agent is connected.</li>
+    {/each}
+  </ul>
+</section>
+<section class="stack">
+  <div class="cluster">
+    <h2 class="grow">Who takes the room</h2>
+    <button class="link" onclick={() => (unit = unit === "bundles" ? "skills" : "bundles")}>
+      By {unit === "bundles" ? "skill" : "bundle"}
+    </button>
+  </div>
+  <ul class="card" aria-label="Who takes the room">
+    {#each items.slice(0, shown) as { id, enabled, listing, invoked } (id)}
+      <li title="Always loaded: {amount(listing)}. When used: {amount(invoked)}.">
+        <span class={["name", "clip", { soft: !enabled }]}>{id}</span>
+        <div class="grow track">
+          <div class={["bar", { off: !enabled }]} style:width="{(100 * listing.characters) / largest}%"></div>
+        </div>
+        <span class="figures small">
+          {listing.tokens.toLocaleString("en")} tokens, {invoked.tokens.toLocaleString("en")} more if used
+        </span>
+        <Switch on={library.isOn(id)} muted={!enabled} label={id} onflip={(on) => flip([id], on)} />
+      </li>
+    {:else}
+      <li class="soft">The library has no skills.</li>
+    {/each}
+    {#if items.length > shown}<li>
+        <button class="link" onclick={() => (shown += 100)}>Show more of {items.length}</button>
+      </li>{/if}
+  </ul>
+</section>
+{#each Object.entries(budget.hooks) as [event, hooks] (event)}
+  <section class="stack">
+    <h2>Hooks on {event}</h2>
+    <ul class="card">
+      {#each hooks as { bundle, matcher, action, approved }, position (position)}
+        <li>
+          <span class="name clip">{bundle}</span>
+          <code class="grow clip small" title={action}>{matcher ? `(${matcher}) ` : ""}{action}</code>
+          {#if !approved}<span class="badge">not approved</span>{/if}
+        </li>
+      {/each}
+    </ul>
+  </section>
+{/each}
+
+<style>
+  .card > li {
+    min-height: 34px;
+  }
+  .name {
+    flex: none;
+    width: 30%;
+  }
+  .track {
+    position: relative;
+    margin: 4px 0;
+  }
+  .bar {
+    height: 8px;
+    border-radius: 4px;
+    background: var(--accent);
+  }
+  .over {
+    background: var(--warning);
+  }
+  .off {
+    background: var(--track);
+  }
+  .limit {
+    position: absolute;
+    top: -3px;
+    width: 2px;
+    height: 14px;
+    background: var(--text);
+  }
+  .figures {
+    flex: none;
+    width: 200px;
+    text-align: right;
+  }
+</style>

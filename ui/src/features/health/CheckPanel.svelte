@@ -1,0 +1,79 @@
+<script lang="ts">
+  import { type Checked, commands } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { wordsOf } from "../../shared/search";
+  import { counted } from "../../shared/words";
+  import { offerFix, openFinding } from "./actions";
+  import Findings from "./Findings.svelte";
+
+  /** The library's findings with no option chosen. */
+  const { plain }: { plain: Checked } = $props();
+
+  let folder: string | null = $state(null);
+  let hasPolicy = $state(false);
+  let probe = $state(false);
+  let query = $state("");
+
+  const check = $derived({ folder, probe, policy: hasPolicy ? "marketplace" : null });
+  const other = load(async () => (folder !== null || hasPolicy || probe ? commands.check(check) : null));
+  const checked = $derived(other.value ?? plain);
+  const findings = $derived(
+    checked.findings.filter(({ path, rule, severity, risk, message }) =>
+      wordsOf(query).every((word) =>
+        `${path} ${rule} ${risk ? "risk" : ""} ${severity} ${message}`.toLowerCase().includes(word),
+      ),
+    ),
+  );
+
+  async function pick(): Promise<void> {
+    folder = (await commands.pickFolder("Choose a folder to check")) ?? folder;
+  }
+</script>
+
+<div class="stack">
+  <div class="cluster">
+    <input
+      class="input grow"
+      aria-label="Search findings"
+      placeholder="Search"
+      spellcheck="false"
+      bind:value={query}
+    />
+    <button class="button" onclick={pick}>Check a folder…</button>
+    {#if checked.fixes.length > 0}
+      <button class="button primary" onclick={() => offerFix(checked, check)}>
+        Fix {counted(checked.fixes.length, "file")}…
+      </button>
+    {/if}
+  </div>
+  <div class="cluster soft options">
+    <label class="cluster">
+      <input type="checkbox" name="policy" bind:checked={hasPolicy} />Marketplace policy
+    </label>
+    <label class="cluster">
+      <input type="checkbox" name="probe" bind:checked={probe} />Run the programs that prerequisites name
+    </label>
+  </div>
+  {#if folder !== null}
+    <Notice tone="info" text={`Checking \`${library.tilde(folder)}\`.`}>
+      <button class="button" onclick={() => (folder = null)}>Back to the library</button>
+    </Notice>
+  {/if}
+  <FailureNotice failure={other.failure} />
+  {#if !other.failure}
+    <Findings
+      {findings}
+      onopen={(finding) => openFinding(checked, finding)}
+      onfix={(finding) => offerFix(checked, check, finding)}
+    />
+  {/if}
+</div>
+
+<style>
+  .options {
+    gap: 18px;
+  }
+</style>

@@ -1,0 +1,38 @@
+<script lang="ts" module>
+  let tab: string = $state("overview");
+</script>
+
+<script lang="ts">
+  import { commands } from "../../api";
+  import Empty from "../../parts/Empty.svelte";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import TabbedPage from "../../parts/TabbedPage.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import Budget from "./Budget.svelte";
+  import CheckPanel from "./CheckPanel.svelte";
+  import Overview from "./Overview.svelte";
+
+  const health = load(() => commands.health());
+  const count = $derived(health.value?.checked.findings.length ?? 0);
+</script>
+
+<TabbedPage
+  title="Health"
+  tabs={{
+    overview: "Overview",
+    findings: count > 0 ? `Findings (${count})` : "Findings",
+    budget: "Context budget",
+  }}
+  bind:tab
+>
+  <FailureNotice failure={health.failure} />
+  {#if !health.value}
+    {#if !health.failure}<Empty title="Checking…" />{/if}
+  {:else if tab === "findings"}
+    <CheckPanel plain={health.value.checked} />
+  {:else if tab === "budget"}
+    <Budget budget={health.value.budget} />
+  {:else}
+    <Overview health={health.value} />
+  {/if}
+</TabbedPage>

@@ -1,0 +1,37 @@
+<script lang="ts">
+  import { commands } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { counted } from "../../shared/words";
+  import { offerFix, openFinding } from "./actions";
+  import Findings from "./Findings.svelte";
+  import Grade from "./Grade.svelte";
+
+  const { id }: { id: string } = $props();
+
+  const health = load(() => commands.health());
+</script>
+
+<FailureNotice failure={health.failure} />
+{#if health.value}
+  {const all = $derived(health.value)}
+  {const score = $derived(all.bundles[id] ?? all.skills[id])}
+  {const cost = $derived([...all.budget.bundles, ...all.budget.skills].find((each) => each.id === id))}
+  <div class="stack">
+    {#if score}<Grade {score} />{/if}
+    {#if cost}
+      <p class="soft">
+        About {counted(cost.listing.tokens, "token")} in every conversation, and {cost.invoked.tokens.toLocaleString(
+          "en",
+        )} more if used.
+      </p>
+    {/if}
+    <Findings
+      findings={all.checked.findings.filter((finding) => finding.skill === id || finding.bundle === id)}
+      onopen={(finding) => openFinding(all.checked, finding)}
+      onfix={(finding) => offerFix(all.checked, {}, finding)}
+    />
+  </div>
+{:else if !health.failure}
+  <p class="soft">Checking…</p>
+{/if}

@@ -1,0 +1,74 @@
+<script lang="ts">
+  import { SvelteSet } from "svelte/reactivity";
+  import { commands, type Importable } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Modal from "../../parts/Modal.svelte";
+  import { submit } from "../../shared/changes";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { counted, listed } from "../../shared/words";
+
+  const strays = load(() => commands.importCandidates());
+  const skipped = new SvelteSet<string>();
+  const skills = $derived(strays.value?.skills ?? []);
+  const wanted = $derived(skills.filter(({ id }) => !skipped.has(id)));
+
+  function about({ paths, stays, origin, merges }: Importable): string {
+    const folders = listed(paths.map((path) => library.tilde(path.replace(/[/\\][^/\\]*$/, ""))));
+    if (merges) return `${folders} · the library has an identical one`;
+    return [folders, stays && `stays there, because ${stays}`, origin && `from ${origin}`]
+      .filter(Boolean)
+      .join(" · ");
+  }
+
+  async function run(): Promise<void> {
+    const left = skills.filter(({ id }) => skipped.has(id)).flatMap(({ paths }) => paths);
+    await submit({ kind: "import", ids: wanted.map(({ id }) => id) });
+    if (left.length > 0) await commands.dismissImportable(left);
+  }
+</script>
+
+<Modal
+  title="Import the skills you already have"
+  cancel="Not now"
+  action={{ label: `Import ${counted(wanted.length, "skill")}`, isDisabled: wanted.length === 0, run }}
+>
+  <p class="soft">
+    They move into the library and are linked back, so your agents find each under the same name. You can undo
+    this.
+  </p>
+  <FailureNotice failure={strays.failure} />
+  <div class="card">
+    {#each skills as skill (skill.id)}
+      <label title={skill.description}>
+        <input
+          type="checkbox"
+          name={skill.id}
+          checked={!skipped.has(skill.id)}
+          onchange={() => skipped.delete(skill.id) || skipped.add(skill.id)}
+        />
+        <span class="grow">{skill.id}<br /><span class="small">{about(skill)}</span></span>
+      </label>
+    {:else}
+      <p class="soft">
+        {strays.value ? "Your agents' folders have no skill that the library lacks." : "Looking…"}
+      </p>
+    {/each}
+  </div>
+  {#if strays.value?.managed.length}
+    <h2>Left alone</h2>
+    <ul class="card">
+      {#each strays.value.managed as plugin, position (position)}
+        <li>
+          <span class="grow">
+            {plugin.name}
+            <span class="small">
+              {[plugin.marketplace, plugin.version, plugin.project].filter(Boolean).join(" · ")}
+            </span>
+          </span>
+          <span class="badge">managed by {plugin.managed_by}</span>
+        </li>
+      {/each}
+    </ul>
+  {/if}
+</Modal>

@@ -1,0 +1,28 @@
+<script lang="ts">
+  import { onDestroy } from "svelte";
+  import { commands } from "../../api";
+  import Modal from "../../parts/Modal.svelte";
+  import { announce } from "../../shared/changes";
+  import { fetching } from "./fetching.svelte";
+  import FetchProgress from "./FetchProgress.svelte";
+  import SourceField from "./SourceField.svelte";
+
+  const { id }: { id: string } = $props();
+
+  let source = $state("");
+
+  async function adopt(): Promise<void> {
+    const outcome = await fetching.follow(() => commands.adopt(id, source));
+    if (outcome && !("decision" in outcome)) await announce(outcome);
+  }
+
+  onDestroy(() => void commands.cancelFetch());
+</script>
+
+<Modal title="Adopt {id}" action={{ label: "Adopt", isDisabled: source.trim() === "", run: adopt }}>
+  <p class="soft">
+    Say where it came from, and it gets updates. Only a marker is written: no file of yours changes.
+  </p>
+  <SourceField bind:value={source} />
+  <FetchProgress />
+</Modal>

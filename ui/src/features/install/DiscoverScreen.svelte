@@ -1,0 +1,136 @@
+<script lang="ts">
+  import { commands, type Found } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Page from "../../parts/Page.svelte";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { toasts } from "../../shared/toasts.svelte";
+  import { counted, listed, sentence } from "../../shared/words";
+  import { skillList } from "../library/list.svelte";
+  import { checkForUpdates, reviewUpdates, stageSource } from "./actions";
+  import { installDialog } from "./dialogs";
+  import Sources from "./Sources.svelte";
+  import { shortSource, UPDATE_STATUS } from "./words";
+
+  const AT_ONCE = 30;
+
+  let query = $state("");
+  let shown = $state(AT_ONCE);
+
+  const sources = load(() => commands.sources());
+  const found = load(() => commands.search(query));
+  const results = $derived(found.value ?? []);
+  const attention = $derived([...library.checks.values()].filter((check) => check.status !== "current"));
+  const hasInstalls = $derived(
+    [...library.inventory.bundles, ...library.inventory.skills].some((item) => item.provenance),
+  );
+
+  function about({ source, skills, matching_skills: matching }: Found): string {
+    const held =
+      matching.length > 0 ? `has ${listed(matching)}` : skills.length > 0 && counted(skills.length, "skill");
+    return [library.tilde(shortSource(source)), held].filter(Boolean).join(" · ");
+  }
+</script>
+
+<Page title="Discover" text="Find plugins and skills. You see what each can run before it is installed.">
+  {#snippet actions()}
+    {#if hasInstalls}<button class="button quiet" onclick={() => checkForUpdates([])}>
+        Check for updates
+      </button>{/if}
+    <button class="button primary" onclick={() => installDialog.open()}> Install from… </button>
+  {/snippet}
+  {#if attention.length > 0}
+    <section class="stack" aria-label="Updates">
+      <div class="cluster">
+        <h2 class="grow">Updates</h2>
+        {#if library.updatable.length > 1}<button
+            class="button"
+            onclick={() => reviewUpdates(library.updatable)}
+          >
+            Review all…
+          </button>{/if}
+      </div>
+      <ul class="card">
+        {#each attention as { id, status, version, latest_version: latest, error } (id)}
+          <li>
+            <div class="grow">
+              {id}
+              <p class="small">
+                {error
+                  ? sentence(error.message)
+                  : version !== latest && latest
+                    ? `${version ?? "?"} → ${latest}`
+                    : "Its files have changed"}
+              </p>
+            </div>
+            {#if status === "update_available"}
+              <button
+                class="button"
+                aria-label="Review the update of {id}"
+                onclick={() => reviewUpdates([id])}
+              >
+                Review update…
+              </button>
+            {:else}
+              <span class="badge warning">{UPDATE_STATUS[status]}</span>
+            {/if}
+          </li>
+        {/each}
+      </ul>
+    </section>
+  {/if}
+  <FailureNotice failure={sources.failure ?? found.failure} />
+  {#if sources.value}<Sources sources={sources.value} />{/if}
+  {#if sources.value?.some((source) => source.added)}
+    <section class="stack" aria-label="Results">
+      <input
+        class="input"
+        name="query"
+        aria-label="Search your sources"
+        placeholder="Search your sources"
+        spellcheck="false"
+        bind:value={query}
+      />
+      <ul class="card">
+        {#each results.slice(0, shown) as result, position (position)}
+          {const { source, name, installed } = $derived(result)}
+          <li>
+            <div class="grow">
+              {name} <span class="small">{about(result)}</span>
+              <p class="soft clip" title={result.refusal ?? result.description}>
+                {result.refusal ? sentence(result.refusal) : result.description}
+              </p>
+            </div>
+            {#if installed === null}
+              <button
+                class="button"
+                aria-label="Install {name}"
+                disabled={result.refusal !== null}
+                onclick={() => stageSource({ source, select: [name] }).catch(toasts.fail)}
+              >
+                Install…
+              </button>
+            {:else if result.has_update}
+              <button class="button" aria-label="Update {name}" onclick={() => reviewUpdates([installed])}>
+                Update…
+              </button>
+            {:else}
+              <button
+                class="badge accent"
+                title="Show it in the library"
+                onclick={() => skillList.reveal(installed)}
+              >
+                installed
+              </button>
+            {/if}
+          </li>
+        {:else}
+          <li class="soft">Nothing in your sources matches.</li>
+        {/each}
+        {#if results.length > shown}<li>
+            <button class="link" onclick={() => (shown = Infinity)}>Show all {results.length}</button>
+          </li>{/if}
+      </ul>
+    </section>
+  {/if}
+</Page>

@@ -1,0 +1,32 @@
+<script lang="ts">
+  import { commands } from "../../api";
+  import { library } from "../../shared/library.svelte";
+  import { fileSize } from "../../shared/words";
+  import { fetching } from "./fetching.svelte";
+</script>
+
+{#if fetching.status}
+  <div class="fetching" role="status">
+    <progress max="100" value={fetching.status.percent ?? undefined} aria-label="Progress"></progress>
+    <span class="grow clip soft">{library.tilde(fetching.status.activity)}…</span>
+    {#if fetching.status.bytes > 0}<span class="small">{fileSize(fetching.status.bytes)}</span>{/if}
+    <button type="button" class="button" onclick={() => commands.cancelFetch()}>Stop</button>
+  </div>
+{/if}
+
+<style>
+  .fetching {
+    display: flex;
+    align-items: center;
+    gap: 10px;
+    min-height: 40px;
+    padding: 6px 7px 6px 12px;
+    border-radius: var(--radius);
+    background: var(--surface-sunken);
+  }
+  progress {
+    flex: none;
+    width: 90px;
+    accent-color: var(--accent);
+  }
+</style>

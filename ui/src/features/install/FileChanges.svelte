@@ -1,0 +1,84 @@
+<script lang="ts">
+  import { ChevronDown, ChevronRight } from "lucide";
+  import { SvelteSet } from "svelte/reactivity";
+  import { commands, type FileChangeKind, type StagedItem } from "../../api";
+  import Diff from "../../parts/Diff.svelte";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Icon from "../../parts/Icon.svelte";
+  import { load } from "../../shared/loader.svelte";
+
+  const OPEN_AT_FIRST = 5;
+  const KINDS: Record<FileChangeKind, string> = {
+    added: "added",
+    changed: "changed",
+    removed: "removed",
+    merged: "merged with your edits",
+    kept: "yours, kept",
+    conflict: "conflicts with your changes",
+  };
+
+  const { stage, item }: { stage: string; item: StagedItem } = $props();
+
+  const toggled = new SvelteSet<string>();
+  const open = $derived(
+    item.changes
+      .filter(({ path, kind }, position) => kind !== "kept" && position < OPEN_AT_FIRST !== toggled.has(path))
+      .map(({ path }) => path),
+  );
+  const diffs = load(async () => {
+    const paths = open;
+    const texts = await commands.stagedDiffs(stage, item.name, paths);
+    return paths.map((path, position) => ({ path, text: texts[position] ?? "" }));
+  });
+</script>
+
+<section class="stack" aria-label="Changes">
+  <h2>Changes</h2>
+  <FailureNotice failure={diffs.failure} />
+  <ul class="card">
+    {#each item.changes as { path, kind, runs } (path)}
+      {const isOpen = $derived(open.includes(path))}
+      {const diff = $derived(diffs.value?.find((each) => each.path === path))}
+      <li>
+        <button
+          class="row"
+          aria-expanded={isOpen}
+          disabled={kind === "kept"}
+          onclick={() => toggled.delete(path) || toggled.add(path)}
+        >
+          {#if isOpen}<Icon shape={ChevronDown} />{:else}<Icon shape={ChevronRight} />{/if}
+          <span class="grow clip">{path}</span>
+          {#if runs}<span class="badge warning">can run</span>{/if}
+          <span class={["badge", { danger: kind === "conflict", accent: kind === "merged" }]}>
+            {KINDS[kind]}
+          </span>
+        </button>
+        {#if isOpen && diff}<Diff text={diff.text} />{/if}
+      </li>
+    {:else}
+      <li class="row soft">No file changes its text.</li>
+    {/each}
+  </ul>
+</section>
+
+<style>
+  .card {
+    overflow: hidden;
+  }
+  .card > li:not(.row) {
+    display: block;
+    min-height: 0;
+    padding: 0;
+  }
+  .row {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    width: 100%;
+    padding: 8px 12px;
+    outline-offset: -2px;
+  }
+  .row:disabled > :global(svg) {
+    visibility: hidden;
+  }
+</style>

@@ -1,0 +1,94 @@
+<script lang="ts">
+  import { commands, type Detail, type Provenance } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import { perform } from "../../shared/changes";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { sentence, when } from "../../shared/words";
+  import { checkForUpdates, reviewRepair } from "./actions";
+  import OriginDetails from "./OriginDetails.svelte";
+  import VerdictBadge from "./VerdictBadge.svelte";
+  import { UPDATE_STATUS } from "./words";
+
+  const MOST_FILES = 100;
+
+  const { detail, own }: { detail: Detail; own: Provenance } = $props();
+  const id = $derived(detail.skill?.provenance ? detail.id : detail.bundle.id);
+  const check = $derived(library.checks.get(id));
+  const drifts = load(() => commands.verify([id]));
+  const archive = load(() => commands.archive());
+  const drift = $derived(drifts.value?.[0]);
+  const differences = $derived(
+    (["changed", "added", "removed", "line_endings", "uninstalled"] as const).flatMap(
+      (kind) => drift?.[kind].map((path) => ({ kind, path })) ?? [],
+    ),
+  );
+</script>
+
+<div class="source stack">
+  <OriginDetails {own}>
+    <dt>Installed</dt>
+    <dd>{when(own.updatedAt)} <VerdictBadge verdict={own.verification} /></dd>
+    <dt>Updates</dt>
+    <dd>
+      {check
+        ? `${sentence(UPDATE_STATUS[check.status])} Checked: ${when(check.checked_at)}`
+        : "Not checked yet"}
+    </dd>
+  </OriginDetails>
+  {#if check?.error}<Notice text={sentence(check.error.message)} />{/if}
+  <div class="cluster">
+    <button class="button" onclick={() => checkForUpdates([id])}>Check for update</button>
+    {#if archive.value?.some((entry) => entry.replaced && entry.item === id)}
+      <button
+        class="button"
+        title="Go back to the version before this one"
+        onclick={() => perform({ kind: "rollback", id })}
+      >
+        Roll back
+      </button>
+    {/if}
+    {#if drift?.drifted}<button
+        class="button"
+        title="Put back the files that were installed"
+        onclick={() => reviewRepair(id)}
+      >
+        Repair…
+      </button>{/if}
+    <button
+      class="button quiet"
+      title="Forget the source, and keep the files"
+      onclick={() => perform({ kind: "unlink", id })}
+    >
+      Unlink
+    </button>
+  </div>
+  <FailureNotice failure={drifts.failure ?? drift?.error} />
+  {#if drift && !drift.error}
+    <h2>{drift.drifted ? "Changed since it was installed" : "Its files are as they were installed"}</h2>
+    {#if differences.length > 0}
+      <ul class="card">
+        {#each differences.slice(0, MOST_FILES) as { kind, path } (kind + path)}
+          <li>
+            <span class="grow clip selectable">{path}</span><span class="badge">
+              {kind === "line_endings" ? "line endings only" : kind}
+            </span>
+          </li>
+        {/each}
+        {#if differences.length > MOST_FILES}<li class="soft">
+            And {differences.length - MOST_FILES} more.
+          </li>{/if}
+      </ul>
+    {/if}
+  {/if}
+</div>
+
+<style>
+  .source {
+    gap: 14px;
+  }
+  .card > li {
+    min-height: 0;
+  }
+</style>

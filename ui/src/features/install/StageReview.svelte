@@ -1,0 +1,217 @@
+<script lang="ts">
+  import { SvelteSet } from "svelte/reactivity";
+  import { asFailure, commands, type Failure, type Impact, type Stage } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import ImpactList from "../../parts/ImpactList.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import Page from "../../parts/Page.svelte";
+  import { announce } from "../../shared/changes";
+  import { library } from "../../shared/library.svelte";
+  import { toasts } from "../../shared/toasts.svelte";
+  import { counted, sentence } from "../../shared/words";
+  import { skillList } from "../library/list.svelte";
+  import ItemReview from "./ItemReview.svelte";
+  import { review } from "./review.svelte";
+  import VerdictBadge from "./VerdictBadge.svelte";
+
+  const VERBS = {
+    install: "Install",
+    name_taken: "Install",
+    unchanged: "Keep",
+    update: "Update",
+    repair: "Repair",
+  };
+
+  const { stage }: { stage: Stage } = $props();
+
+  let opened: string | null = $state(null);
+  let names: Record<string, string> = $state({});
+  let chosen: Record<string, string[]> = $state({});
+  let bundle = $state("personal");
+  let acceptMismatch = $state(false);
+  let acceptRisk = $state(false);
+  let replaceEdits = $state(false);
+  let impact: Impact | null = $state.raw(null);
+  let failure: Failure | undefined = $state.raw();
+  let isBusy = $state(false);
+
+  const skipped = new SvelteSet<string>();
+  const only = $derived(stage.items.length === 1 ? stage.items[0] : undefined);
+  const wanted = $derived(stage.items.filter((item) => !skipped.has(item.name)));
+  const verb = $derived(
+    VERBS[(wanted.find((item) => item.effect !== "unchanged") ?? stage.items[0])?.effect ?? "install"],
+  );
+  const hasMismatch = $derived(wanted.some((item) => item.verification === "mismatch"));
+  const isRisky = $derived(wanted.some((item) => item.risky));
+  const conflicts = $derived(
+    wanted
+      .flatMap((item) => (item.effect === "unchanged" ? [] : item.changes))
+      .filter((change) => change.kind === "conflict").length,
+  );
+  const isReady = $derived(
+    wanted.length > 0 &&
+      (acceptMismatch || !hasMismatch) &&
+      (acceptRisk || !isRisky) &&
+      (replaceEdits || conflicts === 0),
+  );
+
+  async function commit(): Promise<void> {
+    const accepted = {
+      accept_mismatch: acceptMismatch,
+      accept_risk: acceptRisk,
+      replace_edits: replaceEdits,
+      names: Object.fromEntries(Object.entries(names).filter(([, name]) => name !== "")),
+      bundle: bundle !== "personal" && wanted.some((item) => item.is_skill) ? bundle : null,
+      chosen,
+      skip: [...skipped],
+    };
+    const request = { kind: "commit", stage: stage.stage, accepted } as const;
+    const outcome = await commands.change(request, impact ? "consent" : "ask");
+    if (!("decision" in outcome)) {
+      if (stage.source.endsWith("skillkeep.lock")) review.leave();
+      else if (outcome.ids[0] === undefined) skillList.show(null);
+      else skillList.reveal(outcome.ids[0]);
+      await announce(outcome, request);
+    } else if (outcome.decision === "dependents") {
+      impact = outcome.impact;
+    } else if (outcome.decision === "name") {
+      failure = { code: "E004", message: outcome.reason, context: null, help: "give it another name" };
+    } else {
+      // The library changed under the review, which is read again.
+      library.touch();
+    }
+  }
+
+  async function discard(): Promise<void> {
+    await commands.discard(stage.stage);
+    review.leave();
+    toasts.show({ text: "Discarded. The library is as it was." });
+  }
+
+  function run(work: () => Promise<void>): void {
+    [isBusy, failure] = [true, undefined];
+    void work()
+      .catch((thrown: unknown) => (failure = asFailure(thrown)))
+      .finally(() => (isBusy = false));
+  }
+</script>
+
+<div class="review">
+  <Page
+    title={only
+      ? `${only.effect === "unchanged" ? "Already installed:" : verb} ${only.id}`
+      : `${verb} ${counted(wanted.length, "plugin")}`}
+    text={only ? (only.description ?? undefined) : "Open one to see what it holds and what it can run."}
+  >
+    {#if stage.notes.length + stage.failures.length > 0}
+      <div class="stack">
+        {#each stage.notes as note (note)}<Notice tone="info" text={sentence(note)} />{/each}
+        {#each stage.failures as { name, error }, position (position)}
+          <Notice text={`\`${name}\` is left out: ${error.message}.`} />
+        {/each}
+      </div>
+    {/if}
+    {#if only}
+      <ItemReview stage={stage.stage} item={only} bind:names bind:chosen bind:bundle />
+    {:else}
+      <ul class="card" aria-label="Staged plugins">
+        {#each stage.items as item (item.name)}
+          {const isOpen = $derived(opened === item.name)}
+          <li>
+            <input
+              type="checkbox"
+              aria-label="Include {item.id}"
+              checked={!skipped.has(item.name)}
+              onchange={() => skipped.delete(item.name) || skipped.add(item.name)}
+            />
+            <span class="grow clip">
+              {item.id} <span class="small">{counted(item.skills.length, "skill")}</span>
+            </span>
+            {#if item.effect === "name_taken"}<span class="badge warning">name taken</span>{/if}
+            {#if item.effect === "unchanged"}<span class="badge">installed</span>{/if}
+            {#if item.changes.some((change) => change.kind === "conflict")}<span class="badge warning">
+                conflict
+              </span>{/if}
+            {#if item.runnables.length > 0}<span class="badge warning">
+                {item.runnables.length} can run
+              </span>{/if}
+            {#if item.risky}<span class="badge danger">high risk</span>{/if}
+            <VerdictBadge verdict={item.verification} />
+            <button
+              class="button quiet"
+              aria-label="Details of {item.id}"
+              aria-expanded={isOpen}
+              onclick={() => (opened = isOpen ? null : item.name)}
+            >
+              {isOpen ? "Close" : "Details"}
+            </button>
+          </li>
+          {#if isOpen}<li class="opened">
+              <ItemReview stage={stage.stage} {item} bind:names bind:chosen bind:bundle />
+            </li>{/if}
+        {/each}
+      </ul>
+    {/if}
+  </Page>
+  <footer class="stack">
+    <FailureNotice {failure} />
+    {#if impact}
+      <Notice text="The new version no longer has something that others require." />
+      <ImpactList {impact} />
+    {/if}
+    <div class="cluster">
+      <div class="grow stack consents">
+        {#if hasMismatch}
+          <label>
+            <input type="checkbox" name="accept-mismatch" bind:checked={acceptMismatch} />Accept the mismatch
+          </label>
+        {/if}
+        {#if isRisky}
+          <label>
+            <input type="checkbox" name="accept-risk" bind:checked={acceptRisk} />I have read the high-risk
+            findings, and accept them
+          </label>
+        {/if}
+        {#if conflicts > 0}
+          <label>
+            <input type="checkbox" name="replace-edits" bind:checked={replaceEdits} />
+            Replace my changes to {counted(conflicts, "file")}; they remain in the archive
+          </label>
+        {/if}
+      </div>
+      <button class="button" disabled={isBusy} onclick={() => run(discard)}>Discard</button>
+      <button
+        class={["button", hasMismatch || isRisky || impact ? "danger" : "primary"]}
+        disabled={isBusy || !isReady}
+        onclick={() => run(commit)}
+      >
+        {impact ? `${verb} anyway` : verb}
+      </button>
+    </div>
+  </footer>
+</div>
+
+<style>
+  .review {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+  }
+  footer {
+    padding: 10px var(--gutter);
+    border-top: 1px solid var(--line);
+  }
+  .consents {
+    gap: 4px;
+  }
+  label {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+  }
+  .opened {
+    display: block;
+    padding: 16px;
+  }
+</style>

@@ -1,0 +1,55 @@
+import { commands, type StageRequest, type UpdateCheck } from "../../api";
+import type { Action } from "../../shared/action";
+import { toasts } from "../../shared/toasts.svelte";
+import { counted, sentence } from "../../shared/words";
+import { installDialog, selectDialog } from "./dialogs";
+import { fetching } from "./fetching.svelte";
+import { review } from "./review.svelte";
+
+export const installAction: Action = {
+  label: "Install from…",
+  shortcut: "i",
+  run: () => installDialog.open(),
+};
+
+export const checkForUpdatesAction: Action = { label: "Check for updates", run: () => checkForUpdates([]) };
+
+/** Stages a source and opens its review, or asks what to take from it. */
+export async function stageSource(request: StageRequest & { source: string }): Promise<void> {
+  const staging = await fetching.follow(() => commands.stage(request));
+  if (staging === null) return;
+  if (!("decision" in staging)) review.show(staging.stage);
+  else if (staging.decision === "select") selectDialog.open({ request, offers: staging.offers });
+}
+
+/** Each waits for its review; the last is shown. */
+export async function stageDropped(sources: string[]): Promise<void> {
+  for (const source of sources) await stageSource({ source }).catch(toasts.fail);
+}
+
+export async function reviewUpdates(ids: string[]): Promise<void> {
+  const updates = await fetching.follow(() => commands.stageUpdates(ids)).catch(toasts.fail);
+  if (updates?.stage) review.show(updates.stage.stage);
+  else if (updates) report(updates.checks);
+}
+
+export async function checkForUpdates(ids: string[]): Promise<void> {
+  const checks = await fetching.follow(() => commands.outdated(ids)).catch(toasts.fail);
+  if (checks) report(checks);
+}
+
+export async function reviewRepair(id: string): Promise<void> {
+  const repair = await fetching.follow(() => commands.stageRepair(id)).catch(toasts.fail);
+  if (repair) review.show(repair.stage);
+}
+
+function report(checks: UpdateCheck[]): void {
+  const available = checks.filter((check) => check.status === "update_available");
+  const trouble = checks.flatMap(({ id, error }) => (error ? [`${id}: ${sentence(error.message)}`] : []));
+  const quiet =
+    trouble.length > 0 ? `${counted(trouble.length, "source")} gave no answer` : "Everything is current";
+  toasts.show({
+    text: available.length > 0 ? `${counted(available.length, "update")} available` : quiet,
+    details: trouble.slice(0, 3),
+  });
+}

@@ -1,0 +1,5 @@
+import { defineDialog } from "../../shared/dialogs.svelte";
+
+export const installDialog = defineDialog(() => import("./InstallDialog.svelte"));
+export const selectDialog = defineDialog(() => import("./SelectDialog.svelte"));
+export const adoptDialog = defineDialog(() => import("./AdoptDialog.svelte"));

@@ -1,0 +1,29 @@
+import { asFailure, type Status } from "../../api";
+import { library } from "../../shared/library.svelte";
+
+/** The one fetch that is under way. */
+class Fetch {
+  status: Status | null = $state.raw(null);
+  private latest = 0;
+
+  accept(status: Status): void {
+    if (this.status) this.status = status;
+  }
+
+  /** Shows progress while `work` runs. Null means that it was cancelled. */
+  async follow<T>(work: () => Promise<T>): Promise<T | null> {
+    const own = ++this.latest;
+    this.status = { activity: "Starting", bytes: 0, percent: null };
+    try {
+      return await work();
+    } catch (thrown: unknown) {
+      if (asFailure(thrown).code === "E014") return null;
+      throw thrown;
+    } finally {
+      if (own === this.latest) this.status = null;
+      library.touch();
+    }
+  }
+}
+
+export const fetching = new Fetch();

@@ -1,0 +1,13 @@
+import type { UpdateStatus } from "../../api";
+
+export const UPDATE_STATUS: Record<UpdateStatus, string> = {
+  current: "current",
+  update_available: "update available",
+  gone: "gone from its source",
+  could_not_check: "could not check",
+};
+
+/** An address without what every address has. */
+export function shortSource(source: string): string {
+  return source.replace(/^https:\/\/(github\.com\/)?/, "");
+}

@@ -1,0 +1,33 @@
+<script lang="ts">
+  import type { Impact } from "../../api";
+  import ImpactList from "../../parts/ImpactList.svelte";
+  import Modal from "../../parts/Modal.svelte";
+  import { submit } from "../../shared/changes";
+  import { listed } from "../../shared/words";
+  import type { BreakingRequest } from "./actions";
+
+  const { request, impact }: { request: BreakingRequest; impact: Impact } = $props();
+  const verb = $derived(
+    { disable: "Disable", disable_for: "Disable", uninstall: "Uninstall", rollback: "Roll back" }[
+      request.kind
+    ],
+  );
+  const breaks = $derived(impact.required.length + impact.bundles.length > 0);
+</script>
+
+<Modal
+  title="{verb} {listed('ids' in request ? request.ids : [request.id])}?"
+  action={{
+    label: breaks ? `${verb} anyway` : verb,
+    isDangerous: breaks,
+    run: () => submit(request, "consent"),
+  }}
+>
+  <p class="soft">
+    {breaks
+      ? "Other skills require it, and will not work without it."
+      : "Nothing requires it, but other skills refer to it."}
+    You can undo this.
+  </p>
+  <ImpactList {impact} />
+</Modal>

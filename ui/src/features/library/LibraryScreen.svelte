@@ -1,0 +1,232 @@
+<script lang="ts">
+  import { Library, Plus, Search } from "lucide";
+  import { untrack } from "svelte";
+  import Empty from "../../parts/Empty.svelte";
+  import Icon from "../../parts/Icon.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import { shortcutLabel } from "../../shared/action";
+  import type { Lazy } from "../../shared/lazy.svelte";
+  import { subjectOf } from "../../shared/library-index";
+  import { library } from "../../shared/library.svelte";
+  import { navigation } from "../../shared/navigation.svelte";
+  import { counted } from "../../shared/words";
+  import { importDialog } from "../import/dialogs";
+  import { profilesDialog } from "../profiles/dialogs";
+  import { showLibraryFolder } from "./actions";
+  import { newSkillDialog } from "./dialogs";
+  import { skillList } from "./list.svelte";
+  import { rowsOf } from "./rows";
+  import SkillList from "./SkillList.svelte";
+
+  /** The pane beside the list. It is handed in because it draws on features that depend on this one. */
+  const { details }: { details: Lazy<{ ids: string[] }> } = $props();
+  let list: SkillList | undefined = $state();
+
+  const bundle = $derived(
+    skillList.bundle !== null && library.has(skillList.bundle) ? skillList.bundle : null,
+  );
+  const rows = $derived(
+    rowsOf(library.index, {
+      bundle,
+      query: skillList.query,
+      filter: skillList.filter,
+      collapsed: skillList.collapsed,
+    }),
+  );
+  const selected = $derived(skillList.selection.filter((id) => library.has(id)));
+  const off = $derived(library.inventory.skills.filter((skill) => !skill.enabled).length);
+  const strays = $derived(library.inventory.problems.filter((problem) => !library.has(problem.bundle)));
+  const profile = $derived(library.overview?.profiles.find(({ active }) => active));
+  const filters = $derived([
+    { filter: "all", label: "All" },
+    { filter: "on", label: "On" },
+    { filter: "off", label: "Off" },
+    {
+      filter: "attention",
+      label: `Attention${library.index.attention.size ? ` ${library.index.attention.size}` : ""}`,
+    },
+  ] as const);
+
+  // Acting on several rows must not reach those that a search or filter has since hidden.
+  $effect(() => {
+    void [skillList.query, skillList.filter, bundle];
+    untrack(() => {
+      if (skillList.selection.length < 2) return;
+      const visible = new Set(rows.map((row) => row.id));
+      skillList.selection = skillList.selection.filter((id) => visible.has(id));
+    });
+  });
+
+  // The selection follows a skill that is renamed, by whatever means.
+  $effect(() => {
+    const renames = library.overview?.events.filter((event) => event.old_id !== null) ?? [];
+    const follow = (id: string): string => {
+      const rename = library.has(id)
+        ? undefined
+        : renames.findLast((event) => `${id}/`.startsWith(`${event.old_id}/`));
+      const renamed = rename?.old_id ? subjectOf(rename) + id.slice(rename.old_id.length) : id;
+      return library.has(renamed) ? renamed : id;
+    };
+    untrack(() => (skillList.selection = skillList.selection.map(follow)));
+  });
+
+  function onSearchKey(event: KeyboardEvent): void {
+    if (event.key === "Escape") skillList.query = "";
+    if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+    event.preventDefault();
+    list?.enter();
+  }
+
+  function widen(): void {
+    skillList.query = "";
+    skillList.filter = "all";
+    skillList.bundle = null;
+  }
+</script>
+
+<h1 class="unseen">Library</h1>
+{#if library.overview === null}
+  <Empty title={library.view?.error ? "The library cannot be opened" : "Reading the library…"} />
+{:else if library.inventory.bundles.length === 0 && strays.length === 0}
+  <Empty
+    icon={Library}
+    title="Your library is empty"
+    text="Drop a plugin or a skill's folder into {library.tilde(
+      library.view?.library ?? '',
+    )}/plugins and it appears here at once."
+  >
+    <button class="button primary" onclick={() => (navigation.screen = "discover")}>Discover</button>
+    <button class="button" onclick={() => importDialog.open()}>Import…</button>
+    <button class="button" onclick={() => newSkillDialog.open()}> New skill </button>
+    <button class="button" onclick={showLibraryFolder}> Show the folder </button>
+  </Empty>
+{:else}
+  <section class="list" aria-label="Library">
+    <header>
+      <div class="search">
+        <Icon shape={Search} />
+        <input
+          id="search"
+          data-home
+          class="input"
+          aria-label="Search skills"
+          placeholder={bundle ? `Search in ${bundle}` : "Search skills"}
+          spellcheck="false"
+          autocomplete="off"
+          bind:value={skillList.query}
+          onkeydown={onSearchKey}
+        />
+        <button class="button" title={shortcutLabel("n")} onclick={() => newSkillDialog.open()}>
+          <Icon shape={Plus} />New skill
+        </button>
+      </div>
+      <div class="cluster" role="group" aria-label="Filter">
+        {#each filters as { filter, label } (filter)}
+          <button
+            class="filter"
+            aria-pressed={skillList.filter === filter}
+            onclick={() => (skillList.filter = filter)}
+          >
+            {label}
+          </button>
+        {/each}
+        <button class="filter profiles clip" onclick={() => profilesDialog.open()}>
+          {profile ? `Profile: ${profile.name}` : "Profiles"}
+        </button>
+      </div>
+    </header>
+    {#each strays as problem (problem.path)}
+      <Notice text={`\`${problem.bundle}\`: ${problem.message}.`} />
+    {/each}
+    {#if rows.length > 0}
+      <SkillList bind:this={list} {rows} />
+    {:else}
+      <Empty
+        title={skillList.filter === "attention" && !skillList.query
+          ? "Nothing needs attention"
+          : "No skill matches"}
+      >
+        <button class="button" onclick={widen}>Show everything</button>
+      </Empty>
+    {/if}
+    <footer class="small">
+      <span class="grow clip">
+        {counted(library.index.count, "skill")} in {counted(library.inventory.bundles.length, "bundle")}{off
+          ? `, ${off} off`
+          : ""}
+      </span>
+      {#if library.connected.length === 0}
+        <button class="link" onclick={() => (navigation.screen = "agents")}>Connect an agent</button>
+      {/if}
+    </footer>
+  </section>
+  <section class="detail" aria-label="Details">
+    {#if selected.length > 0 && details.component}
+      <details.component ids={selected} />
+    {:else}
+      <Empty
+        title="Nothing selected"
+        text="Choose a skill to read it. In the list, Space flips its switch, and Shift selects several."
+      />
+    {/if}
+  </section>
+{/if}
+
+<style>
+  section {
+    display: flex;
+    flex-direction: column;
+    min-width: 0;
+  }
+  .list {
+    flex: none;
+    width: clamp(300px, 42%, 480px);
+    border-right: 1px solid var(--line);
+  }
+  .detail {
+    flex: 1;
+  }
+  header {
+    display: grid;
+    gap: 8px;
+    padding: 10px 12px 8px;
+    border-bottom: 1px solid var(--line);
+  }
+  .search {
+    position: relative;
+    display: flex;
+    align-items: center;
+    gap: 8px;
+  }
+  .search > :global(svg) {
+    position: absolute;
+    left: 9px;
+    color: var(--text-faint);
+  }
+  input {
+    padding-left: 29px;
+  }
+  .cluster {
+    gap: 2px;
+  }
+  .filter {
+    padding: 2px 9px;
+    border-radius: 11px;
+    color: var(--text-soft);
+    font-size: 12px;
+  }
+  .filter[aria-pressed="true"] {
+    background: var(--pressed);
+    color: var(--text);
+  }
+  footer {
+    display: flex;
+    gap: 8px;
+    padding: 6px 14px;
+    border-top: 1px solid var(--line);
+  }
+  .profiles {
+    max-width: 140px;
+    margin-left: auto;
+  }
+</style>

@@ -1,0 +1,35 @@
+<script lang="ts">
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Modal from "../../parts/Modal.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import { send, submit } from "../../shared/changes";
+  import { load } from "../../shared/loader.svelte";
+  import { sentence } from "../../shared/words";
+
+  const preview = load(() => send({ kind: "migrate" }, "preview"));
+</script>
+
+<Modal
+  title="Migrate old on/off settings"
+  action={{
+    label: "Migrate",
+    run: () => submit({ kind: "migrate" }),
+    isDisabled: preview.failure !== undefined,
+  }}
+>
+  <p class="soft">
+    What plugin_state.json and config.yaml switch off gets a marker in its own folder. Those entries leave the
+    files; everything else in them stays, and both are backed up.
+  </p>
+  <FailureNotice failure={preview.failure} />
+  {#if preview.value?.ids.length}
+    <h2>These will be disabled</h2>
+    <ul class="cluster">
+      {#each preview.value.ids as id (id)}<li class="badge">{id}</li>{/each}
+    </ul>
+  {/if}
+  {#each preview.value?.notes ?? [] as note, position (position)}<Notice
+      tone="info"
+      text={sentence(note)}
+    />{/each}
+</Modal>

@@ -1,0 +1,31 @@
+<script lang="ts">
+  import Modal from "../../parts/Modal.svelte";
+  import { submit } from "../../shared/changes";
+  import { skillList } from "./list.svelte";
+
+  let name = $state("");
+
+  async function create(): Promise<void> {
+    const starter = (await submit({ kind: "create_bundle", name: name.trim() }))?.ids[0];
+    if (starter) skillList.reveal(starter);
+  }
+</script>
+
+<Modal title="New bundle" action={{ label: "Create", run: create, isDisabled: !name.trim() }}>
+  <p class="soft">
+    A bundle groups skills under one switch. It starts with an overview, which agents get once you have edited
+    it.
+  </p>
+  <label class="field">
+    Name
+    <input
+      class="input"
+      name="name"
+      placeholder="writing"
+      spellcheck="false"
+      autocomplete="off"
+      data-first
+      bind:value={name}
+    />
+  </label>
+</Modal>

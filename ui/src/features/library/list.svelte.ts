@@ -1,0 +1,38 @@
+import { SvelteSet } from "svelte/reactivity";
+import { navigation } from "../../shared/navigation.svelte";
+import type { Filter } from "./rows";
+
+/** What the library's list shows and has selected. It holds ids only, so it survives any change on disk. */
+class SkillListState {
+  /** The bundle that the list is narrowed to. */
+  bundle: string | null = $state(null);
+  query: string = $state("");
+  filter: Filter = $state("all");
+  readonly collapsed = new SvelteSet<string>();
+  selection: string[] = $state.raw([]);
+  /** A row that the list should scroll to as soon as it has it. */
+  scrollTarget: string | null = $state(null);
+
+  /** Goes to the library, narrowed to one bundle or with all of them. */
+  show(bundle: string | null): void {
+    navigation.screen = "library";
+    this.bundle = bundle;
+    if (bundle === null) return;
+    this.collapsed.delete(bundle);
+    this.selection = [bundle];
+  }
+
+  /** Selects a skill or bundle, and clears whatever would hide it. */
+  reveal(id: string): void {
+    const bundle = id.split("/")[0] ?? id;
+    navigation.screen = "library";
+    if (this.bundle !== bundle) this.bundle = null;
+    this.query = "";
+    this.filter = "all";
+    this.collapsed.delete(bundle);
+    this.selection = [id];
+    this.scrollTarget = id;
+  }
+}
+
+export const skillList = new SkillListState();

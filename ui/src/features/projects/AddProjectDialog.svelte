@@ -1,0 +1,17 @@
+<script lang="ts">
+  import FolderField from "../../parts/FolderField.svelte";
+  import Modal from "../../parts/Modal.svelte";
+  import { addProject } from "./actions";
+
+  let folder = $state("");
+</script>
+
+<Modal
+  title="Add a project"
+  action={{ label: "Add", isDisabled: !folder.trim(), run: () => addProject(folder.trim()) }}
+>
+  <FolderField label="Folder" placeholder="~/code/my-app" prompt="Choose a project" bind:value={folder} />
+  <p class="small">
+    Skillkeep puts links there that git does not see, and one file to commit: skillkeep.lock.
+  </p>
+</Modal>

@@ -1,0 +1,130 @@
+<script lang="ts">
+  import { commands } from "../../api";
+  import Empty from "../../parts/Empty.svelte";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Message from "../../parts/Message.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import { perform } from "../../shared/changes";
+  import { openFile } from "../../shared/editor";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { counted } from "../../shared/words";
+  import Findings from "../health/Findings.svelte";
+  import { newAdeptDialog } from "./dialogs";
+
+  const { folder }: { folder: string } = $props();
+  const roster = load(() => commands.adepts(folder));
+  const old = $derived(roster.value?.adepts.reduce((sum, adept) => sum + adept.old_journals, 0) ?? 0);
+  const findings = $derived(roster.value?.findings.filter(({ rule }) => rule !== "adept-old-journal") ?? []);
+
+  function allowJust(allowed: boolean): void {
+    void perform({ kind: "allow_just", folder, allowed }).then(() => library.touch());
+  }
+</script>
+
+<FailureNotice failure={roster.failure}>
+  {#if roster.failure?.code === "E010"}<button class="button" onclick={() => allowJust(false)}>
+      Do not run it
+    </button>{/if}
+</FailureNotice>
+{#if roster.value}
+  {const { adepts, folder: home, has_recipe, may_run_just } = $derived(roster.value)}
+  <section class="stack">
+    <div class="cluster">
+      <p class="grow soft">
+        <Message text={`Knowledge that agents keep in \`${home.replace(`${folder}/`, "")}\`.`} />
+      </p>
+      {#if !library.has("skillkeep/adepts")}
+        <button
+          class="button"
+          title="Teaches agents to found, take over and wrap up a domain"
+          onclick={() => perform({ kind: "add_adepts_skill" })}
+        >
+          Add the adepts skill
+        </button>
+      {/if}
+      <button class="button" onclick={() => newAdeptDialog.open({ folder })}> New domain… </button>
+    </div>
+    {#if old > 0}
+      <Notice tone="info" text={`Outside \`journal/\`: ${counted(old, "old journal")}.`}>
+        <button class="button" onclick={() => perform({ kind: "migrate_adepts", folder })}>
+          Move into place
+        </button>
+      </Notice>
+    {/if}
+    {#if adepts.length === 0}
+      <Empty
+        title="No domains yet"
+        text="A domain holds what agents have learned about one part of the project."
+      />
+    {:else}
+      <ul class="card" aria-label="Adepts">
+        {#each adepts as adept (adept.slug)}
+          <li>
+            <div class="grow">
+              <div class="cluster">
+                <h2>{adept.slug}</h2>
+                {#if adept.status}<span class="badge">{adept.status}</span>{/if}
+                {#if adept.stale === null}<span class="badge">drift unknown</span>
+                {:else}<span class={["badge", adept.stale ? "warning" : "accent"]}>
+                    {adept.stale ? "stale" : "fresh"}
+                  </span>{/if}
+              </div>
+              {#if adept.summary}<p class="soft selectable">{adept.summary}</p>{/if}
+              <p class="small">
+                <Message
+                  text={[
+                    counted(adept.sessions, "journal"),
+                    adept.newest && `newest ${adept.newest}`,
+                    adept.related.length > 0 && `related: ${adept.related.join(", ")}`,
+                    adept.unknown_because,
+                  ]
+                    .filter(Boolean)
+                    .join(" · ")}
+                />
+              </p>
+              {#if adept.commits.length > 0}
+                <details class="small">
+                  <summary>{counted(adept.commits.length, "commit")} since it was verified</summary>
+                  {#each adept.commits as { id, date, subject } (id)}<p class="selectable">
+                      <code>{id.slice(0, 8)}</code>
+                      {date}
+                      {subject}
+                    </p>{/each}
+                </details>
+              {/if}
+            </div>
+            <button
+              class="button quiet"
+              aria-label="Index of {adept.slug}"
+              onclick={() => openFile(home, `${adept.slug}/CLAUDE.md`)}
+            >
+              Index
+            </button>
+            <button
+              class="button quiet"
+              aria-label="Handoff of {adept.slug}"
+              onclick={() => openFile(home, `${adept.slug}/handoff.md`)}
+            >
+              Handoff
+            </button>
+          </li>
+        {/each}
+      </ul>
+    {/if}
+    {#if has_recipe}
+      <label class="cluster soft">
+        <input type="checkbox" name="just" checked={may_run_just} onchange={() => allowJust(!may_run_just)} />
+        <span class="grow">
+          Run <code>just workpad-folder</code>, which is this project's own code, to find the workpad
+        </span>
+      </label>
+    {/if}
+  </section>
+  {#if findings.length > 0}
+    <section class="stack">
+      <h2>Findings</h2>
+      <Findings {findings} hasRisks={false} onopen={({ path, line }) => openFile(home, path, line)} />
+    </section>
+  {/if}
+{:else if !roster.failure}<Empty title="Reading…" />{/if}

@@ -1,0 +1,35 @@
+<script lang="ts">
+  import Modal from "../../parts/Modal.svelte";
+  import { submit } from "../../shared/changes";
+
+  const { folder }: { folder: string } = $props();
+
+  let slug = $state("");
+  let summary = $state("");
+</script>
+
+<Modal
+  title="New domain"
+  action={{
+    label: "Create",
+    isDisabled: !slug.trim(),
+    run: () => submit({ kind: "create_adept", folder, slug: slug.trim(), summary }),
+  }}
+>
+  <label class="field">
+    Name
+    <input
+      class="input"
+      name="slug"
+      placeholder="billing"
+      spellcheck="false"
+      autocomplete="off"
+      data-first
+      bind:value={slug}
+    />
+  </label>
+  <label class="field">
+    What it knows, in one line
+    <input class="input" name="summary" autocomplete="off" bind:value={summary} />
+  </label>
+</Modal>

@@ -1,0 +1,139 @@
+<!-- What a project uses, what would suit it, and a search through the rest. -->
+<script lang="ts">
+  import { SvelteMap } from "svelte/reactivity";
+  import { commands, type Project } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Message from "../../parts/Message.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import Switch from "../../parts/Switch.svelte";
+  import { perform } from "../../shared/changes";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { matches, wordsOf } from "../../shared/search";
+  import { sentence } from "../../shared/words";
+
+  const AT_ONCE = 8;
+  const MOST_FOUND = 50;
+
+  const { project }: { project: Project } = $props();
+
+  let query = $state("");
+  let shown = $state(AT_ONCE);
+
+  const folder = $derived(project.path);
+  const used = $derived(project.items.flatMap((item) => item.used));
+  const suited = load(() => commands.suggest(folder));
+  const suggestions = $derived(suited.value?.suggestions ?? []);
+  const found = $derived(
+    [
+      ...library.inventory.bundles.filter(({ id }) => !library.index.skills.has(id)),
+      ...library.inventory.skills,
+    ].filter((item) => matches(item, wordsOf(query))),
+  );
+
+  /** Switches on their way to the disk. */
+  const flipped = new SvelteMap<string, boolean>();
+
+  $effect(() => {
+    void project;
+    flipped.clear();
+  });
+
+  function isUsed(id: string): boolean {
+    const skills = library.index.skillsOf.get(id)?.filter((skill) => skill.status !== "draft") ?? [];
+    const hasAll = skills.length > 0 && skills.every((skill) => used.includes(skill.id));
+    return hasAll || used.includes(id) || used.includes(id.split("/")[0] ?? id);
+  }
+
+  async function flip(id: string, on: boolean): Promise<void> {
+    flipped.set(id, on);
+    const report = await perform({ kind: on ? "use_in_project" : "drop_from_project", folder, ids: [id] });
+    if (!report?.operation) flipped.delete(id);
+    library.touch();
+  }
+</script>
+
+{#snippet row(id: string, reason?: string)}
+  {const item = $derived(library.index.skills.get(id) ?? library.index.bundles.get(id))}
+  <li>
+    <div class="grow">
+      <div class="cluster">
+        {id}
+        {#if !library.index.skills.has(id)}<span class="badge">bundle</span>{/if}
+        {#if item && !library.isEnabled(item)}<span class="badge">disabled</span>{/if}
+        {#if item?.project_only}<span class="badge">projects only</span>{/if}
+      </div>
+      {#if reason}<p class="small"><Message text={sentence(reason)} /></p>
+      {:else}<p class="small clip">{item?.description?.slice(0, 200)}</p>{/if}
+    </div>
+    <Switch
+      on={flipped.get(id) ?? isUsed(id)}
+      muted={item && !library.isEnabled(item)}
+      label={id}
+      onflip={(on) => flip(id, on)}
+    />
+  </li>
+{/snippet}
+
+<input
+  class="input"
+  name="choose"
+  aria-label="Find a skill or bundle to use"
+  placeholder="Find a skill or bundle to use"
+  spellcheck="false"
+  autocomplete="off"
+  bind:value={query}
+/>
+{#if query.trim()}
+  <ul class="card" aria-label="Found">
+    {#each found.slice(0, MOST_FOUND) as { id } (id)}{@render row(id)}{:else}<li class="soft">
+        Nothing in the library fits.
+      </li>{/each}
+    {#if found.length > MOST_FOUND}<li class="soft">
+        Type more to narrow down the other {found.length - MOST_FOUND}.
+      </li>{/if}
+  </ul>
+{:else}
+  <section class="stack">
+    <h2>In use</h2>
+    <ul class="card" aria-label="In use">
+      {#each new Set(used) as id (id)}{@render row(id)}{:else}<li class="soft">
+          Nothing yet. Search above, or take a suggestion.
+        </li>{/each}
+    </ul>
+    {#if project.folders.length > 0}
+      <p class="small">
+        Linked into {project.folders.map((path) => path.slice(folder.length + 1)).join(", ")}. Commit
+        skillkeep.lock to share the choice.
+      </p>
+    {/if}
+  </section>
+  <section class="stack">
+    <div class="cluster">
+      <h2 class="grow">Suggested</h2>
+      {#each suited.value?.detected ?? [] as { name, evidence } (name)}<span
+          class="badge accent"
+          title={evidence.replaceAll("`", "")}
+        >
+          {name}
+        </span>{/each}
+    </div>
+    <FailureNotice failure={suited.failure} />
+    {#each suited.value?.problems ?? [] as problem (problem)}<Notice text={sentence(problem)} />{/each}
+    {#if suited.value}
+      <ul class="card" aria-label="Suggested">
+        {#each suggestions.slice(0, shown) as { id, reason } (id)}{@render row(id, reason)}
+        {:else}<li class="soft">
+            {suited.value.detected.length > 0
+              ? "The library has nothing more for these."
+              : "No framework was detected."}
+          </li>{/each}
+        {#if suggestions.length > shown}<li>
+            <button class="link" onclick={() => (shown += MOST_FOUND)}>
+              Show more of {suggestions.length}
+            </button>
+          </li>{/if}
+      </ul>
+    {/if}
+  </section>
+{/if}

@@ -1,0 +1,130 @@
+<script lang="ts">
+  import { asFailure, commands } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
+  import Notice from "../../parts/Notice.svelte";
+  import Page from "../../parts/Page.svelte";
+  import Switch from "../../parts/Switch.svelte";
+  import { perform } from "../../shared/changes";
+  import { library } from "../../shared/library.svelte";
+  import { load } from "../../shared/loader.svelte";
+  import { toasts } from "../../shared/toasts.svelte";
+  import EditorSettings from "./EditorSettings.svelte";
+
+  const PRUNING_DAYS = 90;
+
+  /** A folder that was picked but is no library yet. */
+  let plainFolder: string | null = $state(null);
+
+  const settings = load(() => commands.settings());
+  const pruning = $derived(library.overview?.prune_after_days ?? null);
+
+  function save(saving: Promise<unknown>): void {
+    saving.then(() => library.touch(), toasts.fail);
+  }
+
+  async function open(folder: string | null, create: boolean): Promise<void> {
+    plainFolder = null;
+    if (folder === null) return;
+    await commands.openLibrary(folder, create).catch((thrown: unknown) => {
+      if (asFailure(thrown).code === "E005" && !create) plainFolder = folder;
+      else toasts.fail(thrown);
+    });
+  }
+</script>
+
+<Page title="Settings">
+  <FailureNotice failure={settings.failure} />
+  <section class="stack">
+    <h2>Library</h2>
+    <div class="card">
+      <div>
+        <div class="grow">
+          <span class="selectable">{library.tilde(library.view?.library ?? "")}</span>
+          <p class="small">Each library has its own connected agents.</p>
+        </div>
+        <button
+          class="button quiet"
+          onclick={() => commands.revealPlace({ kind: "plugins" }).catch(toasts.fail)}
+        >
+          Show in folder
+        </button>
+        <button
+          class="button"
+          onclick={async () => open(await commands.pickFolder("Choose a library"), false)}
+        >
+          Open another…
+        </button>
+      </div>
+      <div>
+        <div class="grow">
+          Delete archived items after {pruning ?? PRUNING_DAYS} days
+          <p class="small">They are deleted for good, without asking.</p>
+        </div>
+        <Switch
+          on={pruning !== null}
+          label="Delete old archived items"
+          onflip={(on) => save(commands.setPruning(on ? PRUNING_DAYS : null))}
+        />
+      </div>
+      {#if library.overview && !library.has("skillkeep/skill-setup")}
+        <div>
+          <div class="grow">
+            The skill-setup skill
+            <p class="small">Lets your agents set up new skills through the command line.</p>
+          </div>
+          <button class="button" onclick={() => perform({ kind: "add_setup_skill" })}>Add</button>
+        </div>
+      {/if}
+    </div>
+    {#if plainFolder}
+      <Notice tone="info" text={`\`${plainFolder}\` is not a library yet: it has no \`plugins\` folder.`}>
+        <button class="button" onclick={() => open(plainFolder, true)}>Make it one</button>
+      </Notice>
+    {/if}
+  </section>
+  {#if settings.value}
+    <EditorSettings settings={settings.value} onsave={save} />
+    <section class="stack">
+      <h2>App</h2>
+      <div class="card">
+        <div>
+          <div class="grow">
+            Start at login
+            <p class="small">
+              {settings.value.has_tray
+                ? "Closing the window leaves Skillkeep watching from the tray."
+                : "This desktop shows no tray, so closing the window quits Skillkeep."}
+            </p>
+          </div>
+          <Switch
+            on={settings.value.start_at_login}
+            label="Start at login"
+            onflip={(on) => save(commands.setStartAtLogin(on))}
+          />
+        </div>
+        <div>
+          <div class="grow">
+            Check for updates once a day
+            <p class="small">
+              Asks the sources of what you installed, and tells you. Nothing updates by itself.
+            </p>
+          </div>
+          <Switch
+            on={settings.value.check_updates}
+            label="Check for updates once a day"
+            onflip={(on) => save(commands.setCheckUpdates(on))}
+          />
+        </div>
+        <div>
+          <span class="grow">Skillkeep {settings.value.version}</span>
+          <button
+            class="button quiet"
+            onclick={() => commands.revealPlace({ kind: "logs" }).catch(toasts.fail)}
+          >
+            Show logs
+          </button>
+        </div>
+      </div>
+    </section>
+  {/if}
+</Page>

@@ -1,0 +1,35 @@
+<!-- The name of a bundle that exists, or of a new one. -->
+<script lang="ts">
+  import { library } from "../shared/library.svelte";
+
+  const SUGGESTED = 5;
+
+  let { value = $bindable(), isFirst = false }: { value: string; isFirst?: boolean } = $props();
+
+  const fitting = $derived(
+    library.inventory.bundles.filter(
+      ({ id }) =>
+        id !== value && id.toLowerCase().includes(value.toLowerCase()) && !library.index.skills.has(id),
+    ),
+  );
+</script>
+
+<label class="field">
+  Bundle
+  <input
+    class="input"
+    name="bundle"
+    spellcheck="false"
+    autocomplete="off"
+    data-first={isFirst || undefined}
+    bind:value
+  />
+</label>
+{#if !library.has(value)}
+  <div class="cluster">
+    {#if value}<span class="small">A new bundle{fitting.length ? ", or:" : "."}</span>{/if}
+    {#each fitting.slice(0, SUGGESTED) as { id } (id)}
+      <button type="button" class="badge" onclick={() => (value = id)}>{id}</button>
+    {/each}
+  </div>
+{/if}

@@ -1,0 +1,99 @@
+<script lang="ts">
+  import { Dialog } from "bits-ui";
+  import type { Snippet } from "svelte";
+  import { asFailure, type Failure } from "../api";
+  import { dialogs } from "../shared/dialogs.svelte";
+  import FailureNotice from "./FailureNotice.svelte";
+
+  interface Props {
+    title: string;
+    /** The main button. Its error is shown here; otherwise the dialog closes. */
+    action: { label: string; run: () => unknown; isDangerous?: boolean; isDisabled?: boolean };
+    cancel?: string;
+    /** More buttons. */
+    others?: Snippet;
+    children: Snippet;
+  }
+
+  const { title, action, cancel = "Cancel", others, children }: Props = $props();
+
+  let form: HTMLFormElement | undefined = $state();
+  let failure: Failure | undefined = $state();
+  let isBusy = $state(false);
+
+  async function submit(event: Event): Promise<void> {
+    event.preventDefault();
+    if (isBusy || action.isDisabled) return;
+    const own = dialogs.current;
+    isBusy = true;
+    try {
+      await action.run();
+      if (dialogs.current === own) dialogs.close();
+    } catch (thrown: unknown) {
+      failure = asFailure(thrown);
+    }
+    isBusy = false;
+  }
+
+  function focusFirst(event: Event): void {
+    event.preventDefault();
+    const field = form?.querySelector<HTMLInputElement>("[data-first]");
+    field?.select();
+    (
+      field ?? form?.querySelector<HTMLElement>(action.isDangerous ? "[data-dialog-close]" : "[type=submit]")
+    )?.focus();
+  }
+</script>
+
+<Dialog.Root open onOpenChange={() => dialogs.close()}>
+  <Dialog.Portal>
+    <Dialog.Overlay class="scrim" />
+    <Dialog.Content class="sheet" onOpenAutoFocus={focusFirst}>
+      <form bind:this={form} onsubmit={submit} oninput={() => (failure = undefined)}>
+        <Dialog.Title><h1 class="grow">{title}</h1></Dialog.Title>
+        <div class="body stack">
+          {@render children()}
+        </div>
+        {#if failure}<div class="failure"><FailureNotice {failure} /></div>{/if}
+        <footer class="cluster">
+          <Dialog.Close type="button" class="button quiet">{cancel}</Dialog.Close>
+          <span class="grow"></span>
+          {@render others?.()}
+          <button
+            type="submit"
+            class="button {action.isDangerous ? 'danger' : 'primary'}"
+            disabled={isBusy || action.isDisabled}
+          >
+            {action.label}
+          </button>
+        </footer>
+      </form>
+    </Dialog.Content>
+  </Dialog.Portal>
+</Dialog.Root>
+
+<style>
+  form {
+    display: flex;
+    flex-direction: column;
+    min-height: 0;
+  }
+  h1 {
+    padding: 18px 20px 6px;
+    font-size: 15px;
+  }
+  .body {
+    gap: 12px;
+    padding: 4px 20px 18px;
+    overflow-y: auto;
+    overflow-wrap: anywhere;
+  }
+  .failure {
+    padding: 0 20px 14px;
+  }
+  footer {
+    gap: 8px;
+    padding: 12px 20px 12px 10px;
+    border-top: 1px solid var(--line);
+  }
+</style>

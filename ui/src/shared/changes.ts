@@ -1,0 +1,92 @@
+import { type ChangeMode, commands, type Decision, type Report, type Request } from "../api";
+import { library } from "./library.svelte";
+import { type Toast, toasts } from "./toasts.svelte";
+import { listed, sentence } from "./words";
+
+/** A written switch that the view never confirms was flipped back by someone else. */
+const CONFIRMATION_MILLISECONDS = 2000;
+
+let queue: Promise<unknown> = Promise.resolve();
+let askUser: (decision: Decision, request: Request) => void = () => undefined;
+
+/** The dialogs that ask belong to features, so the shell hands in a way to open them. */
+export function onDecision(handler: typeof askUser): void {
+  askUser = handler;
+}
+
+/** Sends one change after those before it. Null means that the user is being asked first. */
+export async function send(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+  const sent = queue.then(() => commands.change(request, mode));
+  queue = sent.catch(() => undefined);
+  const outcome = await sent;
+  if (!("decision" in outcome)) return outcome;
+  askUser(outcome, request);
+  return null;
+}
+
+/** Sends a change and says what it did, with Undo. Throws, for dialogs that show their own errors. */
+export async function submit(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+  const report = await send(request, mode);
+  if (report) await announce(report, request);
+  return report;
+}
+
+/** Like `submit`, but a failure becomes a toast. */
+export async function perform(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+  return submit(request, mode).catch((thrown: unknown) => {
+    toasts.fail(thrown);
+    return null;
+  });
+}
+
+/** Moves switches at once, and back again if the change does not happen. */
+export async function flip(ids: string[], on: boolean): Promise<void> {
+  const pending = { on, isWritten: false };
+  for (const id of ids) library.flipped.set(id, pending);
+  const forget = (): void => {
+    for (const id of ids) if (library.flipped.get(id) === pending) library.flipped.delete(id);
+  };
+  const report = await perform(on ? { kind: "enable", ids } : { kind: "disable", ids, reason: null });
+  pending.isWritten = true;
+  setTimeout(forget, report ? CONFIRMATION_MILLISECONDS : 0);
+}
+
+export function undo(operation: string | null): void {
+  void perform({ kind: "undo", operation });
+}
+
+export async function announce(report: Report, request?: Request): Promise<void> {
+  const { operation, needs, impact } = report;
+  const details = report.notes.map(sentence);
+  for (const { name, error } of report.failures.slice(0, 3))
+    details.push(`${name} is left out: ${error.message}.`);
+  const actions: Toast["actions"] = [];
+  if (needs.length > 0) {
+    details.push(`It requires ${listed(needs)}, still disabled.`);
+    actions.push({
+      label: "Enable too",
+      run: () => void perform({ kind: "enable_with_needs", ids: report.ids }),
+    });
+  }
+  if (request?.kind === "disable" && impact.mentions.length > 0) {
+    details.push(`It is mentioned by ${listed(impact.mentions)}.`);
+  }
+  if (request?.kind === "undo" && impact.required.length > 0) {
+    details.push(`It is required by ${listed(impact.required)}.`);
+  }
+  const isRelevant = (id: string | null): boolean => id !== null && report.ids.includes(id);
+  const conflict = report.conflicts.find(
+    (one) => one.failed || isRelevant(one.skill) || one.agents.some(isRelevant),
+  );
+  if (conflict) details.push(`Conflict in ${listed(conflict.agents)}: ${conflict.message}.`);
+  const touchesAgents = report.changes.some((change) => change.agents.length > 0);
+  if (touchesAgents && (await commands.takeRestartHint().catch(() => false))) {
+    details.push("An agent that is running may need a restart to notice.");
+  }
+  if (operation)
+    actions.push({
+      label: request?.kind === "undo" && !report.summary.startsWith("Redid") ? "Redo" : "Undo",
+      run: () => undo(operation),
+    });
+  toasts.show({ text: report.summary, details, actions });
+}

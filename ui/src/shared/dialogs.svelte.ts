@@ -1,0 +1,35 @@
+import { type AnyProps, type Importer, type Lazy, lazy } from "./lazy.svelte";
+
+interface OpenDialog {
+  content: Lazy<AnyProps>;
+  props: AnyProps;
+}
+
+export interface DialogHandle<Props extends AnyProps> {
+  /** Replaces the dialog that is open, if one is. */
+  open: (...props: Record<string, never> extends Props ? [] : [Props]) => void;
+  readonly isOpen: boolean;
+}
+
+/** The window shows one dialog at a time. */
+class Dialogs {
+  current: OpenDialog | null = $state.raw(null);
+
+  close(): void {
+    this.current = null;
+  }
+}
+
+export const dialogs = new Dialogs();
+
+/** Makes a component into a dialog that any code can open, with the component's own props. */
+export function defineDialog<Props extends AnyProps>(importer: Importer<Props>): DialogHandle<Props> {
+  // `open` is the only way in, and it checks the props against the component.
+  const content = lazy(importer) as Lazy<AnyProps>;
+  return {
+    open: (...[props]) => (dialogs.current = { content, props: props ?? {} }),
+    get isOpen() {
+      return dialogs.current?.content === content;
+    },
+  };
+}

@@ -1,0 +1,8 @@
+<script lang="ts">
+  import { dialogs } from "../shared/dialogs.svelte";
+</script>
+
+<!-- A keyed list of one, so that a closing dialog keeps its own props to the end. -->
+{#each dialogs.current ? [dialogs.current] : [] as dialog (dialog)}
+  <dialog.content.component {...dialog.props} />
+{/each}

@@ -1,0 +1,13 @@
+import type { Decision, Request } from "../api";
+import { skillWizard } from "../features/activity/dialogs";
+import { isBreaking } from "../features/library/actions";
+import { impactDialog } from "../features/library/dialogs";
+
+/** Opens the dialog for a change that the backend will not make without the user's answer. */
+export function askForDecision(decision: Decision, request: Request): void {
+  if (decision.decision === "dependents" && isBreaking(request)) {
+    impactDialog.open({ request, impact: decision.impact });
+  } else if (decision.decision === "description") {
+    skillWizard.open({ id: decision.id });
+  }
+}

@@ -1,0 +1,68 @@
+import type { LibraryEvent, PendingAction } from "../api";
+import { openWizard, verbFor } from "../features/activity/actions";
+import { approveDialog, mergeEditDialog } from "../features/agents/dialogs";
+import { importDialog } from "../features/import/dialogs";
+import { stageDropped } from "../features/install/actions";
+import { applyProfileDialog } from "../features/profiles/dialogs";
+import { flip } from "../shared/changes";
+import { library } from "../shared/library.svelte";
+import { navigation } from "../shared/navigation.svelte";
+import { toasts } from "../shared/toasts.svelte";
+import { sentence } from "../shared/words";
+
+/** Does what the tray, a notification or a dropped file asked the window to do. */
+export function runPendingAction(action: PendingAction): unknown {
+  switch (action.kind) {
+    case "event": {
+      const event = eventOf(action);
+      return event ? openWizard(event) : (navigation.screen = "activity");
+    }
+    case "activity":
+      return (navigation.screen = "activity");
+    case "updates":
+      return (navigation.screen = "discover");
+    case "switch":
+      return flip([action.id], action.on);
+    case "stage":
+      return stageDropped(action.sources);
+    case "import":
+      return importDialog.open();
+    case "approve":
+      return approveDialog.open({ id: action.id });
+    case "edit":
+      return mergeEditDialog.open({ id: action.id });
+    case "profile":
+      return applyProfileDialog.open({ name: action.name });
+    case "recovered":
+      return showRecovery(action.notices);
+    case "failure":
+      return toasts.fail(action.failure);
+    default:
+      return action satisfies never;
+  }
+}
+
+export function showAnnouncement(text: string, action: PendingAction): void {
+  const event = eventOf(action);
+  toasts.show({
+    text,
+    tone: "news",
+    actions: [{ label: event ? verbFor(event) : "Review", run: () => runPendingAction(action) }],
+  });
+}
+
+function showRecovery([first = "", ...others]: string[]): void {
+  toasts.show({
+    text: sentence(first),
+    details: others.slice(0, 3).map(sentence),
+    tone: "news",
+    actions:
+      others.length > 0 ? [{ label: "Activity", run: () => runPendingAction({ kind: "activity" }) }] : [],
+  });
+}
+
+function eventOf(action: PendingAction): LibraryEvent | undefined {
+  return action.kind === "event"
+    ? library.overview?.events.find((event) => event.id === action.id)
+    : undefined;
+}
