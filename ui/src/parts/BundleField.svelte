@@ -4,9 +4,9 @@
 
   const SUGGESTED = 5;
 
-  let { value = $bindable(), isFirst = false }: { value: string; isFirst?: boolean } = $props();
+  let { value = $bindable(), hasAutofocus = false }: { value: string; hasAutofocus?: boolean } = $props();
 
-  const fitting = $derived(
+  const matching = $derived(
     library.inventory.bundles.filter(
       ({ id }) =>
         id !== value && id.toLowerCase().includes(value.toLowerCase()) && !library.index.skills.has(id),
@@ -21,14 +21,14 @@
     name="bundle"
     spellcheck="false"
     autocomplete="off"
-    data-first={isFirst || undefined}
+    data-autofocus={hasAutofocus || undefined}
     bind:value
   />
 </label>
 {#if !library.has(value)}
   <div class="cluster">
-    {#if value}<span class="small">A new bundle{fitting.length ? ", or:" : "."}</span>{/if}
-    {#each fitting.slice(0, SUGGESTED) as { id } (id)}
+    {#if value}<span class="small">A new bundle{matching.length ? ", or:" : "."}</span>{/if}
+    {#each matching.slice(0, SUGGESTED) as { id } (id)}
       <button type="button" class="badge" onclick={() => (value = id)}>{id}</button>
     {/each}
   </div>

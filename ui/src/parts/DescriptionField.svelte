@@ -1,5 +1,5 @@
 <script lang="ts">
-  let { value = $bindable(), isFirst = false }: { value: string; isFirst?: boolean } = $props();
+  let { value = $bindable(), hasAutofocus = false }: { value: string; hasAutofocus?: boolean } = $props();
 
   function submitOnEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }): void {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -15,7 +15,7 @@
     name="description"
     rows="3"
     maxlength="1024"
-    data-first={isFirst || undefined}
+    data-autofocus={hasAutofocus || undefined}
     onkeydown={submitOnEnter}
     bind:value></textarea>
   <span class="small">What it does and when to use it. Agents choose a skill by this text alone.</span>

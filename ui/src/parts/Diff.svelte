@@ -1,10 +1,10 @@
 <script lang="ts">
-  const AT_ONCE = 400;
+  const FIRST_BATCH = 400;
   const TONES: Record<string, string | undefined> = { "+": "added", "-": "removed", "@": "place" };
 
   const { text }: { text: string } = $props();
 
-  let shown = $state(AT_ONCE);
+  let shown = $state(FIRST_BATCH);
 
   const lines = $derived(text.replace(/\n$/, "").split("\n"));
 </script>

@@ -7,7 +7,7 @@
   import FileView from "./FileView.svelte";
   import Icon from "./Icon.svelte";
 
-  const AT_ONCE = 200;
+  const FIRST_BATCH = 200;
 
   interface Props {
     files: FileEntry[];
@@ -20,7 +20,7 @@
   }
 
   let { files, file = $bindable(), read, onedit, asSource = false }: Props = $props();
-  let shown = $state(AT_ONCE);
+  let shown = $state(FIRST_BATCH);
   let holder: HTMLElement | undefined = $state();
 
   /** The button that was pressed goes away, so the focus moves to what took its place. */

@@ -21,7 +21,7 @@
       {placeholder}
       spellcheck="false"
       autocomplete="off"
-      data-first
+      data-autofocus
       bind:value
     />
   </label>

@@ -5,6 +5,6 @@
   const { text }: { text: string } = $props();
 </script>
 
-{#each library.tilde(text).split("`") as part, position (position)}{#if position % 2}<code>
+{#each library.withTilde(text).split("`") as part, position (position)}{#if position % 2}<code>
       {part}
     </code>{:else}{part}{/if}{/each}

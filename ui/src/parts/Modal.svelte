@@ -10,12 +10,11 @@
     /** The main button. Its error is shown here; otherwise the dialog closes. */
     action: { label: string; run: () => unknown; isDangerous?: boolean; isDisabled?: boolean };
     cancel?: string;
-    /** More buttons. */
-    others?: Snippet;
+    extraButtons?: Snippet;
     children: Snippet;
   }
 
-  const { title, action, cancel = "Cancel", others, children }: Props = $props();
+  const { title, action, cancel = "Cancel", extraButtons, children }: Props = $props();
 
   let form: HTMLFormElement | undefined = $state();
   let failure: Failure | undefined = $state();
@@ -24,11 +23,11 @@
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     if (isBusy || action.isDisabled) return;
-    const own = dialogs.current;
+    const opened = dialogs.current;
     isBusy = true;
     try {
       await action.run();
-      if (dialogs.current === own) dialogs.close();
+      if (dialogs.current === opened) dialogs.close();
     } catch (thrown: unknown) {
       failure = asFailure(thrown);
     }
@@ -37,7 +36,7 @@
 
   function focusFirst(event: Event): void {
     event.preventDefault();
-    const field = form?.querySelector<HTMLInputElement>("[data-first]");
+    const field = form?.querySelector<HTMLInputElement>("[data-autofocus]");
     field?.select();
     (
       field ?? form?.querySelector<HTMLElement>(action.isDangerous ? "[data-dialog-close]" : "[type=submit]")
@@ -58,7 +57,7 @@
         <footer class="cluster">
           <Dialog.Close type="button" class="button quiet">{cancel}</Dialog.Close>
           <span class="grow"></span>
-          {@render others?.()}
+          {@render extraButtons?.()}
           <button
             type="submit"
             class="button {action.isDangerous ? 'danger' : 'primary'}"

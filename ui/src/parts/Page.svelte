@@ -9,7 +9,7 @@
   }: { title: string; text?: string; actions?: Snippet; children: Snippet } = $props();
 </script>
 
-<div class="scroller" tabindex="-1" data-home>
+<div class="scroller" tabindex="-1" data-default-focus>
   <div class="page stack">
     <header>
       <div class="grow">

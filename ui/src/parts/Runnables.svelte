@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Runnable, RunnableKind } from "../api";
 
-  const AT_ONCE = 8;
+  const FIRST_BATCH = 8;
   const KINDS: Record<RunnableKind, [label: string, meaning: string]> = {
     hook: ["Hook", "Runs by itself on an event"],
     server: ["MCP server", "Is started or contacted with each session"],
@@ -22,7 +22,7 @@
   // What is new, or runs by itself, is never folded away.
   const shown = $derived(
     runnables.filter(
-      ({ kind, is_new }, position) => showsAll || position < AT_ONCE || is_new || kind !== "script",
+      ({ kind, is_new }, position) => showsAll || position < FIRST_BATCH || is_new || kind !== "script",
     ),
   );
 </script>

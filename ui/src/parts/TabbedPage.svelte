@@ -32,7 +32,7 @@
     {#if fills}
       {@render children()}
     {:else}
-      <div class="scroller" tabindex="-1" data-home>
+      <div class="scroller" tabindex="-1" data-default-focus>
         <div class="page stack">{@render children()}</div>
       </div>
     {/if}

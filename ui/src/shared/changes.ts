@@ -15,7 +15,7 @@ export function onDecision(handler: typeof askUser): void {
 }
 
 /** Sends one change after those before it. Null means that the user is being asked first. */
-export async function send(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+export async function sendChange(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
   const sent = queue.then(() => commands.change(request, mode));
   queue = sent.catch(() => undefined);
   const outcome = await sent;
@@ -25,15 +25,15 @@ export async function send(request: Request, mode: ChangeMode = "ask"): Promise<
 }
 
 /** Sends a change and says what it did, with Undo. Throws, for dialogs that show their own errors. */
-export async function submit(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
-  const report = await send(request, mode);
-  if (report) await announce(report, request);
+export async function applyChange(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+  const report = await sendChange(request, mode);
+  if (report) await showReport(report, request);
   return report;
 }
 
-/** Like `submit`, but a failure becomes a toast. */
-export async function perform(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
-  return submit(request, mode).catch((thrown: unknown) => {
+/** Like `applyChange`, but a failure becomes a toast. */
+export async function tryChange(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
+  return applyChange(request, mode).catch((thrown: unknown) => {
     toasts.fail(thrown);
     return null;
   });
@@ -42,20 +42,20 @@ export async function perform(request: Request, mode: ChangeMode = "ask"): Promi
 /** Moves switches at once, and back again if the change does not happen. */
 export async function flip(ids: string[], on: boolean): Promise<void> {
   const pending = { on, isWritten: false };
-  for (const id of ids) library.flipped.set(id, pending);
+  for (const id of ids) library.pendingFlips.set(id, pending);
   const forget = (): void => {
-    for (const id of ids) if (library.flipped.get(id) === pending) library.flipped.delete(id);
+    for (const id of ids) if (library.pendingFlips.get(id) === pending) library.pendingFlips.delete(id);
   };
-  const report = await perform(on ? { kind: "enable", ids } : { kind: "disable", ids, reason: null });
+  const report = await tryChange(on ? { kind: "enable", ids } : { kind: "disable", ids, reason: null });
   pending.isWritten = true;
   setTimeout(forget, report ? CONFIRMATION_MILLISECONDS : 0);
 }
 
 export function undo(operation: string | null): void {
-  void perform({ kind: "undo", operation });
+  void tryChange({ kind: "undo", operation });
 }
 
-export async function announce(report: Report, request?: Request): Promise<void> {
+export async function showReport(report: Report, request?: Request): Promise<void> {
   const { operation, needs, impact } = report;
   const details = report.notes.map(sentence);
   for (const { name, error } of report.failures.slice(0, 3))
@@ -65,7 +65,7 @@ export async function announce(report: Report, request?: Request): Promise<void>
     details.push(`It requires ${listed(needs)}, still disabled.`);
     actions.push({
       label: "Enable too",
-      run: () => void perform({ kind: "enable_with_needs", ids: report.ids }),
+      run: () => void tryChange({ kind: "enable_with_needs", ids: report.ids }),
     });
   }
   if (request?.kind === "disable" && impact.mentions.length > 0) {

@@ -2,31 +2,33 @@ import { SvelteMap } from "svelte/reactivity";
 import type { Bundle, Inventory, LibraryEvent, Overview, ViewUpdate, Skill, UpdateCheck, View } from "../api";
 import { type Index, indexOf } from "./library-index";
 
-const NOTHING: Inventory = { bundles: [], skills: [], problems: [] };
+const EMPTY_INVENTORY: Inventory = { bundles: [], skills: [], problems: [] };
 
 /** The backend's view, and the switches that are on their way to the disk. */
 class Library {
   view: View | null = $state.raw(null);
   /** Counts every change on disk, also those that leave the view as it is. */
-  changes: number = $state(0);
-  readonly flipped = new SvelteMap<string, { on: boolean; isWritten: boolean }>();
+  changeCount: number = $state(0);
+  readonly pendingFlips = new SvelteMap<string, { on: boolean; isWritten: boolean }>();
 
   readonly overview: Overview | null = $derived(this.view?.overview ?? null);
-  readonly inventory: Inventory = $derived(this.overview?.inventory ?? NOTHING);
+  readonly inventory: Inventory = $derived(this.overview?.inventory ?? EMPTY_INVENTORY);
   readonly index: Index = $derived(
     indexOf(this.inventory, this.overview?.agents ?? [], this.overview?.unapproved),
   );
-  readonly waiting: LibraryEvent[] = $derived(
+  readonly pendingEvents: LibraryEvent[] = $derived(
     this.overview?.events.filter((event) => !event.acknowledged) ?? [],
   );
-  readonly connected = $derived(this.overview?.agents.filter((agent) => agent.connected) ?? []);
+  readonly connectedAgents = $derived(this.overview?.agents.filter((agent) => agent.connected) ?? []);
 
   /** The last answers about updates, by id. */
-  readonly checks: ReadonlyMap<string, UpdateCheck> = $derived(
+  readonly updateChecks: ReadonlyMap<string, UpdateCheck> = $derived(
     new SvelteMap(this.overview?.updates.map((check) => [check.id, check])),
   );
   readonly updatable: string[] = $derived(
-    [...this.checks.values()].filter((check) => check.status === "update_available").map((check) => check.id),
+    [...this.updateChecks.values()]
+      .filter((check) => check.status === "update_available")
+      .map((check) => check.id),
   );
 
   accept({ view, unchanged_skills: [before, after] }: ViewUpdate): void {
@@ -37,13 +39,14 @@ class Library {
         .slice(0, before)
         .concat(inventory.skills, earlier.slice(earlier.length - after));
     this.view = view;
-    this.touch();
+    this.markChanged();
   }
 
-  touch(): void {
-    this.changes += 1;
-    for (const [id, flip] of this.flipped) {
-      if (flip.isWritten && flip.on === this.isOnOnDisk(id)) this.flipped.delete(id);
+  /** Makes every `load` fetch again. */
+  markChanged(): void {
+    this.changeCount += 1;
+    for (const [id, flip] of this.pendingFlips) {
+      if (flip.isWritten && flip.on === this.isOnOnDisk(id)) this.pendingFlips.delete(id);
     }
   }
 
@@ -53,7 +56,7 @@ class Library {
 
   /** The position of a skill's or bundle's own switch. */
   isOn(id: string): boolean {
-    return this.flipped.get(id)?.on ?? this.isOnOnDisk(id);
+    return this.pendingFlips.get(id)?.on ?? this.isOnOnDisk(id);
   }
 
   isEnabled(item: Skill | Bundle): boolean {
@@ -61,7 +64,7 @@ class Library {
   }
 
   /** Text with the home folder as `~`. */
-  tilde(text: string): string {
+  withTilde(text: string): string {
     const home = this.view?.home;
     return home && home.length > 1 ? text.replaceAll(`${home}/`, "~/") : text;
   }

@@ -14,15 +14,15 @@ export interface Loaded<T> {
 export function load<T>(fetch: () => Promise<T>): Loaded<T> {
   let result: Loaded<T> = $state.raw({ value: undefined, failure: undefined });
   $effect(() => {
-    void library.changes;
+    void library.changeCount;
     let isCurrent = true;
-    const settle = (next: Loaded<T>): void => {
+    const store = (next: Loaded<T>): void => {
       const isSame = JSON.stringify(next) === JSON.stringify(untrack(() => result));
       if (isCurrent && !isSame) result = next;
     };
     fetch().then(
-      (value) => settle({ value, failure: undefined }),
-      (thrown: unknown) => settle({ value: undefined, failure: asFailure(thrown) }),
+      (value) => store({ value, failure: undefined }),
+      (thrown: unknown) => store({ value: undefined, failure: asFailure(thrown) }),
     );
     return () => (isCurrent = false);
   });

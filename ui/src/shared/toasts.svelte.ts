@@ -5,23 +5,23 @@ export interface Toast {
   text: string;
   details?: string[];
   actions?: { label: string; run: () => void }[];
-  tone?: "error" | "news";
+  tone?: "error" | "announcement";
 }
 
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 const BRIEF_MILLISECONDS = 7000;
 const LONG_MILLISECONDS = 20000;
 
 class Toasts {
   shown: Toast[] = $state.raw([]);
   /** While the pointer or the focus is on them, they stay. */
-  isHeld = false;
+  isPaused = false;
 
   show(toast: Toast): void {
     // Flipping ten switches should not stack ten confirmations.
     const isRoutine = (other: Toast): boolean => !other.tone && !other.details?.length;
     const kept = this.shown.filter((other) => other.text !== toast.text && !isRoutine(other));
-    this.shown = [...kept, toast].slice(-MOST_SHOWN);
+    this.shown = [...kept, toast].slice(-MAX_SHOWN);
     this.expire(toast, isRoutine(toast) ? BRIEF_MILLISECONDS : LONG_MILLISECONDS);
   }
 
@@ -35,7 +35,7 @@ class Toasts {
   }
 
   private expire(toast: Toast, milliseconds: number): void {
-    setTimeout(() => (this.isHeld ? this.expire(toast, 1000) : this.dismiss(toast)), milliseconds);
+    setTimeout(() => (this.isPaused ? this.expire(toast, 1000) : this.dismiss(toast)), milliseconds);
   }
 }
 

@@ -9,8 +9,7 @@ export function listed(names: string[]): string {
   return new Intl.ListFormat("en-GB").format(shown);
 }
 
-/** The backend's messages start in lower case and have no full stop. */
-/** An id or a path at the start keeps its letter case. */
+/** The backend's messages start in lower case and have no full stop. An id or a path at the start keeps its case. */
 export function sentence(text: string): string {
   const begun = /^[\w-]*(\d|[./]\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
   return /[.?!]$/.test(text) ? begun : `${begun}.`;

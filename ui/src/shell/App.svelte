@@ -11,7 +11,7 @@
   import { connectToBackend } from "./backend-events";
   import { askForDecision } from "./decisions";
   import DialogHost from "./DialogHost.svelte";
-  import { noteInput, rescueFocus } from "./focus";
+  import { restoreFocus, trackInputDevice } from "./focus";
   import Notices from "./Notices.svelte";
   import { screens } from "./registry";
   import { onShortcut } from "./shortcuts";
@@ -38,8 +38,8 @@
   });
 
   $effect(() => {
-    void [library.changes, navigation.screen, CurrentScreen, dialogs.current, toasts.shown];
-    rescueFocus();
+    void [library.changeCount, navigation.screen, CurrentScreen, dialogs.current, toasts.shown];
+    restoreFocus();
   });
 
   /** The web view's own menu offers Back and Reload, so it is kept for text only. */
@@ -50,9 +50,9 @@
 </script>
 
 <svelte:window
-  onkeydowncapture={noteInput}
-  onpointerdowncapture={noteInput}
-  onkeyup={rescueFocus}
+  onkeydowncapture={trackInputDevice}
+  onpointerdowncapture={trackInputDevice}
+  onkeyup={restoreFocus}
   onkeydown={onShortcut}
   oncontextmenu={onContextMenu}
 />

@@ -14,8 +14,8 @@
   import { counted, sentence } from "../shared/words";
 
   const importable = $derived(library.overview?.importable ?? []);
-  /** Trouble is shown above every screen, and what can wait only above these. */
-  const hasOffers = $derived(navigation.screen === "library" || navigation.screen === "agents");
+  /** Errors are shown above every screen. Suggestions can wait, and are shown only above these two. */
+  const showsSuggestions = $derived(navigation.screen === "library" || navigation.screen === "agents");
 </script>
 
 <div class="notices">
@@ -27,7 +27,7 @@
       <button class="button" onclick={() => commands.refresh()}>Refresh</button>
     </Notice>
   {/if}
-  {#if hasOffers && library.overview?.migratable}
+  {#if showsSuggestions && library.overview?.migratable}
     <Notice
       tone="info"
       text="Found {counted(library.overview.migratable, 'on/off setting')} from an earlier tool."
@@ -35,7 +35,7 @@
       <button class="button" onclick={() => migrateDialog.open()}>Migrate…</button>
     </Notice>
   {/if}
-  {#if hasOffers && importable.length > 0}
+  {#if showsSuggestions && importable.length > 0}
     <Notice
       tone="info"
       text="Your agents have {counted(importable.length, 'skill')} that the library does not."
@@ -46,7 +46,7 @@
       <button class="button" onclick={() => importDialog.open()}>Import…</button>
     </Notice>
   {/if}
-  {#each library.overview?.edits.slice(0, hasOffers ? 1 : 0) ?? [] as { id } (id)}
+  {#each library.overview?.edits.slice(0, showsSuggestions ? 1 : 0) ?? [] as { id } (id)}
     <Notice
       text="Your agents made {counted(
         library.overview?.edits.length ?? 0,

@@ -18,7 +18,7 @@
   const shownBundle = $derived(navigation.screen === "library" ? skillList.bundle : null);
 
   /** Arrow keys walk the bundles, so that Tab can pass them all in one step. */
-  function walk(event: KeyboardEvent): void {
+  function onArrowKey(event: KeyboardEvent): void {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
@@ -42,15 +42,15 @@
   {/if}
 {/snippet}
 
-{#snippet member(skill: Skill, label: string, depth: number)}
+{#snippet skillEntry(skill: Skill, label: string, depth: number)}
   <button
     class={["entry", { off: !library.isEnabled(skill) }]}
     style:padding-left="{8 + depth * 16}px"
     tabindex="-1"
-    onkeydown={walk}
+    onkeydown={onArrowKey}
     onclick={() => skillList.reveal(skill.id)}
   >
-    <span class="twig" aria-hidden="true"></span>
+    <span class="connector" aria-hidden="true"></span>
     <span class="grow clip">{label}</span>
   </button>
 {/snippet}
@@ -83,7 +83,7 @@
           aria-current={shownBundle === bundle.id ? "page" : undefined}
           tabindex={isTabStop ? 0 : -1}
           title={bundle.id}
-          onkeydown={walk}
+          onkeydown={onArrowKey}
           onclick={() => skillList.show(bundle.id)}
         >
           <NamedIcon name={bundle.icon} />
@@ -93,14 +93,14 @@
         <ul>
           {#each skills.filter((skill) => skill.hub !== null) as primary (primary.id)}
             <li>
-              {@render member(
+              {@render skillEntry(
                 primary,
                 primary.title === bundle.title ? primary.name : (primary.title ?? primary.name),
                 1,
               )}
               <ul>
                 {#each extensions.filter((skill) => skill.extends === primary.id) as extension (extension.id)}
-                  <li>{@render member(extension, extension.title ?? extension.name, 2)}</li>
+                  <li>{@render skillEntry(extension, extension.title ?? extension.name, 2)}</li>
                 {/each}
               </ul>
             </li>
@@ -169,7 +169,7 @@
     background: var(--pressed);
     font-weight: 500;
   }
-  .twig {
+  .connector {
     width: 7px;
     height: 8px;
     margin-top: -6px;

@@ -4,11 +4,11 @@
   import Message from "../parts/Message.svelte";
   import { type Toast, toasts } from "../shared/toasts.svelte";
 
-  const hold = (): void => void (toasts.isHeld = true);
-  const release = (): void => void (toasts.isHeld = false);
+  const pause = (): void => void (toasts.isPaused = true);
+  const resume = (): void => void (toasts.isPaused = false);
 
   function close(toast: Toast, then?: () => void): void {
-    release();
+    resume();
     toasts.dismiss(toast);
     then?.();
   }
@@ -17,10 +17,10 @@
 <section
   aria-label="Notifications"
   aria-live="polite"
-  onpointerenter={hold}
-  onpointerleave={release}
-  onfocusin={hold}
-  onfocusout={release}
+  onpointerenter={pause}
+  onpointerleave={resume}
+  onfocusin={pause}
+  onfocusout={resume}
 >
   {#each toasts.shown as toast (toast)}
     <div class="toast">
@@ -33,7 +33,7 @@
       </div>
       {#each toast.actions ?? [] as action (action.label)}
         <button
-          class={["button", { primary: toast.tone === "news" }]}
+          class={["button", { primary: toast.tone === "announcement" }]}
           onclick={() => close(toast, action.run)}
         >
           {action.label}

@@ -29,7 +29,7 @@ export async function connectToBackend(onDrag: (isDragging: boolean) => void): P
   void enqueue(async () => library.accept(await window.firstView));
   await Promise.all([
     events.viewChanged.listen(() => void enqueue(fetchView)),
-    events.filesChanged.listen(() => library.touch()),
+    events.filesChanged.listen(() => library.markChanged()),
     events.fetching.listen(({ payload }) => fetching.accept(payload)),
     events.dragging.listen(({ payload }) => onDrag(payload)),
     events.actionPending.listen(() => void enqueue(takePendingAction)),
@@ -40,8 +40,8 @@ export async function connectToBackend(onDrag: (isDragging: boolean) => void): P
   await enqueue(fetchView);
   // What was announced before this page could listen is still waiting.
   const isAnnounced = (await takePendingAction()) || toasts.shown.length > 0;
-  if (!isAnnounced && library.waiting.length > 0) {
-    showAnnouncement(`${counted(library.waiting.length, "change")} to review`, { kind: "activity" });
+  if (!isAnnounced && library.pendingEvents.length > 0) {
+    showAnnouncement(`${counted(library.pendingEvents.length, "change")} to review`, { kind: "activity" });
   }
 }
 

@@ -46,7 +46,7 @@ export function showAnnouncement(text: string, action: PendingAction): void {
   const event = eventOf(action);
   toasts.show({
     text,
-    tone: "news",
+    tone: "announcement",
     actions: [{ label: event ? verbFor(event) : "Review", run: () => runPendingAction(action) }],
   });
 }
@@ -55,7 +55,7 @@ function showRecovery([first = "", ...others]: string[]): void {
   toasts.show({
     text: sentence(first),
     details: others.slice(0, 3).map(sentence),
-    tone: "news",
+    tone: "announcement",
     actions:
       others.length > 0 ? [{ label: "Activity", run: () => runPendingAction({ kind: "activity" }) }] : [],
   });

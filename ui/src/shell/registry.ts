@@ -33,7 +33,7 @@ export const screens = {
     },
   ),
   agents: defineScreen("Agents", icons.Bot, () => import("../features/agents/AgentsScreen.svelte"), {
-    badge: () => library.connected.length,
+    badge: () => library.connectedAgents.length,
   }),
   projects: defineScreen(
     "Projects",
@@ -48,7 +48,7 @@ export const screens = {
     badge: () => library.overview?.grade,
   }),
   activity: defineScreen("Activity", icons.Bell, () => import("../features/activity/ActivityScreen.svelte"), {
-    badge: () => library.waiting.length,
+    badge: () => library.pendingEvents.length,
     highlightsBadge: true,
   }),
   archive: defineScreen("Archive", icons.Archive, () => import("../features/archive/ArchiveScreen.svelte")),

@@ -3,7 +3,7 @@
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Message from "../../parts/Message.svelte";
   import Page from "../../parts/Page.svelte";
-  import { perform, undo } from "../../shared/changes";
+  import { tryChange, undo } from "../../shared/changes";
   import { subjectOf } from "../../shared/library-index";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
@@ -11,7 +11,7 @@
   import { skillList } from "../library/list.svelte";
   import { acknowledge, openWizard, verbFor } from "./actions";
 
-  const AT_ONCE = 20;
+  const FIRST_BATCH = 20;
   const KINDS: Record<LibraryEvent["type"], string> = {
     skill_added: "New skill",
     skill_removed: "Skill removed",
@@ -20,7 +20,7 @@
     bundle_removed: "Bundle removed",
   };
 
-  let shown = $state(AT_ONCE);
+  let shown = $state(FIRST_BATCH);
 
   const history = load(() => commands.history());
   const earlier = $derived(library.overview?.events.filter((event) => event.acknowledged).reverse() ?? []);
@@ -29,7 +29,7 @@
     library.overview?.todos.filter(
       (todo) =>
         todo.kind === "broken_dependency" ||
-        !library.waiting.some((event) => `${todo.id}/`.startsWith(`${subjectOf(event)}/`)),
+        !library.pendingEvents.some((event) => `${todo.id}/`.startsWith(`${subjectOf(event)}/`)),
     ) ?? [],
   );
 </script>
@@ -45,8 +45,8 @@
 
 <Page title="Activity" text="What changed in your library's folder, and what you changed through Skillkeep.">
   {#snippet actions()}
-    {#if library.waiting.length > 1}
-      <button class="button" onclick={() => acknowledge(library.waiting.map((event) => event.id))}>
+    {#if library.pendingEvents.length > 1}
+      <button class="button" onclick={() => acknowledge(library.pendingEvents.map((event) => event.id))}>
         Ignore all
       </button>
     {/if}
@@ -54,7 +54,7 @@
   <section class="stack">
     <h2>Waiting for you</h2>
     <ul class="card" aria-label="Waiting">
-      {#each library.waiting.toReversed() as event (event.id)}
+      {#each library.pendingEvents.toReversed() as event (event.id)}
         <li>
           {@render describe(event)}
           <button class="button quiet" onclick={() => acknowledge([event.id])}>Ignore</button>
@@ -71,7 +71,7 @@
             {/if}
           </div>
           {#if todo.kind === "skill_removed"}
-            <button class="button" onclick={() => perform({ kind: "clean_up", ids: [todo.id] })}>
+            <button class="button" onclick={() => tryChange({ kind: "clean_up", ids: [todo.id] })}>
               Clean Up
             </button>
           {:else}
@@ -79,7 +79,7 @@
           {/if}
         </li>
       {/each}
-      {#if library.waiting.length + todos.length === 0}<li class="soft">Nothing is waiting.</li>{/if}
+      {#if library.pendingEvents.length + todos.length === 0}<li class="soft">Nothing is waiting.</li>{/if}
     </ul>
   </section>
   <section class="stack">

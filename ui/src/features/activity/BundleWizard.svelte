@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { LibraryEvent } from "../../api";
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { dialogs } from "../../shared/dialogs.svelte";
   import { library } from "../../shared/library.svelte";
   import { counted, lastPart, listed } from "../../shared/words";
@@ -19,7 +19,7 @@
 
   async function run(): Promise<void> {
     const starter =
-      skills.length === 0 ? await submit({ kind: "set_up", id: event.bundle, description: null }) : null;
+      skills.length === 0 ? await applyChange({ kind: "set_up", id: event.bundle, description: null }) : null;
     skillList.reveal(starter?.ids[0] ?? event.bundle);
     finish();
   }
@@ -41,7 +41,7 @@
       It holds {counted(skills.length, "skill")}: {listed(skills.map((skill) => lastPart(skill.id)))}.
     </p>
   {/if}
-  {#snippet others()}
+  {#snippet extraButtons()}
     <button type="button" class="button" onclick={finish}>Ignore</button>
   {/snippet}
 </Modal>

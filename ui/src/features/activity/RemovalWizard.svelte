@@ -2,7 +2,7 @@
   import { commands, type LibraryEvent } from "../../api";
   import ImpactList from "../../parts/ImpactList.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { perform, submit } from "../../shared/changes";
+  import { applyChange, tryChange } from "../../shared/changes";
   import { dialogs } from "../../shared/dialogs.svelte";
   import { subjectOf } from "../../shared/library-index";
   import { load } from "../../shared/loader.svelte";
@@ -20,14 +20,14 @@
   async function restore(entryId: string): Promise<void> {
     const subject = id;
     dialogs.close();
-    if (await perform({ kind: "restore", id: entryId })) skillList.reveal(subject);
+    if (await tryChange({ kind: "restore", id: entryId })) skillList.reveal(subject);
   }
 </script>
 
 <Modal
   title="{event.skill === null ? 'Bundle' : 'Skill'} removed: {id}"
   cancel="Later"
-  action={{ label: "Clean Up", run: () => submit({ kind: "clean_up", ids: [id] }) }}
+  action={{ label: "Clean Up", run: () => applyChange({ kind: "clean_up", ids: [id] }) }}
 >
   {#if event.skills?.length}
     <h2>It held {counted(event.skills.length, "skill")}</h2>
@@ -43,7 +43,7 @@
         ? "It is in the archive, so Undo brings it back."
         : "It is not in the archive, so Skillkeep cannot bring it back."}{/if}
   </p>
-  {#snippet others()}
+  {#snippet extraButtons()}
     {#if entry}<button type="button" class="button" onclick={() => restore(entry.id)}>Undo</button>{/if}
   {/snippet}
 </Modal>

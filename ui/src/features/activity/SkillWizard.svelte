@@ -1,7 +1,7 @@
 <script lang="ts">
   import DescriptionField from "../../parts/DescriptionField.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { dialogs } from "../../shared/dialogs.svelte";
   import { openInEditor } from "../../shared/editor";
   import { subjectOf } from "../../shared/library-index";
@@ -17,12 +17,12 @@
   const isDraft = $derived(skill?.status === "draft");
 
   function finish(): void {
-    acknowledge(library.waiting.filter((event) => subjectOf(event) === id).map((event) => event.id));
+    acknowledge(library.pendingEvents.filter((event) => subjectOf(event) === id).map((event) => event.id));
     dialogs.close();
   }
 
   async function quickSetup(): Promise<void> {
-    await submit({ kind: "set_up", id, description: isDraft ? description : null });
+    await applyChange({ kind: "set_up", id, description: isDraft ? description : null });
     skillList.reveal(id);
     finish();
   }
@@ -46,7 +46,7 @@
       Quick Setup writes what is missing of SKILL.md, dashboard.yaml and a first page, and gives the skill to
       your agents. Nothing is overwritten.
     </p>
-    <DescriptionField bind:value={description} isFirst />
+    <DescriptionField bind:value={description} hasAutofocus />
   {:else}
     {#if skill.description}<p>{skill.description}</p>{/if}
     <p class="soft">
@@ -54,7 +54,7 @@
       own notes, if they are missing.
     </p>
   {/if}
-  {#snippet others()}
+  {#snippet extraButtons()}
     <button type="button" class="button" onclick={finish}>Ignore</button>
     <button type="button" class="button" disabled={!skill} onclick={configure}>Configure Manually</button>
   {/snippet}

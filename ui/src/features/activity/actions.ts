@@ -1,6 +1,6 @@
 import type { LibraryEvent } from "../../api";
 import type { Action } from "../../shared/action";
-import { send, undo } from "../../shared/changes";
+import { sendChange, undo } from "../../shared/changes";
 import { subjectOf } from "../../shared/library-index";
 import { library } from "../../shared/library.svelte";
 import { toasts } from "../../shared/toasts.svelte";
@@ -15,7 +15,7 @@ export const undoAction: Action = {
 };
 
 export function acknowledge(events: string[]): void {
-  if (events.length > 0) send({ kind: "acknowledge", events }).catch(toasts.fail);
+  if (events.length > 0) sendChange({ kind: "acknowledge", events }).catch(toasts.fail);
 }
 
 export function verbFor(event: LibraryEvent): string {

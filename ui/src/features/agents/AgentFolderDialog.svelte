@@ -4,7 +4,7 @@
   import FolderField from "../../parts/FolderField.svelte";
   import Modal from "../../parts/Modal.svelte";
   import Notice from "../../parts/Notice.svelte";
-  import { perform, submit } from "../../shared/changes";
+  import { applyChange, tryChange } from "../../shared/changes";
   import { dialogs } from "../../shared/dialogs.svelte";
   import { library } from "../../shared/library.svelte";
 
@@ -12,7 +12,7 @@
   const { agent }: { agent: Agent | null } = $props();
 
   let name = $state("");
-  let folder = $state(untrack(() => library.tilde(agent?.path ?? "")));
+  let folder = $state(untrack(() => library.withTilde(agent?.path ?? "")));
 
   const id = $derived(
     agent?.id ??
@@ -23,15 +23,15 @@
         .join("-"),
   );
 
-  const namesake = $derived(agent ? undefined : library.overview?.agents.find((known) => known.id === id));
+  const existing = $derived(agent ? undefined : library.overview?.agents.find((known) => known.id === id));
 
   function reset(): void {
-    void perform({ kind: "set_agent", id, folder: null, name: null });
+    void tryChange({ kind: "set_agent", id, folder: null, name: null });
     dialogs.close();
   }
 
   const save = (): Promise<unknown> =>
-    submit({ kind: "set_agent", id, folder: folder.trim(), name: agent ? null : name.trim() });
+    applyChange({ kind: "set_agent", id, folder: folder.trim(), name: agent ? null : name.trim() });
 </script>
 
 <Modal
@@ -39,16 +39,16 @@
   action={{
     label: agent ? "Save" : "Add",
     run: save,
-    isDisabled: !id || namesake !== undefined || !folder.trim(),
+    isDisabled: !id || existing !== undefined || !folder.trim(),
   }}
 >
   {#if !agent}
     <label class="field">
-      Name <input class="input" name="name" autocomplete="off" data-first bind:value={name} />
+      Name <input class="input" name="name" autocomplete="off" data-autofocus bind:value={name} />
     </label>
   {/if}
-  {#if namesake}<Notice
-      text="{namesake.name} is in the list already; you can change its folder there."
+  {#if existing}<Notice
+      text="{existing.name} is in the list already; you can change its folder there."
     />{/if}
   <FolderField
     label="The folder it loads skills from"
@@ -56,7 +56,7 @@
     prompt="Choose the agent's skills folder"
     bind:value={folder}
   />
-  {#snippet others()}
+  {#snippet extraButtons()}
     {#if agent?.custom}<button type="button" class="button" onclick={reset}>Forget this folder</button>{/if}
   {/snippet}
 </Modal>

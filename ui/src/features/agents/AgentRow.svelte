@@ -10,14 +10,14 @@
   import { toggleAgent } from "./actions";
   import { agentFolderDialog } from "./dialogs";
 
-  const MOST_CONFLICTS = 5;
+  const MAX_CONFLICTS = 5;
 
   const { agent }: { agent: Agent } = $props();
   const verb = $derived(agent.connected ? "Disconnect" : "Connect");
   const source = $derived(
     agent.connected || !agent.detected
       ? undefined
-      : library.connected.find(
+      : library.connectedAgents.find(
           ({ path }) => path !== null && (path === agent.path || agent.also_reads.includes(path)),
         ),
   );
@@ -34,7 +34,7 @@
         </span>{/if}
     </div>
     <p class="small selectable">
-      {agent.path ? library.tilde(agent.path) : "Loads skills only from projects"}
+      {agent.path ? library.withTilde(agent.path) : "Loads skills only from projects"}
     </p>
   </div>
   {#if agent.connected}
@@ -64,16 +64,16 @@
     {verb}
   </button>
   {#if agent.error || agent.conflicts.length > 0}
-    <div class="trouble stack">
+    <div class="problems stack">
       {#if agent.error}<Notice tone="error" text={sentence(agent.error)} />{/if}
-      {#each agent.conflicts.slice(0, MOST_CONFLICTS) as conflict (conflict.skill + conflict.path)}
+      {#each agent.conflicts.slice(0, MAX_CONFLICTS) as conflict (conflict.skill + conflict.path)}
         <Notice text={`\`${conflict.skill}\`: ${conflict.message}.`}>
           <button class="button" onclick={() => skillList.reveal(conflict.skill)}>Show skill</button>
         </Notice>
       {/each}
-      {#if agent.conflicts.length > MOST_CONFLICTS}
+      {#if agent.conflicts.length > MAX_CONFLICTS}
         <p class="small">
-          And {agent.conflicts.length - MOST_CONFLICTS} more, under Attention in the library.
+          And {agent.conflicts.length - MAX_CONFLICTS} more, under Attention in the library.
         </p>
       {/if}
     </div>
@@ -92,7 +92,7 @@
     width: 96px;
     margin-left: 4px;
   }
-  .trouble {
+  .problems {
     gap: 4px;
     width: 100%;
   }

@@ -6,7 +6,7 @@
   import { Plus } from "lucide";
   import Icon from "../../parts/Icon.svelte";
   import TabbedPage from "../../parts/TabbedPage.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { importDialog } from "../import/dialogs";
   import Connections from "./Connections.svelte";
   import { agentFolderDialog } from "./dialogs";
@@ -31,7 +31,7 @@
     <button
       class="button quiet"
       title="Remove all our links and make them afresh"
-      onclick={() => perform({ kind: "remount" })}
+      onclick={() => tryChange({ kind: "remount" })}
     >
       Rebuild links
     </button>

@@ -4,11 +4,11 @@
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Message from "../../parts/Message.svelte";
   import Switch from "../../parts/Switch.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { navigation } from "../../shared/navigation.svelte";
-  import { flipFor } from "./actions";
+  import { flipForAgent } from "./actions";
   import { approveDialog } from "./dialogs";
   import { explain, STATES } from "./presence";
   import Servers from "./Servers.svelte";
@@ -37,15 +37,15 @@
             {#each explain(cell) as line, position (position)}<p class="small">
                 <Message text={line} />
               </p>{/each}
-            {#if cell.path}<p class="small selectable">{library.tilde(cell.path)}</p>{/if}
+            {#if cell.path}<p class="small selectable">{library.withTilde(cell.path)}</p>{/if}
           </div>
           <span class="badge {STATES[cell.state].tone}">{STATES[cell.state].label}</span>
-          {#if library.connected.some((agent) => agent.id === cell.agent)}
+          {#if library.connectedAgents.some((agent) => agent.id === cell.agent)}
             <Switch
               on={!cell.switched_off}
               muted={cell.state === "off"}
               label="{id} for {cell.name}"
-              onflip={(on) => flipFor(id, cell.agent, on)}
+              onflip={(on) => flipForAgent(id, cell.agent, on)}
             />
           {/if}
         </li>
@@ -61,7 +61,7 @@
       <Switch
         on={isProjectOnly}
         label="Only in projects"
-        onflip={(only) => perform({ kind: "set_project_only", ids: [id], only })}
+        onflip={(only) => tryChange({ kind: "set_project_only", ids: [id], only })}
       />
     </div>
   </div>

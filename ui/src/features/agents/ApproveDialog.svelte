@@ -5,7 +5,7 @@
   import FileView from "../../parts/FileView.svelte";
   import Modal from "../../parts/Modal.svelte";
   import Runnables from "../../parts/Runnables.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { load } from "../../shared/loader.svelte";
   import { counted } from "../../shared/words";
 
@@ -28,7 +28,7 @@
     isDangerous: true,
     isDisabled: !automation.value,
     run: () =>
-      submit(
+      applyChange(
         isApproved
           ? { kind: "revoke_approval", id }
           : { kind: "approve", id, digest: automation.value?.digest ?? "" },

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Agent } from "../../api";
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { counted } from "../../shared/words";
 
   const { agent }: { agent: Agent } = $props();
@@ -13,7 +13,7 @@
   title="Disconnect {agent.name}?"
   action={{
     label: "Disconnect",
-    run: () => submit({ kind: keepsCopies ? "eject" : "disconnect", agents: [agent.id] }),
+    run: () => applyChange({ kind: keepsCopies ? "eject" : "disconnect", agents: [agent.id] }),
   }}
 >
   <p class="soft">

@@ -11,14 +11,14 @@
   import { load } from "../../shared/loader.svelte";
   import { matches, wordsOf } from "../../shared/search";
   import { skillList } from "../library/list.svelte";
-  import { flipFor } from "./actions";
+  import { flipForAgent } from "./actions";
   import { explain, STATES } from "./presence";
 
   const ROW_HEIGHT = 32;
   const PAGE = 15;
 
   let query = $state("");
-  let wantsUnusual = $state(false);
+  let showsOnlyDifferences = $state(false);
   let list: VListHandle | undefined = $state();
   let element: HTMLElement | undefined = $state();
   let cursor: { id: string; column: number } | undefined = $state();
@@ -31,10 +31,10 @@
     const [words, all] = [wordsOf(query), grid.value?.rows ?? []];
     const isShown = ({ id, cells }: GridRow): boolean => {
       const item = library.index.skills.get(id) ?? library.index.bundles.get(id);
-      const isUnusual = cells.some(
+      const differs = cells.some(
         (cell) => cell.switched_off || cell.notes.length > 0 || !["mounted", "off"].includes(cell.state),
       );
-      return item !== undefined && matches(item, words) && (isUnusual || !wantsUnusual);
+      return item !== undefined && matches(item, words) && (differs || !showsOnlyDifferences);
     };
     const shown = new Set(all.filter(isShown).flatMap(({ id }) => [id, id.split("/")[0]]));
     return all.filter(({ id }) => shown.has(id));
@@ -65,7 +65,7 @@
     if (move) moveTo(...move);
     else if (!cursor || !current) return;
     else if (event.key === " " && agents[column]?.connected)
-      flipFor(cursor.id, current.agent, current.switched_off);
+      flipForAgent(cursor.id, current.agent, current.switched_off);
     else if (event.key === "Enter") skillList.reveal(cursor.id);
     else return;
     event.preventDefault();
@@ -93,7 +93,7 @@
       bind:value={query}
     />
     <label class="cluster soft">
-      <input type="checkbox" bind:checked={wantsUnusual} />Only repairs and differences
+      <input type="checkbox" bind:checked={showsOnlyDifferences} />Only repairs and differences
     </label>
   </div>
   <div
@@ -105,7 +105,7 @@
     aria-rowcount={rows.length + 1}
     aria-activedescendant={current && `cell-${position}-${cursor?.column}`}
     tabindex="0"
-    data-home
+    data-default-focus
     onkeydown={onKey}
   >
     <div class="body">
@@ -118,7 +118,7 @@
         {/each}
       </div>
       {#if rows.length === 0}<Empty
-          title={query || wantsUnusual ? "Nothing matches" : "Your library is empty"}
+          title={query || showsOnlyDifferences ? "Nothing matches" : "Your library is empty"}
         />{:else}
         <VList
           role="rowgroup"
@@ -161,7 +161,7 @@
                       muted={cell.state === "off" || cell.state === "shared"}
                       label="{row.id} for {cell.name}"
                       tabindex={-1}
-                      onflip={(on) => flipFor(row.id, cell.agent, on)}
+                      onflip={(on) => flipForAgent(row.id, cell.agent, on)}
                     />
                   {/if}
                   <span class="clip">{STATES[cell.state].label}</span>

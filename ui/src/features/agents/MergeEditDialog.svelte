@@ -3,7 +3,7 @@
   import Diff from "../../parts/Diff.svelte";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { perform, submit } from "../../shared/changes";
+  import { applyChange, tryChange } from "../../shared/changes";
   import { dialogs } from "../../shared/dialogs.svelte";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
@@ -14,7 +14,7 @@
   const diff = load(() => commands.keptEditDiff(id));
 
   function dismiss(): void {
-    void perform({ kind: "resolve_edit", id, take: false });
+    void tryChange({ kind: "resolve_edit", id, take: false });
     dialogs.close();
   }
 </script>
@@ -25,10 +25,10 @@
   action={{
     label: "Take the edit",
     isDisabled: !edit,
-    run: () => submit({ kind: "resolve_edit", id, take: true }),
+    run: () => applyChange({ kind: "resolve_edit", id, take: true }),
   }}
 >
-  {#snippet others()}
+  {#snippet extraButtons()}
     <button type="button" class="button" disabled={!edit} onclick={dismiss}>Keep the library's</button>
   {/snippet}
   <p class="soft">
@@ -37,5 +37,5 @@
   </p>
   <FailureNotice failure={diff.failure} />
   {#if diff.value}<Diff text={diff.value} />{/if}
-  {#if edit}<p class="small selectable">To merge by hand, the edit is {library.tilde(edit.path)}</p>{/if}
+  {#if edit}<p class="small selectable">To merge by hand, the edit is {library.withTilde(edit.path)}</p>{/if}
 </Modal>

@@ -1,6 +1,6 @@
 import type { Agent } from "../../api";
 import type { Action } from "../../shared/action";
-import { perform } from "../../shared/changes";
+import { tryChange } from "../../shared/changes";
 import { library } from "../../shared/library.svelte";
 import { disconnectDialog } from "./dialogs";
 
@@ -18,9 +18,9 @@ export function connectionActions(): Action[] {
 /** An agent that has skills from us is offered copies of them. */
 export function toggleAgent(agent: Agent): void {
   if (agent.connected && agent.mounted > 0) disconnectDialog.open({ agent });
-  else void perform({ kind: agent.connected ? "disconnect" : "connect", agents: [agent.id] });
+  else void tryChange({ kind: agent.connected ? "disconnect" : "connect", agents: [agent.id] });
 }
 
-export function flipFor(id: string, agent: string, on: boolean): void {
-  void perform({ kind: on ? "enable_for" : "disable_for", ids: [id], agent });
+export function flipForAgent(id: string, agent: string, on: boolean): void {
+  void tryChange({ kind: on ? "enable_for" : "disable_for", ids: [id], agent });
 }

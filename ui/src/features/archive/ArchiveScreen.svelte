@@ -4,7 +4,7 @@
   import Empty from "../../parts/Empty.svelte";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Page from "../../parts/Page.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { when } from "../../shared/words";
@@ -60,7 +60,7 @@
           {:else}
             <button
               class="button"
-              onclick={() => perform({ kind: swaps ? "rollback" : "restore", id: entry.id })}
+              onclick={() => tryChange({ kind: swaps ? "rollback" : "restore", id: entry.id })}
             >
               {swaps ? "Swap in" : "Restore"}
             </button>

@@ -1,12 +1,12 @@
 <script lang="ts">
   import type { ArchiveEntry } from "../../api";
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { listed } from "../../shared/words";
 
   const { entries }: { entries: ArchiveEntry[] } = $props();
   const run = (): Promise<unknown> =>
-    submit({ kind: "delete_archived", ids: entries.map((entry) => entry.id) }, "consent");
+    applyChange({ kind: "delete_archived", ids: entries.map((entry) => entry.id) }, "consent");
 </script>
 
 <Modal

@@ -1,8 +1,8 @@
-<!-- Whatever stands between a skill and the agents, each with its fix. -->
+<!-- Each reason why agents may not get a skill, with a button that fixes it. -->
 <script lang="ts">
   import { commands, type Detail, type Need } from "../../api";
   import Notice from "../../parts/Notice.svelte";
-  import { flip, perform } from "../../shared/changes";
+  import { flip, tryChange } from "../../shared/changes";
   import { openInEditor } from "../../shared/editor";
   import { isUnmet } from "../../shared/library-index";
   import { library } from "../../shared/library.svelte";
@@ -19,7 +19,7 @@
     unmet.some((need) => need.state === "missing") ? commands.archive() : [],
   );
   const conflicts = $derived(
-    library.connected.flatMap((agent) =>
+    library.connectedAgents.flatMap((agent) =>
       agent.conflicts.filter((conflict) => conflict.skill === id).map((conflict) => ({ agent, conflict })),
     ),
   );
@@ -65,7 +65,9 @@
 {#each unmet as need, position (position)}
   {#if need.state === "disabled"}
     <Notice text={`Needs \`${need.name}\`, which is disabled.`}>
-      <button class="button" onclick={() => perform({ kind: "enable_with_needs", ids: [id] })}>Enable</button>
+      <button class="button" onclick={() => tryChange({ kind: "enable_with_needs", ids: [id] })}>
+        Enable
+      </button>
     </Notice>
   {:else if need.state === "wrong_version"}
     <Notice
@@ -77,7 +79,7 @@
     {const entry = $derived(archivedFor(need))}
     <Notice text={`Needs \`${need.name}\`, which is missing.`}>
       {#if entry}
-        <button class="button" onclick={() => perform({ kind: "restore", id: entry })}>Restore</button>
+        <button class="button" onclick={() => tryChange({ kind: "restore", id: entry })}>Restore</button>
       {:else if skill?.needs.includes(need)}
         <button
           class="button"

@@ -22,7 +22,7 @@
       detail.author,
       detail.license,
       !skill && detail.manifests.join(", "),
-      item.linked_to && `links to ${library.tilde(item.linked_to)}`,
+      item.linked_to && `links to ${library.withTilde(item.linked_to)}`,
     ].filter(Boolean),
   );
 </script>
@@ -47,7 +47,7 @@
   <div class="cluster">
     <button class="button" onclick={() => openInEditor(id)}><Icon shape={SquarePen} />Open in editor</button>
     <button class="button" title="Show in folder" onclick={() => commands.reveal(id).catch(toasts.fail)}>
-      <Icon shape={FolderOpen} /><span class="roomy">Show in folder</span>
+      <Icon shape={FolderOpen} /><span class="wide-only">Show in folder</span>
     </button>
     <div class="organise">
       <button class="button quiet square" aria-label="Rename" title="Rename" onclick={() => startRename(id)}>
@@ -89,7 +89,7 @@
     line-clamp: 6;
   }
   @media (max-width: 1060px) {
-    .roomy {
+    .wide-only {
       display: none;
     }
   }

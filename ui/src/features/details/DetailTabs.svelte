@@ -74,7 +74,7 @@
         onedit={(path) => openInEditor(detail.id, path)}
       />
     {:else if current === "source" && provenance}
-      <SourceTab {detail} own={provenance} />
+      <SourceTab {detail} {provenance} />
     {:else if current === "source" && (detail.skill ?? detail.bundle).linked_to}
       <Empty
         title="This is a link to a checkout"

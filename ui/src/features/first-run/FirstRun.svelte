@@ -59,7 +59,7 @@
     <div class="card">
       <div>
         <div class="grow">
-          {library.tilde(folder)}
+          {library.withTilde(folder)}
           <p class="small">A plain folder. Skills go in its plugins folder, which is made if need be.</p>
         </div>
         <button type="button" class="button" onclick={pick}>Choose…</button>
@@ -78,7 +78,7 @@
               event.currentTarget.checked ? ticked.add(agent.id) : ticked.delete(agent.id)}
           />
           <span class="grow">{agent.name}{agent.connected ? " (connected already)" : ""}</span>
-          <span class="small">{library.tilde(agent.path ?? "")}</span>
+          <span class="small">{library.withTilde(agent.path ?? "")}</span>
         </label>
       {:else}
         <p class="soft">{agents.value ? "None was found. You can connect any of them later." : "Looking…"}</p>

@@ -5,12 +5,12 @@
   import { library } from "../../shared/library.svelte";
   import { counted } from "../../shared/words";
 
-  const AT_ONCE = 15;
+  const FIRST_BATCH = 15;
 
   const { budget }: { budget: Budget } = $props();
 
   let unit: "bundles" | "skills" = $state("bundles");
-  let shown = $state(AT_ONCE);
+  let shown = $state(FIRST_BATCH);
 
   const items = $derived(budget[unit]);
   const largest = $derived(Math.max(items[0]?.listing.characters ?? 0, 1));
@@ -24,20 +24,20 @@
 <section class="stack">
   <h2>Loaded in every conversation</h2>
   <ul class="card" aria-label="Agents' budgets">
-    {#each budget.agents as { agent, name, skills, listing, budget: room } (agent)}
-      {const isOver = $derived(room !== null && listing.characters > room)}
+    {#each budget.agents as { agent, name, skills, listing, budget: limit } (agent)}
+      {const isOver = $derived(limit !== null && listing.characters > limit)}
       <li>
         <span class="name clip">{name}</span>
         <div class="grow">
           <div class="track">
             <div class={["bar", { over: isOver }]} style:width="{(100 * listing.characters) / widest}%"></div>
-            {#if room !== null}<div class="limit" style:left="{(100 * room) / widest}%"></div>{/if}
+            {#if limit !== null}<div class="limit" style:left="{(100 * limit) / widest}%"></div>{/if}
           </div>
           <p class="small">
             {counted(skills, "skill")}: {amount(listing)}.
-            {room === null
+            {limit === null
               ? "Its budget is not known."
-              : `It has room for ${room.toLocaleString("en")}${isOver ? ", so it drops descriptions" : ""}.`}
+              : `It has room for ${limit.toLocaleString("en")}${isOver ? ", so it drops descriptions" : ""}.`}
           </p>
         </div>
       </li>

@@ -10,7 +10,7 @@
   import Findings from "./Findings.svelte";
 
   /** The library's findings with no option chosen. */
-  const { plain }: { plain: Checked } = $props();
+  const { defaults }: { defaults: Checked } = $props();
 
   let folder: string | null = $state(null);
   let hasPolicy = $state(false);
@@ -18,8 +18,8 @@
   let query = $state("");
 
   const check = $derived({ folder, probe, policy: hasPolicy ? "marketplace" : null });
-  const other = load(async () => (folder !== null || hasPolicy || probe ? commands.check(check) : null));
-  const checked = $derived(other.value ?? plain);
+  const custom = load(async () => (folder !== null || hasPolicy || probe ? commands.check(check) : null));
+  const checked = $derived(custom.value ?? defaults);
   const findings = $derived(
     checked.findings.filter(({ path, rule, severity, risk, message }) =>
       wordsOf(query).every((word) =>
@@ -58,12 +58,12 @@
     </label>
   </div>
   {#if folder !== null}
-    <Notice tone="info" text={`Checking \`${library.tilde(folder)}\`.`}>
+    <Notice tone="info" text={`Checking \`${library.withTilde(folder)}\`.`}>
       <button class="button" onclick={() => (folder = null)}>Back to the library</button>
     </Notice>
   {/if}
-  <FailureNotice failure={other.failure} />
-  {#if !other.failure}
+  <FailureNotice failure={custom.failure} />
+  {#if !custom.failure}
     <Findings
       {findings}
       onopen={(finding) => openFinding(checked, finding)}

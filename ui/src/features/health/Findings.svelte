@@ -4,7 +4,7 @@
   import { library } from "../../shared/library.svelte";
   import { sentence } from "../../shared/words";
 
-  const AT_ONCE = 50;
+  const FIRST_BATCH = 50;
   const TONES: Record<Severity, string> = { error: "danger", warning: "warning", info: "" };
 
   interface Props {
@@ -17,7 +17,7 @@
 
   const { findings, onopen, onfix, hasRisks = true }: Props = $props();
 
-  let shown = $state(AT_ONCE);
+  let shown = $state(FIRST_BATCH);
   let advice: Record<string, string> = $state.raw({});
 
   void commands
@@ -39,7 +39,7 @@
       <div class="grow">
         <p class="selectable"><Message text={sentence(finding.message)} /></p>
         <button type="button" class="link small" onclick={() => onopen(finding)}>
-          {library.tilde(finding.path).replace(/^plugins\//, "")}:{finding.line}
+          {library.withTilde(finding.path).replace(/^plugins\//, "")}:{finding.line}
         </button>
         {#if advice[finding.rule]}<details class="small">
             <summary>{finding.rule}</summary><Message text={advice[finding.rule] ?? ""} />

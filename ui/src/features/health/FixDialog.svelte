@@ -2,7 +2,7 @@
   import type { CheckRequest, Fix } from "../../api";
   import Diff from "../../parts/Diff.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { counted } from "../../shared/words";
 
   const { check, fixes }: { check: CheckRequest; fixes: Fix[] } = $props();
@@ -10,7 +10,10 @@
 
 <Modal
   title="Fix {counted(fixes.length, 'file')}?"
-  action={{ label: "Fix", run: () => submit({ kind: "fix", check, files: fixes.map((fix) => fix.path) }) }}
+  action={{
+    label: "Fix",
+    run: () => applyChange({ kind: "fix", check, files: fixes.map((fix) => fix.path) }),
+  }}
 >
   <p class="soft">Nothing else changes, and you can undo this.</p>
   {#each fixes as { path, diff } (path)}

@@ -29,7 +29,7 @@
   {#if !health.value}
     {#if !health.failure}<Empty title="Checking…" />{/if}
   {:else if tab === "findings"}
-    <CheckPanel plain={health.value.checked} />
+    <CheckPanel defaults={health.value.checked} />
   {:else if tab === "budget"}
     <Budget budget={health.value.budget} />
   {:else}

@@ -3,18 +3,18 @@
   import { commands, type Importable } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { counted, listed } from "../../shared/words";
 
-  const strays = load(() => commands.importCandidates());
+  const candidates = load(() => commands.importCandidates());
   const skipped = new SvelteSet<string>();
-  const skills = $derived(strays.value?.skills ?? []);
-  const wanted = $derived(skills.filter(({ id }) => !skipped.has(id)));
+  const skills = $derived(candidates.value?.skills ?? []);
+  const selected = $derived(skills.filter(({ id }) => !skipped.has(id)));
 
   function about({ paths, stays, origin, merges }: Importable): string {
-    const folders = listed(paths.map((path) => library.tilde(path.replace(/[/\\][^/\\]*$/, ""))));
+    const folders = listed(paths.map((path) => library.withTilde(path.replace(/[/\\][^/\\]*$/, ""))));
     if (merges) return `${folders} · the library has an identical one`;
     return [folders, stays && `stays there, because ${stays}`, origin && `from ${origin}`]
       .filter(Boolean)
@@ -22,22 +22,22 @@
   }
 
   async function run(): Promise<void> {
-    const left = skills.filter(({ id }) => skipped.has(id)).flatMap(({ paths }) => paths);
-    await submit({ kind: "import", ids: wanted.map(({ id }) => id) });
-    if (left.length > 0) await commands.dismissImportable(left);
+    const dismissed = skills.filter(({ id }) => skipped.has(id)).flatMap(({ paths }) => paths);
+    await applyChange({ kind: "import", ids: selected.map(({ id }) => id) });
+    if (dismissed.length > 0) await commands.dismissImportable(dismissed);
   }
 </script>
 
 <Modal
   title="Import the skills you already have"
   cancel="Not now"
-  action={{ label: `Import ${counted(wanted.length, "skill")}`, isDisabled: wanted.length === 0, run }}
+  action={{ label: `Import ${counted(selected.length, "skill")}`, isDisabled: selected.length === 0, run }}
 >
   <p class="soft">
     They move into the library and are linked back, so your agents find each under the same name. You can undo
     this.
   </p>
-  <FailureNotice failure={strays.failure} />
+  <FailureNotice failure={candidates.failure} />
   <div class="card">
     {#each skills as skill (skill.id)}
       <label title={skill.description}>
@@ -51,14 +51,14 @@
       </label>
     {:else}
       <p class="soft">
-        {strays.value ? "Your agents' folders have no skill that the library lacks." : "Looking…"}
+        {candidates.value ? "Your agents' folders have no skill that the library lacks." : "Looking…"}
       </p>
     {/each}
   </div>
-  {#if strays.value?.managed.length}
+  {#if candidates.value?.managed.length}
     <h2>Left alone</h2>
     <ul class="card">
-      {#each strays.value.managed as plugin, position (position)}
+      {#each candidates.value.managed as plugin, position (position)}
         <li>
           <span class="grow">
             {plugin.name}

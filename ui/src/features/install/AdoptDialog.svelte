@@ -2,7 +2,7 @@
   import { onDestroy } from "svelte";
   import { commands } from "../../api";
   import Modal from "../../parts/Modal.svelte";
-  import { announce } from "../../shared/changes";
+  import { showReport } from "../../shared/changes";
   import { fetching } from "./fetching.svelte";
   import FetchProgress from "./FetchProgress.svelte";
   import SourceField from "./SourceField.svelte";
@@ -12,8 +12,8 @@
   let source = $state("");
 
   async function adopt(): Promise<void> {
-    const outcome = await fetching.follow(() => commands.adopt(id, source));
-    if (outcome && !("decision" in outcome)) await announce(outcome);
+    const outcome = await fetching.track(() => commands.adopt(id, source));
+    if (outcome && !("decision" in outcome)) await showReport(outcome);
   }
 
   onDestroy(() => void commands.cancelFetch());

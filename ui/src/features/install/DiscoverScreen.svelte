@@ -12,15 +12,17 @@
   import Sources from "./Sources.svelte";
   import { shortSource, UPDATE_STATUS } from "./words";
 
-  const AT_ONCE = 30;
+  const FIRST_BATCH = 30;
 
   let query = $state("");
-  let shown = $state(AT_ONCE);
+  let shown = $state(FIRST_BATCH);
 
   const sources = load(() => commands.sources());
   const found = load(() => commands.search(query));
   const results = $derived(found.value ?? []);
-  const attention = $derived([...library.checks.values()].filter((check) => check.status !== "current"));
+  const attention = $derived(
+    [...library.updateChecks.values()].filter((check) => check.status !== "current"),
+  );
   const hasInstalls = $derived(
     [...library.inventory.bundles, ...library.inventory.skills].some((item) => item.provenance),
   );
@@ -28,7 +30,7 @@
   function about({ source, skills, matching_skills: matching }: Found): string {
     const held =
       matching.length > 0 ? `has ${listed(matching)}` : skills.length > 0 && counted(skills.length, "skill");
-    return [library.tilde(shortSource(source)), held].filter(Boolean).join(" · ");
+    return [library.withTilde(shortSource(source)), held].filter(Boolean).join(" · ");
   }
 </script>
 

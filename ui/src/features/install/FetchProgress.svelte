@@ -8,7 +8,7 @@
 {#if fetching.status}
   <div class="fetching" role="status">
     <progress max="100" value={fetching.status.percent ?? undefined} aria-label="Progress"></progress>
-    <span class="grow clip soft">{library.tilde(fetching.status.activity)}…</span>
+    <span class="grow clip soft">{library.withTilde(fetching.status.activity)}…</span>
     {#if fetching.status.bytes > 0}<span class="small">{fileSize(fetching.status.bytes)}</span>{/if}
     <button type="button" class="button" onclick={() => commands.cancelFetch()}>Stop</button>
   </div>

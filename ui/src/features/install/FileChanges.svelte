@@ -7,7 +7,7 @@
   import Icon from "../../parts/Icon.svelte";
   import { load } from "../../shared/loader.svelte";
 
-  const OPEN_AT_FIRST = 5;
+  const INITIALLY_OPEN = 5;
   const KINDS: Record<FileChangeKind, string> = {
     added: "added",
     changed: "changed",
@@ -22,7 +22,9 @@
   const toggled = new SvelteSet<string>();
   const open = $derived(
     item.changes
-      .filter(({ path, kind }, position) => kind !== "kept" && position < OPEN_AT_FIRST !== toggled.has(path))
+      .filter(
+        ({ path, kind }, position) => kind !== "kept" && position < INITIALLY_OPEN !== toggled.has(path),
+      )
       .map(({ path }) => path),
   );
   const diffs = load(async () => {

@@ -13,7 +13,7 @@
   import OriginDetails from "./OriginDetails.svelte";
   import VerdictBadge from "./VerdictBadge.svelte";
 
-  const PROMISES: Record<string, string> = {
+  const CHECK_NAMES: Record<string, string> = {
     contentHash: "content hash",
     treeHash: "tree hash",
     sha256: "SHA-256",
@@ -60,10 +60,10 @@
   {#each broken as check, position (position)}
     <Notice
       tone="error"
-      text={`The ${PROMISES[check.of]} is not the promised one. Expected \`${check.expected}\`, actual \`${check.actual}\`.`}
+      text={`The ${CHECK_NAMES[check.of]} is not the promised one. Expected \`${check.expected}\`, actual \`${check.actual}\`.`}
     />
   {/each}
-  <OriginDetails own={item}>
+  <OriginDetails origin={item}>
     {#if item.version}
       <dt>Version</dt>
       <dd>
@@ -79,7 +79,7 @@
         {#if item.verification === "none"}
           The source promises no hash.
         {:else if item.verification === "verified"}
-          Its {item.checks.map((check) => PROMISES[check.of]).join(" and ")} is as promised.
+          Its {item.checks.map((check) => CHECK_NAMES[check.of]).join(" and ")} is as promised.
         {/if}
       </span>
     </dd>

@@ -5,28 +5,28 @@
   import { library } from "../../shared/library.svelte";
 
   interface Props {
-    own: { source: Origin; treeHash: string; contentHash: string | null };
+    origin: { source: Origin; treeHash: string; contentHash: string | null };
     /** More terms and descriptions, shown first. */
     children: Snippet;
   }
 
-  const { own, children }: Props = $props();
-  const codes = $derived([
-    ["Commit", own.source.commit],
-    ["Content hash", own.contentHash],
-    ["Tree hash", own.treeHash],
+  const { origin, children }: Props = $props();
+  const hashes = $derived([
+    ["Commit", origin.source.commit],
+    ["Content hash", origin.contentHash],
+    ["Tree hash", origin.treeHash],
   ]);
 </script>
 
 <dl class="selectable">
   <dt>Source</dt>
-  <dd>{library.tilde(own.source.location)}</dd>
-  {#if own.source.fetched_from}
+  <dd>{library.withTilde(origin.source.location)}</dd>
+  {#if origin.source.fetched_from}
     <dt>Fetched from</dt>
-    <dd>{library.tilde(own.source.fetched_from)}</dd>
+    <dd>{library.withTilde(origin.source.fetched_from)}</dd>
   {/if}
   {@render children()}
-  {#each codes.filter(([, code]) => code) as [label, code] (label)}
+  {#each hashes.filter(([, code]) => code) as [label, code] (label)}
     <dt>{label}</dt>
     <dd class="soft"><code>{code}</code></dd>
   {/each}

@@ -13,13 +13,13 @@
   let query = $state("");
 
   const ticked = new SvelteSet<string>();
-  const fitting = $derived(
+  const matching = $derived(
     offers.filter(({ name, description, skills }) => {
       const text = [name, description, ...skills.map((skill) => skill.name)].join(" ").toLowerCase();
       return wordsOf(query).every((word) => text.includes(word));
     }),
   );
-  const available = $derived(fitting.filter((offer) => offer.refusal === null).map((offer) => offer.name));
+  const available = $derived(matching.filter((offer) => offer.refusal === null).map((offer) => offer.name));
   const hasAll = $derived(available.every((name) => ticked.has(name)));
 
   function tick(names: string[], on: boolean): void {
@@ -46,7 +46,7 @@
       aria-label="Search the source"
       placeholder="Search"
       spellcheck="false"
-      data-first
+      data-autofocus
       bind:value={query}
     />
     <button type="button" class="button" onclick={() => tick(available, !hasAll)}>
@@ -55,7 +55,7 @@
   </div>
   <FetchProgress />
   <div class="card">
-    {#each fitting as offer, position (position)}
+    {#each matching as offer, position (position)}
       <label>
         <input
           type="checkbox"

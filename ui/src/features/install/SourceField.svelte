@@ -10,7 +10,7 @@
     placeholder="owner/repo, a URL, or a path"
     spellcheck="false"
     autocomplete="off"
-    data-first
+    data-autofocus
     bind:value
   />
 </label>

@@ -2,7 +2,7 @@
   import { commands, type Detail, type Provenance } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Notice from "../../parts/Notice.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { sentence, when } from "../../shared/words";
@@ -11,11 +11,11 @@
   import VerdictBadge from "./VerdictBadge.svelte";
   import { UPDATE_STATUS } from "./words";
 
-  const MOST_FILES = 100;
+  const MAX_FILES = 100;
 
-  const { detail, own }: { detail: Detail; own: Provenance } = $props();
+  const { detail, provenance }: { detail: Detail; provenance: Provenance } = $props();
   const id = $derived(detail.skill?.provenance ? detail.id : detail.bundle.id);
-  const check = $derived(library.checks.get(id));
+  const check = $derived(library.updateChecks.get(id));
   const drifts = load(() => commands.verify([id]));
   const archive = load(() => commands.archive());
   const drift = $derived(drifts.value?.[0]);
@@ -27,9 +27,9 @@
 </script>
 
 <div class="source stack">
-  <OriginDetails {own}>
+  <OriginDetails origin={provenance}>
     <dt>Installed</dt>
-    <dd>{when(own.updatedAt)} <VerdictBadge verdict={own.verification} /></dd>
+    <dd>{when(provenance.updatedAt)} <VerdictBadge verdict={provenance.verification} /></dd>
     <dt>Updates</dt>
     <dd>
       {check
@@ -44,7 +44,7 @@
       <button
         class="button"
         title="Go back to the version before this one"
-        onclick={() => perform({ kind: "rollback", id })}
+        onclick={() => tryChange({ kind: "rollback", id })}
       >
         Roll back
       </button>
@@ -59,7 +59,7 @@
     <button
       class="button quiet"
       title="Forget the source, and keep the files"
-      onclick={() => perform({ kind: "unlink", id })}
+      onclick={() => tryChange({ kind: "unlink", id })}
     >
       Unlink
     </button>
@@ -69,15 +69,15 @@
     <h2>{drift.drifted ? "Changed since it was installed" : "Its files are as they were installed"}</h2>
     {#if differences.length > 0}
       <ul class="card">
-        {#each differences.slice(0, MOST_FILES) as { kind, path } (kind + path)}
+        {#each differences.slice(0, MAX_FILES) as { kind, path } (kind + path)}
           <li>
             <span class="grow clip selectable">{path}</span><span class="badge">
               {kind === "line_endings" ? "line endings only" : kind}
             </span>
           </li>
         {/each}
-        {#if differences.length > MOST_FILES}<li class="soft">
-            And {differences.length - MOST_FILES} more.
+        {#if differences.length > MAX_FILES}<li class="soft">
+            And {differences.length - MAX_FILES} more.
           </li>{/if}
       </ul>
     {/if}

@@ -17,7 +17,7 @@
   const suggested = $derived(sources.filter((source) => !source.added));
 
   async function add(source: string): Promise<void> {
-    const recorded = await fetching.follow(() => commands.addSource(source)).catch(toasts.fail);
+    const recorded = await fetching.track(() => commands.addSource(source)).catch(toasts.fail);
     if (recorded && source === typed) typed = "";
   }
 
@@ -42,20 +42,20 @@
   </div>
   <ul class="card">
     {#each added as { source, offers, fetched_at: fetchedAt, error } (source)}
-      {const name = $derived(library.tilde(shortSource(source)))}
+      {const name = $derived(library.withTilde(shortSource(source)))}
       <li>
         <div class="grow">
           <span class="selectable">{name}</span>
           <span class="small">
             {fetchedAt ? `${counted(offers, "plugin")} · ${when(fetchedAt)}` : "not fetched yet"}
           </span>
-          {#if error}<p class="small trouble">{sentence(error.message)}</p>{/if}
+          {#if error}<p class="small error">{sentence(error.message)}</p>{/if}
         </div>
         <button
           class="button quiet square"
           aria-label="Refresh {name}"
           title="Fetch its list again"
-          onclick={() => fetching.follow(() => commands.refreshSources([source])).catch(toasts.fail)}
+          onclick={() => fetching.track(() => commands.refreshSources([source])).catch(toasts.fail)}
         >
           <Icon shape={RefreshCw} />
         </button>
@@ -63,7 +63,7 @@
           class="button quiet square"
           aria-label="Remove {name}"
           title="Remove. What you installed from it stays."
-          onclick={() => commands.removeSource(source).then(() => library.touch(), toasts.fail)}
+          onclick={() => commands.removeSource(source).then(() => library.markChanged(), toasts.fail)}
         >
           <Icon shape={X} />
         </button>
@@ -100,7 +100,7 @@
     display: flex;
     gap: 8px;
   }
-  .trouble {
+  .error {
     color: var(--warning);
   }
 </style>

@@ -5,7 +5,7 @@
   import ImpactList from "../../parts/ImpactList.svelte";
   import Notice from "../../parts/Notice.svelte";
   import Page from "../../parts/Page.svelte";
-  import { announce } from "../../shared/changes";
+  import { showReport } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { toasts } from "../../shared/toasts.svelte";
   import { counted, sentence } from "../../shared/words";
@@ -71,14 +71,14 @@
       if (stage.source.endsWith("skillkeep.lock")) review.leave();
       else if (outcome.ids[0] === undefined) skillList.show(null);
       else skillList.reveal(outcome.ids[0]);
-      await announce(outcome, request);
+      await showReport(outcome, request);
     } else if (outcome.decision === "dependents") {
       impact = outcome.impact;
     } else if (outcome.decision === "name") {
       failure = { code: "E004", message: outcome.reason, context: null, help: "give it another name" };
     } else {
       // The library changed under the review, which is read again.
-      library.touch();
+      library.markChanged();
     }
   }
 

@@ -16,7 +16,7 @@ export const checkForUpdatesAction: Action = { label: "Check for updates", run: 
 
 /** Stages a source and opens its review, or asks what to take from it. */
 export async function stageSource(request: StageRequest & { source: string }): Promise<void> {
-  const staging = await fetching.follow(() => commands.stage(request));
+  const staging = await fetching.track(() => commands.stage(request));
   if (staging === null) return;
   if (!("decision" in staging)) review.show(staging.stage);
   else if (staging.decision === "select") selectDialog.open({ request, offers: staging.offers });
@@ -28,28 +28,28 @@ export async function stageDropped(sources: string[]): Promise<void> {
 }
 
 export async function reviewUpdates(ids: string[]): Promise<void> {
-  const updates = await fetching.follow(() => commands.stageUpdates(ids)).catch(toasts.fail);
+  const updates = await fetching.track(() => commands.stageUpdates(ids)).catch(toasts.fail);
   if (updates?.stage) review.show(updates.stage.stage);
-  else if (updates) report(updates.checks);
+  else if (updates) showUpdateChecks(updates.checks);
 }
 
 export async function checkForUpdates(ids: string[]): Promise<void> {
-  const checks = await fetching.follow(() => commands.outdated(ids)).catch(toasts.fail);
-  if (checks) report(checks);
+  const checks = await fetching.track(() => commands.outdated(ids)).catch(toasts.fail);
+  if (checks) showUpdateChecks(checks);
 }
 
 export async function reviewRepair(id: string): Promise<void> {
-  const repair = await fetching.follow(() => commands.stageRepair(id)).catch(toasts.fail);
+  const repair = await fetching.track(() => commands.stageRepair(id)).catch(toasts.fail);
   if (repair) review.show(repair.stage);
 }
 
-function report(checks: UpdateCheck[]): void {
+function showUpdateChecks(checks: UpdateCheck[]): void {
   const available = checks.filter((check) => check.status === "update_available");
-  const trouble = checks.flatMap(({ id, error }) => (error ? [`${id}: ${sentence(error.message)}`] : []));
-  const quiet =
-    trouble.length > 0 ? `${counted(trouble.length, "source")} gave no answer` : "Everything is current";
+  const errors = checks.flatMap(({ id, error }) => (error ? [`${id}: ${sentence(error.message)}`] : []));
+  const noUpdates =
+    errors.length > 0 ? `${counted(errors.length, "source")} gave no answer` : "Everything is current";
   toasts.show({
-    text: available.length > 0 ? `${counted(available.length, "update")} available` : quiet,
-    details: trouble.slice(0, 3),
+    text: available.length > 0 ? `${counted(available.length, "update")} available` : noUpdates,
+    details: errors.slice(0, 3),
   });
 }

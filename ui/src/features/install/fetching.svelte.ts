@@ -2,17 +2,17 @@ import { asFailure, type Status } from "../../api";
 import { library } from "../../shared/library.svelte";
 
 /** The one fetch that is under way. */
-class Fetch {
+class FetchState {
   status: Status | null = $state.raw(null);
-  private latest = 0;
+  private latestId = 0;
 
   accept(status: Status): void {
     if (this.status) this.status = status;
   }
 
   /** Shows progress while `work` runs. Null means that it was cancelled. */
-  async follow<T>(work: () => Promise<T>): Promise<T | null> {
-    const own = ++this.latest;
+  async track<T>(work: () => Promise<T>): Promise<T | null> {
+    const id = ++this.latestId;
     this.status = { activity: "Starting", bytes: 0, percent: null };
     try {
       return await work();
@@ -20,10 +20,10 @@ class Fetch {
       if (asFailure(thrown).code === "E014") return null;
       throw thrown;
     } finally {
-      if (own === this.latest) this.status = null;
-      library.touch();
+      if (id === this.latestId) this.status = null;
+      library.markChanged();
     }
   }
 }
 
-export const fetching = new Fetch();
+export const fetching = new FetchState();

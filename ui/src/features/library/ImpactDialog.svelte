@@ -2,7 +2,7 @@
   import type { Impact } from "../../api";
   import ImpactList from "../../parts/ImpactList.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { listed } from "../../shared/words";
   import type { BreakingRequest } from "./actions";
 
@@ -20,7 +20,7 @@
   action={{
     label: breaks ? `${verb} anyway` : verb,
     isDangerous: breaks,
-    run: () => submit(request, "consent"),
+    run: () => applyChange(request, "consent"),
   }}
 >
   <p class="soft">

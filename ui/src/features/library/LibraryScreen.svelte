@@ -35,7 +35,9 @@
   );
   const selected = $derived(skillList.selection.filter((id) => library.has(id)));
   const off = $derived(library.inventory.skills.filter((skill) => !skill.enabled).length);
-  const strays = $derived(library.inventory.problems.filter((problem) => !library.has(problem.bundle)));
+  const unreadableBundles = $derived(
+    library.inventory.problems.filter((problem) => !library.has(problem.bundle)),
+  );
   const profile = $derived(library.overview?.profiles.find(({ active }) => active));
   const filters = $derived([
     { filter: "all", label: "All" },
@@ -77,21 +79,21 @@
     list?.enter();
   }
 
-  function widen(): void {
+  function clearFilters(): void {
     skillList.query = "";
     skillList.filter = "all";
     skillList.bundle = null;
   }
 </script>
 
-<h1 class="unseen">Library</h1>
+<h1 class="visually-hidden">Library</h1>
 {#if library.overview === null}
   <Empty title={library.view?.error ? "The library cannot be opened" : "Reading the library…"} />
-{:else if library.inventory.bundles.length === 0 && strays.length === 0}
+{:else if library.inventory.bundles.length === 0 && unreadableBundles.length === 0}
   <Empty
     icon={Library}
     title="Your library is empty"
-    text="Drop a plugin or a skill's folder into {library.tilde(
+    text="Drop a plugin or a skill's folder into {library.withTilde(
       library.view?.library ?? '',
     )}/plugins and it appears here at once."
   >
@@ -107,7 +109,7 @@
         <Icon shape={Search} />
         <input
           id="search"
-          data-home
+          data-default-focus
           class="input"
           aria-label="Search skills"
           placeholder={bundle ? `Search in ${bundle}` : "Search skills"}
@@ -135,7 +137,7 @@
         </button>
       </div>
     </header>
-    {#each strays as problem (problem.path)}
+    {#each unreadableBundles as problem (problem.path)}
       <Notice text={`\`${problem.bundle}\`: ${problem.message}.`} />
     {/each}
     {#if rows.length > 0}
@@ -146,7 +148,7 @@
           ? "Nothing needs attention"
           : "No skill matches"}
       >
-        <button class="button" onclick={widen}>Show everything</button>
+        <button class="button" onclick={clearFilters}>Show everything</button>
       </Empty>
     {/if}
     <footer class="small">
@@ -155,7 +157,7 @@
           ? `, ${off} off`
           : ""}
       </span>
-      {#if library.connected.length === 0}
+      {#if library.connectedAgents.length === 0}
         <button class="link" onclick={() => (navigation.screen = "agents")}>Connect an agent</button>
       {/if}
     </footer>

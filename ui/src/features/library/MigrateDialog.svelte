@@ -2,18 +2,18 @@
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Modal from "../../parts/Modal.svelte";
   import Notice from "../../parts/Notice.svelte";
-  import { send, submit } from "../../shared/changes";
+  import { applyChange, sendChange } from "../../shared/changes";
   import { load } from "../../shared/loader.svelte";
   import { sentence } from "../../shared/words";
 
-  const preview = load(() => send({ kind: "migrate" }, "preview"));
+  const preview = load(() => sendChange({ kind: "migrate" }, "preview"));
 </script>
 
 <Modal
   title="Migrate old on/off settings"
   action={{
     label: "Migrate",
-    run: () => submit({ kind: "migrate" }),
+    run: () => applyChange({ kind: "migrate" }),
     isDisabled: preview.failure !== undefined,
   }}
 >

@@ -7,7 +7,7 @@
   import ImpactList from "../../parts/ImpactList.svelte";
   import Modal from "../../parts/Modal.svelte";
   import Notice from "../../parts/Notice.svelte";
-  import { send, submit } from "../../shared/changes";
+  import { applyChange, sendChange } from "../../shared/changes";
   import { load } from "../../shared/loader.svelte";
   import { lastPart, listed, sentence } from "../../shared/words";
   import { skillList } from "./list.svelte";
@@ -30,7 +30,7 @@
     const [asked, wanted] = [name, request];
     await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MILLISECONDS));
     return asked === name && asked !== original && asked !== ""
-      ? { asked, report: await send(wanted, "preview") }
+      ? { asked, report: await sendChange(wanted, "preview") }
       : null;
   });
   const report = $derived(preview.value?.asked === name ? preview.value.report : null);
@@ -40,7 +40,7 @@
 
   async function run(): Promise<void> {
     // Consent is given only to what has been shown.
-    const done = await submit(request, breaks ? "consent" : "ask");
+    const done = await applyChange(request, breaks ? "consent" : "ask");
     if (!done) throw new Error("other skills would break; look at the list and confirm");
     if (done.ids[0]) skillList.reveal(done.ids[0]);
     skillList.selection = done.ids;
@@ -57,11 +57,18 @@
   }}
 >
   {#if subject.kind === "move"}
-    <BundleField bind:value={typed} isFirst />
+    <BundleField bind:value={typed} hasAutofocus />
   {:else}
     <label class="field">
       New name
-      <input class="input" name="name" spellcheck="false" autocomplete="off" data-first bind:value={typed} />
+      <input
+        class="input"
+        name="name"
+        spellcheck="false"
+        autocomplete="off"
+        data-autofocus
+        bind:value={typed}
+      />
     </label>
   {/if}
   <FailureNotice failure={preview.failure} />

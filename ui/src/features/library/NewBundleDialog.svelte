@@ -1,12 +1,12 @@
 <script lang="ts">
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { skillList } from "./list.svelte";
 
   let name = $state("");
 
   async function create(): Promise<void> {
-    const starter = (await submit({ kind: "create_bundle", name: name.trim() }))?.ids[0];
+    const starter = (await applyChange({ kind: "create_bundle", name: name.trim() }))?.ids[0];
     if (starter) skillList.reveal(starter);
   }
 </script>
@@ -24,7 +24,7 @@
       placeholder="writing"
       spellcheck="false"
       autocomplete="off"
-      data-first
+      data-autofocus
       bind:value={name}
     />
   </label>

@@ -2,7 +2,7 @@
   import BundleField from "../../parts/BundleField.svelte";
   import DescriptionField from "../../parts/DescriptionField.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
   import { skillList } from "./list.svelte";
 
   let name = $state("");
@@ -11,7 +11,7 @@
 
   async function create(): Promise<void> {
     const id = `${bundle.trim()}/${name.trim()}`;
-    if (await submit({ kind: "create_skill", id, description })) skillList.reveal(id);
+    if (await applyChange({ kind: "create_skill", id, description })) skillList.reveal(id);
   }
 </script>
 
@@ -31,7 +31,7 @@
       placeholder="release-notes"
       spellcheck="false"
       autocomplete="off"
-      data-first
+      data-autofocus
       bind:value={name}
     />
   </label>

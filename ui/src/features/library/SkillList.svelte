@@ -7,7 +7,7 @@
   import { startRename, uninstall } from "./actions";
   import { skillList } from "./list.svelte";
   import ListRow from "./ListRow.svelte";
-  import { type Row, ROW_HEIGHT, span } from "./rows";
+  import { idsBetween, type Row, ROW_HEIGHT } from "./rows";
 
   const PAGE = 10;
 
@@ -19,7 +19,7 @@
   let cursorId: string | undefined = $state();
   /** Where the cursor last was, so that the keys carry on from a row that has gone. */
   let lastCursor = 0;
-  let shown: { rows: Row[]; narrowing: string } | undefined;
+  let shown: { rows: Row[]; filterKey: string } | undefined;
 
   /** The list would otherwise spend its first frame measuring, empty. */
   let firstScreenful: number[] | undefined = $state.raw([
@@ -53,7 +53,7 @@
   $effect.pre(() => {
     const [before, now] = [
       shown,
-      { rows, narrowing: `${skillList.bundle} ${skillList.filter} ${skillList.query}` },
+      { rows, filterKey: `${skillList.bundle} ${skillList.filter} ${skillList.query}` },
     ];
     shown = now;
     untrack(() => {
@@ -61,7 +61,7 @@
       const scrolled = list.getScrollOffset();
       const top = Math.floor(scrolled / ROW_HEIGHT);
       const moved = positionOf(before.rows[top]?.id);
-      if (before.narrowing !== now.narrowing) {
+      if (before.filterKey !== now.filterKey) {
         lastCursor = 0;
         void tick().then(() => list?.scrollTo(0));
       } else if (scrolled > 0 && moved >= 0 && moved !== top)
@@ -85,14 +85,14 @@
     const { selection } = skillList;
     cursorId = id;
     skillList.scrollTarget = null;
-    if (extend) skillList.selection = span(rows, selection[0], id);
+    if (extend) skillList.selection = idsBetween(rows, selection[0], id);
     else if (toggle)
       skillList.selection = selected.has(id) ? selection.filter((other) => other !== id) : [...selection, id];
     else skillList.selection = [id];
   }
 
-  function moveTo(wanted: number, extend: boolean): void {
-    const position = Math.min(Math.max(wanted, 0), rows.length - 1);
+  function moveTo(target: number, extend: boolean): void {
+    const position = Math.min(Math.max(target, 0), rows.length - 1);
     const row = rows[position];
     if (row) choose(row.id, { extend, toggle: false });
     list?.scrollToIndex(position, { align: "nearest" });
@@ -136,7 +136,7 @@
   bind:this={grid}
   class="grid"
   role="treegrid"
-  data-home
+  data-default-focus
   aria-label="Skills"
   aria-multiselectable="true"
   aria-rowcount={rows.length}

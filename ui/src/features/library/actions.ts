@@ -1,7 +1,7 @@
 import { tick } from "svelte";
 import { commands, type Request } from "../../api";
 import type { Action } from "../../shared/action";
-import { flip, perform, send } from "../../shared/changes";
+import { flip, sendChange, tryChange } from "../../shared/changes";
 import { openInEditor } from "../../shared/editor";
 import { library } from "../../shared/library.svelte";
 import { navigation } from "../../shared/navigation.svelte";
@@ -62,11 +62,11 @@ export function startMove(ids: string[]): void {
 /** Shows who is affected first, if anyone is. */
 export async function uninstall(ids: string[]): Promise<void> {
   const request = { kind: "uninstall", ids, reason: null } satisfies Request;
-  const impact = (await send(request, "preview").catch(() => null))?.impact;
+  const impact = (await sendChange(request, "preview").catch(() => null))?.impact;
   if (impact && Object.values(impact).some((affected) => affected.length > 0)) {
     impactDialog.open({ request, impact });
   } else {
-    await perform(request);
+    await tryChange(request);
   }
 }
 

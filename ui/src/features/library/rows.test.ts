@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { indexOf } from "../../shared/library-index";
-import { rowsOf, span } from "./rows";
+import { idsBetween, rowsOf } from "./rows";
 
 const bundle = (id, more = {}) => ({ id, title: id, enabled: true, needs: [], ...more });
 const skill = (id, more = {}) => ({
@@ -44,5 +44,5 @@ test("filters keep the bundle above what they find", () => {
 });
 
 test("a range that starts on a skill leaves bundles out", () => {
-  expect(span(rows({}), "kit/new", "career/letter")).toEqual(["kit/new", "career/letter"]);
+  expect(idsBetween(rows({}), "kit/new", "career/letter")).toEqual(["kit/new", "career/letter"]);
 });

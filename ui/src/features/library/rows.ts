@@ -53,7 +53,7 @@ export function rowsOf(index: Index, { bundle: only, query, filter, collapsed }:
 }
 
 /** The ids from one row to another, in either direction. */
-export function span(rows: Row[], from: string | undefined, to: string): string[] {
+export function idsBetween(rows: Row[], from: string | undefined, to: string): string[] {
   const end = rows.findIndex((row) => row.id === to);
   const found = rows.findIndex((row) => row.id === from);
   const start = found < 0 ? end : found;

@@ -3,16 +3,16 @@
   import ImpactList from "../../parts/ImpactList.svelte";
   import Modal from "../../parts/Modal.svelte";
   import Notice from "../../parts/Notice.svelte";
-  import { send, submit } from "../../shared/changes";
+  import { applyChange, sendChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { sentence } from "../../shared/words";
 
-  const MOST_SHOWN = 200;
+  const MAX_SHOWN = 200;
 
   const { name }: { name: string } = $props();
   const profile = $derived(library.overview?.profiles.find((each) => each.name === name));
-  const preview = load(() => send({ kind: "apply_profile", name }, "preview"));
+  const preview = load(() => sendChange({ kind: "apply_profile", name }, "preview"));
   const impact = $derived(preview.value && { ...preview.value.impact, mentions: [], optional: [] });
   const nameOf = (id: string): string =>
     library.overview?.agents.find((agent) => agent.id === id)?.name ?? id;
@@ -22,8 +22,8 @@
   {#if ids.length > 0}
     <h2>{title} ({ids.length})</h2>
     <ul class="cluster" aria-label={title}>
-      {#each ids.slice(0, MOST_SHOWN) as id (id)}<li class="badge clip {tone}">{id}</li>{/each}
-      {#if ids.length > MOST_SHOWN}<li class="small">and {ids.length - MOST_SHOWN} more</li>{/if}
+      {#each ids.slice(0, MAX_SHOWN) as id (id)}<li class="badge clip {tone}">{id}</li>{/each}
+      {#if ids.length > MAX_SHOWN}<li class="small">and {ids.length - MAX_SHOWN} more</li>{/if}
     </ul>
   {/if}
 {/snippet}
@@ -33,7 +33,7 @@
   action={{
     label: "Apply",
     isDisabled: preview.failure !== undefined,
-    run: () => submit({ kind: "apply_profile", name }, "consent"),
+    run: () => applyChange({ kind: "apply_profile", name }, "consent"),
   }}
 >
   <FailureNotice failure={preview.failure} />

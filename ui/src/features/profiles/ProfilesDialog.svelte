@@ -1,7 +1,7 @@
 <script lang="ts">
   import Message from "../../parts/Message.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { perform, submit } from "../../shared/changes";
+  import { applyChange, tryChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { counted } from "../../shared/words";
   import { applyProfileDialog } from "./dialogs";
@@ -18,7 +18,7 @@
   action={{
     label: isTaken ? "Replace" : "Save",
     isDisabled: !name.trim(),
-    run: () => submit({ kind: "save_profile", name: name.trim() }),
+    run: () => applyChange({ kind: "save_profile", name: name.trim() }),
   }}
 >
   <p class="soft">A profile is a set of switches to come back to.</p>
@@ -34,7 +34,7 @@
             type="button"
             class="button quiet"
             aria-label="Delete {profile.name}"
-            onclick={() => perform({ kind: "delete_profile", name: profile.name })}
+            onclick={() => tryChange({ kind: "delete_profile", name: profile.name })}
           >
             Delete
           </button>
@@ -61,7 +61,7 @@
       placeholder="work"
       spellcheck="false"
       autocomplete="off"
-      data-first
+      data-autofocus
       bind:value={name}
     />
   </label>

@@ -4,7 +4,7 @@
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Message from "../../parts/Message.svelte";
   import Notice from "../../parts/Notice.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { openFile } from "../../shared/editor";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
@@ -13,41 +13,43 @@
   import { newAdeptDialog } from "./dialogs";
 
   const { folder }: { folder: string } = $props();
-  const roster = load(() => commands.adepts(folder));
-  const old = $derived(roster.value?.adepts.reduce((sum, adept) => sum + adept.old_journals, 0) ?? 0);
-  const findings = $derived(roster.value?.findings.filter(({ rule }) => rule !== "adept-old-journal") ?? []);
+  const listing = load(() => commands.adepts(folder));
+  const oldJournals = $derived(
+    listing.value?.adepts.reduce((sum, adept) => sum + adept.old_journals, 0) ?? 0,
+  );
+  const findings = $derived(listing.value?.findings.filter(({ rule }) => rule !== "adept-old-journal") ?? []);
 
   function allowJust(allowed: boolean): void {
-    void perform({ kind: "allow_just", folder, allowed }).then(() => library.touch());
+    void tryChange({ kind: "allow_just", folder, allowed }).then(() => library.markChanged());
   }
 </script>
 
-<FailureNotice failure={roster.failure}>
-  {#if roster.failure?.code === "E010"}<button class="button" onclick={() => allowJust(false)}>
+<FailureNotice failure={listing.failure}>
+  {#if listing.failure?.code === "E010"}<button class="button" onclick={() => allowJust(false)}>
       Do not run it
     </button>{/if}
 </FailureNotice>
-{#if roster.value}
-  {const { adepts, folder: home, has_recipe, may_run_just } = $derived(roster.value)}
+{#if listing.value}
+  {const { adepts, folder: adeptsFolder, has_recipe, may_run_just } = $derived(listing.value)}
   <section class="stack">
     <div class="cluster">
       <p class="grow soft">
-        <Message text={`Knowledge that agents keep in \`${home.replace(`${folder}/`, "")}\`.`} />
+        <Message text={`Knowledge that agents keep in \`${adeptsFolder.replace(`${folder}/`, "")}\`.`} />
       </p>
       {#if !library.has("skillkeep/adepts")}
         <button
           class="button"
           title="Teaches agents to found, take over and wrap up a domain"
-          onclick={() => perform({ kind: "add_adepts_skill" })}
+          onclick={() => tryChange({ kind: "add_adepts_skill" })}
         >
           Add the adepts skill
         </button>
       {/if}
       <button class="button" onclick={() => newAdeptDialog.open({ folder })}> New domain… </button>
     </div>
-    {#if old > 0}
-      <Notice tone="info" text={`Outside \`journal/\`: ${counted(old, "old journal")}.`}>
-        <button class="button" onclick={() => perform({ kind: "migrate_adepts", folder })}>
+    {#if oldJournals > 0}
+      <Notice tone="info" text={`Outside \`journal/\`: ${counted(oldJournals, "old journal")}.`}>
+        <button class="button" onclick={() => tryChange({ kind: "migrate_adepts", folder })}>
           Move into place
         </button>
       </Notice>
@@ -97,14 +99,14 @@
             <button
               class="button quiet"
               aria-label="Index of {adept.slug}"
-              onclick={() => openFile(home, `${adept.slug}/CLAUDE.md`)}
+              onclick={() => openFile(adeptsFolder, `${adept.slug}/CLAUDE.md`)}
             >
               Index
             </button>
             <button
               class="button quiet"
               aria-label="Handoff of {adept.slug}"
-              onclick={() => openFile(home, `${adept.slug}/handoff.md`)}
+              onclick={() => openFile(adeptsFolder, `${adept.slug}/handoff.md`)}
             >
               Handoff
             </button>
@@ -124,7 +126,7 @@
   {#if findings.length > 0}
     <section class="stack">
       <h2>Findings</h2>
-      <Findings {findings} hasRisks={false} onopen={({ path, line }) => openFile(home, path, line)} />
+      <Findings {findings} hasRisks={false} onopen={({ path, line }) => openFile(adeptsFolder, path, line)} />
     </section>
   {/if}
-{:else if !roster.failure}<Empty title="Reading…" />{/if}
+{:else if !listing.failure}<Empty title="Reading…" />{/if}

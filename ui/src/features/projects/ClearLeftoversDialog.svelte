@@ -1,12 +1,12 @@
 <script lang="ts">
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { send, submit } from "../../shared/changes";
+  import { applyChange, sendChange } from "../../shared/changes";
   import { load } from "../../shared/loader.svelte";
 
   const { folder }: { folder: string } = $props();
   const request = $derived({ kind: "clear_leftovers", check: { project: folder } } as const);
-  const preview = load(() => send(request, "preview"));
+  const preview = load(() => sendChange(request, "preview"));
   const changes = $derived(
     preview.value?.changes.filter(({ action }) => action === "remove" || action === "edit") ?? [],
   );
@@ -18,7 +18,7 @@
     label: "Clear",
     isDangerous: true,
     isDisabled: changes.length === 0,
-    run: () => submit(request, "consent"),
+    run: () => applyChange(request, "consent"),
   }}
 >
   <FailureNotice failure={preview.failure} />

@@ -17,7 +17,7 @@
   </p>
   <ul class="card" aria-label="Sources">
     {#each sources as source (source)}<li>
-        <span class="grow selectable">{library.tilde(source)}</span>
+        <span class="grow selectable">{library.withTilde(source)}</span>
       </li>{/each}
   </ul>
   <FetchProgress />

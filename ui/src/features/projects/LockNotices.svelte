@@ -1,9 +1,9 @@
-<!-- Whatever keeps a project from being as its lock says. -->
+<!-- Each way in which a project differs from its lock file. -->
 <script lang="ts">
   import type { Project, Standing } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Notice from "../../parts/Notice.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { toasts } from "../../shared/toasts.svelte";
   import { listed, sentence } from "../../shared/words";
   import { sync } from "./actions";
@@ -26,11 +26,11 @@
   {#each having("different", "edited", "no_source") as { id, state, message, used } (id)}
     <Notice text={state === "no_source" ? `\`${id}\`: ${message}.` : sentence(message ?? "")}>
       {#if state === "different" && used.length > 0}
-        <button class="button" onclick={() => perform({ kind: "use_in_project", folder, ids: used })}>
+        <button class="button" onclick={() => tryChange({ kind: "use_in_project", folder, ids: used })}>
           Lock mine
         </button>
       {:else if state === "no_source"}
-        <button class="button" onclick={() => perform({ kind: "drop_from_project", folder, ids: [id] })}>
+        <button class="button" onclick={() => tryChange({ kind: "drop_from_project", folder, ids: [id] })}>
           Drop it
         </button>
       {/if}

@@ -1,6 +1,6 @@
 <script lang="ts">
   import Modal from "../../parts/Modal.svelte";
-  import { submit } from "../../shared/changes";
+  import { applyChange } from "../../shared/changes";
 
   const { folder }: { folder: string } = $props();
 
@@ -13,7 +13,7 @@
   action={{
     label: "Create",
     isDisabled: !slug.trim(),
-    run: () => submit({ kind: "create_adept", folder, slug: slug.trim(), summary }),
+    run: () => applyChange({ kind: "create_adept", folder, slug: slug.trim(), summary }),
   }}
 >
   <label class="field">
@@ -24,7 +24,7 @@
       placeholder="billing"
       spellcheck="false"
       autocomplete="off"
-      data-first
+      data-autofocus
       bind:value={slug}
     />
   </label>

@@ -31,7 +31,7 @@
   bind:tab
 >
   {#snippet actions()}
-    <span class="small clip selectable">{library.tilde(folder)}</span>
+    <span class="small clip selectable">{library.withTilde(folder)}</span>
     <button class="button quiet" onclick={() => projectsPage.show(null)}>All projects</button>
   {/snippet}
   <FailureNotice failure={project.failure} />

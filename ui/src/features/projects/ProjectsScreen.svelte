@@ -3,7 +3,7 @@
   import Empty from "../../parts/Empty.svelte";
   import Icon from "../../parts/Icon.svelte";
   import Page from "../../parts/Page.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { toasts } from "../../shared/toasts.svelte";
   import { addProject } from "./actions";
@@ -18,7 +18,7 @@
 </script>
 
 <!-- A project's own files are not watched, so they are read again when the user comes back. -->
-<svelte:window onfocus={() => library.touch()} />
+<svelte:window onfocus={() => library.markChanged()} />
 
 {#each open ? [open] : [] as { name, path } (path)}
   <ProjectPage {name} folder={path} />
@@ -44,14 +44,16 @@
           <li>
             <div class="grow">
               {name}
-              <p class="small selectable">{library.tilde(moved_to ? `${path} is now ${moved_to}` : path)}</p>
+              <p class="small selectable">
+                {library.withTilde(moved_to ? `${path} is now ${moved_to}` : path)}
+              </p>
             </div>
             {#if state !== "present"}<span class="badge warning">{state}</span>{/if}
             <button
               class="button quiet"
               aria-label="Remove {name}"
               title="Takes Skillkeep's links out. The lock file stays."
-              onclick={() => perform({ kind: "remove_project", folder: path })}
+              onclick={() => tryChange({ kind: "remove_project", folder: path })}
             >
               Remove
             </button>

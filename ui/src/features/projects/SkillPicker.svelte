@@ -1,4 +1,4 @@
-<!-- What a project uses, what would suit it, and a search through the rest. -->
+<!-- The skills that a project uses, those suggested for it, and a search of the library. -->
 <script lang="ts">
   import { SvelteMap } from "svelte/reactivity";
   import { commands, type Project } from "../../api";
@@ -6,24 +6,24 @@
   import Message from "../../parts/Message.svelte";
   import Notice from "../../parts/Notice.svelte";
   import Switch from "../../parts/Switch.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { matches, wordsOf } from "../../shared/search";
   import { sentence } from "../../shared/words";
 
-  const AT_ONCE = 8;
-  const MOST_FOUND = 50;
+  const FIRST_BATCH = 8;
+  const MAX_FOUND = 50;
 
   const { project }: { project: Project } = $props();
 
   let query = $state("");
-  let shown = $state(AT_ONCE);
+  let shown = $state(FIRST_BATCH);
 
   const folder = $derived(project.path);
   const used = $derived(project.items.flatMap((item) => item.used));
-  const suited = load(() => commands.suggest(folder));
-  const suggestions = $derived(suited.value?.suggestions ?? []);
+  const suggested = load(() => commands.suggest(folder));
+  const suggestions = $derived(suggested.value?.suggestions ?? []);
   const found = $derived(
     [
       ...library.inventory.bundles.filter(({ id }) => !library.index.skills.has(id)),
@@ -32,11 +32,11 @@
   );
 
   /** Switches on their way to the disk. */
-  const flipped = new SvelteMap<string, boolean>();
+  const pendingFlips = new SvelteMap<string, boolean>();
 
   $effect(() => {
     void project;
-    flipped.clear();
+    pendingFlips.clear();
   });
 
   function isUsed(id: string): boolean {
@@ -46,10 +46,10 @@
   }
 
   async function flip(id: string, on: boolean): Promise<void> {
-    flipped.set(id, on);
-    const report = await perform({ kind: on ? "use_in_project" : "drop_from_project", folder, ids: [id] });
-    if (!report?.operation) flipped.delete(id);
-    library.touch();
+    pendingFlips.set(id, on);
+    const report = await tryChange({ kind: on ? "use_in_project" : "drop_from_project", folder, ids: [id] });
+    if (!report?.operation) pendingFlips.delete(id);
+    library.markChanged();
   }
 </script>
 
@@ -67,7 +67,7 @@
       {:else}<p class="small clip">{item?.description?.slice(0, 200)}</p>{/if}
     </div>
     <Switch
-      on={flipped.get(id) ?? isUsed(id)}
+      on={pendingFlips.get(id) ?? isUsed(id)}
       muted={item && !library.isEnabled(item)}
       label={id}
       onflip={(on) => flip(id, on)}
@@ -86,11 +86,11 @@
 />
 {#if query.trim()}
   <ul class="card" aria-label="Found">
-    {#each found.slice(0, MOST_FOUND) as { id } (id)}{@render row(id)}{:else}<li class="soft">
+    {#each found.slice(0, MAX_FOUND) as { id } (id)}{@render row(id)}{:else}<li class="soft">
         Nothing in the library fits.
       </li>{/each}
-    {#if found.length > MOST_FOUND}<li class="soft">
-        Type more to narrow down the other {found.length - MOST_FOUND}.
+    {#if found.length > MAX_FOUND}<li class="soft">
+        Type more to narrow down the other {found.length - MAX_FOUND}.
       </li>{/if}
   </ul>
 {:else}
@@ -111,25 +111,25 @@
   <section class="stack">
     <div class="cluster">
       <h2 class="grow">Suggested</h2>
-      {#each suited.value?.detected ?? [] as { name, evidence } (name)}<span
+      {#each suggested.value?.detected ?? [] as { name, evidence } (name)}<span
           class="badge accent"
           title={evidence.replaceAll("`", "")}
         >
           {name}
         </span>{/each}
     </div>
-    <FailureNotice failure={suited.failure} />
-    {#each suited.value?.problems ?? [] as problem (problem)}<Notice text={sentence(problem)} />{/each}
-    {#if suited.value}
+    <FailureNotice failure={suggested.failure} />
+    {#each suggested.value?.problems ?? [] as problem (problem)}<Notice text={sentence(problem)} />{/each}
+    {#if suggested.value}
       <ul class="card" aria-label="Suggested">
         {#each suggestions.slice(0, shown) as { id, reason } (id)}{@render row(id, reason)}
         {:else}<li class="soft">
-            {suited.value.detected.length > 0
+            {suggested.value.detected.length > 0
               ? "The library has nothing more for these."
               : "No framework was detected."}
           </li>{/each}
         {#if suggestions.length > shown}<li>
-            <button class="link" onclick={() => (shown += MOST_FOUND)}>
+            <button class="link" onclick={() => (shown += MAX_FOUND)}>
               Show more of {suggestions.length}
             </button>
           </li>{/if}

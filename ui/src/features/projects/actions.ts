@@ -1,6 +1,6 @@
 import { commands } from "../../api";
 import type { Action } from "../../shared/action";
-import { submit } from "../../shared/changes";
+import { applyChange } from "../../shared/changes";
 import { library } from "../../shared/library.svelte";
 import { toasts } from "../../shared/toasts.svelte";
 import { fetching } from "../install/fetching.svelte";
@@ -20,20 +20,20 @@ export function projectActions(): Action[] {
 }
 
 export async function addProject(folder: string): Promise<void> {
-  await submit({ kind: "add_project", folder });
+  await applyChange({ kind: "add_project", folder });
   const { path } = await commands.project(folder);
   projectsPage.show(path);
 }
 
 /** Asks about new sources first, and ends on the review if anything was fetched. */
 export async function sync(folder: string, consent: boolean): Promise<void> {
-  const result = await fetching.follow(() => commands.stageSync(folder, consent));
+  const result = await fetching.track(() => commands.stageSync(folder, consent));
   if (result === null) return;
   if ("decision" in result) {
     if (result.decision === "sources") confirmSourcesDialog.open({ folder, sources: result.sources });
     return;
   }
-  const details = result.failures.map(({ name, error }) => `${name}: ${library.tilde(error.message)}.`);
+  const details = result.failures.map(({ name, error }) => `${name}: ${library.withTilde(error.message)}.`);
   if (details.length > 0) toasts.show({ text: "Not everything could be fetched", details, tone: "error" });
   if (result.stage) review.show(result.stage.stage);
 }

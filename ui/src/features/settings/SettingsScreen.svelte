@@ -4,7 +4,7 @@
   import Notice from "../../parts/Notice.svelte";
   import Page from "../../parts/Page.svelte";
   import Switch from "../../parts/Switch.svelte";
-  import { perform } from "../../shared/changes";
+  import { tryChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { toasts } from "../../shared/toasts.svelte";
@@ -19,7 +19,7 @@
   const pruning = $derived(library.overview?.prune_after_days ?? null);
 
   function save(saving: Promise<unknown>): void {
-    saving.then(() => library.touch(), toasts.fail);
+    saving.then(() => library.markChanged(), toasts.fail);
   }
 
   async function open(folder: string | null, create: boolean): Promise<void> {
@@ -39,7 +39,7 @@
     <div class="card">
       <div>
         <div class="grow">
-          <span class="selectable">{library.tilde(library.view?.library ?? "")}</span>
+          <span class="selectable">{library.withTilde(library.view?.library ?? "")}</span>
           <p class="small">Each library has its own connected agents.</p>
         </div>
         <button
@@ -72,7 +72,7 @@
             The skill-setup skill
             <p class="small">Lets your agents set up new skills through the command line.</p>
           </div>
-          <button class="button" onclick={() => perform({ kind: "add_setup_skill" })}>Add</button>
+          <button class="button" onclick={() => tryChange({ kind: "add_setup_skill" })}>Add</button>
         </div>
       {/if}
     </div>
