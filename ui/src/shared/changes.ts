@@ -1,4 +1,4 @@
-import { type ChangeMode, commands, type Decision, type Report, type Request } from "../api";
+import { type ChangeMode, commands, type Decision, type Operation, type Report, type Request } from "../api";
 import { library } from "./library.svelte";
 import { type Toast, toasts } from "./toasts.svelte";
 import { listed, sentence } from "./words";
@@ -83,10 +83,20 @@ export async function showReport(report: Report, request?: Request): Promise<voi
   if (touchesAgents && (await commands.takeRestartHint().catch(() => false))) {
     details.push("An agent that is running may need a restart to notice.");
   }
-  if (operation)
-    actions.push({
-      label: request?.kind === "undo" && !report.summary.startsWith("Redid") ? "Redo" : "Undo",
-      run: () => undo(operation),
-    });
+  if (operation) {
+    const history = request?.kind === "undo" ? await commands.history().catch(() => []) : [];
+    actions.push({ label: isUndo(operation, history) ? "Redo" : "Undo", run: () => undo(operation) });
+  }
   toasts.show({ text: report.summary, details, actions });
+}
+
+/** Undoing an undo is a redo, so the answer alternates along the chain of undone operations. */
+function isUndo(id: string, history: Operation[]): boolean {
+  const undone = history.find((operation) => operation.id === id)?.undoes;
+  return undone
+    ? !isUndo(
+        undone,
+        history.filter((operation) => operation.id !== id),
+      )
+    : false;
 }
