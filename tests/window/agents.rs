@@ -43,7 +43,7 @@ fn servers_wait_for_a_button_and_an_edit_that_does_not_fit_for_a_choice() {
     home.file(".cursor/skills/a/notes.md", "agent\n").file("@kit/skills/a/notes.md", "user\n");
     let desktop = Desktop::new(home);
     let (home, window) = (&desktop.home, Window::open(&desktop));
-    window.see(&row("kit"), "to approve");
+    window.see(&row("kit"), "needs approval");
     window.click(&row("kit"));
     window.press(DETAILS, "Review…");
     window.see(DIALOG, "echo served");

@@ -24,11 +24,11 @@ fn a_finding_opens_at_its_line_is_fixed_and_the_score_follows() {
     window.press(MAIN, "Fix…");
     window.see(DIALOG, "+description:");
     window.press(DIALOG, "Fix");
-    window.see(MAIN, "Nothing was found");
+    window.see(MAIN, "No problems were found");
     window.press(MAIN, "Overview");
     window.see("//*[@aria-label='Metrics']/li[1]", "improving");
     window.press(MAIN, "Context budget");
-    window.press("//*[@aria-label='Who takes the room']", "kit");
+    window.press("//*[@aria-label='What uses the most context']", "kit");
     window.see(MAIN, "0 skills");
 }
 

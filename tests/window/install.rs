@@ -31,7 +31,7 @@ fn stage_mismatch_discard_commit_update_and_rollback() {
     window.see(MAIN, "Your library is empty");
 
     review(&window, &source, "000000000000");
-    window.see(MAIN, "is not the promised one");
+    window.see(MAIN, "does not match. It should be");
     window.find("//footer//button[@disabled][normalize-space()='Install']");
     window.press(MAIN, "Discard");
     window.see(TOASTS, "Discarded");

@@ -18,6 +18,7 @@ fn a_switch_makes_the_marker_and_a_new_folder_makes_a_row() {
     window.press(TOASTS, "Undo");
     wait_until("the link", || home.has(".claude/skills/cv"));
     window.see(TOASTS, "Undid");
+    window.find(&button(TOASTS, "Redo"));
     assert!(!window.has(&format!("{TOASTS}[contains(., 'restart')]")));
 
     home.skills(&["career/interview"]);

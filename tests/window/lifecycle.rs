@@ -80,7 +80,7 @@ fn the_bundle_wizards_add_a_starter_and_show_what_left() {
     window.see(TOASTS, "2 changes");
     window.press(TOASTS, "Review");
     window.press("//li[contains(., 'Bundle removed: old')]", "Review");
-    for text in ["It held 2 skills", "other", "app/user required", "app/top required"] {
+    for text in ["The bundle contained 2 skills", "other", "app/user required", "app/top required"] {
         window.see(DIALOG, text);
     }
     window.press(DIALOG, "Clean Up");

@@ -96,7 +96,7 @@ fn library(user: &KeyboardUser) {
         ("Dependencies", "job-search"),
         ("Agents", "Codex"),
         ("Health", "100"),
-        ("Source", "your own"),
+        ("Source", "has no source"),
     ] {
         user.press(DETAILS, tab).inspect(&format!("skill-{tab}"), DETAILS, text);
     }

@@ -27,7 +27,9 @@
 </label>
 {#if !library.has(value)}
   <div class="cluster">
-    {#if value}<span class="small">A new bundle{matching.length ? ", or:" : "."}</span>{/if}
+    {#if value}<span class="small">
+        This creates a new bundle.{matching.length ? " You can also choose an existing one:" : ""}
+      </span>{/if}
     {#each matching.slice(0, SUGGESTED) as { id } (id)}
       <button type="button" class="badge" onclick={() => (value = id)}>{id}</button>
     {/each}

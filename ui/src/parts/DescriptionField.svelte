@@ -18,5 +18,7 @@
     data-autofocus={hasAutofocus || undefined}
     onkeydown={submitOnEnter}
     bind:value></textarea>
-  <span class="small">What it does and when to use it. Agents choose a skill by this text alone.</span>
+  <span class="small">
+    Say what the skill does and when to use it. Agents decide from this text whether to load the skill.
+  </span>
 </label>

@@ -6,12 +6,12 @@
     [
       {
         label: "required",
-        hint: "Cannot work without it",
+        hint: "This skill cannot work without it.",
         ids: [...impact.bundles, ...impact.required],
         tone: "warning",
       },
-      { label: "optional", hint: "Uses it when it is there", ids: impact.optional },
-      { label: "mention", hint: "Names it in its text", ids: impact.mentions },
+      { label: "optional", hint: "This skill uses it if it is available.", ids: impact.optional },
+      { label: "mention", hint: "This skill mentions it in its instructions.", ids: impact.mentions },
     ].filter((group) => group.ids.length > 0),
   );
 </script>

@@ -3,16 +3,16 @@
 
   const FIRST_BATCH = 8;
   const KINDS: Record<RunnableKind, [label: string, meaning: string]> = {
-    hook: ["Hook", "Runs by itself on an event"],
-    server: ["MCP server", "Is started or contacted with each session"],
+    hook: ["Hook", "It runs automatically when a certain event happens in the agent."],
+    server: ["MCP server", "The agent starts it or connects to it in every session."],
     unknown: [
       "Unknown",
-      "Skillkeep does not know this, and an agent may run it. It is shown as it is written",
+      "Skillkeep does not recognise this, and an agent may run it. It is shown exactly as it is written.",
     ],
-    program: ["Program", "Is started by the agent"],
-    injected: ["Runs on load", "A shell command that runs when its skill or command is loaded"],
-    allowed_tools: ["Pre-approved", "Tools that the agent may use without asking"],
-    script: ["Script", "A file that an agent can execute"],
+    program: ["Program", "The agent starts this program."],
+    injected: ["Runs on load", "This shell command runs when the agent loads its skill or command."],
+    allowed_tools: ["Pre-approved", "The agent may use these tools without asking you."],
+    script: ["Script", "An agent can execute this file."],
   };
 
   const { runnables, onopen }: { runnables: Runnable[]; onopen: (file: string) => void } = $props();
@@ -48,7 +48,9 @@
         {#if is_new}<span class="badge warning">new</span>{/if}
       </li>
     {:else}
-      <li class="soft">No hooks, servers, scripts, injected commands or pre-approved tools.</li>
+      <li class="soft">
+        It has no hooks, MCP servers, scripts, commands that run on load or pre-approved tools.
+      </li>
     {/each}
     {#if shown.length < runnables.length}
       <li>

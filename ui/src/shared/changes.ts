@@ -59,10 +59,10 @@ export async function showReport(report: Report, request?: Request): Promise<voi
   const { operation, needs, impact } = report;
   const details = report.notes.map(sentence);
   for (const { name, error } of report.failures.slice(0, 3))
-    details.push(`${name} is left out: ${error.message}.`);
+    details.push(`${name} was skipped:  ${error.message}.`);
   const actions: Toast["actions"] = [];
   if (needs.length > 0) {
-    details.push(`It requires ${listed(needs)}, still disabled.`);
+    details.push(`It requires ${listed(needs)}, which ${needs.length === 1 ? "is" : "are"} still disabled.`);
     actions.push({
       label: "Enable too",
       run: () => void tryChange({ kind: "enable_with_needs", ids: report.ids }),
@@ -78,10 +78,10 @@ export async function showReport(report: Report, request?: Request): Promise<voi
   const conflict = report.conflicts.find(
     (one) => one.failed || isRelevant(one.skill) || one.agents.some(isRelevant),
   );
-  if (conflict) details.push(`Conflict in ${listed(conflict.agents)}: ${conflict.message}.`);
+  if (conflict) details.push(`There is a conflict in ${listed(conflict.agents)}: ${conflict.message}.`);
   const touchesAgents = report.changes.some((change) => change.agents.length > 0);
   if (touchesAgents && (await commands.takeRestartHint().catch(() => false))) {
-    details.push("An agent that is running may need a restart to notice.");
+    details.push("An agent that is already running may need a restart to see this change.");
   }
   if (operation) {
     const history = request?.kind === "undo" ? await commands.history().catch(() => []) : [];

@@ -40,10 +40,10 @@ export function indexOf(inventory: Inventory, agents: Agent[], unapproved: strin
   // Later reasons are more pressing, and replace earlier ones.
   for (const problem of inventory.problems) attention.set(problem.skill ?? problem.bundle, "problem");
   for (const item of [...inventory.bundles, ...inventory.skills]) {
-    if (item.enabled && item.needs.some(isUnmet)) attention.set(item.id, "unmet need");
+    if (item.enabled && item.needs.some(isUnmet)) attention.set(item.id, "unmet dependency");
   }
   for (const { id, enabled } of inventory.bundles) {
-    if (enabled && unapproved.includes(id)) attention.set(id, "to approve");
+    if (enabled && unapproved.includes(id)) attention.set(id, "needs approval");
   }
   for (const conflict of agents.flatMap((agent) => agent.conflicts))
     attention.set(conflict.skill, "conflict");

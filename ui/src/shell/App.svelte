@@ -75,7 +75,11 @@
   </div>
   <DialogHost />
   {#if isDragging}<div class="drop">
-      <Empty icon={Download} title="Drop to review it" text="Nothing is installed until you say so." />
+      <Empty
+        icon={Download}
+        title="Drop it here to review it"
+        text="Nothing is installed until you confirm."
+      />
     </div>{/if}
 {/if}
 <Toasts />

@@ -23,14 +23,17 @@
     <button class="button" onclick={() => (navigation.screen = "settings")}>Choose library</button>
   </FailureNotice>
   {#if library.view?.polling}
-    <Notice text="{sentence(library.view.polling)} Changes on disk take up to 10 seconds to show.">
+    <Notice text="{sentence(library.view.polling)} Changes on disk may take up to 10 seconds to appear here.">
       <button class="button" onclick={() => commands.refresh()}>Refresh</button>
     </Notice>
   {/if}
   {#if showsSuggestions && library.overview?.migratable}
     <Notice
       tone="info"
-      text="Found {counted(library.overview.migratable, 'on/off setting')} from an earlier tool."
+      text="This library has {counted(
+        library.overview.migratable,
+        'on/off setting',
+      )} from another tool, which Skillkeep can convert."
     >
       <button class="button" onclick={() => migrateDialog.open()}>Migrate…</button>
     </Notice>
@@ -38,7 +41,10 @@
   {#if showsSuggestions && importable.length > 0}
     <Notice
       tone="info"
-      text="Your agents have {counted(importable.length, 'skill')} that the library does not."
+      text="Your agents have {counted(
+        importable.length,
+        'skill',
+      )} that you have not imported into the library."
     >
       <button class="button quiet" onclick={() => commands.dismissImportable(importable).catch(toasts.fail)}>
         Dismiss
@@ -51,7 +57,7 @@
       text="Your agents made {counted(
         library.overview?.edits.length ?? 0,
         'edit',
-      )} that could not be carried back to the library."
+      )} that could not be copied into the library automatically."
     >
       <button class="button" onclick={() => mergeEditDialog.open({ id })}>Merge…</button>
     </Notice>

@@ -28,7 +28,7 @@
                 <span class="small">{action.shortcut ? shortcutLabel(action.shortcut) : action.hint}</span>
               </Command.Item>
             {:else}
-              <p class="soft">Nothing matches.</p>
+              <p class="soft">No skill or action matches your search.</p>
             {/each}
           </Command.Viewport>
         </Command.List>

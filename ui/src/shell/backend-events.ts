@@ -41,7 +41,9 @@ export async function connectToBackend(onDrag: (isDragging: boolean) => void): P
   // What was announced before this page could listen is still waiting.
   const isAnnounced = (await takePendingAction()) || toasts.shown.length > 0;
   if (!isAnnounced && library.pendingEvents.length > 0) {
-    showAnnouncement(`${counted(library.pendingEvents.length, "change")} to review`, { kind: "activity" });
+    showAnnouncement(`You have ${counted(library.pendingEvents.length, "change")} to review`, {
+      kind: "activity",
+    });
   }
 }
 

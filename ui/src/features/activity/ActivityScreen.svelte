@@ -43,7 +43,10 @@
   </div>
 {/snippet}
 
-<Page title="Activity" text="What changed in your library's folder, and what you changed through Skillkeep.">
+<Page
+  title="Activity"
+  text="Review changes that were made in your library's folder, and undo changes that you made in Skillkeep."
+>
   {#snippet actions()}
     {#if library.pendingEvents.length > 1}
       <button class="button" onclick={() => acknowledge(library.pendingEvents.map((event) => event.id))}>
@@ -67,7 +70,9 @@
             {todo.id}
             {todo.message}
             {#if todo.kind === "skill_removed"}
-              <p class="small">Clean Up removes this reminder, and any links that are left.</p>
+              <p class="small">
+                Clean Up removes this reminder and any links that are left in your agents' folders.
+              </p>
             {/if}
           </div>
           {#if todo.kind === "skill_removed"}
@@ -79,7 +84,9 @@
           {/if}
         </li>
       {/each}
-      {#if library.pendingEvents.length + todos.length === 0}<li class="soft">Nothing is waiting.</li>{/if}
+      {#if library.pendingEvents.length + todos.length === 0}<li class="soft">
+          There is nothing to review.
+        </li>{/if}
     </ul>
   </section>
   <section class="stack">
@@ -103,7 +110,9 @@
         </li>
       {:else}
         <li class="soft">
-          {history.value ? "Changes that you make appear here, and can be undone." : "Reading…"}
+          {history.value
+            ? "The changes that you make will appear here, where you can undo them."
+            : "Reading…"}
         </li>
       {/each}
       {#if (history.value?.length ?? 0) > shown}<li>

@@ -33,12 +33,14 @@
   {#if description}<p>{description}</p>{/if}
   {#if skills.length === 0}
     <p class="soft">
-      It has no skills. A starter, called overview, gives it a "Start here" page. Agents get the starter only
-      once you have edited it.
+      This bundle has no skills yet. You can add a starter skill called overview, which has a "Start here"
+      page. Agents do not load the starter until you have edited it.
     </p>
   {:else}
     <p class="soft">
-      It holds {counted(skills.length, "skill")}: {listed(skills.map((skill) => lastPart(skill.id)))}.
+      This bundle contains {counted(skills.length, "skill")}: {listed(
+        skills.map((skill) => lastPart(skill.id)),
+      )}.
     </p>
   {/if}
   {#snippet extraButtons()}

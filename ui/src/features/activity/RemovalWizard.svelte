@@ -30,18 +30,18 @@
   action={{ label: "Clean Up", run: () => applyChange({ kind: "clean_up", ids: [id] }) }}
 >
   {#if event.skills?.length}
-    <h2>It held {counted(event.skills.length, "skill")}</h2>
-    <ul class="cluster" aria-label="Skills it held">
+    <h2>The bundle contained {counted(event.skills.length, "skill")}</h2>
+    <ul class="cluster" aria-label="Skills that it contained">
       {#each event.skills as skill (skill)}<li class="badge">{lastPart(skill)}</li>{/each}
     </ul>
   {/if}
-  <h2>{hasDependents ? "These depended on it" : "No other skill depended on it"}</h2>
+  <h2>{hasDependents ? "These skills depended on it" : "No other skill depended on it"}</h2>
   {#if event.impact}<ImpactList impact={event.impact} />{/if}
   <p class="soft">
-    Clean Up removes any links to it that are left, and its removal marker.
+    Clean Up removes this reminder and any links that are left in your agents' folders.
     {#if archive.value}{entry
-        ? "It is in the archive, so Undo brings it back."
-        : "It is not in the archive, so Skillkeep cannot bring it back."}{/if}
+        ? "Its files are in the archive, so Undo can bring it back."
+        : "Its files are not in the archive, so Skillkeep cannot bring it back."}{/if}
   </p>
   {#snippet extraButtons()}
     {#if entry}<button type="button" class="button" onclick={() => restore(entry.id)}>Undo</button>{/if}

@@ -40,18 +40,18 @@
   action={{ label: "Quick Setup", run: quickSetup, isDisabled: !skill || (isDraft && !description.trim()) }}
 >
   {#if !skill}
-    <p class="soft">It is no longer in the library.</p>
+    <p class="soft">This skill is no longer in the library.</p>
   {:else if isDraft}
     <p class="soft">
-      Quick Setup writes what is missing of SKILL.md, dashboard.yaml and a first page, and gives the skill to
-      your agents. Nothing is overwritten.
+      Quick Setup creates SKILL.md, dashboard.yaml and a first page, and then gives the skill to your agents.
+      It does not overwrite files that already exist.
     </p>
     <DescriptionField bind:value={description} hasAutofocus />
   {:else}
     {#if skill.description}<p>{skill.description}</p>{/if}
     <p class="soft">
-      It has a SKILL.md, so agents need nothing more. Quick Setup adds a dashboard.yaml and a page for your
-      own notes, if they are missing.
+      This skill has a SKILL.md, so agents can already use it. Quick Setup adds a dashboard.yaml and a page
+      for your own notes, if they are missing.
     </p>
   {/if}
   {#snippet extraButtons()}

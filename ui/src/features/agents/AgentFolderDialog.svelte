@@ -48,10 +48,10 @@
     </label>
   {/if}
   {#if existing}<Notice
-      text="{existing.name} is in the list already; you can change its folder there."
+      text="{existing.name} is in the list already. You can change its folder there."
     />{/if}
   <FolderField
-    label="The folder it loads skills from"
+    label="Folder that the agent loads skills from"
     placeholder="~/.my-agent/skills"
     prompt="Choose the agent's skills folder"
     bind:value={folder}

@@ -29,12 +29,15 @@
       <h3>{agent.name}</h3>
       {#if agent.connected}<span class="badge accent">{counted(agent.mounted, "skill")}</span>{/if}
       {#if source}<span class="badge">reads the skills of {source.name}</span>{/if}
-      {#if !agent.follows_links}<span class="badge" title="It has been reported to ignore linked skills">
+      {#if !agent.follows_links}<span
+          class="badge"
+          title="This agent has been reported to ignore linked skills, so Skillkeep gives it copies."
+        >
           gets copies
         </span>{/if}
     </div>
     <p class="small selectable">
-      {agent.path ? library.withTilde(agent.path) : "Loads skills only from projects"}
+      {agent.path ? library.withTilde(agent.path) : "This agent loads skills only from projects."}
     </p>
   </div>
   {#if agent.connected}
@@ -73,7 +76,10 @@
       {/each}
       {#if agent.conflicts.length > MAX_CONFLICTS}
         <p class="small">
-          And {agent.conflicts.length - MAX_CONFLICTS} more, under Attention in the library.
+          The library's Attention filter shows {counted(
+            agent.conflicts.length - MAX_CONFLICTS,
+            "more conflict",
+          )}.
         </p>
       {/if}
     </div>

@@ -23,14 +23,14 @@
   {#snippet actions()}
     <button
       class="button quiet"
-      title="Take in the skills that your agents already have"
+      title="Move the skills that your agents already have into the library"
       onclick={() => importDialog.open()}
     >
       Import…
     </button>
     <button
       class="button quiet"
-      title="Remove all our links and make them afresh"
+      title="Remove all of Skillkeep's links and create them again"
       onclick={() => tryChange({ kind: "remount" })}
     >
       Rebuild links

@@ -56,7 +56,7 @@
     <div>
       <div class="grow">
         Only in projects
-        <p class="small">Agents have it only in the projects that use it.</p>
+        <p class="small">When this is on, agents load it only in the projects that you have added it to.</p>
       </div>
       <Switch
         on={isProjectOnly}
@@ -68,7 +68,7 @@
   {#if isBundle}<Servers bundle={id} />{/if}
   {#if automation.value?.approved && automation.value.runs.length > 0}
     <p class="small">
-      Its hooks and servers are approved.
+      You have approved this bundle's hooks and MCP servers.
       <button class="link" onclick={() => approveDialog.open({ id })}> Show or revoke… </button>
     </p>
   {/if}

@@ -36,10 +36,10 @@
   }}
 >
   <p class="soft">
-    Hooks and MCP servers run by themselves, with your rights.
+    Hooks and MCP servers run automatically, and can do anything that your user account can.
     {isApproved
-      ? "If they change, they wait for approval again."
-      : "The bundle's skills are mounted either way."}
+      ? "If they change, you will be asked to approve them again."
+      : "Your agents get the bundle's skills whether or not you approve."}
   </p>
   <FailureNotice failure={automation.failure} />
   {#if changes.length > 0}

@@ -19,7 +19,9 @@
     {#each agents.filter(isHere) as agent (agent.id)}
       <AgentRow {agent} />
     {:else}
-      <li class="soft">None was found. Connect one of those below, or add your own.</li>
+      <li class="soft">
+        No agents were found on this machine. Connect one from the list below, or add your own.
+      </li>
     {/each}
   </ul>
 </section>
@@ -36,7 +38,7 @@
     {#each others as agent (agent.id)}
       <AgentRow {agent} />
     {:else}
-      <li class="soft">No other agent matches.</li>
+      <li class="soft">No other agent matches your search.</li>
     {/each}
   </ul>
 </section>

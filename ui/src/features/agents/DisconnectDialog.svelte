@@ -17,15 +17,16 @@
   }}
 >
   <p class="soft">
-    Our links go from its folder. Skills that were imported from there stay linked. You can undo this.
+    Skillkeep will remove its links from this agent's folder. Skills that you imported from that folder stay
+    linked. You can undo this.
   </p>
   <div class="card">
     <label>
       <input type="checkbox" name="eject" bind:checked={keepsCopies} />
       <span class="grow">
-        Eject: leave it copies of its {counted(agent.mounted, "skill")}<br />
+        Eject: give the agent its own copies of its {counted(agent.mounted, "skill")}<br />
         <span class="small">
-          Real folders, which work without Skillkeep and no longer follow the library.
+          The copies work without Skillkeep, and do not change when the library changes.
         </span>
       </span>
     </label>

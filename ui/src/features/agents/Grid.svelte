@@ -81,7 +81,7 @@
 
 <FailureNotice failure={grid.failure} />
 {#if grid.value && agents.length === 0}
-  <Empty title="No agent is connected" text="Connect one, and this shows what it has of each skill." />
+  <Empty title="No agent is connected" text="Connect an agent to see which skills it has." />
 {:else if grid.value}
   <div class="tools cluster">
     <input
@@ -179,12 +179,13 @@
       <h2>{cursor.id} in {current.name}: {STATES[current.state].label}</h2>
       <p class="soft selectable">
         <Message
-          text={explain(current).join(" ") || (current.switched_off ? "Switched off for this agent." : "")}
+          text={explain(current).join(" ") ||
+            (current.switched_off ? "It is switched off for this agent." : "")}
         />
       </p>
     {:else}
       <p class="soft">
-        A switch here is for one agent. Choose a cell to see how the agent gets the skill, and why.
+        Each switch here affects only one agent. Choose a cell to see how that agent gets the skill.
       </p>
     {/if}
   </footer>

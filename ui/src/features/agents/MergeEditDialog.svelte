@@ -32,10 +32,12 @@
     <button type="button" class="button" disabled={!edit} onclick={dismiss}>Keep the library's</button>
   {/snippet}
   <p class="soft">
-    {edit?.reason ?? "Edited"}. It did not fit the library as it was then. Whichever you do not choose stays
-    in the archive.
+    {edit?.reason ?? "An agent edited this file"}. Skillkeep could not safely apply the edit to the library's
+    version. Choose which version to keep. The other one will be kept in the archive.
   </p>
   <FailureNotice failure={diff.failure} />
   {#if diff.value}<Diff text={diff.value} />{/if}
-  {#if edit}<p class="small selectable">To merge by hand, the edit is {library.withTilde(edit.path)}</p>{/if}
+  {#if edit}<p class="small selectable">
+      If you would rather merge them by hand, the edited file is at {library.withTilde(edit.path)}
+    </p>{/if}
 </Modal>

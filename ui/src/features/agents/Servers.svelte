@@ -42,7 +42,7 @@
             {#if !server.enabled}
               <span class="badge">disabled</span>
             {:else if !server.approved}
-              <span class="badge warning">waits for approval</span>
+              <span class="badge warning">needs approval</span>
               <button class="button" onclick={() => approveDialog.open({ id: server.bundle })}>
                 Review…
               </button>
@@ -74,7 +74,7 @@
 {:else if found.value && bundle === undefined}
   <Empty
     title="No bundle has an MCP server"
-    text="A plugin's servers show here, with the agents that have them."
+    text="When you install a plugin with MCP servers, they are listed here with the agents that have them."
   />
 {/if}
 {#each found.value?.problems.filter(isShown) ?? [] as problem, position (position)}

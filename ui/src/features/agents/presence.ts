@@ -12,16 +12,16 @@ export const STATES: Record<PresenceState, { label: string; tone: string }> = {
 };
 
 const FORMS: Record<MountForm, string> = {
-  link: "Linked",
-  view: "Linked to a repaired view",
-  copy: "Copied",
-  plugin: "Linked as a whole plugin",
-  plugin_copy: "Linked to a copy of the plugin",
-  original: "It lives in the agent's own folder",
+  link: "The agent has a link to it",
+  view: "The agent has a link to a repaired view of it",
+  copy: "The agent has a copy of it",
+  plugin: "The agent has a link to the whole plugin",
+  plugin_copy: "The agent has a link to a copy of the plugin",
+  original: "The agent has the original in its own folder",
 };
 
 /** Everything that is known of one cell, as sentences. */
 export function explain({ form, loaded_as, message, repairs, notes }: Presence): string[] {
-  const how = form ? [`${FORMS[form]}, and loaded as \`${loaded_as}\``] : [];
+  const how = form ? [`${FORMS[form]}, and loads it as \`${loaded_as}\``] : [];
   return [...how, ...(message ? [message] : []), ...repairs, ...notes].map(sentence);
 }

@@ -18,7 +18,10 @@
   const entries = $derived(archive.value ?? []);
 </script>
 
-<Page title="Archive" text="Whatever you uninstall is kept here, whole, until you delete it.">
+<Page
+  title="Archive"
+  text="Everything that you uninstall is kept here until you delete it, so that you can restore it."
+>
   {#snippet actions()}
     {#if entries.length > 1}<button class="button danger" onclick={() => deleteDialog.open({ entries })}>
         Empty the archive…
@@ -35,7 +38,7 @@
               {entry.item}
               {#if entry.is_bundle}<span class="badge">bundle</span>{/if}
               {#if entry.replaced}<span class="badge">other version</span>{/if}
-              {#if entry.unmerged}<span class="badge warning">to merge</span>{/if}
+              {#if entry.unmerged}<span class="badge warning">needs merging</span>{/if}
               {#if entry.linked_to}<span class="badge">link</span>{/if}
             </div>
             <p class="small">

@@ -13,7 +13,5 @@
   title="Delete {listed(entries.map((entry) => entry.item))} for good?"
   action={{ label: "Delete for good", isDangerous: true, run }}
 >
-  <p class="soft">
-    The archived files are removed from the disk. This is the one step that cannot be undone.
-  </p>
+  <p class="soft">The archived files will be deleted from your disk. You cannot undo this.</p>
 </Modal>

@@ -44,15 +44,18 @@
     <button class="button primary" onclick={() => skillWizard.open({ id })}> Set up </button>
   </Notice>
 {:else if skill?.status === "starter"}
-  <Notice tone="info" text="This is a starter. Agents get it once you have edited it." />
+  <Notice tone="info" text="This is a starter skill. Agents do not load it until you have edited it." />
 {/if}
 {#if id !== bundle.id && !library.isOn(bundle.id)}
-  <Notice tone="info" text={`Off for every agent, because its bundle \`${bundle.id}\` is disabled.`}>
+  <Notice
+    tone="info"
+    text={`This skill is off for every agent, because its bundle \`${bundle.id}\` is disabled.`}
+  >
     <button class="button" onclick={() => flip([bundle.id], true)}>Enable bundle</button>
   </Notice>
 {/if}
 {#if library.overview?.unapproved.includes(bundle.id) && id === bundle.id}
-  <Notice text="Its hooks and MCP servers wait for your approval. No agent has them yet.">
+  <Notice text="This bundle's hooks and MCP servers need your approval before any agent gets them.">
     <button class="button" onclick={() => approveDialog.open({ id: bundle.id })}> Review… </button>
   </Notice>
 {/if}
@@ -61,23 +64,23 @@
     <button class="button" onclick={() => reviewUpdates([owner])}>Review update…</button>
   </Notice>
 {/each}
-{#if detail.reason}<Notice tone="info" text="Disabled: {detail.reason}" />{/if}
+{#if detail.reason}<Notice tone="info" text="The reason given for disabling it: {detail.reason}" />{/if}
 {#each unmet as need, position (position)}
   {#if need.state === "disabled"}
-    <Notice text={`Needs \`${need.name}\`, which is disabled.`}>
+    <Notice text={`It requires \`${need.name}\`, which is disabled.`}>
       <button class="button" onclick={() => tryChange({ kind: "enable_with_needs", ids: [id] })}>
         Enable
       </button>
     </Notice>
   {:else if need.state === "wrong_version"}
     <Notice
-      text={`Needs \`${need.name}\` ${need.range}, but the library has ${
+      text={`It requires \`${need.name}\` ${need.range}, but the library has ${
         library.index.bundles.get(need.providers[0] ?? "")?.version
       }.`}
     />
   {:else}
     {const entry = $derived(archivedFor(need))}
-    <Notice text={`Needs \`${need.name}\`, which is missing.`}>
+    <Notice text={`It requires \`${need.name}\`, which is missing.`}>
       {#if entry}
         <button class="button" onclick={() => tryChange({ kind: "restore", id: entry })}>Restore</button>
       {:else if skill?.needs.includes(need)}
@@ -93,7 +96,9 @@
   {/if}
 {/each}
 {#each conflicts as { agent, conflict } (agent.id + conflict.path)}
-  <Notice text={`Conflict in ${agent.name}: ${conflict.message}. \`${conflict.path}\` was left as it is.`} />
+  <Notice
+    text={`There is a conflict in ${agent.name}: ${conflict.message}. \`${conflict.path}\` was left as it is.`}
+  />
 {/each}
 {#each detail.problems as problem, position (position)}
   <Notice

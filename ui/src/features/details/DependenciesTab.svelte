@@ -55,7 +55,7 @@
 
 <FailureNotice failure={edges.failure} />
 {#if edges.value?.length === 0}
-  <Empty title="It stands alone" text="It uses no other skill, and no other skill uses or mentions it." />
+  <Empty title="No dependencies" text="It uses no other skill, and no other skill uses or mentions it." />
 {:else if edges.value}
   <div class="stack">
     <div class="graph">
@@ -78,7 +78,7 @@
       {/if}
     </div>
     <p class="cluster small">
-      An arrow points at what is used:
+      Each arrow points from a skill to one that it uses:
       {#each KINDS as kind (kind)}
         <span class="clip">
           <svg width="30" height="8" aria-hidden="true"><path class={kind} d="M4 4 H26" /></svg>{kind}

@@ -65,7 +65,7 @@
       {const path = $derived(page.file)}
       <FileView read={() => commands.readFile(skill, path)} onfollow={follow} />
     {:else if page}
-      <Empty title="This page is not written yet" text="Add dashboard/{page.id}.md to {page.skill}." />
+      <Empty title="This page has not been written yet" text="Add dashboard/{page.id}.md to {page.skill}." />
     {:else if current === "files"}
       <FileBrowser
         files={detail.files}
@@ -78,10 +78,13 @@
     {:else if current === "source" && (detail.skill ?? detail.bundle).linked_to}
       <Empty
         title="This is a link to a checkout"
-        text="Update it there, and your agents have the change at once."
+        text="Update the checkout yourself, and your agents will get the change immediately."
       />
     {:else if current === "source"}
-      <Empty title="This is your own" text="Skillkeep did not install it, and never updates it.">
+      <Empty
+        title="This has no source"
+        text="Skillkeep did not install it, so it does not check it for updates."
+      >
         <button class="button" onclick={() => adoptDialog.open({ id: detail.id })}>
           Give it a source…
         </button>

@@ -52,7 +52,7 @@
       <img src={icon} alt="" width="48" height="48" />
       <div>
         <h1>Welcome to Skillkeep</h1>
-        <p class="soft">One library of skills, with a switch that every agent obeys.</p>
+        <p class="soft">Keep your skills in one library, and switch them on or off for all your agents.</p>
       </div>
     </header>
     <h2>Your library</h2>
@@ -60,7 +60,9 @@
       <div>
         <div class="grow">
           {library.withTilde(folder)}
-          <p class="small">A plain folder. Skills go in its plugins folder, which is made if need be.</p>
+          <p class="small">
+            The library is an ordinary folder. Skillkeep creates a plugins folder in it for your skills.
+          </p>
         </div>
         <button type="button" class="button" onclick={pick}>Choose…</button>
       </div>
@@ -81,10 +83,15 @@
           <span class="small">{library.withTilde(agent.path ?? "")}</span>
         </label>
       {:else}
-        <p class="soft">{agents.value ? "None was found. You can connect any of them later." : "Looking…"}</p>
+        <p class="soft">
+          {agents.value ? "No agents were found on this machine. You can connect one later." : "Looking…"}
+        </p>
       {/each}
     </div>
-    <p class="small">Skillkeep adds links to the folders you tick, and leaves what is already there alone.</p>
+    <p class="small">
+      Skillkeep links your skills into the folder of each agent that you tick. It does not touch the files
+      that are already there.
+    </p>
     <div class="card">
       <label>
         <input type="checkbox" name="setup-skill" bind:checked={setupSkill} />

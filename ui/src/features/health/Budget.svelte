@@ -36,8 +36,8 @@
           <p class="small">
             {counted(skills, "skill")}: {amount(listing)}.
             {limit === null
-              ? "Its budget is not known."
-              : `It has room for ${limit.toLocaleString("en")}${isOver ? ", so it drops descriptions" : ""}.`}
+              ? "This agent's limit is not known."
+              : `This agent's limit is ${counted(limit, "character")}${isOver ? ", so it leaves out some descriptions" : ""}.`}
           </p>
         </div>
       </li>
@@ -48,12 +48,12 @@
 </section>
 <section class="stack">
   <div class="cluster">
-    <h2 class="grow">Who takes the room</h2>
+    <h2 class="grow">What uses the most context</h2>
     <button class="link" onclick={() => (unit = unit === "bundles" ? "skills" : "bundles")}>
       By {unit === "bundles" ? "skill" : "bundle"}
     </button>
   </div>
-  <ul class="card" aria-label="Who takes the room">
+  <ul class="card" aria-label="What uses the most context">
     {#each items.slice(0, shown) as { id, enabled, listing, invoked } (id)}
       <li title="Always loaded: {amount(listing)}. When used: {amount(invoked)}.">
         <span class={["name", "clip", { soft: !enabled }]}>{id}</span>
@@ -69,7 +69,7 @@
       <li class="soft">The library has no skills.</li>
     {/each}
     {#if items.length > shown}<li>
-        <button class="link" onclick={() => (shown += 100)}>Show more of {items.length}</button>
+        <button class="link" onclick={() => (shown += 100)}>Show more ({items.length} in all)</button>
       </li>{/if}
   </ul>
 </section>

@@ -54,11 +54,11 @@
       <input type="checkbox" name="policy" bind:checked={hasPolicy} />Marketplace policy
     </label>
     <label class="cluster">
-      <input type="checkbox" name="probe" bind:checked={probe} />Run the programs that prerequisites name
+      <input type="checkbox" name="probe" bind:checked={probe} />Check prerequisites by running their programs
     </label>
   </div>
   {#if folder !== null}
-    <Notice tone="info" text={`Checking \`${library.withTilde(folder)}\`.`}>
+    <Notice tone="info" text={`These are the findings for \`${library.withTilde(folder)}\`.`}>
       <button class="button" onclick={() => (folder = null)}>Back to the library</button>
     </Notice>
   {/if}

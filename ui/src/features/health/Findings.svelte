@@ -50,16 +50,16 @@
         </button>{/if}
     </li>
   {:else}
-    <li class="soft">Nothing was found.</li>
+    <li class="soft">No problems were found.</li>
   {/each}
   {#if findings.length > shown}<li>
       <button type="button" class="link" onclick={() => (shown += 200)}>
-        Show more of {findings.length}
+        Show more ({findings.length} in all)
       </button>
     </li>{/if}
 </ul>
 {#if hasRisks}<p class="small">
-    The risk scan is a heuristic. It can miss what is harmful, and flag what is not.
+    The risk scan looks for known patterns. It can miss harmful content, and it can flag harmless content.
   </p>{/if}
 
 <style>

@@ -15,7 +15,7 @@
     run: () => applyChange({ kind: "fix", check, files: fixes.map((fix) => fix.path) }),
   }}
 >
-  <p class="soft">Nothing else changes, and you can undo this.</p>
+  <p class="soft">Skillkeep will make only the changes shown below. You can undo this.</p>
   {#each fixes as { path, diff } (path)}
     <div class="stack">
       <h2 class="grow">{path.replace(/^plugins\//, "")}</h2>

@@ -13,7 +13,7 @@
       {#each score.penalties as { name, points, reason } (name)}
         <li class="soft"><span class="points">−{points}</span>{sentence(reason)}</li>
       {:else}
-        <li class="soft">Nothing is taken off.</li>
+        <li class="soft">No points were deducted.</li>
       {/each}
     </ul>
   </div>

@@ -21,9 +21,9 @@
     {#if score}<Grade {score} />{/if}
     {#if cost}
       <p class="soft">
-        About {counted(cost.listing.tokens, "token")} in every conversation, and {cost.invoked.tokens.toLocaleString(
+        It adds about {counted(cost.listing.tokens, "token")} to every conversation, and {cost.invoked.tokens.toLocaleString(
           "en",
-        )} more if used.
+        )} more when an agent uses it.
       </p>
     {/if}
     <Findings

@@ -12,7 +12,7 @@
     warnings: "Warnings",
     risks: "High and medium risks",
     dependencies: "Broken requirements",
-    waiting: "Left waiting for over a week",
+    waiting: "Items waiting for over a week",
     listing: "Characters in every conversation",
   };
 
@@ -37,7 +37,7 @@
 <section class="stack">
   <h2>Trend</h2>
   {#if points.length < 2}
-    <p class="soft">A point is added each time the result changes.</p>
+    <p class="soft">A chart will appear here once the result has changed.</p>
   {:else}
     <svg role="img" aria-label="The score, from {points[0]?.score} to {health.score}" height="116">
       {#each [100, 70, 30, 0] as level (level)}

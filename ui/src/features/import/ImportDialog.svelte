@@ -15,7 +15,7 @@
 
   function about({ paths, stays, origin, merges }: Importable): string {
     const folders = listed(paths.map((path) => library.withTilde(path.replace(/[/\\][^/\\]*$/, ""))));
-    if (merges) return `${folders} · the library has an identical one`;
+    if (merges) return `${folders} · the library already has an identical skill`;
     return [folders, stays && `stays there, because ${stays}`, origin && `from ${origin}`]
       .filter(Boolean)
       .join(" · ");
@@ -34,8 +34,8 @@
   action={{ label: `Import ${counted(selected.length, "skill")}`, isDisabled: selected.length === 0, run }}
 >
   <p class="soft">
-    They move into the library and are linked back, so your agents find each under the same name. You can undo
-    this.
+    Skillkeep moves these skills into the library and leaves links in their place, so your agents still find
+    them under the same names. You can undo this.
   </p>
   <FailureNotice failure={candidates.failure} />
   <div class="card">
@@ -51,12 +51,12 @@
       </label>
     {:else}
       <p class="soft">
-        {candidates.value ? "Your agents' folders have no skill that the library lacks." : "Looking…"}
+        {candidates.value ? "Your agents' folders have no skills to import." : "Looking…"}
       </p>
     {/each}
   </div>
   {#if candidates.value?.managed.length}
-    <h2>Left alone</h2>
+    <h2>Not imported, because an agent manages them</h2>
     <ul class="card">
       {#each candidates.value.managed as plugin, position (position)}
         <li>

@@ -21,7 +21,8 @@
 
 <Modal title="Adopt {id}" action={{ label: "Adopt", isDisabled: source.trim() === "", run: adopt }}>
   <p class="soft">
-    Say where it came from, and it gets updates. Only a marker is written: no file of yours changes.
+    Enter the source that it came from, so that Skillkeep can check for updates. Skillkeep records the source
+    and does not change any of your files.
   </p>
   <SourceField bind:value={source} />
   <FetchProgress />

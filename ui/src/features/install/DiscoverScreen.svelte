@@ -34,7 +34,10 @@
   }
 </script>
 
-<Page title="Discover" text="Find plugins and skills. You see what each can run before it is installed.">
+<Page
+  title="Discover"
+  text="Find plugins and skills. You can review what each one can run before you install it."
+>
   {#snippet actions()}
     {#if hasInstalls}<button class="button quiet" onclick={() => checkForUpdates([])}>
         Check for updates
@@ -62,7 +65,7 @@
                   ? sentence(error.message)
                   : version !== latest && latest
                     ? `${version ?? "?"} → ${latest}`
-                    : "Its files have changed"}
+                    : "The files at its source have changed."}
               </p>
             </div>
             {#if status === "update_available"}
@@ -127,7 +130,7 @@
             {/if}
           </li>
         {:else}
-          <li class="soft">Nothing in your sources matches.</li>
+          <li class="soft">Nothing in your sources matches your search.</li>
         {/each}
         {#if results.length > shown}<li>
             <button class="link" onclick={() => (shown = Infinity)}>Show all {results.length}</button>

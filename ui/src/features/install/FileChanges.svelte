@@ -13,7 +13,7 @@
     changed: "changed",
     removed: "removed",
     merged: "merged with your edits",
-    kept: "yours, kept",
+    kept: "your version is kept",
     conflict: "conflicts with your changes",
   };
 
@@ -58,7 +58,7 @@
         {#if isOpen && diff}<Diff text={diff.text} />{/if}
       </li>
     {:else}
-      <li class="row soft">No file changes its text.</li>
+      <li class="row soft">The contents of the files do not change.</li>
     {/each}
   </ul>
 </section>

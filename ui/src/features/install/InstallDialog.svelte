@@ -36,12 +36,12 @@
     >
       Choose archive…
     </button>
-    <span class="small">or drop one on the window</span>
+    <span class="small">You can also drop one on the window.</span>
   </div>
   <label class="field">
-    Hash that it must have (optional)
+    Expected hash (optional)
     <input class="input" name="hash" spellcheck="false" autocomplete="off" bind:value={hash} />
   </label>
-  <p class="small">Nothing is installed, and nothing runs, until you have seen what it is.</p>
+  <p class="small">Nothing is installed or run until you have reviewed it.</p>
   <FetchProgress />
 </Modal>

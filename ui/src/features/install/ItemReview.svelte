@@ -60,7 +60,7 @@
   {#each broken as check, position (position)}
     <Notice
       tone="error"
-      text={`The ${CHECK_NAMES[check.of]} is not the promised one. Expected \`${check.expected}\`, actual \`${check.actual}\`.`}
+      text={`The ${CHECK_NAMES[check.of]} does not match. It should be \`${check.expected}\`, but it is \`${check.actual}\`.`}
     />
   {/each}
   <OriginDetails origin={item}>
@@ -77,9 +77,9 @@
       <VerdictBadge verdict={item.verification} />
       <span class="soft">
         {#if item.verification === "none"}
-          The source promises no hash.
+          The source gives no hash to check the files against.
         {:else if item.verification === "verified"}
-          Its {item.checks.map((check) => CHECK_NAMES[check.of]).join(" and ")} is as promised.
+          The files match the expected {item.checks.map((check) => CHECK_NAMES[check.of]).join(" and ")}.
         {/if}
       </span>
     </dd>
@@ -107,7 +107,7 @@
   {/if}
   {#if findings.length > 0}
     <section class="stack">
-      <h2>Risks and faults</h2>
+      <h2>Risks and errors</h2>
       <Findings {findings} onopen={(finding) => open(finding.path)} />
     </section>
   {/if}

@@ -75,7 +75,7 @@
           </span>{/if}
       </label>
     {:else}
-      <p class="soft">Nothing matches.</p>
+      <p class="soft">No plugin matches your search.</p>
     {/each}
   </div>
 </Modal>

@@ -33,7 +33,7 @@
     <dt>Updates</dt>
     <dd>
       {check
-        ? `${sentence(UPDATE_STATUS[check.status])} Checked: ${when(check.checked_at)}`
+        ? `${sentence(UPDATE_STATUS[check.status])} Last checked: ${when(check.checked_at)}`
         : "Not checked yet"}
     </dd>
   </OriginDetails>
@@ -58,7 +58,7 @@
       </button>{/if}
     <button
       class="button quiet"
-      title="Forget the source, and keep the files"
+      title="Keep the files, but stop getting updates from this source"
       onclick={() => tryChange({ kind: "unlink", id })}
     >
       Unlink
@@ -66,7 +66,7 @@
   </div>
   <FailureNotice failure={drifts.failure ?? drift?.error} />
   {#if drift && !drift.error}
-    <h2>{drift.drifted ? "Changed since it was installed" : "Its files are as they were installed"}</h2>
+    <h2>{drift.drifted ? "Changed since it was installed" : "Nothing has changed since it was installed"}</h2>
     {#if differences.length > 0}
       <ul class="card">
         {#each differences.slice(0, MAX_FILES) as { kind, path } (kind + path)}

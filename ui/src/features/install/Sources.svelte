@@ -54,7 +54,7 @@
         <button
           class="button quiet square"
           aria-label="Refresh {name}"
-          title="Fetch its list again"
+          title="Fetch this source's list of plugins again"
           onclick={() => fetching.track(() => commands.refreshSources([source])).catch(toasts.fail)}
         >
           <Icon shape={RefreshCw} />
@@ -62,7 +62,7 @@
         <button
           class="button quiet square"
           aria-label="Remove {name}"
-          title="Remove. What you installed from it stays."
+          title="Remove this source. What you installed from it stays in the library."
           onclick={() => commands.removeSource(source).then(() => library.markChanged(), toasts.fail)}
         >
           <Icon shape={X} />

@@ -85,7 +85,7 @@
   async function discard(): Promise<void> {
     await commands.discard(stage.stage);
     review.leave();
-    toasts.show({ text: "Discarded. The library is as it was." });
+    toasts.show({ text: "Discarded the download. Your library has not changed." });
   }
 
   function run(work: () => Promise<void>): void {
@@ -101,13 +101,15 @@
     title={only
       ? `${only.effect === "unchanged" ? "Already installed:" : verb} ${only.id}`
       : `${verb} ${counted(wanted.length, "plugin")}`}
-    text={only ? (only.description ?? undefined) : "Open one to see what it holds and what it can run."}
+    text={only
+      ? (only.description ?? undefined)
+      : "Choose Details to see what a plugin contains and what it can run."}
   >
     {#if stage.notes.length + stage.failures.length > 0}
       <div class="stack">
         {#each stage.notes as note (note)}<Notice tone="info" text={sentence(note)} />{/each}
         {#each stage.failures as { name, error }, position (position)}
-          <Notice text={`\`${name}\` is left out: ${error.message}.`} />
+          <Notice text={`\`${name}\` was skipped:  ${error.message}.`} />
         {/each}
       </div>
     {/if}
@@ -156,14 +158,15 @@
   <footer class="stack">
     <FailureNotice {failure} />
     {#if impact}
-      <Notice text="The new version no longer has something that others require." />
+      <Notice text="The new version removes something that the skills below require." />
       <ImpactList {impact} />
     {/if}
     <div class="cluster">
       <div class="grow stack consents">
         {#if hasMismatch}
           <label>
-            <input type="checkbox" name="accept-mismatch" bind:checked={acceptMismatch} />Accept the mismatch
+            <input type="checkbox" name="accept-mismatch" bind:checked={acceptMismatch} />Continue even though
+            the hash does not match
           </label>
         {/if}
         {#if isRisky}
@@ -175,7 +178,7 @@
         {#if conflicts > 0}
           <label>
             <input type="checkbox" name="replace-edits" bind:checked={replaceEdits} />
-            Replace my changes to {counted(conflicts, "file")}; they remain in the archive
+            Replace my changes to {counted(conflicts, "file")}, and keep my version in the archive
           </label>
         {/if}
       </div>

@@ -47,7 +47,9 @@ function showUpdateChecks(checks: UpdateCheck[]): void {
   const available = checks.filter((check) => check.status === "update_available");
   const errors = checks.flatMap(({ id, error }) => (error ? [`${id}: ${sentence(error.message)}`] : []));
   const noUpdates =
-    errors.length > 0 ? `${counted(errors.length, "source")} gave no answer` : "Everything is current";
+    errors.length > 0
+      ? `${counted(errors.length, "source")} could not be checked`
+      : "Everything is up to date";
   toasts.show({
     text: available.length > 0 ? `${counted(available.length, "update")} available` : noUpdates,
     details: errors.slice(0, 3),

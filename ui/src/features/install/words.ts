@@ -1,9 +1,9 @@
 import type { UpdateStatus } from "../../api";
 
 export const UPDATE_STATUS: Record<UpdateStatus, string> = {
-  current: "current",
+  current: "up to date",
   update_available: "update available",
-  gone: "gone from its source",
+  gone: "removed from its source",
   could_not_check: "could not check",
 };
 

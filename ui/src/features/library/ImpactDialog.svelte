@@ -25,8 +25,8 @@
 >
   <p class="soft">
     {breaks
-      ? "Other skills require it, and will not work without it."
-      : "Nothing requires it, but other skills refer to it."}
+      ? "The skills marked as required below will stop working."
+      : "Nothing will stop working, but the skills below use or mention what you are changing."}
     You can undo this.
   </p>
   <ImpactList {impact} />

@@ -95,7 +95,7 @@
     title="Your library is empty"
     text="Drop a plugin or a skill's folder into {library.withTilde(
       library.view?.library ?? '',
-    )}/plugins and it appears here at once."
+    )}/plugins, and it will appear here."
   >
     <button class="button primary" onclick={() => (navigation.screen = "discover")}>Discover</button>
     <button class="button" onclick={() => importDialog.open()}>Import…</button>
@@ -146,7 +146,7 @@
       <Empty
         title={skillList.filter === "attention" && !skillList.query
           ? "Nothing needs attention"
-          : "No skill matches"}
+          : "No skills match"}
       >
         <button class="button" onclick={clearFilters}>Show everything</button>
       </Empty>
@@ -168,7 +168,7 @@
     {:else}
       <Empty
         title="Nothing selected"
-        text="Choose a skill to read it. In the list, Space flips its switch, and Shift selects several."
+        text="Choose a skill to read it. Press Space to switch it on or off, and hold Shift to select several."
       />
     {/if}
   </section>

@@ -5,7 +5,7 @@
   import { flip } from "../../shared/changes";
   import { openInEditor } from "../../shared/editor";
   import { library } from "../../shared/library.svelte";
-  import { listed } from "../../shared/words";
+  import { counted, listed } from "../../shared/words";
   import { skillList } from "./list.svelte";
   import { type Row, ROW_HEIGHT } from "./rows";
 
@@ -74,7 +74,7 @@
       {#if !isEnabled}<span class="badge">{library.isOn(row.id) ? "bundle off" : "disabled"}</span>{/if}
       {#if row.kind === "skill" && row.skill.status === "starter"}<span class="badge">starter</span>{/if}
       {#if isEnabled && item.off_for.length > 0}<span class="badge" title="Off for {listed(item.off_for)}">
-          off for {item.off_for.length}
+          off for {counted(item.off_for.length, "agent")}
         </span>{/if}
       {#if isEnabled && item.project_only}<span class="badge">projects only</span>{/if}
       {#if library.updatable.includes(row.id)}<span class="badge accent">update</span>{/if}

@@ -18,8 +18,8 @@
   }}
 >
   <p class="soft">
-    What plugin_state.json and config.yaml switch off gets a marker in its own folder. Those entries leave the
-    files; everything else in them stays, and both are backed up.
+    Each skill or bundle that plugin_state.json or config.yaml switches off will get a .disabled file in its
+    own folder. Skillkeep backs up both files, then removes only those entries from them.
   </p>
   <FailureNotice failure={preview.failure} />
   {#if preview.value?.ids.length}

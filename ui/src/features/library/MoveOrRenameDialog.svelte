@@ -41,7 +41,7 @@
   async function run(): Promise<void> {
     // Consent is given only to what has been shown.
     const done = await applyChange(request, breaks ? "consent" : "ask");
-    if (!done) throw new Error("other skills would break; look at the list and confirm");
+    if (!done) throw new Error("this would break other skills. Check the list above, then confirm again");
     if (done.ids[0]) skillList.reveal(done.ids[0]);
     skillList.selection = done.ids;
   }
@@ -75,9 +75,8 @@
   {#if report}
     {const isHarmless = $derived(Object.values(report.impact).every((ids) => ids.length === 0))}
     <p class="soft">
-      {isHarmless
-        ? "No other skill is affected."
-        : "These refer to it by a name that it will no longer have."} Your agents' links follow.
+      {isHarmless ? "No other skill is affected." : "The skills below refer to it by its old name."} Skillkeep will
+      update the links in your agents' folders.
     </p>
     <ImpactList impact={report.impact} />
     {#each report.notes as note (note)}<Notice tone="info" text={sentence(note)} />{/each}

@@ -13,8 +13,8 @@
 
 <Modal title="New bundle" action={{ label: "Create", run: create, isDisabled: !name.trim() }}>
   <p class="soft">
-    A bundle groups skills under one switch. It starts with an overview, which agents get once you have edited
-    it.
+    A bundle is a group of skills that you can switch on and off together. It starts with one skill called
+    overview, which agents do not load until you have edited it.
   </p>
   <label class="field">
     Name

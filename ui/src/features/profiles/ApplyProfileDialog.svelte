@@ -39,11 +39,11 @@
   <FailureNotice failure={preview.failure} />
   <p class="soft">
     {profile?.active
-      ? "The switches are as it has them already."
-      : "Only switches move, and one Undo takes it all back."}
+      ? "Your switches already match this profile."
+      : "Applying a profile only switches skills on and off. You can undo it in one step."}
   </p>
   {#if impact && impact.required.length + impact.bundles.length > 0}
-    <Notice text="These stay on, and require something that goes off." />
+    <Notice text="The skills below stay on, but they require something that this profile switches off." />
     <ImpactList {impact} />
   {/if}
   {@render group("Switched on", profile?.enables ?? [], "accent")}
@@ -54,8 +54,8 @@
   {#each Object.entries(profile?.disables_for ?? {}) as [agent, ids] (agent)}
     {@render group(`Switched off for ${nameOf(agent)}`, ids ?? [], "")}
   {/each}
-  {@render group("No longer kept to projects", profile?.lets_everywhere ?? [], "accent")}
-  {@render group("Kept to projects", profile?.keeps_to_projects ?? [], "")}
+  {@render group("No longer limited to projects", profile?.lets_everywhere ?? [], "accent")}
+  {@render group("Limited to projects", profile?.keeps_to_projects ?? [], "")}
   {#each preview.value?.notes ?? [] as note (note)}<Notice tone="info" text={sentence(note)} />{/each}
 </Modal>
 

@@ -21,7 +21,9 @@
     run: () => applyChange({ kind: "save_profile", name: name.trim() }),
   }}
 >
-  <p class="soft">A profile is a set of switches to come back to.</p>
+  <p class="soft">
+    A profile remembers which skills are on and off, so that you can return to that setup later.
+  </p>
   {#if profiles.length > 0}
     <ul class="card" aria-label="Profiles">
       {#each profiles as profile (profile.name)}
@@ -54,7 +56,7 @@
     </ul>
   {/if}
   <label class="field">
-    Save the switches as they are now
+    Save the current switches under this name
     <input
       class="input"
       name="name"

@@ -12,6 +12,7 @@
 >
   <FolderField label="Folder" placeholder="~/code/my-app" prompt="Choose a project" bind:value={folder} />
   <p class="small">
-    Skillkeep puts links there that git does not see, and one file to commit: skillkeep.lock.
+    Skillkeep adds links to the project and hides them from git. It also writes skillkeep.lock, which you can
+    commit to share your choice of skills.
   </p>
 </Modal>

@@ -34,12 +34,14 @@
   <section class="stack">
     <div class="cluster">
       <p class="grow soft">
-        <Message text={`Knowledge that agents keep in \`${adeptsFolder.replace(`${folder}/`, "")}\`.`} />
+        <Message
+          text={`Agents keep what they learn about this project in  \`${adeptsFolder.replace(`${folder}/`, "")}\`.`}
+        />
       </p>
       {#if !library.has("skillkeep/adepts")}
         <button
           class="button"
-          title="Teaches agents to found, take over and wrap up a domain"
+          title="This skill teaches agents how to start a domain, continue its work and hand it over."
           onclick={() => tryChange({ kind: "add_adepts_skill" })}
         >
           Add the adepts skill
@@ -48,7 +50,10 @@
       <button class="button" onclick={() => newAdeptDialog.open({ folder })}> New domain… </button>
     </div>
     {#if oldJournals > 0}
-      <Notice tone="info" text={`Outside \`journal/\`: ${counted(oldJournals, "old journal")}.`}>
+      <Notice
+        tone="info"
+        text={`Skillkeep found ${counted(oldJournals, "old journal")} outside the \`journal/\` folder.`}
+      >
         <button class="button" onclick={() => tryChange({ kind: "migrate_adepts", folder })}>
           Move into place
         </button>
@@ -118,7 +123,8 @@
       <label class="cluster soft">
         <input type="checkbox" name="just" checked={may_run_just} onchange={() => allowJust(!may_run_just)} />
         <span class="grow">
-          Run <code>just workpad-folder</code>, which is this project's own code, to find the workpad
+          Find the workpad folder by running <code>just workpad-folder</code>. This runs the project's own
+          code.
         </span>
       </label>
     {/if}

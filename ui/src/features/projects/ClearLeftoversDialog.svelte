@@ -13,7 +13,7 @@
 </script>
 
 <Modal
-  title="Clear what plugins have retired?"
+  title="Clear files that plugins no longer use?"
   action={{
     label: "Clear",
     isDangerous: true,
@@ -23,11 +23,13 @@
 >
   <FailureNotice failure={preview.failure} />
   {#if changes.length > 0}
-    <p class="soft">The archive gets a copy of each file.</p>
+    <p class="soft">A copy of each file will be kept in the archive.</p>
     <ul class="card">
       {#each changes as { action, path } (path)}
         <li><span class="grow">{path.slice(folder.length + 1)}</span><span class="badge">{action}</span></li>
       {/each}
     </ul>
-  {:else if preview.value}<p class="soft">What is left has to be migrated by hand.</p>{/if}
+  {:else if preview.value}<p class="soft">
+      Skillkeep cannot clear the remaining files. You need to migrate them by hand.
+    </p>{/if}
 </Modal>

@@ -13,7 +13,8 @@
 
 <Modal title="Fetch from new sources?" action={{ label: "Fetch", run: () => sync(folder, true) }}>
   <p class="soft">
-    The project names sources that this library has not used. You see what they hold before it is installed.
+    This project needs skills from sources that you have not used before. You can review them before anything
+    is installed.
   </p>
   <ul class="card" aria-label="Sources">
     {#each sources as source (source)}<li>

@@ -19,7 +19,7 @@
 <div class="stack state">
   {#each project.errors as failure, position (position)}<FailureNotice {failure} />{/each}
   {#if lacking.length > 0}
-    <Notice text="The library lacks the locked version of {listed(lacking)}.">
+    <Notice text="Your library does not have the version of {listed(lacking)} that skillkeep.lock asks for.">
       <button class="button primary" onclick={() => sync(folder, false).catch(toasts.fail)}>Sync…</button>
     </Notice>
   {/if}
@@ -42,7 +42,7 @@
   {#each project.notes as note (note)}<Notice tone="info" text={sentence(note)} />{/each}
   {#if local.length > 0}<Notice
       tone="info"
-      text="Others cannot sync what has no source: {listed(local)}."
+      text="Other people cannot install {listed(local)} from skillkeep.lock, because no source is recorded."
     />{/if}
 </div>
 

@@ -29,7 +29,7 @@
     />
   </label>
   <label class="field">
-    What it knows, in one line
+    One-line summary of what it covers
     <input class="input" name="summary" autocomplete="off" bind:value={summary} />
   </label>
 </Modal>

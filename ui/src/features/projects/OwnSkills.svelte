@@ -10,12 +10,14 @@
 
 {#if project.own.length === 0}
   <Empty
-    title="It has no skills of its own"
-    text="Those in its agent folders, such as .claude/skills, are listed and checked here."
+    title="This project has no skills of its own"
+    text="Skills in the project's agent folders, such as .claude/skills, will be listed and checked here."
   />
 {:else}
   <section class="stack">
-    <p class="soft">These are in the project's own folders. Skillkeep checks them, and never changes them.</p>
+    <p class="soft">
+      These skills are in the project's own folders. Skillkeep checks them but never changes them.
+    </p>
     <ul class="card" aria-label="Its own skills">
       {#each project.own as { name, description, file } (file)}
         <li>

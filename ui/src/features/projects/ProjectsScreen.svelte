@@ -52,7 +52,7 @@
             <button
               class="button quiet"
               aria-label="Remove {name}"
-              title="Takes Skillkeep's links out. The lock file stays."
+              title="Remove Skillkeep's links from the project. Its skillkeep.lock is kept."
               onclick={() => tryChange({ kind: "remove_project", folder: path })}
             >
               Remove

@@ -10,7 +10,7 @@
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { matches, wordsOf } from "../../shared/search";
-  import { sentence } from "../../shared/words";
+  import { counted, sentence } from "../../shared/words";
 
   const FIRST_BATCH = 8;
   const MAX_FOUND = 50;
@@ -87,10 +87,10 @@
 {#if query.trim()}
   <ul class="card" aria-label="Found">
     {#each found.slice(0, MAX_FOUND) as { id } (id)}{@render row(id)}{:else}<li class="soft">
-        Nothing in the library fits.
+        Nothing in the library matches your search.
       </li>{/each}
     {#if found.length > MAX_FOUND}<li class="soft">
-        Type more to narrow down the other {found.length - MAX_FOUND}.
+        Keep typing to narrow down the other {counted(found.length - MAX_FOUND, "result")}.
       </li>{/if}
   </ul>
 {:else}
@@ -98,13 +98,14 @@
     <h2>In use</h2>
     <ul class="card" aria-label="In use">
       {#each new Set(used) as id (id)}{@render row(id)}{:else}<li class="soft">
-          Nothing yet. Search above, or take a suggestion.
+          This project uses no skills from the library yet. Search above, or switch on a suggestion.
         </li>{/each}
     </ul>
     {#if project.folders.length > 0}
       <p class="small">
-        Linked into {project.folders.map((path) => path.slice(folder.length + 1)).join(", ")}. Commit
-        skillkeep.lock to share the choice.
+        These skills are linked into {project.folders
+          .map((path) => path.slice(folder.length + 1))
+          .join(", ")}. Commit skillkeep.lock to share them with your team.
       </p>
     {/if}
   </section>
@@ -125,12 +126,12 @@
         {#each suggestions.slice(0, shown) as { id, reason } (id)}{@render row(id, reason)}
         {:else}<li class="soft">
             {suggested.value.detected.length > 0
-              ? "The library has nothing more for these."
-              : "No framework was detected."}
+              ? "The library has no other skills for what this project uses."
+              : "Skillkeep did not recognise any framework in this project."}
           </li>{/each}
         {#if suggestions.length > shown}<li>
             <button class="link" onclick={() => (shown += MAX_FOUND)}>
-              Show more of {suggestions.length}
+              Show more ({suggestions.length} in all)
             </button>
           </li>{/if}
       </ul>

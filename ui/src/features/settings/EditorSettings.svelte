@@ -53,7 +53,7 @@
         </div>
         <label class="field">
           <span class="small">
-            Or a command of your own. The file is added at the end, or in place of {"{path}"}.
+            You can also enter your own command. The file's path replaces {"{path}"}, or is added at the end.
           </span>
           <input
             class="input"
@@ -90,7 +90,7 @@
       <input
         class="input"
         aria-label="Editor for that extension"
-        placeholder="Another editor for this kind of file"
+        placeholder="Editor for files with this extension"
         spellcheck="false"
         bind:value={command}
       />

@@ -58,7 +58,7 @@
       <div>
         <div class="grow">
           Delete archived items after {pruning ?? PRUNING_DAYS} days
-          <p class="small">They are deleted for good, without asking.</p>
+          <p class="small">Skillkeep deletes them permanently, without asking you first.</p>
         </div>
         <Switch
           on={pruning !== null}
@@ -70,14 +70,17 @@
         <div>
           <div class="grow">
             The skill-setup skill
-            <p class="small">Lets your agents set up new skills through the command line.</p>
+            <p class="small">This skill lets your agents set up new skills with the skillkeep command.</p>
           </div>
           <button class="button" onclick={() => tryChange({ kind: "add_setup_skill" })}>Add</button>
         </div>
       {/if}
     </div>
     {#if plainFolder}
-      <Notice tone="info" text={`\`${plainFolder}\` is not a library yet: it has no \`plugins\` folder.`}>
+      <Notice
+        tone="info"
+        text={`\`${plainFolder}\` is not a library yet, because it has no \`plugins\` folder.`}
+      >
         <button class="button" onclick={() => open(plainFolder, true)}>Make it one</button>
       </Notice>
     {/if}
@@ -92,8 +95,8 @@
             Start at login
             <p class="small">
               {settings.value.has_tray
-                ? "Closing the window leaves Skillkeep watching from the tray."
-                : "This desktop shows no tray, so closing the window quits Skillkeep."}
+                ? "When you close the window, Skillkeep keeps running in the tray and watches your library."
+                : "This desktop has no tray, so closing the window quits Skillkeep."}
             </p>
           </div>
           <Switch
@@ -106,7 +109,8 @@
           <div class="grow">
             Check for updates once a day
             <p class="small">
-              Asks the sources of what you installed, and tells you. Nothing updates by itself.
+              Skillkeep tells you when something that you installed has an update. It never installs one by
+              itself.
             </p>
           </div>
           <Switch
