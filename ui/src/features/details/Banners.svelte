@@ -1,6 +1,6 @@
 <!-- Each reason why agents may not get a skill, with a button that fixes it. -->
 <script lang="ts">
-  import { commands, type Detail, type Need } from "../../api";
+  import { commands, type Detail } from "../../api";
   import Notice from "../../parts/Notice.svelte";
   import { flip, tryChange } from "../../shared/changes";
   import { openInEditor } from "../../shared/editor";
@@ -11,6 +11,7 @@
   import { skillWizard } from "../activity/dialogs";
   import { approveDialog } from "../agents/dialogs";
   import { reviewUpdates } from "../install/actions";
+  import { archiveEntryFor } from "./missing-dependency";
 
   const { detail }: { detail: Detail } = $props();
   const { id, skill, bundle } = $derived(detail);
@@ -23,20 +24,6 @@
       agent.conflicts.filter((conflict) => conflict.skill === id).map((conflict) => ({ agent, conflict })),
     ),
   );
-
-  /** The newest archive entry that has the name, or is the bundle that a qualified name is in. */
-  function archivedFor(need: Need): string | undefined {
-    const plain = (name: string): string => name.toLowerCase().replaceAll("_", "-").replaceAll(":", "/");
-    const wanted = plain(need.name);
-    const removal = library.overview?.events.findLast((event) =>
-      event.skills?.some((held) => plain(lastPart(held)) === wanted),
-    );
-    const fits = (item: string): boolean =>
-      `/${plain(item)}`.endsWith(`/${wanted}`) ||
-      wanted.startsWith(`${plain(item)}/`) ||
-      item === removal?.bundle;
-    return archive.value?.find((entry) => fits(entry.item))?.id;
-  }
 </script>
 
 {#if skill?.status === "draft"}
@@ -79,7 +66,7 @@
       }.`}
     />
   {:else}
-    {const entry = $derived(archivedFor(need))}
+    {const entry = $derived(archiveEntryFor(need.name, archive.value ?? [], library.overview?.events ?? []))}
     <Notice text={`It requires \`${need.name}\`, which is missing.`}>
       {#if entry}
         <button class="button" onclick={() => tryChange({ kind: "restore", id: entry })}>Restore</button>

@@ -6,7 +6,6 @@
   import Notice from "../../parts/Notice.svelte";
   import { shortcutLabel } from "../../shared/action";
   import type { Lazy } from "../../shared/lazy.svelte";
-  import { subjectOf } from "../../shared/library-index";
   import { library } from "../../shared/library.svelte";
   import { navigation } from "../../shared/navigation.svelte";
   import { counted } from "../../shared/words";
@@ -15,6 +14,7 @@
   import { showLibraryFolder } from "./actions";
   import { newSkillDialog } from "./dialogs";
   import { skillList } from "./list.svelte";
+  import { idAfterRename } from "./renames";
   import { rowsOf } from "./rows";
   import SkillList from "./SkillList.svelte";
 
@@ -61,15 +61,8 @@
 
   // The selection follows a skill that is renamed, by whatever means.
   $effect(() => {
-    const renames = library.overview?.events.filter((event) => event.old_id !== null) ?? [];
-    const follow = (id: string): string => {
-      const rename = library.has(id)
-        ? undefined
-        : renames.findLast((event) => `${id}/`.startsWith(`${event.old_id}/`));
-      const renamed = rename?.old_id ? subjectOf(rename) + id.slice(rename.old_id.length) : id;
-      return library.has(renamed) ? renamed : id;
-    };
-    untrack(() => (skillList.selection = skillList.selection.map(follow)));
+    void library.overview;
+    untrack(() => (skillList.selection = skillList.selection.map(idAfterRename)));
   });
 
   function onSearchKey(event: KeyboardEvent): void {
