@@ -58,7 +58,8 @@
 />
 
 {#if library.view?.first_run}
-  <firstRun.component suggested={library.view.library} />
+  {const FirstRun = $derived(firstRun.component)}
+  {#if FirstRun}<FirstRun suggested={library.view.library} />{/if}
 {:else if library.view}
   <div class="frame">
     <Sidebar />

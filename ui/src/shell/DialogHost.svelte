@@ -4,5 +4,6 @@
 
 <!-- A keyed list of one, so that a closing dialog keeps its own props to the end. -->
 {#each dialogs.current ? [dialogs.current] : [] as dialog (dialog)}
-  <dialog.content.component {...dialog.props} />
+  {const Content = $derived(dialog.content.component)}
+  {#if Content}<Content {...dialog.props} />{/if}
 {/each}

@@ -33,6 +33,7 @@
       collapsed: skillList.collapsed,
     }),
   );
+  const Details = $derived(details.component);
   const selected = $derived(skillList.selection.filter((id) => library.has(id)));
   const off = $derived(library.inventory.skills.filter((skill) => !skill.enabled).length);
   const unreadableBundles = $derived(
@@ -156,8 +157,8 @@
     </footer>
   </section>
   <section class="detail" aria-label="Details">
-    {#if selected.length > 0 && details.component}
-      <details.component ids={selected} />
+    {#if selected.length > 0 && Details}
+      <Details ids={selected} />
     {:else}
       <Empty
         title="Nothing selected"
