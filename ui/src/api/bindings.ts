@@ -71,9 +71,9 @@ export const commands = {
 
 /** Events */
 export const events = {
+	actionPending: makeEvent<ActionPending, ActionPending>("action-pending"),
 	announcement: makeEvent<Announcement, Announcement>("announcement"),
 	dragging: makeEvent<Dragging, Dragging>("dragging"),
-	actionPending: makeEvent<ActionPending, ActionPending>("action-pending"),
 	fetching: makeEvent<Fetching, Fetching>("fetching"),
 	filesChanged: makeEvent<FilesChanged, FilesChanged>("files-changed"),
 	viewChanged: makeEvent<ViewChanged, ViewChanged>("view-changed"),
@@ -118,6 +118,9 @@ export type Action =
 "register" | 
 /**  An MCP server is taken out of an agent's configuration. */
 "unregister";
+
+/**  The window should ask for the pending action. */
+export type ActionPending = null;
 
 /**  One domain. */
 export type Adept = {
@@ -285,6 +288,8 @@ export type Change = {
 	/**  For a mount: the agents whose folder it is in. */
 	agents: string[],
 };
+
+export type ChangeMode = "preview" | "ask" | "consent";
 
 /**  A file that an approval covered, or would cover, and that is not as it was approved. */
 export type ChangedFile = {
@@ -562,24 +567,6 @@ export type Effect =
 /**  Something else has its name, so it needs another. */
 "name_taken";
 
-/**  Something that the tray or a notification wants the window to do. */
-export type PendingAction = 
-/**  Open the wizard for this event. */
-{ kind: "event"; id: string } | { kind: "activity" } | 
-/**  Stage what was dropped on the window. */
-{ kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | { kind: "approve"; id: string } | { kind: "edit"; id: string } | 
-/**  Preview this profile. */
-{ kind: "profile"; name: string } | 
-/**  Say what was done about an interrupted operation. */
-{ kind: "recovered"; notices: string[] } | 
-/**  Show this error. */
-{ kind: "failure"; failure: Failure } | 
-/**  Flip this bundle's switch, which failed in the tray or needs the user's consent. */
-{ kind: "switch"; id: string; on: boolean };
-
-/**  The window should ask for the pending action. */
-export type ActionPending = null;
-
 /**  The kinds of failure. A code keeps its meaning in every release. */
 export type ErrorCode = 
 /**  Something could not be read. */
@@ -801,6 +788,11 @@ export type Impact = {
 	bundles: string[],
 };
 
+export type ImportCandidates = {
+	skills: Importable[],
+	managed: ManagedPlugin[],
+};
+
 /**  A skill that was found in agents' folders, with all its identical copies. */
 export type Importable = {
 	/**  The id that it would have in the library. */
@@ -924,8 +916,6 @@ export type ManagedPlugin = {
 	/**  The project that it is for, unless it is for all. */
 	project: string | null,
 };
-
-export type ChangeMode = "preview" | "ask" | "consent";
 
 /**  One MCP server. */
 export type McpServer = {
@@ -1145,6 +1135,21 @@ export type Penalty = {
 	/**  For what. */
 	reason: string,
 };
+
+/**  Something that the tray or a notification wants the window to do. */
+export type PendingAction = 
+/**  Open the wizard for this event. */
+{ kind: "event"; id: string } | { kind: "activity" } | 
+/**  Stage what was dropped on the window. */
+{ kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | { kind: "approve"; id: string } | { kind: "edit"; id: string } | 
+/**  Preview this profile. */
+{ kind: "profile"; name: string } | 
+/**  Say what was done about an interrupted operation. */
+{ kind: "recovered"; notices: string[] } | 
+/**  Show this error. */
+{ kind: "failure"; failure: Failure } | 
+/**  Flip this bundle's switch, which failed in the tray or needs the user's consent. */
+{ kind: "switch"; id: string; on: boolean };
 
 export type Place = { kind: "plugins" } | { kind: "logs" } | { kind: "agent"; id: string };
 
@@ -1431,13 +1436,6 @@ export type Score = {
 	penalties: Penalty[],
 };
 
-/**  A view without the skills that the window already has, since a large library's come to megabytes. */
-export type ViewUpdate = {
-	view: View,
-	/**  How many of the earlier view's skills come before these, and how many after. */
-	unchanged_skills: [number, number],
-};
-
 export type Settings = {
 	editor: string | null,
 	editors_by_extension: { [key in string]: string },
@@ -1628,11 +1626,6 @@ export type Status = {
 	percent: number | null,
 };
 
-export type ImportCandidates = {
-	skills: Importable[],
-	managed: ManagedPlugin[],
-};
-
 /**  A skill or bundle that suits a project. */
 export type Suggestion = {
 	/**  Its id. */
@@ -1751,6 +1744,13 @@ export type View = {
 
 /**  The window should ask for the view. */
 export type ViewChanged = null;
+
+/**  A view without the skills that the window already has, since a large library's come to megabytes. */
+export type ViewUpdate = {
+	view: View,
+	/**  How many of the earlier view's skills come before these, and how many after. */
+	unchanged_skills: [number, number],
+};
 
 /**  Whether a project is where it was added. */
 export type Whereabouts = 
