@@ -1,33 +1,24 @@
 import { expect, test } from "vitest";
 import { indexOf } from "../../shared/library-index";
-import { idsBetween, rowsOf } from "./rows";
+import { aBundle, anAgent, aSkill } from "../../testing/fixtures";
+import { idsBetween, type ListOptions, rowsOf } from "./rows";
 
-const bundle = (id, more = {}) => ({ id, title: id, enabled: true, needs: [], ...more });
-const skill = (id, more = {}) => ({
-  id,
-  bundle: id.split("/")[0],
-  name: id,
-  enabled: true,
-  status: "ready",
-  needs: [],
-  ...more,
-});
 const index = indexOf(
   {
-    bundles: [bundle("career"), bundle("empty"), bundle("kit"), bundle("solo")],
+    bundles: [aBundle("career"), aBundle("empty"), aBundle("kit"), aBundle("solo")],
     skills: [
-      skill("career/cv", { description: "Tailors a Résumé" }),
-      skill("career/letter", { enabled: false }),
-      skill("kit/new", { status: "draft" }),
-      skill("solo"),
+      aSkill("career/cv", { description: "Tailors a Résumé" }),
+      aSkill("career/letter", { enabled: false }),
+      aSkill("kit/new", { status: "draft" }),
+      aSkill("solo"),
     ],
     problems: [],
   },
-  [{ conflicts: [{ skill: "career/cv" }] }],
+  [anAgent("codex", { conflicts: [{ skill: "career/cv", path: "", message: "", failed: false }] })],
 );
-const rows = (narrowing) =>
-  rowsOf(index, { bundle: null, query: "", filter: "all", collapsed: new Set(), ...narrowing });
-const ids = (narrowing) => rows(narrowing).map((row) => row.id);
+const rows = (options: Partial<ListOptions>) =>
+  rowsOf(index, { bundle: null, query: "", filter: "all", collapsed: new Set(), ...options });
+const ids = (options: Partial<ListOptions>) => rows(options).map((row) => row.id);
 
 test("every bundle has a row, and one that is a single skill has only that", () => {
   expect(ids({})).toEqual(["career", "career/cv", "career/letter", "empty", "kit", "kit/new", "solo"]);
@@ -45,4 +36,13 @@ test("filters keep the bundle above what they find", () => {
 
 test("a range that starts on a skill leaves bundles out", () => {
   expect(idsBetween(rows({}), "kit/new", "career/letter")).toEqual(["kit/new", "career/letter"]);
+});
+
+test("a range that starts on a bundle takes every row, and one with no start takes only its end", () => {
+  expect(idsBetween(rows({}), "empty", "kit/new")).toEqual(["empty", "kit", "kit/new"]);
+  expect(idsBetween(rows({}), undefined, "solo")).toEqual(["solo"]);
+});
+
+test("a collapsed bundle keeps its row, and the list can be narrowed to one bundle", () => {
+  expect(ids({ bundle: "career", collapsed: new Set(["career"]) })).toEqual(["career"]);
 });

@@ -10,7 +10,7 @@ export type Filter = "all" | "on" | "off" | "attention";
 export type Row =
   { kind: "bundle"; id: string; bundle: Bundle; count: number; hasRows: boolean; isOpen: boolean } | SkillRow;
 
-interface ListOptions {
+export interface ListOptions {
   bundle: string | null;
   query: string;
   filter: Filter;

@@ -1,0 +1,37 @@
+import { render, screen, waitFor } from "@testing-library/svelte";
+import { expect, test } from "vitest";
+import { fakeBackend, sentChanges } from "../../testing/backend";
+import { aFailure, anImpact, aProfile, aReport, givenLibrary } from "../../testing/fixtures";
+import { fill, press, textOf } from "../../testing/page";
+import ApplyProfileDialog from "./ApplyProfileDialog.svelte";
+import ProfilesDialog from "./ProfilesDialog.svelte";
+
+test("saving under a name that is taken says that it replaces the profile", async () => {
+  givenLibrary([], { profiles: [aProfile("work")] });
+  render(ProfilesDialog);
+  await fill(/^Save the current switches/, " work ");
+  await press("Replace");
+  await waitFor(() => expect(sentChanges()).toMatchObject([{ kind: "save_profile", name: "work" }]));
+});
+
+test("a profile that is active or unreadable cannot be applied", async () => {
+  givenLibrary([], {
+    profiles: [
+      aProfile("now", { active: true }),
+      aProfile("broken", { error: aFailure("E005") }),
+      aProfile("work"),
+    ],
+  });
+  render(ProfilesDialog);
+  const buttons = await screen.findAllByRole("button", { name: /^Apply/ });
+  expect(buttons.map((each) => each.getAttribute("aria-label"))).toEqual(["Apply work"]);
+});
+
+test("the preview names what is switched off and what would break, but not mere mentions", async () => {
+  givenLibrary([], { profiles: [aProfile("work", { disables: ["kit/base"] })] });
+  fakeBackend({ change: aReport({ impact: anImpact({ required: ["kit/user"], mentions: ["kit/fan"] }) }) });
+  render(ApplyProfileDialog, { name: "work" });
+  expect(textOf(await screen.findByRole("list", { name: "Affected skills" }))).toBe("kit/user required");
+  expect(textOf(screen.getByRole("list", { name: "Switched off" }))).toBe("kit/base");
+  expect(sentChanges().map(({ mode }) => mode)).toEqual(["preview"]);
+});
