@@ -130,7 +130,7 @@ fn installing(user: &KeyboardUser) {
 
 fn agents_and_health(user: &KeyboardUser) {
     user.press(SIDEBAR, "Agents").inspect("agents", MAIN, "Gemini CLI");
-    user.press(MAIN, "Add").dialog("add-agent", "folder");
+    user.press(MAIN, "Add").dialog("add-agent", "loads skills from");
     user.press(MAIN, "Disconnect Codex").dialog("disconnect", "Codex");
     user.press(MAIN, "Skills by agent").inspect("grid", &format!("{MAIN}//*[@role='grid']"), "OpenCode");
     user.press(MAIN, "MCP servers").inspect("servers", MAIN, "db-server");

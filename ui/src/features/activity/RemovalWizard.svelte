@@ -40,8 +40,8 @@
   <p class="soft">
     Clean Up removes this reminder and any links that are left in your agents' folders.
     {#if archive.value}{entry
-        ? "Its files are in the archive, so Undo can bring it back."
-        : "Its files are not in the archive, so Skillkeep cannot bring it back."}{/if}
+        ? `${id} is in the archive, so Undo can bring it back.`
+        : `${id} is not in the archive, so Skillkeep cannot bring it back.`}{/if}
   </p>
   {#snippet extraButtons()}
     {#if entry}<button type="button" class="button" onclick={() => restore(entry.id)}>Undo</button>{/if}

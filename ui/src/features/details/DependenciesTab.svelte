@@ -77,8 +77,8 @@
         )}
       {/if}
     </div>
+    <p class="small">Each arrow points from a skill to one that it uses.</p>
     <p class="cluster small">
-      Each arrow points from a skill to one that it uses:
       {#each KINDS as kind (kind)}
         <span class="clip">
           <svg width="30" height="8" aria-hidden="true"><path class={kind} d="M4 4 H26" /></svg>{kind}

@@ -85,7 +85,7 @@
   async function discard(): Promise<void> {
     await commands.discard(stage.stage);
     review.leave();
-    toasts.show({ text: "Discarded the download. Your library has not changed." });
+    toasts.show({ text: "Discarded. Your library has not changed." });
   }
 
   function run(work: () => Promise<void>): void {
