@@ -59,7 +59,9 @@ fn servers_wait_for_a_button_and_an_edit_that_does_not_fit_for_a_choice() {
     window.press(MAIN, "Merge…");
     window.see(DIALOG, "+agent");
     window.press(DIALOG, "Take the edit");
-    wait_until("the edit", || home.read("@kit/skills/a/notes.md") == "agent\n");
+    // The file is missing for a moment while it is swapped, and the dialog closes only after that.
+    window.wait_until_gone(DIALOG);
+    assert_eq!(home.read("@kit/skills/a/notes.md"), "agent\n");
 }
 
 #[test]
