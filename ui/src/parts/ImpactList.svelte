@@ -4,20 +4,25 @@
   const { impact }: { impact: Impact } = $props();
   const groups = $derived(
     [
-      { label: "required", hint: "Cannot work without it", ids: [...impact.bundles, ...impact.required] },
-      { label: "optional", hint: "Uses it when it is there", ids: impact.optional },
-      { label: "mention", hint: "Names it in its text", ids: impact.mentions },
+      {
+        label: "required",
+        hint: "This skill cannot work without it.",
+        ids: [...impact.bundles, ...impact.required],
+        tone: "warning",
+      },
+      { label: "optional", hint: "This skill uses it if it is available.", ids: impact.optional },
+      { label: "mention", hint: "This skill mentions it in its instructions.", ids: impact.mentions },
     ].filter((group) => group.ids.length > 0),
   );
 </script>
 
 {#if groups.length > 0}
   <ul class="card" aria-label="Affected skills">
-    {#each groups as { label, hint, ids } (label)}
+    {#each groups as { label, hint, ids, tone } (label)}
       {#each ids as id (id)}
         <li>
           <span class="grow">{id}</span>
-          <span class={["badge", { warning: label === "required" }]} title={hint}>{label}</span>
+          <span class={["badge", tone]} title={hint}>{label}</span>
         </li>
       {/each}
     {/each}

@@ -1,17 +1,21 @@
 <!-- What concerns the whole library. -->
 <script lang="ts">
   import { commands } from "../api";
-  import Fetching from "../install/Fetching.svelte";
+  import { mergeEditDialog } from "../features/agents/dialogs";
+  import { importDialog } from "../features/import/dialogs";
+  import FetchProgress from "../features/install/FetchProgress.svelte";
+  import { migrateDialog } from "../features/library/dialogs";
   import FailureNotice from "../parts/FailureNotice.svelte";
   import Notice from "../parts/Notice.svelte";
-  import { counted, sentence } from "../parts/words";
-  import { library } from "../state/library.svelte";
-  import { navigation } from "../state/navigation.svelte";
-  import { toasts } from "../state/toasts.svelte";
+  import { dialogs } from "../shared/dialogs.svelte";
+  import { library } from "../shared/library.svelte";
+  import { navigation } from "../shared/navigation.svelte";
+  import { toasts } from "../shared/toasts.svelte";
+  import { counted, sentence } from "../shared/words";
 
   const importable = $derived(library.overview?.importable ?? []);
-  /** Trouble is shown above every screen, and what can wait only above these. */
-  const hasOffers = $derived(navigation.screen === "library" || navigation.screen === "agents");
+  /** Errors are shown above every screen. Suggestions can wait, and are shown only above these two. */
+  const showsSuggestions = $derived(navigation.screen === "library" || navigation.screen === "agents");
 </script>
 
 <div class="notices">
@@ -19,40 +23,46 @@
     <button class="button" onclick={() => (navigation.screen = "settings")}>Choose library</button>
   </FailureNotice>
   {#if library.view?.polling}
-    <Notice text="{sentence(library.view.polling)} Changes on disk take up to 10 seconds to show.">
+    <Notice text="{sentence(library.view.polling)} Changes on disk may take up to 10 seconds to appear here.">
       <button class="button" onclick={() => commands.refresh()}>Refresh</button>
     </Notice>
   {/if}
-  {#if hasOffers && library.overview?.migratable}
+  {#if showsSuggestions && library.overview?.migratable}
     <Notice
       tone="info"
-      text="Found {counted(library.overview.migratable, 'on/off setting')} from an earlier tool."
+      text="This library has {counted(
+        library.overview.migratable,
+        'on/off setting',
+      )} from another tool, which Skillkeep can convert."
     >
-      <button class="button" onclick={() => (navigation.dialog = { kind: "migrate" })}>Migrate…</button>
+      <button class="button" onclick={() => migrateDialog.open()}>Migrate…</button>
     </Notice>
   {/if}
-  {#if hasOffers && importable.length > 0}
+  {#if showsSuggestions && importable.length > 0}
     <Notice
       tone="info"
-      text="Your agents have {counted(importable.length, 'skill')} that the library does not."
+      text="Your agents have {counted(
+        importable.length,
+        'skill',
+      )} that you have not imported into the library."
     >
       <button class="button quiet" onclick={() => commands.dismissImportable(importable).catch(toasts.fail)}>
         Dismiss
       </button>
-      <button class="button" onclick={() => (navigation.dialog = { kind: "import" })}>Import…</button>
+      <button class="button" onclick={() => importDialog.open()}>Import…</button>
     </Notice>
   {/if}
-  {#each library.overview?.edits.slice(0, hasOffers ? 1 : 0) ?? [] as { id } (id)}
+  {#each library.overview?.edits.slice(0, showsSuggestions ? 1 : 0) ?? [] as { id } (id)}
     <Notice
       text="Your agents made {counted(
         library.overview?.edits.length ?? 0,
         'edit',
-      )} that could not be carried back to the library."
+      )} that could not be copied into the library automatically."
     >
-      <button class="button" onclick={() => (navigation.dialog = { kind: "edit", id })}>Merge…</button>
+      <button class="button" onclick={() => mergeEditDialog.open({ id })}>Merge…</button>
     </Notice>
   {/each}
-  {#if navigation.dialog === null}<Fetching />{/if}
+  {#if dialogs.current === null}<FetchProgress />{/if}
 </div>
 
 <style>
