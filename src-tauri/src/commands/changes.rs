@@ -111,7 +111,7 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
         Request::DisableFor { ids, agent } => keep.disable_for(&ids, &agent, None, options),
         Request::Approve { id, digest } => keep.approve(&[id], &[digest], options),
         Request::RevokeApproval { id } => keep.revoke_approval(&[id], options),
-        Request::ResolveEdit { id, take } => keep.settle_edit(&id, take, options),
+        Request::ResolveEdit { id, take } => keep.resolve_edit(&id, take, options),
         Request::Fix { check, files } => keep.fix(&check, &files, options),
         Request::ClearLeftovers { check } => keep.clear_leftovers(&check, options),
         Request::AddProject { folder } => keep.add_project(&folder, options),
@@ -123,7 +123,7 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
         Request::ApplyProfile { name } => keep.apply_profile(&name, options),
         Request::DeleteProfile { name } => keep.delete_profile(&name, options),
         Request::CreateAdept { folder, slug, summary } => {
-            keep.found_adept(&folder, &slug, Some(&summary), options)
+            keep.create_adept(&folder, &slug, Some(&summary), options)
         }
         Request::MigrateAdepts { folder } => keep.migrate_adepts(&folder, options),
         Request::AllowJust { folder, allowed } => keep.allow_just(&folder, allowed, options),

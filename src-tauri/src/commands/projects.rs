@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use skillkeep_core::{Error, Options, Project, Roster, Suggestions, Syncing};
+use skillkeep_core::{Adepts, Error, Options, Project, Suggestions, Syncing};
 use tauri::AppHandle;
 
 use super::installs::fetching;
@@ -22,7 +22,7 @@ pub async fn suggest(app: AppHandle, folder: PathBuf) -> Result<Suggestions, Err
 
 #[tauri::command]
 #[specta::specta]
-pub async fn adepts(app: AppHandle, folder: PathBuf) -> Result<Roster, Error> {
+pub async fn adepts(app: AppHandle, folder: PathBuf) -> Result<Adepts, Error> {
     with_library(app, move |keep| keep.adepts(&folder)).await
 }
 

@@ -26,7 +26,7 @@ export const commands = {
 	rules: () => __TAURI_INVOKE<Rule[]>("rules"),
 	project: (folder: string) => __TAURI_INVOKE<Project>("project", { folder }),
 	suggest: (folder: string) => __TAURI_INVOKE<Suggestions>("suggest", { folder }),
-	adepts: (folder: string) => __TAURI_INVOKE<Roster>("adepts", { folder }),
+	adepts: (folder: string) => __TAURI_INVOKE<Adepts>("adepts", { folder }),
 	stageSync: (folder: string, consent: boolean) => __TAURI_INVOKE<Syncing>("stage_sync", { folder, consent }),
 	cancelFetch: () => __TAURI_INVOKE<void>("cancel_fetch"),
 	stage: (request: StageRequest) => __TAURI_INVOKE<Staging>("stage", { request }),
@@ -148,6 +148,20 @@ export type Adept = {
 	unknown_because: string | null,
 	/**  Those commits, the newest first. */
 	commits: Commit[],
+};
+
+/**  A project's domains. */
+export type Adepts = {
+	/**  The folder that holds them, or would. */
+	folder: string,
+	/**  In the order of their slugs. */
+	adepts: Adept[],
+	/**  What breaks the conventions. Paths are from `folder`. */
+	findings: Finding[],
+	/**  Whether the project's justfile has a `workpad-folder` recipe. */
+	has_recipe: boolean,
+	/**  Whether the user allows running it. */
+	may_run_just: boolean,
 };
 
 /**  A program that loads skills. */
@@ -472,7 +486,7 @@ export type Detail = {
 	license: string | null,
 	/**  From the bundle's manifests. */
 	keywords: string[],
-	/**  The formats of the bundle's manifests, such as "Claude Code". */
+	/**  The names of the formats of the bundle's manifests. */
 	manifests: string[],
 	/**  The reason written in the `.disabled` marker that keeps it off. */
 	reason: string | null,
@@ -887,6 +901,25 @@ export type LibraryEvent = {
 	impact: Impact | null,
 };
 
+/**  How what the library has compares with what a lock lists. */
+export type LockStatus = 
+/**  The same bytes. */
+"synced" | 
+/**  It has no source, and the library has something of that id. */
+"local" | 
+/**  It is in `skills-lock.json`, and the project has a copy of its own. */
+"in_project" | 
+/**  A sync installs it. */
+"missing" | 
+/**  An earlier sync installed another version, which a sync replaces. */
+"outdated" | 
+/**  The user has another version, which is used and never replaced. */
+"different" | 
+/**  It is the locked version, with local edits. */
+"edited" | 
+/**  It has no source, and the library lacks it. */
+"no_source";
+
 /**  One thing that a project's lock lists. */
 export type Locked = {
 	/**  Its id in the lock. */
@@ -896,7 +929,7 @@ export type Locked = {
 	/**  Where it comes from. */
 	source: string | null,
 	/**  How the library compares. */
-	state: Standing,
+	state: LockStatus,
 	/**  What differs, and what to do. */
 	message: string | null,
 };
@@ -1265,10 +1298,19 @@ export type ProjectEntry = {
 	/**  Where it was added, with links resolved. */
 	path: string,
 	/**  Whether it is still there. */
-	state: Whereabouts,
+	state: ProjectState,
 	/**  Where it is now, if it has moved. */
 	moved_to: string | null,
 };
+
+/**  Whether a project is where it was added. */
+export type ProjectState = 
+/**  It is. */
+"present" | 
+/**  The very same folder is nearby. Adding that one takes its place. */
+"moved" | 
+/**  It was not found. */
+"gone";
 
 /**  What Skillkeep recorded when it installed a bundle or a lone skill. */
 export type Provenance = {
@@ -1357,20 +1399,6 @@ export type Risk =
 "medium" | 
 /**  Most likely an example. */
 "low";
-
-/**  A project's domains. */
-export type Roster = {
-	/**  The folder that holds them, or would. */
-	folder: string,
-	/**  In the order of their slugs. */
-	adepts: Adept[],
-	/**  What breaks the conventions. Paths are from `folder`. */
-	findings: Finding[],
-	/**  Whether the project's justfile has a `workpad-folder` recipe. */
-	has_recipe: boolean,
-	/**  Whether the user allows running it. */
-	may_run_just: boolean,
-};
 
 /**  One thing that is checked. */
 export type Rule = {
@@ -1597,25 +1625,6 @@ Stage |
 /**  Nothing was kept, because the user has to select first. */
 Decision;
 
-/**  How what the library has compares with what a lock lists. */
-export type Standing = 
-/**  The same bytes. */
-"synced" | 
-/**  It has no source, and the library has something of that id. */
-"local" | 
-/**  It is in `skills-lock.json`, and the project has a copy of its own. */
-"in_project" | 
-/**  A sync installs it. */
-"missing" | 
-/**  An earlier sync installed another version, which a sync replaces. */
-"outdated" | 
-/**  The user has another version, which is used and never replaced. */
-"different" | 
-/**  It is the locked version, with local edits. */
-"edited" | 
-/**  It has no source, and the library lacks it. */
-"no_source";
-
 /**  What long work is doing now. */
 export type Status = {
 	/**  Such as "Fetching https://example.org/kit.zip". */
@@ -1751,15 +1760,6 @@ export type ViewUpdate = {
 	/**  How many of the earlier view's skills come before these, and how many after. */
 	unchanged_skills: [number, number],
 };
-
-/**  Whether a project is where it was added. */
-export type Whereabouts = 
-/**  It is. */
-"present" | 
-/**  The very same folder is nearby. Adding that one takes its place. */
-"moved" | 
-/**  It was not found. */
-"gone";
 
 /* Tauri Specta runtime */
 type EventEmit<T> = [T] extends [null] ? () => Promise<void> : (payload: T) => Promise<void>;

@@ -15,25 +15,25 @@ pub fn run(context: &Context, action: Option<AdeptsAction>, named: Option<PathBu
     let folder = |dir: &Option<PathBuf>| project::named_or_current(keep, dir.as_ref().or(named.as_ref()));
     match action {
         None => {
-            let roster = keep.adepts(&folder(&None)?)?;
-            terminal.json_or(&roster, || show(terminal, &roster));
+            let found = keep.adepts(&folder(&None)?)?;
+            terminal.json_or(&found, || show(terminal, &found));
             Ok(Exit::Done)
         }
         Some(AdeptsAction::Check { dir }) => {
-            let roster = keep.adepts(&folder(&dir)?)?;
-            terminal.json_or(&json!({ "folder": roster.folder, "findings": roster.findings }), || {
-                findings::show(terminal, &roster.findings);
+            let found = keep.adepts(&folder(&dir)?)?;
+            terminal.json_or(&json!({ "folder": found.folder, "findings": found.findings }), || {
+                findings::show(terminal, &found.findings);
                 terminal.line(
                     PLAIN,
                     format!(
                         "Checked {} in {}: {}",
-                        counted(roster.adepts.len(), "domain"),
-                        tilde(&roster.folder),
-                        findings::summary(&roster.findings)
+                        counted(found.adepts.len(), "domain"),
+                        tilde(&found.folder),
+                        findings::summary(&found.findings)
                     ),
                 );
             });
-            Ok(if roster.findings.iter().any(|finding| finding.severity == Severity::Error) {
+            Ok(if found.findings.iter().any(|finding| finding.severity == Severity::Error) {
                 Exit::Failed
             } else {
                 Exit::Done
@@ -48,24 +48,20 @@ pub fn run(context: &Context, action: Option<AdeptsAction>, named: Option<PathBu
     }
 }
 
-fn show(terminal: &Terminal, roster: &Adepts) {
+fn show(terminal: &Terminal, found: &Adepts) {
     terminal.line(
         DIM,
-        format!(
-            "Adepts in {}:{}",
-            tilde(&roster.folder),
-            if roster.adepts.is_empty() { " none" } else { "" }
-        ),
+        format!("Adepts in {}:{}", tilde(&found.folder), if found.adepts.is_empty() { " none" } else { "" }),
     );
-    roster.adepts.iter().for_each(|adept| terminal.line(PLAIN, line(adept)));
-    for adept in roster.adepts.iter().filter(|adept| !adept.commits.is_empty()) {
+    found.adepts.iter().for_each(|adept| terminal.line(PLAIN, line(adept)));
+    for adept in found.adepts.iter().filter(|adept| !adept.commits.is_empty()) {
         terminal
             .line(YELLOW, format!("These commits have touched {} since it was last verified:", adept.slug));
         for commit in &adept.commits {
             terminal.line(PLAIN, format!("  {:.10} {} {}", commit.id, commit.date, commit.subject));
         }
     }
-    if roster.has_recipe && !roster.may_run_just {
+    if found.has_recipe && !found.may_run_just {
         terminal.note("the project's justfile may keep the adepts in another folder; run `skillkeep project allow-just` to let Skillkeep ask it");
     }
 }

@@ -1,6 +1,6 @@
 <!-- Each way in which a project differs from its lock file. -->
 <script lang="ts">
-  import type { Project, Standing } from "../../api";
+  import type { Project, LockStatus } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Notice from "../../parts/Notice.svelte";
   import { tryChange } from "../../shared/changes";
@@ -10,7 +10,7 @@
 
   const { project }: { project: Project } = $props();
   const folder = $derived(project.path);
-  const having = (...states: Standing[]): Project["items"] =>
+  const having = (...states: LockStatus[]): Project["items"] =>
     project.items.filter(({ state }) => states.includes(state));
   const lacking = $derived(having("missing", "outdated").map(({ id }) => `\`${id}\``));
   const local = $derived(having("local").map(({ id }) => `\`${id}\``));
