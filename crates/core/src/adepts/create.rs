@@ -76,7 +76,7 @@ pub(crate) fn plan(
             if let Some((old, summary)) = old.zip(summary) {
                 filled = filled.replacen(old, &format!("summary: {}", yaml::quoted(summary)), 1);
             }
-            content = decoded.encode_lines(&filled);
+            content = decoded.encode_lines(&filled).ok_or_else(|| text::not_utf8(&template.join(&name)))?;
         }
         proposal.plan.create_file(&domain.join(name), content)?;
     }

@@ -116,9 +116,7 @@ fn files_of(inventory: &Inventory, bundle: &Bundle) -> BTreeMap<String, (String,
         let bytes = read::bytes(&bundle.path.join(file), TEXT_LIMIT)
             .ok()
             .filter(|bytes| stamp::sha256(bytes) == *hash);
-        let text = bytes
-            .map(|bytes| text::unix_lines(text::decode(&bytes).text))
-            .filter(|text| !text.contains('\0'));
+        let text = bytes.map(|bytes| text::for_diff(&bytes)).filter(|text| !text.contains('\0'));
         (file.clone(), (hash.clone(), text))
     };
     // What a marketplace's entry declares is among the runs. The rest of that marker changes with every update.

@@ -12,6 +12,7 @@ use super::{Workspace, forecast, mounting};
 use crate::consent::Answers;
 use crate::consent::decision::Decision;
 use crate::disk::arrival::Arrival;
+use crate::disk::journal;
 use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
 use crate::error::Result;
@@ -79,6 +80,16 @@ impl Workspace {
         lock: Option<&WriteLock>,
         request: &Request,
     ) -> Result<Result<Applied, Box<Decision>>> {
+        let changed = self.run_steps(lock, request);
+        lock.inspect(|lock| self.mount_after_early_stop(lock));
+        changed
+    }
+
+    fn run_steps(
+        &self,
+        lock: Option<&WriteLock>,
+        request: &Request,
+    ) -> Result<Result<Applied, Box<Decision>>> {
         let before = self.take_in_and_scan(lock, request.extent)?;
         let mut proposal = Proposal::new(&self.layout, before.inventory(), Timestamp::now());
         (request.planner)(&mut proposal)?;
@@ -101,6 +112,16 @@ impl Workspace {
             }
         };
         Ok(Ok(Applied { report, steps: agreed.record.steps, before, after }))
+    }
+
+    /// An edit that was taken in stays so, even if the change then fails or waits for an answer. It may have
+    /// added a hook, so the mounts must follow it. Its note is still on the lock only if no mount pass has run.
+    fn mount_after_early_stop(&self, lock: &WriteLock) {
+        if lock.has_notes() && !journal::is_pending(&self.layout) {
+            let notes = self.refresh(Some(lock)).map(|(_, mounts)| mounts.notes);
+            self.add_notices(notes.unwrap_or_else(|failure| vec![failure.message]));
+        }
+        self.add_notices(lock.take_notes());
     }
 
     /// An edit in a view belongs to the folder that may be about to move, and what happened outside must not

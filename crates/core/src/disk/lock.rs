@@ -83,6 +83,10 @@ impl WriteLock {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner).push(note);
     }
 
+    pub(crate) fn has_notes(&self) -> bool {
+        !self.notes.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     pub(crate) fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut self.notes.lock().unwrap_or_else(PoisonError::into_inner))
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::read;
+use crate::error::Error;
 pub(crate) use crate::words::unix_lines;
 
 /// A file's text, and how to write it back the way it came.
@@ -15,13 +16,33 @@ pub(crate) struct Decoded {
     pub(crate) text: String,
     encoding: &'static Encoding,
     has_mark: bool,
-    /// Whether some bytes were no letters, and are U+FFFD in `text`. Writing that back would lose them.
+    /// Whether some bytes were no letters, and are U+FFFD in `text`.
     pub(crate) is_malformed: bool,
 }
 
 /// A text file with `\n` line ends.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
     Ok(unix_lines(decode(&read::bytes(path, read::FILE_LIMIT)?).text))
+}
+
+/// The text with `\n` line ends. A byte that is no letter is written as `\xe9`, so that a change to it shows.
+pub(crate) fn for_diff(bytes: &[u8]) -> String {
+    let decoded = decode(bytes);
+    if !decoded.is_malformed || decoded.encoding != UTF_8 {
+        return unix_lines(decoded.text);
+    }
+    unix_lines(
+        bytes
+            .utf8_chunks()
+            .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+            .collect(),
+    )
+}
+
+/// The error for a malformed file that would have to be rewritten.
+pub(crate) fn not_utf8(path: &Path) -> Error {
+    Error::state(format!("`{}` is not saved as UTF-8, so editing it would damage it", path.display()))
+        .with_help("save the file as UTF-8, and try again")
 }
 
 /// A unified diff without its two lines of file names.
@@ -44,7 +65,7 @@ impl Decoded {
     }
 
     /// `text`, which has `\n` line ends, with this file's line ends and encoding.
-    pub(crate) fn encode_lines(&self, text: &str) -> Vec<u8> {
+    pub(crate) fn encode_lines(&self, text: &str) -> Option<Vec<u8>> {
         if self.has_windows_lines() { self.encode(&text.replace('\n', "\r\n")) } else { self.encode(text) }
     }
 
@@ -52,16 +73,18 @@ impl Decoded {
         self.text.contains("\r\n") && self.text.matches("\r\n").count() == self.text.matches('\n').count()
     }
 
-    /// `text` in this file's encoding.
-    pub(crate) fn encode(&self, text: &str) -> Vec<u8> {
+    /// `text` in this file's encoding. `None` if the file is malformed, because its odd bytes would be lost.
+    pub(crate) fn encode(&self, text: &str) -> Option<Vec<u8>> {
         let marked = if self.has_mark { format!("\u{feff}{text}") } else { text.to_owned() };
-        if self.encoding == UTF_16LE {
-            marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
-        } else if self.encoding == UTF_16BE {
-            marked.encode_utf16().flat_map(u16::to_be_bytes).collect()
-        } else {
-            marked.into_bytes()
-        }
+        (!self.is_malformed).then(|| {
+            if self.encoding == UTF_16LE {
+                marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+            } else if self.encoding == UTF_16BE {
+                marked.encode_utf16().flat_map(u16::to_be_bytes).collect()
+            } else {
+                marked.into_bytes()
+            }
+        })
     }
 }
 
@@ -83,7 +106,7 @@ mod tests {
         for bytes in files {
             let decoded = decode(&bytes);
             assert_eq!(decoded.text, text);
-            assert_eq!(decoded.encode(text), bytes);
+            assert_eq!(decoded.encode(text), Some(bytes));
         }
     }
 
@@ -91,6 +114,7 @@ mod tests {
     fn a_stray_byte_spoils_only_itself() {
         let decoded = decode(b"caf\xc3\xa9 \xff");
         assert_eq!(decoded.text, "café \u{fffd}");
-        assert!(decoded.is_malformed && !decoded.is_utf8());
+        assert!(decoded.is_malformed && !decoded.is_utf8() && decoded.encode("").is_none());
+        assert_eq!(for_diff(b"caf\xc3\xa9 \xff\r\n"), "café \\xff\n");
     }
 }

@@ -44,8 +44,9 @@ pub(crate) fn all(root: &Path, findings: &[Finding]) -> Vec<Fix> {
         let loses_mark = wants("encoding") && decoded.has_mark();
         let before = format!("{}{}", if loses_mark { "<byte order mark>" } else { "" }, decoded.text);
         let diff = text::diff(&text::unix_lines(before), &text::unix_lines(fixed.clone()));
-        let content = if loses_mark { fixed.into_bytes() } else { decoded.encode(&fixed) };
-        (content != bytes && !decoded.is_malformed).then(|| Fix { path: path.clone(), diff, content })
+        let as_saved = decoded.encode(&fixed)?;
+        let content = if loses_mark { fixed.into_bytes() } else { as_saved };
+        (content != bytes).then(|| Fix { path: path.clone(), diff, content })
     };
     BTreeSet::from_iter(fixable.iter().map(|(path, _)| *path)).into_iter().filter_map(fix).collect()
 }

@@ -119,13 +119,10 @@ pub(crate) fn plan(proposal: &mut Proposal, project: &Path, found: &[Leftover]) 
     folders.iter().try_for_each(|folder| plan.remove_empty_folders(folder, write::parent(folder)))?;
     for (path, numbers) in lines {
         let decoded = text::decode(&plan.content(path)?);
-        if decoded.is_malformed {
-            let error = Error::state(format!("`{}` is not UTF-8 text, so it was not edited", path.display()));
-            return Err(error.with_help("save it as UTF-8, or take the lines out yourself"));
-        }
         let rest =
             decoded.text.split_inclusive('\n').enumerate().filter(|(number, _)| !numbers.contains(number));
-        plan.edit_file(path, decoded.encode(&String::from_iter(rest.map(|(_, line)| line))))?;
+        let edited = decoded.encode(&String::from_iter(rest.map(|(_, line)| line)));
+        plan.edit_file(path, edited.ok_or_else(|| text::not_utf8(path))?)?;
     }
     proposal.summary =
         format!("Cleared what was retired from {} in {}", counted(files.len(), "file"), file_name(project));

@@ -230,9 +230,10 @@ impl File {
     /// `None` unless it is text within the size limit.
     pub(super) fn read(root: &Path, path: &Path) -> Option<Self> {
         let content = text::read(path).ok()?;
-        // A script can hold a NUL and still run.
+        // A script can hold a NUL and still run, and an agent still reads such instructions.
         let is_text = !content.contains('\0')
             || content.starts_with("#!")
+            || files::extension(path) == "md"
             || files::SCRIPT_EXTENSIONS[..16].contains(&files::extension(path).as_str());
         is_text.then(|| Self {
             name: slashed(path.strip_prefix(root).unwrap_or(path)),

@@ -50,5 +50,5 @@ fn read_text(path: &Path) -> Option<String> {
 }
 
 fn as_text(bytes: &[u8]) -> Option<String> {
-    Some(text::unix_lines(text::decode(bytes).text)).filter(|text| !text.contains('\0'))
+    Some(text::for_diff(bytes)).filter(|text| !text.contains('\0'))
 }

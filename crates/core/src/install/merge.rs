@@ -215,7 +215,11 @@ fn three_way(
             };
             let merged = diffy::merge(&as_text(original?)?, &as_text(&mine)?, &as_text(&new)?).ok()?;
             let theirs = text::decode(&new);
-            theirs.encode(&if theirs.text.contains("\r\n") { merged.replace('\n', "\r\n") } else { merged })
+            theirs.encode(&if theirs.text.contains("\r\n") {
+                merged.replace('\n', "\r\n")
+            } else {
+                merged
+            })?
         }
     };
     Some(Edit::Write { path: path.into(), content, executable, limit: read::mode_at(&local.join(path)) })

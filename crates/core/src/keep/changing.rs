@@ -69,8 +69,6 @@ impl Skillkeep {
         then: impl FnOnce(&Applied) -> Result<Vec<String>>,
     ) -> Result<Outcome> {
         let changed = self.workspace.change(lock, request);
-        // An edit that was taken in stays so, even if the change then fails or waits for an answer.
-        self.workspace.add_notices(lock.map(WriteLock::take_notes).unwrap_or_default());
         let mut applied = match changed? {
             Ok(applied) => applied,
             Err(question) => return Ok(Outcome::Undecided(*question)),

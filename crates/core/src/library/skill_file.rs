@@ -48,7 +48,9 @@ pub(super) fn read(
     }
     let is_reliable = signature.is_reliable();
     let decoded = text::decode(&read::bytes_after_stat(&path, &metadata, read::FILE_LIMIT)?);
-    let (has_mark, is_utf8, is_malformed) = (decoded.has_mark(), decoded.is_utf8(), decoded.is_malformed);
+    // Instructions have no NUL in them, but UTF-16 without a byte order mark is full of them.
+    let is_malformed = decoded.is_malformed || decoded.text.contains('\0');
+    let (has_mark, is_utf8) = (decoded.has_mark(), decoded.is_utf8() && !is_malformed);
     let (frontmatter, description) = frontmatter::read(&text::unix_lines(decoded.text)).0.split();
     if let Some((unchanged, _)) =
         previous.filter(|(known, earlier)| known.frontmatter == frontmatter && **earlier == description)

@@ -60,8 +60,8 @@ pub(crate) fn diff(layout: &Layout, id: &str) -> Result<String> {
         return Ok("The files are too large to compare.\n".to_owned());
     }
     let content = |path: &Path| {
-        read::optional(text::read(path))
-            .map(Option::unwrap_or_default)
+        read::optional(read::bytes(path, read::FILE_LIMIT))
+            .map(|bytes| text::for_diff(&bytes.unwrap_or_default()))
             .map_err(|cause| Error::read(path, &cause))
     };
     let (ours, theirs) = (content(&layout.absolute(&edit.file))?, content(&edit.path)?);

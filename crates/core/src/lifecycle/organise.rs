@@ -159,8 +159,8 @@ pub(super) fn edit_text(
     let bytes = plan.content(path)?;
     let decoded = text::decode(&bytes);
     // Bytes that do not survive decoding must not be rewritten.
-    let Some(edited) = edit(&decoded.text).filter(|_| !decoded.is_malformed) else {
+    let Some(edited) = edit(&decoded.text).and_then(|edited| decoded.encode(&edited)) else {
         return Ok(false);
     };
-    plan.edit_file(path, decoded.encode(&edited)).map(|()| true)
+    plan.edit_file(path, edited).map(|()| true)
 }

@@ -136,7 +136,9 @@ impl Lock {
             true if Self::load(project, &[])? == self => Ok(()),
             true => plan.edit_file(
                 &path,
-                text::decode(&plan.content(&path)?).encode_lines(&String::from_utf8_lossy(&bytes)),
+                text::decode(&plan.content(&path)?)
+                    .encode_lines(&String::from_utf8_lossy(&bytes))
+                    .ok_or_else(|| text::not_utf8(&path))?,
             ),
         }
     }

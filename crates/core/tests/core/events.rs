@@ -192,14 +192,3 @@ fn notes_written_in_a_marker_outlive_it() {
     cycle(&open(home.file(marker, home.read(marker) + "my plan\n").skills(&["kit/new"])));
     assert!(!home.has(marker) && home.read(&format!("{marker}.notes")).ends_with("my plan\n"));
 }
-
-#[test]
-fn an_edit_that_a_refused_change_took_in_is_still_announced() {
-    let home = Home::default();
-    let keep = open(home.skills(&["kit/a"]));
-    done(keep.connect(&["antigravity"], ask()));
-    home.file(".gemini/antigravity/skills/a/notes.md", "Mine.");
-    refused(keep.uninstall(&["nothing"], None, ask()), ErrorCode::UnknownId, "nothing");
-    assert_eq!(home.read("@kit/skills/a/notes.md"), "Mine.");
-    assert!(keep.take_notices()[0].contains("notes.md"));
-}

@@ -53,9 +53,32 @@ fn a_file_in_a_code_page_is_not_guessed_at_and_never_rewritten() {
     let view = ".codex/skills/a/SKILL.md";
     home.file(view, home.read(view).replace("Old.", "New."));
     done(keep.fix(&Default::default(), &[], ask()));
+    assert!(
+        keep.kept_edit_diff(&keep.kept_edits().unwrap()[0].id).unwrap().contains("-description: Caf\\xe9")
+    );
     done(keep.rename("a", "b", ask()));
     assert_eq!(std::fs::read(home.path("@kit/skills/b/SKILL.md")).unwrap(), bytes);
     assert!(std::fs::read_to_string(&keep.kept_edits().unwrap()[0].path).unwrap().contains("New."));
+}
+
+#[test]
+fn a_lock_file_or_template_in_a_code_page_is_not_rewritten_either() {
+    let (home, lock) = (Home::default(), b"{\"format\": 1, \"items\": {\"x\": {\"source\": \"./caf\xe9\"}}}");
+    home.skills(&["kit/a"])
+        .file("app/skillkeep.lock", lock)
+        .file("app/.workpad/adepts/_template/CLAUDE.md", b"caf\xe9");
+    let (keep, app) = (open(&home), home.path("app"));
+    refused(keep.use_in_project(&app, &["a"], ask()), ErrorCode::State, "UTF-8");
+    assert_eq!(std::fs::read(app.join("skillkeep.lock")).unwrap(), lock);
+    refused(keep.create_adept(&app, "auth", None, ask()), ErrorCode::State, "UTF-8");
+}
+
+#[test]
+fn a_nul_hides_no_skill_from_the_check() {
+    let (home, text) = (Home::default(), "---\nname: a\ndescription: A.\n---\n");
+    home.file("@kit/skills/a/SKILL.md", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    let findings = open(&home).check(&Default::default()).unwrap().findings;
+    assert!(findings.iter().any(|finding| finding.rule == "encoding"), "{findings:?}");
 }
 
 #[test]

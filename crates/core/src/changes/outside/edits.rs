@@ -124,8 +124,8 @@ impl Edit {
         let Some(repair) = &self.repair else { return bytes(&self.edited_file) };
         let (original, edited) =
             (text::decode(&bytes(&self.original)?), text::decode(&bytes(&self.edited_file)?));
-        if original.is_malformed || edited.is_malformed {
-            return Err(Error::state("taking the repair out would lose the bytes that are not UTF-8"));
+        if edited.is_malformed {
+            return Err(text::not_utf8(&self.edited_file));
         }
         let edited = text::unix_lines(edited.text);
         let is_base = self.base.as_ref().is_some_and(|base| {
@@ -134,7 +134,7 @@ impl Edit {
         let lines = text::unix_lines(original.text.clone());
         let carried = if is_base { repair.carry(&lines, &edited) } else { repair.take_out(&lines, &edited) };
         let carried = carried.ok_or_else(|| Error::state("the edit cannot be told from the repair"))?;
-        Ok(original.encode_lines(&carried))
+        original.encode_lines(&carried).ok_or_else(|| text::not_utf8(&self.original))
     }
 
     /// Moves the edit to the archive, without our repairs if they can be told from it.

@@ -13,6 +13,7 @@ use crate::formats::agent_config::ServerConfig;
 use crate::mount::inputs::MountInputs;
 use crate::settings::{Registered, Settings};
 
+const NOT_UTF8: &str = "it is not saved as UTF-8";
 const SIZE_LIMIT: u64 = 16 * 1024 * 1024;
 /// The very first backup is always kept, and does not count.
 const BACKUPS_KEPT: usize = 10;
@@ -29,7 +30,7 @@ pub(super) fn edit(
     }
     let decoded = text::decode(plan.before.as_deref().unwrap_or_default());
     if decoded.is_malformed {
-        return Err("it is not valid text".to_owned());
+        return Err(NOT_UTF8.to_owned());
     }
     let before = if decoded.has_windows_lines() {
         text::unix_lines(decoded.text.clone())
@@ -48,10 +49,8 @@ pub(super) fn edit(
     }
     plan.record.made_file |= plan.before.is_none();
     let is_blank = after.chars().all(|letter| letter.is_whitespace() || "{}".contains(letter));
-    plan.after = Some(
-        (!(plan.record.made_file && is_blank && !plan.file.is_symlink()))
-            .then(|| decoded.encode_lines(&after)),
-    );
+    let encoded = decoded.encode_lines(&after).ok_or(NOT_UTF8)?;
+    plan.after = Some((!(plan.record.made_file && is_blank && !plan.file.is_symlink())).then_some(encoded));
     Ok(())
 }
 

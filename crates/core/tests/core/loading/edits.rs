@@ -156,3 +156,20 @@ fn only_the_edited_lines_change_in_the_library() {
     );
     assert!(home.has("@kit/skills/a/notes.tmp.md"));
 }
+
+#[test]
+fn a_change_that_stops_early_still_mounts_and_announces_the_edit_that_it_took_in() {
+    let refusal =
+        |keep: &Skillkeep| _ = refused(keep.rename("none", "z", ask()), ErrorCode::UnknownId, "none");
+    let question = |keep: &Skillkeep| _ = undecided(keep.create_skill("kit/b", None, ask()));
+    for stop in [refusal, question] {
+        let home = Home::default();
+        let keep = with(home.skills(&["kit/a"]), &["claude-code", "antigravity"]);
+        let hooks = "\nhooks: {Stop: [{hooks: [{type: command, command: unapproved}]}]}\ndescription:";
+        replace(&home, ".gemini/antigravity/skills/a/SKILL.md", "\ndescription:", hooks);
+        stop(&keep);
+        assert!(home.read(IN_LIBRARY).contains("unapproved"));
+        assert!(!home.read(".claude/skills/a/SKILL.md").contains("unapproved"));
+        assert!(keep.take_notices()[0].contains("skills/a/SKILL.md"));
+    }
+}
