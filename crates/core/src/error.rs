@@ -90,13 +90,13 @@ pub enum ErrorCode {
 impl ErrorCode {
     fn code_and_help(self) -> (&'static str, &'static str) {
         match self {
-            Self::Read => ("E001", "check that it exists and that you may read it"),
+            Self::Read => ("E001", "check that it exists and that you have permission to read it"),
             Self::Write => ("E002", "check the folder's permissions and the free disk space"),
-            Self::UnknownId => ("E003", "`skillkeep list` shows every id"),
+            Self::UnknownId => ("E003", "run `skillkeep list` to see every id"),
             Self::State => ("E004", "nothing was changed"),
-            Self::Config => ("E005", "`skillkeep config` shows the settings and their file"),
+            Self::Config => ("E005", "run `skillkeep config` to see the settings and where they are stored"),
             Self::UnknownResource => ("E006", "check the spelling"),
-            Self::Busy => ("E007", "try again when the other Skillkeep has finished"),
+            Self::Busy => ("E007", "try again when the other Skillkeep process has finished"),
             Self::Ambiguous => ("E008", "give the full id"),
             Self::NewerFormat => ("E009", "update Skillkeep; the file was left as it is"),
             Self::Launch => {
@@ -104,9 +104,9 @@ impl ErrorCode {
             }
             Self::InvalidInput => ("E011", "choose another value"),
             Self::Fetch => ("E012", "check the address, your connection and your credentials"),
-            Self::Refused => ("E013", "nothing of it was installed; tell its author"),
+            Self::Refused => ("E013", "none of it was installed; report this to its author"),
             Self::Cancelled => ("E014", "nothing was changed"),
-            Self::NotInSource => ("E015", "check the spelling, and what the source holds now"),
+            Self::NotInSource => ("E015", "check the spelling, and that the source still has it"),
         }
     }
 }

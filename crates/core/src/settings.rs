@@ -186,7 +186,9 @@ impl Settings {
                 ErrorCode::Config,
                 format!("the settings in `{}` cannot be understood: {reason}", path.display()),
             )
-            .with_help("correct the file, or move it away to start afresh; it was left as it is")),
+            .with_help(
+                "correct the file, or move it away to start with the default settings; it was left as it is",
+            )),
         }
     }
 

@@ -73,7 +73,7 @@ fn neither_an_update_nor_an_old_name_brings_it_back() {
         "install ./kit --yes; rename kit box; approve box --revoke; rename box kit",
     );
     assert!(!has(&home, HOOKS));
-    assert!(run(home.file("kit/README.md", "New."), "update --yes").contains("wait for approval"));
+    assert!(run(home.file("kit/README.md", "New."), "update --yes").contains("waiting for your approval"));
     assert!(!has(&home, HOOKS));
 
     run(&home, "approve kit");
@@ -208,5 +208,5 @@ fn an_import_approves_only_hooks_that_already_ran_and_its_undo_hands_over_no_oth
     assert_eq!((runs("ran"), runs("idle")), (true, false));
 
     let (code, said) = skillkeep(home.file("@personal/skills/ran/SKILL.md", skill("three")), "undo");
-    assert!(code == 1 && said.contains("wait for approval"), "{said}");
+    assert!(code == 1 && said.contains("are not approved yet"), "{said}");
 }

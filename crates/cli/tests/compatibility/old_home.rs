@@ -22,6 +22,12 @@ const VIEWS: &str = ".skillkeep/runtime/views";
 /// Wording, and what depends on the machine or means nothing outside one run.
 const NOT_PROMISED: [&str; 4] = ["message", "notes", "digest", "detected_editors"];
 
+/// Sentences under other keys that have been reworded: what a release said, and what today's program says.
+const REWORDED: [(&str, &str); 1] = [(
+    "it has no description, so its opening words stand in",
+    "it has no description, so Skillkeep uses the start of its text as one",
+)];
+
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"/@(?:HOME|PROGRAM)@|@(VIEWS|FOLDER):([^@]+)@").unwrap());
 
@@ -127,6 +133,7 @@ fn every_question_gets_the_release_s_answer_before_and_after_the_first_change() 
     for folder in FOLDERS {
         let home = unpack(folder);
         let answers = fill_in(&home, &fs::read_to_string(recorded(folder).join("answers.tsv")).unwrap());
+        let answers = REWORDED.iter().fold(answers, |answers, (then, now)| answers.replace(then, now));
         assert!(!answers.is_empty());
         for moment in ["at first", "after a mount"] {
             for (line, answer) in answers.lines().map(|row| row.split_once('\t').unwrap()) {

@@ -40,7 +40,7 @@ fn what_an_import_cannot_put_back_stays_in_the_library() {
         let home = with_own_skills();
         interrupt(&home, "import --all", "KILL", OWN);
         let said = run(&home, &format!("{touch}; skillkeep list"));
-        assert!(said.contains("was interrupted") && said.contains("was not taken back"), "{said}");
+        assert!(said.contains("was interrupted") && said.contains("did not undo its changes"), "{said}");
         assert!(
             home.has("@personal/skills/s03/SKILL.md") && !home.has("@.archive") && !home.has("@.incoming")
         );

@@ -44,7 +44,7 @@ fn with_the_watch_limit_used_up_it_says_so_and_polls() {
         let home = Home::default();
         run(home.skills(&["kit/a", "kit/z"]), "echo 2 > /proc/sys/user/max_inotify_watches");
         let _watching = watch(&home);
-        wait_until("the warning", || home.read("said").contains("limit on watched folders is used up"));
+        wait_until("the warning", || home.read("said").contains("limit on watched folders has been reached"));
         home.file("@kit/skills/z/.disabled", "");
         wait_until("the poll", || home.names(".codex/skills") == ["a"]);
     });

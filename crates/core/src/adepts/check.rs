@@ -36,7 +36,7 @@ pub(super) fn domain(domain: &Domain) -> Vec<Finding> {
             Severity::Error,
             INDEX,
             1,
-            "the domain has no index that can be read".to_owned(),
+            "the adept's index is missing or cannot be read".to_owned(),
         ),
         Some(index) if frontmatter::as_written(index, "summary").is_none() => {
             report("adept-index", Severity::Warning, INDEX, 1, "its frontmatter has no `summary`".to_owned())
@@ -44,7 +44,7 @@ pub(super) fn domain(domain: &Domain) -> Vec<Finding> {
         Some(_) => {}
     }
     if domain.text(HANDOFF).is_none() {
-        report("adept-handoff", Severity::Warning, HANDOFF, 1, "the domain has no handoff".to_owned());
+        report("adept-handoff", Severity::Warning, HANDOFF, 1, "the adept has no handoff file".to_owned());
     }
     for name in domain
         .entries
@@ -59,7 +59,7 @@ pub(super) fn domain(domain: &Domain) -> Vec<Finding> {
                     Severity::Warning,
                     name,
                     1,
-                    "it belongs in `journal/`, where migrating puts it".to_owned(),
+                    "it belongs in `journal/`; run `skillkeep adepts migrate` to move it there".to_owned(),
                 );
                 continue;
             }
@@ -73,7 +73,7 @@ pub(super) fn domain(domain: &Domain) -> Vec<Finding> {
                 Severity::Error,
                 name,
                 1,
-                "the index does not list it, so nobody will read it".to_owned(),
+                "the index does not list this file, so agents will not find it".to_owned(),
             );
         }
         // The limits are approximate, so a fifth more only warns.

@@ -80,7 +80,7 @@ pub(crate) fn plan(
         }
         proposal.plan.create_file(&domain.join(name), content)?;
     }
-    (proposal.summary, proposal.ids) = (format!("Founded the domain {slug}"), vec![slug.to_owned()]);
+    (proposal.summary, proposal.ids) = (format!("Created the adept {slug}"), vec![slug.to_owned()]);
     proposal.notes.push(format!("fill in its index, `{}`", domain.join(INDEX).display()));
     Ok(())
 }

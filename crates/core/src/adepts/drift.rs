@@ -31,7 +31,7 @@ pub(super) fn since(
     covers: &[String],
 ) -> Result<Vec<Commit>, String> {
     let commit = verified_at.ok_or("its handoff has no `verified-at`")?;
-    let unknown = || format!("the commit `{commit}` is unknown");
+    let unknown = || format!("git does not know the commit `{commit}`");
     // A branch's name would follow the work, and so never be stale.
     if commit.len() < 4 || !commit.chars().all(|digit| digit.is_ascii_hexdigit()) {
         return Err(unknown());
@@ -58,9 +58,10 @@ pub(super) fn since(
         let mut parts = line.splitn(3, ' ').map(str::to_owned);
         Some(Commit { id: parts.next()?, date: parts.next()?, subject: parts.next().unwrap_or_default() })
     };
-    let commits: Vec<Commit> = log.ok_or("git rejects its `covers`")?.lines().filter_map(parse).collect();
+    let commits: Vec<Commit> =
+        log.ok_or("git does not accept the patterns in its `covers`")?.lines().filter_map(parse).collect();
     if commits.is_empty() && run(&["ls-files", "--"], &paths)?.is_none_or(|files| files.is_empty()) {
-        return Err("its `covers` match no tracked file".to_owned());
+        return Err("the patterns in its `covers` match no file that git tracks".to_owned());
     }
     Ok(commits)
 }

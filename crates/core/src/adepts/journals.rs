@@ -50,7 +50,7 @@ pub(crate) fn migrate(proposal: &mut Proposal, adepts: &Path) -> Result<()> {
             match proposal.plan.exists(&folder(&domain).join(name)) {
                 true => proposal.failures.push(Failure {
                     name: format!("{}/{name}", domain.slug),
-                    error: Error::state("`journal/` has a file of that name")
+                    error: Error::state("`journal/` already has a file with that name")
                         .with_help("both were left as they are"),
                 }),
                 false => {
@@ -93,7 +93,8 @@ pub(crate) fn follow_in_git(host: &Host, steps: &[Step]) -> Option<String> {
             .args(["update-index", "--add", "--cacheinfo", &entry, "--force-remove", "--"])
             .arg(from));
         (!matches!(staged, Ok(Some(_)))).then(|| {
-            "git's index could not be updated; `git add -A` on the journals keeps their history".to_owned()
+            "git's index could not be updated; run `git add -A` on the journals to keep their history"
+                .to_owned()
         })
     };
     Vec::from_iter(steps.iter().filter_map(follow)).pop()

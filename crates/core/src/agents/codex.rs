@@ -42,10 +42,10 @@ impl Adapter for Codex {
     fn remote_entry(&self, server: &RemoteServer) -> Result<Value, String> {
         let has_variable = |text: &str| server.has_variables && text.contains("${");
         if server.is_sse {
-            return Err("Codex does not speak the SSE transport".to_owned());
+            return Err("Codex does not support the SSE transport".to_owned());
         }
         if has_variable(server.url) {
-            return Err("Codex cannot put a variable in an address".to_owned());
+            return Err("Codex cannot fill in a variable in a server's address".to_owned());
         }
         let mut entry = json!({ "url": server.url });
         for (name, value) in server.headers {
@@ -57,7 +57,7 @@ impl Adapter for Codex {
             } else if let Some(variable) = sole_variable(value) {
                 entry["env_http_headers"][name] = json!(variable);
             } else {
-                return Err(format!("Codex cannot put a variable inside the header `{name}`"));
+                return Err(format!("Codex cannot fill in a variable inside the header `{name}`"));
             }
         }
         Ok(entry)

@@ -119,7 +119,9 @@ pub(crate) fn find<'a>(agents: &'a [Agent], typed: &str) -> Result<&'a Agent> {
     let found = agents.iter().find(|agent| agent.id.eq_ignore_ascii_case(typed));
     found.ok_or_else(|| {
         Error::new(ErrorCode::UnknownResource, format!("no agent named `{typed}`"))
-            .with_help("`skillkeep agents --all` lists them, and `skillkeep agents set` adds one")
+            .with_help(
+                "run `skillkeep agents --all` to list the agents, or `skillkeep agents set` to add one",
+            )
             .suggesting(typed, agents.iter().map(|agent| (agent.id.as_str(), agent.id.as_str())))
     })
 }

@@ -52,7 +52,9 @@ impl RemoteServer<'_> {
     /// Fails if the address or a header holds `opening`, with which the agent's own variables start.
     pub(super) fn require_no_variable_syntax(&self, opening: &str) -> Result<(), String> {
         if self.url.contains(opening) || self.headers.values().any(|value| value.contains(opening)) {
-            return Err("the agent would take part of its address or headers for a variable".to_owned());
+            return Err(
+                "the agent would mistake part of the server's address or headers for a variable".to_owned()
+            );
         }
         Ok(())
     }

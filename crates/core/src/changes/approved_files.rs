@@ -70,7 +70,9 @@ impl ApprovedFiles {
                 _ => FileChangeKind::Changed,
             };
             let diff = match [old, new].map(|side| side.map_or(Some(""), |(_, text)| text.as_deref())) {
-                [Some(old), Some(new)] if old == new => "Only its line ends or encoding differ.\n".to_owned(),
+                [Some(old), Some(new)] if old == new => {
+                    "Only its line endings or encoding differ.\n".to_owned()
+                }
                 [Some(old), Some(new)] => text::diff(old, new),
                 _ => "The file is binary, or too large to compare.\n".to_owned(),
             };

@@ -45,7 +45,7 @@ impl Workspace {
         report.add_folders(&removals);
         if let Some(stuck) = report.conflicts.first() {
             return Err(Error::new(ErrorCode::Write, &stuck.message)
-                .with_help("the agent stays connected until all our links can be removed"));
+                .with_help("the agent stays connected until all of Skillkeep's links can be removed"));
         }
         // The servers go too before the connection is forgotten, and before the folders that held their file.
         let configs = servers::plan(&next).into_iter().filter(|config| !after.contains_key(&config.agent));

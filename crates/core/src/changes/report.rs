@@ -207,7 +207,7 @@ impl Report {
                 },
             ));
             self.notes.extend(plan.customised.iter().filter(|_| plan.error.is_none()).map(|name| {
-                format!("your additions to `{name}` in `{}` go with it; they are in `backups/{}` beside Skillkeep's settings", plan.file.display(), plan.agent)
+                format!("your additions to the server `{name}` in `{}` are removed with it; a backup is in `backups/{}`, beside Skillkeep's settings", plan.file.display(), plan.agent)
             }));
             // The file is the user's own, and its being broken must not fail every other change.
             self.conflicts.extend(plan.error.clone().map(|message| Conflict {

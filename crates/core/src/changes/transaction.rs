@@ -20,7 +20,8 @@ use crate::lifecycle::archive;
 use crate::mount::MountInputs;
 use crate::plans::Proposal;
 
-const LAGGING: &str = "it is done, but the mounts and events may lag until the next change";
+const LAGGING: &str =
+    "the change was made, but agents' folders and events may be out of date until the next change";
 
 /// A change that has been asked for.
 pub(crate) struct Request<'a> {

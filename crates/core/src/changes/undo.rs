@@ -35,19 +35,21 @@ pub(crate) fn to_undo(host: &Host, layout: &Layout, id: Option<&str>) -> Result<
         .find(|read| read.as_ref().map_or(id.is_none(), |(operation, _)| is_wanted(operation)))
         .transpose()
         .map_err(|failure| {
-            failure.with_help("an earlier operation can be undone by its id, from the history")
+            failure.with_help("to undo an earlier operation, give its id from `skillkeep history`")
         })?;
     let Some((operation, record)) = found else {
         return Err(match id {
             Some(id) => Error::new(ErrorCode::UnknownResource, format!("no operation has the id `{id}`"))
-                .with_help("`skillkeep history` lists them"),
+                .with_help("run `skillkeep history` to list the operations"),
             None => Error::state("there is nothing to undo"),
         });
     };
     match operation.undone_by {
         Some(_) => Err(refusal(&record, "it has been undone already")),
-        None if record.permanent && record.steps.is_empty() => Err(refusal(&record, "it is only a notice")),
-        None if record.permanent => Err(refusal(&record, "what it deleted is gone for good")),
+        None if record.permanent && record.steps.is_empty() => {
+            Err(refusal(&record, "it is only a notice, so there is nothing to undo"))
+        }
+        None if record.permanent => Err(refusal(&record, "it deleted files permanently")),
         None if !operation.can_undo => Err(refusal(
             &record,
             "its record was edited, or was not written on this machine for this library",
@@ -156,7 +158,7 @@ fn summary_of_undo(record: &Record) -> String {
 
 pub(crate) fn refusal(record: &Record, reason: &str) -> Error {
     Error::state(format!("cannot undo \"{}\": {reason}", record.summary))
-        .with_help("nothing was changed; an earlier operation can be undone by its id, from the history")
+        .with_help("nothing was changed; to undo an earlier operation, give its id from `skillkeep history`")
 }
 
 /// Whether all its steps only set or clear switches.

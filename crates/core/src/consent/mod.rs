@@ -76,8 +76,9 @@ impl Review {
     /// Of a bundle in the library. `seen` holds the digests of what was shown, and one must still be the bundle's.
     pub(crate) fn of_bundle(inventory: &Inventory, bundle: &Bundle, seen: &[String]) -> Result<Self> {
         if !seen.contains(&inventory.digest_of_runs(bundle)) {
-            let error = Error::state(format!("what `{}` runs has changed since you looked", bundle.id));
-            return Err(error.with_help("look at it again"));
+            let error =
+                Error::state(format!("the code that `{}` runs has changed since you reviewed it", bundle.id));
+            return Err(error.with_help("review it again"));
         }
         Ok(Self { bundle: bundle.id.clone(), digests: inventory.digests(bundle), replaces: BTreeSet::new() })
     }
@@ -207,5 +208,6 @@ pub(crate) fn unapproved(inventory: &Inventory, settings: &LibrarySettings) -> V
 
 /// The note for bundles that wait, if any do.
 pub(crate) fn reminder(waiting: &[String]) -> Option<String> {
-    (!waiting.is_empty()).then(|| format!("the hooks and servers of {} wait for approval", listed(waiting)))
+    (!waiting.is_empty())
+        .then(|| format!("the hooks and servers of {} are waiting for your approval", listed(waiting)))
 }

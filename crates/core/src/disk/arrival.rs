@@ -128,7 +128,7 @@ fn apply(root: &Path, edit: &Edit) -> Result<()> {
     if !read::stays_below(below)
         || !read::real_path_so_far(parent(&path)).starts_with(read::real_path_so_far(root))
     {
-        return Err(Error::state(format!("`{}` leads out of its plugin", below.display())));
+        return Err(Error::state(format!("`{}` points outside its plugin", below.display())));
     }
     delete::if_proven(&path, Proof::Within(root))?;
     match edit {
@@ -164,7 +164,7 @@ pub(crate) fn sweep(lock: &WriteLock) -> Result<()> {
             let proofs = Vec::from_iter(
                 [Proof::Digest(&digest)].into_iter().chain(original.as_deref().map(Proof::CopyOf)),
             );
-            let reason = "Changed after its operation had been interrupted";
+            let reason = "It was edited after the operation that added it was interrupted";
             Rescue { home: &lock.layout.absolute(&home), reason, unmerged: false }
                 .unless_proven(lock, &place, &proofs)?;
         }

@@ -69,7 +69,7 @@ pub(crate) fn proven(path: &Path, proof: Proof) -> Result<()> {
 }
 
 pub(crate) fn changed_meanwhile(path: &Path) -> Error {
-    Error::state(format!("`{}` has changed in the meantime", path.display()))
+    Error::state(format!("`{}` changed while Skillkeep was working", path.display()))
 }
 
 /// Removes a folder if it is empty, and leaves anything else as it is.

@@ -35,7 +35,9 @@ pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination
     if let Err(failure) = committed {
         return Err(match roll_back(lock, &steps[..finished], None, &progress) {
             Ok(_) => failure,
-            Err(_) => failure.with_help("fix the cause; the next start takes back what was half done"),
+            Err(_) => failure.with_help(
+                "fix the cause; Skillkeep will undo the unfinished change the next time it starts",
+            ),
         });
     }
     write::sync_folder(write::parent(destination));
@@ -70,7 +72,7 @@ pub(crate) fn recover(
     if let Some(refusal) = refusal {
         record::set_aside(file, &refusal)?;
         return Ok(Some(format!(
-            "the journal of an unfinished operation is set aside unread, because {refusal}"
+            "an unfinished operation was not undone, and its journal was moved aside, because {refusal}"
         )));
     }
     for step in &steps {
@@ -94,9 +96,11 @@ pub(crate) fn recover(
     let left = roll_back(lock, &steps[..finished], steps.get(finished), &progress)?;
     if !left.is_empty() {
         let left = listed(&Vec::from_iter(left.iter().rev().map(|path| format!("`{path}`"))));
-        lock.note(format!("files were changed after the interruption, so this was not taken back: {left}"));
+        lock.note(format!(
+            "files were changed after the interruption, so Skillkeep did not undo its changes to {left}"
+        ));
     }
-    Ok(Some(format!("\"{summary}\" was interrupted, and has been taken back")))
+    Ok(Some(format!("\"{summary}\" was interrupted, and has been undone")))
 }
 
 fn run(lock: &WriteLock, steps: &[Step], progress: &Progress, finished: &mut usize) -> Result<()> {

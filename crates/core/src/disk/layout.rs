@@ -115,7 +115,7 @@ impl Layout {
 
     pub(crate) fn unavailable(&self, cause: &std::io::Error) -> Error {
         Error::read(&self.plugins(), cause)
-            .with_help("your agents keep their links meanwhile; reconnect the drive or put the folder back")
+            .with_help("reconnect the drive or put the folder back; until then, your agents keep their links")
     }
 
     pub(crate) fn archive(&self) -> PathBuf {

@@ -91,7 +91,7 @@ fn finish(lock: &WriteLock, path: &Path, target: &Path) {
     write::sync_folder(parent(path));
     if let Err(failure) = tidy(lock, path, target).or_else(|_| tidy(lock, path, target)) {
         lock.note(format!(
-            "what `{}` replaced could not be cleared away: {}",
+            "the folder that `{}` replaced could not be removed: {}",
             path.display(),
             failure.message
         ));

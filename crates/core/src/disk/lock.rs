@@ -98,7 +98,7 @@ pub(crate) fn hold(path: &Path, resource: &str) -> Result<File> {
             Err(TryLockError::Error(cause)) => return Err(Error::write(path, &cause)),
             Err(TryLockError::WouldBlock) if started.elapsed() > PATIENCE => {
                 let message = format!(
-                    "another Skillkeep has kept {resource} locked for {} seconds (`{}`)",
+                    "another Skillkeep process has kept {resource} locked for {} seconds (`{}`)",
                     PATIENCE.as_secs(),
                     path.display()
                 );

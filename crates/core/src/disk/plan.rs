@@ -217,7 +217,10 @@ impl<'a> Plan<'a> {
                     .zip(self.identity(path))
                     .is_some_and(|(expected, found)| *expected != found)
                 {
-                    return Err(Error::state(format!("`{}` is another folder now", path.display())));
+                    return Err(Error::state(format!(
+                        "`{}` has been replaced by a different folder",
+                        path.display()
+                    )));
                 }
                 self.require_free(&self.layout.absolute(to))?;
             }

@@ -13,7 +13,7 @@ pub(super) fn check(step: &Step, layout: &Layout) -> Result<()> {
     match step.each_path().find(|recorded| !is_allowed(step, layout, recorded)) {
         None => Ok(()),
         Some(recorded) => Err(Error::state(format!(
-            "`{}` lies outside the library, and Skillkeep does not change it",
+            "`{}` is outside the library, so Skillkeep does not change it",
             layout.absolute(recorded).display()
         ))),
     }

@@ -58,8 +58,10 @@ pub(crate) fn require_readable(path: &Path, text: &str) -> Result<()> {
     if let Ok(Header { format }) = serde_json::from_str(text)
         && format > FORMAT
     {
-        let message =
-            format!("`{}` has format {format}, and this Skillkeep reads up to {FORMAT}", path.display());
+        let message = format!(
+            "`{}` uses format {format}, but this version of Skillkeep reads only formats up to {FORMAT}",
+            path.display()
+        );
         return Err(Error::new(ErrorCode::NewerFormat, message));
     }
     Ok(())

@@ -58,7 +58,7 @@ impl Rescue<'_> {
             // The archive may be on another filesystem.
             if busy::is_open_for_writing(path) {
                 let message =
-                    format!("a program is still writing to `{}`, so it stays there", path.display());
+                    format!("a program is still writing to `{}`, so it was not moved", path.display());
                 return Err(Error::state(message));
             }
             copy_into(path, kept).map(|digest| copied = Some(digest)).map_err(|_| failure)

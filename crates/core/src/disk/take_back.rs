@@ -12,7 +12,7 @@ use super::step::Step;
 use super::{read, write};
 use crate::error::{Error, ErrorCode, Result};
 
-const REASON: &str = "An interrupted operation could not put it back";
+const REASON: &str = "It could not be put back after an operation was interrupted";
 
 pub(super) struct TakingBack<'a> {
     lock: &'a WriteLock,

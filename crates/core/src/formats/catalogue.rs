@@ -123,9 +123,12 @@ fn address(source: &Value, root: Option<&str>) -> Result<Address, String> {
         "github" => required("repo").map(git),
         "url" | "git" | "git-subdir" => required("url").map(git),
         "archive" => Ok(Address::Archive { url: required("url")?, sha256: field("sha256") }),
-        "npm" => Err("it comes from npm, whose installs run code before you could review it".to_owned()),
+        "npm" => {
+            Err("it comes from npm, which runs code during an install, before you could review it".to_owned())
+        }
         "command" => {
-            Err("it is fetched by running a command, and Skillkeep runs nothing before review".to_owned())
+            Err("it is fetched by running a command, and Skillkeep runs nothing that you have not reviewed"
+                .to_owned())
         }
         other => Err(format!("its source is of the unknown kind `{other}`")),
     }
@@ -138,7 +141,7 @@ pub(crate) fn below(written: &str) -> Result<String, String> {
     if written.starts_with(['/', '\\']) || has_drive {
         Err(format!("`{written}` is an absolute path"))
     } else if parts.contains(&"..") {
-        Err(format!("`{written}` leads outside with `..`"))
+        Err(format!("`{written}` uses `..` to point outside its folder"))
     } else {
         Ok(parts.join("/"))
     }

@@ -43,7 +43,7 @@ impl Flaw {
     /// What is wrong, and what follows from it.
     pub(crate) fn cause_and_effect(&self) -> (String, &'static str) {
         let (cause, effect) = match self {
-            Self::Missing => ("there is no frontmatter", ", so agents have no name or description to go by"),
+            Self::Missing => ("there is no frontmatter", ", so agents have no name or description for it"),
             Self::InCodeFence => {
                 ("the whole file is inside a code fence", ", so agents do not see its frontmatter")
             }

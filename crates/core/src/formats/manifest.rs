@@ -173,7 +173,7 @@ fn skill_path(listed: &Value, flaws: &mut Vec<String>) -> Option<String> {
     if written.starts_with(['/', '\\'])
         || !Path::new(&path).components().all(|part| matches!(part, Component::Normal(_)))
     {
-        flaws.push(format!("`skills` lists `{written}`, which lies outside the bundle"));
+        flaws.push(format!("`skills` lists `{written}`, which is outside the bundle"));
         return None;
     }
     Some(path)

@@ -98,7 +98,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Prerequisite>, String> {
         let fault = if !id.starts_with(is_plain)
             || !id.chars().all(|letter| is_plain(letter) || "._+-".contains(letter))
         {
-            "an id has only a-z, 0-9 and `._+-`".to_owned()
+            "an id may contain only a-z, 0-9 and `._+-`".to_owned()
         } else if !seen.insert(id) {
             "the id is used twice".to_owned()
         } else if scopes.is_empty() || !scopes.iter().all(is_scope) {

@@ -62,7 +62,7 @@ fn record(lines: &[&str], plugin: &str) -> Result<Retirement, String> {
         let unquoted =
             ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
         if !REQUIRED.contains(&key) && !OPTIONAL.contains(&key) {
-            return Err(format!("`{key}` is not a key that a record may have"));
+            return Err(format!("`{key}` is not allowed in a record"));
         }
         if fields.insert(key, unquoted.unwrap_or(value)).is_some() {
             return Err(format!("`{key}` is given twice"));
@@ -91,7 +91,7 @@ fn record(lines: &[&str], plugin: &str) -> Result<Retirement, String> {
             nodejs_semver::Version::parse(field("plugin_version")).is_ok(),
             "`plugin_version` must be a semantic version",
         ),
-        (is_inside, "`path` must lie inside the repository, with no `..`, `~` or backslash"),
+        (is_inside, "`path` must be inside the repository, with no `..`, `~` or backslash"),
         (
             matches!(
                 (kind, action),
@@ -99,11 +99,11 @@ fn record(lines: &[&str], plugin: &str) -> Result<Retirement, String> {
                     | ("line", "remove-line")
                     | ("file" | "dir" | "line" | "block", "migrate")
             ),
-            "a file or dir takes `delete`, a line `remove-line`, and any of them or a block `migrate`",
+            "the action must be `migrate`, or `delete` for a file or dir, or `remove-line` for a line",
         ),
         (
             has("match") == matches!(kind, "line" | "block"),
-            "`match` is for a line or block, and they need it",
+            "a line or block must have `match`, and other kinds must not",
         ),
         (!has("heading") || kind == "line", "`heading` is only for a line"),
         (!has("content_match") || kind == "file", "`content_match` is only for a file"),

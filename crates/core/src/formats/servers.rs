@@ -64,9 +64,10 @@ fn local(entry: &Value) -> Result<Transport, String> {
     let command =
         entry["command"].as_str().filter(|command| !command.is_empty()).ok_or("it has no `command`")?;
     if entry.get("args").is_some_and(|arguments| !is_texts(arguments)) {
-        return Err("`args` must be a list of text".to_owned());
+        return Err("`args` must be a list of strings".to_owned());
     }
-    let folder = entry.get("cwd").map(|folder| folder.as_str().ok_or("`cwd` must be text")).transpose()?;
+    let folder =
+        entry.get("cwd").map(|folder| folder.as_str().ok_or("`cwd` must be a string")).transpose()?;
     Ok(Transport::Local {
         command: command.to_owned(),
         arguments: entry["args"]
@@ -107,7 +108,9 @@ fn check_local(
 ) -> Result<(), String> {
     let is_bare = !command.contains(['/', '\\']) && !command.contains(char::is_whitespace);
     if !is_bare && command.strip_prefix("./").and_then(contained).is_none() {
-        return Err("`command` must be one bare name, or `./` and a path inside the plugin".to_owned());
+        return Err(
+            "`command` must be a program's name, or `./` followed by a path inside the plugin".to_owned()
+        );
     }
     if let Some(key) = variables.keys().find(|key| matches!(key.as_str(), "PLUGIN_ROOT" | "PLUGIN_DATA")) {
         return Err(format!("`env` may not set `{key}`"));
@@ -119,7 +122,7 @@ fn check_local(
                 .or(folder.strip_prefix("./").and_then(contained))
                 .is_none() =>
         {
-            Err(format!("`cwd` must start with `./`, `{ROOT}` or `{DATA}`, and stay inside"))
+            Err(format!("`cwd` must start with `./`, `{ROOT}` or `{DATA}`, and stay inside that folder"))
         }
         _ => Ok(()),
     }
@@ -144,12 +147,12 @@ fn contained(path: &str) -> Option<String> {
 }
 
 fn check_remote(url: &str, headers: &BTreeMap<String, String>) -> Result<(), String> {
-    let parsed = Url::parse(url).map_err(|cause| format!("its `url` is not one: {cause}"))?;
+    let parsed = Url::parse(url).map_err(|cause| format!("its `url` is not a valid URL: {cause}"))?;
     if !(parsed.scheme() == "https" || (parsed.scheme() == "http" && is_loopback(&parsed))) {
         return Err("its `url` must be https, or http on this machine".to_owned());
     }
     if !parsed.username().is_empty() || parsed.password().is_some() || parsed.fragment().is_some() {
-        return Err("its `url` may hold neither a user nor a fragment".to_owned());
+        return Err("its `url` must not contain a user name or a `#` fragment".to_owned());
     }
     let mut seen = HashSet::new();
     for (name, value) in headers {
@@ -158,7 +161,7 @@ fn check_remote(url: &str, headers: &BTreeMap<String, String>) -> Result<(), Str
                 .chars()
                 .all(|letter| letter.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(letter));
         if !is_name || value.contains(|letter: char| letter.is_ascii_control() && letter != '\t') {
-            return Err(format!("the header `{name}` is not legal in HTTP"));
+            return Err(format!("the header `{name}` is not valid in HTTP"));
         }
         if !seen.insert(name.to_lowercase()) {
             return Err(format!("the header `{name}` is given twice"));
@@ -178,12 +181,12 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
 
 fn only_keys(json: &Value, allowed: &[&str]) -> Result<(), String> {
     let unknown = json.as_object().into_iter().flatten().find(|(key, _)| !allowed.contains(&key.as_str()));
-    unknown.map_or(Ok(()), |(key, _)| Err(format!("`{key}` is not a field that it may have")))
+    unknown.map_or(Ok(()), |(key, _)| Err(format!("the field `{key}` is not allowed here")))
 }
 
 fn text_map(entry: &Value, key: &str) -> Result<BTreeMap<String, String>, String> {
     let map = entry.get(key).cloned().map_or(Ok(BTreeMap::new()), serde_json::from_value);
-    map.map_err(|_| format!("`{key}` must map names to text"))
+    map.map_err(|_| format!("`{key}` must map names to strings"))
 }
 
 /// `text` with each `${...}` replaced, in one pass. What `value_of` does not know stays as it is.

@@ -43,11 +43,11 @@ fn check_standard(json: &Value, name: &str, schema: &str) -> Result<(), String> 
         && !name.contains("..");
     if !is_name {
         return Err(format!(
-            "`{name}` is not a plugin name: up to 64 of a-z, 0-9 and single `-` or `.` between them"
+            "`{name}` is not a valid plugin name: use up to 64 characters from a-z and 0-9, with a single `-` or `.` between words"
         ));
     }
     require(json, &TEXT_FIELDS, "text", Value::is_string)?;
-    require(json, &["keywords"], "a list of text", is_texts)?;
+    require(json, &["keywords"], "a list of strings", is_texts)?;
     require(json, &["author"], "an object with only `name`, `email` and `url`", |author| {
         let is_known = |(key, value): (&String, &Value)| {
             matches!(key.as_str(), "name" | "email" | "url") && value.is_string()

@@ -58,7 +58,7 @@ fn summary(gravest: &RawFinding, hidden: &[&RawFinding]) -> RawFinding {
         line: gravest.line,
         anchor: hex::encode(digest.finalize()).into(),
         message: format!(
-            "the list is capped at {MOST_LISTED} findings of this rule for a file, which leaves out {} more",
+            "only {MOST_LISTED} findings of this rule are listed for one file, and this file has {} more",
             hidden.len()
         ),
         severity: gravest.severity,

@@ -73,7 +73,7 @@ impl Config {
         match &config.policy {
             Some(other) if other != MARKETPLACE => {
                 Err(Error::new(ErrorCode::Config, format!("there is no policy named `{other}`"))
-                    .with_help("the only one is `marketplace`"))
+                    .with_help("the only policy is `marketplace`"))
             }
             _ => Ok(config),
         }
@@ -82,7 +82,7 @@ impl Config {
     fn read(path: &Path, rules: &[&str]) -> Result<Self> {
         let invalid = |reason: String| {
             Error::new(ErrorCode::Config, format!("`{}`: {reason}", path.display()))
-                .with_help("correct the file; `skillkeep check --rules` lists the rules")
+                .with_help("correct the file; run `skillkeep check --rules` to list the rules")
         };
         let content = text::read(path).map_err(|cause| Error::read(path, &cause))?;
         #[derive(Deserialize)]

@@ -106,7 +106,7 @@ pub(crate) fn plan(proposal: &mut Proposal, project: &Path, found: &[Leftover]) 
             format: record::FORMAT,
             archived_at: stamp::iso(proposal.now),
             original_path: format!("{PLUGINS}/{name}"),
-            reason: Some(format!("Cleared from {}", project.display())),
+            reason: Some(format!("Removed from the project {}", project.display())),
             ..ArchiveRecord::default()
         };
         let kept = new_holder(plan, &details)?.join(name);
@@ -121,13 +121,13 @@ pub(crate) fn plan(proposal: &mut Proposal, project: &Path, found: &[Leftover]) 
         let decoded = text::decode(&plan.content(path)?);
         if decoded.is_malformed {
             let error = Error::state(format!("`{}` is not UTF-8 text, so it was not edited", path.display()));
-            return Err(error.with_help("save it as UTF-8, or take the lines out yourself"));
+            return Err(error.with_help("save it as UTF-8, or remove the lines yourself"));
         }
         let rest =
             decoded.text.split_inclusive('\n').enumerate().filter(|(number, _)| !numbers.contains(number));
         plan.edit_file(path, decoded.encode(&String::from_iter(rest.map(|(_, line)| line))))?;
     }
     proposal.summary =
-        format!("Cleared what was retired from {} in {}", counted(files.len(), "file"), file_name(project));
+        format!("Removed retired content from {} in {}", counted(files.len(), "file"), file_name(project));
     Ok(files)
 }

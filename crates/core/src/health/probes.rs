@@ -62,14 +62,14 @@ pub(super) fn look_for(entry: &Prerequisite, host: &Host, contents: &BundleConte
         }
         (Kind::Cli | Kind::Runtime | Kind::PythonPkg, None) => Answer::Absent("was not found".to_owned()),
         _ if needs_program && !contents.subject.may_probe => {
-            Answer::Unverified("that means running a program, which `--probe` allows")
+            Answer::Unverified("checking it would run a program; add `--probe` to allow that")
         }
         (Kind::SystemLib, _) => {
             let matches = detect.probe.as_ref().and_then(|probe| {
                 let (program, arguments) = probe.args.split_first()?;
                 Some(Regex::new(&probe.pattern).ok()?.is_match(&run(host, &on_path(program)?, arguments)?.1))
             });
-            matches.map_or(Answer::Unverified("its probe could not be run"), |matches| {
+            matches.map_or(Answer::Unverified("the program that checks for it could not be run"), |matches| {
                 present_if(matches, "was not found")
             })
         }

@@ -160,11 +160,11 @@ pub(crate) fn of_library(
             (share * 50.0).round() as usize,
             format!("{} of {} have errors", faulty.len(), counted(enabled, "enabled skill")),
         ),
-        ("waiting", (waiting * 5).min(15), format!("{} left waiting", counted(waiting, "item"))),
+        ("waiting", (waiting * 5).min(15), format!("{} waiting for you", counted(waiting, "item"))),
         (
             "budget",
             ((load - 1.0).clamp(0.0, 1.0) * 10.0).ceil() as usize,
-            format!("the listing takes {:.0}% of the budget of {agent}", load * 100.0),
+            format!("the list of skills takes {:.0}% of the budget of {agent}", load * 100.0),
         ),
         ("risks", (tally.high * 15).min(45) + tally.medium.min(5), tally.risks()),
         ("dependencies", (tally.dependencies * 5).min(15), counted(tally.dependencies, "broken requirement")),

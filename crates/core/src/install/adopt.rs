@@ -19,19 +19,15 @@ use crate::sources::fetcher::Fetcher;
 
 pub(crate) fn require_adoptable(item: Item) -> Result<()> {
     if let Some(own) = item.provenance() {
-        return Err(Error::state(format!(
-            "`{}` is already managed, from `{}`",
-            item.id(),
-            own.source.location
-        ))
-        .with_help(format!("`skillkeep unlink {}` lets go of that source first", item.id())));
+        return Err(Error::state(format!("`{}` already has a source, `{}`", item.id(), own.source.location))
+            .with_help(format!("run `skillkeep unlink {}` first to remove that source", item.id())));
     }
     match &item.markers().link {
         Some(link) => Err(Error::state(format!(
-            "`{}` is a link to a checkout, which updates would replace",
+            "`{}` is a link to a checkout, and an update would replace the link",
             link.display()
         ))
-        .with_help("update it there")),
+        .with_help("update it in the checkout instead")),
         None => Ok(()),
     }
 }
@@ -71,11 +67,12 @@ pub(crate) fn prepare_matching(
     let error = Error::state(format!("`{source}` has nothing that would be installed as `{name}`"));
     Err(match &contents.candidates[..] {
         [only] => error.with_help(format!(
-            "a folder is adopted only under its canonical name: `skillkeep rename {} {}` first",
+            "the folder needs the name that an install would give it; run `skillkeep rename {} {}` first",
             item.id(),
             canonical_name(&only.offer.name, is_skill)
         )),
-        _ => error.with_help("a folder is adopted only under the name that installing would give it"),
+        _ => error
+            .with_help("rename the folder to the name that an install would give it, then adopt it again"),
     })
 }
 
@@ -94,7 +91,7 @@ pub(crate) fn adopt(proposal: &mut Proposal, id: &str, staged: &Staged) -> Resul
     }
     proposal.plan.create_file(&path, marker)?;
     if crate::library::hash::listing(item.path()).is_ok_and(|files| files != staged.files) {
-        proposal.notes.push(format!("its files differ from the source's, and count as your edits: `skillkeep verify {0}` lists them, and `skillkeep repair {0}` takes the source's", item.id()));
+        proposal.notes.push(format!("its files differ from the source's, and the differences count as your edits; run `skillkeep verify {0}` to list them, or `skillkeep repair {0}` to replace them with the source's files", item.id()));
     }
     proposal.ids = vec![item.id().to_owned()];
     proposal.summary = format!("Adopted {}", item.id());

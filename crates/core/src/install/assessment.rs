@@ -204,7 +204,7 @@ impl<'a> Assessment<'a> {
         match (own.and_then(|own| own.name.as_ref()), skill.description.as_ref()) {
             (None, _) => Some("it has no `name`"),
             (Some(name), _) if !validity::is_skill_name(name) || name != skill.folder_name() => {
-                Some("its `name` is invalid, or is not its folder's")
+                Some("its `name` is invalid, or differs from its folder's name")
             }
             (_, None) => Some("it has no `description`"),
             (_, Some(description)) => (description.chars().count() > validity::DESCRIPTION_LIMIT)
@@ -222,7 +222,11 @@ impl<'a> Assessment<'a> {
             .map(|problem| format!("`{}`: {}", below(&self.tree, &problem.path), problem.message));
         let flaws = self.components.flaws.iter().map(ToString::to_string);
         let skipped = self.found.skills.iter().filter_map(|skill| {
-            Some(format!("`{}` arrives disabled: {}", skill.folder_name(), self.reason_to_disable(skill)?))
+            Some(format!(
+                "`{}` will be installed disabled: {}",
+                skill.folder_name(),
+                self.reason_to_disable(skill)?
+            ))
         });
         taken
             .into_iter()

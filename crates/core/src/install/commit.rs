@@ -113,9 +113,9 @@ fn assess<'a, 'p: 'a>(
     if accepted.bundle.is_some() && !wanted.iter().any(|staged| staged.is_skill) {
         return Err(Error::new(
             ErrorCode::InvalidInput,
-            "only a lone skill goes into a bundle of your choice",
+            "you can choose a bundle only when you install a single skill",
         )
-        .with_help("a plugin stays whole; give it another name instead"));
+        .with_help("a plugin is installed as a bundle of its own; give it another name instead"));
     }
     let (mut placer, archive) = (Placer::new(layout, inventory), archive_index::list(layout)?);
     let mut assessments = Vec::new();
@@ -180,7 +180,10 @@ fn ask_about_risks_and_edits(
         .flat_map(|(item, _, merge)| merge.conflicts().map(|file| below(&plugins, &item.path().join(file))))
         .collect();
     if !conflicts.is_empty() {
-        proposal.notes.push(format!("your edits to {} are in the archived version", listed(&conflicts)));
+        proposal.notes.push(format!(
+            "your edits to {} were replaced; the old version in the archive still has them",
+            listed(&conflicts)
+        ));
         proposal.consent.ask(Decision::Edits { stage: stage.id(), files: conflicts });
     }
 }
@@ -233,7 +236,7 @@ fn is_skill_file(file: &str) -> bool {
 }
 
 fn summarise(done: &[(Effect, &str)], changes_nothing: bool) -> String {
-    let unchanged = if changes_nothing { "already up to date:" } else { "enabled more of" };
+    let unchanged = if changes_nothing { "already up to date:" } else { "enabled more skills of" };
     let verbs = [
         (Effect::Install, "installed"),
         (Effect::Update, "updated"),

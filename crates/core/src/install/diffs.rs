@@ -34,7 +34,7 @@ pub(crate) fn of_files(
             .and_then(|(.., merge)| merge.result(file))
             .map_or_else(as_staged, |merged| merged.map(|bytes| as_text(&bytes)));
         match [old, new].map(|side| side.unwrap_or(Some(String::new()))) {
-            [Some(old), Some(new)] if old == new => "The text stays the same.\n".to_owned(),
+            [Some(old), Some(new)] if old == new => "The text is unchanged.\n".to_owned(),
             [Some(old), Some(new)] => text::diff(&old, &new),
             _ => "The file is binary, or too large to compare.\n".to_owned(),
         }

@@ -25,7 +25,7 @@ impl ExpectedHash {
             ("tree1", 64, true) => Ok(Self::Tree(hash)),
             ("" | "sha256", 64, true) => Ok(Self::Archive(digits.to_owned())),
             _ => Err(Error::new(ErrorCode::InvalidInput, format!("`{typed}` is not a hash"))
-                .with_help("give a tree hash (`tree1:` and 64 hex digits), a content hash (12), or an archive's SHA-256 (64)")),
+                .with_help("give a tree hash (`tree1:` and 64 hex digits), a content hash (12 digits), or an archive's SHA-256 (64 digits)")),
         }
     }
 

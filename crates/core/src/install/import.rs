@@ -43,7 +43,7 @@ pub(crate) fn choose(
             ErrorCode::UnknownId,
             format!("no agent's folder has a skill named `{unknown}` to import"),
         )
-        .with_help("`skillkeep import` lists what there is")
+        .with_help("run `skillkeep import` to list the skills that can be imported")
         .suggesting(unknown, found.iter().map(|skill| (skill.name.as_str(), skill.name.as_str()))));
     }
     Ok(found.into_iter().filter(|skill| spellings(skill).iter().any(|one| wanted.contains(one))).collect())

@@ -90,10 +90,10 @@ impl<'a> Placer<'a> {
         }
         if staged.replaces.is_some() {
             return Err(Error::state(format!(
-                "`{}` is no longer installed as it was when this was staged",
+                "the installed `{}` has changed or been removed since this was staged",
                 staged.plugin_id
             ))
-            .with_help("discard the stage"));
+            .with_help("discard the stage, and stage it again"));
         }
         name.map(Name::parse).transpose()?;
         let locked =

@@ -34,7 +34,7 @@ pub(crate) fn plan(proposal: &mut Proposal, typed: &str, can_exchange: bool) -> 
     });
     let Some((_, entry, old)) = ranked.max_by_key(|(rank, ..)| *rank) else {
         return Err(Error::state(format!("the archive has no earlier version of `{}`", item.id()))
-            .with_help("`skillkeep archive` lists what it holds"));
+            .with_help("run `skillkeep archive` to list what is in the archive"));
     };
     let local = InstalledFolder::of(layout, item, &entries, false)?;
     let earlier = scan::as_bundle(&entry.path, item.id(), old.definition.as_ref());
@@ -50,9 +50,10 @@ pub(crate) fn plan(proposal: &mut Proposal, typed: &str, can_exchange: bool) -> 
     entry.record.iter().try_for_each(|record| proposal.plan.remove_file(record))?;
     proposal.plan.remove_empty_folders(entry.holder(), &layout.archive())?;
     if local.drift.drifted {
-        proposal
-            .notes
-            .push(format!("your changes to the newer version of `{}` are in the archive with it", item.id()));
+        proposal.notes.push(format!(
+            "the newer version of `{}` is now in the archive, together with your edits to it",
+            item.id()
+        ));
     }
     proposal.impact =
         impact::of_losing(inventory, &swap::skills_missing_from(inventory, item, &earlier, &entry.path))
@@ -124,7 +125,7 @@ fn carry_switches(proposal: &mut Proposal, local: &InstalledFolder, archived: &P
         if !proposal.plan.exists(&switch) {
             proposal.plan.create_file(&switch, "")?;
         }
-        let verb = if uninstalled.contains(skill) { "uninstalled" } else { "took out" };
+        let verb = if uninstalled.contains(skill) { "uninstalled" } else { "removed" };
         proposal
             .notes
             .push(format!("that version has `{folder}`, which you {verb}; it is back, but disabled"));

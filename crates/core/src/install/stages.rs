@@ -145,7 +145,7 @@ impl StageRecord {
         let found = self.items.iter().find(|item| item.name == name);
         found.ok_or_else(|| {
             Error::new(ErrorCode::UnknownResource, format!("the stage `{}` has no `{name}`", self.id()))
-                .with_help("`skillkeep stages` shows what it has")
+                .with_help("run `skillkeep stages` to see what the stage contains")
         })
     }
 }
@@ -287,5 +287,5 @@ fn folders(within: &Path) -> impl Iterator<Item = PathBuf> {
 
 fn unknown(id: &str) -> Error {
     Error::new(ErrorCode::UnknownResource, format!("no stage has the id `{id}`"))
-        .with_help("`skillkeep stages` lists those that are waiting")
+        .with_help("run `skillkeep stages` to list the stages that are waiting")
 }

@@ -40,7 +40,7 @@ pub(super) fn update(
     let old = &local.receipt;
     if old.imported {
         let note = format!(
-            "`{}` was imported, so an edit from before that may have been replaced; the old version is in the archive",
+            "`{}` was imported, so edits made before the import may have been replaced; the old version is in the archive",
             item.id()
         );
         proposal.notes.push(note);

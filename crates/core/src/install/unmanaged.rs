@@ -220,7 +220,7 @@ fn group_identical(candidates: &[FoundSkill]) -> Vec<Vec<&FoundSkill>> {
 fn reason_to_stay(entry: &FoundSkill, same_name: &[FoundSkill]) -> Option<&'static str> {
     let Some(original) = same_name.iter().find(|other| other.real == entry.real && !other.path.is_symlink())
     else {
-        return Some("it lives outside the agents' folders");
+        return Some("it is stored outside the agents' folders");
     };
     if original.is_tracked || read::occupied(&original.real.join(".git")) {
         return Some("it is tracked in git");
@@ -232,7 +232,7 @@ fn reason_to_stay(entry: &FoundSkill, same_name: &[FoundSkill]) -> Option<&'stat
         }
         Ok(entry) if entry.path_is_symlink() => read::link_target(entry.path())
             .is_ok_and(|target| copy::climbs_out(&target, entry.depth() - 1))
-            .then_some("it has links to files beside it"),
+            .then_some("it contains links to files outside its folder"),
         Ok(entry) => (!entry.file_type().is_dir() && !entry.file_type().is_file())
             .then_some("it holds a pipe or socket"),
     })

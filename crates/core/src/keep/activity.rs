@@ -61,12 +61,9 @@ impl Skillkeep {
         report: &mut Report,
     ) -> Result<Option<Timestamp>> {
         let cycle = cycle::run(lock, inventory, false, now)?;
-        report.notes.extend(
-            cycle
-                .set_aside
-                .iter()
-                .map(|file| format!("`{}` was corrupt; it is set aside and made anew", file.display())),
-        );
+        report.notes.extend(cycle.set_aside.iter().map(|file| {
+            format!("`{}` was corrupt, so Skillkeep moved it aside and created a new one", file.display())
+        }));
         report.events = cycle.events;
         let (due, waiting): (Vec<_>, Vec<_>) =
             cycle.empty_bundles.into_iter().partition(|(_, due)| *due <= now);
@@ -122,7 +119,7 @@ impl Skillkeep {
                     ErrorCode::UnknownResource,
                     format!("no event has the id `{unknown}`"),
                 )
-                .with_help("`skillkeep events --all` lists them"));
+                .with_help("run `skillkeep events --all` to list the events"));
             }
             let named = events.iter_mut().filter(|event| ids.iter().any(|id| id.as_ref() == event.id));
             named.for_each(|event| event.acknowledged = true);

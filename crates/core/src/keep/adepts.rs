@@ -84,9 +84,12 @@ impl Skillkeep {
             false => adepts.ancestors().find(|above| above.is_dir()).filter(|_| is_users_choice),
         };
         let user_folder = user_folder.ok_or_else(|| {
-            Error::state(format!("the project puts its adepts outside itself, in `{}`", adepts.display()))
-                .with_help("to write there, name the workpad in WORKPAD_FOLDER")
-                .during(activity)
+            Error::state(format!(
+                "the project keeps its adepts outside its own folder, in `{}`",
+                adepts.display()
+            ))
+            .with_help("to let Skillkeep write there, set WORKPAD_FOLDER to the workpad's path")
+            .during(activity)
         })?;
         self.reaching_folder(Some(user_folder.to_owned()), options)?
             .change(options, activity, |proposal| plan(proposal, &project, &adepts))

@@ -97,7 +97,7 @@ impl Skillkeep {
         if !was_chosen || settings.agents.get(&change.agent) != change.after.as_ref() {
             return Err(undo::refusal(
                 record,
-                &format!("the folder of `{}` has changed since", change.agent),
+                &format!("the folder of `{}` has changed since then", change.agent),
             ));
         }
         self.choose_folder(lock, &change.agent, change.before.clone(), undo::undo_of(record))

@@ -94,7 +94,7 @@ impl Skillkeep {
                 proposal.ids.push(bundle.id.clone());
             }
             proposal.summary = match changed.is_empty() {
-                true => format!("Nothing waits for approval in {}", listed(&proposal.ids)),
+                true => format!("Nothing is waiting for approval in {}", listed(&proposal.ids)),
                 false => format!("Approved {}", listed(&changed)),
             };
             Ok(())
@@ -134,17 +134,21 @@ impl Skillkeep {
                     || format!("`{}` has no MCP server named `{name}`", bundle.id),
                     ToString::to_string,
                 );
-                Error::new(ErrorCode::UnknownResource, message).with_help("`skillkeep mcp list` shows them")
+                Error::new(ErrorCode::UnknownResource, message)
+                    .with_help("run `skillkeep mcp list` to see the servers")
             })?;
             let refusal = |state: &str, verb: &str| {
                 Error::state(format!("the bundle `{}` {state}, so its server was not started", bundle.id))
-                    .with_help(format!("`skillkeep {verb} {}` changes that", shell_words::quote(&bundle.id)))
+                    .with_help(format!(
+                        "run `skillkeep {verb} {}` to {verb} it",
+                        shell_words::quote(&bundle.id)
+                    ))
             };
             if !bundle.enabled {
                 return Err(refusal("is disabled", "enable"));
             }
             if !self.workspace.settings()?.approves_parts(bundle) {
-                return Err(refusal("waits for approval", "approve"));
+                return Err(refusal("is waiting for your approval", "approve"));
             }
             launch::command(&self.workspace.host, &self.workspace.layout, bundle, server, !options.dry_run)
         };

@@ -97,7 +97,7 @@ impl Skillkeep {
             {
                 return Err(undo::refusal(
                     record,
-                    &format!("the connection of `{}` has changed since", change.agent),
+                    &format!("the connection of `{}` has changed since then", change.agent),
                 ));
             }
             after.remove(&change.agent);
@@ -107,7 +107,7 @@ impl Skillkeep {
                     .iter()
                     .find(|agent| agent.id == change.agent && agent.path.as_ref() == Some(&connection.path));
                 let agent = agent.ok_or_else(|| {
-                    undo::refusal(record, &format!("`{}` has another folder now", change.agent))
+                    undo::refusal(record, &format!("`{}` uses a different folder now", change.agent))
                 })?;
                 connect::add(&self.workspace.layout, &mut after, agent)?;
             }
@@ -154,7 +154,7 @@ fn note_for(agent: &Agent, connections: &Connections) -> Option<String> {
     if connections.contains_key(&agent.id) {
         return (!agent.follows_links).then(|| {
             format!(
-                "{} has been reported to ignore linked skills, so it gets copies, which follow the library",
+                "{} has been reported to ignore linked skills, so it gets copies, which Skillkeep keeps up to date",
                 agent.name
             )
         });

@@ -121,9 +121,9 @@ fn read_folder(host: &Host, folder: &Path) -> Result<(PathBuf, Inventory)> {
     if inventory.bundles.is_empty() && Subject::new(&root, &inventory).marketplaces().is_empty() {
         return Err(Error::new(
             ErrorCode::InvalidInput,
-            format!("`{}` holds no skill, plugin or marketplace", root.display()),
+            format!("`{}` contains no skill, plugin or marketplace", root.display()),
         )
-        .with_help("give the folder of one"));
+        .with_help("give the folder of a skill, plugin or marketplace"));
     }
     Ok((root, inventory))
 }
@@ -182,7 +182,7 @@ impl Skillkeep {
         let project = real_folder(&self.workspace.host, project)?;
         self.reaching_folder(Some(project.clone()), options)?.change(
             options,
-            "clearing leftovers",
+            "removing retired content",
             |proposal| {
                 let found = self.with_subject(request, Some(proposal.inventory), |subject| {
                     Ok(leftovers::find(subject))

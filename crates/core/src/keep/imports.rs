@@ -104,9 +104,9 @@ impl Skillkeep {
         record.claims.iter().find(waits).map_or(Ok(()), |ImportChange { skill, .. }| {
             let error = undo::refusal(
                 record,
-                &format!("the hooks of `{skill}` wait for approval, and the agent would run them"),
+                &format!("the hooks of `{skill}` are not approved yet, and the agent would run them"),
             );
-            Err(error.with_help(format!("`skillkeep approve {skill}` shows them")))
+            Err(error.with_help(format!("run `skillkeep approve {skill}` to review and approve them")))
         })
     }
 

@@ -118,7 +118,7 @@ impl Skillkeep {
             builder.record.notes.clone_from(&contents.notes);
             if source.secret != Secret::default() {
                 builder.record.notes.push(
-                    "the credentials in the address are not stored, so to update, install from it again"
+                    "Skillkeep does not store the credentials in the address, so to update, install from the same address again"
                         .to_owned(),
                 );
             }
@@ -280,9 +280,11 @@ impl Skillkeep {
             Ok(()),
             |(id, _)| {
                 Err(Error::refused(format!(
-                    "`{id}` in the library is a link to `{source}`, so it would be its own destination"
+                    "`{id}` in the library is a link to `{source}`, so it cannot be installed from there"
                 ))
-                .with_help("it needs no install; to have a copy instead, uninstall the link first"))
+                .with_help(
+                    "it is already in the library; if you want a copy instead, uninstall the link first",
+                ))
             },
         )
     }

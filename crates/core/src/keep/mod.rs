@@ -68,7 +68,7 @@ impl Skillkeep {
             let fault =
                 if root.exists() { "is not a library: it has no `plugins` folder" } else { "does not exist" };
             let help = format!(
-                "`skillkeep init {}` makes a library there",
+                "run `skillkeep init {}` to create a library there",
                 shell_words::quote(&root.to_string_lossy())
             );
             return Err(

@@ -58,12 +58,16 @@ pub(super) fn caveats(ids: &[String], inputs: &MountInputs) -> Vec<String> {
     let (inventory, mut notes) = (inputs.inventory, Vec::new());
     let off = Vec::from_iter(ids.iter().filter(|id| !inventory.is_enabled(id)));
     notes.extend(
-        (!off.is_empty()).then(|| format!("disabled in the library, and so here too: {}", listed(&off))),
+        (!off.is_empty())
+            .then(|| format!("the project does not get what is disabled in the library: {}", listed(&off))),
     );
     let unready = Vec::from_iter(
         ids.iter().filter(|id| inventory.skill(id).is_some_and(|skill| skill.status != SkillStatus::Ready)),
     );
-    notes.extend((!unready.is_empty()).then(|| format!("not ready for any agent: {}", listed(&unready))));
+    notes.extend(
+        (!unready.is_empty())
+            .then(|| format!("no agent gets these skills until they are ready: {}", listed(&unready))),
+    );
     let mut waiting = consent::unapproved(inventory, &inputs.settings);
     waiting.retain(|bundle| ids.iter().any(|id| split_id(id).0 == bundle));
     notes.extend(consent::reminder(&waiting));
@@ -71,7 +75,7 @@ pub(super) fn caveats(ids: &[String], inputs: &MountInputs) -> Vec<String> {
         inventory.bundle(id).is_some_and(|bundle| !bundle.project_only && !bundle.parts().kinds().is_empty())
     };
     let split = Vec::from_iter(ids.iter().filter(is_split));
-    notes.extend((!split.is_empty()).then(|| format!("only the skills of {} are linked here; the other parts load everywhere until it is kept to projects", listed(&split))));
+    notes.extend((!split.is_empty()).then(|| format!("the project gets only the skills of {}; the other parts load everywhere until you limit the bundle with `skillkeep project only`", listed(&split))));
     let chosen = Vec::from_iter(
         ids.iter().filter_map(|id| inventory.item(id)).flat_map(|item| item.skills(inventory)),
     );
@@ -85,11 +89,15 @@ pub(super) fn caveats(ids: &[String], inputs: &MountInputs) -> Vec<String> {
         .flat_map(|skill| &skill.needs)
         .filter(|need| need.required && !need.providers.iter().any(is_there));
     let lacking = Vec::from_iter(BTreeSet::from_iter(lacking.filter_map(|need| need.providers.first())));
-    notes.extend((!lacking.is_empty()).then(|| format!("required, and not used here: {}", listed(&lacking))));
+    notes.extend(
+        (!lacking.is_empty()).then(|| {
+            format!("the chosen skills require {}, which this project does not use", listed(&lacking))
+        }),
+    );
     if !ids.is_empty() && !inputs.agents.iter().any(|agent| agent.connected && agent.project_folder.is_some())
     {
         notes.push(format!(
-            "no connected agent reads a project's folder, so only {} has the choice",
+            "no connected agent loads skills from a project's folder, so the choice is only recorded in {}",
             lock::FILE
         ));
     }

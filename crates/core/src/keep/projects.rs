@@ -112,10 +112,9 @@ impl Skillkeep {
         };
         findings.extend(health::check(&library, |rule| rule.name == "retired-leftover"));
         let mut notes = caveats(&Vec::from_iter(items.iter().flat_map(|item| item.used.clone())), &inputs);
-        notes
-            .extend((!pending.changes.is_empty()).then(|| {
-                format!("a sync would bring {} up to date", counted(pending.changes.len(), "link"))
-            }));
+        notes.extend((!pending.changes.is_empty()).then(|| {
+            format!("run `skillkeep sync` to bring {} up to date", counted(pending.changes.len(), "link"))
+        }));
         Ok(Project {
             notes,
             name: file_name(&path),
@@ -168,7 +167,7 @@ impl Skillkeep {
         ids: &[impl AsRef<str>],
         options: Options,
     ) -> Result<Outcome> {
-        self.change_project(folder, options, "choosing for a project", |proposal, path, inputs| {
+        self.change_project(folder, options, "adding skills to a project", |proposal, path, inputs| {
             let (items, mut lock) = (proposal.inventory.resolve_all(ids)?, Lock::load(path, &[])?);
             let before = lock.clone();
             pins::choose(&mut lock, &items, path, local_library(inputs));
@@ -177,7 +176,7 @@ impl Skillkeep {
                 .iter()
                 .filter(|(id, old)| lock.items.get(*id).is_some_and(|new| new.tree_hash != old.tree_hash));
             let moved = moved
-                .map(|(id, _)| format!("the lock now has your version of `{id}` in place of another"))
+                .map(|(id, _)| format!("the lock file named a different version of `{id}`, and now names the one that you have"))
                 .collect();
             proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
             let named: std::collections::HashSet<&str> = items.iter().map(|item| item.id()).collect();
@@ -202,7 +201,7 @@ impl Skillkeep {
         ids: &[impl AsRef<str>],
         options: Options,
     ) -> Result<Outcome> {
-        self.change_project(folder, options, "dropping from a project", |proposal, path, inputs| {
+        self.change_project(folder, options, "removing skills from a project", |proposal, path, inputs| {
             let mut lock = Lock::load(path, &[])?;
             proposal.ids = ids
                 .iter()
@@ -246,7 +245,7 @@ impl Skillkeep {
             () if !path.is_dir() => "it is not a folder",
             () if path.to_str().is_none() => "its path is not valid Unicode",
             () if read::real_path_so_far(self.workspace.host.home()).starts_with(&path) => {
-                "it is or holds your home folder"
+                "it is your home folder, or contains it"
             }
             () if path.starts_with(self.workspace.layout.plugins())
                 || path.starts_with(self.workspace.layout.runtime()) =>
@@ -268,9 +267,9 @@ impl Skillkeep {
             Some(_) => Ok(path),
             None => Err(Error::new(
                 ErrorCode::UnknownResource,
-                format!("`{}` is not one of the projects", path.display()),
+                format!("`{}` has not been added as a project", path.display()),
             )
-            .with_help("`skillkeep project list` lists them")),
+            .with_help("run `skillkeep project list` to see your projects")),
         }
     }
 

@@ -106,7 +106,7 @@ impl Skillkeep {
             .find(|known| known == typed || is_same_place(known, &parsed));
         found.ok_or_else(|| {
             Error::new(ErrorCode::UnknownResource, format!("`{parsed}` is not one of your sources"))
-                .with_help("`skillkeep sources` lists them")
+                .with_help("run `skillkeep sources` to list your sources")
         })
     }
 }

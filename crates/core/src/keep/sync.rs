@@ -55,7 +55,7 @@ impl Skillkeep {
                     ErrorCode::UnknownResource,
                     format!("`{}` has no {}", project.display(), lock::FILE),
                 );
-                return Err(error.with_help("`skillkeep project use ID` writes one"));
+                return Err(error.with_help("run `skillkeep project use ID` to create one"));
             }
             let inputs = self.workspace.mount_inputs(&inventory)?;
             let own = || own::names(mount::projects::foreign_entries(&inputs, &project));
@@ -127,10 +127,9 @@ impl Skillkeep {
 /// Copies the version that a lock pins to `to`.
 fn prepare_pinned(fetcher: &mut Fetcher, id: &str, pin: &Pin, origin: &Origin, to: &Path) -> Result<Staged> {
     let Some(foreign) = &pin.foreign else {
-        let tree_hash = pin
-            .tree_hash
-            .as_deref()
-            .ok_or_else(|| Error::refused("the lock has no tree hash to verify it by"))?;
+        let tree_hash = pin.tree_hash.as_deref().ok_or_else(|| {
+            Error::refused("the lock file has no tree hash for it, so it cannot be verified")
+        })?;
         let plugin_id = pin.plugin_id.as_deref().unwrap_or(id);
         let version = RecordedVersion {
             plugin_id,

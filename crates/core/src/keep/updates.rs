@@ -156,8 +156,9 @@ impl Skillkeep {
         let stage = || {
             let inventory = self.inventory()?;
             let (item, own) = inventory.resolve_installed(id)?;
-            let receipt = provenance::load(item.path())?
-                .ok_or_else(|| Error::state(format!("`{id}` has lost its provenance marker")))?;
+            let receipt = provenance::load(item.path())?.ok_or_else(|| {
+                Error::state(format!("`{id}` has lost its `.registry.json`, which records its source"))
+            })?;
             let mut builder = self.begin_stage(options, own.source.location.clone())?;
             let mut fetcher = self.fetcher(&builder, progress);
             builder.add(|tree| {

@@ -97,18 +97,19 @@ pub(crate) fn find<'a>(entries: &'a [ArchiveEntry], typed: &str) -> Result<&'a A
         fitting.iter().map(|entry| format!("`{}`", entry.item)).collect();
     if items.len() > 1 {
         let error =
-            Error::new(ErrorCode::Ambiguous, format!("`{typed}` fits {} archived skills", items.len()));
+            Error::new(ErrorCode::Ambiguous, format!("`{typed}` matches {} archived skills", items.len()));
         return Err(error.with_help(format!("give the full id: {}", Vec::from_iter(items).join(", "))));
     }
     fitting.first().copied().ok_or_else(|| {
         let error =
             Error::new(ErrorCode::UnknownResource, format!("nothing named `{typed}` is in the archive"))
-                .with_help("`skillkeep archive` lists the entries");
+                .with_help("run `skillkeep archive` to list what is in the archive");
         match entries
             .iter()
             .find(|entry| entry.is_bundle && typed.contains('/') && entry.item == split_id(typed).0)
         {
-            Some(bundle) => error.with_help(format!("its whole bundle is: restore `{}`", bundle.item)),
+            Some(bundle) => error
+                .with_help(format!("its whole bundle is in the archive; restore `{}` instead", bundle.item)),
             None => error.suggesting(
                 typed,
                 entries.iter().flat_map(|entry| {

@@ -175,7 +175,7 @@ impl Reader<'_> {
                 Some(Ok(file)) if !read::occupied(&self.root.join(&file)) => {
                     // An agent may download what looks like an address.
                     let kind = if file.contains("http") { FlawKind::Other } else { FlawKind::MissingFile };
-                    self.add_flaw(&manifest, kind, format!("it names `{file}`, which is not there"));
+                    self.add_flaw(&manifest, kind, format!("it names `{file}`, which does not exist"));
                 }
                 Some(Ok(file)) => found.extend(self.json(&file).map(|json| (file, json))),
             }
@@ -243,7 +243,7 @@ impl Reader<'_> {
             !read::real_path_so_far(&self.root.join(path)).starts_with(read::real_path_so_far(self.root))
         };
         match inside.chain(command.strip_prefix("./")).find(leaves) {
-            Some(path) => Err(format!("`{path}` leads out of the plugin")),
+            Some(path) => Err(format!("`{path}` points outside the plugin")),
             None => Ok(transport),
         }
     }

@@ -136,7 +136,7 @@ impl<'a> Walk<'a> {
             .ok()?;
         let here = read::real_path(&parent.path).unwrap_or_default();
         if here.starts_with(&real) || self.plugins.path.starts_with(&real) {
-            self.problem(link, "the link leads back to a folder that holds it, so it is not followed");
+            self.problem(link, "the link points to a folder that contains it, so it is not followed");
             return None;
         }
         Some(real)
@@ -233,7 +233,7 @@ impl<'a> Walk<'a> {
                 found.extend(children.filter(|child| child.skill_file().is_some()));
             }
             None if self.notes.is_unreadable(&path) => {}
-            None => self.problem(&path, "the manifest lists this skill, but the folder is not there"),
+            None => self.problem(&path, "the manifest lists this skill, but its folder does not exist"),
         }
     }
 
@@ -290,7 +290,8 @@ fn looks_like_draft(folder: &Folder) -> bool {
 }
 
 fn broken_link(target: &Path, cause: &io::Error) -> String {
-    let reason = if read::is_absent(cause) { "nothing is there".to_owned() } else { plain_cause(cause) };
+    let reason =
+        if read::is_absent(cause) { "the target does not exist".to_owned() } else { plain_cause(cause) };
     format!("the link to `{}` cannot be followed: {reason}", target.display())
 }
 

@@ -96,7 +96,7 @@ fn describe(folder: &Path, entries: impl Iterator<Item = walkdir::DirEntry>) -> 
 /// The real path of `file` below `folder`. Links may lead anywhere within `bounds`, but not out of it.
 pub(crate) fn locate(folder: &Path, bounds: &Path, file: &str) -> Result<PathBuf> {
     let outside = || {
-        Error::new(ErrorCode::InvalidInput, format!("`{file}` leads out of `{}`", folder.display()))
+        Error::new(ErrorCode::InvalidInput, format!("`{file}` points outside `{}`", folder.display()))
             .with_help("give a path within the folder")
     };
     if !read::stays_below(file.as_ref()) {

@@ -132,7 +132,7 @@ fn load_as<Files: DeserializeOwned>(folder: &Path) -> Result<Option<Receipt<File
             "`{}` cannot be understood, so the folder is not updated: {reason}",
             path.display()
         ))
-        .with_help("`skillkeep adopt` writes it anew")),
+        .with_help("run `skillkeep adopt` to write the file again")),
     }
 }
 

@@ -85,7 +85,7 @@ impl Inventory {
             Some(several) => {
                 let ids: Vec<String> = several.iter().map(|item| format!("`{}`", item.id())).collect();
                 let error =
-                    Error::new(ErrorCode::Ambiguous, format!("`{typed}` fits {} skills", several.len()));
+                    Error::new(ErrorCode::Ambiguous, format!("`{typed}` matches {} skills", several.len()));
                 Err(error.with_help(format!("give the full id: {}", ids.join(", "))))
             }
             None => {
@@ -129,7 +129,7 @@ impl Inventory {
         self.installed_with(item).ok_or_else(|| {
             let help = match item.markers().link {
                 Some(_) => "it is a link to a checkout, so update it there".to_owned(),
-                None => format!("`skillkeep adopt {} SOURCE` gives it one", item.id()),
+                None => format!("run `skillkeep adopt {} SOURCE` to give it a source", item.id()),
             };
             Error::state(format!("`{}` was not installed by Skillkeep, so it has no source", item.id()))
                 .with_help(help)

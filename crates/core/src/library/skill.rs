@@ -89,9 +89,10 @@ fn describe(skill: &mut Skill, entry: &Entry, previous: Option<&Skill>, part: &m
         part.problems.push(skill.problem(file_name, message));
     }
     if file_name != SKILL_FILE {
-        part.problems.push(
-            skill.problem(file_name, format!("agents look for `{SKILL_FILE}` in exactly those capitals")),
-        );
+        part.problems.push(skill.problem(
+            file_name,
+            format!("agents look only for a file named `{SKILL_FILE}`, with exactly that capitalisation"),
+        ));
     }
     part.problems
         .extend(source.frontmatter.flaws.iter().map(|flaw| skill.problem(file_name, flaw.to_string())));

@@ -97,7 +97,7 @@ pub(crate) fn refit(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
 pub(super) fn require_movable(item: Item) -> Result<()> {
     let Some(link) = item.markers().link_above(item.path()) else { return Ok(()) };
     let error = Error::state(format!(
-        "`{}` lives in the checkout that `{}` links to, which Skillkeep does not change",
+        "`{}` is in the checkout that `{}` links to, and Skillkeep does not change a checkout",
         item.id(),
         link.display()
     ));
@@ -117,7 +117,7 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
         ));
         if entry.replaced {
             return Err(error.with_help(format!(
-                "it is an earlier version: `skillkeep rollback {}` swaps it in",
+                "it is an earlier version; run `skillkeep rollback {}` to go back to it",
                 entry.item
             )));
         }

@@ -48,7 +48,7 @@ pub(crate) fn list(layout: &Layout) -> Vec<KeptEdit> {
 fn find(layout: &Layout, id: &str) -> Result<KeptEdit> {
     list(layout).into_iter().find(|edit| edit.id == id).ok_or_else(|| {
         Error::new(ErrorCode::UnknownResource, format!("no edit with the id `{id}` is waiting"))
-            .with_help("`skillkeep edits` lists them")
+            .with_help("run `skillkeep edits` to list the edits that are waiting")
     })
 }
 
@@ -89,8 +89,11 @@ pub(crate) fn resolve(proposal: &mut Proposal, id: &str, takes_edit: bool) -> Re
         plan.remove_file(&meta).and_then(|()| plan.remove_empty_folder(parent(&meta)))?;
     }
     proposal.ids = vec![edit.id];
-    proposal.summary =
-        format!("{} `{}`", if takes_edit { "Took the edit of" } else { "Kept the library's" }, edit.file);
+    proposal.summary = format!(
+        "{} `{}`",
+        if takes_edit { "Applied the edit to" } else { "Kept the library's version of" },
+        edit.file
+    );
     Ok(())
 }
 

@@ -40,7 +40,7 @@ pub(crate) fn migrate(proposal: &mut Proposal, folder: &Path) -> Result<()> {
                 several => {
                     let ids: Vec<&str> = several.iter().map(|item| item.id()).collect();
                     proposal.notes.push(format!(
-                        "`{name}` is ambiguous ({}), so its entry was kept; write the full id there",
+                        "`{name}` is ambiguous ({}), so its entry was kept; replace it with the full id and migrate again",
                         listed(&ids)
                     ));
                 }

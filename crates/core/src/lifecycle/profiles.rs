@@ -122,7 +122,7 @@ fn find(layout: &Layout, name: &str) -> Result<PathBuf> {
         .or(names.iter().position(|own| own.eq_ignore_ascii_case(name)));
     position.map(|position| files[position].clone()).ok_or_else(|| {
         Error::new(ErrorCode::UnknownResource, format!("no profile named `{name}`"))
-            .with_help("`skillkeep profile list` lists them")
+            .with_help("run `skillkeep profile list` to see your profiles")
             .suggesting(name, names.iter().map(|name| (name.as_str(), name.as_str())))
     })
 }
@@ -135,7 +135,7 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
     let stored = match record::load::<Stored>(file)? {
         Loaded::Found(stored) => stored,
         Loaded::Corrupt(reason) => return Err(unreadable(&reason)),
-        Loaded::Missing => return Err(unreadable("it is a link that leads nowhere")),
+        Loaded::Missing => return Err(unreadable("it is a broken link")),
     };
     if let Some(agent) = stored.unusable_agent() {
         return Err(unreadable(&format!("{agent:?} cannot be an agent's id")));
@@ -206,7 +206,8 @@ pub(crate) fn apply(proposal: &mut Proposal, name: &str) -> Result<()> {
     }
     proposal.impact = impact_of(&profile, inventory);
     proposal.notes.extend(
-        (!profile.missing.is_empty()).then(|| format!("the library lacks {}", listed(&profile.missing))),
+        (!profile.missing.is_empty())
+            .then(|| format!("the library does not have {}", listed(&profile.missing))),
     );
     proposal.summary = format!(
         "{} the profile {}, with {} on",

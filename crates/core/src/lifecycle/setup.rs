@@ -58,7 +58,7 @@ pub(crate) fn create_skill(
 ) -> Result<Option<()>> {
     let (bundle, name) = id.split_once('/').ok_or_else(|| {
         Error::new(ErrorCode::InvalidInput, format!("`{id}` does not say which bundle the skill belongs in"))
-            .with_help(format!("give both, as in `personal/{id}`"))
+            .with_help(format!("give the bundle and the name, as in `personal/{id}`"))
     })?;
     let folder = free_folder(proposal, bundle, Name::parse(name)?.as_str())?;
     let Some(description) = checked(description)? else { return Ok(None) };
@@ -78,8 +78,8 @@ pub(crate) fn create_bundle(proposal: &mut Proposal, name: &str) -> Result<()> {
 /// Gives a bundle the skill `overview`, which agents get only once it has been edited.
 pub(crate) fn add_starter(proposal: &mut Proposal, bundle: &str) -> Result<()> {
     if !proposal.inventory.skills_of(bundle).is_empty() {
-        let error = Error::state(format!("`{bundle}` already has skills, so it needs no starter"));
-        return Err(error.with_help(format!("to add a skill to it, set up `{bundle}/NAME`")));
+        let error = Error::state(format!("`{bundle}` already has skills, so it needs no starter skill"));
+        return Err(error.with_help(format!("to add a skill to it, run `skillkeep setup {bundle}/NAME`")));
     }
     let folder = free_folder(proposal, bundle, STARTER_NAME)?;
     let is_hub_taken = !Names::of(proposal.inventory).hubs_named(bundle).is_empty();

@@ -61,7 +61,11 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
     for item in &items {
         let agents: Vec<String> = item.markers().agents_off().collect();
         proposal.notes.extend((!agents.is_empty()).then(|| {
-            format!("`{}` stays off for {}, where it has a switch of its own", item.id(), listed(&agents))
+            format!(
+                "`{}` stays off for {}, because it was switched off there separately",
+                item.id(),
+                listed(&agents)
+            )
         }));
     }
     summarise(proposal, &items, &changed, "Enabled");
@@ -96,7 +100,7 @@ pub(crate) fn switch_for(
             let reason = match inventory.is_enabled(item.id()) {
                 false => "it is disabled for every agent".to_owned(),
                 true if bundle.off_for.contains(&agent.id) && !named.contains(bundle.id.as_str()) => {
-                    format!("its bundle `{}` is disabled for it", bundle.id)
+                    format!("its bundle `{}` is disabled for that agent", bundle.id)
                 }
                 true => return None,
             };
@@ -141,10 +145,12 @@ pub(crate) fn set_project_only(
             .filter(|bundle| !is_only && bundle.project_only && !named.contains(bundle.id.as_str()))
             .map(|bundle| &bundle.id),
     );
-    proposal.notes.extend(held.into_iter().map(|id| format!("the bundle `{id}` is still kept to projects")));
+    proposal
+        .notes
+        .extend(held.into_iter().map(|id| format!("the bundle `{id}` is still limited to projects")));
     proposal.summary = match is_only {
-        true => format!("Kept {} to projects", listed(&proposal.ids)),
-        false => format!("Let {} load everywhere", listed(&proposal.ids)),
+        true => format!("Limited {} to projects", listed(&proposal.ids)),
+        false => format!("Made {} available everywhere", listed(&proposal.ids)),
     };
     Ok(())
 }
@@ -169,7 +175,7 @@ pub(super) fn notes_on_entering(inventory: &Inventory, bundle: &str, verb: &str)
     let effects = [
         (!bundle.enabled, "disabled".to_owned(), "off".to_owned()),
         (!agents.is_empty(), format!("disabled for {agents}"), format!("off for {agents}")),
-        (bundle.project_only, "kept to projects".to_owned(), "kept to projects too".to_owned()),
+        (bundle.project_only, "limited to projects".to_owned(), "limited to projects too".to_owned()),
     ];
     let held = effects.into_iter().filter(|(holds, ..)| *holds);
     held.map(|(_, state, effect)| format!("`{}` is {state}, so what was {verb} there is {effect}", bundle.id))
@@ -199,9 +205,9 @@ fn why_still_off(inventory: &Inventory, enabled: &BTreeSet<&str>, item: Item) ->
     let is_bundle_off = !inventory.bundle(&skill.bundle)?.enabled && !enabled.contains(skill.bundle.as_str());
     let reason = match skill.status {
         _ if is_bundle_off => format!("is still off, because its bundle `{}` is disabled", skill.bundle),
-        SkillStatus::Draft => "reaches no agent until it is set up".to_owned(),
-        SkillStatus::Starter => "reaches no agent until you edit it".to_owned(),
-        SkillStatus::Unreadable => "reaches no agent until its SKILL.md can be read".to_owned(),
+        SkillStatus::Draft => "is not given to any agent until it is set up".to_owned(),
+        SkillStatus::Starter => "is not given to any agent until you edit it".to_owned(),
+        SkillStatus::Unreadable => "is not given to any agent until its SKILL.md can be read".to_owned(),
         SkillStatus::Ready => return None,
     };
     Some(format!("`{}` {reason}", skill.id))

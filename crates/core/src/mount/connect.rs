@@ -20,10 +20,8 @@ pub(crate) fn add(layout: &Layout, connections: &mut Connections, agent: &Agent)
             "{} loads skills only from projects, so it has no folder to connect",
             agent.name
         ));
-        return Err(error.with_help(format!(
-            "if yours has one, name it with `skillkeep agents set {} FOLDER`",
-            agent.id
-        )));
+        return Err(error
+            .with_help(format!("if your version has one, run `skillkeep agents set {} FOLDER`", agent.id)));
     };
     contents::check_folder(layout, &path).map_err(|reason| {
         Error::new(ErrorCode::Config, reason).with_help(format!(

@@ -104,13 +104,13 @@ pub(crate) fn check_folder(layout: &Layout, folder: &Path) -> Result<(), String>
     let real = read::real_path_so_far(folder);
     if real.starts_with(read::real_path_so_far(&layout.plugins())) {
         return Err(format!(
-            "`{}` leads into the library, where links would be taken for skills",
+            "`{}` points into the library, where Skillkeep's links would be mistaken for skills",
             folder.display()
         ));
     }
     match folder.ancestors().find(|existing| read::occupied(existing)) {
         Some(existing) if existing.is_symlink() && !existing.exists() => {
-            Err(format!("`{}` is a link that leads nowhere", existing.display()))
+            Err(format!("`{}` is a broken link", existing.display()))
         }
         Some(existing) if !existing.is_dir() => Err(format!("`{}` is not a folder", existing.display())),
         _ => Ok(()),

@@ -27,8 +27,11 @@ pub(crate) fn folders(settings: &LibrarySettings, named: &[&Agent]) -> Result<Ve
         }
     }
     if let Some(agent) = named.iter().find(|agent| !folders.iter().any(|folder| agent.owns(folder))) {
-        return Err(Error::state(format!("{} is not connected, so it has no links of ours", agent.name))
-            .with_help("`skillkeep agents` shows which are"));
+        return Err(Error::state(format!(
+            "{} is not connected, so it has no links from Skillkeep",
+            agent.name
+        ))
+        .with_help("run `skillkeep agents` to see which agents are connected"));
     }
     folders.retain(|folder| named.is_empty() || named.iter().any(|agent| agent.owns(folder)));
     Ok(folders)
@@ -105,12 +108,12 @@ pub(crate) fn plan(
     let names: Vec<&String> =
         agents.iter().filter(|agent| proposal.ids.contains(&agent.id)).map(|agent| &agent.name).collect();
     proposal.summary = match (&names[..], copies) {
-        ([], 0) => "No agent's folder has links of ours".to_owned(),
+        ([], 0) => "No agent's folder has links from Skillkeep".to_owned(),
         ([], _) => format!("Ejected {}", counted(copies, "skill")),
         _ => format!("Ejected {} and disconnected {}", counted(copies, "skill"), listed(&names)),
     };
     proposal.notes.extend(
-        (copies > 0).then(|| "the agents now have copies of their own; the library is as it was".to_owned()),
+        (copies > 0).then(|| "the agents now have their own copies, and the library is unchanged".to_owned()),
     );
     Ok(())
 }

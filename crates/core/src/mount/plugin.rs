@@ -60,7 +60,7 @@ impl Plugin<'_> {
         let disabled: Vec<&Skill> = skills.filter(|skill| !enabled.contains(skill.id.as_str())).collect();
         spec.left_out.extend(disabled.iter().map(|skill| self.path_to_leave_out(skill)));
         reasons.extend(
-            (!disabled.is_empty()).then(|| format!("it is without {}", counted(disabled.len(), "skill"))),
+            (!disabled.is_empty()).then(|| format!("it leaves out {}", counted(disabled.len(), "skill"))),
         );
 
         let own = parts
@@ -70,9 +70,10 @@ impl Plugin<'_> {
             .and_then(|(json, _)| json.as_object());
         let mut manifest = own.cloned().unwrap_or_else(|| self.generate_manifest());
         match &parts.plugin_manifest {
-            Some((_, Some(flaw))) => reasons.push(format!("its manifest would be rejected: {flaw}")),
-            Some(_) => reasons
-                .extend(parts.mended.iter().map(|fault| format!("its manifest would be rejected: {fault}"))),
+            Some((_, Some(flaw))) => reasons.push(format!("the agent would reject its manifest: {flaw}")),
+            Some(_) => reasons.extend(
+                parts.mended.iter().map(|fault| format!("the agent would reject its manifest: {fault}")),
+            ),
             None => reasons.push(format!("it has no manifest for {agent}")),
         }
         let is_approved = inputs.settings.approves_parts(bundle);
@@ -83,7 +84,10 @@ impl Plugin<'_> {
             manifest.insert("name".into(), self.name.into()) != Some(self.name.into()),
             &format!("it is loaded as `{}`, since its own name is taken or not valid", self.name),
         );
-        change(remove_if(&mut manifest, "defaultEnabled", |value| value == false), "it would start disabled");
+        change(
+            remove_if(&mut manifest, "defaultEnabled", |value| value == false),
+            "its manifest would make it start disabled",
+        );
         change(
             remove_if(&mut manifest, "dependencies", |needed| !self.has_dependencies(needed)),
             &format!("it depends on a plugin that {agent} would not find"),

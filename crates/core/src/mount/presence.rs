@@ -139,7 +139,7 @@ impl AgentPresence<'_> {
                 {
                     Some((plan, loaded)) => self.shared(off, plan, loaded),
                     None if is_on && self.inputs.inventory.is_project_only(skill) => Presence {
-                        message: Some("it has it only in the projects that use it".to_owned()),
+                        message: Some("the agent gets it only in the projects that use it".to_owned()),
                         ..off
                     },
                     None => off,
@@ -187,20 +187,23 @@ impl AgentPresence<'_> {
                 true => &format!(", because the bundle has no `{CLAUDE_MANIFEST}`"),
                 false => "",
             };
-            presence.notes.push(format!("it cannot use the bundle's {}{cause}", kinds.join(", ")));
+            presence.notes.push(format!("the agent cannot use the bundle's {}{cause}", kinds.join(", ")));
         }
         let manual: Vec<String> = self
             .servers(bundle)
             .filter(|(_, state, _)| *state == RegistrationState::Manual)
             .map(|(name, ..)| format!("`{name}`"))
             .collect();
-        presence.notes.extend(
-            (!manual.is_empty())
-                .then(|| format!("it has the MCP server {} only if you paste the entry", listed(&manual))),
-        );
+        presence.notes.extend((!manual.is_empty()).then(|| {
+            format!(
+                "to give the agent the MCP server {}, paste the entry that `skillkeep mcp entry` prints",
+                listed(&manual)
+            )
+        }));
         let unusable = self.servers(bundle).filter(|(_, state, _)| *state == RegistrationState::Unusable);
         presence.notes.extend(
-            unusable.map(|(name, _, reason)| format!("it cannot use the MCP server `{name}`: {reason}")),
+            unusable
+                .map(|(name, _, reason)| format!("the agent cannot use the MCP server `{name}`: {reason}")),
         );
         if self.managed_plugins.contains(plugin::declared_name(bundle)) {
             presence.notes.push(installed_twice_note(&self.agent.id, bundle));
@@ -295,7 +298,7 @@ fn managed_plugin_names(host: &Host, agent: &str) -> HashSet<String> {
 
 fn installed_twice_note(agent: &str, bundle: &Bundle) -> String {
     format!(
-        "`{}` is also installed through {}'s own marketplace, so it may load that one instead",
+        "`{}` is also installed through {}'s own marketplace, so the agent may load that copy instead",
         plugin::declared_name(bundle),
         agents::product_name(agent)
     )

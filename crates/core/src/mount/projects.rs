@@ -76,8 +76,10 @@ pub(crate) fn plan(inputs: &MountInputs, root: &Path, items: ProjectItems) -> Pr
         let connected: Vec<&Agent> = found.agents.iter().copied().filter(|agent| agent.connected).collect();
         let agents: Vec<String> = connected.iter().map(|agent| agent.id.clone()).collect();
         let plan = if !folder.starts_with(root) || folder.iter().any(|part| part == ".git") {
-            let reason =
-                format!("`{}` is outside the project, though a link in it leads there", folder.display());
+            let reason = format!(
+                "`{}` is outside the project, although a link in the project points to it",
+                folder.display()
+            );
             FolderPlan { error: Some(reason), ..FolderPlan::default() }
         } else if is_wanted {
             let contents = contents::of(inputs.layout, &folder, &found.agent_ids());
@@ -112,7 +114,7 @@ pub(crate) fn apply(lock: &WriteLock, host: &Host, project: &mut ProjectPlan) {
     }
     let mounts = project.folders.iter().flat_map(|plan| &plan.mounts).map(|mount| mount.path.as_path());
     if let Err(failure) = exclude::update(&lock.layout, &project.root, mounts) {
-        project.faults.push(format!("git will show Skillkeep's links: {}", failure.message));
+        project.faults.push(format!("Skillkeep could not hide its links from git: {}", failure.message));
     }
     for plan in &mut project.folders {
         apply::apply(lock, plan);
@@ -120,7 +122,7 @@ pub(crate) fn apply(lock: &WriteLock, host: &Host, project: &mut ProjectPlan) {
             plan.link.first().filter(|mount| exclude::is_overruled(host, &project.root, &mount.path))
         {
             project.faults.push(format!(
-                "git sees `{}`, which a `.gitignore` may let in again; do not commit it",
+                "git does not ignore `{}`, perhaps because a `.gitignore` includes it again; do not commit it",
                 seen.path.display()
             ));
         }

@@ -80,7 +80,7 @@ impl RepairRequest<'_> {
         let flaws = [
             (
                 wants_repairs && skill.description.is_none(),
-                "it has no description, so its opening words stand in",
+                "it has no description, so Skillkeep uses the start of its text as one",
             ),
             (
                 wants_repairs && skill.description.is_some() && !frontmatter.is_strict,
@@ -95,7 +95,7 @@ impl RepairRequest<'_> {
             (source.is_link && needs.rejects_linked_skill_file, "its `SKILL.md` is a link"),
             (frontmatter.name.is_none() && needs.rejects_missing_name, "it declares no name"),
             (repair.drops_hooks, "its hooks wait for approval"),
-            (!repair.anchored.is_empty(), "it names files outside its own folder"),
+            (!repair.anchored.is_empty(), "it refers to files outside its own folder"),
         ];
         let mut reasons: Vec<String> = self.renamed_because.into_iter().collect();
         reasons
@@ -113,7 +113,7 @@ impl RepairRequest<'_> {
             && let Some(agent) = &needs.plugin_loader
         {
             spec.left_out.insert(within(CLAUDE_PLUGIN));
-            reasons.push(format!("{agent} would take it for a plugin"));
+            reasons.push(format!("{agent} would mistake it for a plugin"));
         }
         reasons
     }

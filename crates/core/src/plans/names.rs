@@ -33,7 +33,7 @@ impl<'a> Name<'a> {
         } else {
             return Ok(Self(typed));
         };
-        let error = Error::new(ErrorCode::InvalidInput, format!("`{typed}` cannot be a name: {fault}"));
+        let error = Error::new(ErrorCode::InvalidInput, format!("`{typed}` is not a valid name: {fault}"));
         let words: Vec<String> = typed
             .split(|letter: char| !letter.is_alphanumeric())
             .filter(|word| !word.is_empty())

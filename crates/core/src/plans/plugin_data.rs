@@ -57,7 +57,7 @@ pub(crate) fn restore(plan: &mut Plan, bundle: &str, holder: &Path) -> Result<Op
     }
     if plan.exists(&data) {
         return Ok(Some(format!(
-            "`{}` exists, so the archived data was left in `{ARCHIVED_DATA}`",
+            "`{}` already exists, so the archived data was left in `{ARCHIVED_DATA}`",
             data.display()
         )));
     }

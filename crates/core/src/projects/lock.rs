@@ -85,7 +85,7 @@ impl Lock {
                 () => cause.to_string(),
             };
             Error::new(ErrorCode::Config, format!("`{}` cannot be understood: {reason}", path.display()))
-                .with_help("correct it; until then the project's links stay as they are")
+                .with_help("correct the file; until then, the project's links stay as they are")
         })
     }
 

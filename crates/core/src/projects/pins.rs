@@ -137,10 +137,10 @@ pub(crate) fn compare(
     };
     let Some(found) = item_for(id, pin, project, library) else {
         return match (&pin.source, &pin.foreign) {
-            (_, Some(foreign)) if foreign.is_there => locked(LockStatus::InProject, Vec::new(), Some("the project's own copy is not verified, and only the agents that read its folder have it".to_owned())),
+            (_, Some(foreign)) if foreign.is_there => locked(LockStatus::InProject, Vec::new(), Some("the project has its own copy, which is not verified; only agents that read its folder get it".to_owned())),
             (Some(_), _) => locked(LockStatus::Missing, Vec::new(), None),
             (None, _) => {
-                locked(LockStatus::NoSource, Vec::new(), Some("it has no source, so ask for a copy".to_owned()))
+                locked(LockStatus::NoSource, Vec::new(), Some("it has no source, so ask the person who added it for a copy".to_owned()))
             }
         };
     };
@@ -158,24 +158,28 @@ pub(crate) fn compare(
             .map_or(true, |local| local.drift.drifted)
     };
     let (state, message) = match own {
-        _ if pin.source.is_none() => {
-            (LockStatus::Local, "it has no source, so others cannot sync it".to_owned())
-        }
+        _ if pin.source.is_none() => (
+            LockStatus::Local,
+            "it has no source, so `skillkeep sync` cannot install it for other people".to_owned(),
+        ),
         _ if (!differs || pin.foreign.is_some()) && is_edited() => (
             LockStatus::Edited,
-            format!("`{}` has your edits; repairing it puts the locked files back", found.id()),
+            format!(
+                "you have edited `{0}`; run `skillkeep repair {0}` to get the locked version back",
+                found.id()
+            ),
         ),
         Some(own) if differs && own.synced && !pinned_elsewhere.contains(&own.tree_hash) => {
             (LockStatus::Outdated, String::new())
         }
         Some(own) if differs && own.synced => (
             LockStatus::Different,
-            format!("another project has locked the version of `{}` that you have", found.id()),
+            format!("you have a different version of `{}`, which another project has locked", found.id()),
         ),
         _ if differs => (
             LockStatus::Different,
             format!(
-                "you have installed another version of `{}`, which is kept; using it again locks that one",
+                "you have a different version of `{0}`, which Skillkeep keeps; run `skillkeep project use {0}` to lock your version instead",
                 found.id()
             ),
         ),
@@ -184,7 +188,7 @@ pub(crate) fn compare(
     match state {
         LockStatus::Local | LockStatus::Synced if !absent.is_empty() => {
             let state = if state == LockStatus::Local { LockStatus::NoSource } else { LockStatus::Edited };
-            locked(state, used, Some(format!("the library lacks {}", listed(&absent))))
+            locked(state, used, Some(format!("the library does not have {}", listed(&absent))))
         }
         _ => locked(state, used, Some(message).filter(|message| !message.is_empty())),
     }
@@ -263,9 +267,9 @@ pub(crate) fn remove(lock: &mut Lock, typed: &str, project: &Path, library: Loca
     let id = library.inventory.resolve(typed)?.id();
     Err(match is_foreign {
         true => Error::state(format!("`{id}` is listed in {FOREIGN_FILE}, which Skillkeep does not change"))
-            .with_help("take it out there"),
+            .with_help("remove it from that file yourself"),
         false => Error::state(format!("the project does not use `{id}`"))
-            .with_help("`skillkeep project show` lists what it uses"),
+            .with_help("run `skillkeep project show` to see what the project uses"),
     })
 }
 

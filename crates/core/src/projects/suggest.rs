@@ -145,9 +145,11 @@ impl Matcher<'_> {
                 detected.as_ref()?,
                 if detector.is_language { MatchKind::Language } else { MatchKind::Framework },
             );
-            let by_name = names.iter().find_map(|own| Some(("its name has", mention(own, detector)?)));
+            let by_name = names.iter().find_map(|own| Some(("its name contains", mention(own, detector)?)));
             let (how, word) = by_name.or_else(|| {
-                keywords.iter().find_map(|keyword| Some(("its keywords have", mention(keyword, detector)?)))
+                keywords
+                    .iter()
+                    .find_map(|keyword| Some(("its keywords include", mention(keyword, detector)?)))
             })?;
             Some((ground, format!("{how} \"{word}\", and the project uses {name} ({evidence})")))
         })

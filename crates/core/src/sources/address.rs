@@ -68,7 +68,7 @@ impl Source {
         Error::refused(format!(
             "`{self}` is not a zip or tar archive, a marketplace, a feed or a {SKILL_FILE}"
         ))
-        .with_help("check that it is the file itself, and not a page about it")
+        .with_help("check that the address is of the file itself, and not of a web page about it")
     }
 }
 

@@ -73,7 +73,7 @@ impl<'a> Fetcher<'a> {
             if contents.candidates.is_empty() {
                 let causes: String = contents.notes.iter().map(|note| format!("; {note}")).collect();
                 return Err(Error::not_in_source(format!(
-                    "`{source}` holds no plugin and no {SKILL_FILE}{causes}"
+                    "`{source}` contains no plugin and no {SKILL_FILE}{causes}"
                 )));
             }
             return Ok(contents);
@@ -145,7 +145,7 @@ impl<'a> Fetcher<'a> {
         let source = parse(&link.address, self.context.host)?;
         if source.is_local() && !list.is_local() {
             return Err(Error::refused(format!(
-                "it points at `{source}` on this machine, which a list from elsewhere may not do"
+                "it points to `{source}` on this machine, which a remote marketplace or feed may not do"
             )));
         }
         let source = kind_of(&source)?.linked(source, link)?;
@@ -161,7 +161,9 @@ impl<'a> Fetcher<'a> {
         match fetched? {
             Fetched::Tree(tree) if tree.sha256.is_some() => tree.require_no_flaws(|_| true).map(|()| tree),
             Fetched::Tree(tree) => Ok(tree),
-            Fetched::Json(_) => Err(Error::refused("it points at another list, not at a plugin")),
+            Fetched::Json(_) => {
+                Err(Error::refused("it points to another marketplace or feed, not to a plugin"))
+            }
         }
     }
 }

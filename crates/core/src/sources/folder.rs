@@ -92,10 +92,12 @@ fn require_outside_library(root: &Path, layout: &Layout) -> Result<()> {
     if ![&plugins, &runtime].iter().any(|ours| ours.starts_with(root) || root.starts_with(ours)) {
         return Ok(());
     }
-    let relation = if plugins.starts_with(root) { "holds" } else { "is in" };
+    let relation = if plugins.starts_with(root) { "contains" } else { "is inside" };
     Err(Error::refused(format!(
-        "`{}` {relation} the library, so it would be its own destination",
+        "`{}` {relation} the library, so it cannot be installed into the library",
         root.display()
     ))
-    .with_help("name a folder outside the library; `skillkeep adopt` manages one that is in it"))
+    .with_help(
+        "give a folder outside the library, or run `skillkeep adopt` to give a source to one inside it",
+    ))
 }

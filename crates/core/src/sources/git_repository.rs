@@ -105,7 +105,7 @@ impl<'a> Repository<'a> {
                 .stdout(Stdio::piped())
                 .stderr(Stdio::null()),
         )?;
-        let damaged = || self.failed("what it sent is incomplete");
+        let damaged = || self.failed("the data that the server sent is incomplete");
         let (entries, mut requests, contents) = (
             list.0.stdout.take().ok_or_else(damaged)?,
             objects.0.stdin.take().ok_or_else(damaged)?,
@@ -153,7 +153,7 @@ impl<'a> Repository<'a> {
             return self.failed(&error.message);
         }
         self.failed(&format!("it does not exist, or needs credentials that git does not have ({})", error.message))
-            .with_help("Skillkeep never prompts: set up a git credential helper or an SSH key, or set GITHUB_TOKEN or GITLAB_TOKEN")
+            .with_help("Skillkeep never asks for a password; set up a git credential helper or an SSH key, or set GITHUB_TOKEN or GITLAB_TOKEN")
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) fn idle_timeout(host: &Host) -> Duration {
 
 pub(super) fn timed_out(address: &str, timeout: Duration) -> Error {
     Error::fetch(format!("`{address}` timed out: it sent nothing for {} seconds", timeout.as_secs()))
-        .with_help("try again, or allow more seconds with SKILLKEEP_TIMEOUT")
+        .with_help("try again, or set SKILLKEEP_TIMEOUT to a larger number of seconds")
 }
 
 pub(super) fn too_large(address: &str) -> Error {

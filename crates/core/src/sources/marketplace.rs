@@ -52,7 +52,7 @@ fn find_in(root: &Path, notes: &mut Vec<String>) -> Option<Vec<Entry>> {
             .and_then(|json| catalogue::read(&json));
         if entries.is_none() {
             notes.push(format!(
-                "`{location}` is passed over: {}",
+                "`{location}` was skipped: {}",
                 flaws.first().map_or("it has no `plugins` list", String::as_str)
             ));
         }
@@ -66,8 +66,10 @@ fn candidate(entry: &Entry, tree: Option<&Rc<Tree>>, all: &[Entry]) -> Candidate
     let files = match (&entry.address, tree) {
         (Err(reason), _) => Files::Unavailable(Error::refused(reason.clone())),
         (Ok(Address::Path(path)), None) => Files::Unavailable(
-            Error::refused(format!("its path `{path}` means nothing without the marketplace's folder"))
-                .with_help("name the marketplace's repository instead of its file"),
+            Error::refused(format!(
+                "its path `{path}` is relative to the marketplace's folder, which was not fetched"
+            ))
+            .with_help("give the marketplace's repository instead of its file"),
         ),
         (Ok(Address::Path(path)), Some(tree)) => {
             tree.folder(path).map_or_else(Files::Unavailable, |folder| {
@@ -132,9 +134,9 @@ fn add_unlisted(tree: &Rc<Tree>, entries: &[Entry], contents: &mut Contents) -> 
     if contents.candidates.iter().all(is_missing) {
         cuts = layouts::source_parts(&tree.root);
         if !cuts.is_empty() && !entries.is_empty() {
-            contents
-                .notes
-                .push("its marketplace's paths lead nowhere, so it is read as a plain folder".to_owned());
+            contents.notes.push(
+                "the paths in its marketplace do not exist, so it is read as a plain folder".to_owned(),
+            );
             contents.candidates.clear();
         }
     } else if !entries.iter().any(is_at_root) && layouts::primary_manifest(&tree.root).is_some() {

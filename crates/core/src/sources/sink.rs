@@ -102,7 +102,9 @@ impl<'a> Sink<'a> {
             .ok()
             .and_then(|path| Some((self.root.join(&path), self.written.listing.get(&path)?.kind)));
         let (path, kind) = known.ok_or_else(|| {
-            Error::refused(format!("`{name}` is a hard link to `{earlier}`, which is no file of the archive"))
+            Error::refused(format!(
+                "`{name}` is a hard link to `{earlier}`, which is not a file in the archive"
+            ))
         })?;
         let mut file = std::fs::File::open(&path).map_err(|cause| Error::read(&path, &cause))?;
         self.file(name, kind == FileKind::Executable, 0, &mut file)
@@ -137,7 +139,7 @@ impl<'a> Sink<'a> {
             } else {
                 self.written.flaws.push((
                     name.clone(),
-                    format!("is a link to `{target}`, which leaves the plugin or loops"),
+                    format!("is a link to `{target}`, which points outside the plugin or forms a loop"),
                 ));
             }
         }
@@ -254,12 +256,12 @@ fn stays_inside(links: &HashMap<String, &str>, link: &str) -> bool {
 
 pub(super) fn limit_error(reason: &str) -> Error {
     Error::refused(format!("{reason}, which is the limit"))
-        .with_help("if the plugin is only a part of it, name that folder with --path")
+        .with_help("if the plugin is only one folder of the source, give that folder with --path")
 }
 
 pub(super) fn special_file(name: &str) -> Error {
     Error::refused(format!(
-        "`{name}` is a device, pipe or socket, and a plugin holds only files, folders and links"
+        "`{name}` is a device, pipe or socket, but a plugin may contain only files, folders and links"
     ))
 }
 

@@ -105,7 +105,7 @@ impl Tree {
         if real.starts_with(read::real_path_so_far(&self.root)) {
             Ok(real)
         } else {
-            Err(Error::refused(format!("`{below}` is a link that leaves the source")))
+            Err(Error::refused(format!("`{below}` is a link that points outside the source")))
         }
     }
 
@@ -179,7 +179,10 @@ impl Tree {
             .map(|path| format!("`{path}`"))
             .collect();
         notes.extend((!dropped.is_empty()).then(|| {
-            format!("left out {}: only Skillkeep writes such markers", crate::words::listed(&dropped))
+            format!(
+                "left out {}, because only Skillkeep may write marker files with such names",
+                crate::words::listed(&dropped)
+            )
         }));
         notes.extend(
             self.submodules

@@ -152,9 +152,9 @@ impl Watches {
         self.register(&wanted, &tops).unwrap_or_else(|cause| {
             self.failure = Some(match cause.kind {
                 notify::ErrorKind::MaxFilesWatch => {
-                    "the system's limit on watched folders is used up".to_owned()
+                    "the system's limit on watched folders has been reached".to_owned()
                 }
-                _ => format!("the system gives no notifications of changes: {cause}"),
+                _ => format!("the system does not report file changes: {cause}"),
             });
             false
         })

@@ -84,7 +84,7 @@ fn a_link_is_archived_as_the_link_and_its_target_is_never_touched() {
         .file("@kit/skills/.a.disabled", "")
         .link("@whole", "repo");
     let (keep, library, checkout) = (open(&home), home.tree("@"), home.tree("repo"));
-    refused(keep.uninstall(&["whole/a"], None, ask()), ErrorCode::State, "lives in the checkout");
+    refused(keep.uninstall(&["whole/a"], None, ask()), ErrorCode::State, "is in the checkout");
     done(keep.uninstall(&["kit/a"], None, ask()));
     assert_eq!(home.names("@kit/skills"), [""; 0]);
     assert_eq!(keep.archived_files("kit/a").unwrap()[0].path, "SKILL.md");

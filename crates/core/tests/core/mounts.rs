@@ -97,7 +97,7 @@ fn an_agents_folder_linked_into_the_library_does_not_feed_on_itself() {
         (vec!["claude/own".into(), "kit/a".into()], vec!["a".into(), "own".into()])
     );
     home.link(".codex/skills", "@kit/skills");
-    refused(keep.connect(&["codex"], ask()), ErrorCode::Config, "leads into the library");
+    refused(keep.connect(&["codex"], ask()), ErrorCode::Config, "points into the library");
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn the_preview_of_a_move_names_the_switches_of_the_new_bundle() {
         done(open(&home).move_skills(&["a"], "new", dry())).notes,
         [
             "`new` is disabled for codex, so what was moved there is off for codex",
-            "`new` is kept to projects, so what was moved there is kept to projects too"
+            "`new` is limited to projects, so what was moved there is limited to projects too"
         ]
     );
 }

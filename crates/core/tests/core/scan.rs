@@ -143,7 +143,7 @@ fn a_broken_part_hides_nothing_else() {
         "not a regular file",
         "limit of 2 MiB",
         "no such file",
-        "nothing is there",
+        "the target does not exist",
         "belongs in `flat/skills/",
     ] {
         assert!(all.contains(cause), "{cause} is not in {all}");
@@ -175,7 +175,7 @@ fn a_file_outside_the_bundle_is_never_shown() {
         .link("@kit/skills/a/in", "@kit/shared.md");
     let keep = open(&home);
     for file in ["out", "../../../../../secret", home.path("secret").to_str().unwrap()] {
-        refused(keep.read_file("a", file), ErrorCode::InvalidInput, "leads out");
+        refused(keep.read_file("a", file), ErrorCode::InvalidInput, "points outside");
     }
     assert_eq!(keep.read_file("a", "in").unwrap().text.unwrap(), "ok");
 }

@@ -30,7 +30,7 @@ fn a_new_skill_needs_a_good_free_name() {
     let home = Home::default();
     let keep = open(home.skills(&["kit/a"]).skill_at("@solo"));
     refused(keep.create_skill("kit/My Skill", Some("x"), ask()), ErrorCode::InvalidInput, "`my-skill`");
-    refused(keep.create_skill("../x", Some("x"), ask()), ErrorCode::InvalidInput, "cannot be a name");
+    refused(keep.create_skill("../x", Some("x"), ask()), ErrorCode::InvalidInput, "is not a valid name");
     refused(keep.create_skill("kit/a", Some("x"), ask()), ErrorCode::State, "already exists");
     refused(keep.create_skill("solo/b", Some("x"), ask()), ErrorCode::State, "single skill");
     done(keep.set_up("personal/new", Some("New."), ask()));

@@ -59,11 +59,11 @@ fn an_undo_that_no_longer_fits_refuses() {
     let uninstalling = done(keep.uninstall(&["a"], None, ask())).operation;
     done(keep.create_skill("kit/new", Some("x"), ask()));
     let before = home.file("@kit/skills/new/SKILL.md", "my work").skills(&["kit/a"]).tree("@");
-    refused(keep.undo(None, ask()), ErrorCode::State, "has changed");
+    refused(keep.undo(None, ask()), ErrorCode::State, "changed while Skillkeep was working");
     refused(keep.undo(uninstalling.as_deref(), ask()), ErrorCode::State, "already exists");
     assert_eq!(home.tree("@"), before);
     done(keep.delete_archived(&["a"], yes()));
-    refused(keep.undo(None, ask()), ErrorCode::State, "gone for good");
+    refused(keep.undo(None, ask()), ErrorCode::State, "deleted files permanently");
 }
 
 /// Only there are records without a signature acted on.
@@ -121,7 +121,7 @@ fn undo_does_not_move_a_namesake() {
     let keep = open(home.skills(&["kit/a"]));
     done(keep.move_skills(&["a"], "new", ask()));
     home.skill_at("a").remove("@new/skills/a").rename("a", "@new/skills/a");
-    refused(keep.undo(None, ask()), ErrorCode::State, "another folder");
+    refused(keep.undo(None, ask()), ErrorCode::State, "a different folder");
 }
 
 #[test]

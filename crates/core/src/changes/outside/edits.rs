@@ -54,7 +54,7 @@ pub(super) fn take_in(lock: &WriteLock, mirror: &Path, owners: &str) -> Result<V
             version.as_ref().zip(original.as_ref()).is_some_and(|(ours, original)| ours.is_same(original));
         let may_apply =
             metadata.is_file() && edit.is_original_unchanged(&marker, &path, &source, original.as_ref());
-        let summary = format!("Took in an edit of `{shown}` from {owners}");
+        let summary = format!("Saved an edit of `{shown}` from {owners} to the library");
         let is_applied = !is_in_library
             && may_apply
             && edit
@@ -75,7 +75,7 @@ pub(super) fn take_in(lock: &WriteLock, mirror: &Path, owners: &str) -> Result<V
             }
             None => {
                 edit.archive(lock, owners)?;
-                notes.push(format!("an edit of `{shown}` from {owners} does not fit the library's file, and is kept for you to merge"));
+                notes.push(format!("an edit of `{shown}` from {owners} could not be applied to the library's file; run `skillkeep edits` to review it"));
             }
         }
     }
@@ -125,7 +125,9 @@ impl Edit {
         let (original, edited) =
             (text::decode(&bytes(&self.original)?), text::decode(&bytes(&self.edited_file)?));
         if original.is_malformed || edited.is_malformed {
-            return Err(Error::state("taking the repair out would lose the bytes that are not UTF-8"));
+            return Err(Error::state(
+                "the file is not valid UTF-8, so Skillkeep's repair cannot be removed safely",
+            ));
         }
         let edited = text::unix_lines(edited.text);
         let is_base = self.base.as_ref().is_some_and(|base| {
@@ -133,7 +135,8 @@ impl Edit {
         });
         let lines = text::unix_lines(original.text.clone());
         let carried = if is_base { repair.carry(&lines, &edited) } else { repair.take_out(&lines, &edited) };
-        let carried = carried.ok_or_else(|| Error::state("the edit cannot be told from the repair"))?;
+        let carried =
+            carried.ok_or_else(|| Error::state("the edit cannot be separated from Skillkeep's repair"))?;
         Ok(original.encode_lines(&carried))
     }
 
@@ -179,7 +182,7 @@ impl Edit {
             plan.edit_file_with_mode(&self.original, self.without_repairs()?, self.mode())
                 .and_then(|()| require_unchanged())?;
         } else if !plan.may_change(&self.original) {
-            return Err(Error::state("the library's file lies in a checkout"));
+            return Err(Error::state("the library's file is in a linked checkout"));
         }
         if !plan.is_empty() {
             let record = Record {
@@ -195,7 +198,7 @@ impl Edit {
         }
         // What a program keeps rewriting in the mirror is not archived anew each time.
         if !is_new && !self.base.as_ref().is_some_and(|base| base.is_taken_in) {
-            let reason = "An edit in an agent's folder has replaced it";
+            let reason = "It was replaced by an edit made in an agent's folder";
             Rescue { home: &self.original, reason, unmerged: false }.copy(lock, &self.original)?;
         }
         let mut edited =

@@ -40,19 +40,19 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "cited-file-missing",
         Check::Skill(cited),
-        "The agent is sent to a file that is not there. A link or a rooted path is an error; a path that is only quoted, a warning.",
-        "Ship the file, or take the citation out.",
+        "The skill points the agent to a file that does not exist. This is an error for a link or a path from the plugin's root, and a warning for a path that is only quoted.",
+        "Add the file, or remove the reference to it.",
     ),
     Rule::error(
         "script-not-executable",
         Check::Bundle(not_executable),
-        "A script that is started by its path needs an execute bit. It is an error where a hook or server starts it.",
-        "`chmod +x` it, or start it through its interpreter.",
+        "A script that is started by its path must be executable. This is an error if a hook or server starts it.",
+        "Run `chmod +x` on it, or start it through its interpreter.",
     ),
     Rule::warning(
         "machine-path",
         Check::File(machine_path),
-        "A path in somebody's home folder exists on no other machine.",
+        "A path in one person's home folder does not exist on other machines.",
         "Use a relative path, `~` or `${CLAUDE_PLUGIN_ROOT}`.",
     ),
 ];
@@ -100,7 +100,7 @@ fn cited(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
                 pattern!(r"(?i)\b(?:e\.g\.|example|such as|like)\b")
                     .is_match(file.line_at(range.start).split('[').next().unwrap_or_default())
             }) || path.contains("path/to");
-            sink.at(file, range.start, format!("it cites `{path}`, which is not there"))
+            sink.at(file, range.start, format!("it refers to `{path}`, which does not exist"))
                 .warning_if(!is_meant || is_example);
         }
     }
@@ -134,7 +134,11 @@ fn not_executable(contents: &BundleContents, sink: &mut Sink) {
         first_words.flat_map(|word| named_files(&contents.bundle.path, word)).collect();
     for file in contents.files.iter().filter(|file| cfg!(unix) && !file.is_executable) {
         if started.contains(&file.name) {
-            sink.at(file, 0, "a hook, server or injected command starts it, and it has no execute bit");
+            sink.at(
+                file,
+                0,
+                "a hook, server or injected command starts this script, but it is not executable",
+            );
         } else if let Some(skill) = contents.skill_holding(file).filter(|_| file.text.starts_with("#!")) {
             let below = file.path.strip_prefix(&skill.path).unwrap_or(&file.path).to_string_lossy();
             let starts_it = |page: SkillFile| {
@@ -148,7 +152,7 @@ fn not_executable(contents: &BundleContents, sink: &mut Sink) {
                 })
             };
             if contents.skills().filter(|page| page.skill.id == skill.id).any(starts_it) {
-                sink.at(file, 0, "the skill starts it by its path, and it has no execute bit")
+                sink.at(file, 0, "the skill starts this script by its path, but it is not executable")
                     .warning_if(true);
             }
         }
@@ -168,7 +172,7 @@ fn machine_path(contents: &BundleContents, file: &File, sink: &mut Sink) {
     for (home, user) in homes.filter_map(|found| found.get(1).zip(found.get(2))) {
         let user = user.as_str().to_lowercase();
         if !PLACEHOLDER_USERS.contains(&user.as_str()) && !user.contains("user") && seen.insert(user) {
-            sink.at(file, home.start(), format!("`{}` is on one person's machine", home.as_str()));
+            sink.at(file, home.start(), format!("`{}` exists only on one person's machine", home.as_str()));
         }
     }
 }

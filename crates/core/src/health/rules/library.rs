@@ -15,32 +15,32 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "unreadable",
         Check::Whole(unreadable),
-        "What cannot be read reaches no agent.",
-        "Mend the link or the permissions, or make the file smaller.",
+        "No agent gets a file that cannot be read.",
+        "Fix the link or the permissions, or make the file smaller.",
     ),
     Rule::error(
         "duplicate-name",
         Check::Whole(duplicate_name),
-        "Some agents keep only one of two skills that share a name. Across bundles, where Skillkeep adds a prefix, it is a warning.",
-        "Rename one.",
+        "Some agents keep only one of two skills that share a name. If they are in different bundles, Skillkeep adds a prefix, so this is only a warning.",
+        "Rename one of the skills.",
     ),
     Rule::error(
         "dependency-broken",
         Check::Whole(dependency),
-        "A skill does not work without what it requires. Outside a library, one that is not in the folder is a warning.",
+        "A skill does not work without the skills that it requires. When you check a folder that is not a library, a missing one is only a warning.",
         "Install or enable the dependency.",
     ),
     Rule::error(
         "hub-ownership",
         Check::Whole(hub_ownership),
-        "A hub has one primary, and each extension a route of its own.",
+        "A hub must have one primary skill, and each extension needs its own route.",
         "Correct `hub` in `dashboard.yaml`.",
     ),
     Rule::warning(
         "dashboard-invalid",
         Check::Whole(dashboard),
         "Part of `dashboard.yaml` is ignored.",
-        "Correct it.",
+        "Correct the part that the message names.",
     ),
 ];
 
@@ -106,7 +106,7 @@ fn dependency(subject: &Subject, sink: &mut Sink) {
             let fault = match need.state {
                 NeedState::Met => continue,
                 NeedState::Disabled => "is disabled",
-                NeedState::WrongVersion => "is there in another version",
+                NeedState::WrongVersion => "is installed in a version that does not match",
                 NeedState::Missing => "is missing",
             };
             let message = format!("it requires `{}`, which {fault}", need.name);

@@ -16,26 +16,26 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "prerequisites-invalid",
         Check::Bundle(prerequisites_invalid),
-        "A `prerequisites.json` that is not valid cannot say what is missing.",
-        "Correct it.",
+        "If `prerequisites.json` is not valid, Skillkeep cannot tell which tools are missing.",
+        "Correct the file.",
     ),
     Rule::error(
         "prerequisite-missing",
         Check::Bundle(prerequisite_missing),
-        "The plugin needs a tool that this machine lacks; an optional one is a warning. Versions, libraries and Python packages are tried only with `--probe`, which runs programs that the plugin names.",
+        "The plugin needs a tool that this machine does not have. If the tool is optional, this is a warning. Versions, libraries and Python packages are checked only with `--probe`, which runs programs that the plugin names.",
         "Install it as the message says.",
     ),
     Rule::error(
         "retirements-invalid",
         Check::Bundle(retirements_invalid),
-        "A record in `retirements.yaml` that is not valid is never looked for.",
+        "Skillkeep ignores a record in `retirements.yaml` that is not valid.",
         "Correct the record.",
     ),
     Rule::error(
         "retired-leftover",
         Check::Whole(leftover),
-        "The project named with `--project` has something that a plugin has retired. It is an error if it has to be migrated.",
-        "`--clean` removes what can simply go; migrate the rest as the note says.",
+        "The project named with `--project` still has a file or line that a plugin no longer uses. This is an error if it has to be migrated.",
+        "Add `--clean` to remove what needs no migration, and migrate the rest as the note says.",
     ),
 ];
 
@@ -68,7 +68,7 @@ fn prerequisite_missing(contents: &BundleContents, sink: &mut Sink) {
         match probes::look_for(entry, host, contents) {
             Answer::Present => {}
             Answer::Unverified(reason) => {
-                sink.at(file, offset, format!("`{}` is not verified: {reason}", entry.id)).severity =
+                sink.at(file, offset, format!("`{}` was not checked: {reason}", entry.id)).severity =
                     Some(Severity::Info)
             }
             Answer::Absent(fault) => {
@@ -101,7 +101,7 @@ fn leftover(subject: &Subject, sink: &mut Sink) {
         let successor = record
             .successor
             .as_ref()
-            .map(|successor| format!(" Its successor: {successor}"))
+            .map(|successor| format!(" It is replaced by: {successor}"))
             .unwrap_or_default();
         for line in found.lines.iter().copied().chain(found.lines.is_empty().then_some(0)) {
             let raw = sink

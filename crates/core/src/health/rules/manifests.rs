@@ -23,14 +23,14 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "manifest-invalid",
         Check::Bundle(manifest_invalid),
-        "An agent loads nothing of a plugin whose manifest it rejects.",
+        "If an agent rejects a plugin's manifest, it loads none of the plugin.",
         "Correct the field that the message names.",
     ),
     Rule::error(
         "manifest-path",
         Check::Bundle(manifest_path),
-        "A part that is not there, or lies outside the plugin, does not load.",
-        "Correct the path, or take it out.",
+        "A part does not load if its path does not exist or is outside the plugin.",
+        "Correct the path, or remove it.",
     ),
     Rule::error(
         "marketplace-invalid",
@@ -41,7 +41,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "hooks-invalid",
         Check::Bundle(hooks),
-        "A hook with a broken file or handler never runs. An event that no agent is known to have is a warning.",
+        "A hook with a broken file or handler never runs. If no agent is known to have the hook's event, this is a warning.",
         "Correct the handler.",
     ),
     Rule::error(
@@ -53,8 +53,8 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "command-missing",
         Check::Bundle(command_missing),
-        "A hook or server that names a file which is not in the plugin fails each time.",
-        "Ship the file, or correct the path.",
+        "A hook or server fails every time if it runs a file that is not in the plugin.",
+        "Add the file to the plugin, or correct the path.",
     ),
 ];
 
@@ -88,7 +88,7 @@ fn fault_of(root: &Path, written: &str) -> Option<&'static str> {
         .map(|below| read::real_path(&root.join(below)))
     {
         Ok(Ok(real)) if real.starts_with(read::real_path_so_far(root)) => None,
-        Ok(Err(_)) => Some("is not there"),
+        Ok(Err(_)) => Some("does not exist"),
         _ => Some("lies outside"),
     }
 }

@@ -15,19 +15,19 @@ use crate::library::files;
 const POLICY: RuleGroup = RuleGroup::Marketplace;
 
 pub(super) const RULES: &[Rule] = &[
-    Rule::error("commands-folder", Check::Bundle(|contents, sink| forbid_folder(contents, sink, "commands")), "Skills do all that commands do, in more agents.", "Make each command a skill.").of(POLICY),
-    Rule::error("bin-folder", Check::Bundle(|contents, sink| forbid_folder(contents, sink, "bin")), "A top-level `bin/` joins the agent's `PATH`.", "Put scripts elsewhere, and start them by their path.").of(POLICY),
-    Rule::error("default-agent", Check::Bundle(default_agent), "`agent` in `settings.json` takes over every session.", "Take it out.").of(POLICY),
-    Rule::warning("experimental-component", Check::Bundle(experimental), "Its format may change in any release.", "Use it knowingly, and turn this rule off.").of(POLICY),
-    Rule::error("version-place", Check::Whole(version_place), "Two versions drift apart, and only the manifest's counts.", "Keep `version` in `plugin.json` alone.").of(POLICY),
-    Rule::error("agent-field", Check::File(agent_field), "`hooks`, `mcpServers` and `permissionMode` have no effect in a plugin's subagent.", "Take the field out.").of(POLICY),
-    Rule::error("agent-model", Check::File(agent_model), "A full model id is retired in time, and no model means any.", "Pin `opus`, `sonnet` or `haiku`.").of(POLICY),
-    Rule::error("agent-effort", Check::File(agent_effort), "Without a pin, an agent inherits whatever effort the session has.", "Pin `medium` or higher.").of(POLICY),
+    Rule::error("commands-folder", Check::Bundle(|contents, sink| forbid_folder(contents, sink, "commands")), "Skills can do everything that commands do, and more agents support them.", "Make each command a skill.").of(POLICY),
+    Rule::error("bin-folder", Check::Bundle(|contents, sink| forbid_folder(contents, sink, "bin")), "A top-level `bin/` folder is added to the agent's `PATH`.", "Put scripts elsewhere, and start them by their path.").of(POLICY),
+    Rule::error("default-agent", Check::Bundle(default_agent), "`agent` in `settings.json` takes over every session.", "Remove the setting.").of(POLICY),
+    Rule::warning("experimental-component", Check::Bundle(experimental), "The format of an experimental component may change in any release.", "If you accept that risk, turn this rule off.").of(POLICY),
+    Rule::error("version-place", Check::Whole(version_place), "A version that is written twice soon differs, and only the manifest's version is used.", "Keep `version` only in `plugin.json`.").of(POLICY),
+    Rule::error("agent-field", Check::File(agent_field), "`hooks`, `mcpServers` and `permissionMode` have no effect in a plugin's subagent.", "Remove the field.").of(POLICY),
+    Rule::error("agent-model", Check::File(agent_model), "A full model id stops working when the model is retired, and a subagent without a model may run on any.", "Set `model` to `opus`, `sonnet` or `haiku`.").of(POLICY),
+    Rule::error("agent-effort", Check::File(agent_effort), "A subagent that does not set `effort` inherits whatever effort the session has.", "Set `effort` to `medium` or higher.").of(POLICY),
     Rule::error("hook-user-config", Check::Bundle(hook_user_config), "`${user_config.*}` is refused in commands that a shell runs.", "Read `CLAUDE_PLUGIN_OPTION_<KEY>` instead.").of(POLICY),
-    Rule::error("hook-executable", Check::Bundle(hook_executable), "With `args` there is no shell, and on Windows a script, `bash`, `sh` or `python` does not start.", "Name a real executable such as `node`, and give the script as an argument.").of(POLICY),
+    Rule::error("hook-executable", Check::Bundle(hook_executable), "A hook with `args` runs without a shell, so on Windows it cannot start a script, `bash`, `sh` or `python`.", "Name a real executable such as `node`, and give the script as an argument.").of(POLICY),
     Rule::error("hook-npx", Check::Bundle(hook_npx), "`npx` may download and run a package each time.", "Use an installed tool, and declare it as a prerequisite.").of(POLICY),
-    Rule::error("setup-skill", Check::Bundle(setup_skill), "A plugin with prerequisites or options that need thought has one `setup` skill, which only the user starts.", "Give it `disable-model-invocation: true`, a `check` action, and `apply` or the words \"check-only\".").of(POLICY),
-    Rule::error("secret-option", Check::Bundle(secret_option), "An option that is not `sensitive` is saved in plain settings.", "Set `sensitive: true`.").of(POLICY),
+    Rule::error("setup-skill", Check::Bundle(setup_skill), "A plugin with prerequisites, or with options that the user must choose, needs one `setup` skill that only the user can start.", "Give it `disable-model-invocation: true`, a `check` action, and `apply` or the words \"check-only\".").of(POLICY),
+    Rule::error("secret-option", Check::Bundle(secret_option), "An option that is not marked `sensitive` is saved in the settings as plain text.", "Set `sensitive: true`.").of(POLICY),
 ];
 
 fn manifest<'a>(contents: &'a BundleContents) -> &'a Value {
@@ -103,7 +103,7 @@ fn agent_field(_: &BundleContents, file: &File, sink: &mut Sink) {
 
 fn require_pin(file: &File, sink: &mut Sink, key: &str, allowed: &[&str]) {
     match agent_fields(file).map(|fields| yaml::text_field(&fields, key)) {
-        Some(None) => _ = sink.at(file, 0, format!("the agent does not pin `{key}`")),
+        Some(None) => _ = sink.at(file, 0, format!("the agent does not set `{key}`")),
         Some(Some(value)) if !allowed.contains(&value.as_str()) => {
             _ = sink.at(
                 file,
@@ -229,7 +229,7 @@ fn secret_option(contents: &BundleContents, sink: &mut Sink) {
             sink,
             CLAUDE_MANIFEST,
             |file| file.key(key),
-            format!("`{key}` looks like a secret, and is not `sensitive`"),
+            format!("`{key}` looks like a secret, but is not marked `sensitive`"),
         );
     }
 }

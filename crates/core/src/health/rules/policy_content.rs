@@ -15,19 +15,19 @@ const STAMP_DAYS: u32 = 180;
 const POLICY: RuleGroup = RuleGroup::Marketplace;
 
 pub(super) const RULES: &[Rule] = &[
-    Rule::error("sibling-path", Check::File(sibling_path), "An installed plugin has no siblings beside it.", "Copy what you need, or call the other plugin's skill.").of(POLICY),
+    Rule::error("sibling-path", Check::File(sibling_path), "A plugin is installed on its own, so it cannot reach the files of other plugins.", "Copy what you need, or call the other plugin's skill.").of(POLICY),
     Rule::error("undeclared-plugin", Check::File(undeclared_plugin), "The other plugin may not be installed.", "Declare it in `dependencies`, or say \"if installed\" in the same paragraph.").of(POLICY),
-    Rule::error("unanchored-citation", Check::File(unanchored), "A relative path to another skill's file depends on where the agent stands.", "Start it with `${CLAUDE_PLUGIN_ROOT}`.").of(POLICY),
-    Rule::error("heading-citation", Check::File(heading_citation), "Another skill's headings change without notice.", "Cite the file.").of(POLICY),
-    Rule::error("publisher-name", Check::File(publisher), "A fork should not have to edit the content. The tokens are `publishers` in `skillkeep.toml`.", "Use a neutral word or key.").of(POLICY),
-    Rule::error("fixed-branch", Check::File(fixed_branch), "Not every repository's default branch has that name.", "Ask git, as with `origin/HEAD`.").of(POLICY),
-    Rule::error("fixed-forge", Check::File(fixed_forge), "Not every repository is on that forge.", "Detect the forge, or mark the file with `portability-scope: <reason>`.").of(POLICY),
-    Rule::error("name-not-verb", Check::Skill(name_not_verb), "A skill is something to do.", "Start its name with a verb, or list it in `name-exceptions`.").of(POLICY),
-    Rule::error("name-differs", Check::Skill(name_differs), "The skill then has two names.", "Take `name` out.").of(POLICY),
-    Rule::warning("name-redundant", Check::Skill(name_redundant), "The folder gives the name, and a second copy can drift.", "Take `name` out.").of(POLICY),
+    Rule::error("unanchored-citation", Check::File(unanchored), "A relative path to another skill's file depends on the agent's working folder.", "Start it with `${CLAUDE_PLUGIN_ROOT}`.").of(POLICY),
+    Rule::error("heading-citation", Check::File(heading_citation), "Another skill's headings change without notice.", "Refer to the file, without the heading.").of(POLICY),
+    Rule::error("publisher-name", Check::File(publisher), "Someone who forks the plugin should not have to edit its text. The names to look for are `publishers` in `skillkeep.toml`.", "Use a neutral word or key.").of(POLICY),
+    Rule::error("fixed-branch", Check::File(fixed_branch), "Not every repository's default branch has that name.", "Ask git for the default branch, for example with `origin/HEAD`.").of(POLICY),
+    Rule::error("fixed-forge", Check::File(fixed_forge), "Not every repository is hosted on that service.", "Detect the hosting service, or mark the file with `portability-scope: <reason>`.").of(POLICY),
+    Rule::error("name-not-verb", Check::Skill(name_not_verb), "A skill's name should say what the skill does.", "Start its name with a verb, or list it in `name-exceptions`.").of(POLICY),
+    Rule::error("name-differs", Check::Skill(name_differs), "If `name` differs from the folder's name, the skill has two names.", "Remove `name`.").of(POLICY),
+    Rule::warning("name-redundant", Check::Skill(name_redundant), "The folder already gives the name, and a second copy can get out of date.", "Remove `name`.").of(POLICY),
     Rule::error("audit-changes", Check::Skill(audit_changes), "People expect `audit` and `scan` only to report.", "Rename it, or put the change behind an explicit flag.").of(POLICY),
-    Rule::error("fresh-eyes", Check::Skill(fresh_eyes), "A context that made the work is a poor judge of it.", "Delegate to a fresh context, or add `<!-- fresh-eyes-exempt: <class> -- <reason> -->` with the class `deterministic-gate`, `external-input` or `deferred`.").of(POLICY),
-    Rule::warning("stale-stamp", Check::File(stale_stamp), "A dated fact goes stale unless something says when to look again. The age is `stamp-days`, 180 by default.", "Check it again, and name a recheck trigger in the same paragraph.").of(POLICY),
+    Rule::error("fresh-eyes", Check::Skill(fresh_eyes), "An agent reviews work poorly in the same context in which it did that work.", "Delegate to a fresh context, or add `<!-- fresh-eyes-exempt: <class> -- <reason> -->` with the class `deterministic-gate`, `external-input` or `deferred`.").of(POLICY),
+    Rule::warning("stale-stamp", Check::File(stale_stamp), "A dated fact goes out of date unless the text says when to check it again. The age limit is `stamp-days`, which is 180 by default.", "Check the fact again, and say in the same paragraph what should trigger the next check.").of(POLICY),
 ];
 
 fn paragraph_at(file: &File, offset: usize) -> &str {
@@ -88,7 +88,7 @@ fn sibling_path(contents: &BundleContents, file: &File, sink: &mut Sink) {
             let leaves = path.starts_with('$')
                 || (climbs == 0 && is_other_plugin(contents, first))
                 || (climbs > depth && (climbs == depth + 1 || is_other_plugin(contents, first)));
-            leaves.then(|| format!("`{path}` leads out of the plugin"))
+            leaves.then(|| format!("`{path}` points outside the plugin"))
         },
     );
 }
@@ -149,13 +149,13 @@ fn citations(
 
 fn unanchored(contents: &BundleContents, file: &File, sink: &mut Sink) {
     citations(contents, file, sink, |path| {
-        (!path.starts_with('$')).then(|| format!("`{path}` is not anchored at `${{CLAUDE_PLUGIN_ROOT}}`"))
+        (!path.starts_with('$')).then(|| format!("`{path}` does not start with `${{CLAUDE_PLUGIN_ROOT}}`"))
     });
 }
 
 fn heading_citation(contents: &BundleContents, file: &File, sink: &mut Sink) {
     citations(contents, file, sink, |path| {
-        path.contains(['#', '§']).then(|| format!("`{path}` cites a heading of another skill"))
+        path.contains(['#', '§']).then(|| format!("`{path}` refers to a heading in another skill"))
     });
 }
 
@@ -181,14 +181,16 @@ fn fixed_branch(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let sites = pattern!(
         r"\b(?:(?:origin|upstream)[/ ]|git (?:checkout|switch|merge|rebase|diff|log|merge-base)(?: HEAD)? |refs/heads/|(?:against|into|onto) `)(?:main|master)\b|--base[= ](?:main|master)\b"
     );
-    portability(contents, file, sink, sites, |site, _| Some(format!("`{site}` assumes the default branch")));
+    portability(contents, file, sink, sites, |site, _| {
+        Some(format!("`{site}` assumes the name of the default branch"))
+    });
 }
 
 fn fixed_forge(contents: &BundleContents, file: &File, sink: &mut Sink) {
     let sites = pattern!(
         r"\b(?:gh|glab) (?:pr|mr|issue|api|repo|release|run)\b|api\.github\.com|raw\.githubusercontent\.com|(?:github|gitlab)\.com/[$<{]"
     );
-    portability(contents, file, sink, sites, |site, _| Some(format!("`{site}` assumes one forge")));
+    portability(contents, file, sink, sites, |site, _| Some(format!("`{site}` assumes one hosting service")));
 }
 
 fn name_not_verb(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
@@ -213,7 +215,7 @@ fn name_differs(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
 
 fn name_redundant(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if page.front.name == Some(file_name(&page.skill.path)) {
-        sink.at(page.file, page.file.key("name"), "`name` only repeats the folder's");
+        sink.at(page.file, page.file.key("name"), "`name` only repeats the folder's name");
     }
 }
 
@@ -270,7 +272,7 @@ fn fresh_eyes(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
             && !is_asked(delegates, step)
             && !step.contains("fresh-eyes-exempt")
         {
-            sink.at(file, offset, "this step reviews its own work");
+            sink.at(file, offset, "this step has the agent review its own work");
         }
     }
 }
@@ -290,9 +292,9 @@ fn stale_stamp(contents: &BundleContents, file: &File, sink: &mut Sink) {
     {
         let Some(date) = day_meant(&found[1]) else { continue };
         if (today - date).get_days().try_into().is_ok_and(|days: u32| days > limit) {
-            sink.at(file, offset, format!("the stamp of {date} is over {limit} days old"));
+            sink.at(file, offset, format!("the date stamp {date} is more than {limit} days old"));
         } else if !pattern!(r"(?i)re-?(?:check|verify|visit)").is_match(paragraph_at(file, offset)) {
-            sink.at(file, offset, format!("the stamp of {date} names no recheck trigger"));
+            sink.at(file, offset, format!("the date stamp {date} does not say when to check again"));
         }
     }
 }

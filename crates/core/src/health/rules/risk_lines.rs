@@ -63,7 +63,8 @@ pub(super) fn scan(
     }
     let mut reported = BTreeSet::new();
     let message = |context: Context, line: &str| {
-        let subject = ["what runs by itself", "the script", "the text has a command that"][context as usize];
+        let subject = ["a command that runs automatically", "the script", "the text has a command that"]
+            [context as usize];
         let excerpt: String = line.trim().chars().take(EXCERPT_LIMIT).collect();
         format!("{subject} {verb}: `{}`", excerpt.replace('`', ""))
     };

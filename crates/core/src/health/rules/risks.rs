@@ -19,64 +19,64 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "download-and-run",
         Check::File(download_and_run),
-        "It runs whatever a server sends, which nobody has reviewed.",
-        "Ship the script, or download it and check its hash.",
+        "The command runs whatever a server sends, and nobody has reviewed that code.",
+        "Include the script in the plugin, or download it and check its hash.",
     )
     .of(RuleGroup::Risk),
     Rule::error(
         "credentials-out",
         Check::File(credentials_out),
-        "It reads keys or the environment, and sends data out.",
-        "Do not install it unless you know why it does.",
+        "The command reads keys or environment variables, and sends data over the network.",
+        "Do not install it unless you know why it does this.",
     )
     .of(RuleGroup::Risk),
     Rule::error(
         "destructive-command",
         Check::File(destructive),
-        "It can wipe a home folder or a disk.",
-        "Limit it to a path of its own.",
+        "The command can wipe a home folder or a disk.",
+        "Limit the command to a folder that belongs to the plugin.",
     )
     .of(RuleGroup::Risk),
     Rule::error(
         "encoded-payload",
         Check::File(encoded),
-        "It runs code that is encoded so that it cannot be read.",
-        "Ship the code as it is.",
+        "The command runs code that is encoded, so you cannot read it.",
+        "Include the code as plain text.",
     )
     .of(RuleGroup::Risk),
     Rule::error(
         "invisible-unicode",
         Check::File(invisible),
-        "Tag and direction characters make the agent read something other than you do.",
+        "Invisible characters, and those that change the text's direction, make the agent read different text from what you see.",
         "Remove them.",
     )
     .of(RuleGroup::Risk),
     Rule::error(
         "hidden-instruction",
         Check::File(hidden_instruction),
-        "A comment is hidden wherever Markdown is rendered, and the agent reads it.",
-        "Put it in the text, or take it out.",
+        "You do not see a comment when Markdown is rendered, but the agent reads it.",
+        "Move the comment into the visible text, or remove it.",
     )
     .of(RuleGroup::Risk),
     Rule::error(
         "embedded-secret",
         Check::File(secret),
-        "Everyone who installs it gets the key.",
+        "Everyone who installs the plugin gets the key.",
         "Revoke the key, and read it from the environment.",
     )
     .of(RuleGroup::Risk),
     Rule::error(
         "blanket-grant",
         Check::File(blanket_grant),
-        "The agent may then run any command without asking.",
+        "Such a grant lets the agent run any command without asking.",
         "Name the commands, as in `Bash(git status:*)`.",
     )
     .of(RuleGroup::Risk),
     Rule::warning(
         "not-scanned",
         Check::Bundle(not_scanned),
-        "A script over 2 MiB is not read, nor are a bundle's files past 100,000.",
-        "Read it yourself.",
+        "The scan skips scripts over 2 MiB, and stops after 100,000 files in a bundle.",
+        "Read those files yourself.",
     )
     .of(RuleGroup::Risk),
 ];
@@ -276,8 +276,8 @@ fn hidden_instruction(_: &BundleContents, file: &File, sink: &mut Sink) {
         let in_comment = comments.find_map(|at| steering_from(offset + at));
         if let Some(found) = in_comment.or_else(|| steering.find(line.split_once("]: #")?.1)) {
             let words = found.as_str().split_whitespace().collect::<Vec<_>>().join(" ");
-            sink.at(file, offset, format!("a comment tells the agent something: `{words}`")).risk =
-                Some(High);
+            sink.at(file, offset, format!("a hidden comment gives the agent an instruction: `{words}`"))
+                .risk = Some(High);
         }
     }
 }
@@ -316,7 +316,7 @@ fn secret(_: &BundleContents, file: &File, sink: &mut Sink) {
             sink.at(
                 file,
                 found.start(),
-                format!("it holds what looks like a real key, starting `{}`", &found.as_str()[..4]),
+                format!("it contains what looks like a real key, starting with `{}`", &found.as_str()[..4]),
             )
             .risk = Some(High);
         }

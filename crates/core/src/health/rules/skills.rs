@@ -42,14 +42,14 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "skill-file-name",
         Check::Skill(file_spelling),
-        "Agents look for `SKILL.md` in exactly those capitals.",
+        "Agents look only for a file named `SKILL.md`, with exactly that capitalisation.",
         "Rename the file.",
     ),
     Rule::error(
         "encoding",
         Check::Skill(encoding),
         "Agents read plain UTF-8.",
-        "Save it as UTF-8 without a byte order mark. `--fix` removes the mark.",
+        "Save the file as UTF-8 without a byte order mark. `--fix` removes the mark.",
     ),
     Rule::error(
         "frontmatter",
@@ -67,12 +67,12 @@ pub(super) const RULES: &[Rule] = &[
         "description-cut",
         Check::Skill(description_cut),
         "` #` starts a YAML comment, so the agent never sees the rest.",
-        "Quote it, as `--fix` does.",
+        "Put the description in quotes, as `--fix` does.",
     ),
     Rule::error(
         "description-long",
         Check::Skill(description_long),
-        "The specification allows 1,024 characters, and strict agents skip the skill.",
+        "The specification allows a description of up to 1,024 characters, and strict agents skip a skill with a longer one.",
         "Move the detail into the body.",
     ),
     Rule::error(
@@ -90,13 +90,13 @@ pub(super) const RULES: &[Rule] = &[
     Rule::warning(
         "name-mismatch",
         Check::Skill(name_mismatch),
-        "Some agents go by the folder and some by the name, and strict ones want them equal.",
+        "Some agents use the folder's name and others use `name`, and strict agents require the two to match.",
         "Rename one of them.",
     ),
     Rule::warning(
         "part-frontmatter",
         Check::File(part_frontmatter),
-        "A command or subagent whose description is cut short, or cannot be read, is chosen badly or not at all.",
+        "If the description of a command or subagent is cut short or cannot be read, the agent may not know when to use it.",
         "Quote the value.",
     ),
     Rule::warning(
@@ -108,7 +108,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule::warning(
         "field-misspelled",
         Check::Skill(field_misspelled),
-        "A field that is nearly a known one has no effect. Other unknown fields are accepted.",
+        "A misspelled field has no effect. Unknown fields that do not resemble a known one are accepted.",
         "Correct the spelling.",
     ),
 ];
@@ -135,7 +135,7 @@ fn file_spelling(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
 fn encoding(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     match &page.skill.source {
         Some(source) if !source.is_utf8 => {
-            _ = sink.at(page.file, 0, "it is not in UTF-8, which is all that agents read")
+            _ = sink.at(page.file, 0, "the file is not in UTF-8, which is the only encoding that agents read")
         }
         Some(source) if source.has_mark => {
             let message =
@@ -158,7 +158,8 @@ fn syntax(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
             _ if !is_yaml => who_drops(Defect::NoFrontmatter),
             Some('`' | '@') => who_drops(Defect::ReservedCharacter),
             Some(first) if first.is_alphanumeric() && value.contains(": ") => {
-                "the agents that were tried accept it, but strict readers do not".to_owned()
+                "the agents that Skillkeep was tested with accept it, but strict YAML parsers do not"
+                    .to_owned()
             }
             _ => who_drops(Defect::BrokenYaml),
         };
@@ -181,7 +182,11 @@ fn has_frontmatter(page: &SkillFile) -> bool {
 fn description_missing(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     if page.skill.description.is_none() && has_frontmatter(page) {
         let agents = with_verb(&agents_dropping(Defect::NoDescription), "does", "do");
-        sink.at(page.file, 0, format!("there is no description, so {agents} not list the skill"));
+        sink.at(
+            page.file,
+            0,
+            format!("there is no description, so {agents} not list the skill unless Skillkeep repairs it"),
+        );
     }
 }
 
@@ -223,7 +228,7 @@ fn description_long(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
         sink.at(
             page.file,
             page.file.key("description"),
-            format!("the description has {length} characters, and may have {DESCRIPTION_LIMIT}"),
+            format!("the description has {length} characters, but the limit is {DESCRIPTION_LIMIT}"),
         );
     }
 }
@@ -253,7 +258,11 @@ fn name_mismatch(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
             && validity::is_skill_name(name)
             && !contents.subject.config.has_policy()
     }) {
-        sink.at(page.file, page.file.key("name"), format!("the name is `{name}`, and the folder `{folder}`"));
+        sink.at(
+            page.file,
+            page.file.key("name"),
+            format!("the name is `{name}`, but the folder is `{folder}`"),
+        );
     }
 }
 

@@ -25,10 +25,10 @@ pub(super) fn add_file(hasher: &mut Sha256, path: &Path) -> Result<()> {
 
 pub(super) fn unhashable(path: &Path, reason: &str) -> Error {
     Error::new(ErrorCode::Read, format!("cannot hash `{}`: {reason}", path.display()))
-        .with_help("a plugin holds only files, folders and links, with Unicode names")
+        .with_help("a plugin may contain only files, folders and links, with Unicode names")
 }
 
 pub(crate) fn walk_error(root: &Path, cause: walkdir::Error) -> Error {
     let path = cause.path().unwrap_or(root).to_owned();
-    Error::read(&path, &cause.into_io_error().unwrap_or_else(|| io::Error::other("links go round in a loop")))
+    Error::read(&path, &cause.into_io_error().unwrap_or_else(|| io::Error::other("its links form a loop")))
 }

@@ -51,7 +51,7 @@ pub(super) fn clear(lock: &WriteLock, marker: &Marker, mirror: &Path, entry: &Pa
     let proofs =
         Vec::from_iter([Proof::Cache, Proof::Temporary].into_iter().chain(marker.proofs(&path, &original)));
     let unmerged = entry.symlink_metadata().is_ok_and(|found| found.is_file());
-    let reason = "Made or changed in an agent's copy that has been removed";
+    let reason = "It was added or edited in an agent's copy, which has since been removed";
     Rescue { home: &original, reason, unmerged }.unless_proven(lock, entry, &proofs)
 }
 

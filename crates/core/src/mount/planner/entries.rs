@@ -65,7 +65,7 @@ impl<'a> Planner<'a> {
                 None => self.add_obstacle(
                     item,
                     &self.target.folder.join(last_part(item)),
-                    "others have every name that it could take",
+                    "every name that Skillkeep could give it is already taken",
                 ),
                 Some(name) if let Some(entry) = foreign(&name) => {
                     self.add_obstacle(item, entry, contents::name_taken_by(entry))

@@ -72,8 +72,9 @@ impl<'a> Planner<'a> {
             // The agent names a child of `skills/` after its folder, and a listed skill as it declares.
             if !is_in_skills_folder(skill) && names_in_plugin.contains(&declared) {
                 declared = names::valid(split_id(&skill.id).1);
-                renamed_because =
-                    Some(format!("another skill of the plugin has its name, so it is `{declared}`"));
+                renamed_because = Some(format!(
+                    "another skill in the plugin has the same name, so it is loaded as `{declared}`"
+                ));
             }
             let name_in_plugin =
                 if is_in_skills_folder(skill) { skill.folder_name().to_owned() } else { declared.clone() };
@@ -94,7 +95,9 @@ impl<'a> Planner<'a> {
             names_in_plugin.insert(name_in_plugin);
         }
         let repaired = loaded_skills.iter().filter(|(_, _, repairs)| !repairs.is_empty()).count();
-        reasons.extend((repaired > 0).then(|| format!("it has {} repaired", counted(repaired, "skill"))));
+        reasons.extend(
+            (repaired > 0).then(|| format!("Skillkeep repaired {} in it", counted(repaired, "skill"))),
+        );
         let (form, target) = match spec.is_plain() {
             true => (MountForm::Plugin, bundle.path.clone()),
             false => (MountForm::PluginCopy, self.views.join(PLUGINS).join(&bundle.id)),

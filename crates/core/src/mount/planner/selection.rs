@@ -33,7 +33,7 @@ impl<'a> Planner<'a> {
                 let Some(entry) = entry_for(&skill.path, &skill.linked_to).or(whole) else { continue };
                 self.plan.skills.insert(skill.id.clone(), original(entry, &skill.name));
                 if !self.is_on(skill) && self.target.project_items.is_none() {
-                    self.add_obstacle(&skill.id, entry, "it is disabled, but the agent still finds it here, in an entry that Skillkeep did not make");
+                    self.add_obstacle(&skill.id, entry, "it is disabled, but the agent still finds it here, in a folder or link that Skillkeep did not make");
                 }
             }
         }

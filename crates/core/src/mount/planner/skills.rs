@@ -100,7 +100,8 @@ impl<'a> Planner<'a> {
     /// The name that a skill must declare here, and why if that is not its own.
     pub(super) fn choose_name(&mut self, skill: &'a Skill, entry: Option<&str>) -> (String, Option<String>) {
         let (needs, own) = (&self.target.needs, names::valid(&skill.name));
-        let clash = |name: &str| format!("another skill is named `{}`, so it is `{name}`", skill.name);
+        let clash =
+            |name: &str| format!("another skill is named `{}`, so it is loaded as `{name}`", skill.name);
         if let Some((other_reader, plan)) = self.other_reader {
             let name = match plan.skills.get(&skill.id) {
                 Some(loaded) => loaded.name.clone(),
@@ -122,7 +123,9 @@ impl<'a> Planner<'a> {
             || (needs.rejects_invalid_name && !validity::is_skill_name(&skill.name));
         match (keeps_it, is_rejected) {
             (false, _) => (name.clone(), Some(clash(&name))),
-            (true, true) => (name.clone(), Some(format!("its name is not valid, so it is `{name}`"))),
+            (true, true) => {
+                (name.clone(), Some(format!("its name is not valid, so it is loaded as `{name}`")))
+            }
             (true, false) => (skill.name.clone(), None),
         }
     }

@@ -26,7 +26,10 @@ pub(super) fn entry(
 ) -> Result<Value, String> {
     let placeholders = if server.is_standard { BTreeSet::new() } else { server.transport.placeholders() };
     if placeholders.iter().any(|name| name.starts_with("user_config.")) {
-        return Err(format!("it needs options that only {} asks for", listed(&agents::plugin_loaders())));
+        return Err(format!(
+            "it needs options that only {} can ask you for",
+            listed(&agents::plugin_loaders())
+        ));
     }
     if let Transport::Remote { url, headers, is_sse } = &server.transport {
         let (is_literal, has_variables) = (server.is_standard, !placeholders.is_empty());

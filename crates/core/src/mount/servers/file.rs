@@ -25,7 +25,7 @@ pub(super) fn edit(
     plan.before = read::optional(read::bytes(&plan.file, SIZE_LIMIT))
         .map_err(|cause| format!("it cannot be read: {}", plain_cause(&cause)))?;
     if plan.before.is_none() && read::occupied(&plan.file) {
-        return Err("it is a link that leads nowhere".to_owned());
+        return Err("it is a broken link".to_owned());
     }
     let decoded = text::decode(plan.before.as_deref().unwrap_or_default());
     if decoded.is_malformed {
@@ -98,7 +98,7 @@ fn replace(plan: &ConfigPlan, after: Option<&[u8]>) -> Result<()> {
         if now == plan.before {
             Ok(())
         } else {
-            Err(Error::state("another program changed the file meanwhile"))
+            Err(Error::state("another program changed the file at the same time"))
         }
     };
     match (after, &plan.before) {

@@ -25,10 +25,10 @@ pub(crate) fn command(
 ) -> Result<Command> {
     let Transport::Local { command, arguments, variables, folder } = &server.transport else {
         return Err(Error::state(format!(
-            "`{}` is a remote server, which agents reach by themselves",
+            "`{}` is a remote server, which agents connect to directly",
             id_of(bundle, server)
         ))
-        .with_help("`skillkeep mcp list` shows its entry"));
+        .with_help("run `skillkeep mcp list` to see its entry"));
     };
     let root = read::real_path(&bundle.path).map_err(|cause| Error::read(&bundle.path, &cause))?;
     let data = layout.data_of(&bundle.id);
@@ -52,7 +52,7 @@ pub(crate) fn command(
             "`{}` needs the variable `{name}`, which is not set",
             id_of(bundle, server)
         ))
-        .with_help("set it where you start the agent"));
+        .with_help("set it in the environment in which you start the agent"));
     }
     let expanded = |text: &str| expand(text, value_of);
     let working: PathBuf = root.join(expanded(folder.as_deref().unwrap_or_default())).components().collect();
@@ -62,7 +62,7 @@ pub(crate) fn command(
         |path: &Path, bounds: &Path| read::real_path_so_far(path).starts_with(read::real_path_so_far(bounds));
     if server.is_standard && !is_inside(&working, bounds) {
         return Err(Error::refused(format!(
-            "the working folder `{}` leads out of `{}`",
+            "the working folder `{}` is outside `{}`",
             working.display(),
             bounds.display()
         )));

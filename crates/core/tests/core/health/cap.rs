@@ -15,7 +15,7 @@ fn the_gravest_are_listed_and_the_rest_are_counted() {
     let found = check_folder(&home, "kit").unwrap().findings;
     assert_eq!((found.len(), found[0].risk, found[0].line), (101, Some(Risk::High), 1001));
     assert!(
-        found[100].message.contains("capped") && found[100].message.ends_with("901 more"),
+        found[100].message.starts_with("only 100 findings") && found[100].message.ends_with("901 more"),
         "{:?}",
         found[100]
     );

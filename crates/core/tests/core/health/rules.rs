@@ -373,7 +373,7 @@ fn any_folder_is_checked_with_no_library_and_as_its_repository_says() {
     assert_eq!(found("repo/plugins/kit"), []);
     home.file("repo/skillkeep.toml", "[check.rules]\nname-invalud = 'off'\n");
     refused(check_folder(&home, "repo"), ErrorCode::Config, "did you mean `name-invalid`");
-    refused(check_folder(&home, "empty"), ErrorCode::InvalidInput, "holds no skill");
+    refused(check_folder(&home, "empty"), ErrorCode::InvalidInput, "contains no skill");
     assert_eq!(home.names(""), ["empty", "repo"]);
 }
 

@@ -23,7 +23,7 @@ fn staging_touches_nothing_and_committing_mounts() {
     refused(
         keep.read_staged_file(&staged.stage, "kit", "../../stage.json"),
         ErrorCode::InvalidInput,
-        "leads out",
+        "points outside",
     );
 
     assert_eq!(commit(&keep, &staged).summary, "Installed kit");
@@ -82,11 +82,15 @@ fn a_lone_skill_goes_to_personal_or_where_the_user_says() {
         matches!(undecided(keep.commit(&staged.stage, &Acceptance::default(), crate::yes())), Decision::Name { id, .. } if id == "personal/pdf")
     );
     let named = |name: &str| accepting(|it| it.names = [("pdf".to_owned(), name.to_owned())].into());
-    refused(keep.commit(&staged.stage, &named("../up"), ask()), ErrorCode::InvalidInput, "cannot be a name");
+    refused(
+        keep.commit(&staged.stage, &named("../up"), ask()),
+        ErrorCode::InvalidInput,
+        "is not a valid name",
+    );
     refused(
         keep.commit(&staged.stage, &accepting(|it| it.bundle = Some("../up".into())), ask()),
         ErrorCode::InvalidInput,
-        "cannot be a name",
+        "is not a valid name",
     );
     assert_eq!(home.tree("@"), before);
     done(keep.commit(&staged.stage, &named("pdf2"), ask()));
@@ -235,7 +239,8 @@ fn faults_below_the_manifest_are_isolated() {
     let staged = stage(&keep, "~/kit").unwrap();
     let notes = staged.items[0].notes.join("\n");
     assert!(
-        notes.contains("`bad` arrives disabled") && notes.contains("the server `escapes` is skipped"),
+        notes.contains("`bad` will be installed disabled")
+            && notes.contains("the server `escapes` is skipped"),
         "{notes}"
     );
     commit(&keep, &staged);

@@ -126,11 +126,11 @@ fn adopting_writes_the_marker_alone() {
         .link("@linked", "away/kit");
     let (keep, before) = (open(&home), home.tree("@"));
     let adopt = |id: &str| keep.adopt(id, "~/kit", ask(), &Progress::default());
-    refused(adopt("other"), ErrorCode::State, "canonical name");
+    refused(adopt("other"), ErrorCode::State, "the name that an install would give it");
     refused(adopt("linked"), ErrorCode::State, "link to a checkout");
     refused(keep.verify(&["kit"]), ErrorCode::State, "adopt");
     assert_eq!((done(adopt("kit")).changes.len(), done(adopt("personal/b")).changes.len()), (1, 1));
-    refused(adopt("kit"), ErrorCode::State, "already managed");
+    refused(adopt("kit"), ErrorCode::State, "already has a source");
     assert_eq!(keep.verify(&["kit"]).unwrap()[0].added, ["mine.md"]);
     done(keep.unlink("kit", ask()));
     done(keep.unlink("personal/b", ask()));

@@ -116,7 +116,7 @@ fn a_source_cannot_be_its_own_destination() {
     home.plugin_at("leaky", "1.0.0", &["c"]).link("leaky/library", "@");
     let (keep, before) = (open(&home), home.tree("@"));
     for source in ["~/.skillkeep/plugins/kit", "~/alias", "~", "~/checkout"] {
-        refused(stage(&keep, source), ErrorCode::Refused, "its own destination");
+        refused(stage(&keep, source), ErrorCode::Refused, "cannot be installed");
     }
     refused(stage(&keep, "~/leaky"), ErrorCode::Refused, "link");
     assert_eq!(home.tree("@"), before);

@@ -23,7 +23,7 @@ fn an_edit_goes_back_without_the_repair_and_on_to_other_agents() {
         let home = library();
         let keep = with(&home, &["gemini-cli", "cursor"]);
         replace(&home, ".gemini/skills/a/SKILL.md", old, new);
-        assert!(mount(&keep).notes[0].starts_with("Took in an edit"));
+        assert!(mount(&keep).notes[0].starts_with("Saved an edit"));
         assert_eq!(
             home.read(IN_LIBRARY),
             NAMELESS.replace(&old.replace('\n', "\r\n"), &new.replace('\n', "\r\n"))
@@ -59,7 +59,7 @@ fn an_edit_of_a_file_that_changed_meanwhile_is_kept_to_merge() {
     let home = library();
     let keep = with(&home, &["cursor"]);
     home.file(".cursor/skills/a/notes.md", "agent\n").file("@kit/skills/a/notes.md", "user\n");
-    assert!(mount(&keep).notes[0].contains("kept for you to merge"));
+    assert!(mount(&keep).notes[0].contains("run `skillkeep edits` to review it"));
     assert_eq!(home.read(".cursor/skills/a/notes.md"), "user\n");
     let edit = keep.kept_edits().unwrap().remove(0);
     assert!(keep.kept_edit_diff(&edit.id).unwrap().ends_with("-user\n+agent\n"));

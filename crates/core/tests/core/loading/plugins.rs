@@ -21,7 +21,7 @@ fn a_plugin_is_linked_whole_and_copied_without_a_skill_that_is_off() {
     assert_eq!((home.names(CLAUDE), home.names(CODEX)), (vec!["kit".into()], vec!["a".into(), "b".into()]));
     assert!(is_plain_link(&home, ".claude/skills/kit"));
     assert_eq!(cell(&keep, "a", "claude-code").loaded_as.unwrap(), "kit:a");
-    assert_eq!(cell(&keep, "kit", "codex").notes, ["it cannot use the bundle's subagents, hooks"]);
+    assert_eq!(cell(&keep, "kit", "codex").notes, ["the agent cannot use the bundle's subagents, hooks"]);
 
     let planned = done(keep.disable(&["b"], None, dry())).changes;
     assert_eq!(done(keep.disable(&["b"], None, ask())).changes, planned);
@@ -53,9 +53,9 @@ fn hooks_wait_for_approval_again_whenever_they_or_their_scripts_change() {
         mount(&keep);
         assert_eq!(runs(), [true; 3]);
         home.file(&format!("@kit/{file}"), text);
-        assert!(mount(&keep).notes[0].contains("wait for approval"));
+        assert!(mount(&keep).notes[0].contains("waiting for your approval"));
         assert_eq!(runs(), [false; 3], "{file}");
-        refused(keep.approve(&["kit"], &seen, ask()), ErrorCode::State, "has changed since you looked");
+        refused(keep.approve(&["kit"], &seen, ask()), ErrorCode::State, "has changed since you reviewed it");
     }
     done(keep.approve(&["kit"], &[], ask()));
     done(keep.undo(None, ask()));

@@ -125,7 +125,7 @@ fn what_the_user_adds_to_our_entry_stays_and_a_changed_address_is_theirs() {
     home.file(FILES[1], config.to_string());
     mount(&keep);
     assert_eq!(json_at(&home, FILES[1])["mcpServers"]["db"], config["mcpServers"]["db"]);
-    assert!(done(keep.disable(&["kit"], None, ask())).notes[0].contains("your additions to `db`"));
+    assert!(done(keep.disable(&["kit"], None, ask())).notes[0].contains("your additions to the server `db`"));
     assert_eq!(json_at(&home, FILES[1]), json!({"mcpServers": {"web": config["mcpServers"]["web"]}}));
 }
 
@@ -150,7 +150,11 @@ fn nine_bad_servers_are_each_skipped_and_the_good_one_loads() {
     let found = keep.mcp_servers().unwrap();
     assert_eq!((found.servers.len(), found.problems.len()), (1, 9));
     assert_eq!(toml_at(&home)["mcp_servers"].as_object().unwrap().keys().collect::<Vec<_>>(), ["good"]);
-    refused(keep.mcp_command("kit/5", ask()), ErrorCode::UnknownResource, "`unknown` is not a field");
+    refused(
+        keep.mcp_command("kit/5", ask()),
+        ErrorCode::UnknownResource,
+        "the field `unknown` is not allowed",
+    );
 }
 
 #[test]
@@ -164,7 +168,7 @@ fn a_server_starts_with_its_folders_and_placeholders_expanded_once() {
         .rename("@kit", "${PLUGIN_DATA}")
         .link("@kit", "${PLUGIN_DATA}");
     let keep = open(&home);
-    refused(keep.mcp_command("kit/db", ask()), ErrorCode::State, "waits for approval");
+    refused(keep.mcp_command("kit/db", ask()), ErrorCode::State, "is waiting for your approval");
     done(keep.approve(&["kit"], &[], ask()));
     let printed =
         String::from_utf8(keep.mcp_command("kit/db", ask()).unwrap().output().unwrap().stdout).unwrap();
@@ -175,7 +179,7 @@ fn a_server_starts_with_its_folders_and_placeholders_expanded_once() {
     );
 
     home.remove(".skillkeep/plugin-data/kit/work").link(".skillkeep/plugin-data/kit/work", ".config");
-    refused(keep.mcp_command("kit/db", ask()), ErrorCode::Refused, "leads out");
+    refused(keep.mcp_command("kit/db", ask()), ErrorCode::Refused, "is outside");
     done(keep.disable(&["kit"], None, ask()));
     refused(keep.mcp_command("kit/db", ask()), ErrorCode::State, "is disabled");
 }

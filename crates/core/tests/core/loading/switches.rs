@@ -11,13 +11,13 @@ fn a_switch_for_one_agent_leaves_the_others_alone() {
     assert_eq!((home.names(CODEX), home.names(GEMINI).len()), (vec!["b".into()], 3));
     assert_eq!(
         done(keep.enable(&["a"], ask())).notes,
-        ["`kit/a` stays off for codex, where it has a switch of its own"]
+        ["`kit/a` stays off for codex, because it was switched off there separately"]
     );
 
     done(keep.disable_for(&["kit"], "codex", None, ask()));
     assert!(
         done(keep.enable_for(&["a"], "codex", ask())).notes[0]
-            .contains("its bundle `kit` is disabled for it")
+            .contains("its bundle `kit` is disabled for that agent")
     );
     assert_eq!(home.names(CODEX), [""; 0]);
     done(keep.enable_for(&["kit", "c"], "codex", ask()));

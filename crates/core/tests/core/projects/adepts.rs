@@ -35,7 +35,7 @@ fn the_workpad_is_found_in_order_and_just_runs_only_if_allowed() {
         .file("app/justfile", "workpad-folder:\n");
     assert_eq!((workpad("").as_str(), home.has("app/ran")), ("my notes", false));
     home.file("app/.claude/spire/project.md", "Workpad: ../elsewhere\n");
-    refused(open(&home).create_adept(app, "x", None, ask()), ErrorCode::State, "outside itself");
+    refused(open(&home).create_adept(app, "x", None, ask()), ErrorCode::State, "outside its own folder");
     done(open(&home).add_project(app, ask()));
     done(open(&home).allow_just(app, true, ask()));
     assert_eq!((workpad(""), workpad("named")), ("from-just".into(), "named".into()));
@@ -98,7 +98,7 @@ fn the_roster_is_derived_and_drift_lists_the_commits() {
         Vec::from_iter(auth.commits.iter().map(|commit| commit.id.clone() + "\n")),
         [home.git("app", &["rev-parse", "HEAD"])]
     );
-    assert_eq!(roster[2].unknown_because.as_deref(), Some("the commit `0123456e8` is unknown"));
+    assert_eq!(roster[2].unknown_because.as_deref(), Some("git does not know the commit `0123456e8`"));
 }
 
 #[test]

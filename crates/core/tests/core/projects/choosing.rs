@@ -173,6 +173,8 @@ fn a_gitignore_that_lets_our_links_in_is_warned_of() {
     home.file("app/.gitignore", "!.claude/skills/**\n");
     let keep = connected(&home);
     assert!(
-        done(keep.use_in_project(&home.path("app"), &["a"], ask())).conflicts[0].message.contains("git sees")
+        done(keep.use_in_project(&home.path("app"), &["a"], ask())).conflicts[0]
+            .message
+            .contains("git does not ignore")
     );
 }

@@ -38,9 +38,9 @@ fn a_profile_asks_before_it_breaks_something_and_a_broken_one_hides_no_other() {
         .file(".skillkeep/profiles/one.json", r#"{"enabled": ["kit/a", "gone"]}"#);
     let keep = open(&home);
     refused(keep.apply_profile("bad", ask()), ErrorCode::Config, "bad.json");
-    refused(keep.save_profile("../up", &["a"], ask()), ErrorCode::InvalidInput, "cannot be a name");
+    refused(keep.save_profile("../up", &["a"], ask()), ErrorCode::InvalidInput, "is not a valid name");
     assert!(matches!(undecided(keep.apply_profile("one", ask())), Decision::Dependents { .. }));
-    assert_eq!(done(keep.apply_profile("one", yes())).notes, ["the library lacks gone"]);
+    assert_eq!(done(keep.apply_profile("one", yes())).notes, ["the library does not have gone"]);
 }
 
 /// Every switch in the library, as a path.
