@@ -107,7 +107,7 @@ impl Record {
             };
         }
         settings.imported.retain(|_, skills| !skills.is_empty());
-        self.approvals.iter().for_each(|approval| approval.enter_in(settings));
+        self.approvals.iter().for_each(|approval| approval.apply_to(settings));
         for change in self.projects.iter().filter(|change| settings.user_folders.contains(&change.folder)) {
             let project = settings.projects.entry(change.folder.clone()).or_default();
             project.is_leaving = !change.added;

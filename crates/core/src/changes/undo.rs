@@ -9,7 +9,7 @@ use crate::disk::step::Step;
 use crate::disk::{arrival, read, record};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::impact;
-use crate::library::markers::is_shadow;
+use crate::library::markers::is_marker_folder;
 use crate::library::resolve::Item;
 use crate::lifecycle::archive;
 use crate::plans::archiving;
@@ -67,12 +67,12 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     });
     let imported: HashSet<&String> = imported.collect();
     for step in record.steps.iter().rev() {
-        let planned = match archive::refit(&proposal.plan, step.opposite(), proposal.now) {
+        let planned = match archive::adjust_archive_date(&proposal.plan, step.opposite(), proposal.now) {
             Step::Move { from, to, .. } if let Some(home) = arrival::destination_of(&to) => {
                 match imported.contains(&home) {
                     // It has just been copied back to where it came from, so it leaves no entry.
                     true => archive::discard(&mut proposal.plan, &from),
-                    false => send_away(proposal, record, &from, home),
+                    false => move_to_archive(proposal, record, &from, home),
                 }
             }
             // Other plugins' data may have come to rely on it.
@@ -114,7 +114,7 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
 }
 
 /// What came in from outside goes to the archive, with any edits.
-fn send_away(proposal: &mut Proposal, record: &Record, from: &str, home: String) -> Result<()> {
+fn move_to_archive(proposal: &mut Proposal, record: &Record, from: &str, home: String) -> Result<()> {
     let folder = proposal.plan.layout.absolute(from);
     let details = ArchiveRecord {
         format: record::FORMAT,
@@ -124,7 +124,7 @@ fn send_away(proposal: &mut Proposal, record: &Record, from: &str, home: String)
         reason: Some(summary_of_undo(record)),
         ..ArchiveRecord::default()
     };
-    archiving::put_away(&mut proposal.plan, &folder, &details)
+    archiving::archive_folder(&mut proposal.plan, &folder, &details)
 }
 
 /// Whether undoing it deletes copies, so that the undo cannot be undone in turn.
@@ -169,6 +169,6 @@ pub(crate) fn only_switches(layout: &Layout, record: &Record) -> bool {
             && (path.ends_with(DISABLED)
                 || path.ends_with(PROJECT_ONLY)
                 || file_name(path.as_ref()).contains(&disabled_for(""))
-                || layout.absolute(path).iter().any(|part| is_shadow(&part.to_string_lossy())))
+                || layout.absolute(path).iter().any(|part| is_marker_folder(&part.to_string_lossy())))
     })
 }

@@ -155,7 +155,7 @@ fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
 
 impl ApprovalChange {
     fn approvals(self, settings: &LibrarySettings) -> Vec<Approval> {
-        let standing = |bundle: &str| settings.approved.get(bundle).cloned().unwrap_or_default();
+        let approved_digests = |bundle: &str| settings.approved.get(bundle).cloned().unwrap_or_default();
         let each = |bundle: &str, digests: &BTreeSet<String>, granted| {
             Vec::from_iter(digests.iter().map(|digest| Approval {
                 bundle: bundle.to_owned(),
@@ -165,12 +165,15 @@ impl ApprovalChange {
         };
         match self {
             // An update shows what it changes. What the user has left waiting, or revoked, is not among that.
-            Self::Approve(review) if !review.replaces.is_subset(&standing(&review.bundle)) => Vec::new(),
+            Self::Approve(review) if !review.replaces.is_subset(&approved_digests(&review.bundle)) => {
+                Vec::new()
+            }
             Self::Approve(review) => each(&review.bundle, &review.digests, true),
-            Self::Revoke { bundle } => each(&bundle, &standing(&bundle), false),
+            Self::Revoke { bundle } => each(&bundle, &approved_digests(&bundle), false),
             Self::Rename { from, to } if from == to => Vec::new(),
             Self::Rename { from, to } => {
-                let (moving, stale) = (standing(&from), &standing(&to) - &standing(&from));
+                let (moving, stale) =
+                    (approved_digests(&from), &approved_digests(&to) - &approved_digests(&from));
                 [each(&from, &moving, false), each(&to, &stale, false), each(&to, &moving, true)].concat()
             }
             Self::AlreadyRunning { bundle, runs } => {
@@ -185,7 +188,7 @@ impl ApprovalChange {
 }
 
 impl Approval {
-    pub(crate) fn enter_in(&self, settings: &mut LibrarySettings) {
+    pub(crate) fn apply_to(&self, settings: &mut LibrarySettings) {
         let digests = settings.approved.entry(self.bundle.clone()).or_default();
         if self.granted {
             digests.insert(self.digest.clone())

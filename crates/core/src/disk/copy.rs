@@ -41,7 +41,7 @@ fn copy_all(from: &Path, to: &Path, contents: &[(PathBuf, PathBuf)]) -> Result<(
         })
     };
     folder(from, to)?;
-    write::narrow(to, Some(read::shield(from, to)))?;
+    write::narrow(to, Some(read::access_mask(from, to)))?;
     contents.iter().try_for_each(|(below, source)| {
         if is_real_folder(source) { folder(source, &to.join(below)) } else { entry(source, &to.join(below)) }
     })

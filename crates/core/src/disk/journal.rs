@@ -14,7 +14,7 @@ use super::delete::{self, Proof};
 use super::layout::Layout;
 use super::lock::WriteLock;
 use super::step::Step;
-use super::take_back::{TakingBack, holds_for_certain};
+use super::take_back::{Rollback, holds_for_certain};
 use super::{link_swap, reach, read, record, write};
 use crate::error::{Error, Result};
 use crate::words::listed;
@@ -124,21 +124,21 @@ fn run(lock: &WriteLock, steps: &[Step], progress: &Progress, finished: &mut usi
 fn roll_back(
     lock: &WriteLock,
     finished: &[Step],
-    doubtful: Option<&Step>,
+    possibly_run: Option<&Step>,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    let (layout, mut taking_back, mut unsynced) = (&lock.layout, TakingBack::new(lock)?, BTreeSet::new());
-    doubtful.iter().try_for_each(|step| taking_back.keep_content(step))?;
+    let (layout, mut rollback, mut unsynced) = (&lock.layout, Rollback::new(lock)?, BTreeSet::new());
+    possibly_run.iter().try_for_each(|step| rollback.keep_content(step))?;
     for (position, step) in finished.iter().enumerate().rev() {
         // Set first, so that a kill in the middle of this leaves the step to be looked at again.
         progress.set(position)?;
-        taking_back.step(step)?;
+        rollback.step(step)?;
         unsynced.extend(folders_of(layout, step));
     }
     sync_all(&mut unsynced);
     delete::proven(&journal_path(layout), Proof::Within(&layout.runtime()))?;
     write::sync_folder(&layout.runtime());
-    Ok(taking_back.left)
+    Ok(rollback.left)
 }
 
 fn folders_of(layout: &Layout, step: &Step) -> impl Iterator<Item = PathBuf> {

@@ -66,7 +66,7 @@ pub(crate) fn is_tool_folder(name: &str) -> bool {
 /// A repository or an environment: a tool's own, but not one that it simply makes again.
 pub(crate) fn is_tool_state(path: &Path, is_folder: bool) -> bool {
     let name = file_name(path);
-    (is_tool_folder(&name) && !is_litter(&name))
+    (is_tool_folder(&name) && !is_junk(&name))
         || name == "venv"
         || (is_folder && path.join("pyvenv.cfg").is_file())
 }
@@ -80,7 +80,7 @@ pub(crate) fn is_cache(name: &str) -> bool {
 }
 
 /// What is no part of a skill, and so is not copied, checked or compared: caches, and what systems keep beside files.
-pub(crate) fn is_litter(name: &str) -> bool {
+pub(crate) fn is_junk(name: &str) -> bool {
     is_cache(name)
         || matches!(name, "desktop.ini" | "__MACOSX")
         || name.ends_with(".pyc")

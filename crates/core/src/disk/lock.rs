@@ -10,7 +10,7 @@ use super::{read, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::platform::Host;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Proof that this process alone may change the library. Taken once, at the entry point.
 #[derive(Debug)]
@@ -96,10 +96,10 @@ pub(crate) fn hold(path: &Path, resource: &str) -> Result<File> {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(cause)) => return Err(Error::write(path, &cause)),
-            Err(TryLockError::WouldBlock) if started.elapsed() > PATIENCE => {
+            Err(TryLockError::WouldBlock) if started.elapsed() > LOCK_TIMEOUT => {
                 let message = format!(
                     "another Skillkeep process has kept {resource} locked for {} seconds (`{}`)",
-                    PATIENCE.as_secs(),
+                    LOCK_TIMEOUT.as_secs(),
                     path.display()
                 );
                 return Err(Error::new(ErrorCode::Busy, message));

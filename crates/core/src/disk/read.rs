@@ -218,7 +218,7 @@ pub(crate) fn mode_at(path: &Path) -> Option<u32> {
 
 /// A mask for the mode of a copy at `to`. It keeps out whoever cannot get through the folders above `from`,
 /// but could get through those above `to`.
-pub(crate) fn shield(from: &Path, to: &Path) -> u32 {
+pub(crate) fn access_mask(from: &Path, to: &Path) -> u32 {
     let passing = |path: &Path| {
         let folder = real_path_so_far(path.parent().unwrap_or(path));
         folder.ancestors().filter_map(mode_at).fold(0o011, |all, mode| all & mode)

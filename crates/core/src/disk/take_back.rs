@@ -14,14 +14,14 @@ use crate::error::{Error, ErrorCode, Result};
 
 const REASON: &str = "It could not be put back after an operation was interrupted";
 
-pub(super) struct TakingBack<'a> {
+pub(super) struct Rollback<'a> {
     lock: &'a WriteLock,
     assembled: Assembled,
     /// What stays as the operation left it, or as the user has changed it since. The latest first.
     pub(super) left: Vec<String>,
 }
 
-impl<'a> TakingBack<'a> {
+impl<'a> Rollback<'a> {
     pub(super) fn new(lock: &'a WriteLock) -> Result<Self> {
         Ok(Self { lock, assembled: Assembled::load(&lock.layout)?, left: Vec::new() })
     }

@@ -19,13 +19,13 @@ pub(super) fn capped(mut all: Vec<(&'static Rule, RawFinding)>) -> Vec<(&'static
             continue;
         }
         let mut order: Vec<usize> = (0..of_file.len()).collect();
-        order.sort_by_key(|at| (of_file[*at].0.name, gravity(of_file[*at].0, &of_file[*at].1)));
+        order.sort_by_key(|at| (of_file[*at].0.name, severity_rank(of_file[*at].0, &of_file[*at].1)));
         for of_rule in order.chunk_by(|a, b| of_file[*a].0.name == of_file[*b].0.name) {
             let Some(rest @ [first, ..]) = of_rule.get(MOST_LISTED..) else { continue };
             rest.iter().for_each(|at| is_listed[start + at] = false);
             let hidden: Vec<&RawFinding> = rest.iter().map(|at| &of_file[*at].1).collect();
-            let (rule, gravest) = &of_file[*first];
-            summaries.push((*rule, summary(gravest, &hidden)));
+            let (rule, most_severe) = &of_file[*first];
+            summaries.push((*rule, summary(most_severe, &hidden)));
         }
     }
     if summaries.is_empty() {
@@ -37,13 +37,13 @@ pub(super) fn capped(mut all: Vec<(&'static Rule, RawFinding)>) -> Vec<(&'static
     kept
 }
 
-fn gravity(rule: &Rule, raw: &RawFinding) -> (Option<Risk>, Severity) {
+fn severity_rank(rule: &Rule, raw: &RawFinding) -> (Option<Risk>, Severity) {
     (raw.risk, raw.severity.unwrap_or(rule.severity))
 }
 
 /// It is as grave as the gravest that it stands for. Its id changes with the high risks among them,
 /// so an update cannot slip a new one in behind those that the user has accepted.
-fn summary(gravest: &RawFinding, hidden: &[&RawFinding]) -> RawFinding {
+fn summary(most_severe: &RawFinding, hidden: &[&RawFinding]) -> RawFinding {
     let (mut digest, mut previous) = (Sha256::new(), None);
     for raw in hidden.iter().filter(|raw| raw.risk == Some(Risk::High)) {
         // One long line can hold them all.
@@ -54,15 +54,15 @@ fn summary(gravest: &RawFinding, hidden: &[&RawFinding]) -> RawFinding {
         }
     }
     RawFinding {
-        path: gravest.path.clone(),
-        line: gravest.line,
+        path: most_severe.path.clone(),
+        line: most_severe.line,
         anchor: hex::encode(digest.finalize()).into(),
         message: format!(
             "only {MOST_LISTED} findings of this rule are listed for one file, and this file has {} more",
             hidden.len()
         ),
-        severity: gravest.severity,
-        risk: gravest.risk,
+        severity: most_severe.severity,
+        risk: most_severe.risk,
         fixable: hidden.iter().any(|raw| raw.fixable),
     }
 }

@@ -13,7 +13,7 @@ use crate::formats::json::items;
 use crate::formats::prerequisites::{Kind, Prerequisite};
 use crate::platform::Host;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
 const OUTPUT_LIMIT: u64 = 4 * 1024 * 1024;
 const LEVELS_UP: usize = 8;
 
@@ -123,7 +123,7 @@ fn run(host: &Host, program: &Path, arguments: &[impl AsRef<OsStr>]) -> Option<(
     let status = loop {
         match child.try_wait().ok()? {
             Some(status) => break status,
-            None if started.elapsed() < PATIENCE => std::thread::sleep(Duration::from_millis(5)),
+            None if started.elapsed() < PROBE_TIMEOUT => std::thread::sleep(Duration::from_millis(5)),
             None => return child.kill().and_then(|()| child.wait()).ok().and(None),
         }
     };

@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_yaml::Mapping;
 
 use super::config::Config;
-use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
+use crate::disk::layout::{is_junk, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::formats::catalogue::{self, Address};
 use crate::formats::frontmatter::{self, Undescribed};
@@ -138,7 +138,7 @@ impl<'a> BundleContents<'a> {
             let name = entry.file_name().to_string_lossy();
             entry.depth() == 0
                 || !(is_tool_folder(&name)
-                    || is_litter(&name)
+                    || is_junk(&name)
                     || is_marker(&name)
                     || inner.iter().any(|other| other.path == entry.path()))
         };

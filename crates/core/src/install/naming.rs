@@ -141,10 +141,10 @@ impl<'a> Placer<'a> {
             return Some(Some(plugin_id.clone()));
         }
         let path = self.path_of(id);
-        let namesake = self.on_disk.namesake(&path)?;
+        let existing = self.on_disk.find_ignoring_case(&path)?;
         Some(
             self.inventory
-                .bundle(&file_name(&namesake))
+                .bundle(&file_name(&existing))
                 .and_then(|bundle| Some(bundle.provenance.as_ref()?.plugin_id.clone())),
         )
     }

@@ -252,7 +252,7 @@ fn free_id(
             own.linked_to.is_none() && own.provenance.is_none() && inventory.skill(bundle).is_none()
         });
         can_hold
-            && on_disk.namesake(&folder.join(SKILLS).join(name)).is_none()
+            && on_disk.find_ignoring_case(&folder.join(SKILLS).join(name)).is_none()
             && !taken_ids.contains(&format!("{bundle}/{name}").to_ascii_lowercase())
     };
     let mut bundles = [PERSONAL.to_owned(), fallback.to_owned()]

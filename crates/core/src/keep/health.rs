@@ -28,7 +28,7 @@ use crate::words::{count, counted};
 use crate::{git, stamp};
 
 /// How long a todo, stage or kept edit may wait before it costs points.
-const PATIENCE: jiff::SignedDuration = jiff::SignedDuration::from_hours(7 * 24);
+const OVERDUE_AFTER: jiff::SignedDuration = jiff::SignedDuration::from_hours(7 * 24);
 
 /// What to check, and how.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -248,7 +248,7 @@ impl Skillkeep {
             .chain(kept_edits::list(&self.workspace.layout).into_iter().map(|edit| edit.kept_at));
         written
             .chain(dated.filter_map(|time| time.parse().ok()))
-            .filter(|time| jiff::Timestamp::now().duration_since(*time) > PATIENCE)
+            .filter(|time| jiff::Timestamp::now().duration_since(*time) > OVERDUE_AFTER)
             .count()
     }
 

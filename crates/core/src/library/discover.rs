@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 
-use super::markers::{Markers, is_shadow};
+use super::markers::{Markers, is_marker_folder};
 use super::model::{Inventory, Problem};
 use super::provenance::{self, Receipt};
 use crate::disk::layout::{
@@ -95,8 +95,8 @@ impl<'a> Walk<'a> {
         if !(is_link || entry.kind.is_dir()) || is_tool_folder(&entry.name) || is_marker(&entry.name) {
             return None;
         }
-        if is_shadow(&entry.name) {
-            self.notes.folders.extend(shadow_folders(&path));
+        if is_marker_folder(&entry.name) {
+            self.notes.folders.extend(marker_folders(&path));
             return None;
         }
         if !entry.exact {
@@ -193,7 +193,7 @@ impl<'a> Walk<'a> {
         let (mut below, unreadable_before) = (Vec::new(), self.notes.unreadable.len());
         for entry in folder.entries.iter().filter(|entry| !entry.kind.is_file()) {
             if depth == DEPTH_LIMIT || self.allowance == 0 {
-                self.stop_at(&folder.path);
+                self.note_search_limit(&folder.path);
                 break;
             }
             if let Some(child) = self.enter(&folder, entry) {
@@ -211,7 +211,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn stop_at(&mut self, folder: &Path) {
+    fn note_search_limit(&mut self, folder: &Path) {
         let message = format!(
             "the search for skills stops here, at its limit of {DEPTH_LIMIT} levels or {SEARCH_LIMIT} folders"
         );
@@ -295,8 +295,8 @@ fn broken_link(target: &Path, cause: &io::Error) -> String {
     format!("the link to `{}` cannot be followed: {reason}", target.display())
 }
 
-pub(super) fn shadow_folders(shadow: &Path) -> impl Iterator<Item = PathBuf> {
-    walkdir::WalkDir::new(shadow)
+pub(super) fn marker_folders(marker_folder: &Path) -> impl Iterator<Item = PathBuf> {
+    walkdir::WalkDir::new(marker_folder)
         .into_iter()
         .flatten()
         .filter(|entry| entry.file_type().is_dir())

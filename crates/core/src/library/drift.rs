@@ -116,7 +116,7 @@ impl InstalledFolder {
             // These are costly to make again, so an update takes them along.
             let is_environment = layout::is_tool_state(entry.path(), kind.is_dir());
 
-            if !is_shipped && (is_environment || layout::is_litter(&name)) {
+            if !is_shipped && (is_environment || layout::is_junk(&name)) {
                 self.environments.extend(is_environment.then_some(path));
                 if kind.is_dir() {
                     walk.skip_current_dir();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
+use crate::disk::layout::{is_junk, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::{frontmatter, json, markdown};
@@ -150,7 +150,7 @@ pub(super) fn files_at(root: &Path, place: &str) -> Vec<String> {
     }
     let is_content = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.path().is_file() && !is_litter(&name) && !is_marker(&name)
+        entry.path().is_file() && !is_junk(&name) && !is_marker(&name)
     };
     walk(&path)
         .filter(is_content)

@@ -84,8 +84,8 @@ fn claim_route(
 pub(super) fn primary_of<'a>(inventory: &'a Inventory, bundle: &str) -> Option<&'a Skill> {
     let primaries: Vec<&Skill> =
         inventory.skills_of(bundle).iter().filter(|skill| skill.hub.is_some()).collect();
-    let namesake = primaries.iter().find(|skill| skill.hub.as_deref() == Some(bundle));
-    namesake.or(primaries.first().filter(|_| primaries.len() == 1)).copied()
+    let same_name = primaries.iter().find(|skill| skill.hub.as_deref() == Some(bundle));
+    same_name.or(primaries.first().filter(|_| primaries.len() == 1)).copied()
 }
 
 fn name_bundles(inventory: &mut Inventory) {

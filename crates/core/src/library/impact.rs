@@ -83,7 +83,7 @@ pub(crate) fn ids_within<'a>(inventory: &'a Inventory, items: &[Item<'a>]) -> BT
 /// The impact of disabling or removing `items`.
 pub(crate) fn of_losing(inventory: &Inventory, items: &[Item]) -> Impact {
     let lost = ids_within(inventory, items);
-    let mut impact = spread(inventory, &lost, |_, _| false);
+    let mut impact = collect_dependents(inventory, &lost, |_, _| false);
     let names = Names::of(inventory);
     add_mentions(&mut impact, inventory, &lost, |skill, mention| {
         meaning(&names, skill, mention).iter().any(|id| lost.contains(id.as_str()))
@@ -102,7 +102,7 @@ pub(crate) fn of_renaming(inventory: &Inventory, new_id: impl Fn(&str) -> String
         };
         !need.providers.is_empty() && !need.providers.iter().any(|id| providers.contains(&new_id(id)))
     };
-    let mut impact = spread(inventory, &BTreeSet::new(), is_cut);
+    let mut impact = collect_dependents(inventory, &BTreeSet::new(), is_cut);
     // A cycle leads back to what is being renamed, which is not its own dependent.
     let is_cut_itself = |skill: &Skill| skill.needs.iter().any(|need| is_cut(Item::Skill(skill), need));
     impact.required.retain(|id| new_id(id) == *id || inventory.skill(id).is_some_and(is_cut_itself));
@@ -123,11 +123,11 @@ pub(crate) fn of_missing(inventory: &Inventory, gone: &Names) -> Impact {
                 Item::Bundle(_) => !gone.bundles_named(&need.name).is_empty(),
             }
     };
-    spread(inventory, &BTreeSet::new(), is_cut)
+    collect_dependents(inventory, &BTreeSet::new(), is_cut)
 }
 
 /// Follows required dependencies outwards until nothing more breaks, which also ends cycles.
-fn spread<'a>(
+fn collect_dependents<'a>(
     inventory: &'a Inventory,
     lost: &BTreeSet<&'a str>,
     is_cut: impl Fn(Item, &Need) -> bool,

@@ -37,8 +37,10 @@ impl Markers {
         if let Some(siblings) = siblings {
             found.extend(beside(folder, siblings));
         }
-        if let Some(shadow) = link.filter(|link| *link != folder).map(|link| shadow_of(link, folder)) {
-            found.extend(plain(&shadow, &read::entries(&shadow).unwrap_or_default()));
+        if let Some(marker_folder) =
+            link.filter(|link| *link != folder).map(|link| marker_folder_of(link, folder))
+        {
+            found.extend(plain(&marker_folder, &read::entries(&marker_folder).unwrap_or_default()));
         }
         Self { link: link.map(Path::to_owned), found }
     }
@@ -89,7 +91,7 @@ impl Markers {
             Some(link) if link == folder => {
                 folder.with_file_name(format!(".{}.{}", file_name(folder), marker.trim_start_matches('.')))
             }
-            Some(link) => shadow_of(link, folder).join(marker),
+            Some(link) => marker_folder_of(link, folder).join(marker),
         }
     }
 
@@ -105,16 +107,16 @@ pub(crate) fn is_switch(name: &str) -> bool {
         || name.strip_prefix(DISABLED).is_some_and(|agent| agent.starts_with('.'))
 }
 
-const SHADOW: &str = "markers";
+const MARKER_FOLDER_SUFFIX: &str = "markers";
 
-fn shadow_of(link: &Path, folder: &Path) -> PathBuf {
-    let shadow = link.with_file_name(format!(".{}.{SHADOW}", file_name(link)));
-    shadow.join(folder.strip_prefix(link).unwrap_or(Path::new("")))
+fn marker_folder_of(link: &Path, folder: &Path) -> PathBuf {
+    let marker_folder = link.with_file_name(format!(".{}.{MARKER_FOLDER_SUFFIX}", file_name(link)));
+    marker_folder.join(folder.strip_prefix(link).unwrap_or(Path::new("")))
 }
 
-pub(crate) fn is_shadow(name: &str) -> bool {
+pub(crate) fn is_marker_folder(name: &str) -> bool {
     name.starts_with('.')
-        && name.strip_suffix(SHADOW).is_some_and(|rest| rest.len() > 1 && rest.ends_with('.'))
+        && name.strip_suffix(MARKER_FOLDER_SUFFIX).is_some_and(|rest| rest.len() > 1 && rest.ends_with('.'))
 }
 
 /// The markers beside a link, by plain name.
@@ -131,14 +133,14 @@ fn beside(link: &Path, siblings: &[Entry]) -> Vec<(String, PathBuf)> {
 }
 
 /// What we keep beside a link, which must travel with it: each path, and what follows `.<link>` in its name.
-pub(crate) fn companions(link: &Path) -> Vec<(PathBuf, String)> {
+pub(crate) fn markers_beside(link: &Path) -> Vec<(PathBuf, String)> {
     let siblings = read::entries(parent(link)).unwrap_or_default();
     let prefix = format!(".{}", file_name(link));
-    let shadow = link.with_file_name(format!("{prefix}.{SHADOW}"));
+    let marker_folder = link.with_file_name(format!("{prefix}.{MARKER_FOLDER_SUFFIX}"));
     let paths = beside(link, &siblings)
         .into_iter()
         .map(|(_, path)| path)
-        .chain(read::occupied(&shadow).then_some(shadow));
+        .chain(read::occupied(&marker_folder).then_some(marker_folder));
     paths
         .filter_map(|path| Some((path.clone(), file_name(&path).strip_prefix(&prefix)?.to_owned())))
         .collect()

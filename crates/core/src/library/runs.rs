@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::files;
 use crate::disk::digest;
-use crate::disk::layout::{SKILL_FILE, SKILLS, is_litter, is_marker, is_tool_folder, slashed};
+use crate::disk::layout::{SKILL_FILE, SKILLS, is_junk, is_marker, is_tool_folder, slashed};
 use crate::disk::read::{self, Signature};
 use crate::formats::catalogue;
 use crate::stamp;
@@ -139,7 +139,7 @@ fn code_outside_skills(root: &Path) -> Vec<String> {
             || (!is_prose(&name)
                 && extension != "json"
                 && !is_marker(&name)
-                && !is_litter(&name)
+                && !is_junk(&name)
                 && entry
                     .metadata()
                     .is_ok_and(|metadata| metadata.is_file() && read::is_executable(&metadata)))

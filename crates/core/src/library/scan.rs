@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::discover::{Folder, Walk, shadow_folders};
-use super::markers::{Markers, is_shadow};
+use super::discover::{Folder, Walk, marker_folders};
+use super::markers::{Markers, is_marker_folder};
 use super::model::{Bundle, Inventory, Problem, ScanStart};
 use super::outline::Scope;
 use super::partial::PartialScan;
@@ -21,13 +21,13 @@ use crate::formats::manifest::{self, Manifest};
 
 /// Scans the library. Files that have not changed since `previous` are not read again.
 pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
-    read_bundles(layout, previous, |_| true).map(tied_together)
+    read_bundles(layout, previous, |_| true).map(with_relations)
 }
 
 /// Scans only the bundles of a scope.
 pub(crate) fn within(layout: &Layout, previous: &Inventory, scope: Scope) -> Result<PartialScan> {
     let inventory = read_bundles(layout, previous, |bundle| scope.bundles.contains(bundle))?;
-    Ok(PartialScan { inventory: tied_together(inventory), scope })
+    Ok(PartialScan { inventory: with_relations(inventory), scope })
 }
 
 /// `previous` with some bundles read afresh. It is for show: a problem between bundles may linger.
@@ -43,14 +43,14 @@ pub(crate) fn patched(
         if changed.contains(&bundle.id) { &inventory } else { previous }.skills_of(&bundle.id).to_vec()
     };
     inventory.skills = inventory.bundles.par_iter().flat_map_iter(of_bundle).collect();
-    let mut inventory = tied_together(inventory);
+    let mut inventory = with_relations(inventory);
     let others = previous.problems.iter().filter(|problem| !changed.contains(&problem.bundle));
     inventory.problems.retain(|problem| changed.contains(&problem.bundle));
     inventory.problems.extend(others.cloned());
     Ok(inventory)
 }
 
-fn tied_together(mut inventory: Inventory) -> Inventory {
+fn with_relations(mut inventory: Inventory) -> Inventory {
     hubs::assign(&mut inventory);
     dependencies::resolve(&mut inventory);
     inventory
@@ -80,8 +80,8 @@ fn read_bundles(
         Inventory { device, started, folders: vec![plugins.real_path().to_owned()], ..Inventory::default() };
     inventory.skills.reserve_exact(parts.iter().map(|part| part.skills.len()).sum());
     parts.into_iter().for_each(|part| inventory.append(part));
-    for shadow in plugins.entries.iter().filter(|entry| is_shadow(&entry.name)) {
-        inventory.folders.extend(shadow_folders(&plugins.real_path().join(&shadow.name)));
+    for marker_folder in plugins.entries.iter().filter(|entry| is_marker_folder(&entry.name)) {
+        inventory.folders.extend(marker_folders(&plugins.real_path().join(&marker_folder.name)));
     }
     // A drive that went away during the scan would otherwise read as bundles that were removed.
     layout.require_plugins().map(|()| inventory)
@@ -111,7 +111,7 @@ pub(crate) fn as_library(folders: impl IntoIterator<Item = PathBuf>) -> Inventor
     }
     let mut inventory = Inventory::default();
     by_id.iter().for_each(|(id, folder)| inventory.append(as_bundle(folder, id, None)));
-    tied_together(inventory)
+    with_relations(inventory)
 }
 
 fn scan_bundle(
@@ -130,7 +130,7 @@ fn scan_bundle(
     let definition = definition.cloned().or(recorded.flatten());
     let mut manifest = read_manifests(&root, &mut walk);
     if let Some(entry) = &definition {
-        manifest.absorb(manifest::from_json(entry, "marketplace entry", &mut Vec::new()));
+        manifest.fill_in_from(manifest::from_json(entry, "marketplace entry", &mut Vec::new()));
     }
     let found = walk.skills(&root, &manifest);
 
@@ -174,7 +174,7 @@ fn read_manifests(root: &Folder, walk: &mut Walk) -> Manifest {
     for (location, format) in manifest::LOCATIONS {
         let read = |text: &str, flaws: &mut Vec<String>| manifest::read(text, format, flaws);
         if let Some(manifest) = read_file(root, location, walk, read) {
-            merged.absorb(manifest);
+            merged.fill_in_from(manifest);
         }
     }
     for location in manifest::MARKETPLACES {
@@ -184,7 +184,7 @@ fn read_manifests(root: &Folder, walk: &mut Walk) -> Manifest {
         // Several entries share out one folder's skills, and none of them describes the whole.
         let describes_bundle = entries.len() == 1;
         for entry in entries {
-            merged.absorb(if describes_bundle {
+            merged.fill_in_from(if describes_bundle {
                 entry
             } else {
                 Manifest { skills: entry.skills, ..Manifest::default() }

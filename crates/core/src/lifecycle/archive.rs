@@ -16,7 +16,7 @@ use crate::library::archive_index::{self, ArchiveEntry};
 use crate::library::model::split_id;
 use crate::library::resolve::Item;
 use crate::library::{detail, impact, scan};
-use crate::plans::archiving::{move_with_companions, put_away};
+use crate::plans::archiving::{archive_folder, move_with_markers};
 use crate::plans::{Proposal, plugin_data};
 use crate::stamp;
 use crate::words::listed;
@@ -49,7 +49,7 @@ pub(crate) fn uninstall(
             version,
             ..ArchiveRecord::default()
         };
-        put_away(&mut proposal.plan, folder, &record)?;
+        archive_folder(&mut proposal.plan, folder, &record)?;
         remove_emptied_categories(&mut proposal.plan, folder)?;
         proposal.ids.push(id.to_owned());
     }
@@ -74,7 +74,7 @@ fn broken_link<'a>(proposal: &Proposal<'a>, id: &str) -> Option<&'a Path> {
 
 /// Fits a step of an undo to the archive. What returns there is archived as of now, or pruning
 /// could delete it at once; so a record that is to go may have a later date than it had.
-pub(crate) fn refit(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
+pub(crate) fn adjust_archive_date(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
     let is_record = |path: &str| path.starts_with(ARCHIVE) && path.ends_with(ARCHIVE_META);
     match step {
         Step::CreateFile { path, content, mode } if is_record(&path) => {
@@ -141,7 +141,7 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
     if entry.is_bundle {
         proposal.notes.extend(plugin_data::restore(plan, &entry.item, entry.holder())?);
     }
-    move_with_companions(plan, &entry.path, &home)?;
+    move_with_markers(plan, &entry.path, &home)?;
     if !entry.is_bundle {
         proposal.notes.extend(switches::notes_on_entering(proposal.inventory, bundle, "restored"));
         let is_its_bundle = |other: &&ArchiveEntry| other.item == bundle && !other.replaced;

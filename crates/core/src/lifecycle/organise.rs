@@ -15,7 +15,7 @@ use crate::library::impact;
 use crate::library::model::{Skill, SkillStatus};
 use crate::library::resolve::Item;
 use crate::plans::Proposal;
-use crate::plans::archiving::move_with_companions;
+use crate::plans::archiving::move_with_markers;
 use crate::plans::free_paths::{FreePaths, require_free};
 use crate::plans::names::Name;
 use crate::words::listed;
@@ -43,7 +43,7 @@ pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bund
         require_movable(item)?;
         let destination = free_paths.folder(proposal, bundle, skill.folder_name())?;
         move_folder(&mut proposal.plan, &skill.path, &destination)?;
-        relist(&mut proposal.plan, skill, None)?;
+        update_manifests(&mut proposal.plan, skill, None)?;
         remove_emptied_categories(&mut proposal.plan, &skill.path)?;
         if let Some(left) = inventory.bundle(&skill.bundle).filter(|_| !skill.is_bundle_root()) {
             switches::inherit(&mut proposal.plan, &left.markers, &destination, skill.path.is_symlink())?;
@@ -89,7 +89,7 @@ pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()
     require_free(proposal, &destination)?;
     move_folder(&mut proposal.plan, &source, &destination)?;
     if let Item::Skill(skill) = item {
-        relist(&mut proposal.plan, skill, Some(name))?;
+        update_manifests(&mut proposal.plan, skill, Some(name))?;
     } else {
         crate::plans::plugin_data::rename(&mut proposal.plan, item.id(), name)?;
     }
@@ -103,7 +103,7 @@ pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()
 
 /// A relative link would lead elsewhere from its new place, so it is made absolute.
 fn move_folder(plan: &mut Plan, from: &Path, to: &Path) -> Result<()> {
-    move_with_companions(plan, from, to)?;
+    move_with_markers(plan, from, to)?;
     if parent(from) != parent(to) && read::link_target(from).is_ok_and(|target| target.is_relative()) {
         plan.remove_file(to)?;
         plan.create_link(to, read::real_path(from).map_err(|cause| Error::read(from, &cause))?)?;
@@ -135,7 +135,7 @@ fn rename_in_frontmatter(proposal: &mut Proposal, skill: &Skill, name: &str) -> 
 }
 
 /// Keeps manifests' lists true of a skill that has a new name, or has left the bundle.
-fn relist(plan: &mut Plan, skill: &Skill, name: Option<&str>) -> Result<()> {
+fn update_manifests(plan: &mut Plan, skill: &Skill, name: Option<&str>) -> Result<()> {
     let bundle = plan.layout.plugins().join(&skill.bundle);
     let Some(old) = skill.path.strip_prefix(&bundle).ok().filter(|_| !skill.is_bundle_root()) else {
         return Ok(());

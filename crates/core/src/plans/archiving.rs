@@ -12,7 +12,7 @@ use crate::plans::plugin_data;
 use std::path::{Path, PathBuf};
 
 /// Moves a folder to the archive, and with a bundle its data. `folder` may be away from its original path.
-pub(crate) fn put_away(plan: &mut Plan, folder: &Path, details: &ArchiveRecord) -> Result<()> {
+pub(crate) fn archive_folder(plan: &mut Plan, folder: &Path, details: &ArchiveRecord) -> Result<()> {
     let (bytes, home) = (record::to_bytes(folder, details)?, plan.layout.absolute(&details.original_path));
     let holder = match plain_path(plan, folder).filter(|_| folder == home) {
         Some(plain) => {
@@ -24,7 +24,7 @@ pub(crate) fn put_away(plan: &mut Plan, folder: &Path, details: &ArchiveRecord) 
         }
         None => {
             let holder = new_holder(plan, details)?;
-            move_with_companions(plan, folder, &holder.join(file_name(&home))).map(|()| holder)?
+            move_with_markers(plan, folder, &holder.join(file_name(&home))).map(|()| holder)?
         }
     };
     if details.replaced || parent(&home) != plan.layout.plugins() {
@@ -67,10 +67,10 @@ fn plain_path(plan: &Plan, folder: &Path) -> Option<PathBuf> {
 }
 
 /// Moves a folder; or a link as it is, with the markers that we keep beside it.
-pub(crate) fn move_with_companions(plan: &mut Plan, from: &Path, to: &Path) -> Result<()> {
-    let companions = if from.is_symlink() { markers::companions(from) } else { Vec::new() };
+pub(crate) fn move_with_markers(plan: &mut Plan, from: &Path, to: &Path) -> Result<()> {
+    let markers_beside = if from.is_symlink() { markers::markers_beside(from) } else { Vec::new() };
     plan.rename(from, to)?;
-    companions.iter().try_for_each(|(path, suffix)| {
+    markers_beside.iter().try_for_each(|(path, suffix)| {
         plan.rename(path, &to.with_file_name(format!(".{}{suffix}", file_name(to))))
     })
 }

@@ -39,7 +39,7 @@ impl FreePaths {
             }
             Some(_) => {}
         }
-        let skills = self.namesake(&path.join(SKILLS)).unwrap_or_else(|| path.join(SKILLS));
+        let skills = self.find_ignoring_case(&path.join(SKILLS)).unwrap_or_else(|| path.join(SKILLS));
         if path.is_symlink() || skills.is_symlink() {
             let error = Error::state(format!(
                 "`{bundle}` is a link to a checkout elsewhere, and Skillkeep adds no folders there"
@@ -50,7 +50,7 @@ impl FreePaths {
     }
 
     /// What is on the disk under this path's name, in any letter case. The exact spelling wins.
-    pub(crate) fn namesake(&mut self, path: &Path) -> Option<PathBuf> {
+    pub(crate) fn find_ignoring_case(&mut self, path: &Path) -> Option<PathBuf> {
         let (folder, name) = (parent(path), file_name(path));
         let names = self.listed.entry(folder.to_owned()).or_insert_with(|| {
             let mut names: HashMap<String, Vec<String>> = HashMap::new();
@@ -64,7 +64,11 @@ impl FreePaths {
     }
 
     fn require(&mut self, proposal: &Proposal, path: &Path) -> Result<()> {
-        match self.namesake(path).into_iter().chain([path.to_owned()]).find(|path| proposal.plan.exists(path))
+        match self
+            .find_ignoring_case(path)
+            .into_iter()
+            .chain([path.to_owned()])
+            .find(|path| proposal.plan.exists(path))
         {
             Some(taken) => Err(Error::state(format!("`{}` already exists", taken.display()))
                 .with_help("nothing was changed; choose another name")),

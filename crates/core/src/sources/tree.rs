@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::address::Source;
 use super::progress::Progress;
 use super::sink::{Sink, Written, is_git, special_file};
-use crate::disk::layout::{SKILLS, file_name, is_litter, slashed};
+use crate::disk::layout::{SKILLS, file_name, is_junk, slashed};
 use crate::disk::read;
 use crate::error::{Error, Result};
 use crate::library::hash::{FileKind, walk_error};
@@ -74,7 +74,7 @@ impl Tree {
     /// Goes into the one folder that an archive has put around its contents.
     pub(super) fn enter_wrapper(mut self) -> Self {
         let mut entries = read::entries(&self.root).unwrap_or_default();
-        entries.retain(|entry| !is_litter(&entry.name));
+        entries.retain(|entry| !is_junk(&entry.name));
         let is_asked_for = !self.source.path.is_empty() && self.root.join(&self.source.path).is_dir();
         if let [only] = &entries[..]
             && only.kind.is_dir()

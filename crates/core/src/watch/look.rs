@@ -90,7 +90,7 @@ impl Observer {
             });
         look.folders = self.watches.count();
         if matches!(cause, Cause::Quiet | Cause::Poll | Cause::Recheck) {
-            memory::give_back();
+            memory::release_freed_memory();
         }
         look
     }
@@ -125,7 +125,7 @@ impl Observer {
         match self.scan_and_mount(lock.as_ref().ok(), cause, &mut look) {
             Ok(overview) => {
                 look.update.error = self.events_failure.clone().or_else(|| lock.as_ref().err().cloned());
-                self.note_news(overview, &mut look);
+                self.record_differences(overview, &mut look);
             }
             Err(failure) => (look.update.error, look.is_unreadable) = (Some(failure), true),
         }
@@ -225,7 +225,7 @@ impl Observer {
         Ok(next_chore.map(|due| due.duration_since(now).unsigned_abs()))
     }
 
-    fn note_news(&mut self, overview: Overview, look: &mut Look) {
+    fn record_differences(&mut self, overview: Overview, look: &mut Look) {
         let announced = self
             .announced
             .replace(overview.events.iter().map(|event| event.id.clone()).collect())

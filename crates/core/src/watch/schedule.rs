@@ -20,7 +20,7 @@ const LONGEST_POLL: Duration = Duration::from_secs(160);
 /// Unless notifications are known to fail, a poll waits this long for each folder, which bounds its share of a core.
 const POLL_PER_FOLDER: Duration = Duration::from_millis(160);
 /// A whole look takes every core, so the window first gets to show what a quick look found.
-const HEAD_START: Duration = Duration::from_millis(200);
+const PAUSE_BEFORE_FULL_LOOK: Duration = Duration::from_millis(200);
 const RETRY: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -86,7 +86,8 @@ impl Schedule {
         self.burst_start = None;
         // Notifications that were waiting still get their own look, since files may differ where the overview does not.
         let waiting = self.look.filter(|(_, waiting)| *waiting == Cause::Change && cause != Cause::Change);
-        let pause = look.is_unfinished.then_some(HEAD_START).or(look.watches_grew.then_some(BURST_GAP));
+        let pause =
+            look.is_unfinished.then_some(PAUSE_BEFORE_FULL_LOOK).or(look.watches_grew.then_some(BURST_GAP));
         self.look = waiting.or(pause.map(|pause| (now + pause, Cause::Recheck)));
         if matches!(cause, Cause::Start | Cause::Quiet) {
             self.busy_since = None;

@@ -71,7 +71,7 @@ pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Time
         }
         update_markers(lock, inventory, (before, &after), &found, seen);
         found.iter_mut().for_each(|event| event.acknowledged |= seen);
-        known.iter_mut().for_each(|event| event.acknowledged |= is_overtaken(event, &found, before, &after));
+        known.iter_mut().for_each(|event| event.acknowledged |= is_resolved(event, &found, before, &after));
         known.extend(found.iter().cloned());
         Ok(found)
     })?;
@@ -87,7 +87,7 @@ pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Time
 }
 
 /// Whether what an event asks for has been done: the draft was set up, or what had gone is back.
-fn is_overtaken(event: &Event, found: &[Event], before: &Snapshot, after: &Snapshot) -> bool {
+fn is_resolved(event: &Event, found: &[Event], before: &Snapshot, after: &Snapshot) -> bool {
     let subject = event.subject();
     let is_draft = |snapshot: &Snapshot| snapshot.skills.get(&subject).map(|seen| seen.draft.is_some());
     match event.kind {
@@ -154,7 +154,7 @@ fn update_markers(
             .find(|skill| skill.id.starts_with(&format!("{id}/")) && skill.linked_to.is_none());
         let category =
             inner.and_then(|skill| skill.path.ancestors().nth(skill.id[id.len()..].matches('/').count()));
-        results.extend(category.map(|folder| todos::retire(&folder.join(TODO_NEW))));
+        results.extend(category.map(|folder| todos::remove_or_rename(&folder.join(TODO_NEW))));
     }
     let returned =
         todos::removals(&lock.layout).into_iter().filter(|todo| inventory.skill(&todo.id).is_some());

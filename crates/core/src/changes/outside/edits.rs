@@ -156,7 +156,7 @@ impl Edit {
     /// The edited file's mode, but no wider than its folders and the library's file allow. An editor that
     /// saves a new file forgets that the old one was private.
     fn mode(&self) -> Option<u32> {
-        let edited = read::mode_at(&self.edited_file)? & read::shield(&self.edited_file, &self.original);
+        let edited = read::mode_at(&self.edited_file)? & read::access_mask(&self.edited_file, &self.original);
         Some(write::no_wider_than(edited, read::mode_at(&self.original)))
     }
 

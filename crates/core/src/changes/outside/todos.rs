@@ -149,7 +149,7 @@ fn fill((opening, closing): (&str, &str), lines: &[String]) -> String {
 }
 
 /// Takes a marker away. One that the user has written in is renamed, never deleted.
-pub(super) fn retire(marker: &Path) -> Result<()> {
+pub(super) fn remove_or_rename(marker: &Path) -> Result<()> {
     let is_as_written = |text: &String| {
         let middle = |(opening, closing): &(&str, &str)| text.strip_prefix(opening)?.strip_suffix(closing);
         text.trim().is_empty()
@@ -178,5 +178,5 @@ fn put(skill: &Skill, marker: &str, content: &str) -> Result<()> {
 /// Removes a marker from the place where we put it.
 pub(super) fn clear(skill: &Skill, marker: &'static str) -> Result<()> {
     let path = skill.markers.place(&skill.path, marker);
-    if skill.markers.has(marker) { retire(&path) } else { Ok(()) }
+    if skill.markers.has(marker) { remove_or_rename(&path) } else { Ok(()) }
 }

@@ -156,7 +156,7 @@ fn marketplace(subject: &Subject, sink: &mut Sink) {
 }
 
 /// What the reader of components passed over, apart from what is said of manifests' paths.
-fn passed_over(contents: &BundleContents, sink: &mut Sink, about_servers: bool) {
+fn report_skipped(contents: &BundleContents, sink: &mut Sink, about_servers: bool) {
     for Flaw { file: name, kind, message } in &contents.bundle.parts().components.flaws {
         let is_manifest = manifest::LOCATIONS.iter().any(|(location, _)| location == name);
         let is_server = matches!(kind, FlawKind::Server(_));
@@ -167,11 +167,11 @@ fn passed_over(contents: &BundleContents, sink: &mut Sink, about_servers: bool) 
 }
 
 fn servers(contents: &BundleContents, sink: &mut Sink) {
-    passed_over(contents, sink, true);
+    report_skipped(contents, sink, true);
 }
 
 fn hooks(contents: &BundleContents, sink: &mut Sink) {
-    passed_over(contents, sink, false);
+    report_skipped(contents, sink, false);
     let is_loaded_with_plugin = |name: &str| {
         contents.bundle.parts().plugin_manifest.is_some()
             && ["hooks/hooks.json", manifest::CLAUDE_MANIFEST].contains(&name)

@@ -18,13 +18,13 @@ const MOST_SEARCHES: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Context {
-    Unasked,
+    Automatic,
     Script,
     Prose,
 }
 
 /// The commands in this file that an agent runs by itself.
-fn unasked(contents: &BundleContents, file: &File) -> Vec<String> {
+fn automatic_commands(contents: &BundleContents, file: &File) -> Vec<String> {
     if !file.is_markdown() {
         let declared = command_lines(contents).filter(|(name, _)| **name == file.name).map(|(_, line)| line);
         let programs =
@@ -74,23 +74,23 @@ pub(super) fn scan(
         }
     };
     let mut searches = 0..MOST_SEARCHES;
-    for command in unasked(contents, file).iter().filter(|command| has_word(command)) {
+    for command in automatic_commands(contents, file).iter().filter(|command| has_word(command)) {
         let joined = command.replace("\\\n", " ");
         let first = command.split(' ').next().unwrap_or_default();
         for line in joined.lines().filter(|line| matches(line)) {
             if searches.next().is_some() {
                 let place =
                     Some(file.find(line.trim())).filter(|at| *at > 0).unwrap_or_else(|| file.find(first));
-                report(sink, place, Context::Unasked, line);
+                report(sink, place, Context::Automatic, line);
             } else {
-                let raw = sink.at(file, file.text.len(), message(Context::Unasked, line));
-                (raw.anchor, raw.risk) = (line.into(), Some(levels[Context::Unasked as usize]));
+                let raw = sink.at(file, file.text.len(), message(Context::Automatic, line));
+                (raw.anchor, raw.risk) = (line.into(), Some(levels[Context::Automatic as usize]));
             }
         }
     }
     let own = match contents.started.contains(&file.name) || file.name.starts_with("hooks/") {
         _ if !file.is_script() && (file.is_markdown() || !file.is_executable) => Context::Prose,
-        true => Context::Unasked,
+        true => Context::Automatic,
         false => Context::Script,
     };
     let (mut offset, mut start, mut logical) = (0, 0, String::new());

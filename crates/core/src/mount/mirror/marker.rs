@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::version::FileVersion;
 use crate::disk::delete::Proof;
-use crate::disk::layout::{Layout, MIRROR_MARKER, PLUGINS, file_name, is_litter, is_tool_state, slashed};
+use crate::disk::layout::{Layout, MIRROR_MARKER, PLUGINS, file_name, is_junk, is_tool_state, slashed};
 use crate::disk::{digest, read, record, replace};
 use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
@@ -150,7 +150,7 @@ impl Marker {
 fn stays_in_mirror(entry: &walkdir::DirEntry) -> bool {
     let Some(name) = entry.file_name().to_str() else { return true };
     name == MIRROR_MARKER
-        || is_litter(name)
+        || is_junk(name)
         || is_tool_state(entry.path(), entry.file_type().is_dir())
         || !digest::holds_content(entry.file_type())
         || name.starts_with(".#")

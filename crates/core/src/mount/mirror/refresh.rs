@@ -55,7 +55,7 @@ impl Refresh<'_> {
         let source = read::real_path_so_far(&self.spec.source);
         write::narrow(
             self.mirror,
-            read::mode_at(&source).map(|mode| mode & read::shield(&source, self.mirror)),
+            read::mode_at(&source).map(|mode| mode & read::access_mask(&source, self.mirror)),
         )?;
         let stale: Vec<String> =
             // What is left out may be waiting for approval, so it goes even while somebody is writing it.

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
+use crate::disk::layout::{is_junk, is_marker, is_tool_folder, slashed};
 use crate::disk::{copy, read};
 use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
 use crate::library::drift::folders_above;
-use crate::library::markers::is_shadow;
+use crate::library::markers::is_marker_folder;
 
 const ENTRY_LIMIT: usize = 100_000;
 const DEPTH_LIMIT: usize = 60;
@@ -79,8 +79,8 @@ impl MirrorSpec {
                 if !entry.exact
                     || name == ".git"
                     || is_marker(name)
-                    || is_shadow(name)
-                    || is_litter(name)
+                    || is_marker_folder(name)
+                    || is_junk(name)
                     || self.left_out.contains(&path)
                 {
                     continue;
