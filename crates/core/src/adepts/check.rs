@@ -1,4 +1,4 @@
-//! Holds a domain to the conventions that keep it quick to take over.
+//! Checks that an adept follows the conventions that let an agent pick it up quickly.
 
 use super::domain::{Domain, HANDOFF, INDEX};
 use super::journals;
@@ -76,7 +76,7 @@ pub(super) fn domain(domain: &Domain) -> Vec<Finding> {
                 "the index does not list this file, so agents will not find it".to_owned(),
             );
         }
-        // The limits are approximate, so a fifth more only warns.
+        // The limits are approximate, so a file that is up to a fifth longer gets only a warning.
         let lines = domain.text(name).map_or(0, |text| text.lines().count());
         if lines > limit {
             let severity = if lines * 5 > limit * 6 { Severity::Error } else { Severity::Warning };
@@ -92,7 +92,7 @@ pub(super) fn domain(domain: &Domain) -> Vec<Finding> {
     findings
 }
 
-/// `key-files.md` does not list `files.md`.
+/// Matches whole names only: a mention of `key-files.md` does not count as one of `files.md`.
 fn lists(index: &str, name: &str) -> bool {
     let (body, name) = (frontmatter::read(index).1.to_lowercase().replace("%20", " "), name.to_lowercase());
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '-';

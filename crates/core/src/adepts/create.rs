@@ -1,4 +1,4 @@
-//! Founds a domain from the project's template, or from ours.
+//! Creates an adept from the project's template, or from Skillkeep's own.
 
 use std::path::Path;
 

@@ -17,13 +17,13 @@ const MOST_GLOBS: usize = 256;
 pub struct Commit {
     /// Its full hash.
     pub id: String,
-    /// Its day.
+    /// The date on which it was made.
     pub date: String,
     /// The first line of its message.
     pub subject: String,
 }
 
-/// The error says why it cannot be told.
+/// The error explains why the commits cannot be found.
 pub(super) fn since(
     host: &Host,
     project: &Path,
@@ -32,7 +32,7 @@ pub(super) fn since(
 ) -> Result<Vec<Commit>, String> {
     let commit = verified_at.ok_or("its handoff has no `verified-at`")?;
     let unknown = || format!("git does not know the commit `{commit}`");
-    // A branch's name would follow the work, and so never be stale.
+    // Only a commit hash will do. A branch moves with the work, so the handoff would never look stale.
     if commit.len() < 4 || !commit.chars().all(|digit| digit.is_ascii_hexdigit()) {
         return Err(unknown());
     }

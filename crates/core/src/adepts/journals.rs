@@ -23,7 +23,7 @@ pub(super) fn is_old(name: &str) -> bool {
     date_of(name).is_some() && name.to_lowercase().contains("journal")
 }
 
-/// The names of those in the domain's root.
+/// The names of the journals that are still in the domain's root folder.
 pub(super) fn old(domain: &Domain) -> impl Iterator<Item = &str> {
     domain.entries.iter().map(|entry| entry.name.as_str()).filter(|name| is_old(name))
 }

@@ -25,11 +25,11 @@ use crate::words::count;
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Adepts {
-    /// The folder that holds them, or would.
+    /// The folder that holds them. It may not exist yet.
     pub folder: PathBuf,
-    /// In the order of their slugs.
+    /// The adepts, sorted by slug.
     pub adepts: Vec<Adept>,
-    /// What breaks the conventions. Paths are from `folder`.
+    /// The ways in which they break the conventions. Paths are relative to `folder`.
     pub findings: Vec<Finding>,
     /// Whether the project's justfile has a `workpad-folder` recipe.
     pub has_recipe: bool,
@@ -44,9 +44,9 @@ pub struct Adepts {
 pub struct Adept {
     /// Its folder's name.
     pub slug: String,
-    /// From its index.
+    /// The summary from its index.
     pub summary: Option<String>,
-    /// From its index, or `unmigrated` if the frontmatter of that cannot be read.
+    /// The status from its index, or `unmigrated` if the index's frontmatter cannot be read.
     pub status: Option<String>,
     /// The slugs of related domains.
     pub related: Vec<String>,
@@ -56,13 +56,13 @@ pub struct Adept {
     pub newest: Option<String>,
     /// How many journals it has.
     pub sessions: u32,
-    /// How many of those are still in its root.
+    /// How many of those journals are still in its root folder.
     pub old_journals: u32,
     /// The commit that its handoff was checked against.
     pub verified_at: Option<String>,
-    /// Whether later commits touch what it covers. `None` if that cannot be told.
+    /// Whether later commits touch the files that it covers. `None` if that cannot be determined.
     pub stale: Option<bool>,
-    /// Why it cannot.
+    /// Why that cannot be determined.
     pub unknown_because: Option<String>,
     /// Those commits, the newest first.
     pub commits: Vec<Commit>,

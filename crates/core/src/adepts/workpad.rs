@@ -10,7 +10,7 @@ use crate::platform::Host;
 const RECIPE: &str = "workpad-folder";
 const SETTINGS: &str = ".claude/spire/project.md";
 
-/// With links resolved. It may not be there yet.
+/// The folder's path, with links resolved. It may not exist yet.
 pub(crate) fn find(host: &Host, project: &Path, may_run_just: bool) -> Result<PathBuf> {
     let chosen = match host.variable("WORKPAD_FOLDER") {
         Some(named) => Some(host.expand(named)),

@@ -21,12 +21,12 @@ use crate::stamp;
 
 const TEXT_LIMIT: u64 = 256 * 1024;
 
-/// A file that an approval covered, or would cover, and that is not as it was approved.
+/// A file that an approval covers, or would cover, and that has changed since it was approved.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct ChangedFile {
-    /// From the bundle's root.
+    /// Its path, relative to the bundle's root.
     pub path: String,
     /// Whether it was added, changed or removed.
     pub kind: FileChangeKind,
@@ -44,7 +44,8 @@ pub(crate) struct ApprovedFiles {
 }
 
 impl ApprovedFiles {
-    /// One that came with the library could hide a change, so only this machine's counts.
+    /// A record that arrived with a cloned library could hide a change, so only one signed on this machine is
+    /// used.
     pub(crate) fn load(host: &Host, layout: &Layout, bundle: &Bundle) -> Option<Self> {
         let file = stored(layout).into_iter().find(|(of, _)| *of == stamp::digest(&[&bundle.id]))?.1;
         Verifier::new(host, layout)
@@ -82,7 +83,7 @@ impl ApprovedFiles {
     }
 }
 
-/// Keeps the files of what is approved as it stands, and forgets those of what is no longer approved at all.
+/// Saves the current files of approved bundles, and deletes the record of a bundle that has no approval left.
 pub(crate) fn remember(lock: &WriteLock, inventory: &Inventory, settings: &LibrarySettings) -> Result<()> {
     let (layout, mut current) = (&lock.layout, BTreeMap::new());
     for id in settings.approved.keys() {
@@ -123,7 +124,8 @@ fn files_of(inventory: &Inventory, bundle: &Bundle) -> BTreeMap<String, (String,
             .filter(|text| !text.contains('\0'));
         (file.clone(), (hash.clone(), text))
     };
-    // What a marketplace's entry declares is among the runs. The rest of that marker changes with every update.
+    // The provenance marker changes with every update. What it declares is already listed among the things
+    // that run.
     let files = inventory.runs(bundle).flat_map(|runs| &runs.files).filter(|(file, _)| *file != PROVENANCE);
     files.map(with_text).collect()
 }
@@ -132,7 +134,7 @@ fn line(runnable: &Runnable) -> String {
     format!("{} {}", runnable.name.as_deref().unwrap_or_default(), runnable.detail)
 }
 
-/// Each file, after the digest of its bundle's id.
+/// Lists each record file, keyed by the digest of its bundle's id.
 fn stored(layout: &Layout) -> Vec<(String, PathBuf)> {
     let entries = read::entries(&folder(layout)).unwrap_or_default().into_iter();
     entries

@@ -28,7 +28,8 @@ impl Workspace {
         Ok(Some(committed?).filter(|_| !record.permanent))
     }
 
-    /// The settings are outside the journal, so they follow the history: at once, or after a kill at the next lock.
+    /// The journal does not cover the settings, so they are updated from the history. That happens right
+    /// after a commit or, after a crash, when the lock is next taken.
     pub(super) fn apply_pending_settings(&self, lock: &WriteLock) -> Result<()> {
         let Some(pending) = self.settings().ok().and_then(|settings| settings.pending) else {
             Settings::sweep(&self.host);

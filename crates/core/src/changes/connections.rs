@@ -14,9 +14,9 @@ use crate::plans::settings_changes::ConnectionChange;
 use crate::settings::Connections;
 
 impl Workspace {
-    /// Goes from one set of connections to another. Links go before their connection is forgotten
-    /// and come after it is saved, so that a kill in between leaves no link that nothing accounts for.
-    /// With a `record`, it enters the history.
+    /// Changes the set of connected agents. Links are removed before a connection is forgotten, and added
+    /// after it is saved, so a crash in between leaves no link that Skillkeep does not know about. If a
+    /// `record` is given, it is added to the history.
     pub(crate) fn reconnect(
         &self,
         lock: Option<&WriteLock>,
@@ -47,7 +47,8 @@ impl Workspace {
             return Err(Error::new(ErrorCode::Write, &stuck.message)
                 .with_help("the agent stays connected until all of Skillkeep's links can be removed"));
         }
-        // The servers go too before the connection is forgotten, and before the folders that held their file.
+        // Server entries are also removed before the connection is forgotten, and before the folders that
+        // held their file.
         let configs = servers::plan(&next).into_iter().filter(|config| !after.contains_key(&config.agent));
         let mut removals = Mounts { configs: configs.collect(), ..Mounts::default() };
         removals.configs.iter_mut().for_each(|config| servers::apply(lock, &next, config));

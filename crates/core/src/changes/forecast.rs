@@ -13,7 +13,7 @@ use crate::library::markers::{Markers, is_switch};
 use crate::library::model::{Bundle, Inventory, Skill, split_id};
 use crate::library::{files, scan};
 
-/// Only what mounting looks at is foreseen: ids, paths, status and switches.
+/// Predicts only what mounting needs: ids, paths, status and switches.
 pub(crate) fn after(
     layout: &Layout,
     before: &Inventory,
@@ -26,7 +26,7 @@ pub(crate) fn after(
         .iter()
         .map(|skill| &skill.markers)
         .chain(before.bundles.iter().map(|bundle| &bundle.markers));
-    // Read now, while they are where their paths say.
+    // Read these now, while the files are still at their old paths.
     before.bundles.iter().for_each(|bundle| _ = bundle.parts());
     let mut places = Places {
         skills: after.skills.drain(..).map(|skill| (skill.path.clone(), skill)).collect(),
@@ -115,7 +115,8 @@ pub(crate) fn after(
     after
 }
 
-/// What mounting looks at, by where it will be. A folder's contents lie together, so a move touches only those.
+/// The files that mounting looks at, keyed by their future paths. A folder's contents sort together, so a
+/// move touches only those.
 struct Places {
     skills: BTreeMap<PathBuf, Skill>,
     bundles: BTreeMap<PathBuf, Bundle>,
@@ -150,7 +151,7 @@ impl Places {
         }
     }
 
-    /// Takes out what is at or below `from`, as it would be at `to`.
+    /// Removes everything at or below `from`, and returns it with the paths that it would have at `to`.
     fn take(&mut self, from: &Path, to: &Path) -> Self {
         fn below<T>(all: &mut BTreeMap<PathBuf, T>, from: &Path, to: &Path) -> BTreeMap<PathBuf, T> {
             let paths =

@@ -23,23 +23,24 @@ use crate::stamp;
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Operation {
-    /// Never changes.
+    /// Its id, which never changes.
     pub id: String,
     /// What it did.
     pub summary: String,
     /// ISO 8601, in UTC.
     pub timestamp: String,
-    /// False once it has been undone, for a deletion from the archive, and for what another machine did.
+    /// Whether it can be undone. That is false if it was already undone, if it deleted from the archive, or
+    /// if another machine made it.
     pub can_undo: bool,
-    /// The operation that it took back.
+    /// The id of the operation that this one undid.
     pub undoes: Option<String>,
-    /// The operation that took it back.
+    /// The id of the operation that undid this one.
     pub undone_by: Option<String>,
     /// Whether the watcher did it, rather than the user.
     pub automatic: bool,
 }
 
-/// A file in `runtime/history/`, which is first the journal of its operation.
+/// A file in `runtime/history/`. While its operation runs, the same file is the journal.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Record {
@@ -73,18 +74,19 @@ impl Record {
             && self.projects.is_empty())
     }
 
-    /// Tells this operation, made at `time`, from any other or any edit of its record.
+    /// A digest that identifies this operation, made at `time`. It changes if the record is edited.
     pub(crate) fn settings_digest(&self, time: &str) -> String {
         let changes = (&self.connections, &self.claims, &self.approvals, &self.projects);
         stamp::digest(&[time, &serde_json::to_string(&changes).unwrap_or_default()])
     }
 
-    /// Whether an import or eject, or the undoing of one, made it.
+    /// Whether the operation is an import or an eject, or the undo of one.
     pub(crate) fn reaches_agents(&self) -> bool {
         !self.claims.is_empty() || (!self.connections.is_empty() && !self.steps.is_empty())
     }
 
-    /// Changes the settings as it says. A record could have been edited, so only handled folders count.
+    /// Applies the record's changes to the settings. A record could have been edited, so only folders that
+    /// Skillkeep already manages are accepted.
     pub(crate) fn apply_to(&self, settings: &mut LibrarySettings) {
         for change in &self.connections {
             settings.connections.remove(&change.agent);
@@ -116,7 +118,7 @@ impl Record {
     }
 }
 
-/// Applies the record's steps and files it, giving it its id, which is returned.
+/// Applies the record's steps, adds it to the history, and returns its new id.
 pub(crate) fn commit(lock: &WriteLock, mut record: Record, now: jiff::Timestamp) -> Result<String> {
     let (layout, files) = (&lock.layout, history_files::all(&lock.layout)?);
     let number = files.last().map_or(1, |file| file.number.saturating_add(1));
@@ -136,7 +138,7 @@ pub(crate) fn commit(lock: &WriteLock, mut record: Record, now: jiff::Timestamp)
     Ok(record.id)
 }
 
-/// Makes one record of two automatic ones, if the later only edits again the file that the earlier wrote.
+/// Merges two automatic records if the later one only edits the file that the earlier one wrote.
 fn merge(lock: &WriteLock, earlier: &HistoryFile, file: &HistoryFile, record: &Record) -> Result<()> {
     let [Step::EditFile { path, before, after, modes: None }] = &record.steps[..] else { return Ok(()) };
     let mut steps = load(&earlier.path)?.steps;

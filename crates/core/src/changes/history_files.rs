@@ -1,5 +1,5 @@
-//! The files in `runtime/history/`: their names, and how many are kept. The user's operations and the automatic
-//! ones each have an allowance of their own, so that a busy program never pushes the user's out.
+//! The files in `runtime/history/`: their names, and how many are kept. The user's operations and the
+//! automatic ones have separate limits, so that a busy program never pushes the user's out of the history.
 
 use std::path::PathBuf;
 
@@ -48,7 +48,7 @@ pub(super) fn all(layout: &Layout) -> Result<Vec<HistoryFile>> {
     Ok(entries.into_iter().flatten().filter_map(parse).collect())
 }
 
-/// Deletes the oldest records beyond each allowance.
+/// Deletes the oldest records that are over either limit.
 pub(super) fn trim(lock: &WriteLock) -> Result<()> {
     let (automatic, own): (Vec<_>, Vec<_>) =
         all(&lock.layout)?.into_iter().rev().partition(|file| file.automatic.is_some());

@@ -26,13 +26,13 @@ use crate::error::Result;
 use crate::platform::Host;
 use crate::settings::{LibrarySettings, Settings};
 
-/// One library on one machine. Clones share what has been read.
+/// One library on one machine. Clones of this value share their caches.
 #[derive(Debug, Clone)]
 pub(crate) struct Workspace {
     pub(crate) host: Arc<Host>,
     pub(crate) layout: Layout,
     pub(crate) cache: Arc<ScanCache>,
-    /// What was done although no report says so, until a front end takes it.
+    /// Notices of work that no report mentions. They wait here until a front end takes them.
     notices: Arc<Mutex<Vec<String>>>,
 }
 

@@ -19,12 +19,12 @@ use crate::projects::lock::Lock;
 use crate::projects::{LocalLibrary, own, pins};
 use crate::settings::{LibrarySettings, Settings};
 
-/// The mounts that the scan and the settings call for. It writes nothing.
+/// Plans the mounts that the scan and the settings call for. It writes nothing.
 pub(crate) fn plan(inputs: &MountInputs) -> Mounts {
     plan_after(inputs, &[])
 }
 
-/// The same for a dry run, whose steps may change what a project uses.
+/// Plans the mounts for a dry run, whose steps may change what a project uses.
 pub(super) fn plan_after(inputs: &MountInputs, steps: &[Step]) -> Mounts {
     let present = inputs.settings.projects.iter().filter(|(root, _)| root.is_dir());
     let items = present.map(|(root, project)| {
@@ -47,17 +47,17 @@ pub(crate) fn local_library<'a>(inputs: &MountInputs<'a>) -> LocalLibrary<'a> {
 }
 
 impl Workspace {
-    /// What a scan of the whole library is mounted from.
+    /// The inputs for mounting a scan of the whole library.
     pub(crate) fn mount_inputs<'a>(&'a self, inventory: &'a Inventory) -> Result<MountInputs<'a>> {
         self.mount_inputs_with(inventory, |_| {})
     }
 
-    /// The same for a scan of either kind.
+    /// The inputs for mounting a whole or a partial scan.
     pub(crate) fn mount_inputs_for<'a>(&'a self, scan: &'a Scan) -> Result<MountInputs<'a>> {
         Ok(MountInputs { partial: scan.partial(), ..self.mount_inputs(scan.inventory())? })
     }
 
-    /// The same, as it would be with other settings.
+    /// The inputs for mounting with other settings than the saved ones.
     pub(super) fn mount_inputs_with<'a>(
         &'a self,
         inventory: &'a Inventory,
@@ -87,7 +87,8 @@ impl Workspace {
         Ok((inventory, mounts))
     }
 
-    /// The same for the bundles that `earlier` covered. An edit can change any name, so one calls for the whole.
+    /// Refreshes the bundles that `earlier` covered. An edit can change any name, so after one the whole
+    /// library is refreshed.
     pub(super) fn refresh_like(&self, lock: &WriteLock, earlier: &Scan) -> Result<(Scan, Mounts)> {
         let scan = match (earlier.partial(), self.take_in_edits(lock, earlier.partial())?) {
             (Some(part), false) => {
@@ -99,7 +100,8 @@ impl Workspace {
         Ok((scan, mounts))
     }
 
-    /// The same for the bundles that a watcher has seen change. `None` if it takes the whole library.
+    /// Refreshes the bundles that a watcher has seen change. Returns `None` if the whole library must be
+    /// read.
     pub(crate) fn refresh_watched(&self, lock: &WriteLock) -> Option<Mounts> {
         let part = Scan::Partial(Arc::new(self.scan_part(&[])?));
         let scan = match self.take_in_edits(lock, part.partial()).ok()? {
@@ -118,7 +120,7 @@ impl Workspace {
         mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, &self.host, plan));
         self.forget_left_projects(&inputs.settings, &mounts)?;
         for plan in &mut mounts.configs {
-            // A kill may have left a half-written copy of the file, secrets and all.
+            // A crash may have left a half-written copy of the file, which can contain secrets.
             if plan.is_in_use() {
                 delete::temporaries(write::parent(&read::real_path_so_far(&plan.file))).ok();
             }

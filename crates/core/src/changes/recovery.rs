@@ -26,7 +26,7 @@ impl Workspace {
         (!options.dry_run).then(|| self.lock()).transpose()
     }
 
-    /// Waits for an operation that is under way, or takes back one that was cut off.
+    /// Waits for an operation that is under way, or rolls back one that was interrupted.
     pub(crate) fn require_recovered(&self) -> Result<()> {
         if journal::is_pending(&self.layout) {
             return self.lock().map(drop);
@@ -60,7 +60,8 @@ impl Workspace {
         Ok(lock)
     }
 
-    /// Nobody may be watching, as when an agent starts a server. So what was left also goes into the history.
+    /// The user may not see the notice, as when an agent starts a server, so it is also recorded in the
+    /// history.
     fn announce(&self, lock: &WriteLock, taken_back: Option<String>) {
         let left = lock.take_notes();
         let lines = Vec::from_iter(taken_back.into_iter().chain(left.iter().cloned()));

@@ -1,4 +1,4 @@
-//! What a changing call is given, and what it gives back.
+//! The options that a call which changes the library takes, and the report that it returns.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -24,9 +24,9 @@ use crate::settings::LibrarySettings;
 pub struct Options {
     /// Report the plan and write nothing.
     pub dry_run: bool,
-    /// Go ahead although dependents break or archive entries are deleted for good.
+    /// Go ahead even if dependents break or archive entries are deleted permanently.
     pub consent: bool,
-    /// File the events that this change raises as acknowledged, because the user is watching it happen.
+    /// Record the events that this change raises as acknowledged, because the user is watching it happen.
     pub seen: bool,
 }
 
@@ -37,7 +37,7 @@ impl Options {
     }
 }
 
-/// The end of a changing call that did not fail.
+/// The result of a call that changes the library, unless the call failed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[serde(untagged)]
@@ -63,17 +63,17 @@ pub struct Report {
     pub ids: Vec<String>,
     /// Each write to the library and to agents' folders.
     pub changes: Vec<Change>,
-    /// Who is affected.
+    /// The skills and bundles that depend on what was changed.
     pub impact: Impact,
-    /// Disabled skills and bundles that what was enabled requires.
+    /// Skills and bundles that are still disabled, although the newly enabled ones require them.
     pub needs: Vec<String>,
     /// Things the user should know.
     pub notes: Vec<String>,
-    /// Where agents' folders are not as the switches say.
+    /// The places where an agent's folder could not be made to match the switches.
     pub conflicts: Vec<Conflict>,
     /// The events that were raised.
     pub events: Vec<Event>,
-    /// What was asked for and left out, while the rest went ahead.
+    /// The parts of the request that failed, while the rest went ahead.
     pub failures: Vec<Failure>,
 }
 
@@ -82,9 +82,9 @@ pub struct Report {
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Change {
-    /// What is done.
+    /// The kind of write.
     pub action: Action,
-    /// To what.
+    /// The path that is written.
     pub path: PathBuf,
     /// A move's destination, a mount's target, or a server's id.
     pub to: Option<PathBuf>,
@@ -110,7 +110,7 @@ pub enum Action {
     Mount,
     /// A link is taken out of an agent's folder.
     Unmount,
-    /// A folder takes the place of another version of it or of a link, or a mount takes another form.
+    /// A folder replaces a link or another version of itself, or a mount changes its form.
     Replace,
     /// An MCP server is written into an agent's configuration.
     Register,
@@ -168,7 +168,7 @@ impl Report {
         }
     }
 
-    /// Says which places could not be looked into, since their skills are in no count.
+    /// Adds a note about the places that could not be read, since their skills are missing from every count.
     pub(crate) fn note_unreadable(&mut self, inventory: &Inventory) {
         let problems =
             inventory.problems.iter().filter(|problem| inventory.unreadable.contains(&problem.path));

@@ -6,14 +6,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::library::model::Inventory;
 use crate::library::outline::Outline;
 
-/// What spares a scan from reading everything.
+/// The cached data that lets a scan skip unchanged files.
 #[derive(Debug, Default)]
 pub(crate) struct ScanCache {
     latest: Mutex<Arc<Inventory>>,
     watched: Mutex<Option<WatchedChanges>>,
 }
 
-/// The only bundles that a watcher has seen change since the outline was made. It spares a stat of every file.
+/// The only bundles that a watcher has seen change since the outline was made. Knowing them saves a stat of
+/// every file.
 #[derive(Debug, Clone)]
 pub(crate) struct WatchedChanges {
     pub(crate) outline: Arc<Outline>,

@@ -32,7 +32,8 @@ impl Workspace {
         }
     }
 
-    /// `None` unless a part gives the same answers about these ids, and the same mounts, as the whole.
+    /// Returns `None` unless a partial scan would give the same answers about these ids, and the same mounts,
+    /// as a full one.
     pub(super) fn scan_part(&self, ids: &[&str]) -> Option<PartialScan> {
         let watched = self.cache.watched().clone();
         let known = match &watched {
@@ -65,7 +66,8 @@ impl Workspace {
         mounts.chain(servers).map(|id| split_id(&id).0.to_owned()).collect()
     }
 
-    /// Notes the library whose mounts have just been made. While any has failed, every change tries them all.
+    /// Saves the outline of the library that was just mounted. If a mount failed, none is saved, so every
+    /// change retries all mounts.
     pub(super) fn keep_outline(&self, lock: &WriteLock, inputs: &MountInputs, mounts: &Mounts) -> Result<()> {
         let (file, inventory) = (Outline::file(&lock.layout), inputs.inventory);
         let forget = || delete::proven(&file, Proof::Within(write::parent(&file)));
@@ -87,7 +89,7 @@ impl Workspace {
         if new == old {
             return Ok(());
         }
-        // A watcher would go on trusting the old one.
+        // Otherwise a watcher would go on trusting the old outline.
         record::save_compact_cache(&file, &new).inspect_err(|_| drop(forget()))
     }
 

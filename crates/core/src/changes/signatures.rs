@@ -34,7 +34,8 @@ struct MachineKey {
 #[derive(Debug, Serialize, Deserialize)]
 struct Signed {
     library: PathBuf,
-    /// Of `runtime/`, so that the library's records survive its move, but not its being copied.
+    /// The identity of the `runtime/` folder. Records stay valid when the library is moved, but not when it
+    /// is copied.
     identity: Option<String>,
     hmac: String,
 }
@@ -79,8 +80,9 @@ impl<'a> Verifier<'a> {
         }))
     }
 
-    /// An earlier release signed nothing. Its record was here before the key was, and either the settings
-    /// knew the library then, or the record dates from the life of this very `runtime/`, which a copy's cannot.
+    /// An earlier release did not sign its records. Such a record is trusted if it is older than the key, and
+    /// either the settings already knew the library, or it was written after this `runtime/` folder was
+    /// created. The records in a copied library are older than their folder.
     fn is_from_before_signing(&self, file: &Path, text: &str) -> bool {
         #[derive(Deserialize)]
         struct Dated {
@@ -109,7 +111,7 @@ pub(crate) fn signed(host: &Host, layout: &Layout, file: &Path, value: &impl Ser
     Ok([format!("{OPENING}{FIELD}{line},\n").as_bytes(), rest].concat())
 }
 
-/// Makes this machine's key if there is none. Call it before the settings first hear of a library.
+/// Creates this machine's key if there is none. Call it before a library is first added to the settings.
 pub(crate) fn ensure_key(host: &Host) -> Result<String> {
     let file = key_file(host);
     if let Some(known) = record::load::<MachineKey>(&file)?.found() {

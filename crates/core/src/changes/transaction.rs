@@ -73,8 +73,8 @@ pub(crate) struct Applied {
 }
 
 impl Workspace {
-    /// Makes one change, with two scans and one mount pass, or returns the question that it hangs on.
-    /// The caller has taken the lock, unless it is a dry run.
+    /// Makes one change, with two scans and one mount pass, or returns the question that the user must answer
+    /// first. The caller has taken the lock, unless it is a dry run.
     pub(crate) fn change(
         &self,
         lock: Option<&WriteLock>,
@@ -104,8 +104,9 @@ impl Workspace {
         Ok(Ok(Applied { report, steps: agreed.record.steps, before, after }))
     }
 
-    /// An edit in a view belongs to the folder that may be about to move, and what happened outside must not
-    /// pass for part of this change. A switch moves nothing and raises no event, so it need not wait for either.
+    /// Edits are collected first, because their folder may be about to move. Outside changes are recorded
+    /// first, so that they are not mistaken for part of this change. A switch moves nothing and raises no
+    /// event, so it skips both.
     fn take_in_and_scan(&self, lock: Option<&WriteLock>, extent: Extent) -> Result<Scan> {
         match (extent, lock) {
             (Extent::SwitchesOf(ids), _) => self.scan_around(ids),
@@ -180,7 +181,7 @@ impl Workspace {
         })?;
         let mounts = mounting::plan_after(&MountInputs { partial: after.partial(), ..inputs }, &record.steps);
         report.add_mounts(&mounts);
-        // What the steps themselves replace is in nobody's way.
+        // Something that the steps themselves replace is not a conflict.
         let replaced: HashSet<PathBuf> =
             record.steps.iter().map(|step| self.layout.absolute(step.paths().0)).collect();
         report.conflicts.retain(|conflict| !replaced.contains(&conflict.path));

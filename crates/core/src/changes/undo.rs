@@ -24,13 +24,13 @@ use std::path::Path;
 const UNDID: &str = "Undid: ";
 const REDID: &str = "Redid: ";
 
-/// The operation with this id, or else the user's latest that still stands.
+/// The operation with this id, or else the user's latest one that has not been undone.
 pub(crate) fn to_undo(host: &Host, layout: &Layout, id: Option<&str>) -> Result<Record> {
     let is_wanted = |operation: &Operation| match id {
         Some(id) => operation.id == id,
         None => operation.undone_by.is_none() && operation.undoes.is_none() && !operation.automatic,
     };
-    // What cannot be read may be the latest, and then an earlier one must not be undone in its place.
+    // An unreadable record may be the latest one, and then an earlier one must not be undone by mistake.
     let found = operations(host, layout)?
         .find(|read| read.as_ref().map_or(id.is_none(), |(operation, _)| is_wanted(operation)))
         .transpose()
@@ -113,7 +113,7 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     Ok(())
 }
 
-/// What came in from outside goes to the archive, with any edits.
+/// Undoes an install or import by moving the folder to the archive, with any edits.
 fn move_to_archive(proposal: &mut Proposal, record: &Record, from: &str, home: String) -> Result<()> {
     let folder = proposal.plan.layout.absolute(from);
     let details = ArchiveRecord {
@@ -133,7 +133,8 @@ pub(crate) fn is_import(record: &Record) -> bool {
     has(|step| matches!(step, Step::FolderToLink { .. })) && has(|step| matches!(step, Step::Move { .. }))
 }
 
-/// What goes off or away if this step is taken back: something it restored, enabled or made.
+/// The item that is disabled or removed if this step is undone, because the step restored, enabled or created
+/// it.
 fn lost_by_undoing<'a>(proposal: &Proposal<'a>, step: &Step) -> Option<Item<'a>> {
     let folder = match step {
         Step::Move { from, to, .. } if from.starts_with(ARCHIVE) || from.starts_with(INCOMING) => to,

@@ -15,7 +15,7 @@ use crate::sources::offers::Offer;
 #[serde(tag = "decision", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Decision {
-    /// Other skills require what would go. Call again with consent.
+    /// Other skills require what would be disabled or removed. Call again with consent.
     #[non_exhaustive]
     Dependents {
         /// The ids of the skills that would break, or of their bundles if they have no skills.
@@ -23,13 +23,13 @@ pub enum Decision {
         /// Everything that would be affected.
         impact: Impact,
     },
-    /// They require what is switched off. Call `enable` or `enable_with_needs`.
+    /// The items require something that is disabled. Call `enable` or `enable_with_needs`.
     #[non_exhaustive]
     Needs {
-        /// The ids of what is off.
+        /// The ids of the disabled requirements.
         needs: Vec<String>,
     },
-    /// These would be deleted for good. Call again with consent.
+    /// These archive entries would be deleted permanently. Call again with consent.
     #[non_exhaustive]
     Delete {
         /// The entries.
@@ -46,10 +46,10 @@ pub enum Decision {
     Select {
         /// The source.
         source: String,
-        /// What it has.
+        /// The plugins and skills that it offers.
         offers: Vec<Offer>,
     },
-    /// What was fetched is not what was promised. Commit again accepting that, or discard.
+    /// The fetched files do not match the expected hash or commit. Commit again accepting that, or discard.
     #[non_exhaustive]
     Mismatch {
         /// The stage's id.
@@ -58,12 +58,12 @@ pub enum Decision {
         name: String,
         /// `contentHash`, `treeHash`, `sha256` or `commit`.
         of: String,
-        /// What was promised.
+        /// The expected value.
         expected: String,
-        /// What it is.
+        /// The actual value.
         actual: String,
     },
-    /// Something else has the name. Commit again with another name or bundle.
+    /// The name is already taken. Commit again with another name or bundle.
     #[non_exhaustive]
     Name {
         /// The stage's id.
@@ -72,7 +72,7 @@ pub enum Decision {
         name: String,
         /// The id that is taken.
         id: String,
-        /// What has it.
+        /// A sentence that says what has that id.
         reason: String,
     },
     /// The risk scan has high findings. Commit again accepting the risk, or discard.
@@ -106,7 +106,7 @@ pub enum Decision {
     Edits {
         /// The stage's id.
         stage: String,
-        /// The files, from `plugins/`.
+        /// The files, relative to `plugins/`.
         files: Vec<String>,
     },
 }

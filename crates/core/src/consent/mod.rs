@@ -1,5 +1,6 @@
-//! The one gate for consent. A plan says here what is at stake and what it would have approved. The gate
-//! sets that against the user's answers and the standing approvals, and nothing else can make an approval.
+//! The one gate for consent. A plan tells the gate which questions it raises and which approvals it wants.
+//! The gate compares those with the user's answers and the existing approvals. Nothing else can make an
+//! approval.
 
 pub(crate) mod decision;
 
@@ -18,7 +19,7 @@ use crate::words::listed;
 /// What the user has agreed to.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Answers {
-    /// Ordinary consent, which accepts none of the last three.
+    /// Ordinary consent. It does not cover the three kinds of acceptance at the end of this struct.
     pub(crate) yes: bool,
     /// The review of a stage was shown, and the user went on.
     pub(crate) reviewed: bool,
@@ -27,7 +28,7 @@ pub(crate) struct Answers {
     pub(crate) edits: bool,
 }
 
-/// What a plan brings to the gate.
+/// The questions and approval changes that a plan puts to the gate.
 #[derive(Debug, Default)]
 pub(crate) struct ConsentRequest {
     questions: Vec<Decision>,
@@ -41,7 +42,7 @@ pub(crate) enum ApprovalChange {
     Revoke {
         bundle: String,
     },
-    /// What is approved stays so under the bundle's new name, and only there.
+    /// A renamed bundle keeps its approvals under its new name, and loses them under the old one.
     Rename {
         from: String,
         to: String,
@@ -64,7 +65,7 @@ pub(crate) struct Review {
     replaces: BTreeSet<String>,
 }
 
-/// That hooks or servers with this digest may, or may no longer, be handed to agents.
+/// A decision that hooks or servers with this digest may, or may no longer, be given to agents.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Approval {
     bundle: String,
@@ -73,7 +74,8 @@ pub(crate) struct Approval {
 }
 
 impl Review {
-    /// Of a bundle in the library. `seen` holds the digests of what was shown, and one must still be the bundle's.
+    /// The review of a bundle in the library. `seen` holds the digests that were shown, and one must still
+    /// match the bundle.
     pub(crate) fn of_bundle(inventory: &Inventory, bundle: &Bundle, seen: &[String]) -> Result<Self> {
         if !seen.contains(&inventory.digest_of_runs(bundle)) {
             let error =
@@ -83,7 +85,7 @@ impl Review {
         Ok(Self { bundle: bundle.id.clone(), digests: inventory.digests(bundle), replaces: BTreeSet::new() })
     }
 
-    /// Of a staged item. It counts only once the question about that stage's review has been answered.
+    /// The review of a staged item. It counts only once the user has confirmed that stage's review.
     fn of_stage(bundle: &str, shown: &[Runs], replaces: &[Runs]) -> Self {
         let digests = |runs: &[Runs]| runs.iter().map(|runs| runs.digest.clone()).collect();
         Self { bundle: bundle.to_owned(), digests: digests(shown), replaces: digests(replaces) }
@@ -113,7 +115,8 @@ impl ConsentRequest {
         }
     }
 
-    /// The gate: the gravest question that is still open, or else the approvals that go with the plan.
+    /// The gate. It returns the most urgent question that is still open, or else the approvals that go with
+    /// the plan.
     pub(crate) fn decide(
         self,
         answers: Answers,
@@ -133,13 +136,14 @@ impl ConsentRequest {
     }
 }
 
-/// `None` once it is answered. The lowest is asked first.
+/// The question's rank, or `None` once it is answered. The lowest rank is asked first.
 fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
     let (urgency, is_answered) = match question {
         Decision::Mismatch { .. } => (0, answers.mismatch),
         Decision::Risk { .. } => (1, answers.risk),
         Decision::Review { .. } => (2, answers.reviewed || answers.yes),
-        // These want something other than consent, and are planned away once the user has given it.
+        // Consent does not answer these. Once the user gives what they ask for, the plan no longer raises
+        // them.
         Decision::Name { .. }
         | Decision::Needs { .. }
         | Decision::Description { .. }
@@ -164,7 +168,8 @@ impl ApprovalChange {
             }))
         };
         match self {
-            // An update shows what it changes. What the user has left waiting, or revoked, is not among that.
+            // An update's review shows only what changed, so it cannot approve what the user left unapproved
+            // or revoked.
             Self::Approve(review) if !review.replaces.is_subset(&approved_digests(&review.bundle)) => {
                 Vec::new()
             }

@@ -18,10 +18,11 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Arrival {
     pub(crate) from: PathBuf,
-    /// A stage's folder is used up. Any other is copied.
+    /// Whether the folder is moved, as a stage's is. Any other folder is copied.
     pub(crate) takes_original: bool,
     pub(crate) edits: Vec<Edit>,
-    /// The folders of its skills, from its root, and whether each has no marker of its own against it.
+    /// The folders of its skills, relative to its root, and whether each is free of markers that switch it
+    /// off.
     pub(crate) skills: Vec<(PathBuf, bool)>,
 }
 
@@ -65,7 +66,7 @@ pub(crate) fn destination_of(waiting: &str) -> Option<String> {
     Some(format!("{PLUGINS}/{}", waiting.strip_prefix(INCOMING)?.strip_prefix('/')?.split_once('/')?.1))
 }
 
-/// What each arrival held before any step could show it to the user, by the place where it waits.
+/// What each new folder held before the user could see or edit it, keyed by the path where it waits.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Assembled {
     format: u32,
@@ -150,14 +151,15 @@ fn apply(root: &Path, edit: &Edit) -> Result<()> {
     }
 }
 
-/// Clears away what never came in, or has been taken back. What the user changed while it was in goes to the
-/// archive. Call only when no journal is pending, since rolling one back may need what waits here.
+/// Removes the folders that never entered the library, or were rolled back. If the user changed one while it
+/// was in the library, it goes to the archive. Call this only when no journal is pending, since a rollback
+/// may need these folders.
 pub(crate) fn sweep(lock: &WriteLock) -> Result<()> {
     let incoming = lock.layout.absolute(INCOMING);
     if copy::is_real_folder(&incoming) {
         for (waiting, Contents { digest, original }) in Assembled::load(&lock.layout)?.arrivals {
             let place = lock.layout.absolute(&waiting);
-            // The list may have come with the library, and must lead nowhere else.
+            // The list may have come with a cloned library, so its paths must stay inside `.incoming/`.
             let is_inside = read::stays_below(waiting.as_ref())
                 && read::real_path_so_far(parent(&place)).starts_with(read::real_path_so_far(&incoming));
             let Some(home) = destination_of(&waiting).filter(|_| is_inside) else { continue };

@@ -8,7 +8,8 @@ use super::read::Signature;
 /// A file that has not changed for this long is quiet.
 const QUIET: Duration = Duration::from_millis(250);
 
-/// Whether a program has the file open for writing, or keeps changing it. A young file is watched for a moment.
+/// Whether a program has the file open for writing, or keeps changing it. A recently changed file is watched
+/// for a moment.
 pub(crate) fn is_being_written(file: &Path) -> bool {
     let Some(metadata) = file.symlink_metadata().ok().filter(std::fs::Metadata::is_file) else {
         return false;

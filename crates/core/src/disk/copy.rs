@@ -8,7 +8,7 @@ use super::layout::is_marker;
 use super::{digest, read, write};
 use crate::error::{Error, Result};
 
-/// Links that are followed could make a small folder endless.
+/// Following links could make the copy of a small folder endless.
 const ENTRY_LIMIT: usize = 500_000;
 const DEPTH_LIMIT: usize = 100;
 
@@ -149,7 +149,7 @@ pub(crate) fn is_real_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
 }
 
-/// A folder that its owner cannot write could take no marker, and could not be cleared away.
+/// The owner must be able to write to the folder, or we could neither add a marker nor remove the folder.
 fn owner_may_write(permissions: fs::Permissions) -> fs::Permissions {
     #[cfg(unix)]
     return std::os::unix::fs::PermissionsExt::from_mode(

@@ -1,4 +1,4 @@
-//! The only code that deletes. It wants a proof that nobody loses anything, and checks that proof itself.
+//! The only code that deletes. The caller gives a proof that nothing is lost, and this module checks it.
 //! Clippy keeps the system's deleting calls out of every other file.
 
 #![allow(clippy::disallowed_methods)]
@@ -19,7 +19,7 @@ pub(crate) enum Proof<'a> {
     Temporary,
     /// It is, or lies in, this folder, which only we fill. No link is followed on the way.
     Within(&'a Path),
-    /// Its tool makes it again.
+    /// It is a cache, which the tool that made it can make again.
     Cache,
     /// It is a file with just these bytes, which we wrote or hold.
     Content(&'a [u8]),
@@ -39,7 +39,8 @@ pub(crate) fn if_proven(path: &Path, proof: Proof) -> Result<bool> {
         return Ok(false);
     }
     let mut path = path.to_owned();
-    // Half a folder would no longer fit its proof, so a kill must leave it under a name that is proof enough.
+    // A half-deleted folder would no longer match its proof. It is first given a temporary name, which is a
+    // proof of its own after a crash.
     if found.is_dir() && matches!(proof, Proof::Digest(_) | Proof::CopyOf(_)) {
         let spare = last_name_of(&path);
         proven(&spare, Proof::Temporary).and_then(|()| write::rename(&path, &spare))?;

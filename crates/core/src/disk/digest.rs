@@ -9,7 +9,8 @@ use sha2::{Digest, Sha256};
 use super::layout::is_cache;
 use super::read;
 
-/// For a file, the SHA-256 of its bytes. For a folder, one of every name, file and link in it, caches apart.
+/// For a file, the SHA-256 of its bytes. For a folder, a SHA-256 of every name, file and link in it, except
+/// caches.
 pub(crate) fn of(path: &Path) -> io::Result<String> {
     let (kind, mut hasher) = (path.symlink_metadata()?.file_type(), Sha256::new());
     if kind.is_file() {
@@ -34,7 +35,7 @@ pub(crate) fn of(path: &Path) -> io::Result<String> {
     Ok(hex::encode(hasher.finalize()))
 }
 
-/// Pipes, sockets and devices do not.
+/// Pipes, sockets and devices have no content to compare.
 pub(crate) fn holds_content(kind: std::fs::FileType) -> bool {
     kind.is_file() || kind.is_dir() || kind.is_symlink()
 }

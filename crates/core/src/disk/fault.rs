@@ -7,7 +7,7 @@ use std::path::Path;
 /// Which changing call fails, counted from zero.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Fault {
-    /// That call alone: a passing error.
+    /// Only that call fails, like a temporary error.
     Once(usize),
     /// That call and all after it, which leaves the disk as a kill would.
     From(usize),

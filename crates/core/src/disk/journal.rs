@@ -19,7 +19,7 @@ use super::{link_swap, reach, read, record, write};
 use crate::error::{Error, Result};
 use crate::words::listed;
 
-/// Runs `steps`, and files `record`, which must hold them under `steps`, at `destination`.
+/// Runs `steps`, then stores `record` at `destination`. The record must hold the steps under its `steps` key.
 pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination: &Path) -> Result<()> {
     let layout = &lock.layout;
     write::create_folder(write::parent(destination))?;
@@ -45,13 +45,13 @@ pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination
     Ok(())
 }
 
-/// Whether an operation is under way, or was cut off.
+/// Whether an operation is under way, or was interrupted.
 pub(crate) fn is_pending(layout: &Layout) -> bool {
     read::occupied(&journal_path(layout))
 }
 
-/// Takes back an operation that was cut off, and returns a line that says so. What cannot be put back is
-/// noted on the lock. Safe to repeat, and to be cut off itself.
+/// Rolls back an interrupted operation, and returns a line that says so. Whatever cannot be put back is noted
+/// on the lock. It is safe to repeat this, and to interrupt it.
 pub(crate) fn recover(
     lock: &WriteLock,
     is_own: impl FnOnce(&Path) -> Result<bool>,
@@ -120,7 +120,8 @@ fn run(lock: &WriteLock, steps: &[Step], progress: &Progress, finished: &mut usi
     Ok(())
 }
 
-/// `doubtful` may have run too, before the user changed its result. Returns what was left as it is.
+/// `doubtful` is a step that may also have run before the user changed its result. Returns the paths that
+/// were left alone.
 fn roll_back(
     lock: &WriteLock,
     finished: &[Step],

@@ -10,7 +10,8 @@ pub(crate) const SKILL_FILE: &str = "SKILL.md";
 pub(crate) const DASHBOARD_FILE: &str = "dashboard.yaml";
 pub(crate) const DASHBOARD_PAGES: &str = "dashboard";
 pub(crate) const ARCHIVE: &str = "plugins/.archive";
-/// In the archive: holds what cannot take its plain path, each in a folder named after the entry.
+/// A folder in the archive for entries that cannot be stored at their original path. Each has a folder named
+/// after its id.
 pub(crate) const ENTRIES: &str = ".entries";
 pub(crate) const INCOMING: &str = "plugins/.incoming";
 pub(crate) const PROFILES: &str = "profiles";
@@ -63,7 +64,7 @@ pub(crate) fn is_tool_folder(name: &str) -> bool {
     )
 }
 
-/// A repository or an environment: a tool's own, but not one that it simply makes again.
+/// Whether this is a repository or an environment. A tool owns it, but cannot simply make it again.
 pub(crate) fn is_tool_state(path: &Path, is_folder: bool) -> bool {
     let name = file_name(path);
     (is_tool_folder(&name) && !is_junk(&name))
@@ -71,7 +72,8 @@ pub(crate) fn is_tool_state(path: &Path, is_folder: bool) -> bool {
         || (is_folder && path.join("pyvenv.cfg").is_file())
 }
 
-/// What its tool makes again when it needs it. No other name excuses a deletion.
+/// Whether this is a cache that its tool makes again when needed. Only these names may be deleted without
+/// other proof.
 pub(crate) fn is_cache(name: &str) -> bool {
     matches!(
         name,
@@ -79,7 +81,8 @@ pub(crate) fn is_cache(name: &str) -> bool {
     )
 }
 
-/// What is no part of a skill, and so is not copied, checked or compared: caches, and what systems keep beside files.
+/// Whether this is a cache or a file that the system adds. These are not part of a skill, so they are not
+/// copied, checked or compared.
 pub(crate) fn is_junk(name: &str) -> bool {
     is_cache(name)
         || matches!(name, "desktop.ini" | "__MACOSX")

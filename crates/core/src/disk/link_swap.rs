@@ -47,7 +47,8 @@ pub(super) fn link_to_folder(lock: &WriteLock, path: &Path, target: &Path) -> Re
         .and_then(|()| place())
         .inspect_err(|_| drop(tidy(lock, path, target)))?;
     finish(lock, path, target);
-    // The agent would load a link that stayed, and once it is disconnected nobody sweeps its folder.
+    // A link that stayed would still be loaded by the agent, and nothing cleans its folder once it is
+    // disconnected.
     if spare.is_symlink()
         && let Err(failure) = delete::proven(&spare, Proof::Temporary)
     {

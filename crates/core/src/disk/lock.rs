@@ -17,7 +17,7 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) struct WriteLock {
     pub(crate) layout: Layout,
     pub(crate) host: Arc<Host>,
-    /// What has been done under it beside any plan, and the user should hear of.
+    /// Notes for the user about work that was done under this lock, outside any plan.
     notes: Mutex<Vec<String>>,
     _held: File,
     _counted: LockCount,

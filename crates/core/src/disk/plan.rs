@@ -17,7 +17,7 @@ pub(crate) struct Plan<'a> {
     steps: Vec<Step>,
     /// The positions of the steps that name each path.
     touched: HashMap<PathBuf, Vec<usize>>,
-    /// Each with the place where it must be waiting when the steps run.
+    /// The new folders, each with the path where it must be waiting when the steps run.
     arrivals: Vec<(PathBuf, Arrival)>,
 }
 
@@ -102,7 +102,8 @@ impl<'a> Plan<'a> {
         self.create_folders_like(path, Path::new(""))
     }
 
-    /// Each new folder gets the mode of its counterpart: `model`, or the folder as far above that.
+    /// Each new folder gets the mode of its counterpart: the innermost gets that of `model`, its parent that
+    /// of `model`'s parent, and so on.
     pub(crate) fn create_folders_like(&mut self, path: &Path, model: &Path) -> Result<()> {
         let missing: Vec<&Path> = path.ancestors().take_while(|folder| !self.exists(folder)).collect();
         missing.into_iter().enumerate().rev().try_for_each(|(height, folder)| {
@@ -116,7 +117,8 @@ impl<'a> Plan<'a> {
         self.push(Step::RemoveFolder { path: self.layout.relative(folder), mode: self.mode(folder) })
     }
 
-    /// Removes `folder` and those above it, short of `kept`, as far as they turn out to be empty.
+    /// Removes `folder` and its parents up to, but not including, `kept`. Each is removed only if it is
+    /// empty.
     pub(crate) fn remove_empty_folders(&mut self, folder: &Path, kept: &Path) -> Result<()> {
         folder
             .ancestors()

@@ -1,4 +1,5 @@
-//! What a step may touch. Steps are replayed from files that anyone could have edited, so that is fixed here.
+//! Limits what a step may touch. Steps are replayed from files that anyone could have edited, so the limits
+//! are in the code.
 
 use std::path::Path;
 
@@ -66,7 +67,7 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
     }
 }
 
-/// A link in a project may have been committed by anyone, so none leads a step out of it.
+/// Anyone may have committed a link to a project, so a step never follows one out of the project.
 fn is_in_user_folder(layout: &Layout, path: &Path) -> bool {
     layout.user_folders.iter().any(|folder| {
         path.strip_prefix(folder)

@@ -147,7 +147,7 @@ pub(crate) struct Signature {
     pub(crate) inode: u64,
 }
 
-/// Timestamps are coarse: a file this young can change again under the same signature.
+/// Timestamps are coarse, so a file that changed this recently can change again and keep its signature.
 pub(crate) const TIMESTAMP_PRECISION_NANOSECONDS: i128 = 2_000_000_000;
 
 impl Signature {
@@ -216,8 +216,8 @@ pub(crate) fn mode_at(path: &Path) -> Option<u32> {
     mode(&fs::metadata(path).ok()?)
 }
 
-/// A mask for the mode of a copy at `to`. It keeps out whoever cannot get through the folders above `from`,
-/// but could get through those above `to`.
+/// A mask for the mode of a copy at `to`. It denies access to users who cannot enter the folders above
+/// `from`, but could enter those above `to`.
 pub(crate) fn access_mask(from: &Path, to: &Path) -> u32 {
     let passing = |path: &Path| {
         let folder = real_path_so_far(path.parent().unwrap_or(path));

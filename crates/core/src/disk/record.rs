@@ -13,14 +13,15 @@ use crate::error::{Error, ErrorCode, Result};
 pub(crate) const FORMAT: u32 = 1;
 
 pub(crate) const RECORD_LIMIT: u64 = 256 * 1024 * 1024;
-/// A marker lies among a plugin's files, where anyone may have put it. One for 100,000 files fits.
+/// The size limit for a marker, which anyone may have put among a plugin's files. A marker that lists 100,000
+/// files fits.
 pub(crate) const MARKER_LIMIT: u64 = 64 * 1024 * 1024;
 
 /// What was found where a record should be.
 #[derive(Debug)]
 pub(crate) enum Loaded<T> {
     Missing,
-    /// With the reason.
+    /// The file cannot be parsed, for this reason.
     Corrupt(String),
     Found(T),
 }
@@ -100,12 +101,12 @@ pub(crate) fn to_bytes(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// For what can be worked out again. Its folder may have been cleared away.
+/// Saves a record that can be worked out again. Its folder is created if it has been removed.
 pub(crate) fn save_cache(path: &Path, value: &impl Serialize) -> Result<()> {
     write::create_folders(write::parent(path)).and_then(|()| save(path, value))
 }
 
-/// For a large one, whose reader takes a damaged file for none. It is neither laid out nor synced.
+/// Saves a large cache without indentation or syncing. Its reader must treat a damaged file as missing.
 pub(crate) fn save_compact_cache(path: &Path, value: &impl Serialize) -> Result<()> {
     let bytes = serde_json::to_vec(value).map_err(|cause| Error::write(path, &cause.into()))?;
     write::create_folders(write::parent(path))?;

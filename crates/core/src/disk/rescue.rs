@@ -95,11 +95,11 @@ impl Rescue<'_> {
             ..ArchiveRecord::default()
         };
         let (holder, name) = (unfinished(&lock.layout), file_name(self.home));
-        // An entry's content has no dot-name.
+        // The content of an archive entry never has a name that starts with a dot.
         let name = if self.unmerged || name.starts_with('.') { format!("edited-{name:.60}") } else { name };
         finish(lock)?;
         let filled = write::create_folders(&lock.layout.archive())
-            // What it holds may have been shielded only by the folder that it was in.
+            // The content may have been private only because the folder around it was.
             .and_then(|()| write::create_folder_with_mode(&holder, Some(write::PRIVATE_FOLDER)))
             .and_then(|()| {
                 write::create_file(&holder.join(ARCHIVE_META), &record::to_bytes(&holder, &details)?)
@@ -117,7 +117,7 @@ fn copy_into(path: &Path, kept: &Path) -> Result<String> {
     write::sync_tree(write::parent(kept)).and_then(|()| write::rename(&partial, kept)).map(|()| digest)
 }
 
-/// Files the entry that is being made, or clears it away if it never got its content.
+/// Completes the archive entry that is being made, or removes it if it never got its content.
 pub(crate) fn finish(lock: &WriteLock) -> Result<()> {
     let holder = unfinished(&lock.layout);
     if !copy::is_real_folder(&holder) {

@@ -42,7 +42,7 @@ pub(crate) enum Step {
         path: String,
         before: Content,
         after: Content,
-        /// Before and after. Without them the file keeps its mode.
+        /// The modes before and after. Without them the file keeps its mode.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         modes: Option<(u32, u32)>,
     },
@@ -57,7 +57,7 @@ pub(crate) enum Step {
     Move {
         from: String,
         to: String,
-        /// Tells the folder that was moved from a later one of the same name.
+        /// Distinguishes the folder that was moved from a later one of the same name.
         #[serde(default)]
         identity: Option<String>,
     },

@@ -1,6 +1,6 @@
-//! Takes back the steps of an operation that failed or was cut off. People touch their files before the
-//! next start, so a step is reversed only if the disk is as it left it. Whatever else there is stays, or
-//! goes to the archive if nobody would find it where it is.
+//! Rolls back the steps of an operation that failed or was interrupted. People may edit their files before
+//! the next start, so a step is reversed only if the disk is as the step left it. Anything else stays where
+//! it is, or goes to the archive if the user would not find it there.
 
 use std::path::Path;
 
@@ -17,7 +17,7 @@ const REASON: &str = "It could not be put back after an operation was interrupte
 pub(super) struct Rollback<'a> {
     lock: &'a WriteLock,
     assembled: Assembled,
-    /// What stays as the operation left it, or as the user has changed it since. The latest first.
+    /// The paths that were not rolled back, the latest first.
     pub(super) left: Vec<String>,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Rollback<'a> {
     }
 }
 
-/// Whether it lies where the library is not scanned, as in the archive or under a name in passing.
+/// Whether the path is in a place that scans skip, such as the archive or a temporary name.
 fn is_hidden(layout: &Layout, recorded: &str) -> bool {
     let path = Path::new(recorded);
     path.starts_with(PLUGINS)
@@ -97,7 +97,8 @@ fn is_hidden(layout: &Layout, recorded: &str) -> bool {
         && read::occupied(&layout.absolute(recorded))
 }
 
-/// A failing disk looks like a step that was never made, so a "no" counts only if its paths can be read.
+/// A failing disk looks like a step that never ran, so "not done" is trusted only if the step's paths can be
+/// read.
 pub(super) fn holds_for_certain(layout: &Layout, step: &Step, holds: impl Fn() -> bool) -> Result<bool> {
     if holds() {
         return Ok(true);

@@ -15,7 +15,8 @@ pub(crate) struct Decoded {
     pub(crate) text: String,
     encoding: &'static Encoding,
     has_mark: bool,
-    /// Whether some bytes were no letters, and are U+FFFD in `text`. Writing that back would lose them.
+    /// Whether some bytes could not be decoded, and are U+FFFD in `text`. Writing the text back would lose
+    /// them.
     pub(crate) is_malformed: bool,
 }
 

@@ -53,14 +53,14 @@ pub(crate) fn open_private(path: &Path) -> Result<File> {
     open_with_mode(path, Some(PRIVATE_FILE))
 }
 
-/// At no moment can anyone else open it whom `mode` keeps out.
+/// Users whom `mode` denies access cannot open the file at any moment.
 pub(crate) fn open_with_mode(path: &Path, mode: Option<u32>) -> Result<File> {
     attempt(path, || open_exactly(path, mode))
 }
 
 fn open_exactly(path: &Path, mode: Option<u32>) -> io::Result<File> {
     let file = open_at_most(path, mode.unwrap_or(0o666))?;
-    // This only gives back what the umask took, and a filesystem without modes may refuse.
+    // This only restores the bits that the umask removed, and a filesystem without modes may refuse.
     permissions(mode).map(|wanted| file.set_permissions(wanted));
     Ok(file)
 }
@@ -81,12 +81,13 @@ fn permissions(mode: Option<u32>) -> Option<fs::Permissions> {
     return None;
 }
 
-/// `mode`, but letting in nobody whom a file of the mode `limit` keeps out. Whoever may read that may run it.
+/// `mode`, without any access that the mode `limit` denies. Read access in `limit` also allows execute
+/// access.
 pub(crate) fn no_wider_than(mode: u32, limit: Option<u32>) -> u32 {
     mode & limit.map_or(0o777, |limit| limit | 0o700 | (limit & 0o044) >> 2)
 }
 
-/// Keeps out of a file or folder whomever `limit` keeps out. Its owner always stays in.
+/// Removes from a file or folder any access that `limit` denies. The owner always keeps access.
 pub(crate) fn narrow(path: &Path, limit: Option<u32>) -> Result<()> {
     let narrower = read::mode_at(path).zip(limit).map(|(now, limit)| (now, now & (limit | PRIVATE_FOLDER)));
     let wanted = permissions(narrower.filter(|(now, next)| now != next).map(|(_, next)| next));
@@ -182,7 +183,7 @@ pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
             use rustix::fs::{CWD, RenameFlags, renameat_with};
             use rustix::io::Errno;
             match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
-                // Some network filesystems lack the flag; the check below stands in for it.
+                // Some network filesystems lack the flag, so the check below is used instead.
                 Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
                 result => return result.map_err(io::Error::from),
             }

@@ -32,7 +32,7 @@ pub(crate) struct Entry {
     pub(crate) description: Option<String>,
     pub(crate) version: Option<String>,
     pub(crate) kind: EntryKind,
-    /// Where it is, or why it cannot be had.
+    /// Where it is, or why it cannot be installed.
     pub(crate) address: Result<Address, String>,
     pub(crate) content_hash: Option<String>,
     /// The names and descriptions of the skills that the list says it holds.
@@ -41,7 +41,7 @@ pub(crate) struct Entry {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum EntryKind {
-    /// With what the entry says of it, which stands in for a manifest or adds to one.
+    /// Holds what the entry says about the plugin, which replaces a missing manifest or adds to one.
     MarketplacePlugin(Value),
     FeedPlugin,
     FeedSkill,
@@ -134,7 +134,7 @@ fn address(source: &Value, root: Option<&str>) -> Result<Address, String> {
     }
 }
 
-/// A relative path with `/` and nothing superfluous, unless it climbs or is absolute.
+/// Normalises a relative path. It fails if the path is absolute or leaves its folder with `..`.
 pub(crate) fn below(written: &str) -> Result<String, String> {
     let parts: Vec<&str> = written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     let has_drive = matches!(written.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic());

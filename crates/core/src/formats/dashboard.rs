@@ -17,7 +17,7 @@ pub(crate) struct Dashboard {
     pub(crate) optional: Vec<String>,
     pub(crate) enablers: Vec<String>,
     pub(crate) flaws: Vec<String>,
-    /// What `hub.role` says, if that is no role.
+    /// The value of `hub.role`, if it is not a valid role.
     pub(crate) unknown_role: Option<String>,
 }
 

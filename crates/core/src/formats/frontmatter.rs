@@ -16,7 +16,7 @@ pub(crate) struct Frontmatter<Description = Option<String>> {
     pub(crate) name: Option<String>,
     pub(crate) description: Description,
     pub(crate) version: Option<String>,
-    /// What a strict reader would trip over.
+    /// The problems that a strict YAML reader would have with it.
     pub(crate) flaws: Vec<Flaw>,
     /// Whether a strict reader gets this very name and description.
     pub(crate) is_strict: bool,
@@ -206,7 +206,8 @@ pub(crate) fn with_name(text: &str, old: &str, new: &str) -> Option<String> {
     None
 }
 
-/// `None` unless quotes alone make a strict reader get what a tolerant one did.
+/// Returns the text with quotes added, but only if that is enough for a strict reader to get the same values
+/// as a tolerant one.
 pub(crate) fn quoted_to_strict(text: &str) -> Option<String> {
     let (quoted, reading) =
         (with_quotes(text), |text: &str| read(&crate::words::unix_lines(text.to_owned())).0);

@@ -3,7 +3,7 @@
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::Value;
 
-/// What is mended may be stored in a record, which must stay within what `serde_json` reads back.
+/// Repaired JSON may be stored in a record, so it must not nest deeper than `serde_json` can read back.
 const DEPTH_LIMIT: usize = 64;
 
 /// A JSON object. Whatever is wrong with it goes to `flaws`, also if it could be mended.
@@ -13,7 +13,7 @@ pub(crate) fn parse(text: &str, flaws: &mut Vec<String>) -> Option<Value> {
         Ok(_) => flaws.push("it is not a JSON object".to_owned()),
         Err(cause) => flaws.push(format!("it is not valid JSON: {cause}")),
     }
-    // A comment, a stray comma or the code fence that came with pasting must not cost any key.
+    // A comment, an extra comma or a pasted code fence must not make us lose any key.
     let lines = text.lines().filter(|line| !line.trim_start().starts_with("```"));
     let unfenced = lines.collect::<Vec<_>>().join("\n");
     let parsed = parse_to_ast(&unfenced, &CollectOptions::default(), &ParseOptions::default()).ok()?;

@@ -124,7 +124,7 @@ pub(crate) fn relisted(text: &str, old: &str, new: Option<&str>) -> Option<Strin
 }
 
 impl Manifest {
-    /// Fills what this manifest leaves open from another of the same bundle.
+    /// Fills in the fields that this manifest lacks from another manifest of the same bundle.
     pub(crate) fn fill_in_from(&mut self, other: Self) {
         self.name = self.name.take().or(other.name);
         self.title = self.title.take().or(other.title);

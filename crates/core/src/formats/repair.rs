@@ -32,7 +32,8 @@ impl Repair {
         head + &self.with_paths(body)
     }
 
-    /// The original with what was changed from its repaired form to `edited`, if that can be told.
+    /// Applies to the original the changes between its repaired form and `edited`. `None` if they cannot be
+    /// separated from the repair.
     pub(crate) fn carry(&self, original: &str, edited: &str) -> Option<String> {
         diffy::merge(&self.apply(original), edited, original).ok().or_else(|| self.take_out(original, edited))
     }

@@ -39,7 +39,7 @@ pub(crate) fn read_standard(json: &Value) -> Result<Servers, String> {
     Ok(servers.iter().map(|(name, entry)| (name.clone(), standard(entry))).collect())
 }
 
-/// Reads `.mcp.json` and its kin, with or without the `mcpServers` wrapper.
+/// Reads `.mcp.json` and similar files, with or without the `mcpServers` wrapper.
 pub(crate) fn read_loose(json: &Value) -> Servers {
     let servers = json.get("mcpServers").unwrap_or(json).as_object().into_iter().flatten();
     servers.filter(|(name, _)| *name != "$schema").map(|(name, entry)| (name.clone(), loose(entry))).collect()

@@ -5,20 +5,20 @@ use serde_json::{Map, Value};
 
 use super::json::items;
 
-/// Where it stands in its file, and what is written there.
+/// The place of an unknown value in its file, and the value.
 pub(crate) type Unknown = (String, Value);
 
-/// Keys that only describe, wherever they stand.
+/// Keys that only describe, wherever they appear.
 const NOTES: [&str; 3] = ["$schema", "description", "version"];
 const LOCAL_SERVER: [&str; 6] = ["type", "command", "args", "env", "cwd", "timeout"];
 const REMOTE_SERVER: [&str; 5] = ["type", "url", "httpUrl", "headers", "timeout"];
 /// The keys of `.claude-plugin/plugin.json` that start nothing by themselves.
 const INERT_IN_MANIFEST: &str = "name displayName homepage repository license author keywords category tags strict \
     metadata icon logo defaultEnabled dependencies userConfig skills agents workflows outputStyles themes";
-/// Those that do, and that are read elsewhere. A channel only names one of the servers.
+/// The keys that do start something, and that other code reads. A channel only names one of the servers.
 const RUNNING_IN_MANIFEST: [&str; 5] = ["hooks", "mcpServers", "lspServers", "monitors", "channels"];
 
-/// What `hooks::read` passes over. It takes each handler whole.
+/// Finds what `hooks::read` ignores. That function keeps each handler whole.
 pub(crate) fn in_hooks(json: &Value) -> Vec<Unknown> {
     let mut found = if json.get("hooks").is_some() { others("", json, &["hooks"]) } else { Vec::new() };
     let events = json.get("hooks").unwrap_or(json);
@@ -34,7 +34,7 @@ pub(crate) fn in_hooks(json: &Value) -> Vec<Unknown> {
     found
 }
 
-/// What `servers::read_loose` passes over.
+/// Finds what `servers::read_loose` ignores.
 pub(crate) fn in_servers(json: &Value) -> Vec<Unknown> {
     let mut found =
         if json.get("mcpServers").is_some() { others("", json, &["mcpServers"]) } else { Vec::new() };

@@ -24,7 +24,7 @@ pub(crate) fn merged(mapping: Mapping) -> Mapping {
     document.as_mapping_mut().map(std::mem::take).unwrap_or_default()
 }
 
-/// Spares a parse. A quoted key can be spelled with escapes.
+/// A quick test that saves parsing. It allows for a quoted key that is spelled with escapes.
 pub(crate) fn may_spell(text: &str, key: &str) -> bool {
     text.contains(key) || text.contains('\\')
 }

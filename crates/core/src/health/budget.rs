@@ -22,9 +22,9 @@ const ENTRY_PUNCTUATION: u32 = 5;
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Cost {
-    /// Counted.
+    /// The exact number of characters.
     pub characters: u32,
-    /// Estimated, at four characters each.
+    /// The number of tokens, estimated at four characters each.
     pub tokens: u32,
 }
 
@@ -35,7 +35,8 @@ pub struct Cost {
 pub struct ItemCost {
     /// Its id.
     pub id: String,
-    /// Whether it is enabled. A bundle counts its enabled skills, or while it is off those that would be.
+    /// Whether it is enabled. A bundle's cost counts its enabled skills or, while it is off, those that
+    /// enabling it would turn on.
     pub enabled: bool,
     /// Its name and description, which are always loaded.
     pub listing: Cost,
@@ -67,7 +68,7 @@ pub struct AgentCost {
 pub struct HookUse {
     /// The id of its bundle.
     pub bundle: String,
-    /// What it is limited to.
+    /// The matcher that limits when it runs.
     pub matcher: Option<String>,
     /// What it runs.
     pub action: String,
@@ -82,11 +83,11 @@ pub struct HookUse {
 pub struct Budget {
     /// The connected agents.
     pub agents: Vec<AgentCost>,
-    /// The costliest first.
+    /// The cost of each bundle, the highest first.
     pub bundles: Vec<ItemCost>,
-    /// The costliest first.
+    /// The cost of each skill, the highest first.
     pub skills: Vec<ItemCost>,
-    /// By event.
+    /// The hooks, grouped by event.
     pub hooks: BTreeMap<String, Vec<HookUse>>,
 }
 

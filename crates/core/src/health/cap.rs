@@ -8,7 +8,8 @@ use super::rule::Rule;
 use super::sink::{MOST_LISTED, RawFinding};
 use crate::library::findings::{Risk, Severity};
 
-/// Keeps the gravest, and puts one finding in the place of the rest. The order is by place.
+/// Keeps the most severe findings, and replaces the rest with one that counts them. The result is sorted by
+/// place.
 pub(super) fn capped(mut all: Vec<(&'static Rule, RawFinding)>) -> Vec<(&'static Rule, RawFinding)> {
     all.sort_by(|(_, a), (_, b)| (&a.path, a.line).cmp(&(&b.path, b.line)));
     let (mut is_listed, mut summaries) = (Vec::new(), Vec::new());
@@ -41,8 +42,8 @@ fn severity_rank(rule: &Rule, raw: &RawFinding) -> (Option<Risk>, Severity) {
     (raw.risk, raw.severity.unwrap_or(rule.severity))
 }
 
-/// It is as grave as the gravest that it stands for. Its id changes with the high risks among them,
-/// so an update cannot slip a new one in behind those that the user has accepted.
+/// The summary is as severe as the worst finding that it replaces. Its id depends on the high risks among
+/// them, so an update cannot hide a new one behind those that the user has accepted.
 fn summary(most_severe: &RawFinding, hidden: &[&RawFinding]) -> RawFinding {
     let (mut digest, mut previous) = (Sha256::new(), None);
     for raw in hidden.iter().filter(|raw| raw.risk == Some(Risk::High)) {

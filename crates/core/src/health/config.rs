@@ -18,11 +18,11 @@ const MARKETPLACE: &str = "marketplace";
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum RuleGroup {
-    /// What is really broken.
+    /// Rules that find what is really broken.
     Default,
     /// The risk scan.
     Risk,
-    /// Only with the policy `marketplace`.
+    /// Rules that run only with the policy `marketplace`.
     Marketplace,
 }
 

@@ -16,7 +16,7 @@ use crate::library::findings::Finding;
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Fix {
-    /// As in its findings.
+    /// The file's path, as its findings give it.
     pub path: String,
     /// A unified diff.
     pub diff: String,

@@ -28,7 +28,7 @@ use crate::library::model::Inventory;
 use crate::stamp;
 use crate::words::count;
 
-/// The gravest first, then by place.
+/// Returns the findings, the most severe first and then by place.
 pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) -> Vec<Finding> {
     let rules: Vec<&Rule> =
         Rule::all().filter(|rule| wanted(rule) && subject.config.runs(rule.name, rule.group)).collect();

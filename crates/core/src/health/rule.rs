@@ -23,11 +23,11 @@ pub(super) use pattern;
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Rule {
-    /// What findings and `skillkeep.toml` call it.
+    /// Its name in findings and in `skillkeep.toml`.
     pub name: &'static str,
     /// When it runs.
     pub group: RuleGroup,
-    /// That of its gravest findings.
+    /// The severity of its most severe findings.
     pub severity: Severity,
     /// Why it matters.
     pub reason: &'static str,

@@ -32,9 +32,9 @@ pub struct Score {
 pub struct Penalty {
     /// What kind it is.
     pub name: String,
-    /// How many.
+    /// The number of points.
     pub points: u32,
-    /// For what.
+    /// The reason, in words.
     pub reason: String,
 }
 
@@ -123,7 +123,7 @@ pub(crate) fn of_items(inventory: &Inventory, findings: &[Finding]) -> [BTreeMap
     ]
 }
 
-/// The library's score, and the metrics whose course is followed. What is disabled harms nobody.
+/// The library's score, and the metrics that are tracked over time. Disabled skills do not count.
 pub(crate) fn of_library(
     inventory: &Inventory,
     findings: &[Finding],

@@ -38,8 +38,8 @@ impl Sink {
         raw
     }
 
-    /// At the place that `locate` searches the file for. Once the list is sure to be capped, the
-    /// search is spared, and the place is the file's end.
+    /// Reports at the place that `locate` finds in the file. Once the list is sure to be capped, the search
+    /// is skipped, and the file's end is used.
     pub(super) fn wherever(
         &mut self,
         file: &File,
@@ -70,7 +70,7 @@ impl Sink {
 }
 
 impl RawFinding {
-    /// Makes it less grave than its rule's other findings, if `condition` holds.
+    /// Makes the finding less severe than its rule's other findings, if `condition` holds.
     pub(super) fn warning_if(&mut self, condition: bool) -> &mut Self {
         self.severity = self.severity.or(condition.then_some(Severity::Warning));
         self

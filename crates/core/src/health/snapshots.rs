@@ -41,7 +41,7 @@ pub struct Delta {
     pub value: u32,
     /// What it was, if there is an earlier snapshot.
     pub previous: Option<u32>,
-    /// Which way that is.
+    /// Whether it got better or worse.
     pub trend: Trend,
 }
 

@@ -24,9 +24,9 @@ pub(crate) struct Subject<'a> {
     pub(crate) root: PathBuf,
     pub(crate) inventory: &'a Inventory,
     pub(crate) config: Config,
-    /// Without one, nothing is looked for on this machine.
+    /// The machine. If it is `None`, nothing is looked for on this machine.
     pub(crate) host: Option<&'a Host>,
-    /// In a library, a dependency that is not there is nowhere.
+    /// Whether this is a library, where a dependency that was not found is certain to be missing.
     pub(crate) is_library: bool,
     /// Whether programs that plugins name may be run, to learn their versions.
     pub(crate) may_probe: bool,

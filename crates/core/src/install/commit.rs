@@ -1,4 +1,4 @@
-//! Plans a stage's way into the library.
+//! Plans the steps that install a stage into the library.
 
 use std::collections::BTreeMap;
 
@@ -28,17 +28,17 @@ use crate::words::{counted, listed};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Acceptance {
-    /// Install although a hash or commit is not the promised one.
+    /// Install although a hash or commit is not the expected one.
     pub accept_mismatch: bool,
     /// Where local edits cannot be kept, take the source's file. The edits remain in the archive.
     pub replace_edits: bool,
     /// Install although the risk scan has high findings.
     pub accept_risk: bool,
-    /// Other folder names, by the name of the staged item.
+    /// The folder names to use instead of the usual ones, by the name of the staged item.
     pub names: BTreeMap<String, String>,
     /// The bundle for lone skills, if not `personal`.
     pub bundle: Option<String>,
-    /// The folders of the skills to enable, by the name of the staged item, where not as staged.
+    /// The folders of the skills to enable, by the name of the staged item. Other items stay as staged.
     pub chosen: BTreeMap<String, Vec<String>>,
     /// The names of staged items to leave out.
     pub skip: Vec<String>,

@@ -147,7 +147,7 @@ fn validate(root: &Path, cut: &SourcePart, needs_manifest: bool) -> Result<()> {
     if needs_manifest {
         return refuse("it is listed as a plugin, but has no manifest (`plugin.json`)".to_owned());
     }
-    // A marketplace's entry may stand in for the manifest, if there is anything for it to describe.
+    // A marketplace's entry may replace the manifest, if there is anything for it to describe.
     let Some(definition) = &cut.definition else { return Ok(()) };
     let declares = catalogue::COMPONENTS.iter().any(|key| definition.get(key).is_some());
     let holds = catalogue::COMPONENT_PATHS.iter().any(|part| root.join(part).exists());

@@ -31,7 +31,7 @@ pub struct Stage {
     pub created_at: String,
     /// The bundles and lone skills in it.
     pub items: Vec<StagedItem>,
-    /// What was asked for and could not be had.
+    /// What was asked for and could not be staged.
     pub failures: Vec<Failure>,
     /// Things the user should know.
     pub notes: Vec<String>,
@@ -58,15 +58,15 @@ pub struct StagedItem {
     pub installed_version: Option<String>,
     /// Where it came from.
     pub source: Origin,
-    /// The registry's hash.
+    /// The Eclipse AI Registry's content hash.
     #[serde(rename = "contentHash")]
     pub content_hash: Option<String>,
-    /// Our hash.
+    /// Skillkeep's tree hash.
     #[serde(rename = "treeHash")]
     pub tree_hash: String,
-    /// How it compares with what was promised.
+    /// Whether it matches the expected hashes.
     pub verification: Verdict,
-    /// Each promise.
+    /// Each expected hash or commit, with the value that was found.
     pub checks: Vec<Check>,
     /// Its skills.
     pub skills: Vec<StagedSkill>,

@@ -1,4 +1,4 @@
-//! Reads the archive. Like the library, it has no list: an entry is a folder in the right place.
+//! Reads the archive. Like the library, it has no index: an entry is a folder in the right place.
 
 use std::path::{Path, PathBuf};
 
@@ -120,7 +120,7 @@ pub(crate) fn find<'a>(entries: &'a [ArchiveEntry], typed: &str) -> Result<&'a A
     })
 }
 
-/// Whether a folder on a plain path is an entry itself, rather than the way to some.
+/// Whether a folder in the archive is an entry itself, rather than a parent of entries.
 pub(crate) fn is_entry(folder: &Path) -> bool {
     let children = read::entries(folder).unwrap_or_default();
     if folder.is_symlink()
@@ -128,7 +128,8 @@ pub(crate) fn is_entry(folder: &Path) -> bool {
     {
         return true;
     }
-    // Otherwise it was moved here by hand, unless it only holds entries and a file manager's litter.
+    // A folder without a record was moved here by hand, unless it holds only entries and files such as
+    // `.DS_Store`.
     let is_bundle = folder.parent().is_some_and(|archive| archive.ends_with(ARCHIVE));
     let is_content = |child: &read::Entry| {
         if child.kind.is_dir() {
@@ -146,7 +147,7 @@ fn collect(archive: &Path, folder: &Path, found: &mut Vec<ArchiveEntry>) {
     if is_entry(folder) {
         let record =
             Some(folder.join(ARCHIVE_META)).filter(|record| !folder.is_symlink() && record.is_file());
-        // On a plain path the place says where it came from, whatever its record claims.
+        // Outside `.entries/`, the entry's own path says where it came from, whatever its record claims.
         found.extend(entry(None, folder.to_owned(), format!("{PLUGINS}/{}", slashed(below)), record));
     } else {
         children

@@ -28,7 +28,7 @@ pub(crate) struct Components {
     pub(crate) flaws: Vec<Flaw>,
 }
 
-/// Something in a declaration that is passed over.
+/// Something in a declaration that Skillkeep skips.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Flaw {
     pub(crate) file: String,
@@ -191,7 +191,8 @@ impl Reader<'_> {
         self.found.unknown.extend(found.into_iter().map(|unknown| (file.to_owned(), unknown)));
     }
 
-    /// Scripts beside declarations that we have read are theirs. Other JSON there is a declaration of its own.
+    /// Scripts beside a declaration that we have read belong to it. Any other JSON file there is a separate
+    /// declaration.
     fn add_unknown_files(&mut self) {
         let has_hooks = !self.found.hooks.is_empty() || !self.found.unknown.is_empty();
         for (folder, is_in_use) in [("hooks", has_hooks), ("monitors", !self.found.programs.is_empty())] {

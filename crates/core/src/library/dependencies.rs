@@ -146,7 +146,8 @@ fn need_of_bundle(
     if let Some(written) = &declared.range {
         match nodejs_semver::Range::parse(written) {
             Ok(range) => {
-                // A plugin that states no version cannot be shown to be the wrong one.
+                // If a plugin states no version, we cannot tell that it is the wrong one, so it meets the
+                // need.
                 let version =
                     |id: &String| nodejs_semver::Version::parse(inventory.bundle(id)?.version.as_ref()?).ok();
                 if !providers.is_empty()

@@ -27,13 +27,13 @@ pub struct Detail {
     pub bundle: Bundle,
     /// The skill's version, else the bundle's.
     pub version: Option<String>,
-    /// From the bundle's manifests.
+    /// The author, from the bundle's manifests.
     pub author: Option<String>,
-    /// From the bundle's manifests.
+    /// The homepage, from the bundle's manifests.
     pub homepage: Option<String>,
-    /// From the bundle's manifests.
+    /// The licence, from the bundle's manifests.
     pub license: Option<String>,
-    /// From the bundle's manifests.
+    /// The keywords, from the bundle's manifests.
     pub keywords: Vec<String>,
     /// The names of the formats of the bundle's manifests.
     pub manifests: Vec<String>,

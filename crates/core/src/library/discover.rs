@@ -44,7 +44,7 @@ impl Folder {
         self.markers.link.as_ref().map(|_| self.real_path().to_string_lossy().into_owned())
     }
 
-    /// A marker in somebody's checkout is no licence to replace that checkout.
+    /// A provenance marker inside a linked checkout must not let an update replace that checkout.
     pub(super) fn receipt(&self) -> crate::error::Result<Option<Receipt<IgnoredAny>>> {
         if self.markers.link.is_none() && self.markers.has(PROVENANCE) {
             provenance::load_without_files(&self.path)
@@ -237,7 +237,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// A skill dropped straight into a bundle would otherwise be passed over in silence.
+    /// Without this, a skill that was put directly in a bundle's folder would be ignored with no message.
     fn note_misplaced(&mut self, root: &Folder) {
         let candidates =
             root.entries.iter().filter(|entry| entry.kind.is_dir() && !entry.name.starts_with('.'));

@@ -113,7 +113,7 @@ impl InstalledFolder {
             let (name, path, kind) =
                 (entry.file_name().to_string_lossy(), below(&self.root, entry.path()), entry.file_type());
             let is_shipped = self.receipt.files.contains_key(&path) || has_below(&self.receipt.files, &path);
-            // These are costly to make again, so an update takes them along.
+            // These folders are slow to make again, so an update keeps them.
             let is_environment = layout::is_tool_state(entry.path(), kind.is_dir());
 
             if !is_shipped && (is_environment || layout::is_junk(&name)) {

@@ -73,7 +73,7 @@ pub(crate) fn list(folder: &Path) -> Vec<FileEntry> {
     describe(folder, walk(folder).take(LISTING_LIMIT))
 }
 
-/// With tools' folders too, since nothing that is about to be installed may be hidden.
+/// Includes tools' folders too, because the user must see everything that is about to be installed.
 pub(crate) fn list_all(folder: &Path) -> Vec<FileEntry> {
     describe(folder, walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten())
 }

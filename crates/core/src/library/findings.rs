@@ -22,9 +22,9 @@ pub enum Severity {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Risk {
-    /// Installing it needs its own consent.
+    /// Installing it needs separate consent.
     High,
-    /// Read it first.
+    /// The user should read it before installing.
     Medium,
     /// Most likely an example.
     Low,
@@ -35,7 +35,7 @@ pub enum Risk {
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Finding {
-    /// Stays the same when unrelated lines move.
+    /// Its id, which stays the same when unrelated lines move.
     pub id: String,
     /// The rule's name.
     pub rule: String,
@@ -43,9 +43,9 @@ pub struct Finding {
     pub severity: Severity,
     /// Its level, if it comes from the risk scan.
     pub risk: Option<Risk>,
-    /// From the folder that was checked, or whole if it lies outside.
+    /// The path, relative to the folder that was checked, or absolute if it is outside.
     pub path: String,
-    /// From 1.
+    /// The line number, counted from 1.
     pub line: u32,
     /// What is wrong.
     pub message: String,
@@ -53,6 +53,6 @@ pub struct Finding {
     pub bundle: Option<String>,
     /// The id of the skill that it is in.
     pub skill: Option<String>,
-    /// Whether a safe repair of its file takes it away.
+    /// Whether a safe repair of its file fixes it.
     pub fixable: bool,
 }

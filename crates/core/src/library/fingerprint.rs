@@ -11,11 +11,11 @@ use crate::disk::read::{Signature, TIMESTAMP_PRECISION_NANOSECONDS};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fingerprint {
-    /// Each on a line, from a base folder where they lie in it.
+    /// The paths, one on each line. Those inside the base folder are relative to it.
     paths: String,
-    /// Those of which all that is inside counts too.
+    /// The folders whose whole contents count too.
     trees: Vec<PathBuf>,
-    /// Of their signatures. `None` if these cannot be trusted to show a change.
+    /// A digest of their signatures. `None` if those cannot be trusted to show a change.
     pub(super) stamp: Option<u64>,
 }
 

@@ -6,7 +6,7 @@ use super::model::{Inventory, Skill};
 use crate::disk::layout::DASHBOARD_FILE;
 use crate::formats::dashboard::Role;
 
-/// Relations extensions to their primaries, and reports what breaks the rules of ownership.
+/// Links extensions to their primaries, and reports what breaks the rules of ownership.
 pub(super) fn assign(inventory: &mut Inventory) {
     let Inventory { skills, problems, .. } = inventory;
     let mut primaries: BTreeMap<String, usize> = BTreeMap::new();

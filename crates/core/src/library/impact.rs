@@ -12,7 +12,7 @@ use super::resolve::Item;
 use crate::disk::text;
 use crate::formats::mentions::{self, Mention};
 
-/// Who depends on some skills. Each list holds ids in order, and no id is in two of them.
+/// The skills and bundles that depend on some skills. Each list is sorted, and no id is in two of them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
@@ -36,7 +36,7 @@ pub struct Edge {
     pub from: String,
     /// An id, or the name as written if nothing has it.
     pub to: String,
-    /// How strong the tie is.
+    /// How strong the dependency is.
     pub kind: EdgeKind,
 }
 
@@ -114,7 +114,7 @@ pub(crate) fn of_renaming(inventory: &Inventory, new_id: impl Fn(&str) -> String
     impact
 }
 
-/// The impact that things already gone have had, given the names that they answered to.
+/// The impact of items that have already been removed, given the names that they had.
 pub(crate) fn of_missing(inventory: &Inventory, gone: &Names) -> Impact {
     let is_cut = |holder: Item, need: &Need| {
         need.providers.is_empty()

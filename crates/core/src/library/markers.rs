@@ -76,7 +76,7 @@ impl Markers {
             .filter_map(|(name, _)| Some(name.strip_prefix(DISABLED)?.strip_prefix('.')?.to_lowercase()))
     }
 
-    /// Those that decide which agents have it, each with its plain name.
+    /// The markers that decide which agents get it, each with its plain name.
     pub(crate) fn switches(&self) -> impl Iterator<Item = (&str, &Path)> {
         self.found
             .iter()
@@ -132,7 +132,8 @@ fn beside(link: &Path, siblings: &[Entry]) -> Vec<(String, PathBuf)> {
     siblings.iter().take_while(|entry| entry.name.as_str() < "/").filter_map(marker).collect()
 }
 
-/// What we keep beside a link, which must travel with it: each path, and what follows `.<link>` in its name.
+/// The files that we keep beside a link, which must move with it: each path, and what follows `.<link>` in
+/// its name.
 pub(crate) fn markers_beside(link: &Path) -> Vec<(PathBuf, String)> {
     let siblings = read::entries(parent(link)).unwrap_or_default();
     let prefix = format!(".{}", file_name(link));

@@ -21,13 +21,13 @@ use crate::formats::manifest::Manifest;
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Inventory {
-    /// In id order.
+    /// The bundles, sorted by id.
     pub bundles: Vec<Bundle>,
     /// Skills and drafts, by bundle and then in id order.
     pub skills: Vec<Skill>,
-    /// Faults, each of which harms only its own skill or bundle.
+    /// The problems found. Each affects only its own skill or bundle.
     pub problems: Vec<Problem>,
-    /// Places that could not be looked into. What was there before has not been removed.
+    /// Places that could not be read. Skills that were there before must not be treated as removed.
     #[serde(skip)]
     pub(crate) unreadable: Vec<PathBuf>,
     /// The filesystem that `plugins/` was on.
@@ -43,7 +43,7 @@ pub struct Inventory {
     pub(super) started: ScanStart,
 }
 
-/// When a scan began, in nanoseconds since 1970. It makes no two scans differ.
+/// When a scan began, in nanoseconds since 1970. It is ignored when two scans are compared.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct ScanStart(pub(super) i128);
 
@@ -113,7 +113,7 @@ pub struct Skill {
     pub bundle: String,
     /// The declared name, else the folder's.
     pub name: String,
-    /// Trimmed, and never empty.
+    /// Its description, trimmed and never empty.
     pub description: Option<String>,
     /// Whether neither it nor its bundle has a `.disabled` marker.
     pub enabled: bool,
@@ -191,7 +191,7 @@ pub struct Problem {
     pub(crate) kind: ProblemKind,
 }
 
-/// What the lint rules tell problems apart by.
+/// The kinds of problem that the lint rules distinguish.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ProblemKind {
     Unreadable,
@@ -286,7 +286,7 @@ impl Inventory {
 }
 
 impl Bundle {
-    /// What tells its skills from others of the same name.
+    /// The prefix that distinguishes its skills from others of the same name.
     pub(crate) fn qualifier(&self) -> &str {
         self.provenance.as_ref().map_or(&self.id, |provenance| &provenance.qualifier)
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Need {
-    /// As it is written.
+    /// The dependency's name, as it is written.
     pub name: String,
     /// The versions that will do, as a node-semver range.
     pub range: Option<String>,

@@ -47,7 +47,7 @@ pub(crate) struct MountFacts {
     pub(crate) summary: FolderSummary,
     /// Files outside the library.
     pub(crate) outside: Vec<PathBuf>,
-    /// By bundle, the places in which any change matters.
+    /// By bundle, the files and folders whose change would affect it.
     pub(crate) trees: BTreeMap<String, Vec<PathBuf>>,
     /// Every report names the conflicts, so their bundles are always read.
     pub(crate) in_conflict: BTreeSet<String>,
@@ -76,10 +76,10 @@ struct BundleOutline {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Relations {
-    /// What it and its skills are called, or could be mounted as.
+    /// The names of the bundle and its skills, and those that they could be mounted under.
     names: Vec<Key>,
     needs: Vec<Key>,
-    /// A hash of those names to the letter.
+    /// A hash of those names with their exact spelling.
     spelling: u64,
 }
 
@@ -124,7 +124,8 @@ impl Outline {
         }
     }
 
-    /// The bundles that may differ from it, by a stat of all that they were made from. `None` if any may.
+    /// The bundles that may have changed since the outline was made, found with a stat of their files. `None`
+    /// if any bundle may have.
     pub(crate) fn changed(&self, layout: &Layout, now: &FolderSummary) -> Option<BTreeSet<String>> {
         if now.foreign != self.summary.foreign {
             return None;
@@ -134,7 +135,7 @@ impl Outline {
         Some(self.changed_files(layout)?.into_iter().chain(remounted).collect())
     }
 
-    /// The same, without reading the links in agents' folders.
+    /// Finds the changed bundles without reading the links in agents' folders.
     pub(crate) fn changed_files(&self, layout: &Layout) -> Option<Vec<String>> {
         if !self.outside.is_unchanged(Path::new("")) {
             return None;
@@ -150,8 +151,8 @@ impl Outline {
         Some(new.map(|entry| entry.name).chain(known).collect())
     }
 
-    /// The bundles that `typed` may mean and those that mention them, with `others`, and then all that
-    /// share a name or a dependency with any of these. `None` if that is no saving.
+    /// Chooses the bundles to read: those that `typed` may mean, those that mention them, `others`, and every
+    /// bundle that shares a name or a dependency with any of these. `None` if that would save nothing.
     pub(crate) fn scope(&self, typed: &[&str], mut others: BTreeSet<String>) -> Option<Scope> {
         let meant = sorted(typed.iter().map(|id| key(&[last_word(id)])));
         let of_meant = self.bundles.values().filter(|outline| meets(&outline.relations.names, &meant));
@@ -225,7 +226,8 @@ impl Relations {
     }
 }
 
-/// Its `SKILL.md`, and the paths outside its folder that this names, whose coming calls for a repair.
+/// Its `SKILL.md`, and the outside paths that the file names. If one of those appears, the skill needs a
+/// repair.
 fn files_of(skill: &Skill) -> impl Iterator<Item = PathBuf> {
     let named = skill.source.iter().flat_map(|source| &source.frontmatter.outside_paths.upward);
     skill

@@ -23,7 +23,7 @@ pub(crate) struct Parts {
     pub(crate) components: Components,
     /// `.claude-plugin/plugin.json` as far as it can be read, and why an agent would reject it.
     pub(crate) plugin_manifest: Option<(Value, Option<String>)>,
-    /// What has been put right in that.
+    /// The faults that were repaired in that manifest.
     pub(crate) mended: Vec<String>,
     pub(crate) has_commands: bool,
     pub(crate) has_subagents: bool,
@@ -138,7 +138,7 @@ impl Parts {
     }
 }
 
-/// Puts right what an agent rejects a whole manifest for, and says what that was.
+/// Repairs the faults for which an agent rejects a whole manifest, and returns a list of them.
 fn mend(root: &Path, manifest: &mut Value) -> Vec<String> {
     let mut faults = Vec::new();
     for key in ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles"] {

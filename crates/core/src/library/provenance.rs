@@ -20,9 +20,9 @@ use crate::error::{Error, Result};
 pub struct Provenance {
     /// Its id in a feed, else its name.
     pub plugin_id: String,
-    /// The registry's hash, as we computed it.
+    /// The Eclipse AI Registry's content hash, as Skillkeep computed it.
     pub content_hash: Option<String>,
-    /// What tells its skills from others of the same name. It never changes.
+    /// The prefix that distinguishes its skills from others of the same name. It never changes.
     pub qualifier: String,
     /// ISO 8601, in UTC.
     pub installed_at: String,
@@ -30,9 +30,9 @@ pub struct Provenance {
     pub updated_at: String,
     /// Where it came from.
     pub source: Origin,
-    /// Our hash of what the source held.
+    /// Skillkeep's tree hash of the source's files.
     pub tree_hash: String,
-    /// How it compared with what was promised.
+    /// Whether it matched the expected hashes.
     pub verification: Verdict,
     /// Whether a project's lock chose this version, so that a sync may replace it.
     #[serde(default)]
@@ -46,44 +46,44 @@ pub struct Provenance {
 pub struct Origin {
     /// The source that the user named.
     pub location: String,
-    /// Which of its entries, if it is a list or holds several plugins.
+    /// The entry that was chosen, if the source is a list or has several plugins.
     pub entry: Option<String>,
-    /// Where that entry led, if elsewhere.
+    /// Where that entry pointed, if it pointed to another source.
     pub fetched_from: Option<String>,
     /// The commit, if it came from git.
     pub commit: Option<String>,
 }
 
-/// How files compare with what their source, or the user, promised.
+/// Whether files match the hashes that their source, or the user, gave for them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Something was promised, and all of it matches.
+    /// At least one hash was given, and all of them match.
     Verified,
-    /// Nothing was promised.
+    /// No hash was given.
     #[serde(rename = "none")]
     Unchecked,
-    /// Something does not match.
+    /// At least one hash does not match.
     Mismatch,
 }
 
-/// One promise, and what was found.
+/// One expected hash or commit, and the value that was found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
 pub struct Check {
     /// `contentHash`, `treeHash`, `sha256` or `commit`.
     pub of: String,
-    /// What was promised.
+    /// The expected value.
     pub expected: String,
-    /// What it is.
+    /// The actual value.
     pub actual: String,
 }
 
 impl Check {
-    /// Whether the promise was kept.
+    /// Whether the actual value is the expected one.
     pub fn holds(&self) -> bool {
         self.expected.eq_ignore_ascii_case(&self.actual)
     }

@@ -97,7 +97,7 @@ impl Inventory {
         }
     }
 
-    /// Each item once, in the order given. One unknown id fails them all.
+    /// Resolves each id, in the order given and without repeats. It fails if any id is unknown.
     pub(crate) fn resolve_all(&self, typed: &[impl AsRef<str>]) -> Result<Vec<Item<'_>>> {
         let index = OnceCell::new();
         let mut items =

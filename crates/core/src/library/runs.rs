@@ -33,7 +33,8 @@ impl Runs {
         }
         covered.extend(lines.iter().flat_map(|line| named_files(root, line)));
         covered.extend(called_by_name(root, &lines.join("\n")));
-        // What they start goes on to load other code, and may be named in ways that no reader can follow.
+        // The started code can load other code by names that we cannot find, so all code outside `skills/` is
+        // covered.
         let is_skill = |folder: &&Path| root.join(folder).join(SKILL_FILE).is_file();
         let skills = covered
             .iter()
@@ -85,8 +86,8 @@ fn hashed(root: &Path, files: impl IntoIterator<Item = String>) -> BTreeMap<Stri
     files.into_iter().map(|file| (file.clone(), content_digest(&root.join(file)))).collect()
 }
 
-/// Every look needs these, so a large file's is remembered while its inode has not changed. Unlike the
-/// time of its last edit, the time of that change cannot be set back.
+/// Every scan needs these hashes, so a large file's hash is cached until its inode changes. Unlike the
+/// modification time, the inode's change time cannot be set back.
 fn content_digest(file: &Path) -> String {
     static LARGE: Mutex<Option<HashMap<PathBuf, (Signature, String)>>> = Mutex::new(None);
     let large = || LARGE.lock().unwrap_or_else(PoisonError::into_inner);
@@ -108,7 +109,8 @@ fn is_prose(file: &str) -> bool {
     matches!(files::extension(file).as_str(), "md" | "txt")
 }
 
-/// The files whose name stands anywhere in a declaration. A path may have spaces, or start from another folder.
+/// The files whose name appears anywhere in a declaration. A path may have spaces, or start from another
+/// folder.
 fn called_by_name(root: &Path, declared: &str) -> Vec<String> {
     let is_in_word = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
     let is_called = |entry: &walkdir::DirEntry| {

@@ -30,7 +30,8 @@ pub(crate) fn within(layout: &Layout, previous: &Inventory, scope: Scope) -> Res
     Ok(PartialScan { inventory: with_relations(inventory), scope })
 }
 
-/// `previous` with some bundles read afresh. It is for show: a problem between bundles may linger.
+/// Returns `previous` with some bundles read again. Use it only for display, because a problem between two
+/// bundles may be out of date.
 pub(crate) fn patched(
     layout: &Layout,
     previous: &Inventory,

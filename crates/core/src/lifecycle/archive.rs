@@ -72,8 +72,9 @@ fn broken_link<'a>(proposal: &Proposal<'a>, id: &str) -> Option<&'a Path> {
     proposal.inventory.unreadable.iter().filter(|place| place.is_symlink()).find(has_id).map(PathBuf::as_path)
 }
 
-/// Fits a step of an undo to the archive. What returns there is archived as of now, or pruning
-/// could delete it at once; so a record that is to go may have a later date than it had.
+/// Adjusts the date in an archive record when a step is undone. An item that returns to the archive is dated
+/// now, or pruning could delete it at once. A record that is to be removed may therefore have a later date
+/// than the step expects.
 pub(crate) fn adjust_archive_date(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
     let is_record = |path: &str| path.starts_with(ARCHIVE) && path.ends_with(ARCHIVE_META);
     match step {

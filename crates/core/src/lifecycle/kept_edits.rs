@@ -71,7 +71,8 @@ pub(crate) fn diff(layout: &Layout, id: &str) -> Result<String> {
     Ok(text::diff(&ours, &theirs))
 }
 
-/// With `takes_edit` the two files change places. Either way the other one stays in the archive.
+/// With `takes_edit`, the edit and the library's file change places. Either way, the unused version stays in
+/// the archive.
 pub(crate) fn resolve(proposal: &mut Proposal, id: &str, takes_edit: bool) -> Result<()> {
     let (layout, plan) = (proposal.plan.layout, &mut proposal.plan);
     let edit = find(layout, id)?;
@@ -97,7 +98,8 @@ pub(crate) fn resolve(proposal: &mut Proposal, id: &str, takes_edit: bool) -> Re
     Ok(())
 }
 
-/// Moves take files of any size, and their modes. A file in somebody's checkout is only ever rewritten in place.
+/// A move works for a file of any size, and keeps its mode. A file in a linked checkout is only ever
+/// rewritten in place.
 fn take(plan: &mut Plan, edit: &Path, original: &Path) -> Result<()> {
     let plugins = plan.layout.plugins();
     let is_linked = original.ancestors().take_while(|above| *above != plugins).any(Path::is_symlink);

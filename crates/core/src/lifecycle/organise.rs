@@ -134,7 +134,7 @@ fn rename_in_frontmatter(proposal: &mut Proposal, skill: &Skill, name: &str) -> 
     Ok(())
 }
 
-/// Keeps manifests' lists true of a skill that has a new name, or has left the bundle.
+/// Updates the manifests' lists of skills after a skill is renamed or leaves the bundle.
 fn update_manifests(plan: &mut Plan, skill: &Skill, name: Option<&str>) -> Result<()> {
     let bundle = plan.layout.plugins().join(&skill.bundle);
     let Some(old) = skill.path.strip_prefix(&bundle).ok().filter(|_| !skill.is_bundle_root()) else {

@@ -29,19 +29,19 @@ pub struct Profile {
     pub name: String,
     /// How many of the library's skills it has on.
     pub skills: u32,
-    /// Whether the switches are as it has them.
+    /// Whether the library's switches already match the profile.
     pub active: bool,
     /// The ids of the skills and bundles whose switch would go on.
     pub enables: Vec<String>,
-    /// Those whose switch would go off.
+    /// The ids of those that would be switched off.
     pub disables: Vec<String>,
-    /// By agent: those whose switch for that agent would go on.
+    /// By agent, the ids that would be switched on for that agent.
     pub enables_for: BTreeMap<String, Vec<String>>,
-    /// By agent: those whose switch for that agent would go off.
+    /// By agent, the ids that would be switched off for that agent.
     pub disables_for: BTreeMap<String, Vec<String>>,
-    /// Those that would be kept to projects.
+    /// The ids that would be limited to projects.
     pub keeps_to_projects: Vec<String>,
-    /// Those that would no longer be.
+    /// The ids that would no longer be limited to projects.
     pub lets_everywhere: Vec<String>,
     /// The ids in it that the library lacks.
     pub missing: Vec<String>,
@@ -218,7 +218,7 @@ pub(crate) fn apply(proposal: &mut Proposal, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// Who stays on, and loses something: everywhere, or in one agent.
+/// The skills that stay on but lose a dependency, either everywhere or in one agent.
 fn impact_of(profile: &Profile, inventory: &Inventory) -> Impact {
     let losing = |ids: &mut dyn Iterator<Item = &String>| {
         let items: Vec<Item> =

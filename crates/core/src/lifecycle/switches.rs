@@ -124,7 +124,7 @@ pub(crate) fn switch_for(
     Ok(())
 }
 
-/// Keeps skills or bundles out of the agents' user-level folders, or lets them in again.
+/// Limits skills or bundles to the projects that use them, or makes them available everywhere again.
 pub(crate) fn set_project_only(
     proposal: &mut Proposal,
     ids: &[impl AsRef<str>],
@@ -155,8 +155,8 @@ pub(crate) fn set_project_only(
     Ok(())
 }
 
-/// Gives the skill that will be at `folder` the switches of the bundle that it leaves, with their
-/// reasons, so that leaving switches nothing on.
+/// Copies the switches of the bundle that a skill is leaving, with their reasons, to the skill's new
+/// `folder`. Moving a skill then never switches it on.
 pub(super) fn inherit(plan: &mut Plan, bundle: &Markers, folder: &Path, is_link: bool) -> Result<()> {
     let own = if is_link { Markers::of_link(folder) } else { Markers::default() };
     for (name, marker) in bundle.switches() {

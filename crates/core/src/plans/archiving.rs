@@ -44,7 +44,8 @@ pub(crate) fn new_holder(plan: &mut Plan, details: &ArchiveRecord) -> Result<Pat
     plan.create_file(&holder.join(ARCHIVE_META), record::to_bytes(&holder, details)?).map(|()| holder)
 }
 
-/// The path that mirrors the folder's own, if it is free and a plain `mv` from it would restore the folder.
+/// The archive path that matches the folder's own, if it is free and a plain `mv` from it would restore the
+/// folder.
 fn plain_path(plan: &Plan, folder: &Path) -> Option<PathBuf> {
     let archive = plan.layout.archive();
     let below = folder.strip_prefix(plan.layout.plugins()).ok()?;

@@ -27,11 +27,11 @@ pub(crate) struct Proposal<'a> {
     pub(crate) impact: Impact,
     /// Things the user should know.
     pub(crate) notes: Vec<String>,
-    /// Disabled skills and bundles that what was enabled requires.
+    /// Skills and bundles that are still disabled, although the newly enabled ones require them.
     pub(crate) needs: Vec<String>,
     /// The operation that this one takes back.
     pub(crate) undoes: Option<String>,
-    /// What was asked for and is left out, while the rest goes ahead.
+    /// The parts of the request that fail, while the rest goes ahead.
     pub(crate) failures: Vec<Failure>,
     /// What changes in the settings once the steps have run.
     pub(crate) connections: Vec<ConnectionChange>,

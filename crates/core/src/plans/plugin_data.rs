@@ -15,7 +15,7 @@ pub(crate) fn create(plan: &mut Plan, bundle: &str, below: impl IntoIterator<Ite
     let data = plan.layout.data_of(bundle);
     keep_out_of_git(plan)?;
     plan.create_folders(&data)?;
-    // The plugin may have put a link or a file in the way, which is its own affair.
+    // The plugin may have put a link or a file at this path. That is left alone.
     let is_plain = |folder: &PathBuf| {
         folder
             .ancestors()

@@ -20,7 +20,7 @@ pub(crate) struct ConnectionChange {
     pub(crate) after: Option<Connection>,
 }
 
-/// That an imported skill is, or is no longer, kept mounted in the folder that it came from.
+/// Records that an imported skill is, or is no longer, kept mounted in the folder that it came from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ImportChange {
     pub(crate) folder: PathBuf,
@@ -28,7 +28,7 @@ pub(crate) struct ImportChange {
     pub(crate) held: bool,
 }
 
-/// That a folder is, or is no longer, one of the library's projects.
+/// Records that a folder is, or is no longer, one of the library's projects.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ProjectChange {
     pub(crate) folder: PathBuf,

@@ -41,7 +41,7 @@ pub(super) struct Manifests {
 }
 
 impl Dependency {
-    /// An enabler is a whole name, or with a `/` at its end, the start of one.
+    /// An enabler matches a whole name or, if it ends in `/`, the start of a name.
     pub(super) fn is_enabled_by(&self, enabler: &str) -> bool {
         match self.ecosystem {
             _ if enabler.ends_with('/') => self.name.starts_with(enabler),

@@ -1,4 +1,4 @@
-//! Tells a project's frameworks by the registry in `detectors.toml`.
+//! Detects a project's frameworks with the rules in `detectors.toml`.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 pub struct Detected {
     /// Such as `Next.js`.
     pub name: String,
-    /// What shows it.
+    /// The file or dependency that shows that the project uses it.
     pub evidence: String,
 }
 

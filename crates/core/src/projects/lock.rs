@@ -40,7 +40,8 @@ pub(crate) struct Pin {
     pub(crate) fetched_from: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) plugin_id: Option<String>,
-    /// Ids without the bundle's. With none, all of it is used.
+    /// The ids of the chosen skills, without the bundle's id. An empty list means that the whole bundle is
+    /// used.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) skills: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,7 +66,7 @@ pub(crate) fn files(project: &Path) -> [std::path::PathBuf; 2] {
 }
 
 impl Lock {
-    /// As it is, or as these steps will leave it. A project without one uses nothing.
+    /// Loads the lock as it is, or as these steps will leave it. A project without one uses nothing.
     pub(crate) fn load(project: &Path, foreseen: &[Step]) -> Result<Self> {
         let path = project.join(FILE);
         let bytes = match foreseen.iter().rfind(|step| path == Path::new(step.paths().0)) {
@@ -89,8 +90,8 @@ impl Lock {
         })
     }
 
-    /// With the skills of `skills-lock.json`, and why if that cannot be read. `own` names the project's own
-    /// skills, which takes a survey, so it is asked only where there is such a file.
+    /// Adds the skills of `skills-lock.json`, and returns the reason if that file cannot be read. `own` lists
+    /// the project's own skills. That is slow, so it is called only if the file exists.
     pub(crate) fn with_foreign(
         mut self,
         project: &Path,
@@ -195,7 +196,7 @@ impl Pin {
     }
 }
 
-/// A folder or file is a source for others only in the project or beside it.
+/// Other people can use a local folder or file as a source only if it is in the project or beside it.
 fn portable(source: &str, project: &Path) -> Option<String> {
     let path = Path::new(source);
     match (path.strip_prefix(project), path.strip_prefix(write::parent(project))) {

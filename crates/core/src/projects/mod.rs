@@ -21,7 +21,7 @@ use crate::settings::{LibrarySettings, ProjectSettings};
 /// How many folders around its old place are searched for a project that has moved.
 const SEARCH_LIMIT: usize = 2000;
 
-/// The library on this machine, against which a project's lock is set.
+/// The library on this machine, with which a project's lock is compared.
 #[derive(Clone, Copy)]
 pub(crate) struct LocalLibrary<'a> {
     pub(crate) host: &'a Host,
@@ -50,9 +50,9 @@ pub struct ProjectEntry {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ProjectState {
-    /// It is.
+    /// The folder is still there.
     Present,
-    /// The very same folder is nearby. Adding that one takes its place.
+    /// The same folder was found nearby. Adding it there replaces this entry.
     Moved,
     /// It was not found.
     Gone,

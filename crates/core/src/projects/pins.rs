@@ -1,4 +1,5 @@
-//! Sets a project's lock against the library: what answers to each pin, and whether it is the same bytes.
+//! Compares a project's lock with the library: which item matches each pin, and whether its files are the
+//! same.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -40,13 +41,13 @@ pub struct Locked {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum LockStatus {
-    /// The same bytes.
+    /// The library has exactly the locked files.
     Synced,
     /// It has no source, and the library has something of that id.
     Local,
     /// It is in `skills-lock.json`, and the project has a copy of its own.
     InProject,
-    /// A sync installs it.
+    /// The library does not have it yet. A sync installs it.
     Missing,
     /// An earlier sync installed another version, which a sync replaces.
     Outdated,
@@ -65,7 +66,8 @@ impl LockStatus {
     }
 }
 
-/// What answers to a pin: by its source, since it may have another name here.
+/// Finds the item that matches a pin. It goes by source, since the item may have another name in this
+/// library.
 pub(crate) fn item_for<'a>(
     id: &str,
     pin: &Pin,
@@ -98,7 +100,8 @@ pub(crate) fn item_for<'a>(
     best.map(|(_, item)| item).or_else(|| inventory.item(id).filter(|_| origin.is_none()))
 }
 
-/// What an item was installed with. One of the user's own stands for itself.
+/// The bundle or lone skill that an item was installed as part of. For the user's own item, that is the item
+/// itself.
 fn installed_whole<'a>(inventory: &'a Inventory, item: Item<'a>) -> Item<'a> {
     inventory.installed_with(item).map_or(item, |(whole, _)| whole)
 }
@@ -194,7 +197,8 @@ pub(crate) fn compare(
     }
 }
 
-/// Adds items to a lock. Only choosing again what it has already moves a pin to the library's version.
+/// Adds items to a lock. An existing pin moves to the library's version only if the user chooses something
+/// that the lock already has.
 pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, library: LocalLibrary) {
     let singly = items.iter().flat_map(|item| match item {
         // A teammate's group of the same name holds other skills, and each may have a source of its own.

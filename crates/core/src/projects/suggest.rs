@@ -23,7 +23,7 @@ use crate::library::model::{Bundle, Inventory, Skill, SkillStatus};
 pub struct Suggestions {
     /// Its frameworks, and then its languages.
     pub detected: Vec<Detected>,
-    /// The surest first, without what it uses already.
+    /// The suggestions, the most certain first. What the project already uses is left out.
     pub suggestions: Vec<Suggestion>,
     /// The manifests that could not be read.
     pub problems: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Suggestions {
 pub struct Suggestion {
     /// Its id.
     pub id: String,
-    /// Why.
+    /// Why it suits the project.
     pub reason: String,
 }
 
@@ -119,7 +119,7 @@ impl Matcher<'_> {
             .filter(|(ground, _)| *ground == MatchKind::Declared || !is_mixed())
     }
 
-    /// Whoever declares enablers is taken at their word, and not by name.
+    /// An item that declares enablers is matched only by those, and never by its name.
     fn verdict(
         &self,
         enablers: &[String],

@@ -57,7 +57,7 @@ pub(super) struct Link {
     pub(super) path: Option<String>,
     pub(super) is_skill: bool,
     pub(super) needs_manifest: bool,
-    /// Stands in for the plugin's manifest, or adds to it.
+    /// Replaces the plugin's manifest if it has none, or adds to it.
     pub(super) definition: Option<Value>,
     /// If one of these three differs from what is fetched, the user has to decide.
     pub(super) commit: Option<String>,

@@ -25,7 +25,7 @@ use crate::library::model::{Inventory, Skill};
 use crate::library::outline::{LARGE, Outline};
 use crate::library::scan;
 
-/// A new folder that never stops changing is announced after this many waits.
+/// A new folder that never stops changing gets its event after this many waits.
 const MOST_POSTPONEMENTS: u32 = 200;
 
 /// What the watcher remembers between looks.
@@ -75,7 +75,7 @@ impl Observer {
     }
 
     pub(super) fn look(&mut self, cause: Cause) -> Look {
-        // Held to the end, so that no other Skillkeep writes between our reading and our noting what we read.
+        // Held to the end, so that no other Skillkeep writes after we read and before we record what we read.
         let lock = self.keep.workspace.lock();
         let short = match (&lock, cause) {
             (Ok(lock), Cause::Change) => self.quick_look(lock),
@@ -95,8 +95,8 @@ impl Observer {
         look
     }
 
-    /// Whether a stat of all that a large library's last whole look read shows no change.
-    /// A link cannot change without its folder, so none is read.
+    /// Whether a large library is unchanged, going by a stat of everything that the last full look read.
+    /// Links are not read, because a link cannot change unless its folder does.
     pub(super) fn is_unchanged(&self) -> bool {
         let watched =
             self.keep.workspace.cache.watched().clone().filter(|watched| watched.changed.is_empty());
@@ -237,7 +237,7 @@ impl Observer {
             .cloned()
             .collect();
         if let Some(earlier) = &self.overview {
-            // What an agent had before it was connected is no news.
+            // The skills that an agent had before it was connected are not reported as new.
             let was_watched = |path: &&PathBuf| {
                 earlier.agents.iter().any(|agent| agent.connected && agent.path.as_deref() == path.parent())
             };
@@ -260,7 +260,7 @@ impl Observer {
             self.overview = Some(Arc::new(overview));
             look.update.overview.clone_from(&self.overview);
         }
-        // Or two equal scans would stay in memory.
+        // Otherwise two equal scans would stay in memory.
         self.overview.iter().for_each(|overview| self.keep.workspace.cache.remember(&overview.inventory));
         look.is_news = look.update.overview.is_some()
             || !look.update.changes.is_empty()

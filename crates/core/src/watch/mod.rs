@@ -28,7 +28,7 @@ use crate::keep::Skillkeep;
 /// Watches one library for as long as [`Watcher::next`] is called. It needs a tokio runtime with timers.
 #[derive(Debug)]
 pub struct Watcher {
-    /// Away on a blocking thread during a look.
+    /// This is `None` during a look, when a blocking thread has it.
     observer: Option<Observer>,
     schedule: Schedule,
     signals: mpsc::UnboundedReceiver<Signal>,

@@ -17,7 +17,8 @@ pub(super) const QUIET_PERIOD: Duration = Duration::from_millis(1500);
 const LONGEST_WAIT_FOR_QUIET: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_secs(10);
 const LONGEST_POLL: Duration = Duration::from_secs(160);
-/// Unless notifications are known to fail, a poll waits this long for each folder, which bounds its share of a core.
+/// Unless notifications are known to fail, the time between polls grows by this much for each folder, which
+/// limits the CPU that polling uses.
 const POLL_PER_FOLDER: Duration = Duration::from_millis(160);
 /// A whole look takes every core, so the window first gets to show what a quick look found.
 const PAUSE_BEFORE_FULL_LOOK: Duration = Duration::from_millis(200);

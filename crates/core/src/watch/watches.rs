@@ -18,8 +18,8 @@ const MOST_UNWATCHED: usize = 200;
 /// Each request waits for the watcher's thread, so new watches are asked for this many at a time.
 const BATCH: usize = 250;
 
-/// Linux pays for each folder, so there we watch only those that a scan read, which leaves out
-/// dependency trees. Elsewhere a whole tree costs one watch, and one for each folder would block renames.
+/// On Linux each folder needs its own watch, so we watch only those that a scan read, which leaves out
+/// dependency trees. Elsewhere one watch covers a whole tree, and a watch on each folder would block renames.
 const WATCH_TREES: bool = !cfg!(target_os = "linux");
 
 type Folder = Arc<Path>;
@@ -134,7 +134,7 @@ impl Watches {
         side_files: Vec<PathBuf>,
         todos: HashSet<PathBuf>,
     ) -> bool {
-        // Shared with the watches that there are, since a large library has megabytes of them.
+        // Reuse the paths of the existing watches, since a large library has megabytes of them.
         let shared = |folder: &Path| self.folders.get(folder).cloned().unwrap_or_else(|| folder.into());
         self.folders = folders.iter().map(|folder| shared(folder)).collect();
         self.todos = todos;

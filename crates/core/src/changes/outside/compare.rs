@@ -1,4 +1,4 @@
-//! The events that lie between two snapshots.
+//! Compares two snapshots, and turns their differences into events.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
@@ -9,7 +9,7 @@ use crate::library::model::split_id;
 use crate::stamp;
 use crate::words::count;
 
-/// Removals come first, then renames and arrivals. `known` holds the events already on file.
+/// Removals come first, then renames and additions. `known` holds the events that are already recorded.
 pub(super) fn events_between(
     before: &Snapshot,
     after: &Snapshot,
@@ -56,7 +56,7 @@ pub(super) fn events_between(
         let is_renamed = renamed_bundles.values().any(|old| old == bundle);
         let mut skills = held_by(&left_skills, bundle);
         skills.retain(|id| is_renamed || !old_ids.contains(id.as_str()));
-        // A renamed bundle has not lost anything, so its leaving asks for no attention.
+        // A renamed bundle has not lost anything, so the removal of its old name needs no attention.
         events.push(Event {
             acknowledged: is_renamed,
             ..event(EventKind::BundleRemoved, bundle, None, Some(skills))
@@ -101,7 +101,7 @@ fn only_in<'a, T>(these: &'a BTreeMap<String, T>, others: &BTreeMap<String, T>) 
     these.iter().filter(|(id, _)| !others.contains_key(*id)).map(|(id, seen)| (id.as_str(), seen)).collect()
 }
 
-/// New ids with their old ones, where exactly one that left and one that came share a key.
+/// Pairs new ids with old ones. A pair is made if exactly one removed item and one added item share a key.
 fn pairs<'a, T>(
     left: &BTreeMap<&'a str, &'a T>,
     new: &BTreeMap<&'a str, &'a T>,

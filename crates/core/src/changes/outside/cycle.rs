@@ -27,7 +27,7 @@ pub(crate) struct Cycle {
     pub(crate) events: Vec<Event>,
     /// Runtime files that were corrupt.
     pub(crate) set_aside: Vec<PathBuf>,
-    /// Empty bundles, each with the time at which it is due a starter.
+    /// Empty bundles, each with the time at which it should get a starter skill.
     pub(crate) empty_bundles: Vec<(String, Timestamp)>,
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn preview(layout: &Layout, inventory: &Inventory, now: Timestamp) ->
     Ok(compare::events_between(&before, &after, &events::read(layout)?, now))
 }
 
-/// When anything in the folders of these events last changed. A copy goes deeper than we watch.
+/// When anything in the folders of these events last changed. A copy in progress writes deeper than we watch.
 pub(crate) fn last_change(inventory: &Inventory, events: &[Event]) -> Option<Timestamp> {
     let folders = events.iter().filter_map(|event| inventory.item(&event.subject()));
     let entries =
@@ -50,7 +50,7 @@ pub(crate) fn last_change(inventory: &Inventory, events: &[Event]) -> Option<Tim
     Timestamp::from_nanosecond(latest).ok()
 }
 
-/// With `seen`, the user is looking at the result already, so its events are filed as acknowledged.
+/// `seen` means that the user is already looking at the result, so the events are recorded as acknowledged.
 pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Timestamp) -> Result<Cycle> {
     let layout = &lock.layout;
     let mut set_aside = Vec::new();
@@ -64,7 +64,7 @@ pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Time
     let found = events::update(lock, |known| {
         let Some(before) = &before else { return Ok(Vec::new()) };
         let mut found = compare::events_between(before, &after, known, now);
-        // A cycle that was cut off before saving the snapshot has filed these already.
+        // A cycle that was interrupted before it saved the snapshot has already recorded these.
         found.retain(|event| !known.iter().any(|other| other.id == event.id));
         for removal in found.iter_mut().filter(|event| is_removal(event)) {
             removal.impact = Some(todos::impact_of_removal(inventory, removal, before));
@@ -86,7 +86,7 @@ pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Time
     Ok(Cycle { events: found, set_aside, empty_bundles: empty_bundles.collect() })
 }
 
-/// Whether what an event asks for has been done: the draft was set up, or what had gone is back.
+/// Whether an event no longer needs attention, because the draft was set up or the removed item is back.
 fn is_resolved(event: &Event, found: &[Event], before: &Snapshot, after: &Snapshot) -> bool {
     let subject = event.subject();
     let is_draft = |snapshot: &Snapshot| snapshot.skills.get(&subject).map(|seen| seen.draft.is_some());
@@ -106,8 +106,8 @@ pub(crate) fn is_removal(event: &Event) -> bool {
     matches!(event.kind, EventKind::SkillRemoved | EventKind::BundleRemoved)
 }
 
-/// Markers are written only on a change, so that deleting one dismisses it. One that cannot be
-/// written, in a read-only folder say, must not hold up the events.
+/// Markers are written only when something changes, so deleting one dismisses it. A marker that cannot be
+/// written, as in a read-only folder, must not block the events.
 fn update_markers(
     lock: &WriteLock,
     inventory: &Inventory,

@@ -1,4 +1,5 @@
-//! Takes in what was edited in a mirror: into the library if its file is as it was, else into the archive.
+//! Collects the edits made in a mirror. An edit goes into the library if the library's file is unchanged, and
+//! otherwise into the archive.
 
 use std::path::{Path, PathBuf};
 
@@ -106,7 +107,7 @@ impl Edit {
                 .zip(Signature::at(&self.edited_file))
                 .is_some_and(|(original, edit)| original.changed <= edit.modified),
             (Some(_), _) => false,
-            // A new file must not bring back a folder that has gone, nor pass for one of our records.
+            // A new file must not recreate a folder that was removed, or be mistaken for one of our records.
             (None, _) => {
                 let known = folders_above(path).filter(|folder| marker.entries.contains_key(*folder)).last();
                 !marker.entries.is_empty()
@@ -140,7 +141,7 @@ impl Edit {
         Ok(original.encode_lines(&carried))
     }
 
-    /// Moves the edit to the archive, without our repairs if they can be told from it.
+    /// Moves the edit to the archive, without our repairs if they can be separated from it.
     fn archive(&self, lock: &WriteLock, owners: &str) -> Result<()> {
         let reason = format!("Edited in the folder of {owners}");
         let rescue = Rescue { home: &self.original, reason: &reason, unmerged: true };
@@ -196,7 +197,7 @@ impl Edit {
         if is_recorded {
             return Ok(());
         }
-        // What a program keeps rewriting in the mirror is not archived anew each time.
+        // A program may keep rewriting a file in the mirror, so the original is archived only the first time.
         if !is_new && !self.base.as_ref().is_some_and(|base| base.is_taken_in) {
             let reason = "It was replaced by an edit made in an agent's folder";
             Rescue { home: &self.original, reason, unmerged: false }.copy(lock, &self.original)?;

@@ -1,4 +1,4 @@
-//! `runtime/plugin_events.json`: what arrived, left or was renamed.
+//! `runtime/plugin_events.json`: the skills and bundles that were added, removed or renamed.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ const KEPT: usize = 100;
 #[cfg_attr(feature = "specta", derive(specta::Type), serde(rename = "LibraryEvent"))]
 #[non_exhaustive]
 pub struct Event {
-    /// Never changes.
+    /// Its id, which never changes.
     pub id: String,
     /// What happened.
     #[serde(rename = "type")]
@@ -33,9 +33,9 @@ pub struct Event {
     pub old_id: Option<String>,
     /// The ids of a bundle's skills, for a bundle's event.
     pub skills: Option<Vec<String>>,
-    /// How many those are.
+    /// The number of those skills.
     pub count: Option<u32>,
-    /// For a removal: who depended on what has gone.
+    /// For a removal: the skills and bundles that depended on what was removed.
     pub impact: Option<Impact>,
 }
 
@@ -45,15 +45,15 @@ pub struct Event {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EventKind {
-    /// A skill or draft arrived, or a draft that was ignored has changed.
+    /// A skill or draft was added, or a draft that was ignored has changed.
     SkillAdded,
-    /// A skill or draft left.
+    /// A skill or draft was removed.
     SkillRemoved,
-    /// A skill has another name or bundle.
+    /// A skill was renamed, or moved to another bundle.
     SkillRenamed,
-    /// A bundle arrived, or has another name.
+    /// A bundle was added or renamed.
     BundleAdded,
-    /// A bundle left.
+    /// A bundle was removed.
     BundleRemoved,
 }
 
@@ -94,7 +94,7 @@ pub(crate) fn update<T>(lock: &WriteLock, change: impl FnOnce(&mut Vec<Event>) -
     Ok(result)
 }
 
-/// The oldest go first, acknowledged ones before the rest.
+/// The oldest events are dropped first, and acknowledged ones before the rest.
 fn trim(events: &mut Vec<Event>) {
     let mut excess = events.len().saturating_sub(KEPT);
     events.retain(|event| {

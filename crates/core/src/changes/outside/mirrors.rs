@@ -31,7 +31,7 @@ pub(crate) fn take_in_edits(
         .collect()
 }
 
-/// An edit that cannot be taken in stays where it is, and its mirror with it.
+/// If an edit cannot be collected, it stays where it is, and its mirror is kept.
 fn in_folder(lock: &WriteLock, folder: &Path, owners: &str, part: Option<&PartialScan>) -> Vec<String> {
     let entries = contents::entries(folder, part).unwrap_or_default();
     let paths = entries.iter().map(|entry| folder.join(&entry.name));

@@ -46,11 +46,11 @@ pub(super) struct SeenSkill {
     pub(super) name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) hub: Option<String>,
-    /// Of its `SKILL.md`, in milliseconds since 1970.
+    /// When its `SKILL.md` was last modified, in milliseconds since 1970.
     pub(super) mtime: Option<i64>,
-    /// The same after a rename on this disk.
+    /// Identifies the folder, and stays the same when it is renamed on this disk.
     pub(super) identity: Option<String>,
-    /// The same after a rename that came through git, which makes the folder anew.
+    /// Identifies the skill after a rename that came through git, which creates a new folder.
     pub(super) likeness: Option<String>,
     /// For a draft: a digest of what the user has put in it.
     #[serde(skip_serializing_if = "Option::is_none")]

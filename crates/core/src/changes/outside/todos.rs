@@ -53,13 +53,13 @@ pub struct Todo {
 pub enum TodoKind {
     /// A draft needs setting up.
     NewSkill,
-    /// A skill has gone, and has not been cleaned up after.
+    /// A skill was removed, and the removal has not been cleaned up yet.
     SkillRemoved,
     /// A required dependency has gone.
     BrokenDependency,
 }
 
-/// The markers that are there and still true.
+/// The todos whose markers exist and still apply.
 pub(crate) fn list(layout: &Layout, inventory: &Inventory) -> Vec<Todo> {
     let mut todos = Vec::new();
     for skill in &inventory.skills {
@@ -97,7 +97,7 @@ pub(crate) fn removals(layout: &Layout) -> Vec<Todo> {
     read::entries(&layout.todos()).unwrap_or_default().into_iter().filter_map(parse).collect()
 }
 
-/// Who is left without the skills of a removal event.
+/// The skills that lose a dependency through a removal event.
 pub(super) fn impact_of_removal(inventory: &Inventory, event: &Event, before: &Snapshot) -> Impact {
     let mut gone = Names::default();
     for id in removed_ids(event) {
@@ -148,7 +148,7 @@ fn fill((opening, closing): (&str, &str), lines: &[String]) -> String {
     format!("{opening}{indented}{closing}")
 }
 
-/// Takes a marker away. One that the user has written in is renamed, never deleted.
+/// Removes a marker. If the user has written in it, it is renamed instead of deleted.
 pub(super) fn remove_or_rename(marker: &Path) -> Result<()> {
     let is_as_written = |text: &String| {
         let middle = |(opening, closing): &(&str, &str)| text.strip_prefix(opening)?.strip_suffix(closing);

@@ -155,7 +155,7 @@ fn marketplace(subject: &Subject, sink: &mut Sink) {
     }
 }
 
-/// What the reader of components passed over, apart from what is said of manifests' paths.
+/// Reports what the reader of components skipped, except the paths in manifests, which have their own rule.
 fn report_skipped(contents: &BundleContents, sink: &mut Sink, about_servers: bool) {
     for Flaw { file: name, kind, message } in &contents.bundle.parts().components.flaws {
         let is_manifest = manifest::LOCATIONS.iter().any(|(location, _)| location == name);

@@ -1,4 +1,4 @@
-//! Finds the lines of a file that match a risk, and weighs each by whether it runs or is only said.
+//! Finds the lines of a file that match a risk, and rates each by whether it runs or is only mentioned.
 
 use std::collections::BTreeSet;
 

@@ -23,10 +23,10 @@ use crate::error::{Error, Result};
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Hashes {
-    /// The Eclipse AI Registry's, which cannot see dot-files or modes. It follows links, so a
-    /// folder with a link that leaves it, loops or leads nowhere has none.
+    /// The Eclipse AI Registry's hash, which ignores dot-files and modes. It follows links, so it is `None`
+    /// for a folder with a link that points outside it, loops or is broken.
     pub content_hash: Option<String>,
-    /// Ours: `tree1:` and a SHA-256 of paths, contents, execute bits and link targets.
+    /// Skillkeep's own hash: `tree1:` and a SHA-256 of paths, contents, execute bits and link targets.
     pub tree_hash: String,
 }
 

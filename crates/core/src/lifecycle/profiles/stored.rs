@@ -13,9 +13,9 @@ use crate::library::resolve::Item;
 pub(super) struct Stored {
     #[serde(default)]
     format: u32,
-    /// Skills' ids, and those of bundles that stand for all of theirs.
+    /// The ids of the enabled skills. A bundle's id stands for all its skills.
     pub(super) enabled: BTreeSet<String>,
-    /// What else has its own switch on: bundles, and the skills of bundles that are off.
+    /// The other items whose own switch is on: bundles, and the skills of bundles that are off.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) also_on: BTreeSet<String>,
     /// What has its own switch off. An old profile lacks the key.
@@ -26,7 +26,7 @@ pub(super) struct Stored {
     limits: Option<BTreeMap<String, Limits>>,
 }
 
-/// The switches that keep something from one agent, or to projects.
+/// The switches that turn something off for one agent, or limit it to projects.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Limits {
@@ -70,7 +70,7 @@ impl Stored {
         Self { format: record::FORMAT, enabled, also_on, disabled: Some(disabled), limits: Some(limits) }
     }
 
-    /// These on, and all else off.
+    /// A profile in which these items are on, and all others are off.
     pub(super) fn only(items: &[Item]) -> Self {
         Self {
             format: record::FORMAT,
@@ -84,12 +84,12 @@ impl Stored {
         self.disabled.as_ref().is_some_and(|disabled| disabled.contains(id))
     }
 
-    /// False for what has arrived since it was saved.
+    /// Whether the profile knows the item. It does not know one that was added after it was saved.
     pub(super) fn knows(&self, id: &str) -> bool {
         self.enabled.contains(id) || self.also_on.contains(id) || self.has_off(id)
     }
 
-    /// `None` if it has no say in them.
+    /// `None` if the profile does not set these switches.
     pub(super) fn limits_of(&self, id: &str) -> Option<Limits> {
         let mut limits =
             self.limits.as_ref().filter(|_| self.knows(id))?.get(id).cloned().unwrap_or_default();
