@@ -33,7 +33,7 @@ impl Runs {
         }
         covered.extend(lines.iter().flat_map(|line| named_files(root, line)));
         covered.extend(called_by_name(root, &lines.join("\n")));
-        // The started code can load other code by names that we cannot find, so all code outside `skills/` is
+        // The started code can load other code by names that we cannot find, so the code around it is
         // covered.
         let is_skill = |folder: &&Path| root.join(folder).join(SKILL_FILE).is_file();
         let skills = covered

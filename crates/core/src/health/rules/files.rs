@@ -40,7 +40,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error(
         "cited-file-missing",
         Check::Skill(cited),
-        "The skill points the agent to a file that does not exist. This is an error for a link or a path from the plugin's root, and a warning for a path that is only quoted.",
+        "The skill points the agent to a file that does not exist. This is an error for a link or a path that starts with a variable such as `${CLAUDE_SKILL_DIR}`, and a warning for a path that is only quoted.",
         "Add the file, or remove the reference to it.",
     ),
     Rule::error(
