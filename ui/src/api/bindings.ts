@@ -82,17 +82,17 @@ export const events = {
 /* Types */
 /**  What the user has decided about a stage. */
 export type Acceptance = {
-	/**  Install although a hash or commit is not the promised one. */
+	/**  Install although a hash or commit is not the expected one. */
 	accept_mismatch?: boolean,
 	/**  Where local edits cannot be kept, take the source's file. The edits remain in the archive. */
 	replace_edits?: boolean,
 	/**  Install although the risk scan has high findings. */
 	accept_risk?: boolean,
-	/**  Other folder names, by the name of the staged item. */
+	/**  The folder names to use instead of the usual ones, by the name of the staged item. */
 	names?: { [key in string]: string },
 	/**  The bundle for lone skills, if not `personal`. */
 	bundle?: string | null,
-	/**  The folders of the skills to enable, by the name of the staged item, where not as staged. */
+	/**  The folders of the skills to enable, by the name of the staged item. Other items stay as staged. */
 	chosen?: { [key in string]: string[] },
 	/**  The names of staged items to leave out. */
 	skip?: string[],
@@ -112,7 +112,7 @@ export type Action =
 "mount" | 
 /**  A link is taken out of an agent's folder. */
 "unmount" | 
-/**  A folder takes the place of another version of it or of a link, or a mount takes another form. */
+/**  A folder replaces a link or another version of itself, or a mount changes its form. */
 "replace" | 
 /**  An MCP server is written into an agent's configuration. */
 "register" | 
@@ -126,9 +126,9 @@ export type ActionPending = null;
 export type Adept = {
 	/**  Its folder's name. */
 	slug: string,
-	/**  From its index. */
+	/**  The summary from its index. */
 	summary: string | null,
-	/**  From its index, or `unmigrated` if the frontmatter of that cannot be read. */
+	/**  The status from its index, or `unmigrated` if the index's frontmatter cannot be read. */
 	status: string | null,
 	/**  The slugs of related domains. */
 	related: string[],
@@ -138,13 +138,13 @@ export type Adept = {
 	newest: string | null,
 	/**  How many journals it has. */
 	sessions: number,
-	/**  How many of those are still in its root. */
+	/**  How many of those journals are still in its root folder. */
 	old_journals: number,
 	/**  The commit that its handoff was checked against. */
 	verified_at: string | null,
-	/**  Whether later commits touch what it covers. `None` if that cannot be told. */
+	/**  Whether later commits touch the files that it covers. `None` if that cannot be determined. */
 	stale: boolean | null,
-	/**  Why it cannot. */
+	/**  Why that cannot be determined. */
 	unknown_because: string | null,
 	/**  Those commits, the newest first. */
 	commits: Commit[],
@@ -152,11 +152,11 @@ export type Adept = {
 
 /**  A project's domains. */
 export type Adepts = {
-	/**  The folder that holds them, or would. */
+	/**  The folder that holds them. It may not exist yet. */
 	folder: string,
-	/**  In the order of their slugs. */
+	/**  The adepts, sorted by slug. */
 	adepts: Adept[],
-	/**  What breaks the conventions. Paths are from `folder`. */
+	/**  The ways in which they break the conventions. Paths are relative to `folder`. */
 	findings: Finding[],
 	/**  Whether the project's justfile has a `workpad-folder` recipe. */
 	has_recipe: boolean,
@@ -255,11 +255,11 @@ export type Automation = {
 export type Budget = {
 	/**  The connected agents. */
 	agents: AgentCost[],
-	/**  The costliest first. */
+	/**  The cost of each bundle, the highest first. */
 	bundles: ItemCost[],
-	/**  The costliest first. */
+	/**  The cost of each skill, the highest first. */
 	skills: ItemCost[],
-	/**  By event. */
+	/**  The hooks, grouped by event. */
 	hooks: { [key in string]: HookUse[] },
 };
 
@@ -293,9 +293,9 @@ export type Bundle = {
 
 /**  One write. */
 export type Change = {
-	/**  What is done. */
+	/**  The kind of write. */
 	action: Action,
-	/**  To what. */
+	/**  The path that is written. */
 	path: string,
 	/**  A move's destination, a mount's target, or a server's id. */
 	to: string | null,
@@ -305,9 +305,9 @@ export type Change = {
 
 export type ChangeMode = "preview" | "ask" | "consent";
 
-/**  A file that an approval covered, or would cover, and that is not as it was approved. */
+/**  A file that an approval covers, or would cover, and that has changed since it was approved. */
 export type ChangedFile = {
-	/**  From the bundle's root. */
+	/**  Its path, relative to the bundle's root. */
 	path: string,
 	/**  Whether it was added, changed or removed. */
 	kind: FileChangeKind,
@@ -315,13 +315,13 @@ export type ChangedFile = {
 	diff: string,
 };
 
-/**  One promise, and what was found. */
+/**  One expected hash or commit, and the value that was found. */
 export type Check = {
 	/**  `contentHash`, `treeHash`, `sha256` or `commit`. */
 	of: string,
-	/**  What was promised. */
+	/**  The expected value. */
 	expected: string,
-	/**  What it is. */
+	/**  The actual value. */
 	actual: string,
 };
 
@@ -353,7 +353,7 @@ export type Checked = {
 export type Commit = {
 	/**  Its full hash. */
 	id: string,
-	/**  Its day. */
+	/**  The date on which it was made. */
 	date: string,
 	/**  The first line of its message. */
 	subject: string,
@@ -375,25 +375,25 @@ export type Conflict = {
 
 /**  An amount of context. */
 export type Cost = {
-	/**  Counted. */
+	/**  The exact number of characters. */
 	characters: number,
-	/**  Estimated, at four characters each. */
+	/**  The number of tokens, estimated at four characters each. */
 	tokens: number,
 };
 
 /**  A question for the user. */
 export type Decision = 
-/**  Other skills require what would go. Call again with consent. */
+/**  Other skills require what would be disabled or removed. Call again with consent. */
 { decision: "dependents"; 
 /**  The ids of the skills that would break, or of their bundles if they have no skills. */
 dependents: string[]; 
 /**  Everything that would be affected. */
 impact: Impact } | 
-/**  They require what is switched off. Call `enable` or `enable_with_needs`. */
+/**  The items require something that is disabled. Call `enable` or `enable_with_needs`. */
 { decision: "needs"; 
-/**  The ids of what is off. */
+/**  The ids of the disabled requirements. */
 needs: string[] } | 
-/**  These would be deleted for good. Call again with consent. */
+/**  These archive entries would be deleted permanently. Call again with consent. */
 { decision: "delete"; 
 /**  The entries. */
 entries: ArchiveEntry[] } | 
@@ -405,9 +405,9 @@ id: string } |
 { decision: "select"; 
 /**  The source. */
 source: string; 
-/**  What it has. */
+/**  The plugins and skills that it offers. */
 offers: Offer[] } | 
-/**  What was fetched is not what was promised. Commit again accepting that, or discard. */
+/**  The fetched files do not match the expected hash or commit. Commit again accepting that, or discard. */
 { decision: "mismatch"; 
 /**  The stage's id. */
 stage: string; 
@@ -415,11 +415,11 @@ stage: string;
 name: string; 
 /**  `contentHash`, `treeHash`, `sha256` or `commit`. */
 of: string; 
-/**  What was promised. */
+/**  The expected value. */
 expected: string; 
-/**  What it is. */
+/**  The actual value. */
 actual: string } | 
-/**  Something else has the name. Commit again with another name or bundle. */
+/**  The name is already taken. Commit again with another name or bundle. */
 { decision: "name"; 
 /**  The stage's id. */
 stage: string; 
@@ -427,7 +427,7 @@ stage: string;
 name: string; 
 /**  The id that is taken. */
 id: string; 
-/**  What has it. */
+/**  A sentence that says what has that id. */
 reason: string } | 
 /**  The risk scan has high findings. Commit again accepting the risk, or discard. */
 { decision: "risk"; 
@@ -451,7 +451,7 @@ stage: string } |
 { decision: "edits"; 
 /**  The stage's id. */
 stage: string; 
-/**  The files, from `plugins/`. */
+/**  The files, relative to `plugins/`. */
 files: string[] };
 
 /**  How one metric has moved since the snapshot before. */
@@ -462,7 +462,7 @@ export type Delta = {
 	value: number,
 	/**  What it was, if there is an earlier snapshot. */
 	previous: number | null,
-	/**  Which way that is. */
+	/**  Whether it got better or worse. */
 	trend: Trend,
 };
 
@@ -478,13 +478,13 @@ export type Detail = {
 	bundle: Bundle,
 	/**  The skill's version, else the bundle's. */
 	version: string | null,
-	/**  From the bundle's manifests. */
+	/**  The author, from the bundle's manifests. */
 	author: string | null,
-	/**  From the bundle's manifests. */
+	/**  The homepage, from the bundle's manifests. */
 	homepage: string | null,
-	/**  From the bundle's manifests. */
+	/**  The licence, from the bundle's manifests. */
 	license: string | null,
-	/**  From the bundle's manifests. */
+	/**  The keywords, from the bundle's manifests. */
 	keywords: string[],
 	/**  The names of the formats of the bundle's manifests. */
 	manifests: string[],
@@ -504,7 +504,7 @@ export type Detail = {
 export type Detected = {
 	/**  Such as `Next.js`. */
 	name: string,
-	/**  What shows it. */
+	/**  The file or dependency that shows that the project uses it. */
 	evidence: string,
 };
 
@@ -547,7 +547,7 @@ export type Edge = {
 	from: string,
 	/**  An id, or the name as written if nothing has it. */
 	to: string,
-	/**  How strong the tie is. */
+	/**  How strong the dependency is. */
 	kind: EdgeKind,
 };
 
@@ -616,15 +616,15 @@ export type ErrorCode =
 
 /**  What an event reports. */
 export type EventKind = 
-/**  A skill or draft arrived, or a draft that was ignored has changed. */
+/**  A skill or draft was added, or a draft that was ignored has changed. */
 "skill_added" | 
-/**  A skill or draft left. */
+/**  A skill or draft was removed. */
 "skill_removed" | 
-/**  A skill has another name or bundle. */
+/**  A skill was renamed, or moved to another bundle. */
 "skill_renamed" | 
-/**  A bundle arrived, or has another name. */
+/**  A bundle was added or renamed. */
 "bundle_added" | 
-/**  A bundle left. */
+/**  A bundle was removed. */
 "bundle_removed";
 
 /**  What went wrong, while doing what, and what to try. */
@@ -684,7 +684,7 @@ export type FilesChanged = null;
 
 /**  One thing that a rule found. */
 export type Finding = {
-	/**  Stays the same when unrelated lines move. */
+	/**  Its id, which stays the same when unrelated lines move. */
 	id: string,
 	/**  The rule's name. */
 	rule: string,
@@ -692,9 +692,9 @@ export type Finding = {
 	severity: Severity,
 	/**  Its level, if it comes from the risk scan. */
 	risk: Risk | null,
-	/**  From the folder that was checked, or whole if it lies outside. */
+	/**  The path, relative to the folder that was checked, or absolute if it is outside. */
 	path: string,
-	/**  From 1. */
+	/**  The line number, counted from 1. */
 	line: number,
 	/**  What is wrong. */
 	message: string,
@@ -702,7 +702,7 @@ export type Finding = {
 	bundle: string | null,
 	/**  The id of the skill that it is in. */
 	skill: string | null,
-	/**  Whether a safe repair of its file takes it away. */
+	/**  Whether a safe repair of its file fixes it. */
 	fixable: boolean,
 };
 
@@ -715,7 +715,7 @@ export type FirstRun = {
 
 /**  The safe repair of one file. */
 export type Fix = {
-	/**  As in its findings. */
+	/**  The file's path, as its findings give it. */
 	path: string,
 	/**  A unified diff. */
 	diff: string,
@@ -782,7 +782,7 @@ export type HealthSnapshot = {
 export type HookUse = {
 	/**  The id of its bundle. */
 	bundle: string,
-	/**  What it is limited to. */
+	/**  The matcher that limits when it runs. */
 	matcher: string | null,
 	/**  What it runs. */
 	action: string,
@@ -790,7 +790,7 @@ export type HookUse = {
 	approved: boolean,
 };
 
-/**  Who depends on some skills. Each list holds ids in order, and no id is in two of them. */
+/**  The skills and bundles that depend on some skills. Each list is sorted, and no id is in two of them. */
 export type Impact = {
 	/**  Skills that cannot do without them, directly or through one another. */
 	required: string[],
@@ -827,11 +827,11 @@ export type Importable = {
 
 /**  Everything that a scan could read, and what it could not. */
 export type Inventory = {
-	/**  In id order. */
+	/**  The bundles, sorted by id. */
 	bundles: Bundle[],
 	/**  Skills and drafts, by bundle and then in id order. */
 	skills: Skill[],
-	/**  Faults, each of which harms only its own skill or bundle. */
+	/**  The problems found. Each affects only its own skill or bundle. */
 	problems: Problem[],
 };
 
@@ -839,7 +839,10 @@ export type Inventory = {
 export type ItemCost = {
 	/**  Its id. */
 	id: string,
-	/**  Whether it is enabled. A bundle counts its enabled skills, or while it is off those that would be. */
+	/**
+	 *  Whether it is enabled. A bundle's cost counts its enabled skills or, while it is off, those that
+	 *  enabling it would turn on.
+	 */
 	enabled: boolean,
 	/**  Its name and description, which are always loaded. */
 	listing: Cost,
@@ -879,7 +882,7 @@ export type KnownSource = {
 
 /**  One change that a cycle noticed. */
 export type LibraryEvent = {
-	/**  Never changes. */
+	/**  Its id, which never changes. */
 	id: string,
 	/**  What happened. */
 	type: EventKind,
@@ -895,21 +898,21 @@ export type LibraryEvent = {
 	old_id: string | null,
 	/**  The ids of a bundle's skills, for a bundle's event. */
 	skills: string[] | null,
-	/**  How many those are. */
+	/**  The number of those skills. */
 	count: number | null,
-	/**  For a removal: who depended on what has gone. */
+	/**  For a removal: the skills and bundles that depended on what was removed. */
 	impact: Impact | null,
 };
 
 /**  How what the library has compares with what a lock lists. */
 export type LockStatus = 
-/**  The same bytes. */
+/**  The library has exactly the locked files. */
 "synced" | 
 /**  It has no source, and the library has something of that id. */
 "local" | 
 /**  It is in `skills-lock.json`, and the project has a copy of its own. */
 "in_project" | 
-/**  A sync installs it. */
+/**  The library does not have it yet. A sync installs it. */
 "missing" | 
 /**  An earlier sync installed another version, which a sync replaces. */
 "outdated" | 
@@ -997,7 +1000,7 @@ export type MountForm =
 
 /**  One declared dependency of a skill or bundle. */
 export type Need = {
-	/**  As it is written. */
+	/**  The dependency's name, as it is written. */
 	name: string,
 	/**  The versions that will do, as a node-semver range. */
 	range: string | null,
@@ -1058,17 +1061,20 @@ export type OfferedSkill = {
 
 /**  One change that was made to the library or its connections. */
 export type Operation = {
-	/**  Never changes. */
+	/**  Its id, which never changes. */
 	id: string,
 	/**  What it did. */
 	summary: string,
 	/**  ISO 8601, in UTC. */
 	timestamp: string,
-	/**  False once it has been undone, for a deletion from the archive, and for what another machine did. */
+	/**
+	 *  Whether it can be undone. That is false if it was already undone, if it deleted from the archive, or
+	 *  if another machine made it.
+	 */
 	can_undo: boolean,
-	/**  The operation that it took back. */
+	/**  The id of the operation that this one undid. */
 	undoes: string | null,
-	/**  The operation that took it back. */
+	/**  The id of the operation that undid this one. */
 	undone_by: string | null,
 	/**  Whether the watcher did it, rather than the user. */
 	automatic: boolean,
@@ -1078,15 +1084,15 @@ export type Operation = {
 export type Origin = {
 	/**  The source that the user named. */
 	location: string,
-	/**  Which of its entries, if it is a list or holds several plugins. */
+	/**  The entry that was chosen, if the source is a list or has several plugins. */
 	entry: string | null,
-	/**  Where that entry led, if elsewhere. */
+	/**  Where that entry pointed, if it pointed to another source. */
 	fetched_from: string | null,
 	/**  The commit, if it came from git. */
 	commit: string | null,
 };
 
-/**  The end of a changing call that did not fail. */
+/**  The result of a call that changes the library, unless the call failed. */
 export type Outcome = 
 /**  It was done, or with a dry run, would be. */
 Report | 
@@ -1163,9 +1169,9 @@ export type PartFailure = {
 export type Penalty = {
 	/**  What kind it is. */
 	name: string,
-	/**  How many. */
+	/**  The number of points. */
 	points: number,
-	/**  For what. */
+	/**  The reason, in words. */
 	reason: string,
 };
 
@@ -1245,19 +1251,19 @@ export type Profile = {
 	name: string,
 	/**  How many of the library's skills it has on. */
 	skills: number,
-	/**  Whether the switches are as it has them. */
+	/**  Whether the library's switches already match the profile. */
 	active: boolean,
 	/**  The ids of the skills and bundles whose switch would go on. */
 	enables: string[],
-	/**  Those whose switch would go off. */
+	/**  The ids of those that would be switched off. */
 	disables: string[],
-	/**  By agent: those whose switch for that agent would go on. */
+	/**  By agent, the ids that would be switched on for that agent. */
 	enables_for: { [key in string]: string[] },
-	/**  By agent: those whose switch for that agent would go off. */
+	/**  By agent, the ids that would be switched off for that agent. */
 	disables_for: { [key in string]: string[] },
-	/**  Those that would be kept to projects. */
+	/**  The ids that would be limited to projects. */
 	keeps_to_projects: string[],
-	/**  Those that would no longer be. */
+	/**  The ids that would no longer be limited to projects. */
 	lets_everywhere: string[],
 	/**  The ids in it that the library lacks. */
 	missing: string[],
@@ -1305,9 +1311,9 @@ export type ProjectEntry = {
 
 /**  Whether a project is where it was added. */
 export type ProjectState = 
-/**  It is. */
+/**  The folder is still there. */
 "present" | 
-/**  The very same folder is nearby. Adding that one takes its place. */
+/**  The same folder was found nearby. Adding it there replaces this entry. */
 "moved" | 
 /**  It was not found. */
 "gone";
@@ -1316,9 +1322,9 @@ export type ProjectState =
 export type Provenance = {
 	/**  Its id in a feed, else its name. */
 	pluginId: string,
-	/**  The registry's hash, as we computed it. */
+	/**  The Eclipse AI Registry's content hash, as Skillkeep computed it. */
 	contentHash: string | null,
-	/**  What tells its skills from others of the same name. It never changes. */
+	/**  The prefix that distinguishes its skills from others of the same name. It never changes. */
 	qualifier: string,
 	/**  ISO 8601, in UTC. */
 	installedAt: string,
@@ -1326,9 +1332,9 @@ export type Provenance = {
 	updatedAt: string,
 	/**  Where it came from. */
 	source: Origin,
-	/**  Our hash of what the source held. */
+	/**  Skillkeep's tree hash of the source's files. */
 	treeHash: string,
-	/**  How it compared with what was promised. */
+	/**  Whether it matched the expected hashes. */
 	verification: Verdict,
 	/**  Whether a project's lock chose this version, so that a sync may replace it. */
 	synced?: boolean,
@@ -1375,17 +1381,17 @@ export type Report = {
 	ids: string[],
 	/**  Each write to the library and to agents' folders. */
 	changes: Change[],
-	/**  Who is affected. */
+	/**  The skills and bundles that depend on what was changed. */
 	impact: Impact,
-	/**  Disabled skills and bundles that what was enabled requires. */
+	/**  Skills and bundles that are still disabled, although the newly enabled ones require them. */
 	needs: string[],
 	/**  Things the user should know. */
 	notes: string[],
-	/**  Where agents' folders are not as the switches say. */
+	/**  The places where an agent's folder could not be made to match the switches. */
 	conflicts: Conflict[],
 	/**  The events that were raised. */
 	events: LibraryEvent[],
-	/**  What was asked for and left out, while the rest went ahead. */
+	/**  The parts of the request that failed, while the rest went ahead. */
 	failures: PartFailure[],
 };
 
@@ -1393,20 +1399,20 @@ export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_n
 
 /**  How dangerous something looks. It is a heuristic, never a guarantee. */
 export type Risk = 
-/**  Installing it needs its own consent. */
+/**  Installing it needs separate consent. */
 "high" | 
-/**  Read it first. */
+/**  The user should read it before installing. */
 "medium" | 
 /**  Most likely an example. */
 "low";
 
 /**  One thing that is checked. */
 export type Rule = {
-	/**  What findings and `skillkeep.toml` call it. */
+	/**  Its name in findings and in `skillkeep.toml`. */
 	name: string,
 	/**  When it runs. */
 	group: RuleGroup,
-	/**  That of its gravest findings. */
+	/**  The severity of its most severe findings. */
 	severity: Severity,
 	/**  Why it matters. */
 	reason: string,
@@ -1416,11 +1422,11 @@ export type Rule = {
 
 /**  The sets of rules. */
 export type RuleGroup = 
-/**  What is really broken. */
+/**  Rules that find what is really broken. */
 "default" | 
 /**  The risk scan. */
 "risk" | 
-/**  Only with the policy `marketplace`. */
+/**  Rules that run only with the policy `marketplace`. */
 "marketplace";
 
 /**  One thing that can run. */
@@ -1491,7 +1497,7 @@ export type Skill = {
 	bundle: string,
 	/**  The declared name, else the folder's. */
 	name: string,
-	/**  Trimmed, and never empty. */
+	/**  Its description, trimmed and never empty. */
 	description: string | null,
 	/**  Whether neither it nor its bundle has a `.disabled` marker. */
 	enabled: boolean,
@@ -1542,7 +1548,7 @@ export type Stage = {
 	created_at: string,
 	/**  The bundles and lone skills in it. */
 	items: StagedItem[],
-	/**  What was asked for and could not be had. */
+	/**  What was asked for and could not be staged. */
 	failures: PartFailure[],
 	/**  Things the user should know. */
 	notes: string[],
@@ -1582,13 +1588,13 @@ export type StagedItem = {
 	installed_version: string | null,
 	/**  Where it came from. */
 	source: Origin,
-	/**  The registry's hash. */
+	/**  The Eclipse AI Registry's content hash. */
 	contentHash: string | null,
-	/**  Our hash. */
+	/**  Skillkeep's tree hash. */
 	treeHash: string,
-	/**  How it compares with what was promised. */
+	/**  Whether it matches the expected hashes. */
 	verification: Verdict,
-	/**  Each promise. */
+	/**  Each expected hash or commit, with the value that was found. */
 	checks: Check[],
 	/**  Its skills. */
 	skills: StagedSkill[],
@@ -1639,7 +1645,7 @@ export type Status = {
 export type Suggestion = {
 	/**  Its id. */
 	id: string,
-	/**  Why. */
+	/**  Why it suits the project. */
 	reason: string,
 };
 
@@ -1647,7 +1653,7 @@ export type Suggestion = {
 export type Suggestions = {
 	/**  Its frameworks, and then its languages. */
 	detected: Detected[],
-	/**  The surest first, without what it uses already. */
+	/**  The suggestions, the most certain first. What the project already uses is left out. */
 	suggestions: Suggestion[],
 	/**  The manifests that could not be read. */
 	problems: string[],
@@ -1680,7 +1686,7 @@ export type Todo = {
 export type TodoKind = 
 /**  A draft needs setting up. */
 "new_skill" | 
-/**  A skill has gone, and has not been cleaned up after. */
+/**  A skill was removed, and the removal has not been cleaned up yet. */
 "skill_removed" | 
 /**  A required dependency has gone. */
 "broken_dependency";
@@ -1729,13 +1735,13 @@ export type Updates = {
 	stage: Stage | null,
 };
 
-/**  How files compare with what their source, or the user, promised. */
+/**  Whether files match the hashes that their source, or the user, gave for them. */
 export type Verdict = 
-/**  Something was promised, and all of it matches. */
+/**  At least one hash was given, and all of them match. */
 "verified" | 
-/**  Nothing was promised. */
+/**  No hash was given. */
 "none" | 
-/**  Something does not match. */
+/**  At least one hash does not match. */
 "mismatch";
 
 /**  Everything that the window shows at a glance. */
