@@ -17,13 +17,13 @@ const MOST_GLOBS: usize = 256;
 pub struct Commit {
     /// Its full hash.
     pub id: String,
-    /// Its day.
+    /// The date on which it was made.
     pub date: String,
     /// The first line of its message.
     pub subject: String,
 }
 
-/// The error says why it cannot be told.
+/// The error explains why the commits cannot be found.
 pub(super) fn since(
     host: &Host,
     project: &Path,
@@ -31,8 +31,8 @@ pub(super) fn since(
     covers: &[String],
 ) -> Result<Vec<Commit>, String> {
     let commit = verified_at.ok_or("its handoff has no `verified-at`")?;
-    let unknown = || format!("the commit `{commit}` is unknown");
-    // A branch's name would follow the work, and so never be stale.
+    let unknown = || format!("git does not know the commit `{commit}`");
+    // Only a commit hash will do. A branch moves with the work, so the handoff would never look stale.
     if commit.len() < 4 || !commit.chars().all(|digit| digit.is_ascii_hexdigit()) {
         return Err(unknown());
     }
@@ -58,9 +58,10 @@ pub(super) fn since(
         let mut parts = line.splitn(3, ' ').map(str::to_owned);
         Some(Commit { id: parts.next()?, date: parts.next()?, subject: parts.next().unwrap_or_default() })
     };
-    let commits: Vec<Commit> = log.ok_or("git rejects its `covers`")?.lines().filter_map(parse).collect();
+    let commits: Vec<Commit> =
+        log.ok_or("git does not accept the patterns in its `covers`")?.lines().filter_map(parse).collect();
     if commits.is_empty() && run(&["ls-files", "--"], &paths)?.is_none_or(|files| files.is_empty()) {
-        return Err("its `covers` match no tracked file".to_owned());
+        return Err("the patterns in its `covers` match no file that git tracks".to_owned());
     }
     Ok(commits)
 }

@@ -21,7 +21,8 @@ use crate::lifecycle::archive;
 use crate::mount::MountInputs;
 use crate::plans::Proposal;
 
-const LAGGING: &str = "it is done, but the mounts and events may lag until the next change";
+const LAGGING: &str =
+    "the change was made, but agents' folders and events may be out of date until the next change";
 
 /// A change that has been asked for.
 pub(crate) struct Request<'a> {
@@ -73,8 +74,8 @@ pub(crate) struct Applied {
 }
 
 impl Workspace {
-    /// Makes one change, with two scans and one mount pass, or returns the question that it hangs on.
-    /// The caller has taken the lock, unless it is a dry run.
+    /// Makes one change, with two scans and one mount pass, or returns the question that the user must answer
+    /// first. The caller has taken the lock, unless it is a dry run.
     pub(crate) fn change(
         &self,
         lock: Option<&WriteLock>,
@@ -97,18 +98,18 @@ impl Workspace {
             Ok(agreed) => agreed,
             Err(question) => return Ok(Err(question)),
         };
-        let after = match lock {
-            None => Some(self.forecast(&before, &agreed, &mut report)?),
-            Some(lock) => {
-                report.operation = self.commit(lock, &agreed)?;
-                match self.mount_and_report(lock, &before, request, &mut report) {
-                    Ok(after) => Some(after),
-                    Err(failure) if agreed.record.is_empty() => return Err(failure),
-                    Err(failure) => {
-                        report.notes.push(format!("{LAGGING}: {failure}"));
-                        None
-                    }
-                }
+        let Some(lock) = lock else {
+            let after = Some(self.forecast(&before, &agreed, &mut report)?);
+            return Ok(Ok(Applied { report, steps: agreed.record.steps, before, after }));
+        };
+        report.operation = self.commit(lock, &agreed)?;
+        let after = match self.mount_and_report(lock, &before, request, &mut report) {
+            Ok(after) => Some(after),
+            Err(failure) if agreed.record.is_empty() => return Err(failure),
+            // What has been committed must not be reported as a failure.
+            Err(failure) => {
+                report.notes.push(format!("{LAGGING}: {failure}"));
+                None
             }
         };
         Ok(Ok(Applied { report, steps: agreed.record.steps, before, after }))
@@ -124,8 +125,9 @@ impl Workspace {
         self.add_notices(lock.take_notes());
     }
 
-    /// An edit in a view belongs to the folder that may be about to move, and what happened outside must not
-    /// pass for part of this change. A switch moves nothing and raises no event, so it need not wait for either.
+    /// Edits are collected first, because their folder may be about to move. Outside changes are recorded
+    /// first, so that they are not mistaken for part of this change. A switch moves nothing and raises no
+    /// event, so it skips both.
     fn take_in_and_scan(&self, lock: Option<&WriteLock>, extent: Extent) -> Result<Scan> {
         match (extent, lock) {
             (Extent::SwitchesOf(ids), _) => self.scan_around(ids),
@@ -200,7 +202,7 @@ impl Workspace {
         })?;
         let mounts = mounting::plan_after(&MountInputs { partial: after.partial(), ..inputs }, &record.steps);
         report.add_mounts(&mounts);
-        // What the steps themselves replace is in nobody's way.
+        // Something that the steps themselves replace is not a conflict.
         let replaced: HashSet<PathBuf> =
             record.steps.iter().map(|step| self.layout.absolute(step.paths().0)).collect();
         report.conflicts.retain(|conflict| !replaced.contains(&conflict.path));

@@ -9,7 +9,7 @@ use crate::disk::step::Step;
 use crate::disk::{arrival, read, record};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::impact;
-use crate::library::markers::is_shadow;
+use crate::library::markers::is_marker_folder;
 use crate::library::resolve::Item;
 use crate::lifecycle::archive;
 use crate::plans::archiving;
@@ -24,30 +24,32 @@ use std::path::Path;
 const UNDID: &str = "Undid: ";
 const REDID: &str = "Redid: ";
 
-/// The operation with this id, or else the user's latest that still stands.
+/// The operation with this id, or else the user's latest one that has not been undone.
 pub(crate) fn to_undo(host: &Host, layout: &Layout, id: Option<&str>) -> Result<Record> {
     let is_wanted = |operation: &Operation| match id {
         Some(id) => operation.id == id,
         None => operation.undone_by.is_none() && operation.undoes.is_none() && !operation.automatic,
     };
-    // What cannot be read may be the latest, and then an earlier one must not be undone in its place.
+    // An unreadable record may be the latest one, and then an earlier one must not be undone by mistake.
     let found = operations(host, layout)?
         .find(|read| read.as_ref().map_or(id.is_none(), |(operation, _)| is_wanted(operation)))
         .transpose()
         .map_err(|failure| {
-            failure.with_help("an earlier operation can be undone by its id, from the history")
+            failure.with_help("to undo an earlier operation, give its id from `skillkeep history`")
         })?;
     let Some((operation, record)) = found else {
         return Err(match id {
             Some(id) => Error::new(ErrorCode::UnknownResource, format!("no operation has the id `{id}`"))
-                .with_help("`skillkeep history` lists them"),
+                .with_help("run `skillkeep history` to list the operations"),
             None => Error::state("there is nothing to undo"),
         });
     };
     match operation.undone_by {
         Some(_) => Err(refusal(&record, "it has been undone already")),
-        None if record.permanent && record.steps.is_empty() => Err(refusal(&record, "it is only a notice")),
-        None if record.permanent => Err(refusal(&record, "what it deleted is gone for good")),
+        None if record.permanent && record.steps.is_empty() => {
+            Err(refusal(&record, "it is only a notice, so there is nothing to undo"))
+        }
+        None if record.permanent => Err(refusal(&record, "it deleted files permanently")),
         None if !operation.can_undo => Err(refusal(
             &record,
             "its record was edited, or was not written on this machine for this library",
@@ -65,12 +67,12 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     });
     let imported: HashSet<&String> = imported.collect();
     for step in record.steps.iter().rev() {
-        let planned = match archive::refit(&proposal.plan, step.opposite(), proposal.now) {
+        let planned = match archive::adjust_archive_date(&proposal.plan, step.opposite(), proposal.now) {
             Step::Move { from, to, .. } if let Some(home) = arrival::destination_of(&to) => {
                 match imported.contains(&home) {
                     // It has just been copied back to where it came from, so it leaves no entry.
                     true => archive::discard(&mut proposal.plan, &from),
-                    false => send_away(proposal, record, &from, home),
+                    false => move_to_archive(proposal, record, &from, home),
                 }
             }
             // Other plugins' data may have come to rely on it.
@@ -111,8 +113,8 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     Ok(())
 }
 
-/// What came in from outside goes to the archive, with any edits.
-fn send_away(proposal: &mut Proposal, record: &Record, from: &str, home: String) -> Result<()> {
+/// Undoes an install or import by moving the folder to the archive, with any edits.
+fn move_to_archive(proposal: &mut Proposal, record: &Record, from: &str, home: String) -> Result<()> {
     let folder = proposal.plan.layout.absolute(from);
     let details = ArchiveRecord {
         format: record::FORMAT,
@@ -122,7 +124,7 @@ fn send_away(proposal: &mut Proposal, record: &Record, from: &str, home: String)
         reason: Some(summary_of_undo(record)),
         ..ArchiveRecord::default()
     };
-    archiving::put_away(&mut proposal.plan, &folder, &details)
+    archiving::archive_folder(&mut proposal.plan, &folder, &details)
 }
 
 /// Whether undoing it deletes copies, so that the undo cannot be undone in turn.
@@ -131,7 +133,8 @@ pub(crate) fn is_import(record: &Record) -> bool {
     has(|step| matches!(step, Step::FolderToLink { .. })) && has(|step| matches!(step, Step::Move { .. }))
 }
 
-/// What goes off or away if this step is taken back: something it restored, enabled or made.
+/// The item that is disabled or removed if this step is undone, because the step restored, enabled or created
+/// it.
 fn lost_by_undoing<'a>(proposal: &Proposal<'a>, step: &Step) -> Option<Item<'a>> {
     let folder = match step {
         Step::Move { from, to, .. } if from.starts_with(ARCHIVE) || from.starts_with(INCOMING) => to,
@@ -156,7 +159,7 @@ fn summary_of_undo(record: &Record) -> String {
 
 pub(crate) fn refusal(record: &Record, reason: &str) -> Error {
     Error::state(format!("cannot undo \"{}\": {reason}", record.summary))
-        .with_help("nothing was changed; an earlier operation can be undone by its id, from the history")
+        .with_help("nothing was changed; to undo an earlier operation, give its id from `skillkeep history`")
 }
 
 /// Whether all its steps only set or clear switches.
@@ -167,6 +170,6 @@ pub(crate) fn only_switches(layout: &Layout, record: &Record) -> bool {
             && (path.ends_with(DISABLED)
                 || path.ends_with(PROJECT_ONLY)
                 || file_name(path.as_ref()).contains(&disabled_for(""))
-                || layout.absolute(path).iter().any(|part| is_shadow(&part.to_string_lossy())))
+                || layout.absolute(path).iter().any(|part| is_marker_folder(&part.to_string_lossy())))
     })
 }

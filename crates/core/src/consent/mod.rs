@@ -1,5 +1,6 @@
-//! The one gate for consent. A plan says here what is at stake and what it would have approved. The gate
-//! sets that against the user's answers and the standing approvals, and nothing else can make an approval.
+//! The one gate for consent. A plan tells the gate which questions it raises and which approvals it wants.
+//! The gate compares those with the user's answers and the existing approvals. Nothing else can make an
+//! approval.
 
 pub(crate) mod decision;
 
@@ -18,7 +19,7 @@ use crate::words::listed;
 /// What the user has agreed to.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Answers {
-    /// Ordinary consent, which accepts none of the last three.
+    /// Ordinary consent. It does not cover the three kinds of acceptance at the end of this struct.
     pub(crate) yes: bool,
     /// The review of a stage was shown, and the user went on.
     pub(crate) reviewed: bool,
@@ -27,7 +28,7 @@ pub(crate) struct Answers {
     pub(crate) edits: bool,
 }
 
-/// What a plan brings to the gate.
+/// The questions and approval changes that a plan puts to the gate.
 #[derive(Debug, Default)]
 pub(crate) struct ConsentRequest {
     questions: Vec<Decision>,
@@ -41,7 +42,7 @@ pub(crate) enum ApprovalChange {
     Revoke {
         bundle: String,
     },
-    /// What is approved stays so under the bundle's new name, and only there.
+    /// A renamed bundle keeps its approvals under its new name, and loses them under the old one.
     Rename {
         from: String,
         to: String,
@@ -64,7 +65,7 @@ pub(crate) struct Review {
     replaces: BTreeSet<String>,
 }
 
-/// That hooks or servers with this digest may, or may no longer, be handed to agents.
+/// A decision that hooks or servers with this digest may, or may no longer, be given to agents.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Approval {
     bundle: String,
@@ -73,16 +74,18 @@ pub(crate) struct Approval {
 }
 
 impl Review {
-    /// Of a bundle in the library. `seen` holds the digests of what was shown, and one must still be the bundle's.
+    /// The review of a bundle in the library. `seen` holds the digests that were shown, and one must still
+    /// match the bundle.
     pub(crate) fn of_bundle(inventory: &Inventory, bundle: &Bundle, seen: &[String]) -> Result<Self> {
         if !seen.contains(&inventory.digest_of_runs(bundle)) {
-            let error = Error::state(format!("what `{}` runs has changed since you looked", bundle.id));
-            return Err(error.with_help("look at it again"));
+            let error =
+                Error::state(format!("the code that `{}` runs has changed since you reviewed it", bundle.id));
+            return Err(error.with_help("review it again"));
         }
         Ok(Self { bundle: bundle.id.clone(), digests: inventory.digests(bundle), replaces: BTreeSet::new() })
     }
 
-    /// Of a staged item. It counts only once the question about that stage's review has been answered.
+    /// The review of a staged item. It counts only once the user has confirmed that stage's review.
     fn of_stage(bundle: &str, shown: &[Runs], replaces: &[Runs]) -> Self {
         let digests = |runs: &[Runs]| runs.iter().map(|runs| runs.digest.clone()).collect();
         Self { bundle: bundle.to_owned(), digests: digests(shown), replaces: digests(replaces) }
@@ -112,7 +115,8 @@ impl ConsentRequest {
         }
     }
 
-    /// The gate: the gravest question that is still open, or else the approvals that go with the plan.
+    /// The gate. It returns the most urgent question that is still open, or else the approvals that go with
+    /// the plan.
     pub(crate) fn decide(
         self,
         answers: Answers,
@@ -132,13 +136,14 @@ impl ConsentRequest {
     }
 }
 
-/// `None` once it is answered. The lowest is asked first.
+/// The question's rank, or `None` once it is answered. The lowest rank is asked first.
 fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
     let (urgency, is_answered) = match question {
         Decision::Mismatch { .. } => (0, answers.mismatch),
         Decision::Risk { .. } => (1, answers.risk),
         Decision::Review { .. } => (2, answers.reviewed || answers.yes),
-        // These want something other than consent, and are planned away once the user has given it.
+        // Consent does not answer these. Once the user gives what they ask for, the plan no longer raises
+        // them.
         Decision::Name { .. }
         | Decision::Needs { .. }
         | Decision::Description { .. }
@@ -154,7 +159,7 @@ fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
 
 impl ApprovalChange {
     fn approvals(self, settings: &LibrarySettings) -> Vec<Approval> {
-        let standing = |bundle: &str| settings.approved.get(bundle).cloned().unwrap_or_default();
+        let approved_digests = |bundle: &str| settings.approved.get(bundle).cloned().unwrap_or_default();
         let each = |bundle: &str, digests: &BTreeSet<String>, granted| {
             Vec::from_iter(digests.iter().map(|digest| Approval {
                 bundle: bundle.to_owned(),
@@ -163,13 +168,17 @@ impl ApprovalChange {
             }))
         };
         match self {
-            // An update shows what it changes. What the user has left waiting, or revoked, is not among that.
-            Self::Approve(review) if !review.replaces.is_subset(&standing(&review.bundle)) => Vec::new(),
+            // An update's review shows only what changed, so it cannot approve what the user left unapproved
+            // or revoked.
+            Self::Approve(review) if !review.replaces.is_subset(&approved_digests(&review.bundle)) => {
+                Vec::new()
+            }
             Self::Approve(review) => each(&review.bundle, &review.digests, true),
-            Self::Revoke { bundle } => each(&bundle, &standing(&bundle), false),
+            Self::Revoke { bundle } => each(&bundle, &approved_digests(&bundle), false),
             Self::Rename { from, to } if from == to => Vec::new(),
             Self::Rename { from, to } => {
-                let (moving, stale) = (standing(&from), &standing(&to) - &standing(&from));
+                let (moving, stale) =
+                    (approved_digests(&from), &approved_digests(&to) - &approved_digests(&from));
                 [each(&from, &moving, false), each(&to, &stale, false), each(&to, &moving, true)].concat()
             }
             Self::AlreadyRunning { bundle, runs } => {
@@ -184,7 +193,7 @@ impl ApprovalChange {
 }
 
 impl Approval {
-    pub(crate) fn enter_in(&self, settings: &mut LibrarySettings) {
+    pub(crate) fn apply_to(&self, settings: &mut LibrarySettings) {
         let digests = settings.approved.entry(self.bundle.clone()).or_default();
         if self.granted {
             digests.insert(self.digest.clone())
@@ -207,5 +216,6 @@ pub(crate) fn unapproved(inventory: &Inventory, settings: &LibrarySettings) -> V
 
 /// The note for bundles that wait, if any do.
 pub(crate) fn reminder(waiting: &[String]) -> Option<String> {
-    (!waiting.is_empty()).then(|| format!("the hooks and servers of {} wait for approval", listed(waiting)))
+    (!waiting.is_empty())
+        .then(|| format!("the hooks and servers of {} are waiting for your approval", listed(waiting)))
 }

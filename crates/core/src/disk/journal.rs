@@ -14,12 +14,12 @@ use super::delete::{self, Proof};
 use super::layout::Layout;
 use super::lock::WriteLock;
 use super::step::Step;
-use super::take_back::{TakingBack, holds_for_certain};
+use super::take_back::{Rollback, holds_for_certain};
 use super::{link_swap, reach, read, record, write};
 use crate::error::{Error, Result};
 use crate::words::listed;
 
-/// Runs `steps`, and files `record`, which must hold them under `steps`, at `destination`.
+/// Runs `steps`, then stores `record` at `destination`. The record must hold the steps under its `steps` key.
 pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination: &Path) -> Result<()> {
     let layout = &lock.layout;
     write::create_folder(write::parent(destination))?;
@@ -35,7 +35,9 @@ pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination
     if let Err(failure) = committed {
         return Err(match roll_back(lock, &steps[..finished], None, &progress) {
             Ok(_) => failure,
-            Err(_) => failure.with_help("fix the cause; the next start takes back what was half done"),
+            Err(_) => failure.with_help(
+                "fix the cause; Skillkeep will undo the unfinished change the next time it starts",
+            ),
         });
     }
     write::sync_folder(write::parent(destination));
@@ -43,13 +45,13 @@ pub(crate) fn apply(lock: &WriteLock, steps: &[Step], record: &[u8], destination
     Ok(())
 }
 
-/// Whether an operation is under way, or was cut off.
+/// Whether an operation is under way, or was interrupted.
 pub(crate) fn is_pending(layout: &Layout) -> bool {
     read::occupied(&journal_path(layout))
 }
 
-/// Takes back an operation that was cut off, and returns a line that says so. What cannot be put back is
-/// noted on the lock. Safe to repeat, and to be cut off itself.
+/// Rolls back an interrupted operation, and returns a line that says so. Whatever cannot be put back is noted
+/// on the lock. It is safe to repeat this, and to interrupt it.
 pub(crate) fn recover(
     lock: &WriteLock,
     is_own: impl FnOnce(&Path) -> Result<bool>,
@@ -70,7 +72,7 @@ pub(crate) fn recover(
     if let Some(refusal) = refusal {
         record::set_aside(file, &refusal)?;
         return Ok(Some(format!(
-            "the journal of an unfinished operation is set aside unread, because {refusal}"
+            "an unfinished operation was not undone, and its journal was moved aside, because {refusal}"
         )));
     }
     for step in &steps {
@@ -94,9 +96,11 @@ pub(crate) fn recover(
     let left = roll_back(lock, &steps[..finished], steps.get(finished), &progress)?;
     if !left.is_empty() {
         let left = listed(&Vec::from_iter(left.iter().rev().map(|path| format!("`{path}`"))));
-        lock.note(format!("files were changed after the interruption, so this was not taken back: {left}"));
+        lock.note(format!(
+            "files were changed after the interruption, so Skillkeep did not undo its changes to {left}"
+        ));
     }
-    Ok(Some(format!("\"{summary}\" was interrupted, and has been taken back")))
+    Ok(Some(format!("\"{summary}\" was interrupted, and has been undone")))
 }
 
 fn run(lock: &WriteLock, steps: &[Step], progress: &Progress, finished: &mut usize) -> Result<()> {
@@ -116,25 +120,26 @@ fn run(lock: &WriteLock, steps: &[Step], progress: &Progress, finished: &mut usi
     Ok(())
 }
 
-/// `doubtful` may have run too, before the user changed its result. Returns what was left as it is.
+/// `doubtful` is a step that may also have run before the user changed its result. Returns the paths that
+/// were left alone.
 fn roll_back(
     lock: &WriteLock,
     finished: &[Step],
-    doubtful: Option<&Step>,
+    possibly_run: Option<&Step>,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    let (layout, mut taking_back, mut unsynced) = (&lock.layout, TakingBack::new(lock)?, BTreeSet::new());
-    doubtful.iter().try_for_each(|step| taking_back.keep_content(step))?;
+    let (layout, mut rollback, mut unsynced) = (&lock.layout, Rollback::new(lock)?, BTreeSet::new());
+    possibly_run.iter().try_for_each(|step| rollback.keep_content(step))?;
     for (position, step) in finished.iter().enumerate().rev() {
         // Set first, so that a kill in the middle of this leaves the step to be looked at again.
         progress.set(position)?;
-        taking_back.step(step)?;
+        rollback.step(step)?;
         unsynced.extend(folders_of(layout, step));
     }
     sync_all(&mut unsynced);
     delete::proven(&journal_path(layout), Proof::Within(&layout.runtime()))?;
     write::sync_folder(&layout.runtime());
-    Ok(taking_back.left)
+    Ok(rollback.left)
 }
 
 fn folders_of(layout: &Layout, step: &Step) -> impl Iterator<Item = PathBuf> {

@@ -16,7 +16,7 @@ pub(crate) struct Decoded {
     pub(crate) text: String,
     encoding: &'static Encoding,
     has_mark: bool,
-    /// Whether some bytes were no letters, and are U+FFFD in `text`.
+    /// Whether some bytes could not be decoded, and are U+FFFD in `text`.
     pub(crate) is_malformed: bool,
 }
 
@@ -25,7 +25,7 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
     Ok(unix_lines(decode(&read::bytes(path, read::FILE_LIMIT)?).text))
 }
 
-/// The text with `\n` line ends. A byte that is no letter is written as `\xe9`, so that a change to it shows.
+/// The text with `\n` line ends. A byte that cannot be decoded is written as `\xe9`, so that a change to it shows.
 pub(crate) fn for_diff(bytes: &[u8]) -> String {
     let decoded = decode(bytes);
     if !decoded.is_malformed || decoded.encoding != UTF_8 {

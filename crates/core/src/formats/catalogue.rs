@@ -32,7 +32,7 @@ pub(crate) struct Entry {
     pub(crate) description: Option<String>,
     pub(crate) version: Option<String>,
     pub(crate) kind: EntryKind,
-    /// Where it is, or why it cannot be had.
+    /// Where it is, or why it cannot be installed.
     pub(crate) address: Result<Address, String>,
     pub(crate) content_hash: Option<String>,
     /// The names and descriptions of the skills that the list says it holds.
@@ -41,7 +41,7 @@ pub(crate) struct Entry {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum EntryKind {
-    /// With what the entry says of it, which stands in for a manifest or adds to one.
+    /// Holds what the entry says about the plugin, which replaces a missing manifest or adds to one.
     MarketplacePlugin(Value),
     FeedPlugin,
     FeedSkill,
@@ -123,22 +123,25 @@ fn address(source: &Value, root: Option<&str>) -> Result<Address, String> {
         "github" => required("repo").map(git),
         "url" | "git" | "git-subdir" => required("url").map(git),
         "archive" => Ok(Address::Archive { url: required("url")?, sha256: field("sha256") }),
-        "npm" => Err("it comes from npm, whose installs run code before you could review it".to_owned()),
+        "npm" => {
+            Err("it comes from npm, which runs code during an install, before you could review it".to_owned())
+        }
         "command" => {
-            Err("it is fetched by running a command, and Skillkeep runs nothing before review".to_owned())
+            Err("it is fetched by running a command, and Skillkeep runs nothing that you have not reviewed"
+                .to_owned())
         }
         other => Err(format!("its source is of the unknown kind `{other}`")),
     }
 }
 
-/// A relative path with `/` and nothing superfluous, unless it climbs or is absolute.
+/// Normalises a relative path. It fails if the path is absolute or leaves its folder with `..`.
 pub(crate) fn below(written: &str) -> Result<String, String> {
     let parts: Vec<&str> = written.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     let has_drive = matches!(written.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic());
     if written.starts_with(['/', '\\']) || has_drive {
         Err(format!("`{written}` is an absolute path"))
     } else if parts.contains(&"..") {
-        Err(format!("`{written}` leads outside with `..`"))
+        Err(format!("`{written}` uses `..` to point outside its folder"))
     } else {
         Ok(parts.join("/"))
     }

@@ -124,8 +124,8 @@ pub(crate) fn relisted(text: &str, old: &str, new: Option<&str>) -> Option<Strin
 }
 
 impl Manifest {
-    /// Fills what this manifest leaves open from another of the same bundle.
-    pub(crate) fn absorb(&mut self, other: Self) {
+    /// Fills in the fields that this manifest lacks from another manifest of the same bundle.
+    pub(crate) fn fill_in_from(&mut self, other: Self) {
         self.name = self.name.take().or(other.name);
         self.title = self.title.take().or(other.title);
         self.version = self.version.take().or(other.version);
@@ -173,7 +173,7 @@ fn skill_path(listed: &Value, flaws: &mut Vec<String>) -> Option<String> {
     if written.starts_with(['/', '\\'])
         || !Path::new(&path).components().all(|part| matches!(part, Component::Normal(_)))
     {
-        flaws.push(format!("`skills` lists `{written}`, which lies outside the bundle"));
+        flaws.push(format!("`skills` lists `{written}`, which is outside the bundle"));
         return None;
     }
     Some(path)

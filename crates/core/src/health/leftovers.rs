@@ -106,7 +106,7 @@ pub(crate) fn plan(proposal: &mut Proposal, project: &Path, found: &[Leftover]) 
             format: record::FORMAT,
             archived_at: stamp::iso(proposal.now),
             original_path: format!("{PLUGINS}/{name}"),
-            reason: Some(format!("Cleared from {}", project.display())),
+            reason: Some(format!("Removed from the project {}", project.display())),
             ..ArchiveRecord::default()
         };
         let kept = new_holder(plan, &details)?.join(name);
@@ -125,6 +125,6 @@ pub(crate) fn plan(proposal: &mut Proposal, project: &Path, found: &[Leftover]) 
         plan.edit_file(path, edited.ok_or_else(|| text::not_utf8(path))?)?;
     }
     proposal.summary =
-        format!("Cleared what was retired from {} in {}", counted(files.len(), "file"), file_name(project));
+        format!("Removed retired content from {} in {}", counted(files.len(), "file"), file_name(project));
     Ok(files)
 }

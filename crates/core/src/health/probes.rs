@@ -13,7 +13,7 @@ use crate::formats::json::items;
 use crate::formats::prerequisites::{Kind, Prerequisite};
 use crate::platform::Host;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
 const OUTPUT_LIMIT: u64 = 4 * 1024 * 1024;
 const LEVELS_UP: usize = 8;
 
@@ -62,14 +62,14 @@ pub(super) fn look_for(entry: &Prerequisite, host: &Host, contents: &BundleConte
         }
         (Kind::Cli | Kind::Runtime | Kind::PythonPkg, None) => Answer::Absent("was not found".to_owned()),
         _ if needs_program && !contents.subject.may_probe => {
-            Answer::Unverified("that means running a program, which `--probe` allows")
+            Answer::Unverified("checking it would run a program; add `--probe` to allow that")
         }
         (Kind::SystemLib, _) => {
             let matches = detect.probe.as_ref().and_then(|probe| {
                 let (program, arguments) = probe.args.split_first()?;
                 Some(Regex::new(&probe.pattern).ok()?.is_match(&run(host, &on_path(program)?, arguments)?.1))
             });
-            matches.map_or(Answer::Unverified("its probe could not be run"), |matches| {
+            matches.map_or(Answer::Unverified("the program that checks for it could not be run"), |matches| {
                 present_if(matches, "was not found")
             })
         }
@@ -123,7 +123,7 @@ fn run(host: &Host, program: &Path, arguments: &[impl AsRef<OsStr>]) -> Option<(
     let status = loop {
         match child.try_wait().ok()? {
             Some(status) => break status,
-            None if started.elapsed() < PATIENCE => std::thread::sleep(Duration::from_millis(5)),
+            None if started.elapsed() < PROBE_TIMEOUT => std::thread::sleep(Duration::from_millis(5)),
             None => return child.kill().and_then(|()| child.wait()).ok().and(None),
         }
     };

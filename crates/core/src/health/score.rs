@@ -32,9 +32,9 @@ pub struct Score {
 pub struct Penalty {
     /// What kind it is.
     pub name: String,
-    /// How many.
+    /// The number of points.
     pub points: u32,
-    /// For what.
+    /// The reason, in words.
     pub reason: String,
 }
 
@@ -123,7 +123,7 @@ pub(crate) fn of_items(inventory: &Inventory, findings: &[Finding]) -> [BTreeMap
     ]
 }
 
-/// The library's score, and the metrics whose course is followed. What is disabled harms nobody.
+/// The library's score, and the metrics that are tracked over time. Disabled skills do not count.
 pub(crate) fn of_library(
     inventory: &Inventory,
     findings: &[Finding],
@@ -160,11 +160,11 @@ pub(crate) fn of_library(
             (share * 50.0).round() as usize,
             format!("{} of {} have errors", faulty.len(), counted(enabled, "enabled skill")),
         ),
-        ("waiting", (waiting * 5).min(15), format!("{} left waiting", counted(waiting, "item"))),
+        ("waiting", (waiting * 5).min(15), format!("{} waiting for you", counted(waiting, "item"))),
         (
             "budget",
             ((load - 1.0).clamp(0.0, 1.0) * 10.0).ceil() as usize,
-            format!("the listing takes {:.0}% of the budget of {agent}", load * 100.0),
+            format!("the list of skills takes {:.0}% of the budget of {agent}", load * 100.0),
         ),
         ("risks", (tally.high * 15).min(45) + tally.medium.min(5), tally.risks()),
         ("dependencies", (tally.dependencies * 5).min(15), counted(tally.dependencies, "broken requirement")),

@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_yaml::Mapping;
 
 use super::config::Config;
-use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
+use crate::disk::layout::{is_junk, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::formats::catalogue::{self, Address};
 use crate::formats::frontmatter::{self, Undescribed};
@@ -24,9 +24,9 @@ pub(crate) struct Subject<'a> {
     pub(crate) root: PathBuf,
     pub(crate) inventory: &'a Inventory,
     pub(crate) config: Config,
-    /// Without one, nothing is looked for on this machine.
+    /// The machine. If it is `None`, nothing is looked for on this machine.
     pub(crate) host: Option<&'a Host>,
-    /// In a library, a dependency that is not there is nowhere.
+    /// Whether this is a library, where a dependency that was not found is certain to be missing.
     pub(crate) is_library: bool,
     /// Whether programs that plugins name may be run, to learn their versions.
     pub(crate) may_probe: bool,
@@ -138,7 +138,7 @@ impl<'a> BundleContents<'a> {
             let name = entry.file_name().to_string_lossy();
             entry.depth() == 0
                 || !(is_tool_folder(&name)
-                    || is_litter(&name)
+                    || is_junk(&name)
                     || is_marker(&name)
                     || inner.iter().any(|other| other.path == entry.path()))
         };

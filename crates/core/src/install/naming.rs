@@ -90,10 +90,10 @@ impl<'a> Placer<'a> {
         }
         if staged.replaces.is_some() {
             return Err(Error::state(format!(
-                "`{}` is no longer installed as it was when this was staged",
+                "the installed `{}` has changed or been removed since this was staged",
                 staged.plugin_id
             ))
-            .with_help("discard the stage"));
+            .with_help("discard the stage, and stage it again"));
         }
         name.map(Name::parse).transpose()?;
         let locked =
@@ -141,10 +141,10 @@ impl<'a> Placer<'a> {
             return Some(Some(plugin_id.clone()));
         }
         let path = self.path_of(id);
-        let namesake = self.on_disk.namesake(&path)?;
+        let existing = self.on_disk.find_ignoring_case(&path)?;
         Some(
             self.inventory
-                .bundle(&file_name(&namesake))
+                .bundle(&file_name(&existing))
                 .and_then(|bundle| Some(bundle.provenance.as_ref()?.plugin_id.clone())),
         )
     }

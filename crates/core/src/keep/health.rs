@@ -28,7 +28,7 @@ use crate::words::{count, counted};
 use crate::{git, stamp};
 
 /// How long a todo, stage or kept edit may wait before it costs points.
-const PATIENCE: jiff::SignedDuration = jiff::SignedDuration::from_hours(7 * 24);
+const OVERDUE_AFTER: jiff::SignedDuration = jiff::SignedDuration::from_hours(7 * 24);
 
 /// What to check, and how.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -121,9 +121,9 @@ fn read_folder(host: &Host, folder: &Path) -> Result<(PathBuf, Inventory)> {
     if inventory.bundles.is_empty() && Subject::new(&root, &inventory).marketplaces().is_empty() {
         return Err(Error::new(
             ErrorCode::InvalidInput,
-            format!("`{}` holds no skill, plugin or marketplace", root.display()),
+            format!("`{}` contains no skill, plugin or marketplace", root.display()),
         )
-        .with_help("give the folder of one"));
+        .with_help("give the folder of a skill, plugin or marketplace"));
     }
     Ok((root, inventory))
 }
@@ -182,7 +182,7 @@ impl Skillkeep {
         let project = real_folder(&self.workspace.host, project)?;
         self.reaching_folder(Some(project.clone()), options)?.change(
             options,
-            "clearing leftovers",
+            "removing retired content",
             |proposal| {
                 let found = self.with_subject(request, Some(proposal.inventory), |subject| {
                     Ok(leftovers::find(subject))
@@ -248,7 +248,7 @@ impl Skillkeep {
             .chain(kept_edits::list(&self.workspace.layout).into_iter().map(|edit| edit.kept_at));
         written
             .chain(dated.filter_map(|time| time.parse().ok()))
-            .filter(|time| jiff::Timestamp::now().duration_since(*time) > PATIENCE)
+            .filter(|time| jiff::Timestamp::now().duration_since(*time) > OVERDUE_AFTER)
             .count()
     }
 

@@ -1,4 +1,4 @@
-//! Reads the archive. Like the library, it has no list: an entry is a folder in the right place.
+//! Reads the archive. Like the library, it has no index: an entry is a folder in the right place.
 
 use std::path::{Path, PathBuf};
 
@@ -97,18 +97,19 @@ pub(crate) fn find<'a>(entries: &'a [ArchiveEntry], typed: &str) -> Result<&'a A
         fitting.iter().map(|entry| format!("`{}`", entry.item)).collect();
     if items.len() > 1 {
         let error =
-            Error::new(ErrorCode::Ambiguous, format!("`{typed}` fits {} archived skills", items.len()));
+            Error::new(ErrorCode::Ambiguous, format!("`{typed}` matches {} archived skills", items.len()));
         return Err(error.with_help(format!("give the full id: {}", Vec::from_iter(items).join(", "))));
     }
     fitting.first().copied().ok_or_else(|| {
         let error =
             Error::new(ErrorCode::UnknownResource, format!("nothing named `{typed}` is in the archive"))
-                .with_help("`skillkeep archive` lists the entries");
+                .with_help("run `skillkeep archive` to list what is in the archive");
         match entries
             .iter()
             .find(|entry| entry.is_bundle && typed.contains('/') && entry.item == split_id(typed).0)
         {
-            Some(bundle) => error.with_help(format!("its whole bundle is: restore `{}`", bundle.item)),
+            Some(bundle) => error
+                .with_help(format!("its whole bundle is in the archive; restore `{}` instead", bundle.item)),
             None => error.suggesting(
                 typed,
                 entries.iter().flat_map(|entry| {
@@ -119,7 +120,7 @@ pub(crate) fn find<'a>(entries: &'a [ArchiveEntry], typed: &str) -> Result<&'a A
     })
 }
 
-/// Whether a folder on a plain path is an entry itself, rather than the way to some.
+/// Whether a folder in the archive is an entry itself, rather than a parent of entries.
 pub(crate) fn is_entry(folder: &Path) -> bool {
     let children = read::entries(folder).unwrap_or_default();
     if folder.is_symlink()
@@ -127,7 +128,8 @@ pub(crate) fn is_entry(folder: &Path) -> bool {
     {
         return true;
     }
-    // Otherwise it was moved here by hand, unless it only holds entries and a file manager's litter.
+    // A folder without a record was moved here by hand, unless it holds only entries and files such as
+    // `.DS_Store`.
     let is_bundle = folder.parent().is_some_and(|archive| archive.ends_with(ARCHIVE));
     let is_content = |child: &read::Entry| {
         if child.kind.is_dir() {
@@ -145,7 +147,7 @@ fn collect(archive: &Path, folder: &Path, found: &mut Vec<ArchiveEntry>) {
     if is_entry(folder) {
         let record =
             Some(folder.join(ARCHIVE_META)).filter(|record| !folder.is_symlink() && record.is_file());
-        // On a plain path the place says where it came from, whatever its record claims.
+        // Outside `.entries/`, the entry's own path says where it came from, whatever its record claims.
         found.extend(entry(None, folder.to_owned(), format!("{PLUGINS}/{}", slashed(below)), record));
     } else {
         children

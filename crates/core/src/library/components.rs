@@ -28,7 +28,7 @@ pub(crate) struct Components {
     pub(crate) flaws: Vec<Flaw>,
 }
 
-/// Something in a declaration that is passed over.
+/// Something in a declaration that Skillkeep skips.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Flaw {
     pub(crate) file: String,
@@ -175,7 +175,7 @@ impl Reader<'_> {
                 Some(Ok(file)) if !read::occupied(&self.root.join(&file)) => {
                     // An agent may download what looks like an address.
                     let kind = if file.contains("http") { FlawKind::Other } else { FlawKind::MissingFile };
-                    self.add_flaw(&manifest, kind, format!("it names `{file}`, which is not there"));
+                    self.add_flaw(&manifest, kind, format!("it names `{file}`, which does not exist"));
                 }
                 Some(Ok(file)) => found.extend(self.json(&file).map(|json| (file, json))),
             }
@@ -191,7 +191,8 @@ impl Reader<'_> {
         self.found.unknown.extend(found.into_iter().map(|unknown| (file.to_owned(), unknown)));
     }
 
-    /// Scripts beside declarations that we have read are theirs. Other JSON there is a declaration of its own.
+    /// Scripts beside a declaration that we have read belong to it. Any other JSON file there is a separate
+    /// declaration.
     fn add_unknown_files(&mut self) {
         let has_hooks = !self.found.hooks.is_empty() || !self.found.unknown.is_empty();
         for (folder, is_in_use) in [("hooks", has_hooks), ("monitors", !self.found.programs.is_empty())] {
@@ -243,7 +244,7 @@ impl Reader<'_> {
             !read::real_path_so_far(&self.root.join(path)).starts_with(read::real_path_so_far(self.root))
         };
         match inside.chain(command.strip_prefix("./")).find(leaves) {
-            Some(path) => Err(format!("`{path}` leads out of the plugin")),
+            Some(path) => Err(format!("`{path}` points outside the plugin")),
             None => Ok(transport),
         }
     }

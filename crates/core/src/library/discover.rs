@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 
-use super::markers::{Markers, is_shadow};
+use super::markers::{Markers, is_marker_folder};
 use super::model::{Inventory, Problem};
 use super::provenance::{self, Receipt};
 use crate::disk::layout::{
@@ -44,7 +44,7 @@ impl Folder {
         self.markers.link.as_ref().map(|_| self.real_path().to_string_lossy().into_owned())
     }
 
-    /// A marker in somebody's checkout is no licence to replace that checkout.
+    /// A provenance marker inside a linked checkout must not let an update replace that checkout.
     pub(super) fn receipt(&self) -> crate::error::Result<Option<Receipt<IgnoredAny>>> {
         if self.markers.link.is_none() && self.markers.has(PROVENANCE) {
             provenance::load_without_files(&self.path)
@@ -95,8 +95,8 @@ impl<'a> Walk<'a> {
         if !(is_link || entry.kind.is_dir()) || is_tool_folder(&entry.name) || is_marker(&entry.name) {
             return None;
         }
-        if is_shadow(&entry.name) {
-            self.notes.folders.extend(shadow_folders(&path));
+        if is_marker_folder(&entry.name) {
+            self.notes.folders.extend(marker_folders(&path));
             return None;
         }
         if !entry.exact {
@@ -136,7 +136,7 @@ impl<'a> Walk<'a> {
             .ok()?;
         let here = read::real_path(&parent.path).unwrap_or_default();
         if here.starts_with(&real) || self.plugins.path.starts_with(&real) {
-            self.problem(link, "the link leads back to a folder that holds it, so it is not followed");
+            self.problem(link, "the link points to a folder that contains it, so it is not followed");
             return None;
         }
         Some(real)
@@ -193,7 +193,7 @@ impl<'a> Walk<'a> {
         let (mut below, unreadable_before) = (Vec::new(), self.notes.unreadable.len());
         for entry in folder.entries.iter().filter(|entry| !entry.kind.is_file()) {
             if depth == DEPTH_LIMIT || self.allowance == 0 {
-                self.stop_at(&folder.path);
+                self.note_search_limit(&folder.path);
                 break;
             }
             if let Some(child) = self.enter(&folder, entry) {
@@ -211,7 +211,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn stop_at(&mut self, folder: &Path) {
+    fn note_search_limit(&mut self, folder: &Path) {
         let message = format!(
             "the search for skills stops here, at its limit of {DEPTH_LIMIT} levels or {SEARCH_LIMIT} folders"
         );
@@ -233,11 +233,11 @@ impl<'a> Walk<'a> {
                 found.extend(children.filter(|child| child.skill_file().is_some()));
             }
             None if self.notes.is_unreadable(&path) => {}
-            None => self.problem(&path, "the manifest lists this skill, but the folder is not there"),
+            None => self.problem(&path, "the manifest lists this skill, but its folder does not exist"),
         }
     }
 
-    /// A skill dropped straight into a bundle would otherwise be passed over in silence.
+    /// Without this, a skill that was put directly in a bundle's folder would be ignored with no message.
     fn note_misplaced(&mut self, root: &Folder) {
         let candidates =
             root.entries.iter().filter(|entry| entry.kind.is_dir() && !entry.name.starts_with('.'));
@@ -290,12 +290,13 @@ fn looks_like_draft(folder: &Folder) -> bool {
 }
 
 fn broken_link(target: &Path, cause: &io::Error) -> String {
-    let reason = if read::is_absent(cause) { "nothing is there".to_owned() } else { plain_cause(cause) };
+    let reason =
+        if read::is_absent(cause) { "the target does not exist".to_owned() } else { plain_cause(cause) };
     format!("the link to `{}` cannot be followed: {reason}", target.display())
 }
 
-pub(super) fn shadow_folders(shadow: &Path) -> impl Iterator<Item = PathBuf> {
-    walkdir::WalkDir::new(shadow)
+pub(super) fn marker_folders(marker_folder: &Path) -> impl Iterator<Item = PathBuf> {
+    walkdir::WalkDir::new(marker_folder)
         .into_iter()
         .flatten()
         .filter(|entry| entry.file_type().is_dir())

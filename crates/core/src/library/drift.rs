@@ -61,8 +61,9 @@ impl InstalledFolder {
     /// With `may_cache`, what was hashed is remembered in `runtime/`.
     pub(crate) fn of(layout: &Layout, item: Item, archive: &[ArchiveEntry], may_cache: bool) -> Result<Self> {
         let root = item.path().to_owned();
-        let receipt = provenance::load(&root)?
-            .ok_or_else(|| Error::state(format!("`{}` has lost its provenance marker", item.id())))?;
+        let receipt = provenance::load(&root)?.ok_or_else(|| {
+            Error::state(format!("`{}` has lost its `.registry.json`, which records its source", item.id()))
+        })?;
         let drift = Drift { id: item.id().to_owned(), ..Drift::default() };
         let mut local = Self {
             root,
@@ -112,10 +113,10 @@ impl InstalledFolder {
             let (name, path, kind) =
                 (entry.file_name().to_string_lossy(), below(&self.root, entry.path()), entry.file_type());
             let is_shipped = self.receipt.files.contains_key(&path) || has_below(&self.receipt.files, &path);
-            // These are costly to make again, so an update takes them along.
+            // These folders are slow to make again, so an update keeps them.
             let is_environment = layout::is_tool_state(entry.path(), kind.is_dir());
 
-            if !is_shipped && (is_environment || layout::is_litter(&name)) {
+            if !is_shipped && (is_environment || layout::is_junk(&name)) {
                 self.environments.extend(is_environment.then_some(path));
                 if kind.is_dir() {
                     walk.skip_current_dir();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::disk::layout::{is_litter, is_marker, is_tool_folder, slashed};
+use crate::disk::layout::{is_junk, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::{frontmatter, json, markdown};
@@ -73,7 +73,7 @@ pub(crate) fn list(folder: &Path) -> Vec<FileEntry> {
     describe(folder, walk(folder).take(LISTING_LIMIT))
 }
 
-/// With tools' folders too, since nothing that is about to be installed may be hidden.
+/// Includes tools' folders too, because the user must see everything that is about to be installed.
 pub(crate) fn list_all(folder: &Path) -> Vec<FileEntry> {
     describe(folder, walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten())
 }
@@ -96,7 +96,7 @@ fn describe(folder: &Path, entries: impl Iterator<Item = walkdir::DirEntry>) -> 
 /// The real path of `file` below `folder`. Links may lead anywhere within `bounds`, but not out of it.
 pub(crate) fn locate(folder: &Path, bounds: &Path, file: &str) -> Result<PathBuf> {
     let outside = || {
-        Error::new(ErrorCode::InvalidInput, format!("`{file}` leads out of `{}`", folder.display()))
+        Error::new(ErrorCode::InvalidInput, format!("`{file}` points outside `{}`", folder.display()))
             .with_help("give a path within the folder")
     };
     if !read::stays_below(file.as_ref()) {
@@ -150,7 +150,7 @@ pub(super) fn files_at(root: &Path, place: &str) -> Vec<String> {
     }
     let is_content = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.path().is_file() && !is_litter(&name) && !is_marker(&name)
+        entry.path().is_file() && !is_junk(&name) && !is_marker(&name)
     };
     walk(&path)
         .filter(is_content)

@@ -12,7 +12,7 @@ use super::resolve::Item;
 use crate::disk::text;
 use crate::formats::mentions::{self, Mention};
 
-/// Who depends on some skills. Each list holds ids in order, and no id is in two of them.
+/// The skills and bundles that depend on some skills. Each list is sorted, and no id is in two of them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
 #[non_exhaustive]
@@ -36,7 +36,7 @@ pub struct Edge {
     pub from: String,
     /// An id, or the name as written if nothing has it.
     pub to: String,
-    /// How strong the tie is.
+    /// How strong the dependency is.
     pub kind: EdgeKind,
 }
 
@@ -83,7 +83,7 @@ pub(crate) fn ids_within<'a>(inventory: &'a Inventory, items: &[Item<'a>]) -> BT
 /// The impact of disabling or removing `items`.
 pub(crate) fn of_losing(inventory: &Inventory, items: &[Item]) -> Impact {
     let lost = ids_within(inventory, items);
-    let mut impact = spread(inventory, &lost, |_, _| false);
+    let mut impact = collect_dependents(inventory, &lost, |_, _| false);
     let names = Names::of(inventory);
     add_mentions(&mut impact, inventory, &lost, |skill, mention| {
         meaning(&names, skill, mention).iter().any(|id| lost.contains(id.as_str()))
@@ -102,7 +102,7 @@ pub(crate) fn of_renaming(inventory: &Inventory, new_id: impl Fn(&str) -> String
         };
         !need.providers.is_empty() && !need.providers.iter().any(|id| providers.contains(&new_id(id)))
     };
-    let mut impact = spread(inventory, &BTreeSet::new(), is_cut);
+    let mut impact = collect_dependents(inventory, &BTreeSet::new(), is_cut);
     // A cycle leads back to what is being renamed, which is not its own dependent.
     let is_cut_itself = |skill: &Skill| skill.needs.iter().any(|need| is_cut(Item::Skill(skill), need));
     impact.required.retain(|id| new_id(id) == *id || inventory.skill(id).is_some_and(is_cut_itself));
@@ -114,7 +114,7 @@ pub(crate) fn of_renaming(inventory: &Inventory, new_id: impl Fn(&str) -> String
     impact
 }
 
-/// The impact that things already gone have had, given the names that they answered to.
+/// The impact of items that have already been removed, given the names that they had.
 pub(crate) fn of_missing(inventory: &Inventory, gone: &Names) -> Impact {
     let is_cut = |holder: Item, need: &Need| {
         need.providers.is_empty()
@@ -123,11 +123,11 @@ pub(crate) fn of_missing(inventory: &Inventory, gone: &Names) -> Impact {
                 Item::Bundle(_) => !gone.bundles_named(&need.name).is_empty(),
             }
     };
-    spread(inventory, &BTreeSet::new(), is_cut)
+    collect_dependents(inventory, &BTreeSet::new(), is_cut)
 }
 
 /// Follows required dependencies outwards until nothing more breaks, which also ends cycles.
-fn spread<'a>(
+fn collect_dependents<'a>(
     inventory: &'a Inventory,
     lost: &BTreeSet<&'a str>,
     is_cut: impl Fn(Item, &Need) -> bool,

@@ -16,7 +16,7 @@ use crate::library::archive_index::{self, ArchiveEntry};
 use crate::library::model::split_id;
 use crate::library::resolve::Item;
 use crate::library::{detail, impact, scan};
-use crate::plans::archiving::{move_with_companions, put_away};
+use crate::plans::archiving::{archive_folder, move_with_markers};
 use crate::plans::{Proposal, plugin_data};
 use crate::stamp;
 use crate::words::listed;
@@ -49,7 +49,7 @@ pub(crate) fn uninstall(
             version,
             ..ArchiveRecord::default()
         };
-        put_away(&mut proposal.plan, folder, &record)?;
+        archive_folder(&mut proposal.plan, folder, &record)?;
         remove_emptied_categories(&mut proposal.plan, folder)?;
         proposal.ids.push(id.to_owned());
     }
@@ -72,9 +72,10 @@ fn broken_link<'a>(proposal: &Proposal<'a>, id: &str) -> Option<&'a Path> {
     proposal.inventory.unreadable.iter().filter(|place| place.is_symlink()).find(has_id).map(PathBuf::as_path)
 }
 
-/// Fits a step of an undo to the archive. What returns there is archived as of now, or pruning
-/// could delete it at once; so a record that is to go may have a later date than it had.
-pub(crate) fn refit(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
+/// Adjusts the date in an archive record when a step is undone. An item that returns to the archive is dated
+/// now, or pruning could delete it at once. A record that is to be removed may therefore have a later date
+/// than the step expects.
+pub(crate) fn adjust_archive_date(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
     let is_record = |path: &str| path.starts_with(ARCHIVE) && path.ends_with(ARCHIVE_META);
     match step {
         Step::CreateFile { path, content, mode } if is_record(&path) => {
@@ -97,7 +98,7 @@ pub(crate) fn refit(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
 pub(super) fn require_movable(item: Item) -> Result<()> {
     let Some(link) = item.markers().link_above(item.path()) else { return Ok(()) };
     let error = Error::state(format!(
-        "`{}` lives in the checkout that `{}` links to, which Skillkeep does not change",
+        "`{}` is in the checkout that `{}` links to, and Skillkeep does not change a checkout",
         item.id(),
         link.display()
     ));
@@ -117,7 +118,7 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
         ));
         if entry.replaced {
             return Err(error.with_help(format!(
-                "it is an earlier version: `skillkeep rollback {}` swaps it in",
+                "it is an earlier version; run `skillkeep rollback {}` to go back to it",
                 entry.item
             )));
         }
@@ -141,7 +142,7 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str) -> Result<()> {
     if entry.is_bundle {
         proposal.notes.extend(plugin_data::restore(plan, &entry.item, entry.holder())?);
     }
-    move_with_companions(plan, &entry.path, &home)?;
+    move_with_markers(plan, &entry.path, &home)?;
     if !entry.is_bundle {
         proposal.notes.extend(switches::notes_on_entering(proposal.inventory, bundle, "restored"));
         let is_its_bundle = |other: &&ArchiveEntry| other.item == bundle && !other.replaced;

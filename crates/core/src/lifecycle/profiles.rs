@@ -29,19 +29,19 @@ pub struct Profile {
     pub name: String,
     /// How many of the library's skills it has on.
     pub skills: u32,
-    /// Whether the switches are as it has them.
+    /// Whether the library's switches already match the profile.
     pub active: bool,
     /// The ids of the skills and bundles whose switch would go on.
     pub enables: Vec<String>,
-    /// Those whose switch would go off.
+    /// The ids of those that would be switched off.
     pub disables: Vec<String>,
-    /// By agent: those whose switch for that agent would go on.
+    /// By agent, the ids that would be switched on for that agent.
     pub enables_for: BTreeMap<String, Vec<String>>,
-    /// By agent: those whose switch for that agent would go off.
+    /// By agent, the ids that would be switched off for that agent.
     pub disables_for: BTreeMap<String, Vec<String>>,
-    /// Those that would be kept to projects.
+    /// The ids that would be limited to projects.
     pub keeps_to_projects: Vec<String>,
-    /// Those that would no longer be.
+    /// The ids that would no longer be limited to projects.
     pub lets_everywhere: Vec<String>,
     /// The ids in it that the library lacks.
     pub missing: Vec<String>,
@@ -122,7 +122,7 @@ fn find(layout: &Layout, name: &str) -> Result<PathBuf> {
         .or(names.iter().position(|own| own.eq_ignore_ascii_case(name)));
     position.map(|position| files[position].clone()).ok_or_else(|| {
         Error::new(ErrorCode::UnknownResource, format!("no profile named `{name}`"))
-            .with_help("`skillkeep profile list` lists them")
+            .with_help("run `skillkeep profile list` to see your profiles")
             .suggesting(name, names.iter().map(|name| (name.as_str(), name.as_str())))
     })
 }
@@ -135,7 +135,7 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
     let stored = match record::load::<Stored>(file)? {
         Loaded::Found(stored) => stored,
         Loaded::Corrupt(reason) => return Err(unreadable(&reason)),
-        Loaded::Missing => return Err(unreadable("it is a link that leads nowhere")),
+        Loaded::Missing => return Err(unreadable("it is a broken link")),
     };
     if let Some(agent) = stored.unusable_agent() {
         return Err(unreadable(&format!("{agent:?} cannot be an agent's id")));
@@ -206,7 +206,8 @@ pub(crate) fn apply(proposal: &mut Proposal, name: &str) -> Result<()> {
     }
     proposal.impact = impact_of(&profile, inventory);
     proposal.notes.extend(
-        (!profile.missing.is_empty()).then(|| format!("the library lacks {}", listed(&profile.missing))),
+        (!profile.missing.is_empty())
+            .then(|| format!("the library does not have {}", listed(&profile.missing))),
     );
     proposal.summary = format!(
         "{} the profile {}, with {} on",
@@ -217,7 +218,7 @@ pub(crate) fn apply(proposal: &mut Proposal, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// Who stays on, and loses something: everywhere, or in one agent.
+/// The skills that stay on but lose a dependency, either everywhere or in one agent.
 fn impact_of(profile: &Profile, inventory: &Inventory) -> Impact {
     let losing = |ids: &mut dyn Iterator<Item = &String>| {
         let items: Vec<Item> =

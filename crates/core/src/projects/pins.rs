@@ -1,4 +1,5 @@
-//! Sets a project's lock against the library: what answers to each pin, and whether it is the same bytes.
+//! Compares a project's lock with the library: which item matches each pin, and whether its files are the
+//! same.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -40,13 +41,13 @@ pub struct Locked {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum LockStatus {
-    /// The same bytes.
+    /// The library has exactly the locked files.
     Synced,
     /// It has no source, and the library has something of that id.
     Local,
     /// It is in `skills-lock.json`, and the project has a copy of its own.
     InProject,
-    /// A sync installs it.
+    /// The library does not have it yet. A sync installs it.
     Missing,
     /// An earlier sync installed another version, which a sync replaces.
     Outdated,
@@ -65,7 +66,8 @@ impl LockStatus {
     }
 }
 
-/// What answers to a pin: by its source, since it may have another name here.
+/// Finds the item that matches a pin. It goes by source, since the item may have another name in this
+/// library.
 pub(crate) fn item_for<'a>(
     id: &str,
     pin: &Pin,
@@ -98,7 +100,8 @@ pub(crate) fn item_for<'a>(
     best.map(|(_, item)| item).or_else(|| inventory.item(id).filter(|_| origin.is_none()))
 }
 
-/// What an item was installed with. One of the user's own stands for itself.
+/// The bundle or lone skill that an item was installed as part of. For the user's own item, that is the item
+/// itself.
 fn installed_whole<'a>(inventory: &'a Inventory, item: Item<'a>) -> Item<'a> {
     inventory.installed_with(item).map_or(item, |(whole, _)| whole)
 }
@@ -137,10 +140,10 @@ pub(crate) fn compare(
     };
     let Some(found) = item_for(id, pin, project, library) else {
         return match (&pin.source, &pin.foreign) {
-            (_, Some(foreign)) if foreign.is_there => locked(LockStatus::InProject, Vec::new(), Some("the project's own copy is not verified, and only the agents that read its folder have it".to_owned())),
+            (_, Some(foreign)) if foreign.is_there => locked(LockStatus::InProject, Vec::new(), Some("the project has its own copy, which is not verified; only agents that read its folder get it".to_owned())),
             (Some(_), _) => locked(LockStatus::Missing, Vec::new(), None),
             (None, _) => {
-                locked(LockStatus::NoSource, Vec::new(), Some("it has no source, so ask for a copy".to_owned()))
+                locked(LockStatus::NoSource, Vec::new(), Some("it has no source, so ask the person who added it for a copy".to_owned()))
             }
         };
     };
@@ -158,24 +161,28 @@ pub(crate) fn compare(
             .map_or(true, |local| local.drift.drifted)
     };
     let (state, message) = match own {
-        _ if pin.source.is_none() => {
-            (LockStatus::Local, "it has no source, so others cannot sync it".to_owned())
-        }
+        _ if pin.source.is_none() => (
+            LockStatus::Local,
+            "it has no source, so `skillkeep sync` cannot install it for other people".to_owned(),
+        ),
         _ if (!differs || pin.foreign.is_some()) && is_edited() => (
             LockStatus::Edited,
-            format!("`{}` has your edits; repairing it puts the locked files back", found.id()),
+            format!(
+                "you have edited `{0}`; run `skillkeep repair {0}` to get the locked version back",
+                found.id()
+            ),
         ),
         Some(own) if differs && own.synced && !pinned_elsewhere.contains(&own.tree_hash) => {
             (LockStatus::Outdated, String::new())
         }
         Some(own) if differs && own.synced => (
             LockStatus::Different,
-            format!("another project has locked the version of `{}` that you have", found.id()),
+            format!("you have a different version of `{}`, which another project has locked", found.id()),
         ),
         _ if differs => (
             LockStatus::Different,
             format!(
-                "you have installed another version of `{}`, which is kept; using it again locks that one",
+                "you have a different version of `{0}`, which Skillkeep keeps; run `skillkeep project use {0}` to lock your version instead",
                 found.id()
             ),
         ),
@@ -184,13 +191,14 @@ pub(crate) fn compare(
     match state {
         LockStatus::Local | LockStatus::Synced if !absent.is_empty() => {
             let state = if state == LockStatus::Local { LockStatus::NoSource } else { LockStatus::Edited };
-            locked(state, used, Some(format!("the library lacks {}", listed(&absent))))
+            locked(state, used, Some(format!("the library does not have {}", listed(&absent))))
         }
         _ => locked(state, used, Some(message).filter(|message| !message.is_empty())),
     }
 }
 
-/// Adds items to a lock. Only choosing again what it has already moves a pin to the library's version.
+/// Adds items to a lock. An existing pin moves to the library's version only if the user chooses something
+/// that the lock already has.
 pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, library: LocalLibrary) {
     let singly = items.iter().flat_map(|item| match item {
         // A teammate's group of the same name holds other skills, and each may have a source of its own.
@@ -263,9 +271,9 @@ pub(crate) fn remove(lock: &mut Lock, typed: &str, project: &Path, library: Loca
     let id = library.inventory.resolve(typed)?.id();
     Err(match is_foreign {
         true => Error::state(format!("`{id}` is listed in {FOREIGN_FILE}, which Skillkeep does not change"))
-            .with_help("take it out there"),
+            .with_help("remove it from that file yourself"),
         false => Error::state(format!("the project does not use `{id}`"))
-            .with_help("`skillkeep project show` lists what it uses"),
+            .with_help("run `skillkeep project show` to see what the project uses"),
     })
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::address::Source;
 use super::progress::Progress;
 use super::sink::{Sink, Written, is_git, special_file};
-use crate::disk::layout::{SKILLS, file_name, is_litter, slashed};
+use crate::disk::layout::{SKILLS, file_name, is_junk, slashed};
 use crate::disk::read;
 use crate::error::{Error, Result};
 use crate::library::hash::{FileKind, walk_error};
@@ -74,7 +74,7 @@ impl Tree {
     /// Goes into the one folder that an archive has put around its contents.
     pub(super) fn enter_wrapper(mut self) -> Self {
         let mut entries = read::entries(&self.root).unwrap_or_default();
-        entries.retain(|entry| !is_litter(&entry.name));
+        entries.retain(|entry| !is_junk(&entry.name));
         let is_asked_for = !self.source.path.is_empty() && self.root.join(&self.source.path).is_dir();
         if let [only] = &entries[..]
             && only.kind.is_dir()
@@ -105,7 +105,7 @@ impl Tree {
         if real.starts_with(read::real_path_so_far(&self.root)) {
             Ok(real)
         } else {
-            Err(Error::refused(format!("`{below}` is a link that leaves the source")))
+            Err(Error::refused(format!("`{below}` is a link that points outside the source")))
         }
     }
 
@@ -179,7 +179,10 @@ impl Tree {
             .map(|path| format!("`{path}`"))
             .collect();
         notes.extend((!dropped.is_empty()).then(|| {
-            format!("left out {}: only Skillkeep writes such markers", crate::words::listed(&dropped))
+            format!(
+                "left out {}, because only Skillkeep may write marker files with such names",
+                crate::words::listed(&dropped)
+            )
         }));
         notes.extend(
             self.submodules

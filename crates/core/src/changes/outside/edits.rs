@@ -1,4 +1,5 @@
-//! Takes in what was edited in a mirror: into the library if its file is as it was, else into the archive.
+//! Collects the edits made in a mirror. An edit goes into the library if the library's file is unchanged, and
+//! otherwise into the archive.
 
 use std::path::{Path, PathBuf};
 
@@ -54,7 +55,7 @@ pub(super) fn take_in(lock: &WriteLock, mirror: &Path, owners: &str) -> Result<V
             version.as_ref().zip(original.as_ref()).is_some_and(|(ours, original)| ours.is_same(original));
         let may_apply =
             metadata.is_file() && edit.is_original_unchanged(&marker, &path, &source, original.as_ref());
-        let summary = format!("Took in an edit of `{shown}` from {owners}");
+        let summary = format!("Saved an edit of `{shown}` from {owners} to the library");
         let is_applied = !is_in_library
             && may_apply
             && edit
@@ -75,7 +76,7 @@ pub(super) fn take_in(lock: &WriteLock, mirror: &Path, owners: &str) -> Result<V
             }
             None => {
                 edit.archive(lock, owners)?;
-                notes.push(format!("an edit of `{shown}` from {owners} does not fit the library's file, and is kept for you to merge"));
+                notes.push(format!("an edit of `{shown}` from {owners} could not be applied to the library's file; run `skillkeep edits` to review it"));
             }
         }
     }
@@ -106,7 +107,7 @@ impl Edit {
                 .zip(Signature::at(&self.edited_file))
                 .is_some_and(|(original, edit)| original.changed <= edit.modified),
             (Some(_), _) => false,
-            // A new file must not bring back a folder that has gone, nor pass for one of our records.
+            // A new file must not recreate a folder that was removed, or be mistaken for one of our records.
             (None, _) => {
                 let known = folders_above(path).filter(|folder| marker.entries.contains_key(*folder)).last();
                 !marker.entries.is_empty()
@@ -133,11 +134,12 @@ impl Edit {
         });
         let lines = text::unix_lines(original.text.clone());
         let carried = if is_base { repair.carry(&lines, &edited) } else { repair.take_out(&lines, &edited) };
-        let carried = carried.ok_or_else(|| Error::state("the edit cannot be told from the repair"))?;
+        let carried =
+            carried.ok_or_else(|| Error::state("the edit cannot be separated from Skillkeep's repair"))?;
         original.encode_lines(&carried).ok_or_else(|| text::not_utf8(&self.original))
     }
 
-    /// Moves the edit to the archive, without our repairs if they can be told from it.
+    /// Moves the edit to the archive, without our repairs if they can be separated from it.
     fn archive(&self, lock: &WriteLock, owners: &str) -> Result<()> {
         let reason = format!("Edited in the folder of {owners}");
         let rescue = Rescue { home: &self.original, reason: &reason, unmerged: true };
@@ -153,7 +155,7 @@ impl Edit {
     /// The edited file's mode, but no wider than its folders and the library's file allow. An editor that
     /// saves a new file forgets that the old one was private.
     fn mode(&self) -> Option<u32> {
-        let edited = read::mode_at(&self.edited_file)? & read::shield(&self.edited_file, &self.original);
+        let edited = read::mode_at(&self.edited_file)? & read::access_mask(&self.edited_file, &self.original);
         Some(write::no_wider_than(edited, read::mode_at(&self.original)))
     }
 
@@ -179,7 +181,7 @@ impl Edit {
             plan.edit_file_with_mode(&self.original, self.without_repairs()?, self.mode())
                 .and_then(|()| require_unchanged())?;
         } else if !plan.may_change(&self.original) {
-            return Err(Error::state("the library's file lies in a checkout"));
+            return Err(Error::state("the library's file is in a linked checkout"));
         }
         if !plan.is_empty() {
             let record = Record {
@@ -193,9 +195,9 @@ impl Edit {
         if is_recorded {
             return Ok(());
         }
-        // What a program keeps rewriting in the mirror is not archived anew each time.
+        // A program may keep rewriting a file in the mirror, so the original is archived only the first time.
         if !is_new && !self.base.as_ref().is_some_and(|base| base.is_taken_in) {
-            let reason = "An edit in an agent's folder has replaced it";
+            let reason = "It was replaced by an edit made in an agent's folder";
             Rescue { home: &self.original, reason, unmerged: false }.copy(lock, &self.original)?;
         }
         let mut edited =
