@@ -70,3 +70,11 @@ test("a source's address loses only https and github.com", () => {
     ),
   ).toEqual(["a/b", "example.com/a", "http://example.com/a"]);
 });
+
+test("a review that ends late leaves the user on the screen they went to", () => {
+  navigation.screen = "discover";
+  review.show("s1");
+  navigation.screen = "agents";
+  review.leave();
+  expect(navigation.screen).toBe("agents");
+});

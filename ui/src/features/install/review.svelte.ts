@@ -20,8 +20,9 @@ class Review {
     this.show(stages[(shown + 1) % stages.length] ?? "");
   }
 
+  /** A discard or install takes a moment, and the user may have gone to another screen by then. */
   leave(): void {
-    navigation.screen = this.previousScreen;
+    if (navigation.screen === "review") navigation.screen = this.previousScreen;
   }
 }
 
