@@ -278,6 +278,8 @@ impl World {
             }),
             Rollback => {
                 let name = installed?;
+                // The old version lacks the user's name for a skill, so that skill comes back switched off.
+                model.skills.retain(|skill| skill.bundle != name || !skill.id.contains("named-"));
                 Box::new(move |keep| keep.rollback(&name, YES))
             }
             Unlink => {
