@@ -39,14 +39,18 @@ pub(super) fn plan_after(inputs: &MountInputs, steps: &[Step]) -> Mounts {
 pub(crate) fn project_items(inputs: &MountInputs, root: &Path, steps: &[Step]) -> ProjectItems {
     let (lock, _) =
         Lock::load(root, steps)?.with_foreign(root, || own::names(projects::foreign_entries(inputs, root)));
-    Ok(pins::used(&lock, root, local_library(inputs)))
-}
-
-pub(crate) fn local_library<'a>(inputs: &MountInputs<'a>) -> LocalLibrary<'a> {
-    LocalLibrary { host: inputs.host, layout: inputs.layout, inventory: inputs.inventory }
+    Ok(pins::used(
+        &lock,
+        root,
+        LocalLibrary { host: inputs.host, layout: inputs.layout, inventory: inputs.inventory },
+    ))
 }
 
 impl Workspace {
+    pub(crate) fn local_library<'a>(&'a self, inventory: &'a Inventory) -> LocalLibrary<'a> {
+        LocalLibrary { host: &self.host, layout: &self.layout, inventory }
+    }
+
     /// The inputs for mounting a scan of the whole library.
     pub(crate) fn mount_inputs<'a>(&'a self, inventory: &'a Inventory) -> Result<MountInputs<'a>> {
         self.mount_inputs_with(inventory, |_| {})

@@ -68,8 +68,7 @@ impl Skillkeep {
         request: &Request,
         then: impl FnOnce(&Applied) -> Result<Vec<String>>,
     ) -> Result<Outcome> {
-        let changed = self.workspace.change(lock, request);
-        let mut applied = match changed? {
+        let mut applied = match self.workspace.change(lock, request)? {
             Ok(applied) => applied,
             Err(question) => return Ok(Outcome::Undecided(*question)),
         };

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::Skillkeep;
-use crate::changes::mounting::local_library;
 use crate::consent;
 use crate::disk::layout::file_name;
 use crate::error::Result;
@@ -18,28 +17,20 @@ use crate::words::listed;
 impl Skillkeep {
     /// Names the projects and profiles that list something which a change takes away or renames.
     pub(super) fn left_behind(&self, before: &Inventory, after: &Inventory) -> Result<Vec<String>> {
-        if self.workspace.settings()?.projects.is_empty()
-            && profiles::files(&self.workspace.layout).is_empty()
-        {
+        let settings = self.workspace.settings()?;
+        if settings.projects.is_empty() && profiles::files(&self.workspace.layout).is_empty() {
             return Ok(Vec::new());
         }
-        let both = [self.workspace.mount_inputs(before)?, self.workspace.mount_inputs(after)?];
         let loses = |root: &&PathBuf| {
             let lock = Lock::load(root, &[]).unwrap_or_default();
-            let count = |inputs: &MountInputs| {
-                pins::used(&lock, root, local_library(inputs))
-                    .iter()
-                    .filter(|id| inputs.inventory.item(id).is_some())
-                    .count()
+            let count = |inventory: &Inventory| {
+                let used = pins::used(&lock, root, self.workspace.local_library(inventory));
+                used.iter().filter(|id| inventory.item(id).is_some()).count()
             };
-            count(&both[1]) < count(&both[0])
+            count(after) < count(before)
         };
-        let projects = both[0]
-            .settings
-            .projects
-            .keys()
-            .filter(loses)
-            .map(|root| format!("the project {}", file_name(root)));
+        let projects =
+            settings.projects.keys().filter(loses).map(|root| format!("the project {}", file_name(root)));
         let profiles = profiles::all(&self.workspace.layout, before)
             .into_iter()
             .zip(profiles::all(&self.workspace.layout, after));

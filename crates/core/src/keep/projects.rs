@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Skillkeep;
 use super::project_notes::caveats;
-use crate::changes::mounting::{self, local_library};
+use crate::changes::mounting;
 use crate::changes::report::{Conflict, Options, Outcome, Report};
 use crate::disk::layout::file_name;
 use crate::disk::read;
@@ -136,7 +136,7 @@ impl Skillkeep {
         let used = pins::used(
             &Lock::load(&path, &[]).unwrap_or_default(),
             &path,
-            local_library(&self.workspace.mount_inputs(&inventory)?),
+            self.workspace.local_library(&inventory),
         );
         suggest::of(&path, &inventory, &used)
     }
@@ -170,7 +170,7 @@ impl Skillkeep {
         self.change_project(folder, options, "adding skills to a project", |proposal, path, inputs| {
             let (items, mut lock) = (proposal.inventory.resolve_all(ids)?, Lock::load(path, &[])?);
             let before = lock.clone();
-            pins::choose(&mut lock, &items, path, local_library(inputs));
+            pins::choose(&mut lock, &items, path, self.workspace.local_library(inputs.inventory));
             let moved = before
                 .items
                 .iter()
@@ -205,7 +205,9 @@ impl Skillkeep {
             let mut lock = Lock::load(path, &[])?;
             proposal.ids = ids
                 .iter()
-                .map(|id| pins::remove(&mut lock, id.as_ref(), path, local_library(inputs)))
+                .map(|id| {
+                    pins::remove(&mut lock, id.as_ref(), path, self.workspace.local_library(inputs.inventory))
+                })
                 .collect::<Result<_>>()?;
             proposal.summary = format!("Dropped {} from {}", listed(&proposal.ids), file_name(path));
             lock.save(&mut proposal.plan, path)
@@ -285,7 +287,16 @@ impl Skillkeep {
         Ok(lock
             .items
             .iter()
-            .map(|(id, pin)| pins::compare(id, pin, project, local_library(inputs), &archive, &elsewhere))
+            .map(|(id, pin)| {
+                pins::compare(
+                    id,
+                    pin,
+                    project,
+                    self.workspace.local_library(inputs.inventory),
+                    &archive,
+                    &elsewhere,
+                )
+            })
             .collect())
     }
 }

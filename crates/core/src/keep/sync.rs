@@ -50,7 +50,7 @@ impl Skillkeep {
     pub fn stage_sync(&self, folder: &Path, options: Options, progress: &Progress) -> Result<Syncing> {
         let stage = || {
             let (project, inventory) = (self.project_root(folder)?, self.inventory()?);
-            if ![lock::FILE, lock::FOREIGN_FILE].iter().any(|name| project.join(name).exists()) {
+            if !lock::files(&project).iter().any(|file| file.exists()) {
                 let error = Error::new(
                     ErrorCode::UnknownResource,
                     format!("`{}` has no {}", project.display(), lock::FILE),
