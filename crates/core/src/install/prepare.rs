@@ -54,7 +54,7 @@ pub(crate) fn copy(
         is_skill: cut.is_skill,
         is_part: cut.is_part,
         origin,
-        checks: checks.collect(),
+        checks: checks.chain(tree.checks.iter().cloned()).collect(),
         content_hash,
         tree_hash: hash::of_listing(&copied.written.listing),
         definition: cut.definition,

@@ -7,12 +7,12 @@ use std::rc::Rc;
 use url::Url;
 
 use super::address::{Source, ends_like_archive};
-use super::contents::Link;
 use super::context::FetchContext;
 use super::git::{self, Git};
 use super::http::{self, DownloadError};
 use super::kind::SourceKind;
 use super::limits::CATALOGUE_LIMIT;
+use super::link::Link;
 use super::part_file::PartFile;
 use super::tree::{Fetched, Tree};
 use super::{unpack, urls};

@@ -1,8 +1,9 @@
 //! The feed of the Eclipse AI Registry: a JSON list of plugins and skills in git repositories, with the
 //! content hash of each.
 
-use super::contents::{Candidate, Contents, Files, Link};
+use super::contents::{Candidate, Contents, Files};
 use super::kind::SourceKind;
+use super::link::Link;
 use super::offers::{Offer, OfferedSkill};
 use super::tree::Fetched;
 use crate::error::{Error, Result};

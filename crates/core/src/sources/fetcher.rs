@@ -7,8 +7,9 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::address::Source;
-use super::contents::{Candidate, Contents, Files, Link, is_called};
+use super::contents::{Candidate, Contents, Files, is_called};
 use super::context::FetchContext;
+use super::link::Link;
 use super::offers::{Offer, OfferedPart};
 use super::part_file::PartFile;
 use super::progress::Progress;

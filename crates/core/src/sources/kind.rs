@@ -1,8 +1,9 @@
 //! What a kind of source has to provide.
 
 use super::address::Source;
-use super::contents::{Contents, Link};
+use super::contents::Contents;
 use super::context::FetchContext;
+use super::link::Link;
 use super::tree::Fetched;
 use crate::error::Result;
 use crate::platform::Host;

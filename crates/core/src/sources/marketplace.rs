@@ -6,10 +6,11 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::contents::{Candidate, Contents, Files, Link};
+use super::contents::{Candidate, Contents, Files};
 use super::feed;
 use super::kind::SourceKind;
 use super::limits::CATALOGUE_LIMIT;
+use super::link::Link;
 use super::offers::Offer;
 use super::tree::{Fetched, Tree};
 use crate::disk::layout::SKILLS;

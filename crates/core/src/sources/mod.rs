@@ -18,6 +18,7 @@ mod git_repository;
 mod http;
 mod kind;
 mod limits;
+mod link;
 pub(crate) mod offers;
 mod part_file;
 pub(crate) mod progress;

@@ -14,6 +14,7 @@ use crate::disk::layout::{SKILLS, file_name, is_junk, slashed};
 use crate::disk::read;
 use crate::error::{Error, Result};
 use crate::library::hash::{FileKind, walk_error};
+use crate::library::provenance::Check;
 
 /// What fetching a source yields.
 #[derive(Debug, Clone)]
@@ -40,6 +41,8 @@ pub(crate) struct Tree {
     pub(super) expected_commit: Option<String>,
     /// The hash of the file that it came as.
     pub(crate) sha256: Option<String>,
+    /// What its kind of source has compared itself, such as a download with the hash that a registry gave.
+    pub(crate) checks: Vec<Check>,
     /// The folder around everything in an archive.
     pub(super) wrapper: Option<String>,
     pub(super) submodules: Vec<PathBuf>,
