@@ -25,6 +25,7 @@ pub(crate) const DISABLED: &str = ".disabled";
 /// Followed by `.<agent>`: that agent gets a part although it cannot keep to the part's limits.
 pub(crate) const ANYWAY: &str = ".anyway";
 pub(crate) const PROJECT_ONLY: &str = ".project-only";
+pub(crate) const AUTO_UPDATE: &str = ".auto-update";
 pub(crate) const STARTER: &str = ".starter";
 pub(crate) const ARCHIVE_META: &str = ".archive-meta.json";
 pub(crate) const PROVENANCE: &str = ".registry.json";
@@ -39,9 +40,19 @@ pub(crate) const SPARE_PREFIX: &str = ".skillkeep-tmp-mount-";
 
 /// Whether a file is one of our markers, which are never the user's edits.
 pub(crate) fn is_marker(name: &str) -> bool {
-    [DISABLED, PROJECT_ONLY, STARTER, ARCHIVE_META, PROVENANCE, MIRROR_MARKER, TODO_NEW, TODO_BROKEN]
-        .iter()
-        .any(|marker| name.eq_ignore_ascii_case(marker))
+    [
+        DISABLED,
+        PROJECT_ONLY,
+        AUTO_UPDATE,
+        STARTER,
+        ARCHIVE_META,
+        PROVENANCE,
+        MIRROR_MARKER,
+        TODO_NEW,
+        TODO_BROKEN,
+    ]
+    .iter()
+    .any(|marker| name.eq_ignore_ascii_case(marker))
         || (name.starts_with('.') && [".disabled.", ".anyway."].iter().any(|marker| name.contains(marker)))
         || name.starts_with(TEMPORARY_PREFIX)
         || (name.starts_with('.')

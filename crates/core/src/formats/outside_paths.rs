@@ -97,12 +97,12 @@ pub(crate) fn split_installed(path: &str) -> (&str, &str, &str) {
     (&path[..end], &path[start..end], &path[end..])
 }
 
-fn leading_path(text: &str) -> &str {
+pub(super) fn leading_path(text: &str) -> &str {
     let path = text.split(|letter| !is_path_letter(letter)).next().unwrap_or_default();
     // A full stop ends the sentence, not the path.
     path.strip_suffix('.').filter(|rest| !rest.ends_with(['.', '/'])).unwrap_or(path)
 }
 
-fn is_path_letter(letter: char) -> bool {
+pub(super) fn is_path_letter(letter: char) -> bool {
     letter.is_alphanumeric() || "-_./@+".contains(letter)
 }

@@ -44,8 +44,8 @@ pub(crate) fn prepare_matching(
     if let Some(candidate) =
         contents.candidates.iter().find(|candidate| canonical_name(&candidate.offer.name, is_skill) == name)
     {
-        let staged =
-            prepare::copy(fetcher.resolve(&contents, candidate)?, None, to, fetcher.context.progress)?;
+        let package = fetcher.resolve(&contents, candidate)?.as_one_skill(is_skill);
+        let staged = prepare::copy(package, None, to, fetcher.context.progress)?;
         if staged.is_skill || !is_skill {
             return Ok(staged);
         }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::merge::Merge;
+use super::moves;
 use super::naming::{Placement, usual_name};
 use super::stages::{StageRecord, Staged};
 use crate::disk::layout::{Layout, below};
@@ -13,11 +14,12 @@ use crate::error::Result;
 use crate::formats::{manifest, validity};
 use crate::library::archive_index::ArchiveEntry;
 use crate::library::components::Components;
-use crate::library::drift::InstalledFolder;
+use crate::library::drift::{InstalledFolder, folders_above};
 use crate::library::findings::{Finding, Risk};
 use crate::library::model::{Inventory, Skill};
 use crate::library::resolve::Item;
 use crate::library::scan;
+use crate::words::listed;
 
 /// What committing a staged item does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -118,10 +120,13 @@ impl<'a> Assessment<'a> {
             })
     }
 
-    /// The high findings, except those that the installed version has too.
-    pub(super) fn new_risks(&self, findings: &[Finding], checker: Checker) -> Vec<Finding> {
-        let mut high: Vec<Finding> =
-            findings.iter().filter(|finding| finding.risk == Some(Risk::High)).cloned().collect();
+    /// The findings of this risk or a higher one, except those that the installed version has too.
+    pub(super) fn new_risks(&self, findings: &[Finding], least: Risk, checker: Checker) -> Vec<Finding> {
+        let mut high: Vec<Finding> = findings
+            .iter()
+            .filter(|finding| finding.risk.is_some_and(|risk| risk <= least))
+            .cloned()
+            .collect();
         if let Some((item, local, _)) = self.installed.as_ref().filter(|_| !high.is_empty()) {
             let installed = scan::as_bundle(item.path(), "installed", local.receipt.definition.as_ref());
             let known = (checker.risks)(item.path(), &installed);
@@ -129,6 +134,14 @@ impl<'a> Assessment<'a> {
             high.retain(|finding| !known.contains(&finding.id));
         }
         high
+    }
+
+    /// Whether it is more or less of the very version that is installed.
+    pub(super) fn is_other_choice(&self) -> bool {
+        self.effect() == Effect::Update
+            && self.installed.iter().any(|(_, local, _)| {
+                local.receipt.version() == self.staged.version() && local.receipt.choice != self.staged.choice
+            })
     }
 
     pub(super) fn effect(&self) -> Effect {
@@ -143,8 +156,7 @@ impl<'a> Assessment<'a> {
                 }
             }
             (_, Some((_, local, _)))
-                if local.receipt.provenance.tree_hash == self.staged.tree_hash
-                    && local.receipt.definition == self.staged.definition =>
+                if self.staged.is_same_as(&local.receipt.provenance, local.receipt.definition.as_ref()) =>
             {
                 Effect::Unchanged
             }
@@ -171,7 +183,7 @@ impl<'a> Assessment<'a> {
                 Some((_, local, _)) => {
                     let earlier = by_path.get(&path).or_else(|| by_name.get(&skill.name));
                     let by_default = earlier.map_or(
-                        !local.receipt.partly_chosen
+                        (!local.receipt.partly_chosen || self.staged.choice.is_some())
                             && is_chosen.is_none()
                             && self.reason_to_disable(skill).is_none(),
                         |old| !old.switched_off,
@@ -188,6 +200,11 @@ impl<'a> Assessment<'a> {
             })
         };
         self.found.skills.iter().filter_map(describe).collect()
+    }
+
+    /// The ids that the skills and parts would have which the chosen ones use, and which are not chosen.
+    pub(super) fn needs(&self) -> Vec<String> {
+        self.staged.choice.iter().flat_map(|choice| choice.needs()).map(|one| one.id_in(self.id())).collect()
     }
 
     /// Why Agent Plugins says to skip this skill. Other kinds of plugin are read leniently.
@@ -224,9 +241,24 @@ impl<'a> Assessment<'a> {
                 self.reason_to_disable(skill)?
             ))
         });
+        let folders =
+            HashSet::<String>::from_iter(self.found.skills.iter().map(|it| below(&self.tree, &it.path)));
+        let is_in_skill =
+            |folder: &&str| folders.contains(*folder) || folders_above(folder).any(|it| folders.contains(it));
+        let mut unlisted = moves::skill_folders(self.staged.files.keys());
+        unlisted.retain(|folder| !folders.contains("") && !is_in_skill(folder));
+        let unlisted =
+            Vec::from_iter(unlisted.iter().map(|it| format!("`{}`", if it.is_empty() { "." } else { it })));
+        let unlisted = (!unlisted.is_empty()).then(|| {
+            format!(
+                "a `SKILL.md` that the plugin does not count among its skills is not mounted: {}",
+                listed(&unlisted)
+            )
+        });
         taken
             .into_iter()
             .chain(self.staged.notes.clone())
+            .chain(unlisted)
             .chain(skipped)
             .chain(flaws)
             .chain(problems)

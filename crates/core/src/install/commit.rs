@@ -7,12 +7,13 @@ use serde::Deserialize;
 use super::assessment::{Assessment, Checker, Effect};
 use super::naming::{Placement, Placer};
 use super::stages::{StageRecord, Staged};
-use super::{steps, swap};
+use super::{steps, swap, unattended};
 use crate::consent::decision::Decision;
 use crate::disk::layout::{SKILL_FILE, below, file_name};
 use crate::error::{Error, ErrorCode, Failure, Result};
+use crate::library::choice::Choosable;
 use crate::library::drift::has_below;
-use crate::library::findings::Finding;
+use crate::library::findings::{Finding, Risk};
 use crate::library::model::{Inventory, split_id};
 use crate::library::provenance::{Check, Receipt};
 use crate::library::resolve::Item;
@@ -44,18 +45,45 @@ pub struct Acceptance {
     pub skip: Vec<String>,
 }
 
+/// How a stage comes to be committed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Occasion {
+    /// The user has seen its review, and agreed.
+    Reviewed,
+    /// They are yet to be asked.
+    Unreviewed,
+    /// They enable something that is on offer. More of the installed version needs no review, and approves nothing.
+    Enabling,
+    /// Nobody is there to ask. Only the updates that need no review are applied, and they approve nothing.
+    Unattended,
+}
+
 /// `can_exchange` says that the filesystem can swap two folders in one step.
 pub(crate) fn plan(
     proposal: &mut Proposal,
     stage: &StageRecord,
     accepted: &Acceptance,
+    occasion: Occasion,
     checker: Checker,
     can_exchange: bool,
 ) -> Result<()> {
     let inventory = proposal.inventory;
-    let assessments = assess(proposal, stage, accepted)?;
+    let mut assessments = assess(proposal, stage, accepted)?;
+    if occasion == Occasion::Unattended {
+        let archive = archive_index::list(proposal.plan.layout)?;
+        assessments.retain(|assessment| {
+            let reason = unattended::reason_to_wait(assessment, inventory, &archive, checker);
+            let id = assessment.id();
+            proposal.notes.extend(
+                reason.map(|reason| format!("the update of `{id}` waits for your review, because {reason}")),
+            );
+            reason.is_none()
+        });
+    }
+    assessments.iter().for_each(|assessment| ask_about_mismatch(proposal, stage, assessment.staged));
     ask_about_risks_and_edits(proposal, stage, &assessments, checker);
-    let (mut done, mut removed, mut free_paths) = (Vec::new(), Vec::new(), FreePaths::default());
+    let (mut done, mut choices, mut removed, mut free_paths) =
+        (Vec::new(), Vec::new(), Vec::new(), FreePaths::default());
     for assessment in &assessments {
         let (staged, effect) = (assessment.staged, assessment.effect());
         let chosen = accepted.chosen.get(&staged.name).or(staged.chosen.as_ref());
@@ -83,15 +111,28 @@ pub(crate) fn plan(
         if !staged.is_skill && effect != Effect::Unchanged {
             plugin_data::create(&mut proposal.plan, assessment.id(), assessment.components.data_folders())?;
         }
-        add_review(proposal, &stage.id(), assessment);
+        match occasion {
+            Occasion::Unattended => {}
+            Occasion::Enabling if assessment.is_other_choice() => {}
+            _ => add_review(proposal, &stage.id(), assessment),
+        }
+        proposal.needs.extend(assessment.needs());
         proposal.ids.push(assessment.id().to_owned());
-        done.push((effect, assessment.id()));
+        match assessment.installed.as_ref().filter(|_| assessment.is_other_choice()) {
+            Some((_, local, _)) => choices.push(other_choice(assessment, &local.receipt)),
+            None => done.push((effect, assessment.id())),
+        }
     }
     if !removed.is_empty() {
         proposal.impact = impact::of_losing(inventory, &removed).among_enabled(inventory);
     }
     proposal.failures.extend(stage.failures.iter().cloned());
-    proposal.summary = summarise(&done, proposal.plan.is_empty());
+    proposal.summary = match summarise(&done, choices, proposal.plan.is_empty()) {
+        Some(summary) if occasion == Occasion::Unattended => format!("{summary} automatically"),
+        Some(summary) => summary,
+        None if occasion == Occasion::Unattended => "Nothing was updated".to_owned(),
+        None => "Nothing was installed".to_owned(),
+    };
     Ok(())
 }
 
@@ -122,9 +163,6 @@ fn assess<'a, 'p: 'a>(
     for staged in &wanted {
         staged.require_unaltered(&stage.tree(staged.number))?;
         let name = staged.name.clone();
-        if let Some(check) = staged.checks.iter().find(|check| !check.holds()) {
-            proposal.consent.ask(mismatch(&stage.id(), &name, check));
-        }
         let placement = placer.place(
             staged,
             accepted.names.get(&name).map(String::as_str),
@@ -132,6 +170,7 @@ fn assess<'a, 'p: 'a>(
         );
         match placement.and_then(|placement| Assessment::of(layout, stage, staged, placement, &archive)) {
             Ok(Assessment { placement: Placement::Taken { id, reason }, .. }) if wanted.len() == 1 => {
+                ask_about_mismatch(proposal, stage, staged);
                 proposal.consent.ask(Decision::Name { stage: stage.id(), name, id, reason });
                 if staged.locked_as.is_none() {
                     proposal.consent.ask(Decision::Review { stage: stage.id() });
@@ -156,6 +195,12 @@ fn assess<'a, 'p: 'a>(
     Ok(assessments)
 }
 
+fn ask_about_mismatch(proposal: &mut Proposal, stage: &StageRecord, staged: &Staged) {
+    if let Some(check) = staged.checks.iter().find(|check| !check.holds()) {
+        proposal.consent.ask(mismatch(&stage.id(), &staged.name, check));
+    }
+}
+
 fn ask_about_risks_and_edits(
     proposal: &mut Proposal,
     stage: &StageRecord,
@@ -166,7 +211,7 @@ fn ask_about_risks_and_edits(
     let risks: Vec<Finding> = assessments
         .iter()
         .flat_map(|assessment| {
-            assessment.new_risks(&(checker.risks)(&assessment.tree, &assessment.found), checker)
+            assessment.new_risks(&(checker.risks)(&assessment.tree, &assessment.found), Risk::High, checker)
         })
         .collect();
     if !risks.is_empty() {
@@ -236,7 +281,19 @@ fn is_skill_file(file: &str) -> bool {
     file_name(file.as_ref()).eq_ignore_ascii_case(SKILL_FILE)
 }
 
-fn summarise(done: &[(Effect, &str)], changes_nothing: bool) -> String {
+/// What taking more or less of the installed version does, in words.
+fn other_choice(assessment: &Assessment, installed: &Receipt) -> String {
+    let (id, before) = (assessment.id(), installed.choice.as_ref().map(|choice| choice.chosen()));
+    let offered = assessment.staged.choice.iter().flat_map(|choice| &choice.offered);
+    let is_added = |one: &&Choosable| one.chosen && before.as_ref().is_some_and(|ids| !ids.contains(&one.id));
+    match Vec::from_iter(offered.filter(is_added).map(|one| &one.name))[..] {
+        [] if assessment.staged.choice.is_none() => format!("added the rest of {id}"),
+        [] => format!("slimmed {id}"),
+        ref added => format!("added {} to {id}", listed(added)),
+    }
+}
+
+fn summarise(done: &[(Effect, &str)], choices: Vec<String>, changes_nothing: bool) -> Option<String> {
     let unchanged = if changes_nothing { "already up to date:" } else { "enabled more skills of" };
     let verbs = [
         (Effect::Install, "installed"),
@@ -244,7 +301,7 @@ fn summarise(done: &[(Effect, &str)], changes_nothing: bool) -> String {
         (Effect::Repair, "repaired"),
         (Effect::Unchanged, unchanged),
     ];
-    let is_all_unchanged = done.iter().all(|(effect, _)| *effect == Effect::Unchanged);
+    let is_all_unchanged = choices.is_empty() && done.iter().all(|(effect, _)| *effect == Effect::Unchanged);
     let part = |(wanted, verb): (Effect, &str)| {
         let ids: Vec<&str> = done.iter().filter(|(effect, _)| *effect == wanted).map(|(_, id)| *id).collect();
         match ids.len() {
@@ -255,8 +312,7 @@ fn summarise(done: &[(Effect, &str)], changes_nothing: bool) -> String {
             _ => Some(format!("{verb} {}", listed(&ids))),
         }
     };
-    let summary = verbs.into_iter().filter_map(part).collect::<Vec<_>>().join("; ");
-    summary
-        .split_at_checked(1)
-        .map_or_else(|| "Nothing was installed".to_owned(), |(first, rest)| first.to_uppercase() + rest)
+    let summary =
+        choices.into_iter().chain(verbs.into_iter().filter_map(part)).collect::<Vec<_>>().join("; ");
+    summary.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest)
 }

@@ -1,10 +1,13 @@
 //! The hash that the user gives with `--hash`.
 
+use std::path::PathBuf;
+
 use super::stages::{Staged, check};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::hash::Hashes;
 use crate::library::provenance::Check;
-use crate::sources::tree::Tree;
+use crate::sources::package::Package;
+use crate::sources::progress::Progress;
 
 const CONTENT_HASH_LENGTH: usize = 12;
 
@@ -29,11 +32,17 @@ impl ExpectedHash {
         }
     }
 
-    /// It may be the hash of what is staged, or of the whole source that this is a part of.
-    pub(super) fn check(&self, staged: &Staged, source: &Tree) -> Check {
+    /// It may be the hash of what is staged, of its plugin, or of the whole source that this is a part of.
+    pub(super) fn check(&self, staged: &Staged, package: &Package, progress: &Progress) -> Check {
+        let Package { tree, cut, .. } = package;
         let either = |of, expected: &str, own: Option<&str>, pick: fn(Hashes) -> Option<String>| {
+            let has_it = |folder: &&PathBuf| {
+                let hashes = tree.fetch_folder(folder).and_then(|()| Hashes::of(folder));
+                hashes.ok().and_then(pick).is_some_and(|whole| whole == expected)
+            };
             let holds = own == Some(expected)
-                || Hashes::of(&source.root).ok().and_then(pick).is_some_and(|whole| whole == expected);
+                || package.files(progress).literal_hash().is_ok_and(|whole| whole == expected)
+                || [&cut.folder, &tree.root].iter().any(has_it);
             check(of, expected, if holds { Some(expected) } else { own })
         };
         match self {
@@ -41,7 +50,7 @@ impl ExpectedHash {
                 either("contentHash", hash, staged.content_hash.as_deref(), |all| all.content_hash)
             }
             Self::Tree(hash) => either("treeHash", hash, Some(&staged.tree_hash), |all| Some(all.tree_hash)),
-            Self::Archive(hash) => check("sha256", hash, source.sha256.as_deref()),
+            Self::Archive(hash) => check("sha256", hash, tree.sha256.as_deref()),
         }
     }
 }

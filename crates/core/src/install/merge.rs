@@ -85,15 +85,30 @@ impl Merge {
                 .into_iter()
                 .collect();
         let converted: BTreeSet<&String> = drift.line_endings.iter().collect();
-        let paths: BTreeSet<&String> =
-            recorded.keys().chain(local.files.keys()).chain(staged.files.keys()).collect();
+        // The user's work in a skill that has moved goes with it: each new path, and the old one.
+        let touched =
+            drift.changed.iter().chain(&drift.added).chain(&drift.removed).filter(|_| !staged.is_repair);
+        let followed: BTreeMap<String, &String> = touched
+            .filter_map(|old| Some((moves::follow(&merge.moves, old)?, old)))
+            .filter(|(new, old)| !local.files.contains_key(new) && !staged.files.contains_key(*old))
+            .collect();
+        let left: BTreeSet<&String> = followed.values().copied().collect();
+        let removed = left.iter().filter(|old| local.files.contains_key(**old));
+        merge.changes.extend(removed.map(|old| FileChange {
+            path: (*old).clone(),
+            kind: FileChangeKind::Removed,
+            runs: false,
+        }));
+        let paths =
+            recorded.keys().chain(local.files.keys()).chain(staged.files.keys()).chain(followed.keys());
+        let paths: BTreeSet<&String> = paths.filter(|path| !left.contains(path)).collect();
         for path in
             paths.into_iter().filter(|path| !is_left_out(path) && !local.uninstalled_parts.contains(path))
         {
-            let theirs = staged.files.get(path);
+            let (theirs, here) = (staged.files.get(path), followed.get(path).copied().unwrap_or(path));
             // An import cannot tell a file that the user added from one that the source has dropped.
-            let base = recorded.get(path).filter(|_| theirs.is_some() || !local.receipt.imported);
-            let ours = if converted.contains(path) { base } else { local.files.get(path) };
+            let base = recorded.get(here).filter(|_| theirs.is_some() || !local.receipt.imported);
+            let ours = if converted.contains(path) { base } else { local.files.get(here) };
             let kind = match (ours, theirs) {
                 _ if same(ours, theirs) => continue,
                 (None, _) if base.is_none() || staged.is_repair => FileChangeKind::Added,
@@ -105,15 +120,16 @@ impl Merge {
                     FileChangeKind::Kept
                 }
                 _ if same(theirs, base) && has_room(staged, path) => {
-                    merge.edits.push(Edit::Copy { path: path.into(), from: local.root.join(path) });
+                    merge.edits.push(Edit::Copy { path: path.into(), from: local.root.join(here) });
                     FileChangeKind::Kept
                 }
                 _ => {
-                    let original = originals.get(path).map(Vec::as_slice);
+                    let original = originals.get(here).map(Vec::as_slice);
                     let versions =
                         base.zip(ours).zip(theirs).map(|((base, ours), theirs)| [base, ours, theirs]);
-                    let merged =
-                        versions.and_then(|versions| three_way(path, versions, original, &local.root, tree));
+                    let merged = versions.and_then(|versions| {
+                        three_way(path, versions, original, &local.root.join(here), tree)
+                    });
                     let kind =
                         if merged.is_some() { FileChangeKind::Merged } else { FileChangeKind::Conflict };
                     merge.edits.extend(merged);
@@ -252,7 +268,7 @@ fn three_way(
     path: &str,
     versions: [&FileHash; 3],
     original: Option<&[u8]>,
-    local: &Path,
+    own_file: &Path,
     tree: &Path,
 ) -> Option<Edit> {
     let [base, ours, theirs] = versions;
@@ -260,7 +276,7 @@ fn three_way(
         return None;
     }
     let executable = if ours.kind == base.kind { theirs.kind } else { ours.kind } == FileKind::Executable;
-    let [mine, new] = [local, tree].map(|root| read::bytes(&root.join(path), read::FILE_LIMIT).ok());
+    let [mine, new] = [own_file, &tree.join(path)].map(|file| read::bytes(file, read::FILE_LIMIT).ok());
     let content = match (mine?, new?) {
         (_, new) if ours.digest == base.digest => new,
         (mine, _) if theirs.digest == base.digest || theirs.digest == ours.digest => mine,
@@ -279,5 +295,5 @@ fn three_way(
             })?
         }
     };
-    Some(Edit::Write { path: path.into(), content, executable, limit: read::mode_at(&local.join(path)) })
+    Some(Edit::Write { path: path.into(), content, executable, limit: read::mode_at(own_file) })
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod adopt;
 pub(crate) mod assessment;
+pub(crate) mod choosing;
 pub(crate) mod commit;
 pub(crate) mod diffs;
 pub(crate) mod discover;
@@ -25,4 +26,6 @@ pub(crate) mod staged_parts;
 pub(crate) mod stages;
 mod steps;
 mod swap;
+mod unattended;
 pub(crate) mod unmanaged;
+pub(crate) mod validation;

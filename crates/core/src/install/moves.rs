@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::disk::layout::SKILL_FILE;
 use crate::disk::text;
 use crate::formats::frontmatter;
+use crate::library::drift::folders_above;
 use crate::library::layouts;
 use crate::library::model::last_part;
 
@@ -62,10 +63,10 @@ pub(super) fn between(from: &SkillFolders, to: &SkillFolders) -> BTreeMap<String
     moves
 }
 
-/// Where a marker belongs once its skill has moved, if it has.
-pub(super) fn follow(moves: &BTreeMap<String, String>, marker: &str) -> Option<String> {
-    let (folder, name) = marker.rsplit_once('/')?;
-    Some(format!("{}/{name}", moves.get(folder)?).trim_start_matches('/').to_owned())
+/// Where a file belongs once the skill that it is in has moved, if that has.
+pub(super) fn follow(moves: &BTreeMap<String, String>, file: &str) -> Option<String> {
+    let moved = |folder: &str| Some(format!("{}{}", moves.get(folder)?, &file[folder.len()..]));
+    folders_above(file).filter_map(moved).last().map(|path| path.trim_start_matches('/').to_owned())
 }
 
 fn read<'a>(root: &Path, folders: &[&'a str]) -> Vec<Identity<'a>> {

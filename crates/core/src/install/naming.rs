@@ -48,7 +48,7 @@ impl<'a> Placer<'a> {
     pub(super) fn new(layout: &'a Layout, inventory: &'a Inventory) -> Self {
         let mut installed: HashMap<&str, Vec<_>> = HashMap::new();
         for (item, own) in inventory.installed() {
-            installed.entry(own.plugin_id.as_str()).or_default().push((item, own));
+            own.names().for_each(|name| installed.entry(name).or_default().push((item, own)));
         }
         let qualifiers =
             inventory.bundles.iter().map(|bundle| bundle.qualifier().to_ascii_lowercase()).collect();
@@ -71,7 +71,8 @@ impl<'a> Placer<'a> {
     ) -> Result<Placement<'a>> {
         let is_earlier = |(item, own): &(Item, &Provenance)| match &staged.replaces {
             Some(installed_at) => {
-                own.installed_at == *installed_at && own.source.location == staged.origin.location
+                own.installed_at == *installed_at
+                    && own.source.location == *staged.moved_from.as_ref().unwrap_or(&staged.origin.location)
             }
             None => {
                 is_same_place(&own.source.location, &staged.origin.location)
@@ -82,7 +83,11 @@ impl<'a> Placer<'a> {
         };
         let same_id = self.installed.get(staged.plugin_id.as_str());
         if let Some((item, own)) = same_id.into_iter().flatten().copied().find(is_earlier) {
-            if staged.locked_as.is_some() && !own.synced && own.tree_hash != staged.tree_hash {
+            if staged.locked_as.is_some()
+                && staged.replaces.is_none()
+                && !own.synced
+                && own.tree_hash != staged.tree_hash
+            {
                 return Err(Error::state(format!("you have installed another version of `{}`", item.id()))
                     .with_help("it was left as it is"));
             }

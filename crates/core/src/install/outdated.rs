@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::prepare;
 use super::stages::Staged;
 use crate::disk::delete::{self, Proof};
-use crate::disk::layout::Layout;
-use crate::disk::{record, write};
-use crate::error::{Error, ErrorCode, Result};
+use crate::disk::layout::{AUTO_UPDATE, Layout, PROVENANCE, SKILLS};
+use crate::disk::{read, record, write};
+use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::library::model::Inventory;
 use crate::library::provenance::Provenance;
 use crate::library::resolve::Item;
@@ -52,6 +52,12 @@ pub enum UpdateStatus {
     CouldNotCheck,
 }
 
+impl UpdateCheck {
+    pub(crate) fn failure(&self) -> Option<Failure> {
+        Some(Failure { name: self.id.clone(), error: self.error.clone()? })
+    }
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct CachedChecks {
     format: u32,
@@ -67,7 +73,7 @@ pub(crate) fn check(
     own: &Provenance,
 ) -> Result<UpdateCheck> {
     let tree = fetcher.context.scratch_path()?;
-    let latest = prepare::latest(fetcher, own, &tree);
+    let latest = prepare::latest(fetcher, item, &tree);
     fetcher.context.progress.check()?;
     let answer = compare(inventory, item, own, latest.as_ref(), &tree);
     delete::if_proven(&tree, Proof::Within(write::parent(&tree))).ok();
@@ -84,9 +90,7 @@ pub(crate) fn compare(
 ) -> UpdateCheck {
     let definition = if let Item::Bundle(bundle) = item { bundle.definition.as_ref() } else { None };
     let status = match latest {
-        Ok(staged) if staged.tree_hash == own.tree_hash && staged.definition.as_ref() == definition => {
-            UpdateStatus::Current
-        }
+        Ok(staged) if staged.is_same_as(own, definition) => UpdateStatus::Current,
         Ok(_) => UpdateStatus::UpdateAvailable,
         Err(failure) if failure.code == ErrorCode::NotInSource => UpdateStatus::Gone,
         Err(_) => UpdateStatus::CouldNotCheck,
@@ -103,6 +107,17 @@ pub(crate) fn compare(
         error: latest.err().cloned(),
         checked_at: stamp::iso(jiff::Timestamp::now()),
     }
+}
+
+/// Looks for the marker alone, because an idle app must not scan the library to find that there is none.
+pub(crate) fn any_updates_itself(layout: &Layout) -> bool {
+    let children = |folder: PathBuf| {
+        read::entries(&folder).unwrap_or_default().into_iter().map(move |entry| folder.join(entry.name))
+    };
+    children(layout.plugins()).any(|bundle| match bundle.join(PROVENANCE).exists() {
+        true => bundle.join(AUTO_UPDATE).exists(),
+        false => children(bundle.join(SKILLS)).any(|skill| skill.join(AUTO_UPDATE).exists()),
+    })
 }
 
 pub(crate) fn file(layout: &Layout) -> PathBuf {

@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use super::expected_hash::ExpectedHash;
-use super::pristine;
 use super::stages::{Staged, check};
-use crate::disk::layout::{SKILL_FILE, below};
-use crate::disk::text;
-use crate::error::{Error, Result, plain_cause};
+use super::{pristine, validation};
+use crate::disk::delete::{self, Proof};
+use crate::disk::{text, write};
+use crate::error::{ErrorCode, Result};
 use crate::formats::outside_paths::{OutsidePaths, PLUGIN_ROOT};
-use crate::formats::{catalogue, validity};
-use crate::library::layouts::{self, SourcePart};
-use crate::library::provenance::{Origin, Provenance, Receipt};
-use crate::library::{hash, scan};
-use crate::sources::contents;
-use crate::sources::fetcher::{Fetcher, Package, RecordedVersion};
+use crate::library::choice::Choice;
+use crate::library::hash;
+use crate::library::provenance::{self, Receipt};
+use crate::library::resolve::Item;
+use crate::sources::fetcher::{Fetcher, RecordedVersion};
+use crate::sources::package::{Extent, Package};
 use crate::sources::progress::Progress;
 use crate::words::listed;
 
@@ -25,44 +25,49 @@ pub(crate) fn copy(
     to: &Path,
     progress: &Progress,
 ) -> Result<Staged> {
-    let Package { name, tree, cut, origin, expected } = package;
-    progress.begin(format!("Checking {name}"))?;
-    let prefix = if cut.loose.is_empty() { "" } else { "skills/" };
-    let mut copied = match cut.only[..] {
-        [] => tree.copy(&cut.folder, &cut.left_out, to, prefix, progress)?,
-        _ => tree.copy_files(&cut.only, to, progress)?,
-    };
-    validate(to, &cut, expected.has_manifest && !cut.is_part)?;
+    progress.begin(format!("Checking {}", package.name))?;
+    let Package { name, tree, cut, expected, .. } = &package;
+    let mut copied = package.files(progress).copy(to)?;
+    validation::require_valid(to, cut, expected.has_manifest && !cut.is_part)?;
+    copied
+        .choice
+        .iter()
+        .try_for_each(|choice| validation::require_as_chosen(to, copied.definition.as_ref(), choice))?;
     copied.notes.extend(cut.only.iter().filter_map(|(_, place)| note_on_missing_files(to, place)));
     let content_hash = hash::content_hash(to)?;
-    // A list's hash is that of the whole plugin.
+    // A list's hash is that of the plugin's folder as the source has it.
     let listed_hash = match expected.content_hash {
-        Some(_) if cut.is_part => hash::content_hash(&cut.folder)?,
+        Some(_) if !copied.is_literal => {
+            tree.fetch_folder(&cut.folder).and_then(|()| hash::content_hash(&cut.folder))?
+        }
         _ => content_hash.clone(),
     };
     let checks = [
-        ("contentHash", expected.content_hash, &listed_hash),
-        ("sha256", expected.sha256, &tree.sha256),
-        ("commit", expected.commit, &tree.commit),
+        ("contentHash", &expected.content_hash, &listed_hash),
+        ("sha256", &expected.sha256, &tree.sha256),
+        ("commit", &expected.commit, &tree.commit),
     ];
     let checks = checks
         .into_iter()
-        .filter_map(|(of, expected, actual)| Some(check(of, &expected?, actual.as_deref())));
+        .filter_map(|(of, expected, actual)| Some(check(of, expected.as_ref()?, actual.as_deref())));
     let mut staged = Staged {
         plugin_id: name.clone(),
-        name,
+        name: name.clone(),
         is_skill: cut.is_skill,
         is_part: cut.is_part,
-        origin,
+        origin: package.origin.clone(),
         checks: checks.chain(tree.checks.iter().cloned()).collect(),
         content_hash,
-        tree_hash: hash::of_listing(&copied.written.listing),
-        definition: cut.definition,
-        notes: copied.notes,
-        files: copied.written.listing,
+        tree_hash: hash::of_listing(&copied.files),
+        definition: copied.definition,
+        chosen: copied.asked,
+        choice: copied.choice,
+        is_incomplete: copied.is_incomplete,
+        notes: [&package.notes[..], &copied.notes].concat(),
+        files: copied.files,
         ..Staged::default()
     };
-    staged.checks.extend(hash.map(|expected| expected.check(&staged, &tree)));
+    staged.checks.extend(hash.map(|expected| expected.check(&staged, &package, progress)));
     Ok(staged)
 }
 
@@ -79,107 +84,114 @@ fn note_on_missing_files(root: &Path, place: &str) -> Option<String> {
 }
 
 /// Copies what the source of something installed holds now.
-pub(crate) fn latest(fetcher: &mut Fetcher, installed: &Provenance, to: &Path) -> Result<Staged> {
-    let staged = copy(fetcher.latest(installed)?, None, to, fetcher.context.progress)?;
-    Ok(Staged {
-        plugin_id: installed.plugin_id.clone(),
-        origin: Origin { location: installed.source.location.clone(), ..staged.origin },
-        replaces: Some(installed.installed_at.clone()),
-        ..staged
-    })
+pub(crate) fn latest(fetcher: &mut Fetcher, item: Item, to: &Path) -> Result<Staged> {
+    let Receipt { provenance: installed, choice, .. } = provenance::of_installed(item.id(), item.path())?;
+    let package = fetcher.latest(&installed, matches!(item, Item::Skill(_)))?;
+    let package = Package { extent: Extent::of(choice.as_ref()), ..package };
+    let mut staged = copy(package, None, to, fetcher.context.progress)?;
+    let (old, new) = (&installed.source, &staged.origin);
+    let change = match old.entry.as_ref().zip(new.entry.as_ref()) {
+        Some((old, new)) if old != new => Some(format!("its source has renamed `{old}` to `{new}`")),
+        _ => {
+            (old.location != new.location).then(|| format!("its source has moved it from `{}`", old.location))
+        }
+    };
+    staged.moved_from = change.as_ref().map(|_| old.location.clone());
+    staged.notes.extend(change);
+    Ok(Staged { plugin_id: installed.plugin_id, replaces: Some(installed.installed_at), ..staged })
 }
 
 /// Copies the very version that was installed.
 pub(crate) fn repair(fetcher: &mut Fetcher, receipt: &Receipt, is_skill: bool, to: &Path) -> Result<Staged> {
-    let installed = &receipt.provenance;
-    let version = RecordedVersion {
-        plugin_id: &installed.plugin_id,
-        origin: &installed.source,
-        tree_hash: &installed.tree_hash,
-        definition: receipt.definition.as_ref(),
+    let (installed, choice) = (&receipt.provenance, receipt.choice.as_ref());
+    let version = version_of(receipt, is_skill);
+    let staged = match restored(fetcher, &version, &installed.tree_hash, to)? {
+        Some(staged) => Staged { definition: receipt.definition.clone(), choice: choice.cloned(), ..staged },
+        None => recorded(fetcher, &version, Extent::of(choice), &installed.tree_hash, to)?,
+    };
+    Ok(Staged { replaces: Some(installed.installed_at.clone()), is_repair: true, ..staged })
+}
+
+/// Copies more or less of the installed version: the `named`, and by default all that is installed.
+pub(crate) fn installed(
+    fetcher: &mut Fetcher,
+    item: Item,
+    extent: Option<Extent>,
+    named: Vec<String>,
+    to: &Path,
+) -> Result<Staged> {
+    let receipt = provenance::of_installed(item.id(), item.path())?;
+    let (version, extent) = (
+        version_of(&receipt, matches!(item, Item::Skill(_))),
+        extent.unwrap_or(Extent::of(receipt.choice.as_ref())),
+    );
+    let staged = at_version(fetcher, &version, extent, named, to)?;
+    Ok(Staged { replaces: Some(receipt.provenance.installed_at.clone()), ..staged })
+}
+
+/// How to fetch the installed version again.
+fn version_of<Files>(receipt: &Receipt<Files>, is_skill: bool) -> RecordedVersion<'_> {
+    RecordedVersion {
+        plugin_id: &receipt.provenance.plugin_id,
+        origin: &receipt.provenance.source,
+        definition: Choice::whole_definition(receipt.choice.as_ref(), receipt.definition.as_ref()),
         is_skill,
-    };
-    Ok(Staged {
-        replaces: Some(installed.installed_at.clone()),
-        is_repair: true,
-        ..recorded(fetcher, &version, to)?
-    })
-}
-
-/// Copies a recorded version from its pristine copy, or else from its source.
-pub(crate) fn recorded(fetcher: &mut Fetcher, version: &RecordedVersion, to: &Path) -> Result<Staged> {
-    let progress = fetcher.context.progress;
-    let staged = match pristine::restore(fetcher.context.layout, version.tree_hash, to, progress)? {
-        Some(files) => Staged {
-            is_skill: version.is_skill,
-            content_hash: hash::content_hash(to)?,
-            tree_hash: hash::of_listing(&files),
-            files,
-            ..Staged::default()
-        },
-        None => copy(fetcher.recorded(version)?, None, to, progress)?,
-    };
-    Ok(Staged {
-        plugin_id: version.plugin_id.to_owned(),
-        origin: version.origin.clone(),
-        checks: vec![check("treeHash", version.tree_hash, Some(&staged.tree_hash))],
-        definition: version.definition.cloned(),
-        ..staged
-    })
-}
-
-/// The folders of the skills with these names in an item that was copied to `root`. `None` means all.
-pub(crate) fn skill_folders(staged: &Staged, root: &Path, names: &[String]) -> Result<Option<Vec<String>>> {
-    if names.is_empty() || staged.is_skill {
-        return Ok(None);
     }
-    let (found, plugin) = (scan::as_bundle(root, "staged", staged.definition.as_ref()), &staged.plugin_id);
-    let mut chosen = Vec::new();
-    for name in names {
-        let skills = found
-            .skills
-            .iter()
-            .filter(|skill| !skill.is_draft() && contents::is_called(&skill.name, Some(&skill.path), name));
-        let before = chosen.len();
-        chosen.extend(skills.map(|skill| below(root, &skill.path)));
-        if chosen.len() == before {
-            let known =
-                found.skills.iter().map(|skill| &skill.name).chain(found.parts.iter().map(|part| &part.name));
-            let known = known.map(|name| (name.as_str(), name.as_str()));
-            return Err(Error::not_in_source(format!("`{plugin}` has no skill named `{name}`"))
-                .suggesting(name, known));
+}
+
+/// Copies a version from its pristine copy, if there is one.
+pub(crate) fn restored(
+    fetcher: &Fetcher,
+    version: &RecordedVersion,
+    tree_hash: &str,
+    to: &Path,
+) -> Result<Option<Staged>> {
+    let Some(files) = pristine::restore(fetcher.context.layout, tree_hash, to, fetcher.context.progress)?
+    else {
+        return Ok(None);
+    };
+    let (content_hash, own_hash) = (hash::content_hash(to)?, hash::of_listing(&files));
+    let staged =
+        Staged { is_skill: version.is_skill, content_hash, tree_hash: own_hash, files, ..Staged::default() };
+    Ok(Some(checked(as_version(staged, version), tree_hash)))
+}
+
+/// Copies a recorded version from its source, and compares its hash.
+pub(crate) fn recorded(
+    fetcher: &mut Fetcher,
+    version: &RecordedVersion,
+    extent: Extent,
+    tree_hash: &str,
+    to: &Path,
+) -> Result<Staged> {
+    // The record does not say whether anything was brought along, and without that less is fetched.
+    if extent == Extent::Whole {
+        match at_version(fetcher, version, Extent::Literal, Vec::new(), to) {
+            Ok(staged) if staged.tree_hash == tree_hash => return Ok(checked(staged, tree_hash)),
+            Err(failure) if failure.code != ErrorCode::Refused => return Err(failure),
+            _ => delete::proven(to, Proof::Within(write::parent(to)))?,
         }
     }
-    Ok(Some(chosen))
+    at_version(fetcher, version, extent, Vec::new(), to).map(|staged| checked(staged, tree_hash))
 }
 
-fn validate(root: &Path, cut: &SourcePart, needs_manifest: bool) -> Result<()> {
-    let refuse = |reason: String| {
-        Err(Error::refused(reason).with_help("nothing was installed; its author has to correct it"))
-    };
-    if cut.is_skill {
-        return match layouts::skill_file(root).map(|file| text::read(&file)) {
-            None => refuse(format!("it is listed as a skill, but has no {SKILL_FILE}")),
-            Some(Err(cause)) => refuse(format!("its {SKILL_FILE} cannot be read: {}", plain_cause(&cause))),
-            Some(Ok(_)) => Ok(()),
-        };
-    }
-    if let Some(location) = layouts::primary_manifest(root) {
-        let checked = text::read(&root.join(location))
-            .map_err(|cause| plain_cause(&cause))
-            .and_then(|content| validity::check_manifest(&content, false));
-        return checked.or_else(|reason| refuse(format!("its manifest `{location}` is invalid: {reason}")));
-    }
-    if needs_manifest {
-        return refuse("it is listed as a plugin, but has no manifest (`plugin.json`)".to_owned());
-    }
-    // A marketplace's entry may replace the manifest, if there is anything for it to describe.
-    let Some(definition) = &cut.definition else { return Ok(()) };
-    let declares = catalogue::COMPONENTS.iter().any(|key| definition.get(key).is_some());
-    let holds = catalogue::COMPONENT_PATHS.iter().any(|part| root.join(part).exists());
-    if declares || holds || layouts::skill_file(root).is_some() {
-        Ok(())
-    } else {
-        refuse("it is listed as a plugin, but has no manifest and nothing for an agent to load".to_owned())
-    }
+/// Copies this much of a recorded version. A source without commits gives what it has now.
+pub(crate) fn at_version(
+    fetcher: &mut Fetcher,
+    version: &RecordedVersion,
+    extent: Extent,
+    named: Vec<String>,
+    to: &Path,
+) -> Result<Staged> {
+    let package = Package { extent, named, ..fetcher.recorded(version)? };
+    copy(package, None, to, fetcher.context.progress).map(|staged| as_version(staged, version))
+}
+
+fn as_version(staged: Staged, version: &RecordedVersion) -> Staged {
+    let definition = if staged.choice.is_some() { staged.definition } else { version.definition.cloned() };
+    Staged { plugin_id: version.plugin_id.to_owned(), origin: version.origin.clone(), definition, ..staged }
+}
+
+fn checked(staged: Staged, tree_hash: &str) -> Staged {
+    Staged { checks: vec![check("treeHash", tree_hash, Some(&staged.tree_hash))], ..staged }
 }

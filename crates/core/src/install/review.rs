@@ -12,8 +12,9 @@ use super::staged_parts::{self, Caveats, StagedPart};
 use super::stages::StageRecord;
 use crate::disk::layout::Layout;
 use crate::error::{Failure, Result};
+use crate::library::choice::Choosable;
 use crate::library::components::Components;
-use crate::library::findings::Finding;
+use crate::library::findings::{Finding, Risk};
 use crate::library::model::Inventory;
 use crate::library::provenance::{Check, Origin, Verdict};
 use crate::library::{archive_index, detail};
@@ -73,6 +74,12 @@ pub struct StagedItem {
     pub skills: Vec<StagedSkill>,
     /// Its commands, subagents, hooks, MCP servers and rules.
     pub parts: Vec<StagedPart>,
+    /// If only some of its plugin is staged: every skill and part that the plugin has.
+    pub choices: Vec<Choosable>,
+    /// The ids, as they would be in the library, of those that are not chosen although a chosen one uses them.
+    pub needs: Vec<String>,
+    /// Whether it is more or less of the very version that is installed.
+    pub same_version: bool,
     /// Everything in it that can run, with what is new first.
     pub runnables: Vec<Runnable>,
     /// For an update or repair: the files that differ, with what can run first.
@@ -152,7 +159,7 @@ fn describe(
     let findings = (checker.all)(&assessment.tree, &assessment.found);
     let (parts, notes_on_parts) = staged_parts::of(assessment, inventory, caveats);
     StagedItem {
-        risky: !assessment.new_risks(&findings, checker).is_empty(),
+        risky: !assessment.new_risks(&findings, Risk::High, checker).is_empty(),
         findings,
         name: staged.name.clone(),
         id: assessment.id().to_owned(),
@@ -176,6 +183,9 @@ fn describe(
         checks: staged.checks.clone(),
         skills: assessment.skills(inventory, staged.chosen.as_ref()),
         parts,
+        choices: staged.choice.as_ref().map(|choice| choice.offered.clone()).unwrap_or_default(),
+        needs: assessment.needs(),
+        same_version: assessment.is_other_choice(),
         runnables,
         changes,
         files: count(staged.files.len()),

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::moves::{self, SkillFolders};
 use super::part_markers;
 use super::swap::{self, Reason, Version};
-use crate::disk::layout::{DISABLED, below};
+use crate::disk::layout::{AUTO_UPDATE, DISABLED, below};
 use crate::disk::read;
 use crate::disk::write::parent;
 use crate::error::{Error, Result};
@@ -96,7 +96,7 @@ fn carry_switches(proposal: &mut Proposal, local: &InstalledFolder, archived: &P
     let earlier = SkillFolders { root: archived, folders: moves::skill_folders(&found) };
     let moved = moves::between(&SkillFolders { root: &local.root, folders: installed }, &earlier);
     let targets: BTreeSet<&str> = moved.values().map(String::as_str).collect();
-    let is_switch = |path: &&String| markers::is_switch(last_part(path));
+    let is_switch = |path: &&String| markers::is_switch(last_part(path)) || *path == AUTO_UPDATE;
     let wanted: BTreeMap<String, &String> = (local.markers.iter().filter(is_switch))
         .map(|marker| (moves::follow(&moved, marker).unwrap_or_else(|| marker.clone()), marker))
         .collect();

@@ -13,6 +13,7 @@ use crate::disk::layout::{Layout, below, file_name};
 use crate::disk::lock::{self, WriteLock};
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
+use crate::library::choice::{self, Choice};
 use crate::library::hash::{self, FileHash};
 use crate::library::provenance::{Check, Listing, Origin, Provenance, Receipt, Verdict};
 use crate::stamp;
@@ -52,6 +53,15 @@ pub(crate) struct Staged {
     pub(crate) definition: Option<Value>,
     /// The folders of the skills that were asked for, unless all were.
     pub(crate) chosen: Option<Vec<String>>,
+    /// What it has of its plugin, if that is not all.
+    #[serde(default)]
+    pub(crate) choice: Option<Choice>,
+    /// Whether a submodule or a large file could not be fetched.
+    #[serde(default)]
+    pub(crate) is_incomplete: bool,
+    /// For an update: the recorded location, if its source has moved or renamed it.
+    #[serde(default)]
+    pub(crate) moved_from: Option<String>,
     pub(crate) notes: Vec<String>,
     /// For an update or repair: the `installedAt` of what it is for, which outlasts a rename.
     pub(crate) replaces: Option<String>,
@@ -65,6 +75,19 @@ pub(crate) struct Staged {
 impl Staged {
     pub(crate) fn named(self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self }
+    }
+
+    /// The same for every choice from one version of a plugin.
+    pub(crate) fn version(&self) -> &str {
+        let source_hash = self.choice.as_ref().and_then(|choice| choice.source_hash.as_ref());
+        choice::version(self.origin.commit.as_ref(), source_hash, &self.tree_hash)
+    }
+
+    /// Whether installing it in place of this would change nothing.
+    pub(super) fn is_same_as(&self, installed: &Provenance, definition: Option<&Value>) -> bool {
+        self.tree_hash == installed.tree_hash
+            && self.definition.as_ref() == definition
+            && self.moved_from.is_none()
     }
 
     pub(crate) fn verdict(&self) -> Verdict {
@@ -122,6 +145,8 @@ impl Staged {
             accepted_mismatch: self.checks.iter().filter(|check| !check.holds()).cloned().collect(),
             definition: self.definition.clone(),
             partly_chosen: false,
+            choice: self.choice.clone(),
+            moved_from: Vec::new(),
             imported: false,
             adopted: false,
             left_out: Vec::new(),

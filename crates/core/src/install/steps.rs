@@ -9,6 +9,9 @@ use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::{DISABLED, PROJECT_ONLY, PROVENANCE};
 use crate::disk::record;
 use crate::error::Result;
+use crate::library::drift::has_below;
+use crate::library::part_moves;
+use crate::library::parts::item::Part;
 use crate::library::provenance::Receipt;
 use crate::library::resolve::Item;
 use crate::plans::Proposal;
@@ -46,18 +49,32 @@ pub(super) fn update(
         proposal.notes.push(note);
     }
     let mut receipt = Receipt {
-        partly_chosen: old.partly_chosen,
+        partly_chosen: old.partly_chosen && staged.choice.is_none(),
+        moved_from: old.moved_from.iter().chain(&staged.moved_from).cloned().collect(),
         left_out: merge.left_out.clone(),
         ..staged.receipt(&old.provenance.qualifier, proposal.now)
     };
     receipt.provenance.installed_at.clone_from(&old.provenance.installed_at);
-    receipt.provenance.synced |= staged.is_repair && old.provenance.synced;
+    receipt.provenance.plugin_id.clone_from(&old.provenance.plugin_id);
+    let is_other_choice = assessment.is_other_choice();
+    if staged.is_repair || is_other_choice {
+        receipt.provenance.synced = old.provenance.synced;
+    }
     // Matching our own record says nothing new about the source.
-    if staged.is_repair && staged.tree_hash == old.provenance.tree_hash {
+    if is_other_choice || (staged.is_repair && staged.tree_hash == old.provenance.tree_hash) {
         (receipt.provenance.verification, receipt.accepted_mismatch) =
             (old.provenance.verification, old.accepted_mismatch.clone());
     }
-    let (arrival, marker) = arrival(assessment, &receipt, skills, merge.edits.clone())?;
+    let mut edits = merge.edits.clone();
+    // What a sync adds to the user's own choice is kept to projects.
+    if staged.locked_as.is_some() && is_other_choice && !item.markers().has(PROJECT_ONLY) {
+        let new_skills = skills.iter().filter(|skill| !has_below(&old.files, &skill.path));
+        let is_new = |id: &&str| proposal.inventory.part(&format!("{}/{id}", item.id())).is_none();
+        let new_parts = assessment.found.parts.iter().map(Part::below_bundle).filter(is_new);
+        edits.extend(new_skills.map(|skill| Edit::plain(Path::new(&skill.path).join(PROJECT_ONLY), "")));
+        edits.extend(new_parts.map(|id| Edit::plain(part_moves::marker_path(id, PROJECT_ONLY), "")));
+    }
+    let (arrival, marker) = arrival(assessment, &receipt, skills, edits)?;
     let reason = if staged.is_repair { Reason::Repair } else { Reason::Update };
     swap::replace(proposal, *item, local, Version::Arriving(arrival, marker), reason, can_exchange)
 }

@@ -17,11 +17,11 @@ use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::health;
 use crate::health::subject::Subject;
 use crate::install::assessment::Checker;
-use crate::install::commit::{self, Acceptance};
+use crate::install::commit::{self, Acceptance, Occasion};
 use crate::install::expected_hash::ExpectedHash;
 use crate::install::review::{self, Stage};
-use crate::install::stages::{self, StageBuilder, StageRecord, Staged};
-use crate::install::{diffs, prepare, pristine};
+use crate::install::stages::{self, StageBuilder, StageRecord};
+use crate::install::{choosing, diffs, prepare, pristine, validation};
 use crate::library::files::{self, Document, FileEntry};
 use crate::library::model::Inventory;
 use crate::library::partial::Scan;
@@ -30,7 +30,9 @@ use crate::plans::Proposal;
 use crate::sources;
 use crate::sources::address::Source;
 use crate::sources::contents::Selection;
-use crate::sources::fetcher::{Fetcher, Package};
+use crate::sources::fetcher::Fetcher;
+use crate::sources::offers::Offer;
+use crate::sources::package::Package;
 use crate::sources::progress::Progress;
 use crate::sources::secret::Secret;
 
@@ -79,7 +81,8 @@ impl Skillkeep {
             let source = sources::parse(&request.source, &self.workspace.host)?;
             let source = sources::narrow(source, request.reference.as_deref(), request.path.as_deref())?;
             let hash = request.hash.as_deref().map(ExpectedHash::parse).transpose()?;
-            self.require_unlinked(&source)?;
+            let inventory = self.inventory()?;
+            require_unlinked(&inventory, &source)?;
             let mut builder = self.begin_stage(options, source.to_string())?;
             let mut fetcher = self.fetcher(&builder, progress);
             let contents = fetcher.list(&source)?;
@@ -97,9 +100,10 @@ impl Skillkeep {
                 _ => contents.select(&names)?,
             };
             for (candidate, names) in &selected {
-                match fetcher.select(&contents, candidate, names) {
-                    Ok((packages, skills)) => packages.into_iter().for_each(|package| {
-                        add_package(&mut builder, package, &skills, hash.as_ref(), progress)
+                let packages = fetcher.resolve(&contents, candidate);
+                match packages.and_then(|package| choosing::packages(&inventory, package, names)) {
+                    Ok(packages) => packages.into_iter().for_each(|package| {
+                        add_package(&mut builder, package, &candidate.offer, hash.as_ref(), progress)
                     }),
                     Err(error) => {
                         builder.record.failures.push(Failure { name: candidate.offer.name.clone(), error })
@@ -162,25 +166,26 @@ impl Skillkeep {
     /// Hashes a stage again and moves it into the library, as one operation that can be undone. This is the user's
     /// answer to its review, so it approves the hooks and servers that an install or update showed.
     pub fn commit(&self, stage: &str, accepted: &Acceptance, options: Options) -> Result<Outcome> {
-        self.commit_with(stage, accepted, options, true)
+        self.commit_with(stage, accepted, options, Occasion::Reviewed)
     }
 
     /// Like `commit`, for a stage that the user has not yet agreed to. Without consent it asks for a review,
     /// unless the stage holds only what they have had before.
     pub fn commit_or_ask(&self, stage: &str, accepted: &Acceptance, options: Options) -> Result<Outcome> {
-        self.commit_with(stage, accepted, options, false)
+        self.commit_with(stage, accepted, options, Occasion::Unreviewed)
     }
 
-    fn commit_with(
+    pub(super) fn commit_with(
         &self,
         stage: &str,
         accepted: &Acceptance,
         options: Options,
-        reviewed: bool,
+        occasion: Occasion,
     ) -> Result<Outcome> {
         let (mismatch, risk, edits) =
             (accepted.accept_mismatch, accepted.accept_risk, accepted.replace_edits);
-        let answers = Answers { reviewed, mismatch, risk, edits, ..options.answers() };
+        let answers =
+            Answers { reviewed: occasion == Occasion::Reviewed, mismatch, risk, edits, ..options.answers() };
         let commit = || {
             let lock = self.workspace.lock_unless_dry(options)?;
             let record = if lock.is_some() {
@@ -195,8 +200,9 @@ impl Skillkeep {
                         .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"));
                 }
             }
-            let plan =
-                |proposal: &mut Proposal| commit::plan(proposal, &record, accepted, CHECKER, can_exchange);
+            let plan = |proposal: &mut Proposal| {
+                commit::plan(proposal, &record, accepted, occasion, CHECKER, can_exchange)
+            };
             let (request, mut after) = (Request { answers, ..Request::new(options, &plan) }, None);
             let outcome = self.change_and_then(lock.as_ref(), &request, |applied| {
                 after.clone_from(&applied.after);
@@ -253,7 +259,7 @@ impl Skillkeep {
         builder.finish().map(|_| stage)
     }
 
-    fn load_stage(&self, id: &str) -> Result<StageRecord> {
+    pub(super) fn load_stage(&self, id: &str) -> Result<StageRecord> {
         let kept = self
             .dry_run_stages
             .lock()
@@ -268,28 +274,25 @@ impl Skillkeep {
         let stage = self.load_stage(stage)?;
         Ok(stage.tree(stage.item(name)?.number))
     }
+}
 
-    fn require_unlinked(&self, source: &Source) -> Result<()> {
-        let Some(folder) = &source.local_path else { return Ok(()) };
-        let inventory = self.inventory()?;
-        let links = inventory
-            .bundles
-            .iter()
-            .map(|bundle| (&bundle.id, &bundle.linked_to))
-            .chain(inventory.skills.iter().map(|skill| (&skill.id, &skill.linked_to)));
-        let folder = folder.join(&source.path);
-        links.into_iter().find(|(_, target)| target.as_ref().is_some_and(|target| folder == **target)).map_or(
-            Ok(()),
-            |(id, _)| {
-                Err(Error::refused(format!(
-                    "`{id}` in the library is a link to `{source}`, so it cannot be installed from there"
-                ))
-                .with_help(
-                    "it is already in the library; if you want a copy instead, uninstall the link first",
-                ))
-            },
-        )
-    }
+fn require_unlinked(inventory: &Inventory, source: &Source) -> Result<()> {
+    let Some(folder) = &source.local_path else { return Ok(()) };
+    let links = inventory
+        .bundles
+        .iter()
+        .map(|bundle| (&bundle.id, &bundle.linked_to))
+        .chain(inventory.skills.iter().map(|skill| (&skill.id, &skill.linked_to)));
+    let folder = folder.join(&source.path);
+    links.into_iter().find(|(_, target)| target.as_ref().is_some_and(|target| folder == **target)).map_or(
+        Ok(()),
+        |(id, _)| {
+            Err(Error::refused(format!(
+                "`{id}` in the library is a link to `{source}`, so it cannot be installed from there"
+            ))
+            .with_help("it is already in the library; if you want a copy instead, uninstall the link first"))
+        },
+    )
 }
 
 /// Whether the library's filesystem can swap two folders in one step. A dry run cannot try, and supposes so.
@@ -299,11 +302,11 @@ pub(super) fn supports_exchange(lock: Option<&WriteLock>) -> Result<bool> {
     arrival::sweep(lock).and(can)
 }
 
-/// Adds it to the stage as an item, or as a failure. `skills` are those that were named in it.
+/// Adds it to the stage as an item, or as a failure.
 fn add_package(
     builder: &mut StageBuilder,
     package: Package,
-    skills: &[String],
+    offer: &Offer,
     hash: Option<&ExpectedHash>,
     progress: &Progress,
 ) {
@@ -313,7 +316,11 @@ fn add_package(
     } else {
         builder.add(|tree| {
             let staged = prepare::copy(package, hash, tree, progress)?;
-            Ok(Some(Staged { chosen: prepare::skill_folders(&staged, tree, skills)?, ..staged }))
+            // That spares a large plugin another scan.
+            if offer.remote || (offer.skills.is_empty() && offer.parts.is_empty()) {
+                validation::require_usable(tree, &staged)?;
+            }
+            Ok(Some(staged))
         })
     };
     builder.record.failures.extend(added.err().map(|error| Failure { name, error }));

@@ -6,8 +6,10 @@ mod agent_folders;
 pub(crate) mod agents;
 pub(crate) mod approvals;
 mod archive;
+pub(crate) mod auto_updates;
 mod browse;
 mod changing;
+pub(crate) mod choices;
 mod connections;
 #[cfg(test)]
 mod cost_tests;

@@ -18,25 +18,31 @@ use crate::plans::Proposal;
 /// # Switches and profiles
 impl Skillkeep {
     /// Removes the `.disabled` markers of skills or bundles. The report's `needs` names what they
-    /// require and is still off.
+    /// require and is still off. A skill or part that was not chosen when its bundle was installed is fetched.
     pub fn enable(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
-        self.switch(ids, options, "enabling", |proposal| switches::enable(proposal, ids, false))
+        self.fetching_what_is_on_offer(ids, options, |ids| {
+            self.switch(ids, options, "enabling", |proposal| switches::enable(proposal, ids, false))
+        })
     }
 
     /// Like `enable`, but asks first if they require something that is off.
     pub fn enable_or_ask(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
-        self.switch(ids, options, "enabling", |proposal| {
-            switches::enable(proposal, ids, false)?;
-            if !proposal.needs.is_empty() {
-                proposal.consent.ask(Decision::Needs { needs: proposal.needs.clone() });
-            }
-            Ok(())
+        self.fetching_what_is_on_offer(ids, options, |ids| {
+            self.switch(ids, options, "enabling", |proposal| {
+                switches::enable(proposal, ids, false)?;
+                if !proposal.needs.is_empty() {
+                    proposal.consent.ask(Decision::Needs { needs: proposal.needs.clone() });
+                }
+                Ok(())
+            })
         })
     }
 
     /// Enables skills or bundles together with everything that they require.
     pub fn enable_with_needs(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
-        self.switch(ids, options, "enabling", |proposal| switches::enable(proposal, ids, true))
+        self.fetching_what_is_on_offer(ids, options, |ids| {
+            self.switch(ids, options, "enabling", |proposal| switches::enable(proposal, ids, true))
+        })
     }
 
     /// Writes `.disabled` markers. Needs consent if an enabled skill requires one of them.

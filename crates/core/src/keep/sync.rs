@@ -10,21 +10,27 @@ use crate::changes::report::Options;
 use crate::consent::decision::Decision;
 use crate::consent::{Answers, ConsentRequest};
 use crate::error::{Error, ErrorCode, Failure, Result};
-use crate::install::prepare;
 use crate::install::review::Stage;
 use crate::install::stages::{self, Staged};
+use crate::install::{choosing, prepare};
 use crate::library::hash::skills_cli;
-use crate::library::model::Inventory;
-use crate::library::provenance::{Origin, Verdict};
+use crate::library::model::{Inventory, Skill};
+use crate::library::provenance::{self, Origin, Verdict};
+use crate::library::resolve::Item;
+use crate::library::scan;
 use crate::mount;
 use crate::projects::lock::{self, Lock, Pin};
-use crate::projects::own;
-use crate::projects::pins::LockStatus;
+use crate::projects::pins::{self, LockStatus};
+use crate::projects::{LocalLibrary, own};
 use crate::settings::Settings;
 use crate::sources;
 use crate::sources::address::address_and_path;
 use crate::sources::fetcher::{Fetcher, RecordedVersion};
+use crate::sources::package::{Extent, Package};
 use crate::sources::progress::Progress;
+
+/// An id in a lock, its pin, and where this machine gets it.
+type Wanted<'a> = (&'a String, &'a Pin, Origin);
 
 /// The end of staging for a project that did not fail.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -66,7 +72,7 @@ impl Skillkeep {
                 .iter()
                 .zip(states)
                 .filter(|(_, item)| matches!(item.state, LockStatus::Missing | LockStatus::Outdated));
-            let wanted: Vec<(&String, &Pin, Origin)> =
+            let wanted: Vec<Wanted> =
                 lacking.filter_map(|((id, pin), _)| Some((id, pin, pin.origin(&project)?))).collect();
             let sources = self.unused_sources(&inventory, wanted.iter().map(|(.., origin)| origin))?;
             let mut consent = ConsentRequest::default();
@@ -84,12 +90,26 @@ impl Skillkeep {
             let mut builder =
                 self.begin_stage(options, project.join(lock::FILE).to_string_lossy().into_owned())?;
             let (mut fetcher, mut failures) = (self.fetcher(&builder, progress), Vec::new());
-            for (id, pin, origin) in wanted {
+            let library = LocalLibrary {
+                layout: &self.workspace.layout,
+                host: &self.workspace.host,
+                inventory: &inventory,
+            };
+            for one @ (id, pin, _) in &wanted {
                 let added = builder.add(|tree| {
-                    prepare_pinned(&mut fetcher, id, pin, &origin, tree).map(|staged| Some(staged.named(id)))
+                    let staged = match pin.foreign {
+                        Some(_) => prepare_foreign(&mut fetcher, &inventory, one, &wanted, tree),
+                        None => prepare_pinned(
+                            &mut fetcher,
+                            one,
+                            pins::item_for(id, pin, &project, library),
+                            tree,
+                        ),
+                    };
+                    staged.map(|staged| Some(staged.named(id)))
                 });
                 progress.check()?;
-                failures.extend(added.err().map(|error| Failure { name: id.clone(), error }));
+                failures.extend(added.err().map(|error| Failure { name: (*id).clone(), error }));
             }
             // Several skills of `skills-lock.json` may be parts of one plugin.
             let mut seen = BTreeSet::new();
@@ -124,31 +144,77 @@ impl Skillkeep {
     }
 }
 
-/// Copies the version that a lock pins to `to`.
-fn prepare_pinned(fetcher: &mut Fetcher, id: &str, pin: &Pin, origin: &Origin, to: &Path) -> Result<Staged> {
-    let Some(foreign) = &pin.foreign else {
-        let tree_hash = pin.tree_hash.as_deref().ok_or_else(|| {
-            Error::refused("the lock file has no tree hash for it, so it cannot be verified")
-        })?;
-        let plugin_id = pin.plugin_id.as_deref().unwrap_or(id);
-        let version = RecordedVersion {
-            plugin_id,
-            origin,
-            tree_hash,
-            definition: pin.definition.as_ref(),
-            is_skill: id.contains('/'),
-        };
-        return Ok(Staged { locked_as: Some(id.to_owned()), ..prepare::recorded(fetcher, &version, to)? });
-    };
-    let contents = fetcher.list_recorded(&origin.location)?;
-    let (candidate, skills) = contents.select(&[id.to_owned()])?.swap_remove(0);
-    let mut staged =
-        prepare::copy(fetcher.resolve(&contents, candidate)?, None, to, fetcher.context.progress)?;
-    let chosen = prepare::skill_folders(&staged, to, &skills)?;
-    // The whole plugin comes, kept to projects, so that another of its skills needs no second fetch.
-    let folder = to.join(chosen.and_then(|chosen| chosen.into_iter().next()).unwrap_or_default());
-    if let Some(hash) = &foreign.hash {
-        staged.checks.push(stages::check("computedHash", hash, Some(&skills_cli::of(&folder)?)));
+/// Copies the version that a lock pins to `to`. If the library has some of it, `installed` gets the rest.
+fn prepare_pinned(
+    fetcher: &mut Fetcher,
+    (id, pin, origin): &Wanted,
+    installed: Option<Item>,
+    to: &Path,
+) -> Result<Staged> {
+    let receipt = installed.map(|item| provenance::of_installed(item.id(), item.path())).transpose()?;
+    let more = receipt.as_ref().map(|receipt| pin.not_chosen_in(receipt)).unwrap_or_default();
+    if let Some((item, receipt)) = installed.zip(receipt).filter(|_| !more.is_empty()) {
+        let mut staged = prepare::installed(fetcher, item, None, more, to)?;
+        staged.checks = vec![stages::check("treeHash", receipt.version(), Some(staged.version()))];
+        return Ok(Staged { locked_as: Some((*id).clone()), ..staged });
     }
-    Ok(Staged { locked_as: Some(staged.plugin_id.clone()), ..staged })
+    let tree_hash = pin
+        .tree_hash
+        .as_deref()
+        .ok_or_else(|| Error::refused("the lock file has no tree hash for it, so it cannot be verified"))?;
+    let plugin_id = pin.plugin_id.as_deref().unwrap_or(id);
+    let version = RecordedVersion {
+        plugin_id,
+        origin,
+        definition: pin.definition.as_ref(),
+        is_skill: id.contains('/'),
+    };
+    // A pristine copy does not say what else the plugin has.
+    let staged = if !pin.only.is_empty() {
+        prepare::recorded(fetcher, &version, Extent::Only(pin.only.clone()), tree_hash, to)?
+    } else if let Some(staged) = prepare::restored(fetcher, &version, tree_hash, to)? {
+        staged
+    } else {
+        prepare::recorded(fetcher, &version, Extent::Whole, tree_hash, to)?
+    };
+    Ok(Staged { locked_as: Some((*id).clone()), ..staged })
+}
+
+/// Copies a skill of `skills-lock.json`, with those of `all` that are in the same plugin.
+fn prepare_foreign(
+    fetcher: &mut Fetcher,
+    inventory: &Inventory,
+    (id, pin, origin): &Wanted,
+    all: &[Wanted],
+    to: &Path,
+) -> Result<Staged> {
+    let contents = fetcher.list_recorded(&origin.location)?;
+    let (candidate, own) = contents.select(&[(*id).clone()])?.swap_remove(0);
+    let others =
+        all.iter().filter(|(_, pin, other)| pin.foreign.is_some() && other.location == origin.location);
+    let others = others.filter_map(|(id, ..)| contents.select(&[(*id).clone()]).ok()?.pop());
+    let named = Vec::from_iter(
+        others.filter(|(other, _)| std::ptr::eq(*other, candidate)).flat_map(|(_, names)| names),
+    );
+    let package = fetcher.resolve(&contents, candidate)?;
+    let is_own_skill = package.cut.own_skill.as_ref() == Some(*id);
+    let package = package.as_one_skill(is_own_skill);
+    let earlier = choosing::earlier(inventory, &package);
+    let extent = match &earlier {
+        // The lock's hash is that of the folder as it is.
+        _ if package.cut.is_skill || own.is_empty() => Extent::Literal,
+        Some(receipt) => Extent::of(receipt.choice.as_ref()),
+        None => Extent::Only([].into()),
+    };
+    let mut staged = prepare::copy(Package { extent, named, ..package }, None, to, fetcher.context.progress)?;
+    if let Some(hash) = pin.foreign.as_ref().and_then(|foreign| foreign.hash.as_ref()) {
+        let found = scan::as_bundle(to, "staged", staged.definition.as_ref());
+        let is_it = |skill: &&Skill| !own.is_empty() && (skill.name == **id || skill.folder_name() == *id);
+        let folder = found.skills.iter().find(is_it).map_or(to, |skill| &skill.path);
+        staged.checks.push(stages::check("computedHash", hash, Some(&skills_cli::of(folder)?)));
+    }
+    let same = earlier.filter(|receipt| receipt.choice.is_some() && receipt.version() == staged.version());
+    let replaces = same.map(|receipt| receipt.provenance.installed_at);
+    let chosen = staged.chosen.take().filter(|_| staged.choice.is_some());
+    Ok(Staged { locked_as: Some(staged.plugin_id.clone()), replaces, chosen, ..staged })
 }

@@ -8,22 +8,17 @@ use super::installs::supports_exchange;
 use crate::changes::report::{Options, Outcome};
 use crate::changes::transaction::Request;
 use crate::disk::read;
-use crate::error::{Error, Failure, Result};
+use crate::error::{Error, Result};
 use crate::install::outdated::{self, UpdateCheck, UpdateStatus};
 use crate::install::prepare;
 use crate::install::review::Stage;
 use crate::install::{adopt, pristine, rollback};
 use crate::library::archive_index;
 use crate::library::drift::{Drift, InstalledFolder};
-use crate::library::model::Inventory;
-use crate::library::provenance::{self, Provenance};
+use crate::library::provenance;
 use crate::library::resolve::Item;
-use crate::settings::Preferences;
 use crate::sources;
 use crate::sources::progress::Progress;
-
-const BETWEEN_CHECKS: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);
-const BETWEEN_RETRIES: jiff::SignedDuration = jiff::SignedDuration::from_hours(1);
 
 /// The end of staging updates.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -45,7 +40,7 @@ impl Skillkeep {
             InstalledFolder::of(&self.workspace.layout, item, &archive, true)
                 .map_or_else(|failure| Drift::unknown(item.id(), failure), |local| local.drift)
         };
-        let mut drifts: Vec<Drift> = installed(&inventory, ids)?.into_par_iter().map(drift).collect();
+        let mut drifts: Vec<Drift> = inventory.installed_among(ids)?.into_par_iter().map(drift).collect();
         // A marker that cannot be read must not let its folder pass as untouched.
         let unreadable = inventory
             .problems
@@ -63,7 +58,7 @@ impl Skillkeep {
     /// Asks the sources of installed bundles and skills, or of all, whether they have something else now.
     pub fn outdated(&self, ids: &[impl AsRef<str>], progress: &Progress) -> Result<Vec<UpdateCheck>> {
         let inventory = self.inventory()?;
-        let items = installed(&inventory, ids)?;
+        let items = inventory.installed_among(ids)?;
         let builder = self.begin_stage(Options::default(), String::new())?;
         let mut fetcher = self.fetcher(&builder, progress);
         let checks = items
@@ -71,41 +66,6 @@ impl Skillkeep {
             .map(|(item, own)| outdated::check(&mut fetcher, &inventory, item, own))
             .collect::<Result<Vec<_>>>()?;
         outdated::remember(&self.workspace.layout, &inventory, &checks);
-        Ok(checks)
-    }
-
-    /// If the user has asked for background checks, checks what has not been for a day. Returns the
-    /// updates that were not known before.
-    pub(crate) fn check_for_updates_if_due(&self, progress: &Progress) -> Result<Vec<UpdateCheck>> {
-        if !Preferences::load(&self.workspace.host)?.check_updates {
-            return Ok(Vec::new());
-        }
-        let (inventory, now) = (self.inventory()?, jiff::Timestamp::now());
-        let known = outdated::remembered(&self.workspace.layout, &inventory);
-        let is_due = |item: Item, own: &Provenance| {
-            let last = known.iter().find(|check| check.id == item.id());
-            let wait = if last.is_some_and(|check| check.status == UpdateStatus::CouldNotCheck) {
-                BETWEEN_RETRIES
-            } else {
-                BETWEEN_CHECKS
-            };
-            last.map_or(&own.updated_at, |check| &check.checked_at)
-                .parse()
-                .ok()
-                .is_none_or(|then| now.duration_since(then).abs() >= wait)
-        };
-        let due: Vec<&str> = inventory
-            .installed()
-            .filter(|(item, own)| is_due(*item, own))
-            .map(|(item, _)| item.id())
-            .collect();
-        let mut checks = if due.is_empty() { Vec::new() } else { self.outdated(&due, progress)? };
-        let was_known = |check: &UpdateCheck| {
-            known.iter().any(|old| {
-                (&old.id, old.status, &old.latest_version) == (&check.id, check.status, &check.latest_version)
-            })
-        };
-        checks.retain(|check| check.status == UpdateStatus::UpdateAvailable && !was_known(check));
         Ok(checks)
     }
 
@@ -118,7 +78,7 @@ impl Skillkeep {
     ) -> Result<Updates> {
         let stage = || {
             let inventory = self.inventory()?;
-            let items = installed(&inventory, ids)?;
+            let items = inventory.installed_among(ids)?;
             let mut builder = self.begin_stage(
                 options,
                 if let [(_, own)] = &items[..] { own.source.location.clone() } else { "updates".to_owned() },
@@ -127,7 +87,7 @@ impl Skillkeep {
             let mut checks = Vec::new();
             for (item, own) in items {
                 builder.add(|tree| {
-                    let latest = prepare::latest(&mut fetcher, own, tree);
+                    let latest = prepare::latest(&mut fetcher, item, tree);
                     let check = outdated::compare(&inventory, item, own, latest.as_ref(), tree);
                     let is_wanted = check.status == UpdateStatus::UpdateAvailable;
                     checks.push(check);
@@ -136,10 +96,7 @@ impl Skillkeep {
                         .map(|()| latest.ok().filter(|_| is_wanted).map(|staged| staged.named(item.id())))
                 })?;
             }
-            builder.record.failures = checks
-                .iter()
-                .filter_map(|check| Some(Failure { name: check.id.clone(), error: check.error.clone()? }))
-                .collect();
+            builder.record.failures = checks.iter().filter_map(UpdateCheck::failure).collect();
             if !options.dry_run {
                 outdated::remember(&self.workspace.layout, &inventory, &checks);
             }
@@ -156,9 +113,7 @@ impl Skillkeep {
         let stage = || {
             let inventory = self.inventory()?;
             let (item, own) = inventory.resolve_installed(id)?;
-            let receipt = provenance::load(item.path())?.ok_or_else(|| {
-                Error::state(format!("`{id}` has lost its `.registry.json`, which records its source"))
-            })?;
+            let receipt = provenance::of_installed(item.id(), item.path())?;
             let mut builder = self.begin_stage(options, own.source.location.clone())?;
             let mut fetcher = self.fetcher(&builder, progress);
             builder.add(|tree| {
@@ -211,27 +166,4 @@ impl Skillkeep {
     pub fn unlink(&self, id: &str, options: Options) -> Result<Outcome> {
         self.change(options, "unlinking", |proposal| adopt::unlink(proposal, id))
     }
-}
-
-/// Each once. A bundle that only holds installed lone skills stands for those.
-fn installed<'a>(
-    inventory: &'a Inventory,
-    ids: &[impl AsRef<str>],
-) -> Result<Vec<(Item<'a>, &'a Provenance)>> {
-    let mut named = Vec::new();
-    for id in ids {
-        let item = inventory.resolve(id.as_ref())?;
-        let lone: Vec<&str> = item
-            .skills(inventory)
-            .iter()
-            .filter(|skill| skill.provenance.is_some() && item.provenance().is_none())
-            .map(|skill| skill.id.as_str())
-            .collect();
-        named.extend(if lone.is_empty() {
-            vec![inventory.resolve_installed(item.id())?.0.id()]
-        } else {
-            lone
-        });
-    }
-    Ok(inventory.installed().filter(|(item, _)| ids.is_empty() || named.contains(&item.id())).collect())
 }

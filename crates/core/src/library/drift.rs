@@ -64,9 +64,7 @@ impl InstalledFolder {
     /// With `may_cache`, what was hashed is remembered in `runtime/`.
     pub(crate) fn of(layout: &Layout, item: Item, archive: &[ArchiveEntry], may_cache: bool) -> Result<Self> {
         let root = item.path().to_owned();
-        let receipt = provenance::load(&root)?.ok_or_else(|| {
-            Error::state(format!("`{}` has lost its `.registry.json`, which records its source", item.id()))
-        })?;
+        let receipt = provenance::of_installed(item.id(), &root)?;
         let drift = Drift { id: item.id().to_owned(), ..Drift::default() };
         let mut local = Self {
             root,

@@ -7,10 +7,12 @@ use serde_json::Value;
 use crate::disk::layout::{SKILL_FILE, SKILLS, file_name, is_tool_folder};
 use crate::disk::write::parent;
 use crate::disk::{read, text};
-use crate::formats::manifest;
+use crate::formats::{frontmatter, manifest, validity};
 use crate::library::scan;
 
 const DEPTH_LIMIT: usize = 10;
+/// A `SKILL.md` in a skill's folder of such a name, or its plural, is that skill's own material.
+const MATERIAL: [&str; 7] = ["asset", "example", "fixture", "reference", "sample", "script", "template"];
 
 /// The part of a source that becomes one bundle or one lone skill.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +21,8 @@ pub(crate) struct SourcePart {
     pub(crate) left_out: Vec<PathBuf>,
     /// The skills, if they lie loose in `folder`, which then becomes the bundle's `skills/`.
     pub(crate) loose: Vec<PathBuf>,
+    /// If `folder` is one of those skills itself: the name of the folder that it gets beside the others.
+    pub(crate) own_skill: Option<String>,
     pub(crate) is_skill: bool,
     /// If there are any, just these files are taken, each to its path in the bundle.
     pub(crate) only: Vec<(PathBuf, String)>,
@@ -40,7 +44,9 @@ pub(crate) fn source_parts(root: &Path) -> Vec<SourcePart> {
     }
     let has_own_skills = holds_skills(root);
     if !has_own_skills && is_skill(root) {
-        return vec![SourcePart { is_skill: true, ..SourcePart::whole(root) }];
+        return vec![
+            with_skills_inside(root).unwrap_or(SourcePart { is_skill: true, ..SourcePart::whole(root) }),
+        ];
     }
     let (mut plugins, mut loose) = (Vec::new(), Vec::new());
     search(root, 1, &mut plugins, &mut loose);
@@ -52,6 +58,27 @@ pub(crate) fn source_parts(root: &Path) -> Vec<SourcePart> {
         gather(root, loose, &plugins)
     };
     own.into_iter().chain(plugins.iter().map(|plugin| SourcePart::whole(plugin))).collect()
+}
+
+/// A skill whose folder has further skills directly in it becomes a bundle of them all.
+fn with_skills_inside(root: &Path) -> Option<SourcePart> {
+    let declared = |folder: &Path| Some(frontmatter::read(&text::read(&skill_file(folder)?).ok()?).0);
+    let own = declared(root)?
+        .name
+        .filter(|name| validity::is_skill_name(name))
+        .unwrap_or_else(|| "main".to_owned());
+    let is_other_skill = |name: &String| {
+        !name.starts_with('.')
+            && !MATERIAL.contains(&name.to_lowercase().trim_end_matches('s'))
+            && !name.eq_ignore_ascii_case(&own)
+            && declared(&root.join(name))
+                .is_some_and(|it| it.description.is_some() && it.name.as_ref() != Some(&own))
+    };
+    let folders =
+        read::entries(root).ok()?.into_iter().filter(|entry| entry.kind.is_dir()).map(|entry| entry.name);
+    let others = folders.filter(is_other_skill).map(|name| root.join(name));
+    let loose = Vec::from_iter([root.to_owned()].into_iter().chain(others));
+    (loose.len() > 1).then(|| SourcePart { loose, own_skill: Some(own), ..SourcePart::whole(root) })
 }
 
 /// Skills in dot-folders such as `.claude/skills` serve the repository's own authors, so they count

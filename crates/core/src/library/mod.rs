@@ -2,6 +2,7 @@
 
 pub(crate) mod archive_index;
 pub(crate) mod caveats;
+pub(crate) mod choice;
 pub(crate) mod components;
 pub(crate) mod dependencies;
 pub(crate) mod detail;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use super::choice::{self, Choice};
 use crate::disk::layout::PROVENANCE;
 use crate::disk::record::{self, Loaded};
 use crate::error::{Error, Result};
@@ -102,9 +103,15 @@ pub(crate) struct Receipt<Files = Listing> {
     /// What a marketplace's entry says of the plugin, kept here so that its files stay as they came.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) definition: Option<Value>,
-    /// Only some skills were wanted, so those that an update adds arrive disabled.
+    /// All of it is installed although only some skills were wanted, so those that an update adds arrive disabled.
     #[serde(default)]
     pub(crate) partly_chosen: bool,
+    /// What was chosen of the plugin, if the rest was not installed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) choice: Option<Choice>,
+    /// Where it was in its source before that moved it. A project's lock may still say so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) moved_from: Vec<String>,
     /// `files` is what an import found, which need not be what the source had.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) imported: bool,
@@ -116,6 +123,21 @@ pub(crate) struct Receipt<Files = Listing> {
     pub(crate) left_out: Vec<String>,
     /// Only ever compared with what is found on disk. No path in it is opened.
     pub(crate) files: Files,
+}
+
+impl Provenance {
+    /// What its source calls it. That is two names once a marketplace has renamed it.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let entry = self.source.entry.as_deref().filter(|entry| *entry != self.plugin_id);
+        [self.plugin_id.as_str()].into_iter().chain(entry)
+    }
+}
+
+impl<Files> Receipt<Files> {
+    pub(crate) fn version(&self) -> &str {
+        let source_hash = self.choice.as_ref().and_then(|choice| choice.source_hash.as_ref());
+        choice::version(self.provenance.source.commit.as_ref(), source_hash, &self.provenance.tree_hash)
+    }
 }
 
 /// `None` if there is no marker, or only another tool's.
@@ -139,6 +161,13 @@ fn load_as<Files: DeserializeOwned>(folder: &Path) -> Result<Option<Receipt<File
 
 pub(crate) fn load(folder: &Path) -> Result<Option<Receipt>> {
     load_as(folder)
+}
+
+/// The record of what has this id and is known to be installed.
+pub(crate) fn of_installed(id: &str, folder: &Path) -> Result<Receipt> {
+    load(folder)?.ok_or_else(|| {
+        Error::state(format!("`{id}` has lost its `.registry.json`, which records its source"))
+    })
 }
 
 pub(crate) fn load_without_files(folder: &Path) -> Result<Option<Receipt<IgnoredAny>>> {

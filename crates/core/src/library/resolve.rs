@@ -154,6 +154,26 @@ impl Inventory {
         self.items().filter_map(|item| Some((item, item.provenance()?)))
     }
 
+    /// What is installed of these, or all of it, each once. A bundle that only holds installed lone skills
+    /// stands for those.
+    pub(crate) fn installed_among(&self, ids: &[impl AsRef<str>]) -> Result<Vec<(Item<'_>, &Provenance)>> {
+        let mut named = Vec::new();
+        for id in ids {
+            let item = self.resolve(id.as_ref())?;
+            let lone = item
+                .skills(self)
+                .iter()
+                .filter(|skill| skill.provenance.is_some() && item.provenance().is_none());
+            let lone: Vec<&str> = lone.map(|skill| skill.id.as_str()).collect();
+            named.extend(if lone.is_empty() {
+                vec![self.resolve_installed(item.id())?.0.id()]
+            } else {
+                lone
+            });
+        }
+        Ok(self.installed().filter(|(item, _)| ids.is_empty() || named.contains(&item.id())).collect())
+    }
+
     /// The installed thing that `item` is, or is part of.
     pub(crate) fn installed_with<'a>(&'a self, item: Item<'a>) -> Option<(Item<'a>, &'a Provenance)> {
         let bundle = self.item(super::model::split_id(item.id()).0);

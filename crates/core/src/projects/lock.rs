@@ -12,7 +12,8 @@ use crate::disk::step::Step;
 use crate::disk::{read, record, text, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::{json, other_installers};
-use crate::library::provenance::{Origin, Provenance};
+use crate::library::choice::{self, Choice};
+use crate::library::provenance::{self, Origin, Provenance, Receipt};
 use crate::library::resolve::Item;
 
 pub(crate) const FILE: &str = "skillkeep.lock";
@@ -38,6 +39,9 @@ pub(crate) struct Pin {
     pub(crate) entry: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) fetched_from: Option<String>,
+    /// The ids of the skills and parts that the tree hash covers, if that is not the whole plugin.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) only: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) plugin_id: Option<String>,
     /// The ids of the chosen skills and parts, without the bundle's id. An empty list means that the whole
@@ -46,6 +50,9 @@ pub(crate) struct Pin {
     pub(crate) skills: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) source: Option<String>,
+    /// With `only`, and for a source that has no commits: the tree hash of the whole plugin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) source_hash: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tree_hash: Option<String>,
     #[serde(skip)]
@@ -149,8 +156,10 @@ impl Pin {
     /// The version that the library has of `unit`, with no skills chosen yet.
     pub(crate) fn of(unit: Item, project: &Path) -> Self {
         let portable_pin = |own: &Provenance| {
-            let mut definition =
-                if let Item::Bundle(bundle) = unit { bundle.definition.clone() } else { None };
+            let choice = provenance::load_without_files(unit.path()).ok().flatten().and_then(|it| it.choice);
+            let own_definition =
+                if let Item::Bundle(bundle) = unit { bundle.definition.as_ref() } else { None };
+            let mut definition = Choice::whole_definition(choice.as_ref(), own_definition).cloned();
             definition.iter_mut().for_each(Value::sort_all_objects);
             definition
                 .iter_mut()
@@ -167,6 +176,8 @@ impl Pin {
                 entry: own.source.entry.clone(),
                 plugin_id: Some(own.plugin_id.clone()),
                 definition,
+                only: choice.as_ref().map(Choice::chosen).unwrap_or_default(),
+                source_hash: choice.and_then(|choice| choice.source_hash),
                 ..Self::default()
             })
         };
@@ -175,6 +186,25 @@ impl Pin {
             tree_hash: own.map(|own| own.tree_hash.clone()),
             ..own.and_then(portable_pin).unwrap_or_default()
         }
+    }
+
+    /// Whether what is installed is the pinned version, of which either may have only a part.
+    pub(crate) fn is_version_of<Files>(&self, installed: &Receipt<Files>) -> bool {
+        let Some(tree_hash) = &self.tree_hash else { return false };
+        let is_part = installed.choice.is_some() || !self.only.is_empty();
+        installed.provenance.tree_hash == *tree_hash
+            || (is_part
+                && installed.version()
+                    == choice::version(self.commit.as_ref(), self.source_hash.as_ref(), tree_hash))
+    }
+
+    /// The ids of what the project uses of that version, and was not chosen in this library.
+    pub(crate) fn not_chosen_in<Files>(&self, installed: &Receipt<Files>) -> Vec<String> {
+        let used = [&self.skills, &self.only].into_iter().find(|ids| !ids.is_empty());
+        let offered =
+            installed.choice.iter().filter(|_| self.is_version_of(installed)).flat_map(|it| &it.offered);
+        let lacking = offered.filter(|one| !one.chosen && used.is_none_or(|used| used.contains(&one.id)));
+        lacking.map(|one| one.id.clone()).collect()
     }
 
     /// Its source as this machine names it.

@@ -13,6 +13,7 @@ use crate::library::archive_index::ArchiveEntry;
 use crate::library::drift::InstalledFolder;
 use crate::library::hash::skills_cli;
 use crate::library::model::{Inventory, Skill, split_id};
+use crate::library::provenance::{self, Origin};
 use crate::library::resolve::Item;
 use crate::sources;
 use crate::sources::address::{address_and_path, is_same_place};
@@ -89,8 +90,16 @@ pub(crate) fn item_for<'a>(
     }
     let rank = |item: Item| {
         let own = item.provenance()?;
-        let is_from_there = Some(&own.plugin_id) == pin.plugin_id.as_ref()
-            && origin.as_ref().is_some_and(|origin| is_same_place(&own.source.location, &origin.location));
+        let was_there = |origin: &Origin| {
+            let is_it = |location: &String| is_same_place(location, &origin.location);
+            is_it(&own.source.location)
+                || provenance::load_without_files(item.path())
+                    .ok()
+                    .flatten()
+                    .is_some_and(|it| it.moved_from.iter().any(is_it))
+        };
+        let is_from_there = own.names().any(|name| Some(name) == pin.plugin_id.as_deref())
+            && origin.as_ref().is_some_and(was_there);
         let is_equal = Some(&own.tree_hash) == pin.tree_hash.as_ref();
         (is_from_there || is_equal).then_some((is_equal, item.id() == id, is_from_there))
     };
@@ -156,11 +165,20 @@ pub(crate) fn compare(
     let (used, absent): (Vec<String>, Vec<String>) =
         ids_of(found, pin).into_iter().partition(|id| library.inventory.item(id).is_some());
     let own = installed_whole(library.inventory, found).provenance();
+    let receipt = own.and_then(|_| provenance::load_without_files(found.path()).ok()?);
+    let not_chosen = receipt.as_ref().map(|receipt| pin.not_chosen_in(receipt)).unwrap_or_default();
+    if !not_chosen.is_empty() && pin.source.is_some() {
+        return locked(
+            LockStatus::Missing,
+            used,
+            Some(format!("the library does not have {} yet", listed(&not_chosen))),
+        );
+    }
     let differs = match pin.foreign.as_ref().map(|foreign| &foreign.hash) {
         Some(hash) => {
             hash.as_ref().is_some_and(|hash| skills_cli::of(found.path()).is_ok_and(|found| found != *hash))
         }
-        None => own.map(|own| &own.tree_hash) != pin.tree_hash.as_ref(),
+        None => receipt.as_ref().map_or(pin.tree_hash.is_some(), |receipt| !pin.is_version_of(receipt)),
     };
     let is_edited = || {
         InstalledFolder::of(library.layout, installed_whole(library.inventory, found), archive, false)
@@ -237,7 +255,8 @@ pub(crate) fn choose(lock: &mut Lock, items: &[Item], project: &Path, library: L
         let mut pin = Pin { skills, ..Pin::of(whole, project) };
         // Equal bytes may have come to this library from a place that others cannot reach.
         if let Some((_, old)) = old.as_ref().filter(|(_, old)| {
-            (old.tree_hash == pin.tree_hash || old.skills != pin.skills) && old.source.is_some()
+            let has_them = old.only.is_empty() || (!pin.skills.is_empty() && pin.skills.is_subset(&old.only));
+            (old.tree_hash == pin.tree_hash || (old.skills != pin.skills && has_them)) && old.source.is_some()
         }) {
             pin = Pin { skills: pin.skills, ..old.clone() };
         }

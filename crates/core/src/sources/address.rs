@@ -53,6 +53,16 @@ impl Source {
                 .is_ok_and(|url| url.scheme() == "file" || servers::is_loopback(&url))
     }
 
+    /// A list or a repository from elsewhere must not be able to point at files or servers on this machine.
+    pub(super) fn require_reachable_from(&self, above: &Self) -> Result<()> {
+        if self.is_local() && !above.is_local() {
+            return Err(Error::refused(format!(
+                "it points to `{self}` on this machine, which a remote marketplace, feed or repository may not do"
+            )));
+        }
+        Ok(())
+    }
+
     /// The last part of `location` and the source's path that can serve as a name, and the part before it.
     pub(super) fn name_from(&self, location: &str) -> (String, Option<String>) {
         let is_name = |part: &&str| {

@@ -2,12 +2,11 @@
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::rc::Rc;
 
 use super::address::Source;
 use super::link::Link;
-use super::offers::{Offer, OfferedPart};
+use super::offers::{Offer, OfferedPart, is_called};
 use super::part_file::PartFile;
 use super::stray_parts;
 use super::tree::Tree;
@@ -21,6 +20,8 @@ pub(crate) struct Contents {
     pub(crate) source: Source,
     pub(crate) candidates: Vec<Candidate>,
     pub(crate) notes: Vec<String>,
+    /// The new name of each entry that a marketplace has renamed.
+    pub(super) renames: HashMap<String, String>,
     /// The name for a plugin that declares none and is the whole source.
     default_name: String,
     /// The position of the first candidate of each name.
@@ -80,6 +81,7 @@ impl Contents {
             source,
             candidates: Vec::new(),
             notes: Vec::new(),
+            renames: HashMap::new(),
             default_name,
             positions,
             tree: None,
@@ -90,6 +92,7 @@ impl Contents {
     /// For a source that is one file, which lies at the root of `tree`.
     pub(super) fn of_file(source: Source, tree: Rc<Tree>, file: &PartFile) -> Result<Self> {
         let path = tree.root.join(&file.name);
+        tree.fetch(&Vec::from_iter(tree.resolve(&tree.inside(&path))?))?;
         if !path.is_file() {
             return Err(
                 Error::not_in_source(format!("`{source}` does not exist")).with_help("check the path")
@@ -179,7 +182,9 @@ impl Contents {
             let all = self.candidates.iter().enumerate().rev();
             all.map(|(position, candidate)| (candidate.offer.name.clone(), position)).collect()
         });
-        self.candidates.get(*positions.get(name)?)
+        // An entry may have been renamed more than once.
+        let names = std::iter::successors(Some(name), |name| self.renames.get(*name).map(String::as_str));
+        self.candidates.get(*names.take(self.renames.len() + 1).find_map(|name| positions.get(name))?)
     }
 
     fn find(&self, typed: &str) -> Result<(&Candidate, Option<String>)> {
@@ -271,10 +276,4 @@ impl Contents {
     pub(crate) fn offers(&self) -> Vec<Offer> {
         self.candidates.iter().map(|candidate| candidate.offer.clone()).collect()
     }
-}
-
-/// A skill answers to its name, and to the end of its path.
-pub(crate) fn is_called(name: &str, folder: Option<&Path>, typed: &str) -> bool {
-    name.eq_ignore_ascii_case(typed)
-        || (!typed.is_empty() && folder.is_some_and(|folder| folder.ends_with(typed)))
 }

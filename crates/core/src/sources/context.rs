@@ -1,11 +1,12 @@
 //! What a kind of source works with while it fetches.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::address::Source;
-use super::git_repository::Repository;
+use super::git_files::GitFiles;
 use super::progress::Progress;
 use super::sink::Sink;
 use super::tree::Tree;
@@ -14,15 +15,14 @@ use crate::disk::{read, write};
 use crate::error::Result;
 use crate::platform::Host;
 
-/// A scratch repository, and the commit that was fetched into it.
-pub(super) type FetchedCommit<'a> = Rc<(Repository<'a>, String)>;
+pub(super) type FetchedCommit = Rc<RefCell<GitFiles>>;
 
 pub(crate) struct FetchContext<'a> {
     pub(crate) host: &'a Host,
     pub(crate) layout: &'a Layout,
     pub(crate) progress: &'a Progress,
     /// By address and reference, so that several folders of one repository cost one transfer.
-    pub(super) commits: HashMap<(String, String), Result<Option<FetchedCommit<'a>>>>,
+    pub(super) commits: HashMap<(String, String), Result<Option<FetchedCommit>>>,
     scratch: PathBuf,
     paths_used: usize,
 }

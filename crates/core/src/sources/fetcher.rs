@@ -7,24 +7,19 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::address::Source;
-use super::contents::{Candidate, Contents, Files, is_called};
+use super::contents::{Candidate, Contents, Files};
 use super::context::FetchContext;
 use super::link::Link;
-use super::offers::{Offer, OfferedPart};
+use super::package::{Package, split_part};
 use super::part_file::PartFile;
 use super::progress::Progress;
 use super::tree::{Fetched, Tree};
-use super::{KINDS, kind_of, name, narrow, parse, parse_remote};
+use super::{KINDS, kind_of, moved, name, narrow, parse, parse_remote};
 use crate::disk::layout::{Layout, SKILL_FILE};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::layouts::SourcePart;
-use crate::library::parts::item::PartKind;
 use crate::library::provenance::{Origin, Provenance};
 use crate::platform::Host;
-
-/// A lone part's entry is recorded as `ENTRY#commands/review`, with nothing in front if the source is no list.
-/// A release that knows no parts then finds no such entry, rather than updating to the whole plugin.
-const PART_MARK: char = '#';
 
 /// Fetches into one scratch folder, and fetches each source once however often it is asked for.
 pub(crate) struct Fetcher<'a> {
@@ -34,32 +29,11 @@ pub(crate) struct Fetcher<'a> {
     listed: HashMap<String, Result<Rc<Contents>>>,
 }
 
-/// One plugin, lone skill or lone part whose files have been fetched, but not yet copied or checked.
-#[derive(Clone)]
-pub(crate) struct Package {
-    pub(crate) name: String,
-    pub(crate) tree: Rc<Tree>,
-    /// Its part of the tree.
-    pub(crate) cut: SourcePart,
-    /// What to record so that it can be fetched again.
-    pub(crate) origin: Origin,
-    pub(crate) expected: Expected,
-}
-
-/// What a list or an address says that a package will be.
-#[derive(Clone, Default)]
-pub(crate) struct Expected {
-    pub(crate) has_manifest: bool,
-    pub(crate) content_hash: Option<String>,
-    pub(crate) sha256: Option<String>,
-    pub(crate) commit: Option<String>,
-}
-
 /// One version of one plugin or skill, as an install or a project's lock has recorded it.
 pub(crate) struct RecordedVersion<'a> {
     pub(crate) plugin_id: &'a str,
     pub(crate) origin: &'a Origin,
-    pub(crate) tree_hash: &'a str,
+    /// What a marketplace's entry said of the whole plugin.
     pub(crate) definition: Option<&'a Value>,
     pub(crate) is_skill: bool,
 }
@@ -84,6 +58,8 @@ impl<'a> Fetcher<'a> {
             }
             if let Fetched::Tree(tree) = &fetched {
                 contents.add_stray_parts(tree)?;
+                let submodules = tree.notes_on_submodules(|_| contents.candidates.is_empty());
+                contents.notes.extend(submodules.into_iter().map(|(note, _)| note));
             }
             if contents.candidates.is_empty() {
                 let causes: String = contents.notes.iter().map(|note| format!("; {note}")).collect();
@@ -130,45 +106,38 @@ impl<'a> Fetcher<'a> {
         Ok(package)
     }
 
-    /// What to install of a candidate in which these skills and parts were named, and the skills among them.
-    /// Parts come alone, unless a skill brings their whole plugin anyway.
-    pub(crate) fn select(
-        &mut self,
-        contents: &Contents,
-        candidate: &Candidate,
-        names: &[String],
-    ) -> Result<(Vec<Package>, Vec<String>)> {
-        let package = self.resolve(contents, candidate)?;
-        if names.is_empty() || package.cut.is_skill || package.cut.is_part {
-            return Ok((vec![package], Vec::new()));
-        }
-        let offer = package.offer();
-        let (mut parts, mut skills) = (Vec::<&OfferedPart>::new(), Vec::new());
-        for name in names {
-            let is_skill =
-                offer.skills.iter().any(|skill| is_called(&skill.name, skill.folder.as_deref(), name));
-            match if is_skill { None } else { offer.part(name)? } {
-                Some(part) if parts.contains(&part) => {}
-                Some(part) => parts.push(part),
-                None => skills.push(name.clone()),
-            }
-        }
-        if !skills.is_empty() {
-            return Ok((vec![package], skills));
-        }
-        Ok((parts.into_iter().map(|part| package.only(part)).collect::<Result<_>>()?, skills))
-    }
-
-    /// What the source of something installed has for it now.
-    pub(crate) fn latest(&mut self, installed: &Provenance) -> Result<Package> {
+    /// What the source of something installed has for it now, wherever in the source that is.
+    pub(crate) fn latest(&mut self, installed: &Provenance, is_skill: bool) -> Result<Package> {
         let Origin { location, entry, .. } = &installed.source;
         let source = parse(location, self.context.host)?;
-        // A lone part always has an entry. Without one, the file was installed as a skill, and stays one.
-        let contents = match entry.is_none() && PartFile::named_by(&source).is_some() {
-            true => Rc::new(self.list(&Source { holds_no_part: true, ..source })?),
-            false => self.list_recorded(location)?,
+        let in_place = self.latest_at(&source, installed, is_skill).map(|mut package| {
+            package.origin.location.clone_from(location);
+            package
+        });
+        let is_gone = in_place.as_ref().is_err_and(|failure| failure.code == ErrorCode::NotInSource);
+        if !is_gone || entry.is_some() || (source.path.is_empty() && !is_skill) {
+            return in_place;
+        }
+        let whole = Source { path: String::new(), ..source.clone() };
+        let Ok(Fetched::Tree(tree)) = self.fetch(&whole) else { return in_place };
+        let Some(path) = moved::find(&tree.root, &source.path, &installed.plugin_id, is_skill) else {
+            return in_place;
         };
-        self.resolve_recorded(&contents, &installed.plugin_id, installed.source.entry.as_deref())
+        self.latest_at(&Source { path, ..whole }, installed, is_skill).or(in_place)
+    }
+
+    fn latest_at(&mut self, source: &Source, installed: &Provenance, is_skill: bool) -> Result<Package> {
+        let (plugin_id, entry) = (&installed.plugin_id, installed.source.entry.as_deref());
+        // A lone part always has an entry. Without one, the file was installed as a skill, and stays one.
+        let contents = match entry.is_none() && PartFile::named_by(source).is_some() {
+            true => Rc::new(self.list(&Source { holds_no_part: true, ..source.clone() })?),
+            false => self.list_recorded(&source.to_string())?,
+        };
+        let package = self.resolve_recorded(&contents, plugin_id, entry)?.as_one_skill(is_skill);
+        if is_skill && !package.cut.is_skill {
+            return Err(Error::not_in_source(format!("`{source}` is no longer the skill `{plugin_id}`")));
+        }
+        Ok(package)
     }
 
     fn resolve_recorded(
@@ -201,14 +170,14 @@ impl<'a> Fetcher<'a> {
         {
             let (is_skill, definition) = (version.is_skill, version.definition.cloned());
             let cut = SourcePart { is_skill, definition, ..SourcePart::whole(&tree.root) };
-            let package = Package::new(tree, cut);
+            let package = Package { name: version.plugin_id.to_owned(), ..Package::new(tree, cut) };
             return match entry.as_deref().and_then(split_part) {
                 Some((plugin, part)) => Package { name: plugin.to_owned(), ..package }.only_recorded(part),
                 None => Ok(package),
             };
         }
         let entry = entry.as_deref().filter(|_| fetched_from.is_none());
-        self.resolve_recorded(&contents, version.plugin_id, entry)
+        Ok(self.resolve_recorded(&contents, version.plugin_id, entry)?.as_one_skill(version.is_skill))
     }
 
     fn fetch(&mut self, source: &Source) -> Result<Fetched> {
@@ -226,11 +195,7 @@ impl<'a> Fetcher<'a> {
     fn follow(&mut self, list: &Source, link: &Link) -> Result<Rc<Tree>> {
         let parse = if Path::new(&link.address).is_absolute() { parse } else { parse_remote };
         let source = parse(&link.address, self.context.host)?;
-        if source.is_local() && !list.is_local() {
-            return Err(Error::refused(format!(
-                "it points to `{source}` on this machine, which a remote marketplace or feed may not do"
-            )));
-        }
+        source.require_reachable_from(list)?;
         let source = kind_of(&source)?.linked(source, link)?;
         let at = |reference: Option<&str>| narrow(source.clone(), reference, link.path.as_deref());
         let (commit, reference) = (link.commit.as_deref(), link.reference.as_deref());
@@ -249,63 +214,4 @@ impl<'a> Fetcher<'a> {
             }
         }
     }
-}
-
-impl Package {
-    fn new(tree: Rc<Tree>, cut: SourcePart) -> Self {
-        let origin = Origin { commit: tree.commit.clone(), ..Origin::default() };
-        let expected = Expected { commit: tree.expected_commit.clone(), ..Expected::default() };
-        Self { name: String::new(), tree, cut, origin, expected }
-    }
-
-    fn offer(&self) -> Offer {
-        Offer { name: self.name.clone(), ..Offer::of(&self.cut, String::new()) }
-    }
-
-    /// One of its parts, as a package of its own.
-    fn only(&self, part: &OfferedPart) -> Result<Self> {
-        let name = format!("{}/{}", self.name, part.id);
-        let file = part.file_and_place().ok_or_else(|| {
-            let noun = part.kind.noun();
-            Error::refused(format!(
-                "the {noun} `{name}` has no file of its own, so it comes only with its plugin"
-            ))
-            .with_help(format!("select `{}`, and then disable the parts that you do not want", self.name))
-        })?;
-        let mut lone = Self { name, ..self.clone() };
-        lone.cut = SourcePart { only: vec![file], is_part: true, ..SourcePart::whole(&self.cut.folder) };
-        lone.origin.entry =
-            Some(format!("{}{PART_MARK}{}", self.origin.entry.as_deref().unwrap_or_default(), part.id));
-        Ok(lone)
-    }
-
-    fn only_recorded(&self, id: &str) -> Result<Self> {
-        match self.offer().parts.iter().find(|part| part.id == id) {
-            Some(part) => self.only(part),
-            None => Err(Error::not_in_source(format!("`{}` no longer has `{id}`", self.name))),
-        }
-    }
-
-    fn linked(tree: Rc<Tree>, link: Link) -> Self {
-        let cut = SourcePart {
-            is_skill: link.is_skill,
-            definition: link.definition,
-            ..SourcePart::whole(&tree.root)
-        };
-        let mut package = Self::new(tree, cut);
-        package.origin.fetched_from = Some(package.tree.source.to_string());
-        package.expected = Expected {
-            has_manifest: link.needs_manifest,
-            content_hash: link.content_hash,
-            sha256: link.sha256.map(|hash| hash.trim_start_matches("sha256:").to_owned()),
-            commit: link.commit.or(package.expected.commit),
-        };
-        package
-    }
-}
-
-/// The plugin's entry and the part's id, if a recorded entry is that of a lone part.
-fn split_part(entry: &str) -> Option<(&str, &str)> {
-    let mut splits = entry.match_indices(PART_MARK).map(|(at, _)| (&entry[..at], &entry[at + 1..]));
-    splits.find(|(_, part)| PartKind::ALL.iter().any(|kind| part.starts_with(&format!("{}/", kind.folder()))))
 }

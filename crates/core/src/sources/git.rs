@@ -7,8 +7,10 @@ use url::Url;
 
 use super::address::{self, Source};
 use super::context::{FetchContext, FetchedCommit};
+use super::git_files::GitFiles;
 use super::git_repository::Repository;
 use super::kind::SourceKind;
+use super::listing_files;
 use super::tree::{Fetched, Tree};
 use super::urls::{self, decoded};
 use crate::error::{Error, Result};
@@ -34,19 +36,11 @@ impl SourceKind for Git {
     }
 
     fn fetch(&self, source: &Source, context: &mut FetchContext) -> Result<Fetched> {
-        let (source, fetched) = find_reference(source, context)?;
-        let ((repository, commit), mut submodules) = (&*fetched, Vec::new());
-        context.progress.begin(format!("Unpacking {source}"))?;
-        let tree = context.write_tree(&source, |sink| {
-            submodules = repository.export(commit, &source.path, sink)?;
-            Ok(())
-        })?;
-        Ok(Fetched::from(Tree {
-            commit: Some(commit.clone()),
-            expected_commit: source.reference.filter(|reference| is_full_commit(reference)),
-            submodules: submodules.iter().map(|path| tree.root.join(path)).collect(),
-            ..tree
-        }))
+        let (source, files) = find_reference(source, context)?;
+        context.progress.begin(format!("Reading {source}"))?;
+        let expected_commit = source.reference.clone().filter(|reference| is_full_commit(reference));
+        let tree = Tree { expected_commit, ..Tree::of_commit(files, source) }.enter_source_path()?;
+        listing_files::fetch(&tree).map(|()| tree.into())
     }
 
     fn versioned(&self, source: &Source) -> Option<Source> {
@@ -124,7 +118,7 @@ fn parse_web_url(url: &Url) -> Result<Option<Source>> {
 
 /// Fetches the source's commit. In a page's URL nothing shows where a branch such as `feature/x` ends and
 /// the folder begins, so this also returns the source as it turned out to be meant.
-fn find_reference<'a>(typed: &Source, context: &mut FetchContext<'a>) -> Result<(Source, FetchedCommit<'a>)> {
+fn find_reference(typed: &Source, context: &mut FetchContext) -> Result<(Source, FetchedCommit)> {
     let mut source = typed.clone();
     loop {
         if let Some(commit) = fetch_commit(&source, context)? {
@@ -144,15 +138,21 @@ fn find_reference<'a>(typed: &Source, context: &mut FetchContext<'a>) -> Result<
 }
 
 /// `None` if the repository has no such reference.
-fn fetch_commit<'a>(source: &Source, context: &mut FetchContext<'a>) -> Result<Option<FetchedCommit<'a>>> {
+fn fetch_commit(source: &Source, context: &mut FetchContext) -> Result<Option<FetchedCommit>> {
     let key = (source.location.clone(), reference_of(source).to_owned());
     if let Some(known) = context.commits.get(&key) {
         return known.clone();
     }
-    let folder = context.scratch_path()?;
-    let repository =
-        Repository::create(context.host, context.progress, folder, &source.location, &source.secret)?;
-    let commit = repository.fetch(&key.1).map(|commit| commit.map(|commit| Rc::new((repository, commit))));
+    let (folder, top) = (context.scratch_path()?, context.scratch_path()?);
+    let repository = Repository {
+        host: context.host.clone(),
+        progress: context.progress.clone(),
+        folder,
+        source: source.clone(),
+    };
+    let commit = repository.fetch(&key.1).and_then(|commit| {
+        commit.map(|commit| Ok(Rc::new(GitFiles::new(repository, commit, top)?.into()))).transpose()
+    });
     context.commits.insert(key, commit.clone());
     commit
 }

@@ -8,13 +8,14 @@ use std::time::Instant;
 
 use url::Url;
 
-use super::limits::{DOWNLOAD_LIMIT, POLL_INTERVAL, idle_timeout, timed_out, too_large};
+use super::limits::{DOWNLOAD_LIMIT, POLL_INTERVAL, idle_timeout, timed_out};
 use super::progress::Progress;
 use crate::error::Result;
 use crate::git::{ask, git, not_started};
 use crate::platform::Host;
 
 const KEPT_OUTPUT: usize = 16 * 1024;
+const NO_FILTER: &str = "filtering not recognized by server";
 
 /// Gives git a login for one origin through the environment. The empty helper comes first, so that
 /// none of the user's own stores it.
@@ -38,58 +39,73 @@ pub(super) fn forbid_ssh_prompts(host: &Host, command: &mut Command, folder: &Pa
     Ok(())
 }
 
-/// Runs a transfer into `repository`. The inner error is git's own.
-pub(super) fn transfer(
-    host: &Host,
-    progress: &Progress,
-    mut command: Command,
-    repository: &Path,
-    address: &str,
-) -> Result<Result<(), GitError>> {
-    let mut process = GitProcess::start(command.stdout(Stdio::null()).stderr(Stdio::piped()))?;
-    let (sender, chunks) = mpsc::channel();
-    if let Some(mut errors) = process.0.stderr.take() {
-        std::thread::spawn(move || {
-            let mut buffer = [0; 4096];
-            while let Ok(length @ 1..) = errors.read(&mut buffer) {
-                sender.send(buffer[..length].to_vec()).ok();
+/// One exchange with a server, which fills the repository in `folder`.
+pub(super) struct Transfer<'a> {
+    pub(super) host: &'a Host,
+    pub(super) progress: &'a Progress,
+    pub(super) folder: &'a Path,
+    pub(super) address: &'a str,
+    /// How much may come. A server that cannot hold files back may send up to the download limit.
+    pub(super) limit: u64,
+}
+
+impl Transfer<'_> {
+    /// The inner error is git's own.
+    pub(super) fn run(self, mut command: Command) -> Result<Result<(), GitError>> {
+        let Self { host, progress, folder, address, mut limit } = self;
+        let size_before = size_of(folder);
+        let mut process = GitProcess::start(command.stderr(Stdio::piped()))?;
+        let (sender, chunks) = mpsc::channel();
+        if let Some(mut errors) = process.0.stderr.take() {
+            std::thread::spawn(move || {
+                let mut buffer = [0; 4096];
+                while let Ok(length @ 1..) = errors.read(&mut buffer) {
+                    sender.send(buffer[..length].to_vec()).ok();
+                }
+            });
+        }
+        let (mut stderr, mut size, mut last_activity) = (Vec::new(), 0, Instant::now());
+        let mut is_running = true;
+        loop {
+            match chunks.recv_timeout(POLL_INTERVAL) {
+                Ok(chunk) => {
+                    stderr.extend(chunk);
+                    if String::from_utf8_lossy(&stderr).contains(NO_FILTER) {
+                        limit = DOWNLOAD_LIMIT;
+                    }
+                    stderr.drain(..stderr.len().saturating_sub(KEPT_OUTPUT));
+                    last_activity = Instant::now();
+                }
+                // A credential cache or a shared ssh connection can keep the pipe open after git has gone.
+                // Its last words may still be on their way then, so they get one more interval.
+                Err(RecvTimeoutError::Timeout) if is_running => {
+                    is_running = matches!(process.0.try_wait(), Ok(None))
+                }
+                Err(_) => break,
             }
-        });
-    }
-    let (mut stderr, mut size, mut last_activity) = (Vec::new(), 0, Instant::now());
-    let mut is_running = true;
-    loop {
-        match chunks.recv_timeout(POLL_INTERVAL) {
-            Ok(chunk) => {
-                stderr.extend(chunk);
-                stderr.drain(..stderr.len().saturating_sub(KEPT_OUTPUT));
+            let new_size = size_of(folder).saturating_sub(size_before);
+            if std::mem::replace(&mut size, new_size) != new_size {
                 last_activity = Instant::now();
             }
-            // A credential cache or a shared ssh connection can keep the pipe open after git has gone.
-            // Its last words may still be on their way then, so they get one more interval.
-            Err(RecvTimeoutError::Timeout) if is_running => {
-                is_running = matches!(process.0.try_wait(), Ok(None))
+            progress.advance(size, percent_received(&String::from_utf8_lossy(&stderr)))?;
+            if size > limit {
+                return Ok(Err(GitError { is_too_large: true, ..GitError::from_stderr("") }));
             }
-            Err(_) => break,
+            if last_activity.elapsed() > idle_timeout(host) {
+                return Err(timed_out(address, idle_timeout(host)));
+            }
         }
-        let new_size = size_of(repository);
-        if std::mem::replace(&mut size, new_size) != new_size {
-            last_activity = Instant::now();
-        }
-        progress.advance(size, percent_received(&String::from_utf8_lossy(&stderr)))?;
-        if size > DOWNLOAD_LIMIT {
-            return Err(too_large(address));
-        }
-        if last_activity.elapsed() > idle_timeout(host) {
-            return Err(timed_out(address, idle_timeout(host)));
-        }
+        let status = process.0.wait().map_err(|cause| not_started(&cause))?;
+        Ok(if status.success() {
+            Ok(())
+        } else {
+            Err(GitError::from_stderr(&String::from_utf8_lossy(&stderr)))
+        })
     }
-    let status = process.0.wait().map_err(|cause| not_started(&cause))?;
-    Ok(if status.success() { Ok(()) } else { Err(GitError::from_stderr(&String::from_utf8_lossy(&stderr))) })
 }
 
 fn size_of(repository: &Path) -> u64 {
-    let files = walkdir::WalkDir::new(repository.join("objects")).into_iter().flatten();
+    let files = walkdir::WalkDir::new(repository).into_iter().flatten();
     files
         .filter_map(|entry| entry.metadata().ok())
         .filter(std::fs::Metadata::is_file)
@@ -108,6 +124,7 @@ pub(super) struct GitError {
     /// The server cannot send a commit without its history.
     pub(super) is_shallow_unsupported: bool,
     pub(super) is_missing_reference: bool,
+    pub(super) is_too_large: bool,
     /// A server says the same of a private repository as of one that does not exist.
     pub(super) needs_login: bool,
 }
@@ -117,6 +134,7 @@ impl GitError {
         let is_cause = |line: &&str| {
             !line.is_empty()
                 && !line.contains('%')
+                && !line.contains(NO_FILTER)
                 && !line.ends_with("done.")
                 && !line.starts_with("remote: Total")
         };
@@ -131,6 +149,7 @@ impl GitError {
             if lines.is_empty() { "git failed without saying why".to_owned() } else { lines.join("; ") };
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
         Self {
+            is_too_large: false,
             is_shallow_unsupported: says(&["shallow"]),
             is_missing_reference: says(&[
                 "couldn't find remote ref",

@@ -24,5 +24,5 @@ pub(super) fn timed_out(address: &str, timeout: Duration) -> Error {
 
 pub(super) fn too_large(address: &str) -> Error {
     Error::refused(format!("`{address}` is larger than the download limit of {} MiB", DOWNLOAD_LIMIT >> 20))
-        .with_help("fetch it yourself, and install the folder that you want")
+        .with_help("choose less of it with --select or --path, or fetch it yourself and install the folder that you want")
 }

@@ -1,6 +1,7 @@
 //! A marketplace: a JSON list of plugins that are in its own folder, in repositories or in archives. It is
 //! found among the files of any other source, or is fetched as a file of its own.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -29,11 +30,12 @@ impl SourceKind for Marketplace {
     }
 
     fn list(&self, fetched: &Fetched, contents: &mut Contents) -> Result<bool> {
-        let (entries, tree) = match fetched {
-            Fetched::Json(json) => (catalogue::read_marketplace(json), None),
+        let (list, tree) = match fetched {
+            Fetched::Json(json) => (catalogue::read_marketplace(json).map(|it| (it, renames_in(json))), None),
             Fetched::Tree(tree) => (find_in(&tree.root, &mut contents.notes), Some(tree)),
         };
-        let Some(entries) = entries else { return Ok(false) };
+        let Some((entries, renames)) = list else { return Ok(false) };
+        contents.renames = renames;
         contents.candidates.extend(entries.iter().map(|entry| candidate(entry, tree, &entries)));
         if let Some(tree) = tree {
             add_unlisted(tree, &entries, contents)?;
@@ -43,14 +45,14 @@ impl SourceKind for Marketplace {
 }
 
 /// The entries of the first marketplace file in a folder that can be read. Each that cannot gets a note.
-fn find_in(root: &Path, notes: &mut Vec<String>) -> Option<Vec<Entry>> {
+fn find_in(root: &Path, notes: &mut Vec<String>) -> Option<(Vec<Entry>, HashMap<String, String>)> {
     manifest::MARKETPLACES.iter().find_map(|location| {
         let path = files::locate(root, root, location).ok()?;
         let mut flaws = Vec::new();
         let bytes = read::bytes(&path, CATALOGUE_LIMIT).map_err(|cause| flaws.push(plain_cause(&cause))).ok();
         let entries = bytes
             .and_then(|bytes| json::parse(&text::decode(&bytes).text, &mut flaws))
-            .and_then(|json| catalogue::read(&json));
+            .and_then(|json| Some((catalogue::read(&json)?, renames_in(&json))));
         if entries.is_none() {
             notes.push(format!(
                 "`{location}` was skipped: {}",
@@ -59,6 +61,12 @@ fn find_in(root: &Path, notes: &mut Vec<String>) -> Option<Vec<Entry>> {
         }
         entries
     })
+}
+
+/// An entry that was taken out has `null` for its new name.
+fn renames_in(json: &Value) -> HashMap<String, String> {
+    let renames = json["renames"].as_object().into_iter().flatten();
+    renames.filter_map(|(old, new)| Some((old.clone(), json::text(new)?))).collect()
 }
 
 fn candidate(entry: &Entry, tree: Option<&Rc<Tree>>, all: &[Entry]) -> Candidate {

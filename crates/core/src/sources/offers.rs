@@ -162,11 +162,10 @@ impl Offer {
             };
         }
         if !cut.loose.is_empty() {
-            let skills = cut
-                .loose
-                .iter()
-                .map(|folder| (folder, read_skill(folder)))
-                .map(|(folder, own)| offered(folder, own.name, own.description));
+            let skills = cut.loose.iter().map(|folder| (folder, read_skill(folder))).map(|(folder, own)| {
+                let of_root = cut.own_skill.clone().filter(|_| *folder == cut.folder);
+                offered(folder, own.name.or(of_root), own.description)
+            });
             return Self { name: default_name, skills: skills.collect(), ..Self::default() };
         }
         let found = scan::as_bundle(&cut.folder, &file_name(&cut.folder), cut.definition.as_ref());
@@ -184,4 +183,10 @@ impl Offer {
             ..Self::default()
         }
     }
+}
+
+/// A skill answers to its name, and to the end of its path.
+pub(super) fn is_called(name: &str, folder: Option<&Path>, typed: &str) -> bool {
+    name.eq_ignore_ascii_case(typed)
+        || (!typed.is_empty() && folder.is_some_and(|folder| folder.ends_with(typed)))
 }

@@ -35,7 +35,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// `listener` is called on the working thread, a dozen times a second at most within one activity.
+    /// `listener` is called on a working thread, a dozen times a second at most within one activity.
     pub fn new(listener: impl Fn(&Status) + Send + Sync + 'static) -> Self {
         Self { listener: Some(Arc::new(listener)), ..Self::default() }
     }

@@ -3,35 +3,44 @@
 //! What could write outside the folder is an error. What only makes its own plugin unfit is a flaw:
 //! it is not written, and whoever takes a plugin from the tree must look for flaws inside it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs::File;
 use std::io::{Read, Write};
+use std::mem::take;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
+use super::paths::rest_of;
 use super::progress::Progress;
 use crate::disk::layout::is_marker;
-use crate::disk::write;
+use crate::disk::{read, write};
 use crate::error::{Error, Result, plain_cause};
-use crate::formats::catalogue;
+use crate::formats::{catalogue, large_files};
 use crate::library::hash::{self, FileHash, FileKind, Listing};
 
 pub(super) const SIZE_LIMIT: u64 = 512 * 1024 * 1024;
 pub(super) const ENTRY_LIMIT: usize = 100_000;
 const DEPTH_LIMIT: usize = 40;
 const PATH_LIMIT: usize = 1024;
-const HOP_LIMIT: usize = 40;
+const PIECE_LENGTH: usize = 64 * 1024;
+pub(super) const HOP_LIMIT: usize = 40;
 
-pub(crate) struct Sink<'a> {
+#[derive(Debug)]
+pub(crate) struct Sink {
     root: PathBuf,
-    progress: &'a Progress,
+    progress: Progress,
     /// By folded path: its spelling, and whether it is a folder.
     names: HashMap<String, (String, bool)>,
     /// Made last, so that nothing is ever written through one.
     links: BTreeMap<String, String>,
+    /// Those of them that have been dealt with, and whether each was made.
+    flushed: HashMap<String, bool>,
     entries: usize,
-    size: u64,
+    size: AtomicU64,
     written: Written,
 }
 
@@ -43,18 +52,39 @@ pub(crate) struct Written {
     pub(crate) flaws: Vec<(String, String)>,
     /// Files named like our markers, which a source has no business shipping.
     pub(crate) dropped: Vec<String>,
+    /// Files that are only Git LFS's pointer to their content.
+    pub(super) pointers: BTreeSet<String>,
 }
 
-impl<'a> Sink<'a> {
-    pub(crate) fn create(root: &Path, progress: &'a Progress) -> Result<Self> {
+impl Written {
+    pub(super) fn append(&mut self, more: Self) {
+        self.listing.extend(more.listing);
+        self.flaws.extend(more.flaws);
+        self.dropped.extend(more.dropped);
+        self.pointers.extend(more.pointers);
+    }
+
+    /// Makes the paths start from the one folder that holds everything.
+    pub(super) fn enter(&mut self, folder: &str) {
+        let inside = |path: String| rest_of(&path, folder).map(str::to_owned).unwrap_or(path);
+        self.listing = take(&mut self.listing).into_iter().map(|(path, file)| (inside(path), file)).collect();
+        self.flaws = take(&mut self.flaws).into_iter().map(|(path, flaw)| (inside(path), flaw)).collect();
+        self.dropped = take(&mut self.dropped).into_iter().map(inside).collect();
+        self.pointers = take(&mut self.pointers).into_iter().map(inside).collect();
+    }
+}
+
+impl Sink {
+    pub(crate) fn create(root: &Path, progress: &Progress) -> Result<Self> {
         write::create_folders(root)?;
         Ok(Self {
             root: root.to_owned(),
-            progress,
+            progress: progress.clone(),
             names: HashMap::new(),
             links: BTreeMap::new(),
+            flushed: HashMap::new(),
             entries: 0,
-            size: 0,
+            size: AtomicU64::new(0),
             written: Written::default(),
         })
     }
@@ -72,28 +102,56 @@ impl<'a> Sink<'a> {
         content: &mut dyn Read,
     ) -> Result<()> {
         self.require_room(declared)?;
-        let Some(name) = self.prepare_entry(name, false)? else {
-            return self.require_room(declared).map(|()| self.size += declared);
-        };
-        let path = self.root.join(&name);
-        let (mut file, mut hasher, mut buffer) =
-            (write::open_new(&path, executable)?, Sha256::new(), [0; 32 * 1024]);
-        loop {
-            let length = content.read(&mut buffer).map_err(|cause| unreadable(&name, &cause))?;
-            if length == 0 {
-                break;
-            }
-            self.require_room(length as u64)?;
-            self.size += length as u64;
-            hasher.update(&buffer[..length]);
-            write::attempt(&path, || file.write_all(&buffer[..length]))?;
-            self.progress.advance(self.size, None)?;
-        }
-        self.written.listing.insert(
-            name,
-            FileHash::new(if executable { FileKind::Executable } else { FileKind::Plain }, hasher),
-        );
+        let Some(name) = self.prepare_entry(name, false)? else { return self.count(declared) };
+        let file = self.fill(&name, executable, content)?;
+        self.record(name, file);
         Ok(())
+    }
+
+    /// Copies files of this machine, several at a time. Each is a name, a path, and whether it is executable
+    /// whatever its mode says.
+    pub(super) fn copy_files(&mut self, files: Vec<(&str, PathBuf, bool)>) -> Result<()> {
+        let mut wanted = Vec::new();
+        for (name, path, executable) in files {
+            wanted.extend(self.prepare_entry(name, false)?.map(|name| (name, path, executable)));
+        }
+        let copy = |(name, path, executable): (String, PathBuf, bool)| {
+            let (metadata, mut file) = File::open(&path)
+                .and_then(|file| Ok((file.metadata()?, file)))
+                .map_err(|cause| Error::read(&path, &cause))?;
+            self.require_room(metadata.len())?;
+            let filled = self.fill(&name, executable || read::is_executable(&metadata), &mut file)?;
+            Ok((name, filled))
+        };
+        let copied = wanted.into_par_iter().map(copy).collect::<Result<Vec<_>>>()?;
+        copied.into_iter().for_each(|(name, file)| self.record(name, file));
+        Ok(())
+    }
+
+    /// Returns the file's hash, and whether it is a Git LFS pointer.
+    fn fill(&self, name: &str, executable: bool, content: &mut dyn Read) -> Result<(FileHash, bool)> {
+        let path = self.root.join(name);
+        let (mut file, mut hasher) = (write::open_new(&path, executable)?, Sha256::new());
+        let (mut piece, mut is_pointer) = (Vec::with_capacity(PIECE_LENGTH), None);
+        while is_pointer.is_none() || piece.len() == PIECE_LENGTH {
+            piece.clear();
+            (&mut *content)
+                .take(PIECE_LENGTH as u64)
+                .read_to_end(&mut piece)
+                .map_err(|cause| unreadable(name, &cause))?;
+            is_pointer.get_or_insert_with(|| large_files::read_pointer(&piece).is_some());
+            self.count(piece.len() as u64)?;
+            hasher.update(&piece);
+            write::attempt(&path, || file.write_all(&piece))?;
+            self.progress.advance(self.size.load(Ordering::Relaxed), None)?;
+        }
+        let kind = if executable { FileKind::Executable } else { FileKind::Plain };
+        Ok((FileHash::new(kind, hasher), is_pointer == Some(true)))
+    }
+
+    fn record(&mut self, name: String, (file, is_pointer): (FileHash, bool)) {
+        self.written.pointers.extend(is_pointer.then(|| name.clone()));
+        self.written.listing.insert(name, file);
     }
 
     /// A hard link becomes a file of its own.
@@ -106,7 +164,7 @@ impl<'a> Sink<'a> {
                 "`{name}` is a hard link to `{earlier}`, which is not a file in the archive"
             ))
         })?;
-        let mut file = std::fs::File::open(&path).map_err(|cause| Error::read(&path, &cause))?;
+        let mut file = File::open(&path).map_err(|cause| Error::read(&path, &cause))?;
         self.file(name, kind == FileKind::Executable, 0, &mut file)
     }
 
@@ -128,22 +186,38 @@ impl<'a> Sink<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Result<Written> {
+        self.flush()
+    }
+
+    /// Makes the links, and returns what has been written since the last call.
+    pub(super) fn flush(&mut self) -> Result<Written> {
+        if self.flushed.len() == self.links.len() {
+            return Ok(take(&mut self.written));
+        }
         let folded: HashMap<String, &str> =
             self.links.iter().map(|(name, target)| (fold_case(name), target.as_str())).collect();
-        for (name, target) in &self.links {
-            if stays_inside(&folded, name) {
-                write::create_link(&self.root.join(name), Path::new(target))?;
-                self.written
-                    .listing
-                    .insert(name.clone(), FileHash::new(FileKind::Link, Sha256::new_with_prefix(target)));
-            } else {
-                self.written.flaws.push((
-                    name.clone(),
-                    format!("is a link to `{target}`, which points outside the plugin or forms a loop"),
-                ));
-            }
+        let flaw =
+            |target| format!("is a link to `{target}`, which points outside the source or forms a loop");
+        // A new link can change where an earlier one leads.
+        let mut made = self.links.iter().filter(|(name, _)| self.flushed.get(*name) == Some(&true));
+        if let Some((name, target)) = made.find(|(name, _)| !stays_inside(&folded, name)) {
+            return Err(Error::refused(format!("`{name}` {}", flaw(target))));
         }
-        Ok(self.written)
+        for (name, target) in &self.links {
+            if self.flushed.contains_key(name) {
+                continue;
+            }
+            let is_inside = stays_inside(&folded, name);
+            if is_inside {
+                write::create_link(&self.root.join(name), Path::new(target))?;
+                let hash = FileHash::new(FileKind::Link, Sha256::new_with_prefix(target));
+                self.written.listing.insert(name.clone(), hash);
+            } else {
+                self.written.flaws.push((name.clone(), flaw(target)));
+            }
+            self.flushed.insert(name.clone(), is_inside);
+        }
+        Ok(take(&mut self.written))
     }
 
     /// Checks an entry's name and makes its folders. Returns the path to write, or `None` if it is skipped.
@@ -161,13 +235,10 @@ impl<'a> Sink<'a> {
                 "`{start}…` is more than {DEPTH_LIMIT} folders deep or {PATH_LIMIT} bytes long"
             )));
         }
-        if name.is_empty() || parts.iter().any(|part| is_git(part) || *part == "__MACOSX") {
+        if name.is_empty() || parts.iter().any(|part| is_ignored(part)) {
             return Ok(None);
         }
-        if parts
-            .iter()
-            .any(|part| is_marker(part) || is_marker(&part.to_lowercase()) || hash::is_marker(part))
-        {
+        if parts.iter().any(|part| is_reserved(part)) {
             self.written.dropped.push(name);
             return Ok(None);
         }
@@ -207,8 +278,13 @@ impl<'a> Sink<'a> {
         Ok(Some(name))
     }
 
+    /// Counts bytes against the limit.
+    pub(super) fn count(&self, more: u64) -> Result<()> {
+        self.require_room(more).map(|()| _ = self.size.fetch_add(more, Ordering::Relaxed))
+    }
+
     pub(super) fn require_room(&self, more: u64) -> Result<()> {
-        if self.size.saturating_add(more) > SIZE_LIMIT {
+        if self.size.load(Ordering::Relaxed).saturating_add(more) > SIZE_LIMIT {
             Err(limit_error(&format!("it unpacks to more than {} MiB", SIZE_LIMIT >> 20)))
         } else {
             Ok(())
@@ -223,6 +299,16 @@ fn fold_case(path: &str) -> String {
     } else {
         path.nfc().flat_map(char::to_lowercase).collect()
     }
+}
+
+/// Whether a name is left out without a word.
+pub(super) fn is_ignored(name: &str) -> bool {
+    is_git(name) || name == "__MACOSX"
+}
+
+/// Whether a name is that of one of our markers.
+pub(super) fn is_reserved(name: &str) -> bool {
+    is_marker(name) || is_marker(&name.to_lowercase()) || hash::is_marker(name)
 }
 
 /// Windows ignores dots and spaces at the end of a name.
@@ -259,7 +345,7 @@ fn stays_inside(links: &HashMap<String, &str>, link: &str) -> bool {
 
 pub(super) fn limit_error(reason: &str) -> Error {
     Error::refused(format!("{reason}, which is the limit"))
-        .with_help("if the plugin is only one folder of the source, give that folder with --path")
+        .with_help("choose less of it with --select, or if the plugin is only one folder of the source, give that folder with --path")
 }
 
 pub(super) fn special_file(name: &str) -> Error {

@@ -1,19 +1,19 @@
-//! A source's files on the disk, from which plugins are copied.
+//! A source's files, from which plugins are copied. A path that is a string starts at the source's top.
 
-use std::collections::HashSet;
-use std::fs::File;
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::address::Source;
-use super::progress::Progress;
-use super::sink::{Sink, Written, is_git, special_file};
-use crate::disk::layout::{SKILLS, file_name, is_junk, slashed};
+use super::git_files::GitFiles;
+use super::paths::{Kind, joined, parent, rest_of};
+use super::sink::{HOP_LIMIT, Written, is_git};
+use crate::disk::layout::{SKILLS, below, is_junk};
 use crate::disk::read;
 use crate::error::{Error, Result};
-use crate::library::hash::{FileKind, walk_error};
+use crate::library::hash::FileKind;
 use crate::library::provenance::Check;
 
 /// What fetching a source yields.
@@ -32,6 +32,9 @@ impl From<Tree> for Fetched {
 
 #[derive(Debug, Default)]
 pub(crate) struct Tree {
+    /// The repository, archive or folder as a whole. Nothing outside it is ever read.
+    pub(super) top: PathBuf,
+    /// The folder in it that the source names.
     pub(crate) root: PathBuf,
     /// With the reference and folder that it turned out to mean.
     pub(super) source: Source,
@@ -45,33 +48,25 @@ pub(crate) struct Tree {
     pub(crate) checks: Vec<Check>,
     /// The folder around everything in an archive.
     pub(super) wrapper: Option<String>,
-    pub(super) submodules: Vec<PathBuf>,
-    /// The files that the source marks as executable, for systems that keep no such bit.
-    pub(super) executables: HashSet<PathBuf>,
-    pub(super) flaws: Vec<(PathBuf, String)>,
-    /// Files that were not written because they are named like our markers.
-    pub(super) dropped: Vec<PathBuf>,
-}
-
-/// What was copied, and what the user should know of it.
-pub(crate) struct Copied {
-    pub(crate) written: Written,
-    pub(crate) notes: Vec<String>,
+    /// What a sink has written of it, unless it was on this machine already.
+    pub(super) written: Rc<RefCell<Written>>,
+    /// A repository's files are on the disk only once they have been [fetched](Self::fetch).
+    pub(super) git: Option<Rc<RefCell<GitFiles>>>,
 }
 
 impl Tree {
     pub(super) fn new(root: PathBuf, source: Source) -> Self {
-        Self { root, source, ..Self::default() }
+        Self { top: root.clone(), root, source, ..Self::default() }
     }
 
     pub(super) fn written(root: PathBuf, source: Source, written: Written) -> Self {
-        let executables = written.listing.iter().filter(|(_, file)| file.kind == FileKind::Executable);
-        Self {
-            executables: executables.map(|(path, _)| root.join(path)).collect(),
-            flaws: written.flaws.into_iter().map(|(path, flaw)| (root.join(path), flaw)).collect(),
-            dropped: written.dropped.iter().map(|path| root.join(path)).collect(),
-            ..Self::new(root, source)
-        }
+        Self { written: Rc::new(written.into()), ..Self::new(root, source) }
+    }
+
+    pub(super) fn of_commit(files: Rc<RefCell<GitFiles>>, source: Source) -> Self {
+        let (commit, written) = (Some(files.borrow().commit.clone()), Rc::clone(&files.borrow().written));
+        let whole = Self::new(files.borrow().top.clone(), source);
+        Self { commit, written, git: Some(files), ..whole }
     }
 
     /// Goes into the one folder that an archive has put around its contents.
@@ -86,6 +81,8 @@ impl Tree {
             && !is_asked_for
         {
             self.root.push(&only.name);
+            self.top.clone_from(&self.root);
+            self.written.borrow_mut().enter(&only.name);
             self.wrapper = Some(only.name.clone());
         }
         self
@@ -97,132 +94,186 @@ impl Tree {
         Ok(Self { root: self.folder(&self.source.path)?, wrapper, ..self })
     }
 
-    /// The real path of a folder, which must be inside.
+    pub(super) fn inside(&self, path: &Path) -> String {
+        below(&self.top, path)
+    }
+
+    /// The real path of a folder below the root. A link may lead to it, but not out of the source.
     pub(super) fn folder(&self, below: &str) -> Result<PathBuf> {
-        let path = self.root.join(below);
-        self.require_no_flaws(|flawed| path.starts_with(flawed))?;
-        let real = read::real_path(&path).ok().filter(|real| real.is_dir());
-        let real = real.ok_or_else(|| {
-            Error::not_in_source(format!("`{}` has no folder `{below}`", self.source.location))
-        })?;
-        if real.starts_with(read::real_path_so_far(&self.root)) {
-            Ok(real)
-        } else {
-            Err(Error::refused(format!("`{below}` is a link that points outside the source")))
+        let path = joined(&self.inside(&self.root), below);
+        self.require_no_flaws(|flawed| rest_of(&path, flawed).is_some())?;
+        let real = self.resolve(&path)?.ok_or_else(|| self.leads_outside(&path))?;
+        if !self.kind(&real).is_some_and(Kind::is_folder) {
+            return Err(Error::not_in_source(format!("`{}` has no folder `{below}`", self.source.location)));
         }
+        if let Some(git) = &self.git {
+            git.borrow_mut().open(&real)?;
+            git.borrow_mut().write_folder(&real)?;
+        }
+        Ok(self.path(&real))
+    }
+
+    pub(super) fn path(&self, inside: &str) -> PathBuf {
+        self.top.join(inside).components().collect()
+    }
+
+    /// Where a path leads once its links are followed. `None` if that is outside the source, or a loop.
+    pub(super) fn resolve(&self, path: &str) -> Result<Option<String>> {
+        let mut ahead = Vec::from_iter(path.rsplit('/').map(str::to_owned));
+        let (mut here, mut hops) = (String::new(), 0);
+        while let Some(part) = ahead.pop() {
+            match part.as_str() {
+                "" | "." => {}
+                ".." if here.is_empty() => return Ok(None),
+                ".." => here.truncate(parent(&here).len()),
+                _ if is_git(&part) || part.contains('\\') || (cfg!(windows) && part.contains(':')) => {
+                    return Ok(None);
+                }
+                _ => {
+                    self.git.iter().try_for_each(|git| git.borrow_mut().open(&here))?;
+                    let next = joined(&here, &part);
+                    if self.kind(&next) != Some(Kind::Link) {
+                        here = next;
+                        continue;
+                    }
+                    hops += 1;
+                    match self.link_target(&next) {
+                        Ok(target) if hops <= HOP_LIMIT && !target.starts_with('/') => {
+                            ahead.extend(target.rsplit('/').map(str::to_owned))
+                        }
+                        _ => return Ok(None),
+                    }
+                }
+            }
+        }
+        Ok(Some(here))
+    }
+
+    pub(super) fn link_target(&self, link: &str) -> Result<String> {
+        self.require_no_flaws(|flawed| flawed == link)?;
+        let path = self.path(link);
+        let target = read::link_target(&path).map_err(|cause| Error::read(&path, &cause))?;
+        Ok(target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    /// `path` must have no link above it.
+    pub(super) fn kind(&self, path: &str) -> Option<Kind> {
+        match &self.git {
+            Some(git) => git.borrow().kind(path),
+            None => Some(kind_of(self.path(path).symlink_metadata().ok()?.file_type())),
+        }
+    }
+
+    /// What a folder holds, in the order of the names. A submodule is fetched for it.
+    pub(super) fn children(&self, folder: &str) -> Result<Vec<(String, Kind)>> {
+        if let Some(git) = &self.git {
+            git.borrow_mut().open(folder)?;
+            return Ok(git.borrow().children(folder));
+        }
+        let path = self.path(folder);
+        let entries = read::entries(&path).map_err(|cause| Error::read(&path, &cause))?;
+        Ok(entries.into_iter().map(|entry| (entry.name, kind_of(entry.kind))).collect())
+    }
+
+    /// The files below a folder, but not behind links or in submodules. `None` if there are over `limit`.
+    pub(super) fn files_below(
+        &self,
+        folder: &str,
+        limit: usize,
+        is_skipped: impl Fn(&str) -> bool,
+    ) -> Result<Option<Vec<String>>> {
+        let (mut files, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+        while let Some(folder) = pending.pop().filter(|_| files.len() <= limit) {
+            for (name, kind) in self.children(&folder)? {
+                match (kind, joined(&folder, &name)) {
+                    (_, path) if is_git(&name) || is_skipped(&path) => {}
+                    (Kind::Folder, path) => pending.push(path),
+                    (Kind::File, path) => files.push(path),
+                    _ => {}
+                }
+            }
+        }
+        Ok((files.len() <= limit).then_some(files))
+    }
+
+    /// Makes sure that these files are on the disk.
+    pub(super) fn fetch(&self, files: &[String]) -> Result<()> {
+        self.git.iter().try_for_each(|git| git.borrow_mut().write(files))
+    }
+
+    /// Makes sure that all of a folder is on the disk, so that it can be hashed.
+    pub(crate) fn fetch_folder(&self, folder: &Path) -> Result<()> {
+        let files = self.git.as_ref().map(|_| self.files_below(&self.inside(folder), usize::MAX, |_| false));
+        self.fetch(&files.transpose()?.flatten().unwrap_or_default())
+    }
+
+    /// Whether these files together are larger than `limit`. No more than that is downloaded to find out.
+    pub(super) fn is_larger(&self, files: &[String], limit: u64) -> Result<bool> {
+        let size = match &self.git {
+            Some(git) => git.borrow().download(files, limit)?,
+            None => Some(files.iter().filter_map(|file| Some(self.path(file).metadata().ok()?.len())).sum()),
+        };
+        Ok(size.is_none_or(|size| size > limit))
+    }
+
+    /// Whether the source says so, which matters on a system that keeps no such bit.
+    pub(super) fn is_executable(&self, file: &str) -> bool {
+        self.written.borrow().listing.get(file).is_some_and(|file| file.kind == FileKind::Executable)
     }
 
     /// Fails on the first flaw at a path that matters.
-    pub(super) fn require_no_flaws(&self, matters: impl Fn(&Path) -> bool) -> Result<()> {
-        self.flaws
-            .iter()
-            .find(|(path, _)| matters(path))
-            .map_or(Ok(()), |(path, flaw)| Err(Error::refused(format!("`{}` {flaw}", self.shown(path)))))
+    pub(super) fn require_no_flaws(&self, matters: impl Fn(&str) -> bool) -> Result<()> {
+        let written = self.written.borrow();
+        let flaw = written.flaws.iter().find(|(path, _)| matters(path));
+        flaw.map_or(Ok(()), |(path, flaw)| Err(Error::refused(format!("`{}` {flaw}", self.shown(path)))))
     }
 
-    /// Copies `folder`, but for `left_out`, to `prefix` below `to`. Any flaw in it is an error.
-    pub(crate) fn copy(
-        &self,
-        folder: &Path,
-        left_out: &[PathBuf],
-        to: &Path,
-        prefix: &str,
-        progress: &Progress,
-    ) -> Result<Copied> {
-        let is_taken =
-            |path: &Path| path.starts_with(folder) && !left_out.iter().any(|out| path.starts_with(out));
-        self.require_no_flaws(is_taken)?;
-        let (mut sink, mut notes) = (Sink::create(to, progress)?, Vec::new());
-        let mut walk = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-        while let Some(entry) = walk.next() {
-            let entry = entry.map_err(|cause| walk_error(folder, cause))?;
-            let (path, kind) = (entry.path(), entry.file_type());
-            let below = path.strip_prefix(folder).unwrap_or(path);
-            below.to_str().ok_or_else(|| {
-                Error::refused(format!("the name `{}` is not valid Unicode", below.display()))
-            })?;
-            let name = format!("{prefix}{}", slashed(below));
-            let is_virtualenv = kind.is_dir() && path.join("pyvenv.cfg").is_file();
-            if is_virtualenv || is_git(&entry.file_name().to_string_lossy()) || !is_taken(path) {
-                notes.extend(is_virtualenv.then(|| {
-                    format!("`{name}` is a virtualenv, which works only where it was made; it is left out")
-                }));
-                if kind.is_dir() {
-                    walk.skip_current_dir();
-                }
-            } else if kind.is_dir() {
-                sink.folder(&name)?;
-            } else if kind.is_symlink() {
-                let target = read::link_target(path).map_err(|cause| Error::read(path, &cause))?;
-                sink.link(&name, &target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))?;
-            } else if kind.is_file() {
-                let (metadata, mut file) = File::open(path)
-                    .and_then(|file| Ok((file.metadata()?, file)))
-                    .map_err(|cause| Error::read(path, &cause))?;
-                sink.file(
-                    &name,
-                    read::is_executable(&metadata) || self.executables.contains(path),
-                    metadata.len(),
-                    &mut file,
-                )?;
-            } else {
-                return Err(special_file(&name));
-            }
-        }
-        let written = sink.finish()?;
-        if let Some((path, flaw)) = written.flaws.first() {
-            return Err(Error::refused(format!("`{path}` {flaw}")));
-        }
-        let dropped: Vec<String> = self
-            .dropped
-            .iter()
-            .filter(|path| is_taken(path))
-            .map(|path| self.shown(path))
-            .chain(written.dropped.clone())
-            .map(|path| format!("`{path}`"))
-            .collect();
-        notes.extend((!dropped.is_empty()).then(|| {
-            format!(
-                "left out {}, because only Skillkeep may write marker files with such names",
-                crate::words::listed(&dropped)
-            )
-        }));
-        notes.extend(
-            self.submodules
-                .iter()
-                .filter(|path| is_taken(path))
-                .map(|path| format!("`{}` is a git submodule, and is not fetched", self.shown(path))),
-        );
-        Ok(Copied { written, notes })
+    pub(super) fn leads_outside(&self, link: &str) -> Error {
+        let target = self.link_target(link).map(|target| format!(" to `{target}`")).unwrap_or_default();
+        let help = "if the target is in the same repository, give the repository as the source, and the folder with --path";
+        Error::refused(format!(
+            "`{}` is a link{target}, which points outside the source or forms a loop",
+            self.shown(link)
+        ))
+        .with_help(help)
     }
 
-    /// Copies just these files, each to its path below `to`. A link is followed if it stays in the source.
-    pub(crate) fn copy_files(
-        &self,
-        files: &[(PathBuf, String)],
-        to: &Path,
-        progress: &Progress,
-    ) -> Result<Copied> {
-        let mut sink = Sink::create(to, progress)?;
-        for (path, name) in files {
-            let real = read::real_path(path).map_err(|cause| Error::read(path, &cause))?;
-            if !real.starts_with(read::real_path_so_far(&self.root)) {
-                return Err(Error::refused(format!(
-                    "`{}` is a link that points outside the source",
-                    self.shown(path)
-                )));
-            }
-            let bytes = read::bytes(&real, read::FILE_LIMIT).map_err(|cause| Error::read(path, &cause))?;
-            sink.file(name, false, 0, &mut bytes.as_slice())?;
-        }
-        let written = sink.finish()?;
-        match written.flaws.first() {
-            Some((path, flaw)) => Err(Error::refused(format!("`{path}` {flaw}"))),
-            None => Ok(Copied { written, notes: Vec::new() }),
-        }
+    /// From the root, if it is in there.
+    pub(super) fn shown<'a>(&self, path: &'a str) -> &'a str {
+        rest_of(path, &self.inside(&self.root)).filter(|rest| !rest.is_empty()).unwrap_or(path)
     }
 
-    fn shown(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).map_or_else(|_| file_name(path), slashed)
+    /// A sentence on each submodule that matters, and whether it was fetched.
+    pub(super) fn notes_on_submodules(&self, matters: impl Fn(&str) -> bool) -> Vec<(String, bool)> {
+        let Some(git) = &self.git else {
+            let listed = crate::disk::text::read(&self.top.join(super::submodules::FILE)).unwrap_or_default();
+            let paths =
+                listed.lines().filter_map(|line| line.trim().strip_prefix("path")?.trim().strip_prefix('='));
+            let is_empty = |path: &&str| {
+                read::stays_below(path.as_ref())
+                    && matters(path)
+                    && self.children(path).unwrap_or_default().is_empty()
+            };
+            let note = |path| {
+                format!(
+                    "`{path}` is a git submodule that this copy of the repository does not have; install from the repository's address to get it"
+                )
+            };
+            return paths.map(str::trim).filter(is_empty).map(|path| (note(path), false)).collect();
+        };
+        let note = |(path, result): (&String, &Result<String>)| match result {
+            Ok(origin) => (format!("`{path}` is a git submodule, and comes from {origin}"), true),
+            Err(failure) => (format!("the git submodule `{path}` is left out: {}", failure.message), false),
+        };
+        git.borrow().submodules.iter().filter(|(path, _)| matters(path)).map(note).collect()
+    }
+}
+
+fn kind_of(kind: std::fs::FileType) -> Kind {
+    match () {
+        () if kind.is_symlink() => Kind::Link,
+        () if kind.is_dir() => Kind::Folder,
+        () if kind.is_file() => Kind::File,
+        () => Kind::Special,
     }
 }

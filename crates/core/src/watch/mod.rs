@@ -73,8 +73,10 @@ impl Watcher {
             .map_err(|_| stopped())?;
             self.observer = Some(observer);
             self.schedule.looked(cause, &look, Instant::now());
-            look.update.updates = self.checks.poll();
-            if look.is_news || !look.update.updates.is_empty() || matches!(cause, Cause::Change) {
+            let news = self.checks.poll();
+            look.is_news |= !news.available.is_empty() || !news.applied.is_empty();
+            (look.update.updates, look.update.updated) = (news.available, news.applied);
+            if look.is_news || matches!(cause, Cause::Change) {
                 return Ok(look.update);
             }
         }

@@ -20,6 +20,8 @@ pub struct Update {
     pub importable: Vec<std::path::PathBuf>,
     /// Updates that a background check has just found.
     pub updates: Vec<crate::install::outdated::UpdateCheck>,
+    /// The ids of the bundles and skills that have just updated themselves.
+    pub updated: Vec<String>,
     /// Bundles that were there before, and whose hooks or servers have just come to need approval.
     pub unapproved: Vec<String>,
     /// Edits that have just been kept for the user to merge.

@@ -1,11 +1,11 @@
-//! Looks for updates in the background, if the user has asked for that. Nothing is ever applied.
+//! Looks for updates in the background, if the user has asked for that, and applies those that may apply themselves.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use super::refresher::Refresher;
-use crate::install::outdated::UpdateCheck;
 use crate::keep::Skillkeep;
+use crate::keep::auto_updates::UpdateNews;
 use crate::sources::progress::Progress;
 
 /// How often to see whether a check is due. The check itself is made once a day.
@@ -14,7 +14,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_secs(15 * 60);
 /// Its thread ends when it is dropped.
 #[derive(Debug)]
 pub(super) struct UpdateChecks {
-    found: Receiver<UpdateCheck>,
+    found: Receiver<UpdateNews>,
     progress: Progress,
     _running: Sender<()>,
 }
@@ -27,9 +27,9 @@ impl UpdateChecks {
         std::thread::spawn(move || {
             loop {
                 match keep.check_for_updates_if_due(&followed) {
-                    Ok(updates) if updates.is_empty() => {}
-                    Ok(updates) => {
-                        updates.into_iter().for_each(|update| drop(announce.send(update)));
+                    Ok(news) if news.available.is_empty() && news.applied.is_empty() => {}
+                    Ok(news) => {
+                        announce.send(news).ok();
                         refresher.refresh();
                     }
                     Err(failure) => tracing::info!(%failure, "cannot check for updates"),
@@ -42,9 +42,9 @@ impl UpdateChecks {
         Self { found, progress, _running: running }
     }
 
-    /// The updates found since the last call.
-    pub(super) fn poll(&self) -> Vec<UpdateCheck> {
-        self.found.try_iter().collect()
+    /// The next of what has been found or applied.
+    pub(super) fn poll(&self) -> UpdateNews {
+        self.found.try_recv().unwrap_or_default()
     }
 }
 
