@@ -63,6 +63,7 @@ pub use crate::projects::pins::{LockStatus, Locked};
 pub use crate::projects::suggest::{Suggestion, Suggestions};
 pub use crate::projects::{ProjectEntry, ProjectState};
 pub use crate::settings::Preferences;
+pub use crate::sources::directory::DirectorySkill;
 pub use crate::sources::offers::{Offer, OfferedPart, OfferedSkill};
 pub use crate::sources::progress::{Progress, Status};
 pub use crate::watch::Watcher;

@@ -28,6 +28,8 @@ pub struct Preferences {
     pub restart_hint_shown: bool,
     /// Whether the app and `skillkeep watch` look for updates once a day.
     pub check_updates: bool,
+    /// Whether searches are also sent to the public directory skills.sh.
+    pub search_directory: bool,
 }
 
 impl Preferences {

@@ -1,6 +1,7 @@
 //! What the window may ask for. `ui/src/api/bindings.ts` is generated from this.
 
 mod changes;
+mod directory;
 mod health;
 mod installs;
 mod projects;
@@ -60,6 +61,8 @@ pub fn api() -> Builder<tauri::Wry> {
             installs::import_candidates,
             installs::sources,
             installs::search,
+            directory::search_directory,
+            directory::set_search_directory,
             settings::set_check_updates,
             settings::settings,
             settings::set_editors,

@@ -18,6 +18,7 @@ pub struct Settings {
     detected_editors: Vec<Editor>,
     start_at_login: bool,
     check_updates: bool,
+    search_directory: bool,
     has_tray: bool,
     version: String,
 }
@@ -41,6 +42,7 @@ pub async fn settings(app: AppHandle) -> Result<Settings, Error> {
             detected_editors: Editor::detect(&session.host),
             start_at_login: system::starts_at_login(),
             check_updates: preferences.check_updates,
+            search_directory: preferences.search_directory,
             has_tray: tray::is_visible(app),
             version: env!("CARGO_PKG_VERSION").to_owned(),
         })

@@ -47,6 +47,9 @@ export const commands = {
 	importCandidates: () => __TAURI_INVOKE<ImportCandidates>("import_candidates"),
 	sources: () => __TAURI_INVOKE<KnownSource[]>("sources"),
 	search: (query: string) => __TAURI_INVOKE<Found[]>("search", { query }),
+	/**  It shows no progress and cannot be cancelled, since the window just drops an answer that comes too late. */
+	searchDirectory: (query: string) => __TAURI_INVOKE<DirectorySkill[]>("search_directory", { query }),
+	setSearchDirectory: (on: boolean) => __TAURI_INVOKE<null>("set_search_directory", { on }),
 	setCheckUpdates: (on: boolean) => __TAURI_INVOKE<null>("set_check_updates", { on }),
 	settings: () => __TAURI_INVOKE<Settings>("settings"),
 	setEditors: (editor: string | null, byExtension: { [key in string]: string }) => __TAURI_INVOKE<null>("set_editors", { editor, byExtension }),
@@ -541,6 +544,14 @@ export type Detected = {
 	name: string,
 	/**  The file or dependency that shows that the project uses it. */
 	evidence: string,
+};
+
+/**  A skill that the public directory lists. Nothing about it has been checked. */
+export type DirectorySkill = {
+	name: string,
+	source: string,
+	installs: number,
+	installed: string | null,
 };
 
 /**  A file, ready to show. */
@@ -1637,6 +1648,7 @@ export type Settings = {
 	detected_editors: Editor[],
 	start_at_login: boolean,
 	check_updates: boolean,
+	search_directory: boolean,
 	has_tray: boolean,
 	version: string,
 };

@@ -179,7 +179,8 @@ pub enum InstallCommand {
     },
     /// Find plugins and skills in the sources that you have added
     ///
-    /// The search uses the lists that were last downloaded, so it works offline.
+    /// The search uses the lists that were last downloaded, so it works offline. After `skillkeep
+    /// config set search-directory on`, it also sends your words to the public directory skills.sh.
     #[command(after_help = "Example:\n  skillkeep search pdf")]
     Search {
         /// The words to look for

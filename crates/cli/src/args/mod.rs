@@ -34,6 +34,7 @@ Settings:
   editor.EXTENSION  The command that opens files with this extension, as in editor.md
   prune-after       The age, such as 90d, at which this library's archive entries are deleted
   check-updates     Whether to look for updates once a day (on or off)
+  search-directory  Whether searches are also sent to the public directory skills.sh (on or off)
   start-at-login    Whether the app starts in the tray when you log in (on or off)
 
 Examples:

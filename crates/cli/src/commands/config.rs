@@ -67,12 +67,15 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
             if dry_run { Ok(()) } else { context.open()?.set_pruning(age) }
         }
         ("check-updates", _) => as_switch().and_then(|on| update(&|preferences| preferences.check_updates = on)),
-("start-at-login", _) => {
+        ("search-directory", _) => {
+            as_switch().and_then(|on| update(&|preferences| preferences.search_directory = on))
+        }
+        ("start-at-login", _) => {
             let on = as_switch()?;
             if dry_run { Ok(()) } else { system::set_start_at_login(on) }
         }
         _ => Err(Error::new(ErrorCode::UnknownResource, format!("there is no setting named `{key}`"))
-            .with_help("the settings are library, editor, editor.EXTENSION, prune-after, check-updates and start-at-login")),
+            .with_help("the settings are library, editor, editor.EXTENSION, prune-after, check-updates, search-directory and start-at-login")),
     }
 }
 
@@ -90,6 +93,7 @@ fn show(context: &Context) -> Result<Exit> {
         "detected_editors": editors,
         "prune_after_days": pruning,
         "check_updates": preferences.check_updates,
+        "search_directory": preferences.search_directory,
         "start_at_login": at_login,
     });
     terminal.json_or(&object, || {
@@ -110,11 +114,12 @@ fn show(context: &Context) -> Result<Exit> {
             "prune-after".to_owned(),
             pruning.map_or_else(|| "off".to_owned(), |days| format!("{days}d")),
         ));
-        rows.push((
-            "check-updates".to_owned(),
-            if preferences.check_updates { "on" } else { "off" }.to_owned(),
-        ));
-        rows.push(("start-at-login".to_owned(), if at_login { "on" } else { "off" }.to_owned()));
+        let switches = [
+            ("check-updates", preferences.check_updates),
+            ("search-directory", preferences.search_directory),
+            ("start-at-login", at_login),
+        ];
+        rows.extend(switches.map(|(key, on)| (key.to_owned(), if on { "on" } else { "off" }.to_owned())));
         terminal.table(rows.into_iter().map(|(key, value)| vec![cell(DIM, key), cell(PLAIN, value)]));
         terminal.note(format!("the settings are kept in {}", tilde(&host.settings_file())));
         if !editors.is_empty() {

@@ -1,7 +1,7 @@
 //! `skillkeep sources` and `skillkeep search`
 
 use serde_json::json;
-use skillkeep_core::{KnownSource, Result, Skillkeep};
+use skillkeep_core::{DirectorySkill, ErrorCode, Found, KnownSource, Preferences, Result, Skillkeep};
 
 use super::Context;
 use crate::args::SourcesAction;
@@ -70,38 +70,85 @@ fn show(terminal: &Terminal, known: &[KnownSource]) {
 pub fn search(context: &Context, keep: &Skillkeep, query: &str) -> Result<Exit> {
     let (terminal, results) = (context.terminal, keep.search(query)?);
     let has_sources = keep.sources()?.iter().any(|source| source.added);
-    terminal.json_or(&json!({ "results": results }), || {
-        for from_one in by_source(&results) {
-            terminal.line(DIM, &from_one[0].source);
-            terminal.table(from_one.iter().map(|found| {
-                let state = match found.installed {
-                    Some(_) if found.has_update => cell(YELLOW, "update available"),
-                    Some(_) => cell(GREEN, "installed"),
-                    None => cell(PLAIN, ""),
-                };
-                let matching = [&found.matching_skills[..], &found.matching_parts[..]].concat();
-                let about = if matching.is_empty() {
-                    found.offer.description.clone().unwrap_or_default()
-                } else {
-                    format!("has {}", matching.join(", "))
-                };
-                vec![cell(PLAIN, format!("  {}", found.offer.name)), state, cell(DIM, about)]
-            }));
+    let asks_directory = Preferences::load(&context.host)?.search_directory;
+    // These do not wait for the directory.
+    if !terminal.json {
+        show_results(terminal, &results);
+    }
+    let answer = asks_directory
+        .then(|| progress::with_spinner(terminal, |progress| keep.search_directory(query, progress)));
+    let (listed, failure) = match answer.transpose() {
+        Ok(listed) => (listed.unwrap_or_default(), None),
+        Err(failure) if failure.code == ErrorCode::Cancelled => return Err(failure),
+        Err(failure) => (Vec::new(), Some(failure)),
+    };
+    terminal.json_or(&json!({ "results": results, "directory": listed, "directory_error": failure }), || {
+        show_directory(terminal, &listed);
+        if let Some(failure) = &failure {
+            terminal.warning(format!("skills.sh could not be searched: {}", failure.message));
         }
-        terminal.note(match results[..] {
-            _ if !has_sources => {
-                "you have not added a source to search yet; run `skillkeep sources` for suggestions"
+        let note = match (&results[..], &listed[..]) {
+            ([], [_, ..]) => return,
+            ([], []) if has_sources => {
+                "nothing matches; run `skillkeep sources refresh` to download the sources' latest lists"
             }
-            [] => "nothing matches; run `skillkeep sources refresh` to download the sources' latest lists",
+            ([], []) if asks_directory && failure.is_none() && !query.trim().is_empty() => {
+                "nothing on skills.sh matches; run `skillkeep sources` for other sources to search"
+            }
+            ([], []) => "you have not added a source to search yet; run `skillkeep sources` for suggestions",
             _ => "run `skillkeep install SOURCE --select NAME` to install one of these",
-        });
+        };
+        terminal.note(note);
+        if results.is_empty() && !asks_directory {
+            terminal.note(
+                "to search the public directory too, run `skillkeep config set search-directory on`; your words are then sent to skills.sh",
+            );
+        }
     });
     Ok(Exit::Done)
 }
 
+fn show_results(terminal: &Terminal, results: &[Found]) {
+    for from_one in by_source(results) {
+        terminal.line(DIM, &from_one[0].source);
+        terminal.table(from_one.iter().map(|found| {
+            let state = match found.installed {
+                Some(_) if found.has_update => cell(YELLOW, "update available"),
+                Some(_) => cell(GREEN, "installed"),
+                None => cell(PLAIN, ""),
+            };
+            let matching = [&found.matching_skills[..], &found.matching_parts[..]].concat();
+            let about = if matching.is_empty() {
+                found.offer.description.clone().unwrap_or_default()
+            } else {
+                format!("has {}", matching.join(", "))
+            };
+            vec![cell(PLAIN, format!("  {}", found.offer.name)), state, cell(DIM, about)]
+        }));
+    }
+}
+
+/// Each row ends in the command that installs the skill, which must not be cut short.
+fn show_directory(terminal: &Terminal, listed: &[DirectorySkill]) {
+    if listed.is_empty() {
+        return;
+    }
+    terminal.line(DIM, "skills.sh");
+    terminal.whole_table(listed.iter().map(
+        |DirectorySkill { name, source, installs, installed, .. }| {
+            let quote = if name.contains(' ') { "\"" } else { "" };
+            let action = match installed {
+                Some(_) => cell(GREEN, "installed"),
+                None => cell(PLAIN, format!("skillkeep install {source} --select {quote}{name}{quote}")),
+            };
+            vec![cell(PLAIN, format!("  {name}")), cell(DIM, counted(*installs as usize, "install")), action]
+        },
+    ));
+}
+
 /// The source with the best match comes first.
-fn by_source(results: &[skillkeep_core::Found]) -> Vec<Vec<&skillkeep_core::Found>> {
-    let mut groups: Vec<Vec<&skillkeep_core::Found>> = Vec::new();
+fn by_source(results: &[Found]) -> Vec<Vec<&Found>> {
+    let mut groups: Vec<Vec<&Found>> = Vec::new();
     for found in results {
         match groups.iter_mut().find(|group| group[0].source == found.source) {
             Some(group) => group.push(found),

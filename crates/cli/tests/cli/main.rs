@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod consent;
+mod directory;
 mod health;
 mod import;
 mod install;

@@ -1,8 +1,12 @@
 //! Lists of plugins: marketplaces, and the Eclipse AI Registry's feed.
 
-use serde_json::{Map, Value};
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
 
 use super::json::{items, text};
+use super::manifest::BARE_MARKETPLACE;
+use super::npm;
 
 /// The fields of a marketplace entry that give a plugin something to load.
 pub(crate) const COMPONENTS: [&str; 8] =
@@ -21,6 +25,7 @@ const METADATA: [&str; 9] = [
     "keywords",
     "dependencies",
 ];
+pub(crate) const ARCHIVE_ENDINGS: [&str; 5] = [".tar.gz", ".tgz", ".tar", ".zip", ".skill"];
 const ID_LIMIT: usize = 100;
 
 /// One plugin or skill in a list.
@@ -61,6 +66,12 @@ pub(crate) enum Address {
         url: String,
         sha256: Option<String>,
     },
+    Npm(npm::Package),
+    /// One skill of a site's index.
+    Site {
+        index: String,
+        skill: String,
+    },
 }
 
 /// The entries of a marketplace or feed, or `None` if it is neither.
@@ -80,19 +91,29 @@ pub(crate) fn read_feed(json: &Value) -> Option<Vec<Entry>> {
 
 /// A feed has a `plugins` list too, so ask `read_feed` first.
 pub(crate) fn read_marketplace(json: &Value) -> Option<Vec<Entry>> {
-    let root = json.pointer("/metadata/pluginRoot").and_then(text);
-    let entries = json["plugins"].as_array()?.iter().enumerate();
-    Some(entries.map(|(position, entry)| marketplace_entry(entry, position, root.as_deref())).collect())
+    marketplace_entries(json, &|_| false)
 }
 
-fn marketplace_entry(entry: &Value, position: usize, root: Option<&str>) -> Entry {
+/// Like `read`, for the file at `location` in a folder that is at hand.
+pub(crate) fn read_at(json: &Value, location: &str, is_folder: &dyn Fn(&str) -> bool) -> Option<Vec<Entry>> {
+    let entries = read_feed(json).or_else(|| marketplace_entries(json, is_folder))?;
+    (location != BARE_MARKETPLACE || entries.iter().any(|entry| entry.address.is_ok())).then_some(entries)
+}
+
+fn marketplace_entries(json: &Value, is_folder: &dyn Fn(&str) -> bool) -> Option<Vec<Entry>> {
+    let paths = Paths { root: json.pointer("/metadata/pluginRoot").and_then(text), is_folder };
+    let entries = json["plugins"].as_array()?.iter().enumerate();
+    Some(entries.map(|(position, entry)| marketplace_entry(entry, position, &paths)).collect())
+}
+
+fn marketplace_entry(entry: &Value, position: usize, paths: &Paths) -> Entry {
     let name = text(&entry["name"]);
     let kept = METADATA
         .iter()
         .chain(&COMPONENTS)
         .filter_map(|key| Some(((*key).to_owned(), entry.get(key)?.clone())));
     let address =
-        if name.is_some() { address(&entry["source"], root) } else { Err("it has no `name`".to_owned()) };
+        if name.is_some() { address(&entry["source"], paths) } else { Err("it has no `name`".to_owned()) };
     let name = name.unwrap_or_else(|| format!("entry {}", position + 1));
     Entry {
         id: name.clone(),
@@ -106,32 +127,124 @@ fn marketplace_entry(entry: &Value, position: usize, root: Option<&str>) -> Entr
     }
 }
 
-fn address(source: &Value, root: Option<&str>) -> Result<Address, String> {
-    let field = |key: &str| text(&source[key]);
-    let required = |key: &str| field(key).ok_or_else(|| format!("its source has no `{key}`"));
-    let git =
-        |url: String| Address::Git { url, path: field("path"), reference: field("ref"), sha: field("sha") };
-    if let Some(path) = source.as_str() {
-        let is_bare = !path.contains('/') && path != ".";
-        return below(
-            &root.filter(|_| is_bare).map_or_else(|| path.to_owned(), |root| format!("{root}/{path}")),
-        )
-        .map(Address::Path);
+/// Where a marketplace's paths start.
+struct Paths<'a> {
+    /// Its `pluginRoot`.
+    root: Option<String>,
+    is_folder: &'a dyn Fn(&str) -> bool,
+}
+
+impl Paths<'_> {
+    /// Agents disagree on whether `pluginRoot` goes before a path as well as before a bare name, so the
+    /// other reading is taken if only that one exists.
+    fn find(&self, written: &str) -> Result<Address, String> {
+        let Some(root) = &self.root else { return below(written).map(Address::Path) };
+        let (plain, rooted) = (below(written), below(&format!("{root}/{written}")));
+        let is_bare = !written.contains('/') && written != ".";
+        let (usual, other) = if is_bare { (rooted?, plain) } else { (plain?, rooted) };
+        let other = other.ok().filter(|other| !(self.is_folder)(&usual) && (self.is_folder)(other));
+        Ok(Address::Path(other.unwrap_or(usual)))
     }
-    match required("source")?.as_str() {
-        "local" => below(&required("path")?).map(Address::Path),
-        "github" => required("repo").map(git),
-        "url" | "git" | "git-subdir" => required("url").map(git),
-        "archive" => Ok(Address::Archive { url: required("url")?, sha256: field("sha256") }),
-        "npm" => {
-            Err("it comes from npm, which runs code during an install, before you could review it".to_owned())
-        }
+}
+
+/// Authors write a source in more ways than any one agent reads. All that can mean only one thing are read.
+fn address(source: &Value, paths: &Paths) -> Result<Address, String> {
+    if let Some(written) = source.as_str() {
+        return match written.trim() {
+            package if package.starts_with(npm::PREFIX) => npm::Package::parse(package).map(Address::Npm),
+            url if is_remote(url) => Ok(remote(url, &Value::Null)),
+            _ => paths.find(written),
+        };
+    }
+    let required = |keys: &[&str]| {
+        first(source, keys).ok_or_else(|| format!("its source has no `{}`", keys.first().unwrap_or(&"")))
+    };
+    let implied = [("repo", "github"), ("url", "url"), ("package", "npm"), ("path", "local")];
+    let implied =
+        implied.iter().find(|(key, _)| source.get(key).is_some()).map(|(_, kind)| (*kind).to_owned());
+    let kind = required(&["source", "type"]).or_else(|missing| implied.ok_or(missing))?;
+    match kind.to_lowercase().as_str() {
+        "local" | "directory" => below(&required(&["path"])?).map(Address::Path),
+        "github" => Ok(repository(&required(&["repo", "repository", "url"])?, source)),
+        "url" | "git" | "git-subdir" => match required(&["url", "repo", "repository"])? {
+            // The marketplace's own repository, or a folder in it.
+            own if own == "." || own.starts_with("./") => {
+                below(&format!("{own}/{}", first(source, &["path"]).unwrap_or_default())).map(Address::Path)
+            }
+            url => Ok(remote(&url, source)),
+        },
+        "archive" => Ok(Address::Archive { url: required(&["url"])?, sha256: first(source, &["sha256"]) }),
+        "npm" => match required(&["package"])? {
+            url if url.starts_with("https://") => Ok(Address::Archive { url, sha256: None }),
+            name => {
+                let (version, registry) = (first(source, &["version"]), first(source, &["registry"]));
+                npm::Package::new(&name, version.as_deref(), registry.as_deref()).map(Address::Npm)
+            }
+        },
         "command" => {
             Err("it is fetched by running a command, and Skillkeep runs nothing that you have not reviewed"
                 .to_owned())
         }
-        other => Err(format!("its source is of the unknown kind `{other}`")),
+        _ => Err(format!("its source is of the unknown kind `{kind}`")),
     }
+}
+
+/// What agents reject in the spelling of a source, although its meaning is clear.
+pub(crate) fn misspelling(source: &Value) -> Option<String> {
+    let needed = match (source.as_str(), source["source"].as_str()) {
+        (Some(written), _) => {
+            let message =
+                "its source is an address, which must be written as an object with `source` and `url`";
+            return (is_remote(written) || written.starts_with(npm::PREFIX)).then(|| message.to_owned());
+        }
+        (_, None) => "source",
+        (_, Some("github")) => "repo",
+        (_, Some("url" | "git" | "git-subdir")) => "url",
+        (_, Some("local" | "archive" | "npm" | "command")) => return None,
+        (_, Some(other)) => return Some(format!("its source is of the unknown kind `{other}`")),
+    };
+    source.get(needed).is_none().then(|| format!("its source has no `{needed}`"))
+}
+
+fn first(source: &Value, keys: &[&str]) -> Option<String> {
+    keys.iter().find_map(|key| text(&source[key]))
+}
+
+fn is_remote(written: &str) -> bool {
+    written.contains("://") || ["github:", "gitlab:", "git@"].iter().any(|start| written.starts_with(start))
+}
+
+/// An archive or a repository, going by its URL. A repository may be called `writing.skill`.
+fn remote(url: &str, source: &Value) -> Address {
+    let file = url.split(['?', '#']).next().unwrap_or(url).to_lowercase();
+    let is_archive = ARCHIVE_ENDINGS.iter().any(|ending| *ending != ".skill" && file.ends_with(ending));
+    if is_archive && file.starts_with("http") && first(source, &["path", "ref", "sha"]).is_none() {
+        return Address::Archive { url: url.to_owned(), sha256: first(source, &["sha256"]) };
+    }
+    repository(url, source)
+}
+
+/// `owner/repo` in a list is on the public forge, whichever the user's own is.
+fn repository(written: &str, source: &Value) -> Address {
+    let split = written.split_once('#').filter(|_| !Path::new(written).has_root());
+    let (written, fragment) =
+        split.map_or((written, None), |(url, fragment)| (url, Some(fragment.to_owned())));
+    let mut path = first(source, &["path", "subdir"]);
+    let short = written.strip_prefix("github:").unwrap_or(written);
+    let url = match (written.strip_prefix("gitlab:"), short.split_once('/')) {
+        (Some(project), _) => format!("https://gitlab.com/{}", project.trim_matches('/')),
+        (_, Some((owner, rest))) if !owner.is_empty() && !owner.contains(['.', ':', '~', '\\']) => {
+            let rest = rest.split('@').next().unwrap_or(rest);
+            let (name, folder) = rest.split_once(['/', ':']).unwrap_or((rest, ""));
+            if !folder.is_empty() {
+                path = Some(format!("{folder}/{}", path.unwrap_or_default()));
+            }
+            format!("https://github.com/{owner}/{name}")
+        }
+        _ => written.to_owned(),
+    };
+    let reference = first(source, &["ref", "branch", "tag"]).or(fragment);
+    Address::Git { url, path, reference, sha: first(source, &["sha", "commit"]) }
 }
 
 /// Normalises a relative path. It fails if the path is absolute or leaves its folder with `..`.
@@ -157,9 +270,7 @@ fn feed_entry(entry: &Value, key: &str, kind: EntryKind) -> Option<Entry> {
         _ if id.len() > ID_LIMIT || !id.split('/').all(is_segment) => {
             Err("its id is not one that the registry allows".to_owned())
         }
-        Some(url) => {
-            Ok(Address::Git { url, path: text(&entry["source"]["path"]), reference: None, sha: None })
-        }
+        Some(url) => Ok(repository(&url, &json!({ "path": entry["source"]["path"] }))),
         None => Err("its source has no `url`".to_owned()),
     };
     let skills = items(&entry["containedSkills"]).iter();
@@ -175,4 +286,26 @@ fn feed_entry(entry: &Value, key: &str, kind: EntryKind) -> Option<Entry> {
             .filter_map(|skill| Some((text(&skill["name"])?, text(&skill["description"]))))
             .collect(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_that_only_we_can_read_is_still_a_misspelling() {
+        for (source, is_misspelled) in [
+            (json!("./kit"), false),
+            (json!({ "source": "github", "repo": "o/r" }), false),
+            (json!({ "source": "npm", "package": "kit" }), false),
+            (json!("github:o/r"), true),
+            (json!({ "type": "github", "repo": "o/r" }), true),
+            (json!({ "source": "github", "url": "o/r" }), true),
+            (json!({ "source": "directory", "path": "kit" }), true),
+        ] {
+            let entries = read(&json!({ "plugins": [{ "name": "kit", "source": source }] })).unwrap();
+            assert!(entries[0].address.is_ok(), "{source}");
+            assert_eq!(misspelling(&source).is_some(), is_misspelled, "{source}");
+        }
+    }
 }

@@ -10,21 +10,30 @@ pub(crate) const CLAUDE_PLUGIN: &str = ".claude-plugin";
 pub(crate) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
 
 /// Where manifests are found, and the name of each format. Earlier ones win on metadata.
-pub(crate) const LOCATIONS: [(&str, &str); 6] = [
+pub(crate) const LOCATIONS: [(&str, &str); 7] = [
     (CLAUDE_MANIFEST, "Claude Code"),
     ("plugin.json", "Copilot"),
     (".codex-plugin/plugin.json", "Codex"),
     (".cursor-plugin/plugin.json", "Cursor"),
     (".plugin/plugin.json", "VS Code"),
     ("gemini-extension.json", "Gemini CLI"),
+    (".github/plugin/plugin.json", "Copilot CLI"),
 ];
 
 /// Catalogues, which may describe the very folder they are in.
-pub(crate) const MARKETPLACES: [&str; 3] = [
+pub(crate) const MARKETPLACES: [&str; 5] = [
     ".claude-plugin/marketplace.json",
     ".cursor-plugin/marketplace.json",
     ".agents/plugins/marketplace.json",
+    ".github/plugin/marketplace.json",
+    ".plugin/marketplace.json",
 ];
+/// Those that list all that their repository offers. Beside one of Copilot's, as in github/awesome-copilot,
+/// there are also skills that belong to no plugin.
+pub(crate) const WHOLE_LISTS: &[&str] = MARKETPLACES.split_at(3).0;
+/// Copilot CLI reads this too. Other things go by the same name, so it counts only in a source, and only if
+/// it has an entry that can be followed.
+pub(crate) const BARE_MARKETPLACE: &str = "marketplace.json";
 
 const PART_KEYS: [&str; 5] = ["commands", "agents", "rules", "hooks", "mcpServers"];
 

@@ -24,8 +24,9 @@ pub(crate) fn read_skills_lock(json: &Value) -> BTreeMap<String, LockedSkill> {
         let location = match (entry["sourceType"].as_str()?, text(&entry["sourceUrl"])) {
             ("local", _) => text(&entry["source"])?,
             ("github" | "gitlab" | "git", Some(url)) => url,
-            (forge @ ("github" | "gitlab"), None) => text(&entry["source"])
-                .map(|source| if source.contains(':') { source } else { format!("{forge}:{source}") })?,
+            (forge @ ("github" | "gitlab"), None) => text(&entry["source"]).map(|source| {
+                if source.contains(':') { source } else { format!("https://{forge}.com/{source}") }
+            })?,
             ("git", None) => text(&entry["source"])?,
             _ => return None,
         };

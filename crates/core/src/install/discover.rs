@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 use crate::library::model::Inventory;
 use crate::platform::Host;
 use crate::sources;
-use crate::sources::address::is_same_place;
+use crate::sources::address::{address_and_path, is_same_place};
+use crate::sources::directory::DirectorySkill;
 use crate::sources::offers::Offer;
 use crate::stamp;
 use crate::words::count;
@@ -87,9 +88,16 @@ pub(crate) fn remember(layout: &Layout, source: &str, offers: Result<Vec<Offer>>
 
 pub(crate) fn known(host: &Host, layout: &Layout, added: &[String]) -> Vec<KnownSource> {
     let suggestions = || SUGGESTED.lines().filter_map(|line| line.split_once('\t'));
-    let is_same = |suggested: &str, source: &str| {
-        sources::parse_remote(suggested, host).is_ok_and(|parsed| is_same_place(&parsed.to_string(), source))
+    let meaning = |suggested: &str, host: &Host| {
+        sources::parse_remote(suggested, host).map_or_else(|_| suggested.to_owned(), |it| it.to_string())
     };
+    // The suggestions are on github.com, so they are spelled out for a user whose `owner/repo` is elsewhere.
+    let public = Host::new(host.home(), []);
+    let spelled = |suggested: &str| match meaning(suggested, &public) {
+        meant if meant == meaning(suggested, host) => suggested.to_owned(),
+        meant => meant,
+    };
+    let is_same = |suggested: &str, source: &str| is_same_place(&meaning(suggested, &public), source);
     let own = added.iter().map(|source| {
         let Cached { fetched_at, error, offers, .. } = cached(layout, source);
         let description = suggestions()
@@ -107,7 +115,7 @@ pub(crate) fn known(host: &Host, layout: &Layout, added: &[String]) -> Vec<Known
     let others =
         suggestions().filter(|(suggested, _)| !added.iter().any(|source| is_same(suggested, source)));
     own.chain(others.map(|(source, description)| KnownSource {
-        source: source.to_owned(),
+        source: spelled(source),
         description: Some(description.to_owned()),
         ..KnownSource::default()
     }))
@@ -169,4 +177,22 @@ pub(crate) fn search(
     }
     ranked.sort_by_cached_key(|(rank, found)| (*rank, found.offer.name.to_lowercase()));
     ranked.into_iter().map(|(_, found)| found).collect()
+}
+
+/// Marks the directory's skills that the library has from the same source.
+pub(crate) fn mark_installed(inventory: &Inventory, found: &mut [DirectorySkill]) {
+    for listed in found {
+        let mut from_there = inventory
+            .installed()
+            .filter(|(_, own)| is_same_place_or_within(&own.source.location, &listed.source));
+        listed.installed = from_there.find_map(|(item, _)| {
+            let mut named =
+                inventory.skills.iter().filter(|skill| skill.name.eq_ignore_ascii_case(&listed.name));
+            Some(named.find(|skill| skill.id == item.id() || skill.bundle == item.id())?.id.clone())
+        });
+    }
+}
+
+fn is_same_place_or_within(location: &str, source: &str) -> bool {
+    address_and_path(location).0.eq_ignore_ascii_case(address_and_path(source).0)
 }

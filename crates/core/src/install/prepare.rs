@@ -63,7 +63,7 @@ pub(crate) fn copy(
         chosen: copied.asked,
         choice: copied.choice,
         is_incomplete: copied.is_incomplete,
-        notes: [&package.notes[..], &copied.notes].concat(),
+        notes: [&tree.notes[..], &package.notes, &copied.notes].concat(),
         files: copied.files,
         ..Staged::default()
     };

@@ -10,6 +10,7 @@ use crate::install::outdated;
 use crate::settings::Settings;
 use crate::sources;
 use crate::sources::address::is_same_place;
+use crate::sources::directory::{self, DirectorySkill};
 use crate::sources::progress::Progress;
 
 /// # Sources
@@ -95,6 +96,19 @@ impl Skillkeep {
             &outdated::remembered(&self.workspace.layout, &inventory),
             query,
         ))
+    }
+
+    /// Sends the query to the public directory skills.sh, and returns its skills, the most installed first.
+    /// It fails, and sends nothing, unless the user has turned on the preference `search_directory`.
+    pub fn search_directory(&self, query: &str, progress: &Progress) -> Result<Vec<DirectorySkill>> {
+        if !Settings::load(&self.workspace.host)?.preferences.search_directory {
+            return Err(Error::refused("searching skills.sh is turned off").with_help(
+                "run `skillkeep config set search-directory on`; the words that you search for are then sent to that site",
+            ));
+        }
+        let mut found = directory::search(&self.workspace.host, query, progress)?;
+        discover::mark_installed(&*self.inventory()?, &mut found);
+        Ok(found)
     }
 
     fn added_source(&self, typed: &str) -> Result<String> {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use super::secret::Secret;
+use super::urls;
 use crate::disk::layout::SKILL_FILE;
 use crate::error::{Error, ErrorCode, Result};
-use crate::formats::{catalogue, servers};
-
-const ARCHIVE_ENDINGS: [&str; 5] = [".tar.gz", ".tgz", ".tar", ".zip", ".skill"];
+use crate::formats::catalogue::{self, ARCHIVE_ENDINGS};
+use crate::formats::{npm, skills_index};
 
 /// Where something is installed from. Its `Display` holds no secret, and parses back to the same source.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -49,8 +49,8 @@ impl Source {
     /// Whether it is on this machine. Only such a source's list may point at another that is.
     pub(super) fn is_local(&self) -> bool {
         self.local_path.is_some()
-            || Url::parse(&self.location)
-                .is_ok_and(|url| url.scheme() == "file" || servers::is_loopback(&url))
+            || Url::parse(self.location.trim_start_matches(npm::PREFIX))
+                .is_ok_and(|url| url.scheme() == "file" || urls::is_this_machine(&url))
     }
 
     /// A list or a repository from elsewhere must not be able to point at files or servers on this machine.
@@ -143,6 +143,9 @@ pub(crate) fn is_same_place(one: &str, other: &str) -> bool {
 /// A recorded source's repository, folder or file, and the folder within that.
 pub(crate) fn address_and_path(source: &str) -> (&str, &str) {
     let (address, fragment) = split_fragment(source).unwrap_or((source, ""));
+    // A package is the same at any version, and a site the same wherever it keeps its index.
+    let address = if address.starts_with(npm::PREFIX) { npm::split_version(address).0 } else { address };
+    let address = skills_index::site_of(address).unwrap_or(address);
     (
         address.trim_end_matches('/').trim_end_matches(".git"),
         fragment.split_once(':').map_or("", |(_, path)| path.strip_suffix('@').unwrap_or(path)),

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 use std::rc::Rc;
+use std::time::Instant;
 
 use url::Url;
 
@@ -11,15 +12,15 @@ use super::context::FetchContext;
 use super::git::{self, Git};
 use super::http::{self, DownloadError};
 use super::kind::SourceKind;
-use super::limits::CATALOGUE_LIMIT;
+use super::limits::{CATALOGUE_LIMIT, idle_timeout};
 use super::link::Link;
 use super::part_file::PartFile;
 use super::tree::{Fetched, Tree};
-use super::{unpack, urls};
+use super::{site, unpack, urls};
 use crate::disk::layout::SKILL_FILE;
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
-use crate::formats::{frontmatter, json, servers};
+use crate::formats::{catalogue, frontmatter, json, servers};
 use crate::library::hash;
 use crate::platform::Host;
 
@@ -35,31 +36,43 @@ impl SourceKind for Archive {
         Ok(url.map(|(url, secret)| Source { secret, ..Source::new(self.id(), url) }))
     }
 
-    /// A URL that yields no file to install may be a repository whose address does not say so.
+    /// A URL that yields no file to install may be a repository whose address does not say so, or else a site
+    /// with a skills index.
     fn fetch(&self, source: &Source, context: &mut FetchContext) -> Result<Fetched> {
         let (url, file) = (url_of(source)?, context.scratch_path()?);
-        let as_file = match http::download(context.host, context.progress, &url, &source.secret, &file) {
-            Ok(()) => match read_file(source, &file, context)? {
-                Some(fetched) => return Ok(fetched),
-                None => source.not_installable(),
-            },
-            Err(DownloadError::Status(failure)) => failure,
-            Err(DownloadError::Other(failure)) => return Err(failure),
-        };
         let path = url.path().to_lowercase();
-        if ends_like_archive(&path)
+        let names_file = ends_like_archive(&path)
             || path.ends_with(".json")
             || path.ends_with(".md")
-            || PartFile::named_by(source).is_some()
-        {
+            || PartFile::named_by(source).is_some();
+        let download = http::download(context.host, context.progress, &url, &source.secret, &file);
+        let (as_file, is_page) = match download {
+            Ok(()) => match read_file(source, &file, context)? {
+                // The front page of a service may be JSON.
+                Some(Fetched::Json(json)) if !names_file && catalogue::read(&json).is_none() => {
+                    return site::instead_of(Ok(Fetched::Json(json)), source, &url, true, context);
+                }
+                Some(fetched) => return Ok(fetched),
+                None => (source.not_installable(), true),
+            },
+            Err(DownloadError::Status(failure)) => (failure, false),
+            Err(DownloadError::Other(failure)) => return Err(failure),
+        };
+        if names_file {
             return Err(as_file);
         }
-        Git.fetch(source, context).map_err(|as_git| match as_git.code {
+        let started = Instant::now();
+        let as_git = Git.fetch(source, context).map_err(|as_git| match as_git.code {
             ErrorCode::Fetch => {
                 Error { message: format!("{}; and {}", as_file.message, as_git.message), ..as_git }
             }
             _ => as_git,
-        })
+        });
+        // A server that has kept git waiting is not asked for more.
+        if as_git.is_ok() || started.elapsed() >= idle_timeout(context.host) {
+            return as_git;
+        }
+        site::instead_of(as_git, source, &url, is_page, context)
     }
 
     fn versioned(&self, source: &Source) -> Option<Source> {
@@ -96,7 +109,7 @@ pub(super) fn read_file(source: &Source, file: &Path, context: &mut FetchContext
     } else {
         let Ok(bytes) = read::bytes(file, CATALOGUE_LIMIT) else { return Ok(None) };
         let content = text::unix_lines(text::decode(&bytes).text);
-        let part = PartFile::named_by(source).filter(|_| !is_web_page(&content));
+        let part = PartFile::named_by(source).filter(|_| !http::is_web_page(&content));
         if part.is_none() && content.trim_start().starts_with('{') {
             let mut flaws = Vec::new();
             let json = json::parse(&content, &mut flaws)
@@ -111,11 +124,6 @@ pub(super) fn read_file(source: &Source, file: &Path, context: &mut FetchContext
     };
     let tree = Tree { sha256: Some(hash::of_file(file)?), ..tree };
     Ok(Some(tree.enter_wrapper().enter_source_path()?.into()))
-}
-
-fn is_web_page(content: &str) -> bool {
-    let start = String::from_iter(content.trim_start().chars().take(14)).to_lowercase();
-    start == "<!doctype html" || start.starts_with("<html")
 }
 
 fn url_of(source: &Source) -> Result<Url> {

@@ -23,6 +23,8 @@ pub(crate) struct FetchContext<'a> {
     pub(crate) progress: &'a Progress,
     /// By address and reference, so that several folders of one repository cost one transfer.
     pub(super) commits: HashMap<(String, String), Result<Option<FetchedCommit>>>,
+    /// By address, so that the skills of one site cost one download of its index.
+    pub(super) indexes: HashMap<String, Rc<super::site_index::SiteIndex>>,
     scratch: PathBuf,
     paths_used: usize,
 }
@@ -30,7 +32,15 @@ pub(crate) struct FetchContext<'a> {
 impl<'a> FetchContext<'a> {
     pub(super) fn new(host: &'a Host, layout: &'a Layout, progress: &'a Progress, scratch: PathBuf) -> Self {
         let scratch = read::real_path_so_far(&scratch);
-        Self { host, layout, progress, commits: HashMap::new(), scratch, paths_used: 0 }
+        Self {
+            host,
+            layout,
+            progress,
+            commits: HashMap::new(),
+            indexes: HashMap::new(),
+            scratch,
+            paths_used: 0,
+        }
     }
 
     /// An unused path in the scratch folder, which is removed when the work is over.

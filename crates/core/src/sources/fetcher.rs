@@ -209,7 +209,7 @@ impl<'a> Fetcher<'a> {
         match fetched? {
             Fetched::Tree(tree) if tree.sha256.is_some() => tree.require_no_flaws(|_| true).map(|()| tree),
             Fetched::Tree(tree) => Ok(tree),
-            Fetched::Json(_) => {
+            Fetched::Json(_) | Fetched::Index(_) => {
                 Err(Error::refused("it points to another marketplace or feed, not to a plugin"))
             }
         }

@@ -30,6 +30,8 @@ impl Link {
                 Self { address: url, is_repository: true, reference, path, commit: sha, ..Self::default() }
             }
             Address::Archive { url, sha256 } => Self { address: url, sha256, ..Self::default() },
+            Address::Npm(package) => Self { address: package.to_string(), ..Self::default() },
+            Address::Site { index, skill } => Self { address: index, path: Some(skill), ..Self::default() },
             // A path means nothing outside the list's own folder, so this link cannot be followed.
             Address::Path(_) => Self::default(),
         }

@@ -32,6 +32,7 @@ impl SourceKind for Marketplace {
     fn list(&self, fetched: &Fetched, contents: &mut Contents) -> Result<bool> {
         let (list, tree) = match fetched {
             Fetched::Json(json) => (catalogue::read_marketplace(json).map(|it| (it, renames_in(json))), None),
+            Fetched::Index(_) => return Ok(false),
             Fetched::Tree(tree) => (find_in(&tree.root, &mut contents.notes), Some(tree)),
         };
         let Some((entries, renames)) = list else { return Ok(false) };
@@ -46,13 +47,17 @@ impl SourceKind for Marketplace {
 
 /// The entries of the first marketplace file in a folder that can be read. Each that cannot gets a note.
 fn find_in(root: &Path, notes: &mut Vec<String>) -> Option<(Vec<Entry>, HashMap<String, String>)> {
-    manifest::MARKETPLACES.iter().find_map(|location| {
+    manifest::MARKETPLACES.iter().chain(&[manifest::BARE_MARKETPLACE]).find_map(|location| {
         let path = files::locate(root, root, location).ok()?;
         let mut flaws = Vec::new();
         let bytes = read::bytes(&path, CATALOGUE_LIMIT).map_err(|cause| flaws.push(plain_cause(&cause))).ok();
-        let entries = bytes
-            .and_then(|bytes| json::parse(&text::decode(&bytes).text, &mut flaws))
-            .and_then(|json| Some((catalogue::read(&json)?, renames_in(&json))));
+        let entries =
+            bytes.and_then(|bytes| json::parse(&text::decode(&bytes).text, &mut flaws)).and_then(|json| {
+                Some((
+                    catalogue::read_at(&json, location, &|folder| root.join(folder).is_dir())?,
+                    renames_in(&json),
+                ))
+            });
         if entries.is_none() {
             notes.push(format!(
                 "`{location}` was skipped: {}",
@@ -150,6 +155,10 @@ fn add_unlisted(tree: &Rc<Tree>, entries: &[Entry], contents: &mut Contents) -> 
         }
     } else if !entries.iter().any(is_at_root) && layouts::primary_manifest(&tree.root).is_some() {
         cuts.push(SourcePart::whole(&tree.root));
+    } else if !entries.iter().any(is_at_root)
+        && !manifest::WHOLE_LISTS.iter().any(|list| tree.root.join(list).exists())
+    {
+        cuts.extend(layouts::source_parts(&tree.root).into_iter().filter(|cut| cut.folder == tree.root));
     }
     contents.add_unlisted(tree, cuts)
 }

@@ -8,10 +8,13 @@ mod feed;
 mod folder;
 mod git;
 mod marketplace;
+mod npm;
+mod site;
 
 pub(crate) mod address;
 pub(crate) mod contents;
 mod context;
+pub(crate) mod directory;
 pub(crate) mod fetcher;
 mod gather;
 mod git_files;
@@ -23,6 +26,7 @@ mod limits;
 mod link;
 mod listing_files;
 mod moved;
+mod npm_registry;
 pub(crate) mod offers;
 pub(crate) mod package;
 mod part_file;
@@ -30,6 +34,8 @@ mod paths;
 pub(crate) mod progress;
 pub(crate) mod secret;
 pub(crate) mod sink;
+mod site_index;
+mod site_search;
 mod stray_parts;
 mod submodules;
 pub(crate) mod tree;
@@ -44,6 +50,8 @@ use crate::platform::Host;
 
 /// The kinds are asked in this order. Put a new one first, because the last three take nearly anything.
 const KINDS: &[&dyn SourceKind] = &[
+    &npm::Npm,
+    &site::Site,
     // A list is recognised by its content, so it comes before `Folder`, which can list any files.
     &feed::Feed,
     &marketplace::Marketplace,
@@ -146,6 +154,23 @@ mod tests {
                 "a",
             ),
             ("git@h.example:o/r.git#dev", "git@h.example:o/r.git#dev".into(), true, None, "r"),
+            ("npm:kit", "npm:kit".into(), false, None, "kit"),
+            ("npm:@o/kit@>=1.2 <2#1.4.0:a", "npm:@o/kit@>=1.2 <2#1.4.0:a".into(), false, None, "a"),
+            ("npm:@o/skills@next", "npm:@o/skills@next".into(), false, None, "o-skills"),
+            (
+                "npm:https://h.example/n/@o/kit@1",
+                "npm:https://h.example/n/@o/kit@1".into(),
+                false,
+                None,
+                "kit",
+            ),
+            (
+                "me.example/.well-known/skills/pdf/",
+                "https://me.example/.well-known/skills/index.json#:pdf".into(),
+                false,
+                None,
+                "pdf",
+            ),
             ("ssh://git@h.example/r", "ssh://git@h.example/r".into(), true, None, "r"),
             ("https://me:pw@h.example/r.git", "https://h.example/r.git".into(), true, None, "r"),
             ("https://h.example/k.ZIP?v=1&token=pw", "https://h.example/k.ZIP?v=1".into(), false, None, "k"),
@@ -177,6 +202,10 @@ mod tests {
             "o/r#a:../b",
             "o/r/../x",
             "ftp://me:pw@h/x",
+            "npm:",
+            "npm:../x",
+            "npm:kit@file:../x",
+            "npm:https://me:pw@h.example/kit",
         ] {
             let refusal = parse(typed).unwrap_err();
             assert!(refusal.code == ErrorCode::InvalidInput && !refusal.message.contains("pw"), "{typed}");

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::gather::copy::Request;
 pub(crate) use super::gather::copy::Extent;
+use super::gather::copy::Request;
 use super::link::Link;
 use super::offers::{Offer, OfferedPart, is_called};
 use super::paths::joined;

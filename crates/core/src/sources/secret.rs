@@ -46,8 +46,47 @@ impl fmt::Debug for Secret {
     }
 }
 
+/// A credential that the user has set up beforehand, and that may therefore have expired.
+#[derive(Clone)]
+pub(super) struct Token {
+    /// The value of the `Authorization` header.
+    pub(super) header: String,
+    /// The variable or file that holds it.
+    pub(super) kept_in: String,
+}
+
+impl Token {
+    /// What to add to the message of a failure that it may have caused.
+    pub(super) fn doubt(&self) -> String {
+        format!("the token in {} may have expired, or may not give access to it", self.kept_in)
+    }
+}
+
 /// The token that the environment holds for this very origin.
 pub(crate) fn token_for<'a>(host: &'a Host, url: &Url) -> Option<&'a str> {
+    host.first_variable(token_variables(host, url)).map(str::trim)
+}
+
+/// The same, with the name of its variable.
+pub(super) fn forge_token(host: &Host, url: &Url) -> Option<Token> {
+    token_variables(host, url).iter().find_map(|name| {
+        let value = host.first_variable(&[name])?.trim();
+        Some(Token { header: format!("Bearer {value}"), kept_in: (*name).to_owned() })
+    })
+}
+
+/// What to add to the message when git could not log in to `address`. It is empty if no token was tried.
+pub(super) fn doubt_about_token(host: &Host, address: &str) -> String {
+    let token = Url::parse(address).ok().and_then(|url| forge_token(host, &url));
+    token.map(|token| format!("; {}", token.doubt())).unwrap_or_default()
+}
+
+/// Whether the URL is on GitHub or GitLab, the user's own included.
+pub(super) fn is_forge(host: &Host, url: &Url) -> bool {
+    !token_variables(host, url).is_empty()
+}
+
+fn token_variables(host: &Host, url: &Url) -> &'static [&'static str] {
     let is_origin = |named: &str| {
         let address = if named.contains("://") { named.to_owned() } else { format!("https://{named}") };
         Url::parse(&address).is_ok_and(|own| own.origin() == url.origin())
@@ -56,12 +95,12 @@ pub(crate) fn token_for<'a>(host: &'a Host, url: &Url) -> Option<&'a str> {
         .into_iter()
         .any(is_origin)
     {
-        host.first_variable(&["GH_TOKEN", "GITHUB_TOKEN"])
+        &["GH_TOKEN", "GITHUB_TOKEN"]
     } else if host.first_variable(&["GH_HOST"]).is_some_and(is_origin) {
-        host.first_variable(&["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"])
+        &["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
     } else if is_origin(host.first_variable(&["GITLAB_HOST"]).unwrap_or("gitlab.com")) {
-        host.first_variable(&["GITLAB_TOKEN"])
+        &["GITLAB_TOKEN"]
     } else {
-        None
+        &[]
     }
 }

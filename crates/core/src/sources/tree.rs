@@ -22,6 +22,7 @@ pub(super) enum Fetched {
     Tree(Rc<Tree>),
     /// A list that came as a file of its own.
     Json(Rc<Value>),
+    Index(Rc<super::site_index::SiteIndex>),
 }
 
 impl From<Tree> for Fetched {
@@ -46,6 +47,8 @@ pub(crate) struct Tree {
     pub(crate) sha256: Option<String>,
     /// What its kind of source has compared itself, such as a download with the hash that a registry gave.
     pub(crate) checks: Vec<Check>,
+    /// What its kind of source wants the review to say.
+    pub(crate) notes: Vec<String>,
     /// The folder around everything in an archive.
     pub(super) wrapper: Option<String>,
     /// What a sink has written of it, unless it was on this machine already.

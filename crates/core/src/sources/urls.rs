@@ -1,5 +1,7 @@
 //! Turns the addresses that stand for a URL into that URL.
 
+use std::net::IpAddr;
+
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -32,6 +34,26 @@ pub(super) fn base_url(host: &Host, variable: &str, default: &str) -> String {
 
 pub(super) fn is_http(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
+}
+
+/// Why a list that is at `list` may not lead to `url`.
+pub(super) fn fault_as_listed(url: &Url, list: &Url) -> Option<&'static str> {
+    match (url.scheme(), is_this_machine(url)) {
+        ("http" | "https", true) => (!is_this_machine(list)).then_some("is on this machine"),
+        ("https", false) => None,
+        _ => Some("is not served over HTTPS"),
+    }
+}
+
+/// Any spelling that leads here, and not only those that are sure to.
+pub(super) fn is_this_machine(url: &Url) -> bool {
+    let is_own = |address: IpAddr| address.is_loopback() || address.is_unspecified();
+    match url.host() {
+        Some(url::Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(url::Host::Ipv4(address)) => is_own(address.into()),
+        Some(url::Host::Ipv6(address)) => is_own(address.to_canonical()),
+        None => false,
+    }
 }
 
 pub(super) fn decoded(text: &str) -> String {

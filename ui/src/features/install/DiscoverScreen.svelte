@@ -2,6 +2,7 @@
   import { commands, type Found } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Page from "../../parts/Page.svelte";
+  import Switch from "../../parts/Switch.svelte";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { toasts } from "../../shared/toasts.svelte";
@@ -9,6 +10,7 @@
   import { skillList } from "../library/list.svelte";
   import { checkForUpdates, reviewUpdates, stageSource } from "./actions";
   import { installDialog } from "./dialogs";
+  import DirectoryResults from "./DirectoryResults.svelte";
   import { countedParts } from "./parts";
   import Sources from "./Sources.svelte";
   import { shortSource, UPDATE_STATUS } from "./words";
@@ -20,6 +22,12 @@
 
   const sources = load(() => commands.sources());
   const found = load(() => commands.search(query));
+  const settings = load(() => commands.settings());
+  const hasSources = $derived(sources.value?.some((source) => source.added) ?? false);
+  const asksDirectory = $derived(settings.value?.search_directory ?? false);
+  const searchLabel = $derived(
+    `Search ${[hasSources && "your sources", asksDirectory && "skills.sh"].filter(Boolean).join(" and ")}`,
+  );
   const results = $derived(found.value ?? []);
   const attention = $derived(
     [...library.updateChecks.values()].filter((check) => check.status !== "current"),
@@ -88,16 +96,18 @@
   {/if}
   <FailureNotice failure={sources.failure ?? found.failure} />
   {#if sources.value}<Sources sources={sources.value} />{/if}
-  {#if sources.value?.some((source) => source.added)}
+  {#if hasSources || asksDirectory}
+    <input
+      class="input"
+      name="query"
+      aria-label={searchLabel}
+      placeholder={searchLabel}
+      spellcheck="false"
+      bind:value={query}
+    />
+  {/if}
+  {#if hasSources}
     <section class="stack" aria-label="Results">
-      <input
-        class="input"
-        name="query"
-        aria-label="Search your sources"
-        placeholder="Search your sources"
-        spellcheck="false"
-        bind:value={query}
-      />
       <ul class="card">
         {#each results.slice(0, shown) as result, position (position)}
           {const { source, name, installed } = $derived(result)}
@@ -138,6 +148,25 @@
             <button class="link" onclick={() => (shown = Infinity)}>Show all {results.length}</button>
           </li>{/if}
       </ul>
+    </section>
+  {/if}
+  {#if settings.value}
+    <section class="stack" aria-label="Public directory">
+      <div class="cluster">
+        <div class="grow">
+          <h2>Search skills.sh too</h2>
+          <p class="small">
+            It is a public directory of skills. While this is on, the words that you type are sent to that
+            site.
+          </p>
+        </div>
+        <Switch
+          on={asksDirectory}
+          label="Search skills.sh too"
+          onflip={(on) => commands.setSearchDirectory(on).then(() => library.markChanged(), toasts.fail)}
+        />
+      </div>
+      {#if asksDirectory}<DirectoryResults {query} />{/if}
     </section>
   {/if}
 </Page>

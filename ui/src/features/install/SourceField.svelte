@@ -7,7 +7,7 @@
   <input
     class="input"
     name="source"
-    placeholder="owner/repo, a URL, or a path"
+    placeholder="owner/repo, a URL, npm:package, or a path"
     spellcheck="false"
     autocomplete="off"
     data-autofocus

@@ -84,7 +84,7 @@
           class="input grow"
           name="new-source"
           aria-label="A source to add"
-          placeholder="A marketplace, repository, feed or folder"
+          placeholder="A marketplace, repository, site, feed or folder"
           spellcheck="false"
           bind:value={typed}
         />

@@ -120,6 +120,20 @@
           />
         </div>
         <div>
+          <div class="grow">
+            Search skills.sh too
+            <p class="small">
+              Discover also searches this public directory. The words that you type are then sent to that
+              site.
+            </p>
+          </div>
+          <Switch
+            on={settings.value.search_directory}
+            label="Search skills.sh too"
+            onflip={(on) => save(commands.setSearchDirectory(on))}
+          />
+        </div>
+        <div>
           <span class="grow">Skillkeep {settings.value.version}</span>
           <button
             class="button quiet"

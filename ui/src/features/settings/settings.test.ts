@@ -13,6 +13,7 @@ const settings: Settings = {
   detected_editors: [],
   start_at_login: false,
   check_updates: false,
+  search_directory: false,
   has_tray: true,
   version: "1.0.0",
 };

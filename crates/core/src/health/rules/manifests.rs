@@ -138,13 +138,13 @@ fn marketplace(subject: &Subject, sink: &mut Sink) {
             let fault = match &entry.address {
                 _ if !names.insert(entry.name.clone()) => Some("another entry has the same name".to_owned()),
                 // Valid, although Skillkeep does not install them.
-                Err(_) if matches!(written["source"]["source"].as_str(), Some("npm" | "command")) => None,
+                Err(_) if written["source"]["source"] == "command" => None,
                 Err(reason) => Some(reason.clone()),
                 // An installed plugin has left its marketplace's other plugins behind.
                 Ok(Address::Path(path)) if !subject.is_library && subject.host.is_some() => {
                     fault_of(folder, path).map(|fault| format!("its source `{path}` {fault}"))
                 }
-                Ok(_) => None,
+                Ok(_) => catalogue::misspelling(&written["source"]).filter(|_| needs_owner),
             };
             fault.into_iter().for_each(|fault| {
                 _ = sink.wherever(

@@ -114,7 +114,7 @@ fn shop() -> Home {
         .map(|name| json!({ "name": name, "source": format!("./plugins/{name}") }));
     let others = [
         json!({ "name": "up", "source": "../outside" }),
-        json!({ "name": "node", "source": { "source": "npm", "package": "x" } }),
+        json!({ "name": "node", "source": { "source": "npm", "package": "../x" } }),
         json!({ "name": "shell", "source": { "source": "command", "command": "touch ran" } }),
     ];
     marketplace(&home, "shop", entries.into_iter().chain(others).collect());

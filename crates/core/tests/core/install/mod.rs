@@ -1,14 +1,18 @@
 //! Installing, updating, importing and discovering.
 
 mod corpus;
+mod directory;
 mod discover;
+mod entries;
 mod import;
 mod import_parts;
 mod layouts;
+mod npm;
 mod parts;
 mod provenance;
 mod remote;
 mod safety;
+mod sites;
 mod updates;
 
 use serde_json::Value;

@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex};
 
 use serde_json::json;
-use skillkeep_core::{Decision, ErrorCode, Verdict};
+use skillkeep_core::{Decision, ErrorCode, UpdateStatus, Verdict};
 use skillkeep_testkit::{Reply, Server, wait_until};
 
 use super::*;
@@ -202,4 +202,37 @@ fn a_token_goes_to_its_own_host_and_into_no_file() {
     assert!(!format!("{:?}", stage(&open(&home), &typed("nope.git")).unwrap_err()).contains(TOKEN));
     assert!(other.requests().iter().all(|request| !request.headers.contains_key("authorization")));
     assert!(!format!("{:?}", home.tree("")).contains(TOKEN));
+}
+
+#[test]
+fn an_expired_token_is_left_out_or_named_as_the_cause() {
+    let cases = [
+        ("GH_HOST", "GH_ENTERPRISE_TOKEN", 404),
+        ("GH_HOST", "GITHUB_ENTERPRISE_TOKEN", 403),
+        ("GITLAB_HOST", "GITLAB_TOKEN", 401),
+    ];
+    for (host, variable, status) in cases {
+        let home = Home::default();
+        home.plugin_at("web/kit", "1.0.0", &["a"]).pack("web/kit");
+        let root = home.path("web");
+        let server = Server::new(move |request| match request.headers.contains_key("authorization") {
+            true => Reply::Status(status),
+            false => std::fs::read(root.join(&request.target[1..])).map_or(Reply::Status(404), Reply::Body),
+        });
+        let keep = open_with(&home, &[(host, &server.url("")), (variable, "made-up-old\n")]);
+        install(&keep, &server.url("kit.tar.gz"));
+        home.remove("web/kit.tar.gz");
+        let check = |keep: &Skillkeep| keep.outdated(NONE, &Progress::default()).unwrap().remove(0);
+        assert_eq!(
+            (check(&keep).status, check(&open(&home)).status),
+            (UpdateStatus::CouldNotCheck, UpdateStatus::Gone)
+        );
+        for failure in [check(&keep).error.unwrap(), stage(&keep, &server.url("kit.git")).unwrap_err()] {
+            assert!(
+                failure.message.contains(&format!("the token in {variable} may have expired")),
+                "{failure:?}"
+            );
+            assert!(!format!("{failure:?}").contains("made-up"));
+        }
+    }
 }
