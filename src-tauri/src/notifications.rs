@@ -29,7 +29,11 @@ pub fn announcements_for(update: &Update) -> Vec<Announcement> {
         many => Some(format!("{} skills have appeared in your agents' folders", many.len())),
     };
     let updates = match &update.updates[..] {
-        [] => None,
+        [] => match &update.updated[..] {
+            [] => None,
+            [id] => Some(format!("{id} has updated itself")),
+            many => Some(format!("{} skills and bundles have updated themselves", many.len())),
+        },
         [check] => Some(format!("{} has an update", check.id)),
         many => Some(format!("{} updates are available", many.len())),
     };

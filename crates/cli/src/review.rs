@@ -65,6 +65,7 @@ pub fn failures(terminal: &Terminal, failures: &[Failure]) {
 
 fn headline(item: &StagedItem) -> String {
     let verb = match item.effect {
+        Effect::Update if item.same_version => "Change",
         Effect::Update => "Update",
         Effect::Repair => "Repair",
         Effect::Unchanged => "Already installed:",
@@ -121,6 +122,20 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
         row(label, cell(PLAIN, names.join(", ")));
     }
     review_parts::rows(&item.parts).into_iter().for_each(|(label, names)| row(&label, cell(PLAIN, names)));
+    let left = Vec::from_iter(item.choices.iter().filter(|one| !one.chosen));
+    if !left.is_empty() {
+        let skills = left.iter().filter(|one| one.kind.is_none()).count();
+        row("left on offer", cell(DIM, review_parts::counts(skills, left.iter().filter_map(|one| one.kind))));
+    }
+    for one in left.iter().filter(|one| !one.needed_by.is_empty()) {
+        row(
+            "needs",
+            cell(
+                YELLOW,
+                format!("{}, which is not chosen, is used by {}", one.name, one.needed_by.join(", ")),
+            ),
+        );
+    }
     let (scripts, others): (Vec<&Runnable>, Vec<&Runnable>) =
         item.runnables.iter().partition(|runnable| runnable.kind == RunnableKind::Script);
     let mut shown: Vec<&Runnable> =
@@ -137,7 +152,13 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
         }
         _ => {}
     }
-    for change in &item.changes {
+    // Slimming a large plugin removes thousands of files, which its list of skills has already accounted for.
+    let (removed, changes): (Vec<_>, Vec<_>) =
+        item.changes.iter().partition(|change| item.same_version && change.kind == FileChangeKind::Removed);
+    if !removed.is_empty() {
+        row("removed", cell(PLAIN, counted(removed.len(), "file")));
+    }
+    for change in changes {
         let style = match change.kind {
             FileChangeKind::Conflict => RED,
             _ if change.runs => YELLOW,

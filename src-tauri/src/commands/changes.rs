@@ -34,6 +34,7 @@ pub enum Request {
     Commit { stage: String, accepted: Acceptance },
     Rollback { id: String },
     Unlink { id: String },
+    SetAutoUpdate { id: String, on: bool },
     Import { ids: Vec<String> },
     Eject { agents: Vec<String> },
     EnableFor { ids: Vec<String>, agent: String },
@@ -105,6 +106,7 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
         }
         Request::Commit { stage, accepted } => keep.commit(&stage, &accepted, options),
         Request::Rollback { id } => keep.rollback(&id, options),
+        Request::SetAutoUpdate { id, on } => keep.set_auto_update(&[id], on, options),
         Request::Unlink { id } => keep.unlink(&id, options),
         Request::Import { ids } => keep.import(&ids, options),
         Request::Eject { agents } => keep.eject(&agents, options),

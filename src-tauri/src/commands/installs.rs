@@ -1,12 +1,14 @@
 //! Commands for installing, updating, importing and discovering. Committing is a `change`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 use skillkeep_core::{
-    Document, Drift, Error, FileEntry, Found, Importable, ImportablePart, KnownSource, ManagedPlugin,
-    Options, Outcome, Progress, Skillkeep, Stage, StageRequest, Staging, Status, UpdateCheck, Updates,
+    Choices, Document, Drift, Error, FileEntry, Found, Importable, ImportablePart, KnownSource,
+    ManagedPlugin, Options, Outcome, Progress, Skillkeep, Stage, StageRequest, Staging, Status, UpdateCheck,
+    Updates,
 };
 use tauri::AppHandle;
 use tauri_specta::Event;
@@ -76,6 +78,34 @@ pub async fn stage_updates(app: AppHandle, ids: Vec<String>) -> Result<Updates, 
 #[specta::specta]
 pub async fn stage_repair(app: AppHandle, id: String) -> Result<Stage, Error> {
     fetching(app, move |keep, progress| keep.stage_repair(&id, Options::default(), progress)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn stage_more(app: AppHandle, id: String, names: Vec<String>) -> Result<Stage, Error> {
+    fetching(app, move |keep, progress| keep.stage_more(&id, &names, Options::default(), progress)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn stage_slim(app: AppHandle, id: String) -> Result<Stage, Error> {
+    fetching(app, move |keep, progress| keep.stage_slim(&id, Options::default(), progress)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn choose(
+    app: AppHandle,
+    stage: String,
+    chosen: BTreeMap<String, Vec<String>>,
+) -> Result<Stage, Error> {
+    fetching(app, move |keep, progress| keep.choose(&stage, &chosen, Options::default(), progress)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn choices(app: AppHandle, id: String) -> Result<Choices, Error> {
+    with_library(app, move |keep| keep.choices(&id)).await
 }
 
 #[tauri::command]

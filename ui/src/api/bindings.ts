@@ -32,6 +32,10 @@ export const commands = {
 	stage: (request: StageRequest) => __TAURI_INVOKE<Staging>("stage", { request }),
 	stageUpdates: (ids: string[]) => __TAURI_INVOKE<Updates>("stage_updates", { ids }),
 	stageRepair: (id: string) => __TAURI_INVOKE<Stage>("stage_repair", { id }),
+	stageMore: (id: string, names: string[]) => __TAURI_INVOKE<Stage>("stage_more", { id, names }),
+	stageSlim: (id: string) => __TAURI_INVOKE<Stage>("stage_slim", { id }),
+	choose: (stage: string, chosen: { [key in string]: string[] }) => __TAURI_INVOKE<Stage>("choose", { stage, chosen }),
+	choices: (id: string) => __TAURI_INVOKE<Choices>("choices", { id }),
 	outdated: (ids: string[]) => __TAURI_INVOKE<UpdateCheck[]>("outdated", { ids }),
 	adopt: (id: string, source: string) => __TAURI_INVOKE<Outcome>("adopt", { id, source }),
 	addSource: (source: string) => __TAURI_INVOKE<string>("add_source", { source }),
@@ -385,6 +389,34 @@ export type Checked = {
 	fixes: Fix[],
 };
 
+/**  What the user has decided about something that is installed. */
+export type Choices = {
+	/**  The id of the bundle or lone skill. */
+	id: string,
+	/**  The skills and parts of its plugin that were not chosen. They can be added. */
+	on_offer: Choosable[],
+	/**  The ids of its skills and parts that are switched off, which slimming it would take out. */
+	unused: string[],
+	/**  Whether updates that need no review are applied without asking. */
+	auto_update: boolean,
+};
+
+/**  A skill or part of a plugin that is installed only in part. */
+export type Choosable = {
+	/**  Its id without the bundle's, such as `writing/edit` or `commands/review`. */
+	id: string,
+	/**  Its name. */
+	name: string,
+	/**  What kind of part it is. `None` for a skill. */
+	kind: PartKind | null,
+	/**  The start of its description, or of what it runs. */
+	description: string | null,
+	/**  Whether it is installed. */
+	chosen: boolean,
+	/**  The names of the chosen skills and parts that use it. */
+	needed_by: string[],
+};
+
 /**  One commit of a project. */
 export type Commit = {
 	/**  Its full hash. */
@@ -548,9 +580,13 @@ export type Detected = {
 
 /**  A skill that the public directory lists. Nothing about it has been checked. */
 export type DirectorySkill = {
+	/**  What it is selected by: letters, digits, spaces and `-_.:`, starting with a letter or digit. */
 	name: string,
+	/**  The HTTPS address of the repository or site that has it, as `stage` takes it. */
 	source: string,
+	/**  How often the directory has seen it installed. */
 	installs: number,
+	/**  Its id in the library, if it is installed from that source. */
 	installed: string | null,
 };
 
@@ -1567,7 +1603,7 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
 
 /**  How dangerous something looks. It is a heuristic, never a guarantee. */
 export type Risk = 
@@ -1773,6 +1809,12 @@ export type StagedItem = {
 	skills: StagedSkill[],
 	/**  Its commands, subagents, hooks, MCP servers and rules. */
 	parts: StagedPart[],
+	/**  If only some of its plugin is staged: every skill and part that the plugin has. */
+	choices: Choosable[],
+	/**  The ids, as they would be in the library, of those that are not chosen although a chosen one uses them. */
+	needs: string[],
+	/**  Whether it is more or less of the very version that is installed. */
+	same_version: boolean,
 	/**  Everything in it that can run, with what is new first. */
 	runnables: Runnable[],
 	/**  For an update or repair: the files that differ, with what can run first. */

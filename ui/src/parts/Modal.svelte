@@ -8,13 +8,15 @@
   interface Props {
     title: string;
     /** The main button. Its error is shown here; otherwise the dialog closes. */
-    action: { label: string; run: () => unknown; isDangerous?: boolean; isDisabled?: boolean };
+    action?: { label: string; run: () => unknown; isDangerous?: boolean; isDisabled?: boolean };
     cancel?: string;
+    /** For reading a file. */
+    isWide?: boolean;
     extraButtons?: Snippet;
     children: Snippet;
   }
 
-  const { title, action, cancel = "Cancel", extraButtons, children }: Props = $props();
+  const { title, action, cancel = "Cancel", isWide = false, extraButtons, children }: Props = $props();
 
   let form: HTMLFormElement | undefined = $state();
   let failure: Failure | undefined = $state();
@@ -22,7 +24,7 @@
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
-    if (isBusy || action.isDisabled) return;
+    if (isBusy || !action || action.isDisabled) return;
     const opened = dialogs.current;
     isBusy = true;
     try {
@@ -39,7 +41,10 @@
     const field = form?.querySelector<HTMLInputElement>("[data-autofocus]");
     field?.select();
     (
-      field ?? form?.querySelector<HTMLElement>(action.isDangerous ? "[data-dialog-close]" : "[type=submit]")
+      field ??
+      form?.querySelector<HTMLElement>(
+        !action || action.isDangerous ? "[data-dialog-close]" : "[type=submit]",
+      )
     )?.focus();
   }
 </script>
@@ -47,7 +52,7 @@
 <Dialog.Root open onOpenChange={() => dialogs.close()}>
   <Dialog.Portal>
     <Dialog.Overlay class="scrim" />
-    <Dialog.Content class="sheet" onOpenAutoFocus={focusFirst}>
+    <Dialog.Content class={["sheet", { wide: isWide }]} onOpenAutoFocus={focusFirst}>
       <form bind:this={form} onsubmit={submit} oninput={() => (failure = undefined)}>
         <Dialog.Title><h1 class="grow">{title}</h1></Dialog.Title>
         <div class="body stack">
@@ -58,13 +63,13 @@
           <Dialog.Close type="button" class="button quiet">{cancel}</Dialog.Close>
           <span class="grow"></span>
           {@render extraButtons?.()}
-          <button
-            type="submit"
-            class="button {action.isDangerous ? 'danger' : 'primary'}"
-            disabled={isBusy || action.isDisabled}
-          >
-            {action.label}
-          </button>
+          {#if action}<button
+              type="submit"
+              class="button {action.isDangerous ? 'danger' : 'primary'}"
+              disabled={isBusy || action.isDisabled}
+            >
+              {action.label}
+            </button>{/if}
         </footer>
       </form>
     </Dialog.Content>

@@ -61,7 +61,9 @@ export async function showReport(report: Report, request?: Request): Promise<voi
   for (const { name, error } of report.failures.slice(0, 3))
     details.push(`${name} was skipped:  ${error.message}.`);
   const actions: Toast["actions"] = [];
-  if (needs.length > 0) {
+  if (needs.length > 0 && request?.kind === "commit") {
+    details.push(`It uses ${listed(needs)}, which you can add in its Source tab.`);
+  } else if (needs.length > 0) {
     details.push(`It requires ${listed(needs)}, which ${needs.length === 1 ? "is" : "are"} still disabled.`);
     actions.push({
       label: "Enable too",

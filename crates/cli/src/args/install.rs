@@ -70,6 +70,9 @@ pub enum InstallCommand {
         /// Leave these plugins out, and install the rest
         #[arg(long, value_name = "NAME", num_args = 1..)]
         skip: Vec<String>,
+        /// Install only these skills and parts of it; PLUGIN/NAME names one if the stage has several plugins
+        #[arg(long, value_name = "NAME", num_args = 1..)]
+        select: Vec<String>,
     },
     /// Throw staged downloads away
     #[command(after_help = "Example:\n  skillkeep discard --all")]
@@ -109,6 +112,36 @@ pub enum InstallCommand {
         /// Also show the lines that change
         #[arg(long)]
         diff: bool,
+        /// Ask nothing: apply only the updates that may apply themselves, as set with `auto-update`
+        #[arg(long, conflicts_with_all = ["diff", "accept_mismatch", "accept_risk", "replace_edits"])]
+        auto: bool,
+        #[command(flatten)]
+        accept: AcceptArgs,
+    },
+    /// Let a skill or bundle take harmless updates without asking
+    ///
+    /// An update applies itself only if it changes nothing that can run, brings no new risk, and merges cleanly
+    /// with your edits. Any other waits for `skillkeep update`. The app and `skillkeep watch` look once a day;
+    /// without them, run `skillkeep update --auto`.
+    #[command(
+        after_help = "Examples:\n  skillkeep auto-update superpowers\n  skillkeep auto-update superpowers --off"
+    )]
+    AutoUpdate {
+        /// The installed skills or bundles
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+        /// Ask before every update again
+        #[arg(long)]
+        off: bool,
+    },
+    /// Take the disabled skills and parts out of an installed bundle
+    ///
+    /// The files that only they need go too. They stay on offer, so `skillkeep enable` fetches one again. The
+    /// bundle as it was goes to the archive.
+    #[command(after_help = "Example:\n  skillkeep slim superpowers --dry-run")]
+    Slim {
+        /// The bundle
+        id: String,
         #[command(flatten)]
         accept: AcceptArgs,
     },
@@ -192,7 +225,7 @@ pub enum InstallCommand {
 pub struct SourceArgs {
     /// The folder, archive, repository, marketplace or feed to take it from
     pub source: String,
-    /// Take only these marketplace entries, skills, commands, subagents or rules; ENTRY/NAME names one within an entry
+    /// Take only these marketplace entries, skills or parts, and what they need; ENTRY/NAME names one within an entry
     #[arg(long, value_name = "NAME", num_args = 1..)]
     pub select: Vec<String>,
     /// Take everything that the source has
@@ -219,7 +252,7 @@ pub struct DestinationArgs {
     pub bundle: Option<String>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub struct AcceptArgs {
     /// Go ahead even if the hash or commit is not the expected one
     #[arg(long)]

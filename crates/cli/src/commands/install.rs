@@ -6,7 +6,7 @@ use skillkeep_core::{
     StagedItem, Staging,
 };
 
-use super::{Context, discover, import, show, update};
+use super::{Context, choose, discover, import, show, update};
 use crate::args::{AcceptArgs, DestinationArgs, InstallCommand, SourceArgs};
 use crate::terminal::{DIM, PLAIN, cell, counted, local_time};
 use crate::{Exit, progress, report, review};
@@ -26,6 +26,7 @@ pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
     match command {
         InstallCommand::Install { source, destination, accept } => {
             let Some(stage) = stage(context, keep, source)? else { return Ok(Exit::Undecided) };
+            let stage = choose::offer_needs(context, keep, stage)?;
             let result = acceptance(&stage, destination, &accept)
                 .and_then(|accepted| review_and_commit(context, keep, &stage, accepted));
             discarding_on_failure(context, keep, &stage, result)
@@ -37,12 +38,15 @@ pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
         InstallCommand::Stages { stage: Some(stage), file, item, files, diff } => {
             inspect(context, keep, &keep.review(&stage)?, item.as_deref(), file.as_deref(), (files, diff))
         }
-        InstallCommand::Commit { stage, destination, accept, skip } => {
-            let mut stage = keep.review(&stage)?;
+        InstallCommand::Commit { stage, destination, accept, skip, select } => {
+            let (mut stage, is_seen) = choose::narrowed(context, keep, keep.review(&stage)?, &select)?;
             stage.items.retain(|item| !skip.contains(&item.name));
             let mut accepted = acceptance(&stage, destination, &accept)?;
             accepted.skip = skip;
-            commit(context, keep, &stage, accepted, Seen::Agreed)
+            match is_seen {
+                true => commit(context, keep, &stage, accepted, Seen::Agreed),
+                false => review_and_commit(context, keep, &stage, accepted),
+            }
         }
         InstallCommand::Discard { stages, all } => discard(
             context,
@@ -51,7 +55,23 @@ pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
         ),
         InstallCommand::Verify { ids } => update::verify(context, keep, &ids),
         InstallCommand::Outdated { ids } => update::outdated(context, keep, &ids),
-        InstallCommand::Update { ids, diff, accept } => update::update(context, keep, &ids, diff, &accept),
+        InstallCommand::Update { ids, auto: true, .. } => context.change(|keep, options| {
+            progress::with_spinner(context.terminal, |progress| {
+                keep.apply_auto_updates(&ids, options, progress)
+            })
+        }),
+        InstallCommand::AutoUpdate { ids, off } => {
+            context.change(|keep, options| keep.set_auto_update(&ids, !off, options))
+        }
+        InstallCommand::Slim { id, accept } => {
+            let stage = progress::with_spinner(context.terminal, |progress| {
+                keep.stage_slim(&id, context.options, progress)
+            })?;
+            review_and_commit_or_discard(context, keep, &stage, &accept)
+        }
+        InstallCommand::Update { ids, diff, accept, .. } => {
+            update::update(context, keep, &ids, diff, &accept)
+        }
         InstallCommand::Repair { id, accept } => update::repair(context, keep, &id, &accept),
         InstallCommand::Rollback { id } => context.change(|keep, options| keep.rollback(&id, options)),
         InstallCommand::Adopt { id, source } => context.change(|keep, options| {
@@ -143,7 +163,19 @@ pub fn discarding_on_failure(
     result.inspect_err(|_| drop(keep.discard(&stage.stage, context.options)))
 }
 
-pub fn review_and_commit(
+/// For a stage that needs no name and no bundle.
+pub fn review_and_commit_or_discard(
+    context: &Context,
+    keep: &Skillkeep,
+    stage: &Stage,
+    accept: &AcceptArgs,
+) -> Result<Exit> {
+    let result = acceptance(stage, DestinationArgs::default(), accept)
+        .and_then(|accepted| review_and_commit(context, keep, stage, accepted));
+    discarding_on_failure(context, keep, stage, result)
+}
+
+fn review_and_commit(
     context: &Context,
     keep: &Skillkeep,
     stage: &Stage,
@@ -162,8 +194,11 @@ pub fn commit(
     accepted: Acceptance,
     seen: Seen,
 ) -> Result<Exit> {
-    Ok(decide_and_commit(context, keep, stage, accepted, seen)?
-        .map_or(Exit::Undecided, |done| report::show(context.terminal, &done)))
+    Ok(decide_and_commit(context, keep, stage, accepted, seen)?.map_or(Exit::Undecided, |done| {
+        let exit = report::show(context.terminal, &done);
+        choose::hint_at_more_and_less(context, keep, &done);
+        exit
+    }))
 }
 
 /// Shows each question that core has, and hands back the answer. `None` if one was left open.

@@ -7,7 +7,8 @@ use skillkeep_core::{
     Decision, Error, ErrorCode, Opening, Outcome, Preferences, PresenceState, Result, Skillkeep,
 };
 
-use super::Context;
+use super::{Context, choose, install};
+use crate::args::AcceptArgs;
 use crate::terminal::{PLAIN, tilde};
 use crate::{Exit, report};
 
@@ -76,15 +77,25 @@ pub fn open(context: &Context, id: &str, file: Option<&str>, reveal: bool) -> Re
 
 pub fn enable(context: &Context, ids: &[String], with_dependencies: bool) -> Result<Exit> {
     let (keep, terminal) = (context.open()?, context.terminal);
-    let with_needs =
-        || report::with_consent(terminal, context.options, |options| keep.enable_with_needs(ids, options));
+    let finish = |outcome| match outcome {
+        Outcome::Done(done) => {
+            let exit = report::show(terminal, &done);
+            choose::hint_at_more_and_less(context, &keep, &done);
+            Ok(exit)
+        }
+        // What was only on offer has been fetched, and raises a question.
+        Outcome::Undecided(decision) => {
+            let stage = keep.review(decision.stage().unwrap_or_default())?;
+            install::review_and_commit_or_discard(context, &keep, &stage, &AcceptArgs::default())
+        }
+    };
+    let with_needs = || finish(keep.enable_with_needs(ids, context.options)?);
     if with_dependencies || context.options.consent {
         return with_needs();
     }
     let needs = match keep.enable_or_ask(ids, context.options)? {
-        Outcome::Done(done) => return Ok(report::show(terminal, &done)),
         Outcome::Undecided(Decision::Needs { needs, .. }) => needs.join(", "),
-        Outcome::Undecided(_) => return with_needs(),
+        outcome => return finish(outcome),
     };
     if terminal.confirm(&format!("This requires {needs}. Enable that too?")) {
         return with_needs();

@@ -6,6 +6,7 @@ mod agents;
 mod approve;
 mod archive;
 mod check;
+mod choose;
 mod config;
 mod discover;
 mod edits;

@@ -1,7 +1,9 @@
 //! `skillkeep show` and `skillkeep impact`
 
 use serde_json::{Value, json};
-use skillkeep_core::{Detail, Document, FileEntry, Need, NeedState, Part, PartKind, Presence, Result, Skill};
+use skillkeep_core::{
+    Choices, Detail, Document, FileEntry, Need, NeedState, Part, PartKind, Presence, Result, Skill,
+};
 
 use super::{Context, list, presence};
 use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, YELLOW, cell, local_time, tilde};
@@ -13,7 +15,8 @@ pub fn item(context: &Context, id: &str) -> Result<Exit> {
     let (agents, inventory) = (keep.presence(&detail.id)?, keep.inventory()?);
     let skills = if detail.skill.is_some() { &[] } else { inventory.skills_of(&detail.id) };
     let parts = inventory.parts_of(&detail.id);
-    terminal.json_or(&as_json(&detail, &agents, skills, parts), || {
+    let choices = keep.choices(&detail.id).ok().filter(|choices| choices.id == detail.id);
+    terminal.json_or(&as_json(&detail, &agents, skills, parts, choices.as_ref()), || {
         terminal.line(BOLD, &detail.id);
         let description = match (&detail.skill, &detail.part) {
             (Some(skill), _) => &skill.description,
@@ -22,7 +25,12 @@ pub fn item(context: &Context, id: &str) -> Result<Exit> {
         };
         description.iter().for_each(|description| terminal.text(description));
         terminal.line(PLAIN, "");
-        let facts = facts(&detail, &agents, skills, parts);
+        let mut facts = facts(&detail, &agents, skills, parts);
+        facts.extend(
+            choices.iter().filter(|it| it.auto_update).map(|_| ("updates", cell(PLAIN, "automatic"))),
+        );
+        let on_offer = choices.iter().flat_map(|choices| &choices.on_offer);
+        facts.extend(on_offer.map(|one| ("on offer", cell(DIM, format!("{}/{}", detail.id, one.id)))));
         terminal.whole_table(facts.into_iter().map(|(label, value)| vec![cell(DIM, label), value]));
         detail
             .problems
@@ -33,7 +41,13 @@ pub fn item(context: &Context, id: &str) -> Result<Exit> {
 }
 
 /// The keys that `list` gives, with the detail beside them.
-fn as_json(detail: &Detail, agents: &[Presence], skills: &[Skill], parts: &[Part]) -> Value {
+fn as_json(
+    detail: &Detail,
+    agents: &[Presence],
+    skills: &[Skill],
+    parts: &[Part],
+    choices: Option<&Choices>,
+) -> Value {
     let (mut object, kind) = match (&detail.skill, &detail.part) {
         (Some(skill), _) => (json!(skill), json!("skill")),
         (_, Some(part)) => (json!(part), json!(part.kind)),
@@ -41,6 +55,7 @@ fn as_json(detail: &Detail, agents: &[Presence], skills: &[Skill], parts: &[Part
     };
     let more = json!({
         "kind": kind,
+        "choices": choices,
         "version": detail.version,
         "author": detail.author,
         "homepage": detail.homepage,

@@ -134,7 +134,5 @@ pub fn repair(context: &Context, keep: &Skillkeep, id: &str, accept: &AcceptArgs
     let stage = progress::with_spinner(context.terminal, |progress| {
         keep.stage_repair(id, context.options, progress)
     })?;
-    let result = install::acceptance(&stage, DestinationArgs::default(), accept)
-        .and_then(|accepted| install::review_and_commit(context, keep, &stage, accepted));
-    install::discarding_on_failure(context, keep, &stage, result)
+    install::review_and_commit_or_discard(context, keep, &stage, accept)
 }

@@ -24,9 +24,9 @@ pub fn run(context: &Context) -> Result<Exit> {
             problems = update.overview.as_deref().map_or(problems, problems_in);
             let errors = update.error.iter().map(|error| error.message.clone());
             let now: Vec<String> = errors.chain(update.polling.iter().map(|reason| format!("{reason}; checking every 10 seconds"))).chain(problems.clone()).collect();
-            let has_news = is_first || now != warnings || !update.events.is_empty() || !update.changes.is_empty() || !update.notes.is_empty() || !update.importable.is_empty() || !update.updates.is_empty() || !update.unapproved.is_empty();
+            let has_news = is_first || now != warnings || !update.events.is_empty() || !update.changes.is_empty() || !update.notes.is_empty() || !update.importable.is_empty() || !update.updates.is_empty() || !update.updated.is_empty() || !update.unapproved.is_empty();
             if terminal.json && has_news {
-                terminal.object(&json!({ "events": update.events, "changes": update.changes, "notes": update.notes, "importable": update.importable, "updates": update.updates, "unapproved": update.unapproved, "warnings": now, "error": update.error }));
+                terminal.object(&json!({ "events": update.events, "changes": update.changes, "notes": update.notes, "importable": update.importable, "updates": update.updates, "updated": update.updated, "unapproved": update.unapproved, "warnings": now, "error": update.error }));
             } else if has_news {
                 if is_first {
                     terminal.note(format!("watching {}; press Ctrl+C to stop", tilde(keep.root())));
@@ -74,6 +74,12 @@ fn show(terminal: &Terminal, update: &Update) {
                 .updates
                 .iter()
                 .map(|check| format!("{} has an update; run `skillkeep update` to review it", check.id)),
+        )
+        .chain(
+            update
+                .updated
+                .iter()
+                .map(|id| format!("{id} has updated itself; `skillkeep rollback {id}` takes that back")),
         )
         .chain(update.unapproved.iter().map(|id| {
             format!("the hooks or servers of {id} have changed; run `skillkeep approve` to review them")

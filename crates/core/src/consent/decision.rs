@@ -110,3 +110,17 @@ pub enum Decision {
         files: Vec<String>,
     },
 }
+
+impl Decision {
+    /// The id of the stage that it is about, if it is about one.
+    pub fn stage(&self) -> Option<&str> {
+        match self {
+            Self::Mismatch { stage, .. }
+            | Self::Name { stage, .. }
+            | Self::Risk { stage, .. }
+            | Self::Review { stage }
+            | Self::Edits { stage, .. } => Some(stage),
+            _ => None,
+        }
+    }
+}

@@ -35,6 +35,23 @@ pub(crate) const WHOLE_LISTS: &[&str] = MARKETPLACES.split_at(3).0;
 /// it has an entry that can be followed.
 pub(crate) const BARE_MARKETPLACE: &str = "marketplace.json";
 
+/// The folders of a plugin in which commands, subagents and rules are looked for.
+pub(crate) const PART_FOLDERS: [&str; 5] = ["commands", "prompts", "agents", "rules", "instructions"];
+/// The entries of a plugin's root that can declare a hook or a server.
+pub(crate) const DECLARATIONS: [&str; 5] =
+    ["hooks", "hooks.json", "com.github.copilot", "mcp.json", ".mcp.json"];
+/// What else agents load from a plugin's root unasked.
+pub(crate) const OTHER_COMPONENTS: [&str; 8] = [
+    ".app.json",
+    ".lsp.json",
+    "GEMINI.md",
+    "monitors",
+    "output-styles",
+    "settings.json",
+    "themes",
+    "workflows",
+];
+
 const PART_KEYS: [&str; 5] = ["commands", "agents", "rules", "hooks", "mcpServers"];
 
 pub(crate) const AGENT_PLUGINS: &str = "Agent Plugins";

@@ -8,15 +8,11 @@ use super::stages::Staged;
 use crate::disk::layout::SKILL_FILE;
 use crate::disk::text;
 use crate::error::{Error, Result, plain_cause};
-use crate::formats::{catalogue, validity};
+use crate::formats::{catalogue, manifest, validity};
 use crate::library::choice::Choice;
 use crate::library::components::Components;
 use crate::library::layouts::{self, SourcePart};
 use crate::library::scan;
-
-/// Agents load these from a plugin, although they are neither skills nor parts.
-const OTHER_CONTENT: [&str; 7] =
-    ["output-styles", "themes", "workflows", "bin", "settings.json", ".app.json", "gemini-extension.json"];
 
 pub(super) fn require_valid(root: &Path, cut: &SourcePart, needs_manifest: bool) -> Result<()> {
     let refuse = |reason: String| {
@@ -76,7 +72,7 @@ pub(crate) fn require_usable(root: &Path, staged: &Staged) -> Result<()> {
             && programs.is_empty()
             && unknown.is_empty())
         || found.bundles.iter().any(|bundle| !bundle.manifest.dependencies.is_empty())
-        || OTHER_CONTENT.iter().any(|name| root.join(name).exists())
+        || manifest::OTHER_COMPONENTS.iter().chain(&["bin"]).any(|name| root.join(name).exists())
     {
         return Ok(());
     }

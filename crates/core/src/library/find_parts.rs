@@ -15,7 +15,7 @@ use super::parts::prompt_file::PromptFile;
 use crate::disk::layout::{PROVENANCE, file_name, is_tool_folder};
 use crate::disk::read::{self, Entry};
 use crate::disk::write::parent;
-use crate::formats::manifest::CLAUDE_MANIFEST;
+use crate::formats::manifest::{CLAUDE_MANIFEST, DECLARATIONS};
 use crate::formats::servers::Transport;
 use crate::formats::{catalogue, json, yaml};
 
@@ -33,8 +33,6 @@ const PLACES: [(PartKind, &str, &[UsualFolder]); 3] = [
     (PartKind::Subagent, "agents", &[("agents", "")]),
     (PartKind::Rule, "rules", &[("rules", ""), ("instructions", ".instructions.md")]),
 ];
-/// The entries of a bundle's root that can declare a hook or a server.
-const DECLARATIONS: [&str; 5] = ["hooks", "hooks.json", "com.github.copilot", "mcp.json", ".mcp.json"];
 
 /// Adds the bundle's parts to `found`, which has its skills, with their problems and the places they depend on.
 pub(super) fn add(bundle: &Bundle, root: &Folder, previous: &Inventory, found: &mut Inventory) {

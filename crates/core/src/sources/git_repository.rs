@@ -292,7 +292,7 @@ impl Repository {
         if !error.needs_login {
             return self.failed(&error.message);
         }
-        let doubt = super::secret::doubt_about_token(self.host, &self.address);
+        let doubt = super::secret::doubt_about_token(&self.host, &self.source.location);
         self.failed(&format!("it does not exist, or needs credentials that git does not have ({}){doubt}", error.message))
             .with_help("Skillkeep never asks for a password; set up a git credential helper or an SSH key, or set GITHUB_TOKEN or GITLAB_TOKEN")
     }

@@ -8,7 +8,7 @@ use super::paths::{Kind, followed, joined, rest_of, upwards};
 use super::tree::Tree;
 use crate::disk::layout::{DASHBOARD_FILE, SKILL_FILE, SKILLS, is_tool_folder};
 use crate::error::Result;
-use crate::formats::manifest;
+use crate::formats::manifest::{self, PART_FOLDERS};
 use crate::formats::outside_paths::PLUGIN_ROOT;
 use crate::library::files;
 use crate::library::model::last_part;
@@ -25,7 +25,6 @@ const NAMES: [&str; 9] = [
     "settings.json",
     "pyvenv.cfg",
 ];
-const PART_FOLDERS: [&str; 5] = ["commands", "prompts", "agents", "rules", "instructions"];
 /// The keys under which a manifest names files of parts, and those under which it names plugins and skills.
 const PART_KEYS: [&str; 6] = ["commands", "agents", "rules", "hooks", "mcpServers", "lspServers"];
 const FOLDER_KEYS: [&str; 2] = ["source", SKILLS];

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use super::offers::OfferedPart;
 use crate::disk::layout::is_tool_folder;
 use crate::disk::read;
+use crate::formats::manifest::PART_FOLDERS;
 use crate::library::layouts::SourcePart;
 use crate::library::scan;
-
-const FOLDERS: [&str; 5] = ["commands", "prompts", "agents", "rules", "instructions"];
 
 /// The whole repository, if it has such parts at its top. Their text may refer to any of its files.
 pub(super) fn at_top(root: &Path) -> Option<SourcePart> {
@@ -35,7 +34,7 @@ pub(super) fn anywhere(root: &Path) -> Option<SourcePart> {
 
 fn parts_in(folder: &Path) -> Vec<OfferedPart> {
     let entries = read::entries(folder).unwrap_or_default();
-    if !FOLDERS.iter().any(|name| read::find(&entries, name).is_some()) {
+    if !PART_FOLDERS.iter().any(|name| read::find(&entries, name).is_some()) {
         return Vec::new();
     }
     scan::as_bundle(folder, "source", None)

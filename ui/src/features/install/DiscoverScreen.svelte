@@ -62,7 +62,7 @@
             class="button"
             onclick={() => reviewUpdates(library.updatable)}
           >
-            Review all…
+            Update all…
           </button>{/if}
       </div>
       <ul class="card">

@@ -6,6 +6,7 @@
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Icon from "../../parts/Icon.svelte";
   import { load } from "../../shared/loader.svelte";
+  import { counted } from "../../shared/words";
 
   const INITIALLY_OPEN = 5;
   const KINDS: Record<FileChangeKind, string> = {
@@ -20,8 +21,11 @@
   const { stage, item }: { stage: string; item: StagedItem } = $props();
 
   const toggled = new SvelteSet<string>();
+  // Slimming a large plugin removes thousands of files, which its list of skills accounts for.
+  const changes = $derived(item.changes.filter(({ kind }) => !item.same_version || kind !== "removed"));
+  const removed = $derived(item.changes.length - changes.length);
   const open = $derived(
-    item.changes
+    changes
       .filter(
         ({ path, kind }, position) => kind !== "kept" && position < INITIALLY_OPEN !== toggled.has(path),
       )
@@ -38,7 +42,8 @@
   <h2>Changes</h2>
   <FailureNotice failure={diffs.failure} />
   <ul class="card">
-    {#each item.changes as { path, kind, runs } (path)}
+    {#if removed > 0}<li class="row">{counted(removed, "file")} will be removed.</li>{/if}
+    {#each changes as { path, kind, runs } (path)}
       {const isOpen = $derived(open.includes(path))}
       {const diff = $derived(diffs.value?.find((each) => each.path === path))}
       <li>
@@ -58,7 +63,7 @@
         {#if isOpen && diff}<Diff text={diff.text} />{/if}
       </li>
     {:else}
-      <li class="row soft">The contents of the files do not change.</li>
+      {#if removed === 0}<li class="row soft">The contents of the files do not change.</li>{/if}
     {/each}
   </ul>
 </section>

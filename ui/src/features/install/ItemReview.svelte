@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { tick } from "svelte";
   import { commands, type StagedItem } from "../../api";
   import BundleField from "../../parts/BundleField.svelte";
   import FailureNotice from "../../parts/FailureNotice.svelte";
@@ -9,9 +8,12 @@
   import { load } from "../../shared/loader.svelte";
   import { counted, lastPart, sentence } from "../../shared/words";
   import Findings from "../health/Findings.svelte";
+  import { stagedFileDialog } from "./dialogs";
   import FileChanges from "./FileChanges.svelte";
+  import MemberList from "./MemberList.svelte";
+  import { canChoose, countedMembers, membersOf, narrowed, stagedIds, type Ticks } from "./members";
   import OriginDetails from "./OriginDetails.svelte";
-  import PartsReview from "./PartsReview.svelte";
+  import PartCaveats from "./PartCaveats.svelte";
   import VerdictBadge from "./VerdictBadge.svelte";
 
   const CHECK_NAMES: Record<string, string> = {
@@ -25,36 +27,40 @@
     stage: string;
     item: StagedItem;
     names: Record<string, string>;
-    chosen: Record<string, string[]>;
+    isSync: boolean;
+    ticks: Ticks;
     bundle: string;
   }
 
-  let { stage, item, names = $bindable(), chosen = $bindable(), bundle = $bindable() }: Props = $props();
+  let {
+    stage,
+    item,
+    isSync,
+    names = $bindable(),
+    ticks = $bindable(),
+    bundle = $bindable(),
+  }: Props = $props();
   let file: string | null = $state(null);
-  let browser: HTMLElement | undefined = $state();
 
   const files = load(() => commands.stagedFiles(stage, item.name));
   const isNew = $derived(item.effect === "install" || item.effect === "name_taken");
-  const enabled = $derived(
-    chosen[item.name] ?? item.skills.filter((skill) => skill.enabled).map((skill) => skill.path),
-  );
+  const members = $derived(membersOf(item));
+  const ticked = $derived(ticks[item.name] ?? stagedIds(members));
+  const shown = $derived(narrowed(item, ticks[item.name]));
   const findings = $derived(
-    item.findings.filter(({ severity, risk }) => severity === "error" || risk === "medium"),
+    shown.findings.filter(({ severity, risk }) => severity === "error" || risk === "medium"),
   );
   const broken = $derived(
     item.checks.filter((check) => check.expected.toLowerCase() !== check.actual.toLowerCase()),
   );
 
-  function choose(path: string, on: boolean): void {
-    chosen[item.name] = on ? [...enabled, path] : enabled.filter((other) => other !== path);
+  function tick(ids: string[]): void {
+    const isAsStaged = ids.join() === stagedIds(members).join();
+    const others = Object.entries(ticks).filter(([name]) => name !== item.name);
+    ticks = Object.fromEntries(isAsStaged ? others : [...others, [item.name, ids]]);
   }
 
-  async function open(path: string): Promise<void> {
-    file = path;
-    await tick();
-    browser?.scrollIntoView();
-    browser?.querySelector("button")?.focus();
-  }
+  const open = (path: string): void => stagedFileDialog.open({ stage, item: item.name, file: path });
 </script>
 
 <div class="item stack">
@@ -112,36 +118,21 @@
       <Findings {findings} onopen={(finding) => open(finding.path)} />
     </section>
   {/if}
-  <Runnables runnables={item.runnables} onopen={open} />
+  <Runnables runnables={shown.runnables} onopen={open} />
   {#if !isNew && item.effect !== "unchanged"}<FileChanges {stage} {item} />{/if}
-  {#if item.skills.length > 0}
-    <section class="stack">
-      <h2>{counted(item.skills.length, "skill")}</h2>
-      <ul class="card">
-        {#each item.skills as skill (skill.path)}
-          <li>
-            {#if isNew && !item.is_skill}
-              <input
-                type="checkbox"
-                aria-label="Enable {skill.name}"
-                checked={enabled.includes(skill.path)}
-                onchange={(event) => choose(skill.path, event.currentTarget.checked)}
-              />
-            {/if}
-            <div class="grow">
-              <button class="link" onclick={() => open(skill.path ? `${skill.path}/SKILL.md` : "SKILL.md")}>
-                {skill.name}
-              </button>
-              <p class="small clip" title={skill.description}>{skill.description}</p>
-            </div>
-            {#if !enabled.includes(skill.path)}<span class="badge">disabled</span>{/if}
-          </li>
-        {/each}
-      </ul>
+  {#if members.length > 0}
+    <section class="stack" aria-label="Skills and parts">
+      <h2>{countedMembers(members.filter((one) => ticked.includes(one.id))) || "Nothing is ticked"}</h2>
+      <PartCaveats parts={shown.parts} />
+      <MemberList
+        {members}
+        ticked={canChoose(item, isSync) ? ticked : undefined}
+        ontick={tick}
+        onopen={open}
+      />
     </section>
   {/if}
-  <PartsReview parts={item.parts} onopen={open} />
-  <section class="stack" aria-label="Files" bind:this={browser}>
+  <section class="stack" aria-label="Files">
     <h2>{counted(item.files, "file")}</h2>
     <FailureNotice failure={files.failure} />
     {#if files.value}

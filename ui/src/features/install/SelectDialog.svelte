@@ -1,13 +1,14 @@
 <script lang="ts">
   import { onDestroy } from "svelte";
   import { SvelteSet } from "svelte/reactivity";
-  import { commands, type Offer, type OfferedPart, type StageRequest } from "../../api";
+  import { commands, type Offer, type StageRequest } from "../../api";
   import Modal from "../../parts/Modal.svelte";
   import { wordsOf } from "../../shared/search";
   import { counted, sentence } from "../../shared/words";
   import { stageSource } from "./actions";
   import FetchProgress from "./FetchProgress.svelte";
-  import { countedParts, PART_NOUN } from "./parts";
+  import { countedMembers, type Member } from "./members";
+  import { PART_NOUN } from "./parts";
 
   const { request, offers }: { request: StageRequest & { source: string }; offers: Offer[] } = $props();
 
@@ -27,17 +28,20 @@
     return wordsOf(query).every((word) => text.includes(word));
   }
 
-  /** A marketplace has hundreds of parts, so one is shown only once it is searched for or chosen. */
-  function loneParts({ name, parts = [] }: Offer): OfferedPart[] {
-    const isFound = (part: OfferedPart): boolean => query.trim() !== "" && fits([name, part.name]);
-    return parts.filter((part) => part.alone && (isFound(part) || ticked.has(`${name}/${part.id}`)));
+  /** A marketplace has hundreds of skills and parts, so one is shown only once it is searched for or chosen. */
+  function membersShown({
+    name,
+    skills,
+    parts = [],
+  }: Offer): Pick<Member, "id" | "name" | "kind" | "description">[] {
+    const own = skills.length === 1 && skills[0]?.name === name && parts.length === 0 ? [] : skills;
+    const members = [...own.map((skill) => ({ ...skill, id: skill.name, kind: null })), ...parts];
+    const isFound = (member: { name: string }): boolean => query.trim() !== "" && fits([name, member.name]);
+    return members.filter((member) => isFound(member) || ticked.has(`${name}/${member.id}`));
   }
 
-  function contents({ skills, parts = [] }: Offer): string {
-    return [skills.length > 0 && counted(skills.length, "skill"), countedParts(parts)]
-      .filter(Boolean)
-      .join(", ");
-  }
+  const contents = ({ skills, parts = [] }: Offer): string =>
+    countedMembers([...skills.map(() => ({ kind: null })), ...parts]);
 
   function tick(names: string[], on: boolean): void {
     for (const name of names) {
@@ -61,7 +65,7 @@
     <input
       class="input grow"
       aria-label="Search the source"
-      placeholder="Search plugins, commands, subagents and rules"
+      placeholder="Search plugins, skills and parts"
       spellcheck="false"
       data-autofocus
       bind:value={query}
@@ -89,13 +93,14 @@
         </span>
         <span class="small count">{contents(offer)}</span>
       </label>
-      {#each loneParts(offer) as part (part.id)}
+      {#each membersShown(offer) as part, at (at)}
+        {const noun = $derived(part.kind ? PART_NOUN[part.kind] : "skill")}
         {const name = $derived(`${offer.name}/${part.id}`)}
         <label class="part">
           <input
             type="checkbox"
             {name}
-            aria-label="Only the {PART_NOUN[part.kind]} {part.name} of {offer.name}"
+            aria-label="Only the {noun} {part.name} of {offer.name}"
             checked={ticked.has(name) || ticked.has(offer.name)}
             disabled={ticked.has(offer.name)}
             onchange={(event) => tick([name], event.currentTarget.checked)}
@@ -104,7 +109,7 @@
             {part.name}
             <span class="small clip about" title={part.description}>{part.description}</span>
           </span>
-          <span class="small count">{PART_NOUN[part.kind]}</span>
+          <span class="small count">{noun}</span>
         </label>
       {/each}
     {:else}

@@ -2,11 +2,13 @@
   import { commands, type Detail, type Provenance } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Notice from "../../parts/Notice.svelte";
+  import Switch from "../../parts/Switch.svelte";
   import { tryChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
-  import { sentence, when } from "../../shared/words";
-  import { checkForUpdates, reviewRepair } from "./actions";
+  import { counted, sentence, when } from "../../shared/words";
+  import { checkForUpdates, reviewRepair, reviewSlim } from "./actions";
+  import OnOffer from "./OnOffer.svelte";
   import OriginDetails from "./OriginDetails.svelte";
   import VerdictBadge from "./VerdictBadge.svelte";
   import { UPDATE_STATUS } from "./words";
@@ -18,6 +20,7 @@
   const check = $derived(library.updateChecks.get(id));
   const drifts = load(() => commands.verify([id]));
   const archive = load(() => commands.archive());
+  const choices = load(() => commands.choices(id));
   const drift = $derived(drifts.value?.[0]);
   const differences = $derived(
     (["changed", "added", "removed", "line_endings", "uninstalled"] as const).flatMap(
@@ -38,6 +41,28 @@
     </dd>
   </OriginDetails>
   {#if check?.error}<Notice text={sentence(check.error.message)} />{/if}
+  {#if choices.value}
+    {const { auto_update, unused } = $derived(choices.value)}
+    <div class="cluster auto">
+      <Switch
+        on={auto_update}
+        label="Update by itself"
+        onflip={(on) => tryChange({ kind: "set_auto_update", id, on })}
+      />
+      <div class="grow">
+        Update by itself
+        <p class="small">Only if nothing that can run changes, there is no new risk, and your edits merge.</p>
+      </div>
+    </div>
+    {#if unused.length > 0}
+      <Notice
+        tone="info"
+        text="It has {counted(unused.length, 'disabled item')} that you can take out, and add again later."
+      >
+        <button class="button" onclick={() => reviewSlim(id)}>Slim…</button>
+      </Notice>
+    {/if}
+  {/if}
   <div class="cluster">
     <button class="button" onclick={() => checkForUpdates([id])}>Check for update</button>
     {#if archive.value?.some((entry) => entry.replaced && entry.item === id)}
@@ -82,11 +107,17 @@
       </ul>
     {/if}
   {/if}
+  {#if choices.value && choices.value.on_offer.length > 0}
+    {#key `${id} ${provenance.treeHash}`}<OnOffer choices={choices.value} />{/key}
+  {/if}
 </div>
 
 <style>
   .source {
     gap: 14px;
+  }
+  .auto {
+    flex-wrap: nowrap;
   }
   .card > li {
     min-height: 0;

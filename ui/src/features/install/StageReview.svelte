@@ -1,6 +1,6 @@
 <script lang="ts">
   import { SvelteSet } from "svelte/reactivity";
-  import { asFailure, commands, type Failure, type Impact, type Stage } from "../../api";
+  import { asFailure, commands, type Failure, type Impact, type Stage, type StagedItem } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import ImpactList from "../../parts/ImpactList.svelte";
   import Notice from "../../parts/Notice.svelte";
@@ -10,7 +10,9 @@
   import { toasts } from "../../shared/toasts.svelte";
   import { counted, sentence } from "../../shared/words";
   import { skillList } from "../library/list.svelte";
+  import { fetching } from "./fetching.svelte";
   import ItemReview from "./ItemReview.svelte";
+  import { approvedBy, membersOf, narrowed, type Ticks } from "./members";
   import { review } from "./review.svelte";
   import VerdictBadge from "./VerdictBadge.svelte";
 
@@ -26,7 +28,7 @@
 
   let opened: string | null = $state(null);
   let names: Record<string, string> = $state({});
-  let chosen: Record<string, string[]> = $state({});
+  let ticks: Ticks = $state({});
   let bundle = $state("personal");
   let acceptMismatch = $state(false);
   let acceptRisk = $state(false);
@@ -37,10 +39,25 @@
 
   const skipped = new SvelteSet<string>();
   const only = $derived(stage.items.length === 1 ? stage.items[0] : undefined);
-  const wanted = $derived(stage.items.filter((item) => !skipped.has(item.name)));
-  const verb = $derived(
-    VERBS[(wanted.find((item) => item.effect !== "unchanged") ?? stage.items[0])?.effect ?? "install"],
+  const isSync = $derived(stage.source.endsWith("skillkeep.lock"));
+  const included = $derived(
+    stage.items.filter(({ name }) => !skipped.has(name) && ticks[name]?.length !== 0),
   );
+  const wanted = $derived(included.map((item) => narrowed(item, ticks[item.name])));
+  const first = $derived(wanted.find((item) => item.effect !== "unchanged") ?? stage.items[0]);
+  const verb = $derived(first?.same_version ? "Change" : VERBS[first?.effect ?? "install"]);
+  /** What is ticked and not staged has to be fetched and shown first. */
+  const unseen = $derived(
+    included.flatMap((item) =>
+      membersOf(item).filter((one) => !one.chosen && ticks[item.name]?.includes(one.id)),
+    ),
+  );
+  const label = $derived.by(() => {
+    if (unseen.length > 0) return `Add ${unseen.length} to the review`;
+    const count = only && ticks[only.name] ? ` ${ticks[only.name]?.length} of ${membersOf(only).length}` : "";
+    const approved = isSync ? "" : approvedBy(wanted);
+    return `${verb}${count}${impact ? " anyway" : ""}${approved && ` and approve ${approved}`}`;
+  });
   const hasMismatch = $derived(wanted.some((item) => item.verification === "mismatch"));
   const isRisky = $derived(wanted.some((item) => item.risky));
   const conflicts = $derived(
@@ -50,25 +67,45 @@
   );
   const isReady = $derived(
     wanted.length > 0 &&
-      (acceptMismatch || !hasMismatch) &&
-      (acceptRisk || !isRisky) &&
-      (replaceEdits || conflicts === 0),
+      (unseen.length > 0 ||
+        ((acceptMismatch || !hasMismatch) && (acceptRisk || !isRisky) && (replaceEdits || conflicts === 0))),
   );
 
-  async function commit(): Promise<void> {
+  /** Other ticks make another stage. It goes straight in if it has nothing that was not shown. */
+  async function submit(): Promise<void> {
+    if (Object.keys(ticks).length === 0) return commit(stage.stage, [...skipped]);
+    const chosen = { ...ticks, ...Object.fromEntries([...skipped].map((name) => [name, []])) };
+    const seen = new Set(acceptRisk ? wanted.flatMap((item) => item.findings.map(({ id }) => id)) : []);
+    const isSeen = ({ risky, findings }: StagedItem): boolean =>
+      !risky || findings.every(({ id, risk }) => risk !== "high" || seen.has(id));
+    const [approved, hasUnseen] = [approvedBy(wanted), unseen.length > 0];
+    const next = await fetching.track(() => commands.choose(stage.stage, chosen));
+    if (!next) return;
+    if (hasUnseen || !next.items.every(isSeen) || approvedBy(next.items) !== approved)
+      review.show(next.stage);
+    else {
+      review.stage = next.stage;
+      await commit(next.stage, []);
+    }
+  }
+
+  async function commit(id: string, skip: string[]): Promise<void> {
     const accepted = {
       accept_mismatch: acceptMismatch,
       accept_risk: acceptRisk,
       replace_edits: replaceEdits,
-      names: Object.fromEntries(Object.entries(names).filter(([, name]) => name !== "")),
+      names: Object.fromEntries(
+        Object.entries(names).filter(
+          ([item, name]) => name !== "" && included.some((one) => one.name === item),
+        ),
+      ),
       bundle: bundle !== "personal" && wanted.some((item) => item.is_skill) ? bundle : null,
-      chosen,
-      skip: [...skipped],
+      skip,
     };
-    const request = { kind: "commit", stage: stage.stage, accepted } as const;
+    const request = { kind: "commit", stage: id, accepted } as const;
     const outcome = await commands.change(request, impact ? "consent" : "ask");
     if (!("decision" in outcome)) {
-      if (stage.source.endsWith("skillkeep.lock")) review.leave();
+      if (isSync) review.leave();
       else if (outcome.ids[0] === undefined) skillList.show(null);
       else skillList.reveal(outcome.ids[0]);
       await showReport(outcome, request);
@@ -114,7 +151,7 @@
       </div>
     {/if}
     {#if only}
-      <ItemReview stage={stage.stage} item={only} bind:names bind:chosen bind:bundle />
+      <ItemReview stage={stage.stage} item={only} {isSync} bind:names bind:ticks bind:bundle />
     {:else}
       <ul class="card" aria-label="Staged plugins">
         {#each stage.items as item (item.name)}
@@ -149,7 +186,7 @@
             </button>
           </li>
           {#if isOpen}<li class="opened">
-              <ItemReview stage={stage.stage} {item} bind:names bind:chosen bind:bundle />
+              <ItemReview stage={stage.stage} {item} {isSync} bind:names bind:ticks bind:bundle />
             </li>{/if}
         {/each}
       </ul>
@@ -186,9 +223,9 @@
       <button
         class={["button", hasMismatch || isRisky || impact ? "danger" : "primary"]}
         disabled={isBusy || !isReady}
-        onclick={() => run(commit)}
+        onclick={() => run(submit)}
       >
-        {impact ? `${verb} anyway` : verb}
+        {label}
       </button>
     </div>
   </footer>

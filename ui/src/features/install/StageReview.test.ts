@@ -1,10 +1,11 @@
 import { render, screen, waitFor } from "@testing-library/svelte";
 import { expect, test, vi } from "vitest";
-import type { StagedItem, StagedPart } from "../../api";
+import type { Finding, Runnable, StagedItem, StagedPart } from "../../api";
 import { fakeBackend, sentChanges } from "../../testing/backend";
 import { anImpact, aReport } from "../../testing/fixtures";
 import { button, press, toggle } from "../../testing/page";
 import { skillList } from "../library/list.svelte";
+import { review } from "./review.svelte";
 import StageReview from "./StageReview.svelte";
 
 function anItem(name: string, more: Partial<StagedItem> = {}): StagedItem {
@@ -23,6 +24,9 @@ function anItem(name: string, more: Partial<StagedItem> = {}): StagedItem {
     checks: [],
     skills: [],
     parts: [],
+    choices: [],
+    needs: [],
+    same_version: false,
     runnables: [],
     changes: [],
     findings: [],
@@ -33,8 +37,8 @@ function anItem(name: string, more: Partial<StagedItem> = {}): StagedItem {
   };
 }
 
-function show(items: StagedItem[], change: unknown = aReport({ ids: ["kit"] })): void {
-  fakeBackend({ staged_files: [], staged_diffs: [], change });
+function show(items: StagedItem[], change: unknown = aReport({ ids: ["kit"] }), choose?: unknown): void {
+  fakeBackend({ staged_files: [], staged_diffs: [], change, choose });
   render(StageReview, {
     stage: { stage: "s1", source: "shop", created_at: "", items, failures: [], notes: [] },
   });
@@ -93,4 +97,62 @@ test("the parts are listed, and a loss that many share is named once", async () 
   expect(screen.queryByRole("button", { name: "a29" })).toBeNull();
   await press("Show all 30");
   await button("a29");
+});
+
+const aSkill = (name: string) => ({ path: `skills/${name}`, name, description: null, enabled: true });
+const SERVER: Runnable = { kind: "server", file: ".mcp.json", name: "db", detail: "serve", is_new: false };
+const DB: StagedPart = {
+  id: "kit/servers/db",
+  kind: "server",
+  name: "db",
+  description: "serve",
+  file: ".mcp.json",
+  enabled: true,
+  caveats: [],
+};
+const aRisk = (path: string) =>
+  ({ id: path, rule: "r", severity: "error", risk: "high", path, message: "bad" }) as Finding;
+const KIT = anItem("kit", {
+  skills: ["plan", "shady"].map(aSkill),
+  parts: [DB],
+  runnables: [SERVER],
+  findings: [aRisk("skills/shady/run.sh")],
+  risky: true,
+});
+const stageOf = (item: StagedItem) => vi.fn().mockReturnValue({ stage: "s2", items: [item] });
+
+test("what is not ticked needs no consent, is not approved, and is not installed", async () => {
+  const choose = stageOf(anItem("kit", { skills: [aSkill("plan")] }));
+  show([KIT], undefined, choose);
+  expect((await button("Install and approve 1 MCP server")).disabled).toBe(true);
+  await press("None");
+  expect((await button("Install 0 of 3")).disabled).toBe(true);
+  await toggle("checkbox", "Take the skill plan");
+  await press("Install 1 of 3");
+  await waitFor(() => expect(sentChanges()).toMatchObject([{ stage: "s2", accepted: NO_CONSENT }]));
+  expect(choose.mock.calls[0]?.[0]).toMatchObject({ stage: "s1", chosen: { kit: ["plan"] } });
+});
+
+test("a choice that turns out to bring a risk is shown again", async () => {
+  show([KIT], undefined, stageOf(anItem("kit", { findings: [aRisk("skills/shady/run.sh")], risky: true })));
+  await toggle("checkbox", "Take the skill shady");
+  await toggle("checkbox", "Take the MCP server db");
+  await press("Install 1 of 3");
+  await waitFor(() => expect(review.stage).toBe("s2"));
+  expect(sentChanges()).toEqual([]);
+});
+
+test("what a chosen skill uses is offered, and is reviewed before it is installed", async () => {
+  const one = { kind: null, description: null };
+  const choices = [
+    { ...one, id: "plan", name: "plan", chosen: true, needed_by: [] },
+    { ...one, id: "grill", name: "grill", chosen: false, needed_by: ["plan"] },
+  ];
+  review.stage = "s1";
+  show([anItem("kit", { skills: [aSkill("plan")], choices })], undefined, stageOf(anItem("kit")));
+  await screen.findByText("used by plan");
+  await toggle("checkbox", "Take the skill grill");
+  await press("Add 1 to the review");
+  await waitFor(() => expect(review.stage).toBe("s2"));
+  expect(sentChanges()).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { commands, type StageRequest, type UpdateCheck } from "../../api";
+import { commands, type Stage, type StageRequest, type UpdateCheck } from "../../api";
 import type { Action } from "../../shared/action";
 import { toasts } from "../../shared/toasts.svelte";
 import { counted, sentence } from "../../shared/words";
@@ -38,9 +38,16 @@ export async function checkForUpdates(ids: string[]): Promise<void> {
   if (checks) showUpdateChecks(checks);
 }
 
-export async function reviewRepair(id: string): Promise<void> {
-  const repair = await fetching.track(() => commands.stageRepair(id)).catch(toasts.fail);
-  if (repair) review.show(repair.stage);
+export const reviewRepair = (id: string): Promise<void> => reviewStaged(() => commands.stageRepair(id));
+
+export const reviewSlim = (id: string): Promise<void> => reviewStaged(() => commands.stageSlim(id));
+
+export const reviewMore = (id: string, names: string[]): Promise<void> =>
+  reviewStaged(() => commands.stageMore(id, names));
+
+async function reviewStaged(stage: () => Promise<Stage>): Promise<void> {
+  const staged = await fetching.track(stage).catch(toasts.fail);
+  if (staged) review.show(staged.stage);
 }
 
 function showUpdateChecks(checks: UpdateCheck[]): void {

@@ -9,6 +9,7 @@ use crate::disk::layout::{PROVENANCE, SKILL_FILE, SKILLS, below};
 use crate::disk::text;
 use crate::error::{Error, Result};
 use crate::formats::json_entries::{self, Wanted};
+use crate::formats::manifest::{DECLARATIONS, OTHER_COMPONENTS, PART_FOLDERS};
 use crate::formats::outside_paths::PLUGIN_ROOT;
 use crate::formats::{json, manifest};
 use crate::library::components::Components;
@@ -38,10 +39,6 @@ const DESCRIBING_KEYS: [&str; 17] = [
     "userConfig",
     "excludeTools",
 ];
-/// What agents load from a plugin's root unasked, besides hooks and servers.
-const LOADED: [&str; 6] = [".lsp.json", "monitors", "output-styles", "settings.json", "themes", "workflows"];
-const HOOKS_AND_SERVERS: [&str; 4] = ["hooks.json", "com.github.copilot", "mcp.json", ".mcp.json"];
-const PART_FOLDERS: [&str; 5] = ["commands", "prompts", "agents", "rules", "instructions"];
 
 pub(super) struct Declarations<'a> {
     root: &'a Path,
@@ -123,9 +120,9 @@ impl<'a> Declarations<'a> {
         self.declaring.contains(place)
             || is_manifest(place)
             || manifest::MARKETPLACES.contains(&place)
-            || LOADED.contains(&first)
-            || HOOKS_AND_SERVERS.contains(&first)
-            || (first == "hooks" && (!has_hooks || lower.ends_with(".json")))
+            || OTHER_COMPONENTS.iter().any(|name| name.eq_ignore_ascii_case(first))
+            || (DECLARATIONS.contains(&first)
+                && !(first == "hooks" && has_hooks && !lower.ends_with(".json")))
             || (!is_one_skill && PART_FOLDERS.contains(&first) && is_prompt())
             || (!is_one_skill && place.eq_ignore_ascii_case(SKILL_FILE))
     }
@@ -188,7 +185,7 @@ impl<'a> Declarations<'a> {
         let kind = match key {
             SKILLS => return retain(value, |listed| leads_to(listed, self.skills.iter())),
             "mcpServers" => Some(PartKind::Server),
-            // Gemini CLI's list of the variables that its servers need.
+            // An extension's list of the variables that its servers need.
             "settings" => return value.is_array() && self.chosen(PartKind::Server).next().is_some(),
             _ => PartKind::ALL.into_iter().find(|kind| kind.folder() == key && *kind != PartKind::Server),
         };

@@ -45,7 +45,7 @@ fn the_skills_beside_a_copilot_marketplace_stay_on_offer() {
     install_some(&keep, "~/shop", &["own"]);
     let list = json!({ "name": "shop", "plugins": [{ "name": "kit", "source": "plugins/kit" }] });
     home.file("shop/.github/plugin/marketplace.json", list.to_string());
-    assert_eq!(super::sites::statuses(&keep), [skillkeep_core::UpdateStatus::UpdateAvailable]);
+    assert_eq!(super::sites::statuses(&keep), [skillkeep_core::UpdateStatus::Current]);
     try_stage(&keep, &request("~/shop", &["more"])).unwrap();
 }
 

@@ -144,7 +144,7 @@ fn a_marketplace_asks_and_one_bad_entry_fails_alone() {
 }
 
 #[test]
-fn choosing_skills_disables_the_others() {
+fn skills_are_chosen_by_name_among_entries() {
     let home = shop();
     let keep = open(&home);
     refused(try_stage(&keep, &request("~/shop", &["same"])), ErrorCode::Ambiguous, "`kit/same`, `box/same`");
@@ -155,7 +155,7 @@ fn choosing_skills_disables_the_others() {
         "no skill named `zzz`",
     );
     install_some(&keep, "~/shop", &["a", "box/same"]);
-    assert_eq!((ids(&keep).len(), enabled(&keep)), (4, vec!["box/same".into(), "kit/a".into()]));
+    assert_eq!((ids(&keep).len(), enabled(&keep)), (2, vec!["box/same".into(), "kit/a".into()]));
     install_some(&keep, "~/shop", &["b"]);
     assert_eq!(enabled(&keep), ["box/b", "box/same", "kit/a"]);
 }

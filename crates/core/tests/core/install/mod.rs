@@ -1,5 +1,7 @@
 //! Installing, updating, importing and discovering.
 
+mod auto_updates;
+mod choosing;
 mod corpus;
 mod directory;
 mod discover;
@@ -7,10 +9,12 @@ mod entries;
 mod import;
 mod import_parts;
 mod layouts;
+mod needs;
 mod npm;
 mod parts;
 mod provenance;
 mod remote;
+mod repositories;
 mod safety;
 mod sites;
 mod updates;

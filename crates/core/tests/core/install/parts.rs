@@ -65,7 +65,7 @@ fn a_lone_command_is_installed_updated_repaired_and_rolled_back() {
 }
 
 #[test]
-fn skills_win_over_parts_and_a_doubtful_or_shared_part_is_refused() {
+fn skills_win_over_parts_and_a_doubtful_part_is_refused() {
     let home = Home::default();
     shop(&home);
     let keep = open(&home);
@@ -77,7 +77,7 @@ fn skills_win_over_parts_and_a_doubtful_or_shared_part_is_refused() {
     assert_eq!(ids(&["kit/review", "kit"]), ["kit"]);
     assert_eq!(ids(&["kit/helper", "other/helper", "kit/agents/helper"]), ["helper", "helper-2"]);
     refused(staged(&["helper"]), ErrorCode::Ambiguous, "`kit/agents/helper`, `other/agents/helper`");
-    refused(staged(&["kit/db"]), ErrorCode::Refused, "comes only with its plugin");
+    assert_eq!(ids(&["kit/db"]), ["kit"]);
     refused(staged(&["kit/reveiw"]), ErrorCode::NotInSource, "did you mean `review`");
 
     home.file("secret", "Secret.").link("shop/kit/commands/leak.md", "secret");

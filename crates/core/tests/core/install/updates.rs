@@ -208,7 +208,8 @@ fn new_skills_of_a_partly_chosen_bundle_arrive_disabled_and_moved_ones_keep_thei
     let home = Home::default();
     home.plugin_at("kit", "1.0.0", &["a", "b"]);
     let keep = connected(&home);
-    install_some(&keep, "~/kit", &["a"]);
+    let only_a = accepting(|it| it.chosen = [("kit".to_owned(), vec!["skills/a".to_owned()])].into());
+    done(keep.commit(&stage(&keep, "~/kit").unwrap().stage, &only_a, ask()));
     home.skill_at("kit/skills/new")
         .rename("kit/skills/a", "kit/skills/group/a")
         .rename("kit/skills/b", "kit/skills/group/b");

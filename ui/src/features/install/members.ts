@@ -1,0 +1,100 @@
+import type { Choosable, PartKind, Runnable, StagedItem } from "../../api";
+import { counted } from "../../shared/words";
+import { countedParts } from "./parts";
+
+/** A skill or part of a staged plugin, which may or may not be staged itself. */
+export interface Member extends Choosable {
+  /** The file to read, if it is staged. */
+  file: string | null;
+  /** A skill's folder, if it is staged. */
+  folder: string | null;
+  isOff: boolean;
+}
+
+/** The ids of what is ticked, for the items whose ticks the user has changed. */
+export type Ticks = Record<string, string[]>;
+
+export function membersOf(item: StagedItem): Member[] {
+  const staged: Member[] = [
+    ...item.skills.map(({ path, name, description, enabled }) => ({
+      ...{ id: path.replace(/^skills\//i, ""), name, kind: null, description, isOff: !enabled },
+      ...{ file: path ? `${path}/SKILL.md` : "SKILL.md", folder: path, chosen: true, needed_by: [] },
+    })),
+    ...item.parts.map(({ id, name, kind, description, enabled, file }) => ({
+      ...{ id: id.slice(item.id.length + 1), name, kind, description, isOff: !enabled },
+      ...{ file, folder: null, chosen: true, needed_by: [] },
+    })),
+  ];
+  if (item.choices.length === 0) return staged;
+  // A hook can have another number among the chosen ones.
+  const stagedAs = ({ id, kind, description }: Choosable): Member | undefined =>
+    staged.find((one) => (kind === "hook" ? one.description?.startsWith(description ?? "") : one.id === id));
+  const rank = ({ chosen, needed_by }: Choosable): number => (chosen ? 0 : needed_by.length > 0 ? 1 : 2);
+  return item.choices
+    .map((one) => ({ file: null, folder: null, isOff: false, ...(one.chosen && stagedAs(one)), ...one }))
+    .sort((one, other) => rank(one) - rank(other));
+}
+
+/** An update of a whole bundle stays whole, and a sync or a repair has to match its record. */
+export function canChoose(item: StagedItem, isSync: boolean): boolean {
+  const isNew = item.effect === "install" || item.effect === "name_taken";
+  const isOpen = isNew || (item.effect !== "repair" && item.choices.length > 0);
+  return isOpen && !isSync && !item.is_skill && membersOf(item).length > 1;
+}
+
+export function stagedIds(members: Member[]): string[] {
+  return members.filter((one) => one.chosen).map((one) => one.id);
+}
+
+/** The review as far as it still holds with these ticks. What no skill or part owns is left in. */
+export function narrowed(item: StagedItem, ticked: string[] | undefined): StagedItem {
+  if (!ticked) return item;
+  const [members, isTicked] = [membersOf(item), new Set(ticked)];
+  const kept = members.filter((one) => isTicked.has(one.id));
+  const owns = ({ file, folder }: Member, path: string): boolean =>
+    folder ? path.startsWith(`${folder}/`) : path === file;
+  const isOwned = (path: string): boolean => members.some((one) => owns(one, path));
+  const stays = (path: string): boolean => !isOwned(path) || kept.some((one) => owns(one, path));
+  const runs = ({ kind, file, name, detail }: Runnable): boolean => {
+    if (kept.some((one) => one.kind !== "hook" && one.kind !== "server" && owns(one, file))) return true;
+    if (kind === "server") return kept.some((one) => one.kind === kind && one.name === name);
+    if (kind !== "hook") return kind === "script" && !isOwned(file);
+    return kept.some((one) => one.kind === kind && `On ${name}: ${detail}`.startsWith(one.description ?? ""));
+  };
+  const findings = item.findings.filter(({ path }) => stays(path));
+  return {
+    ...item,
+    findings,
+    runnables: item.runnables.filter(runs),
+    parts: item.parts.filter(({ file, name }) => kept.some((one) => one.file === file && one.name === name)),
+    risky: item.risky && findings.some(({ risk, path }) => risk === "high" && isOwned(path)),
+  };
+}
+
+/** What runs by itself and is approved with the install, such as "2 hooks and 1 MCP server". */
+export function approvedBy(items: StagedItem[]): string {
+  const runnables = items.flatMap(({ effect, runnables, id }) =>
+    runnables
+      .filter(({ is_new }) => (effect === "update" ? is_new : effect !== "repair" && effect !== "unchanged"))
+      .map((runnable) => ({ ...runnable, id })),
+  );
+  // A plugin for several agents repeats a hook or server in a file for each.
+  const count = (...kinds: string[]): number =>
+    new Set(
+      runnables
+        .filter(({ kind }) => kinds.includes(kind))
+        .map(({ id, kind, name, detail }) => `${id} ${name} ${kind === "server" ? "" : detail}`),
+    ).size;
+  const counts = { hook: count("hook"), "MCP server": count("server"), program: count("program", "unknown") };
+  const words = Object.entries(counts).flatMap(([noun, number]) =>
+    number > 0 ? [counted(number, noun)] : [],
+  );
+  return [words.slice(0, -1).join(", "), words.at(-1)].filter(Boolean).join(" and ");
+}
+
+/** "3 skills, 1 command" */
+export function countedMembers(members: { kind: PartKind | null }[]): string {
+  const parts = members.flatMap(({ kind }) => (kind ? [{ kind }] : []));
+  const skills = members.length - parts.length;
+  return [skills > 0 && counted(skills, "skill"), countedParts(parts)].filter(Boolean).join(", ");
+}
