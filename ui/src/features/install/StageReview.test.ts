@@ -38,7 +38,7 @@ function anItem(name: string, more: Partial<StagedItem> = {}): StagedItem {
 }
 
 function show(items: StagedItem[], change: unknown = aReport({ ids: ["kit"] }), choose?: unknown): void {
-  fakeBackend({ staged_files: [], staged_diffs: [], change, choose });
+  fakeBackend({ staged_files: [], staged_diffs: [], rules: [], change, choose });
   render(StageReview, {
     stage: { stage: "s1", source: "shop", created_at: "", items, failures: [], notes: [] },
   });
