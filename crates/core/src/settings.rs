@@ -113,6 +113,12 @@ pub(crate) struct LibrarySettings {
     pub(crate) approved: BTreeMap<String, BTreeSet<String>>,
     /// What we have put in agents' configuration files, by file.
     pub(crate) registered: BTreeMap<PathBuf, Registered>,
+    /// The plugins of agents that bundles have taken over.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) takeovers: Vec<Takeover>,
+    /// The agents' own copies that we have switched off for those, in the order of the edits.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) switched_off: Vec<SwitchedOff>,
     /// The digest of an operation's changes to all this, from just before its steps until it is known whether they held.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pending: Option<String>,
@@ -141,6 +147,72 @@ impl Registered {
     pub(crate) fn is_needed(&self) -> bool {
         !self.entries.is_empty() || self.made_file || self.original.is_some()
     }
+}
+
+/// A bundle takes the place of a plugin that an agent installed, whenever that agent gets the bundle.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Takeover {
+    pub(crate) agent: String,
+    /// What the agent's settings call the plugin.
+    pub(crate) key: String,
+    /// Its name, which is the bundle's `pluginId`.
+    pub(crate) plugin: String,
+    pub(crate) bundle: String,
+    /// The bundle's `installedAt`, which outlasts a rename.
+    pub(crate) installed_at: String,
+}
+
+impl Takeover {
+    pub(crate) fn is_of(&self, agent: &str, key: &str) -> bool {
+        self.agent == agent && self.key == key
+    }
+
+    /// A bundle that has lost its source, or has got another, is known by its id and its name.
+    pub(crate) fn bundle_in<'a>(&self, inventory: &'a Inventory) -> Option<&'a Bundle> {
+        let installed_at = |bundle: &'a Bundle| {
+            bundle.provenance.as_ref().filter(|own| own.plugin_id == self.plugin).map(|own| &own.installed_at)
+        };
+        let is_it = |bundle: &&'a Bundle| {
+            installed_at(bundle).is_some() || bundle.manifest.name.as_ref() == Some(&self.plugin)
+        };
+        let renamed = || inventory.bundles.iter().find(|it| installed_at(it) == Some(&self.installed_at));
+        inventory.bundle(&self.bundle).filter(is_it).or_else(renamed)
+    }
+}
+
+/// What it takes to give an agent its own copy of a plugin back.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SwitchedOff {
+    pub(crate) agent: String,
+    pub(crate) key: String,
+    /// The folder of the agent's configuration.
+    pub(crate) home: PathBuf,
+    /// The switch's value before our edit, and its place among the keys beside it.
+    pub(crate) before: Option<serde_json::Value>,
+    pub(crate) position: Option<usize>,
+    pub(crate) reversal: Reversal,
+    pub(crate) was_on: bool,
+    /// Whether the library's copy was on for the agent, and approved, when it was last seen.
+    pub(crate) is_wanted: bool,
+    /// False from just before the file is edited until that is known to have happened.
+    pub(crate) is_done: bool,
+}
+
+impl SwitchedOff {
+    pub(crate) fn is_of(&self, agent: &str, key: &str) -> bool {
+        self.agent == agent && self.key == key
+    }
+}
+
+/// Takes an edit back exactly: in a text with the digest `of`, `text` replaces the bytes in `range`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Reversal {
+    pub(crate) of: String,
+    pub(crate) range: (usize, usize),
+    pub(crate) text: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

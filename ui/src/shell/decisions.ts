@@ -1,5 +1,6 @@
 import type { Decision, Request } from "../api";
 import { skillWizard } from "../features/activity/dialogs";
+import { review } from "../features/install/review.svelte";
 import { isBreaking } from "../features/library/actions";
 import { impactDialog } from "../features/library/dialogs";
 
@@ -9,5 +10,7 @@ export function askForDecision(decision: Decision, request: Request): void {
     impactDialog.open({ request, impact: decision.impact });
   } else if (decision.decision === "description") {
     skillWizard.open({ id: decision.id });
+  } else if (decision.decision === "review") {
+    review.show(decision.stage);
   }
 }

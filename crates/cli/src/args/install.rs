@@ -176,13 +176,14 @@ pub enum InstallCommand {
     /// Move the skills and parts that your agents already have into the library
     ///
     /// Each skill is replaced by a link to its new place, and each command, subagent or rule by a generated
-    /// file, so the agent keeps it. An MCP server or a hook is copied, and only if you name it. Without names,
-    /// `--all` or `--parts`, the command first lists what it has found.
+    /// file, so the agent keeps it. An MCP server or a hook is copied, and only if you name it. A plugin that an
+    /// agent installed is reviewed and copied, and the agent's own copy is switched off. Without names or a
+    /// flag that chooses, the command first lists what it has found.
     #[command(
-        after_help = "Examples:\n  skillkeep import\n  skillkeep import --all --dry-run\n  skillkeep import --all --parts\n  skillkeep import pdf"
+        after_help = "Examples:\n  skillkeep import\n  skillkeep import --all --dry-run\n  skillkeep import --all --parts\n  skillkeep import --plugins\n  skillkeep import pdf"
     )]
     Import {
-        /// The skills and parts to import
+        /// The skills, parts and plugins to import
         #[arg(value_name = "NAME")]
         names: Vec<String>,
         /// Import every skill that is found
@@ -191,6 +192,9 @@ pub enum InstallCommand {
         /// Import every command, subagent and rule that its agent would get back unchanged
         #[arg(long, conflicts_with = "names")]
         parts: bool,
+        /// Take over every plugin that an agent installed by itself, after a review
+        #[arg(long, conflicts_with_all = ["names", "all", "parts"])]
+        plugins: bool,
     },
     /// Give agents their own copies of the skills, and disconnect them
     ///

@@ -1,11 +1,14 @@
 //! `skillkeep import`
 
 use serde_json::json;
-use skillkeep_core::{Importable, ImportablePart, ManagedPlugin, Result, Skillkeep};
+use skillkeep_core::{
+    Acceptance, Decision, Error, ErrorCode, Importable, ImportablePart, ManagedPlugin, Outcome, Result,
+    Skillkeep,
+};
 
-use super::Context;
-use crate::Exit;
+use super::{Context, install};
 use crate::terminal::{DIM, PLAIN, Terminal, YELLOW, cell, counted, tilde};
+use crate::{Exit, report};
 
 /// `all` stands for the skills alone, as scripts that are older than parts expect.
 pub fn run(
@@ -16,7 +19,7 @@ pub fn run(
     with_parts: bool,
 ) -> Result<Exit> {
     if !names.is_empty() {
-        return context.change(|keep, options| keep.import(&names, options));
+        return by_name(context, keep, &names);
     }
     let (terminal, found, parts) = (context.terminal, keep.importable()?, keep.importable_parts()?);
     if !all && !with_parts && !context.options.consent {
@@ -33,6 +36,13 @@ pub fn run(
                 );
             }
             mention(terminal, &parts, false);
+            let open = managed.iter().filter(|plugin| plugin.can_be_taken_over()).count();
+            if open > 0 {
+                terminal.hint(format!(
+                    "run `skillkeep import --plugins` to review and take over {}",
+                    counted(open, "plugin")
+                ));
+            }
             return Ok(Exit::Done);
         }
     }
@@ -42,6 +52,53 @@ pub fn run(
     let exit = context.change(|keep, options| keep.import(&ids, options))?;
     mention(terminal, &parts, with_parts);
     Ok(exit)
+}
+
+/// A name that fits a skill or a part never means a plugin.
+fn by_name(context: &Context, keep: &Skillkeep, names: &[String]) -> Result<Exit> {
+    let managed = keep.managed_plugins();
+    let mut plugins = Vec::from_iter(names.iter().filter(|name| managed.iter().any(|it| it.is_called(name))));
+    if !plugins.is_empty() {
+        let (skills, parts) = (keep.importable()?, keep.importable_parts()?);
+        let others = Vec::from_iter(skills.iter().map(|it| &it.name).chain(parts.iter().map(|it| &it.name)));
+        plugins.retain(|name| !others.contains(name));
+    }
+    match plugins[..] {
+        [] => context.change(|keep, options| keep.import(names, options)),
+        _ if plugins.len() == names.len() => take_over(context, keep, &plugins),
+        [plugin, ..] => Err(Error::new(
+            ErrorCode::InvalidInput,
+            format!("`{plugin}` is a plugin, which has a review, so it cannot be imported together with skills or parts"),
+        )
+        .with_help("name the plugins in one command, and the rest in another")),
+    }
+}
+
+pub fn all_plugins(context: &Context, keep: &Skillkeep) -> Result<Exit> {
+    let managed = keep.managed_plugins();
+    keep.import_warnings().iter().for_each(|warning| context.terminal.warning(warning));
+    for plugin in &managed {
+        if let Some(reason) = &plugin.obstacle {
+            context.terminal.warning(format!("`{}` is left out, because {reason}", plugin.id));
+        }
+    }
+    let open = managed.iter().filter(|plugin| plugin.can_be_taken_over());
+    take_over(context, keep, &Vec::from_iter(open.map(|plugin| &plugin.id)))
+}
+
+fn take_over(context: &Context, keep: &Skillkeep, names: &[&String]) -> Result<Exit> {
+    match keep.take_over(names, context.options)? {
+        Outcome::Done(done) => Ok(report::show(context.terminal, &done)),
+        Outcome::Undecided(Decision::Review { stage, .. }) => {
+            let stage = keep.review(&stage)?;
+            let result = install::review_and_commit(context, keep, &stage, Acceptance::default());
+            install::discarding_on_failure(context, keep, &stage, result)
+        }
+        Outcome::Undecided(decision) => {
+            context.terminal.json_or(&decision, || report::show_decision(context.terminal, &decision));
+            Ok(Exit::Undecided)
+        }
+    }
 }
 
 /// Says how to get the parts that have not been imported.
@@ -72,6 +129,17 @@ fn show_part(terminal: &Terminal, part: &ImportablePart) {
     part.notes.iter().for_each(|note| terminal.line(DIM, format!("  {note}")));
 }
 
+fn show_plugin(terminal: &Terminal, plugin: &ManagedPlugin) {
+    let version = plugin.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+    let origin =
+        plugin.origin.as_ref().map(|it| format!(", from {}", tilde(it.as_ref()))).unwrap_or_default();
+    terminal.line(PLAIN, format!("{}  plugin{version}, managed by {}{origin}", plugin.id, plugin.managed_by));
+    if let Some(reason) = &plugin.obstacle {
+        terminal.line(YELLOW, format!("  cannot be taken over, because {reason}"));
+    }
+    plugin.notes.iter().for_each(|note| terminal.line(DIM, format!("  {note}")));
+}
+
 fn show(terminal: &Terminal, found: &[Importable], parts: &[ImportablePart], managed: &[ManagedPlugin]) {
     let skills = found.iter().map(|skill| {
         let folders: Vec<String> = skill.paths.iter().filter_map(|path| path.parent()).map(tilde).collect();
@@ -82,15 +150,9 @@ fn show(terminal: &Terminal, found: &[Importable], parts: &[ImportablePart], man
         };
         vec![cell(PLAIN, &skill.id), cell(DIM, folders.join(", ")), cell(PLAIN, remark)]
     });
-    let plugins = managed.iter().map(|plugin| {
-        vec![
-            cell(DIM, &plugin.name),
-            cell(DIM, plugin.marketplace.as_deref().unwrap_or_default()),
-            cell(DIM, format!("is managed by {}, and will be left alone", plugin.managed_by)),
-        ]
-    });
-    terminal.table(skills.chain(plugins));
+    terminal.table(skills);
     parts.iter().for_each(|part| show_part(terminal, part));
+    managed.iter().filter(|it| it.taken_over_by.is_none()).for_each(|plugin| show_plugin(terminal, plugin));
     if found.is_empty() {
         terminal.note("there are no skills to import in your agents' folders");
     }

@@ -78,7 +78,8 @@ pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
             progress::with_spinner(context.terminal, |progress| keep.adopt(&id, &source, options, progress))
         }),
         InstallCommand::Unlink { id } => context.change(|keep, options| keep.unlink(&id, options)),
-        InstallCommand::Import { names, all, parts } => import::run(context, keep, names, all, parts),
+        InstallCommand::Import { plugins: true, .. } => import::all_plugins(context, keep),
+        InstallCommand::Import { names, all, parts, .. } => import::run(context, keep, names, all, parts),
         InstallCommand::Eject { agents } => context.change(|keep, options| keep.eject(&agents, options)),
         InstallCommand::Sources { action } => discover::sources(context, keep, action),
         InstallCommand::Search { query } => discover::search(context, keep, &query.join(" ")),

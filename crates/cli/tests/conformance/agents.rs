@@ -12,7 +12,7 @@ use crate::session::{prompt, search_path};
 pub const ALL: [&str; 5] = ["claude-code", "codex", "gemini-cli", "github-copilot", "opencode"];
 
 /// What an agent printed. It sees the scratch home, and no network.
-fn ask(home: &Home, line: &str) -> String {
+pub fn ask(home: &Home, line: &str) -> String {
     // They cut long output short when it goes to a pipe.
     let output = File::create(home.path("output")).unwrap();
     let mut command = home.folder("project").command("unshare");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use serde_yaml::Mapping;
 
-use super::managed_plugins::PluginRecord;
+use super::own_plugins::store::PluginStore;
 use super::parts::format::PartFormat;
 use super::server_entry::{LocalServer, RemoteServer};
 use crate::formats::agent_config::ServerConfig;
@@ -42,8 +42,8 @@ pub(crate) trait Adapter: Sync {
         &[]
     }
 
-    /// The file in which it lists the plugins that it installed through its own marketplaces.
-    fn plugin_record(&self, _host: &Host) -> Option<PluginRecord> {
+    /// How it keeps the plugins that it installs by itself.
+    fn plugin_store(&self) -> Option<&'static dyn PluginStore> {
         None
     }
 
@@ -145,8 +145,20 @@ pub(crate) struct Capabilities {
     pub(crate) fills_in_variables: bool,
     /// It takes a `SKILL.md` in a subfolder of a skill for another skill.
     pub(crate) finds_nested_skills: bool,
+    /// How many folders may lie between its skills folder and a skill that it finds.
+    pub(crate) grouping_levels: u8,
     pub(crate) manual_only: ManualOnly,
     pub(crate) duplicates: Duplicates,
+}
+
+/// For an agent that is not known to stop at any depth.
+pub(super) const ANY_LEVEL: u8 = 15;
+
+impl Capabilities {
+    /// The deepest level at which it finds a skill. An entry of its skills folder is at level 1.
+    pub(crate) fn skill_depth(self) -> usize {
+        usize::from(self.grouping_levels) + 1
+    }
 }
 
 /// How a skill tells an agent that only the user may start it.

@@ -8,13 +8,13 @@ use serde_yaml::Mapping;
 use super::adapter::{
     Adapter, Capabilities, ConfigFile, Defect, Duplicates, ManualOnly, ProjectConfig, Tolerates,
 };
-use super::managed_plugins::{ManagedPlugin, PluginRecord};
+use super::own_plugins::store::PluginStore;
 use super::parts::format::PartFormat;
 use super::server_entry::SERVERS_AS_PLUGIN;
-use super::{claude_servers, parts};
+use super::{claude_servers, own_plugins, parts};
 use crate::formats::agent_config::JsonConfig;
 use crate::formats::server_settings::Setting;
-use crate::formats::{hooks, invocation, json, yaml};
+use crate::formats::{hooks, invocation, yaml};
 use crate::library::components::Server;
 use crate::platform::Host;
 use crate::words::count;
@@ -39,9 +39,8 @@ impl Adapter for Claude {
         &["synced", SERVERS_AS_PLUGIN]
     }
 
-    fn plugin_record(&self, host: &Host) -> Option<PluginRecord> {
-        let home = host.folder_variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| host.expand("~/.claude"));
-        Some(PluginRecord { file: home.join("plugins/installed_plugins.json"), parse: installed_plugins })
+    fn plugin_store(&self) -> Option<&'static dyn PluginStore> {
+        Some(&own_plugins::claude::Claude)
     }
 
     fn is_imported_first(&self) -> bool {
@@ -107,21 +106,4 @@ impl Adapter for Claude {
         (!invocation::is_manual(frontmatter))
             .then_some((description_length + appended).min(DESCRIPTION_LIMIT))
     }
-}
-
-/// The record lists the installs of each plugin under the key `plugin@marketplace`.
-fn installed_plugins(record: &Value) -> Vec<ManagedPlugin> {
-    let mut plugins = Vec::new();
-    for (id, installs) in record["plugins"].as_object().into_iter().flatten() {
-        let (name, marketplace) = id.rsplit_once('@').unzip();
-        plugins.extend(json::items(installs).iter().map(|install| ManagedPlugin {
-            name: name.unwrap_or(id).to_owned(),
-            marketplace: marketplace.map(str::to_owned),
-            version: json::text(&install["version"]),
-            managed_by: "Claude Code".to_owned(),
-            path: json::text(&install["installPath"]),
-            project: json::text(&install["projectPath"]),
-        }));
-    }
-    plugins
 }

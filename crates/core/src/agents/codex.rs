@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use super::adapter::{
     Adapter, Capabilities, ConfigFile, Defect, Duplicates, ManualOnly, ProjectConfig, Tolerates,
 };
-use super::parts;
+use super::own_plugins::store::PluginStore;
 use super::parts::format::PartFormat;
 use super::server_entry::{LocalServer, RemoteServer, lost_default, under_own_key, with_defaults};
+use super::{own_plugins, parts};
 use crate::formats::agent_config::TomlConfig;
 use crate::formats::placeholders::variable_in;
 use crate::formats::server_settings::Setting;
@@ -21,6 +22,7 @@ impl Adapter for Codex {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             finds_nested_skills: true,
+            grouping_levels: 5,
             manual_only: ManualOnly::ByPolicy,
             duplicates: Duplicates::MergedIfOneFolder,
             ..Capabilities::default()
@@ -33,6 +35,10 @@ impl Adapter for Codex {
 
     fn parts(&self) -> Option<&'static dyn PartFormat> {
         Some(&parts::codex::Codex)
+    }
+
+    fn plugin_store(&self) -> Option<&'static dyn PluginStore> {
+        Some(&own_plugins::codex::Codex)
     }
 
     fn tolerates(&self) -> Tolerates {

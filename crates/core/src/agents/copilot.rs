@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::adapter::{
-    Adapter, Capabilities, ConfigFile, Defect, Duplicates, ManualOnly, ProjectConfig, Tolerates,
+    ANY_LEVEL, Adapter, Capabilities, ConfigFile, Defect, Duplicates, ManualOnly, ProjectConfig, Tolerates,
 };
 use super::parts;
 use super::parts::format::PartFormat;
@@ -24,6 +24,7 @@ impl Adapter for Copilot {
 
     fn capabilities(&self) -> Capabilities {
         Capabilities {
+            grouping_levels: ANY_LEVEL,
             manual_only: ManualOnly::ByField,
             duplicates: Duplicates::Merged,
             ..Capabilities::default()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Capabilities, ConfigFile, ManualOnly, ProjectConfig};
+use super::adapter::{ANY_LEVEL, Adapter, Capabilities, ConfigFile, ManualOnly, ProjectConfig};
 use super::parts;
 use super::parts::format::PartFormat;
 use super::server_entry::{EDITOR, LocalServer, RemoteServer};
@@ -15,7 +15,11 @@ pub(super) struct Cursor;
 
 impl Adapter for Cursor {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { manual_only: ManualOnly::ByField, ..Capabilities::default() }
+        Capabilities {
+            grouping_levels: ANY_LEVEL,
+            manual_only: ManualOnly::ByField,
+            ..Capabilities::default()
+        }
     }
 
     fn parts(&self) -> Option<&'static dyn PartFormat> {

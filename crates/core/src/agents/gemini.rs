@@ -5,9 +5,10 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Capabilities, ConfigFile, Defect, ManualOnly, ProjectConfig, Tolerates};
-use super::parts;
+use super::own_plugins::store::PluginStore;
 use super::parts::format::PartFormat;
 use super::server_entry::{LocalServer, RemoteServer, under_own_key};
+use super::{own_plugins, parts};
 use crate::formats::agent_config::JsonConfig;
 use crate::formats::server_settings::Setting;
 
@@ -27,6 +28,10 @@ impl Adapter for Gemini {
 
     fn parts(&self) -> Option<&'static dyn PartFormat> {
         Some(&parts::gemini::Gemini)
+    }
+
+    fn plugin_store(&self) -> Option<&'static dyn PluginStore> {
+        Some(&own_plugins::gemini::Gemini)
     }
 
     fn tolerates(&self) -> Tolerates {

@@ -14,6 +14,7 @@ mod gemini;
 mod managed_plugins;
 mod opencode;
 pub(crate) mod own_parts;
+pub(crate) mod own_plugins;
 mod own_servers;
 pub(crate) mod part_loading;
 pub(crate) mod parts;
@@ -30,7 +31,7 @@ pub(crate) use self::adapter::{
     Adapter, Capabilities, Defect, Duplicates, ManualOnly, ParseConfig, Tolerates,
 };
 pub use self::managed_plugins::ManagedPlugin;
-use self::managed_plugins::PluginRecord;
+use self::own_plugins::store::PluginStore;
 pub(crate) use self::server_entry::{LocalServer, SERVERS_AS_PLUGIN, merge};
 pub(crate) use self::server_translation::{ServerForm, ServerTranslation, translate_server};
 use crate::disk::read::is_same_folder;
@@ -186,13 +187,6 @@ pub(crate) fn reserved_names() -> impl Iterator<Item = &'static str> {
     ADAPTERS.iter().flat_map(|(_, adapter)| adapter.reserved_names()).copied()
 }
 
-/// Each agent's record of the plugins that it installed by itself, with the agent's name.
-pub(crate) fn plugin_records(host: &Host) -> impl Iterator<Item = (&'static str, PluginRecord)> {
-    ADAPTERS
-        .iter()
-        .filter_map(|(id, adapter)| adapter.plugin_record(host).map(|record| (product_name(id), record)))
-}
-
 impl Agent {
     /// The agents that seem to be installed and can be connected, whatever the library.
     pub fn detect(host: &Host) -> Result<Vec<Self>> {
@@ -206,6 +200,11 @@ impl Agent {
 
     pub(crate) fn capabilities(&self) -> Capabilities {
         self.adapter().capabilities()
+    }
+
+    /// How it keeps the plugins that it installs by itself, and the folder in which it does.
+    pub(crate) fn plugin_store(&self) -> Option<(&'static dyn PluginStore, &Path)> {
+        self.adapter().plugin_store().zip(self.home.as_deref())
     }
 
     /// Whether it loads skills from this folder, be it its own or another agent's.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::adapter::{
-    Adapter, Capabilities, ConfigFile, Defect, Duplicates, ManualOnly, ProjectConfig, Tolerates,
+    ANY_LEVEL, Adapter, Capabilities, ConfigFile, Defect, Duplicates, ManualOnly, ProjectConfig, Tolerates,
 };
 use super::parts;
 use super::parts::format::PartFormat;
@@ -43,6 +43,7 @@ impl Adapter for OpenCode {
         Capabilities {
             finds_skills_in_plugins: true,
             finds_nested_skills: true,
+            grouping_levels: ANY_LEVEL,
             manual_only: ManualOnly::Never,
             duplicates: Duplicates::Merged,
             ..Capabilities::default()

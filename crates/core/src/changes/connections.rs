@@ -9,7 +9,7 @@ use super::{Workspace, mounting};
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
 use crate::mount::apply::apply;
-use crate::mount::{Mounts, connect, parts, servers};
+use crate::mount::{Mounts, connect, handover, parts, servers};
 use crate::plans::settings_changes::ConnectionChange;
 use crate::settings::Connections;
 
@@ -38,9 +38,12 @@ impl Workspace {
         }
         let Some(lock) = lock else {
             report.add_folders(&removals);
-            report.add_mounts(&mounting::plan(&next));
+            let mounts = mounting::plan(&next);
+            report.add_mounts(&mounts);
+            report.notes.extend(handover::forecast(&next, &mounts));
             return Ok(report);
         };
+        report.notes.extend(handover::give_back(Some(lock), &next, &handover::due_back(&next)));
         removals.iter_mut().for_each(|plan| apply(lock, plan));
         report.add_folders(&removals);
         if let Some(stuck) = report.conflicts.first() {

@@ -13,7 +13,9 @@ use crate::disk::lock::WriteLock;
 use crate::disk::step::Step;
 use crate::disk::{journal, read, record, write};
 use crate::error::{Error, Result};
-use crate::plans::settings_changes::{ConnectionChange, FolderChange, ImportChange, ProjectChange};
+use crate::plans::settings_changes::{
+    ConnectionChange, FolderChange, ImportChange, ProjectChange, TakeoverChange,
+};
 use crate::platform::Host;
 use crate::settings::{Connection, LibrarySettings};
 use crate::stamp;
@@ -59,6 +61,8 @@ pub(crate) struct Record {
     pub(crate) approvals: Vec<Approval>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) projects: Vec<ProjectChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) takeovers: Vec<TakeoverChange>,
     pub(crate) steps: Vec<Step>,
 }
 
@@ -71,13 +75,17 @@ impl Record {
         !(self.connections.is_empty()
             && self.claims.is_empty()
             && self.approvals.is_empty()
-            && self.projects.is_empty())
+            && self.projects.is_empty()
+            && self.takeovers.is_empty())
     }
 
     /// A digest that identifies this operation, made at `time`. It changes if the record is edited.
     pub(crate) fn settings_digest(&self, time: &str) -> String {
         let changes = (&self.connections, &self.claims, &self.approvals, &self.projects);
-        stamp::digest(&[time, &serde_json::to_string(&changes).unwrap_or_default()])
+        let mut text = serde_json::to_string(&changes).unwrap_or_default();
+        // Without any, the digest is the one that an earlier release may have left pending.
+        text.extend(self.takeovers.iter().filter_map(|change| serde_json::to_string(change).ok()));
+        stamp::digest(&[time, &text])
     }
 
     /// Whether the operation is an import or an eject, or the undo of one.
@@ -109,6 +117,10 @@ impl Record {
             };
         }
         settings.imported.retain(|_, skills| !skills.is_empty());
+        for TakeoverChange { takeover, held } in &self.takeovers {
+            settings.takeovers.retain(|other| !other.is_of(&takeover.agent, &takeover.key));
+            settings.takeovers.extend(held.then(|| takeover.clone()));
+        }
         self.approvals.iter().for_each(|approval| approval.apply_to(settings));
         for change in self.projects.iter().filter(|change| settings.user_folders.contains(&change.folder)) {
             let project = settings.projects.entry(change.folder.clone()).or_default();

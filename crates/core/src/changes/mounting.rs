@@ -14,7 +14,7 @@ use crate::library::model::Inventory;
 use crate::library::partial::{PartialScan, Scan};
 use crate::library::scan;
 use crate::mount::projects::ProjectItems;
-use crate::mount::{MountInputs, Mounts, apply, parts, presence, projects, servers};
+use crate::mount::{MountInputs, Mounts, apply, handover, parts, presence, projects, servers};
 use crate::projects::lock::Lock;
 use crate::projects::{LocalLibrary, own, pins};
 use crate::settings::{LibrarySettings, Settings};
@@ -120,6 +120,21 @@ impl Workspace {
     pub(crate) fn mount(&self, lock: &WriteLock, inputs: &MountInputs) -> Result<Mounts> {
         #[cfg(test)]
         crate::counters::count_mount_pass();
+        let given_back = handover::give_back(Some(lock), inputs, &handover::due_back(inputs));
+        let mut mounts = self.write_mounts(lock, inputs)?;
+        let taken = handover::take(Some(lock), inputs, &mounts);
+        self.keep_outline(lock, inputs, &mounts)
+            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep an outline"));
+        approved_files::remember(lock, inputs.inventory, &inputs.settings)
+            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep the approved files"));
+        self.remember_launcher(inputs)?;
+        let of_new = presence::of_new_plugins(inputs, &mounts);
+        mounts.notes = [of_new, lock.take_notes(), given_back, taken].concat();
+        Ok(mounts)
+    }
+
+    /// Brings agents' folders and files in line with `inputs`, and remembers nothing of them.
+    pub(crate) fn write_mounts(&self, lock: &WriteLock, inputs: &MountInputs) -> Result<Mounts> {
         let mut mounts = plan(inputs);
         mounts.folders.iter_mut().for_each(|plan| apply::apply(lock, plan));
         mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, &self.host, plan));
@@ -133,12 +148,6 @@ impl Workspace {
         }
         parts::apply(lock, inputs, &mut mounts.parts);
         servers::tidy(lock, inputs, &mounts.configs);
-        self.keep_outline(lock, inputs, &mounts)
-            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep an outline"));
-        approved_files::remember(lock, inputs.inventory, &inputs.settings)
-            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep the approved files"));
-        self.remember_launcher(inputs)?;
-        mounts.notes = [presence::of_new_plugins(inputs, &mounts), lock.take_notes()].concat();
         Ok(mounts)
     }
 

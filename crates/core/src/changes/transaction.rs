@@ -18,7 +18,7 @@ use crate::disk::step::Step;
 use crate::error::Result;
 use crate::library::partial::Scan;
 use crate::lifecycle::archive;
-use crate::mount::MountInputs;
+use crate::mount::{MountInputs, handover};
 use crate::plans::Proposal;
 
 const LAGGING: &str =
@@ -102,7 +102,7 @@ impl Workspace {
             let after = Some(self.forecast(&before, &agreed, &mut report)?);
             return Ok(Ok(Applied { report, steps: agreed.record.steps, before, after }));
         };
-        report.operation = self.commit(lock, &agreed)?;
+        report.operation = self.commit(lock, before.inventory(), &agreed)?;
         let after = match self.mount_and_report(lock, &before, request, &mut report) {
             Ok(after) => Some(after),
             Err(failure) if agreed.record.is_empty() => return Err(failure),
@@ -168,6 +168,7 @@ impl Workspace {
                 connections: proposal.connections,
                 claims: proposal.claims,
                 projects: proposal.projects,
+                takeovers: proposal.takeovers,
                 ..request.record.clone()
             };
             (Agreed { record, arrivals, now }, report)
@@ -200,8 +201,10 @@ impl Workspace {
             settings.handled_folders.extend(self.layout.agent_folders.iter().cloned());
             record.apply_to(settings);
         })?;
-        let mounts = mounting::plan_after(&MountInputs { partial: after.partial(), ..inputs }, &record.steps);
+        let inputs = MountInputs { partial: after.partial(), ..inputs };
+        let mounts = mounting::plan_after(&inputs, &record.steps);
         report.add_mounts(&mounts);
+        report.notes.extend(handover::forecast(&inputs, &mounts));
         // Something that the steps themselves replace is not a conflict.
         let replaced: HashSet<PathBuf> =
             record.steps.iter().map(|step| self.layout.absolute(step.paths().0)).collect();

@@ -13,7 +13,7 @@ use crate::library::markers::is_marker_folder;
 use crate::library::resolve::Item;
 use crate::lifecycle::archive;
 use crate::plans::archiving;
-use crate::plans::settings_changes::{ConnectionChange, ImportChange, ProjectChange};
+use crate::plans::settings_changes::{ConnectionChange, ImportChange, ProjectChange, TakeoverChange};
 use crate::plans::{Proposal, plugin_data};
 use crate::platform::Host;
 use crate::stamp;
@@ -79,6 +79,14 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
             Step::RemoveFile { path, .. } if path == plugin_data::IGNORE_FILE => Ok(()),
             // It goes to the archive with its plugin.
             Step::RemoveFolder { path, .. } if has_arrival && path.starts_with(PLUGIN_DATA) => Ok(()),
+            // The user has since switched on what a take-over brought in switched off.
+            Step::RemoveFile { path, .. }
+                if !record.takeovers.is_empty()
+                    && file_name(path.as_ref()).starts_with(DISABLED)
+                    && !proposal.plan.exists(&proposal.plan.layout.absolute(&path)) =>
+            {
+                Ok(())
+            }
             // The link has since been turned to a view of the same skill.
             Step::RemoveLink { path, .. }
                 if let Ok(target) = read::link_target(&proposal.plan.layout.absolute(&path))
@@ -96,6 +104,8 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     }
     proposal.claims =
         record.claims.iter().map(|claim| ImportChange { held: !claim.held, ..claim.clone() }).collect();
+    let released = |change: &TakeoverChange| TakeoverChange { held: !change.held, ..change.clone() };
+    proposal.takeovers = record.takeovers.iter().map(released).collect();
     proposal.consent.change(ApprovalChange::Undo(record.approvals.clone()));
     proposal.projects = record
         .projects

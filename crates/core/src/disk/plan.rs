@@ -238,7 +238,10 @@ impl<'a> Plan<'a> {
                 }
             }
             Step::FolderToLink { target, .. } => {
-                let is_copy = |now: &Path| copy::is_real_folder(path) && copy::is_copy_of(path, now);
+                let Planned::AsOnDisk(own) = self.planned_at(path, self.steps.len()) else {
+                    return Err(changed_meanwhile(path));
+                };
+                let is_copy = |now: &Path| copy::is_real_folder(&own) && copy::is_copy_of(&own, now);
                 let has_copy = match self.planned_at(&self.layout.absolute(target), self.steps.len()) {
                     Planned::AsOnDisk(now) => is_copy(&now),
                     Planned::Link(original) => is_copy(original),

@@ -39,6 +39,9 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
     if let Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } = step {
         return is_in_agent_folder && below(target, layout::PLUGINS).is_some();
     }
+    if is_regrouping(step, layout) {
+        return true;
+    }
     let is_users_file = match step {
         Step::Move { .. } => step
             .each_path()
@@ -69,6 +72,24 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
         None if is_file_step => is_legacy_file(&name),
         None => is_in_agent_folder && matches!(step, Step::CreateLink { .. } | Step::RemoveLink { .. }),
     }
+}
+
+/// An import moves a skill up from the folders that group it, and removes those once they are empty.
+fn is_regrouping(step: &Step, layout: &Layout) -> bool {
+    let paths = Vec::from_iter(step.each_path().map(|recorded| layout.absolute(recorded)));
+    let depth_below = |folder: &Path, path: &Path| {
+        let below = path.strip_prefix(folder).ok().filter(|below| read::stays_below(below))?;
+        let depth = below.iter().count();
+        (!path.ancestors().take(depth).skip(1).any(Path::is_symlink)).then_some(depth)
+    };
+    layout.agent_folders.iter().any(|folder| {
+        let depths = Vec::from_iter(paths.iter().map(|path| depth_below(folder, path)));
+        match step {
+            Step::Move { .. } => matches!(depths[..], [Some(1), Some(2..)] | [Some(2..), Some(1)]),
+            Step::CreateFolder { .. } | Step::RemoveFolder { .. } => matches!(depths[..], [Some(1..)]),
+            _ => false,
+        }
+    })
 }
 
 /// Anyone may have committed a link to a project, so a step never follows one out of the project.

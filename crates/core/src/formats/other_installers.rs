@@ -18,6 +18,14 @@ pub(crate) struct LockedSkill {
     pub(crate) hash: Option<String>,
 }
 
+/// The folder that the `skills` CLI installs a skill in. Its locks go by the name that the skill declares.
+pub(crate) fn folder_of_skill(name: &str) -> String {
+    let (lower, is_kept) = (name.to_lowercase(), |it: char| it.is_ascii_alphanumeric() || "._".contains(it));
+    let words = Vec::from_iter(lower.split(|letter| !is_kept(letter)).filter(|word| !word.is_empty()));
+    let folder = String::from_iter(words.join("-").trim_matches(['.', '-']).chars().take(255));
+    if folder.is_empty() { "unnamed-skill".to_owned() } else { folder }
+}
+
 /// The skills of a global or project lock that come from git or a folder, by name.
 pub(crate) fn read_skills_lock(json: &Value) -> BTreeMap<String, LockedSkill> {
     let locked = |entry: &Value| {

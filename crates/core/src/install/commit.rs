@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::assessment::{Assessment, Checker, Effect};
 use super::naming::{Placement, Placer};
 use super::stages::{StageRecord, Staged};
-use super::{steps, swap, unattended};
+use super::{steps, swap, takeover, unattended};
 use crate::consent::decision::Decision;
 use crate::disk::layout::{SKILL_FILE, below, file_name};
 use crate::error::{Error, ErrorCode, Failure, Result};
@@ -133,7 +133,7 @@ pub(crate) fn plan(
         None if occasion == Occasion::Unattended => "Nothing was updated".to_owned(),
         None => "Nothing was installed".to_owned(),
     };
-    Ok(())
+    takeover::plan(proposal, &stage.takeovers, &assessments)
 }
 
 /// The items that can go into the library. Each of the others becomes a question or a failure.

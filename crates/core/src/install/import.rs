@@ -48,7 +48,11 @@ pub(crate) fn choose(
     };
     let known: HashSet<PathBuf> = found.iter().flat_map(spellings).collect();
     let wanted: HashSet<PathBuf> = names.iter().map(|name| host.expand(name.as_ref())).collect();
-    let skills = found.iter().filter(|skill| spellings(skill).iter().any(|one| wanted.contains(one)));
+    let is_named = |skill: &Importable| spellings(skill).iter().any(|one| wanted.contains(one));
+    // A skill inside another would be hidden, or be loaded twice, if only one of them were imported.
+    let folders = |skill: &'_ Importable| Vec::from_iter(skill.paths.iter().chain(&skill.holders).cloned());
+    let named: HashSet<PathBuf> = found.iter().filter(|skill| is_named(skill)).flat_map(folders).collect();
+    let skills = found.iter().filter(|skill| folders(skill).iter().any(|folder| named.contains(folder)));
     let mut chosen = Chosen { skills: skills.cloned().collect(), parts: Vec::new() };
 
     let others = names.iter().map(AsRef::as_ref).filter(|name| !known.contains(&host.expand(name)));
@@ -71,7 +75,9 @@ pub(crate) fn choose(
 
 pub(crate) fn folders_touched(chosen: &Chosen) -> impl Iterator<Item = PathBuf> {
     let files = chosen.parts.iter().flat_map(ImportablePart::replacements).map(|(_, file, _)| file);
-    chosen.skills.iter().flat_map(|skill| &skill.paths).chain(files).map(|path| parent(path).to_owned())
+    let entries = chosen.skills.iter().flat_map(|skill| &skill.replaced).map(|(entry, _)| entry);
+    let of_skills = chosen.skills.iter().flat_map(|skill| skill.folders.iter().cloned());
+    entries.chain(files).map(|path| parent(path).to_owned()).chain(of_skills)
 }
 
 /// `runs_hooks` tells the folders whose agent runs the hooks in a skill's frontmatter.
@@ -81,7 +87,7 @@ pub(crate) fn plan(
     chosen: &Chosen,
     runs_hooks: impl Fn(&Path) -> bool,
 ) -> Result<()> {
-    let (layout, mut free_paths) = (proposal.plan.layout, FreePaths::default());
+    let mut free_paths = FreePaths::default();
     for skill in &chosen.skills {
         let (bundle, name) = split_id(&skill.id);
         let home = match proposal.inventory.skill(&skill.id).filter(|_| skill.merges) {
@@ -108,24 +114,13 @@ pub(crate) fn plan(
             };
             proposal.plan.add_arrival(arrival, &home, &home)?;
         }
-        for path in &skill.replaced {
-            if path.is_symlink() {
-                proposal.plan.remove_file(path)?;
-                proposal.plan.create_link(path, home.clone())?;
-            } else {
-                proposal.plan.push(Step::FolderToLink {
-                    path: layout.relative(path),
-                    target: layout.relative(&home),
-                })?;
-            }
+        for (entry, link) in &skill.replaced {
+            replace_with_link(proposal, entry, link, &home)?;
         }
         // Also where it stays, so that disabling it can say that the agent still has it.
-        let claim = |path: &PathBuf| ImportChange {
-            folder: parent(path).to_owned(),
-            skill: skill.id.clone(),
-            held: true,
-        };
-        proposal.claims.extend(skill.paths.iter().map(claim));
+        let claim =
+            |folder: &PathBuf| ImportChange { folder: folder.clone(), skill: skill.id.clone(), held: true };
+        proposal.claims.extend(skill.folders.iter().map(claim));
         if skill.paths.iter().any(|path| runs_hooks(parent(path))) {
             let found = scan::as_bundle(&skill.original, name, None).skills.into_iter();
             let runs = found.filter(Skill::is_bundle_root).filter_map(|skill| Some(*skill.hooks?)).collect();
@@ -141,6 +136,25 @@ pub(crate) fn plan(
         format!("Imported {}", listed(&proposal.ids))
     };
     Ok(())
+}
+
+/// An entry that is further down than its link is first moved there, so that the agent never has it twice.
+fn replace_with_link(proposal: &mut Proposal, entry: &Path, link: &Path, home: &Path) -> Result<()> {
+    let (layout, plan) = (proposal.plan.layout, &mut proposal.plan);
+    if entry.is_symlink() {
+        plan.remove_file(entry)?;
+        plan.create_link(link, home.to_owned())?;
+    } else {
+        if entry != link {
+            plan.push(Step::Move {
+                from: layout.relative(entry),
+                to: layout.relative(link),
+                identity: None,
+            })?;
+        }
+        plan.push(Step::FolderToLink { path: layout.relative(link), target: layout.relative(home) })?;
+    }
+    plan.remove_empty_folders(parent(entry), parent(link))
 }
 
 /// A file that was written after the `skills` CLI installed it may be the user's work. It is recorded

@@ -74,6 +74,8 @@ pub struct StagedItem {
     pub skills: Vec<StagedSkill>,
     /// Its commands, subagents, hooks, MCP servers and rules.
     pub parts: Vec<StagedPart>,
+    /// Whether `choose` can take less or more of it.
+    pub can_choose: bool,
     /// If only some of its plugin is staged: every skill and part that the plugin has.
     pub choices: Vec<Choosable>,
     /// The ids, as they would be in the library, of those that are not chosen although a chosen one uses them.
@@ -108,7 +110,7 @@ pub(crate) fn review(
             .place(staged, None, None)
             .and_then(|placement| Assessment::of(layout, stage, staged, placement, &archive))
         {
-            Ok(assessment) => items.push(describe(&assessment, inventory, checker, caveats)),
+            Ok(assessment) => items.push(describe(stage, &assessment, inventory, checker, caveats)),
             Err(error) => failures.push(Failure { name: staged.name.clone(), error }),
         }
     }
@@ -123,6 +125,7 @@ pub(crate) fn review(
 }
 
 fn describe(
+    stage: &StageRecord,
     assessment: &Assessment,
     inventory: &Inventory,
     checker: Checker,
@@ -183,6 +186,7 @@ fn describe(
         checks: staged.checks.clone(),
         skills: assessment.skills(inventory, staged.chosen.as_ref()),
         parts,
+        can_choose: stage.lets_choose(staged) && (assessment.installed.is_none() || staged.choice.is_some()),
         choices: staged.choice.as_ref().map(|choice| choice.offered.clone()).unwrap_or_default(),
         needs: assessment.needs(),
         same_version: assessment.is_other_choice(),

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::staged_takeover::StagedTakeover;
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::{Layout, below, file_name};
 use crate::disk::lock::{self, WriteLock};
@@ -31,6 +32,8 @@ pub(crate) struct StageRecord {
     pub(crate) items: Vec<Staged>,
     pub(crate) failures: Vec<Failure>,
     pub(crate) notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) takeovers: Vec<StagedTakeover>,
     #[serde(skip)]
     pub(crate) folder: PathBuf,
 }
@@ -167,6 +170,15 @@ impl StageRecord {
 
     pub(crate) fn tree(&self, number: usize) -> PathBuf {
         self.folder.join(number.to_string()).join(TREE)
+    }
+
+    /// Whether its user may take less or more of an item. What a lock pins, what a repair puts back, and what
+    /// an agent gives up have to stay as they are, and an update of a whole bundle keeps it whole.
+    pub(crate) fn lets_choose(&self, staged: &Staged) -> bool {
+        self.takeovers.is_empty()
+            && !(staged.is_skill || staged.is_part || staged.is_repair)
+            && staged.locked_as.is_none()
+            && (staged.replaces.is_none() || staged.choice.is_some())
     }
 
     pub(crate) fn item(&self, name: &str) -> Result<&Staged> {

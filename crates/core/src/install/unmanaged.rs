@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::naming::PERSONAL;
-use crate::agents::{self, Agent};
+use super::skill_search::{self, Search};
+use crate::agents::Agent;
 use crate::disk::layout::{Layout, SKILLS, file_name, is_marker};
 use crate::disk::write::parent;
 use crate::disk::{copy, read, text};
 use crate::formats::frontmatter;
 use crate::formats::other_installers::{self, LockedSkill};
+use crate::formats::outside_paths::OutsidePaths;
 use crate::git;
 use crate::library::files;
-use crate::library::layouts::skill_file;
+use crate::library::layouts::{primary_manifest, skill_file};
 use crate::library::model::{Inventory, Skill};
 use crate::plans::free_paths::FreePaths;
 use crate::platform::Host;
@@ -22,6 +24,7 @@ use crate::platform::Host;
 /// The folder that most agents read, whichever of them are installed.
 const SHARED_FOLDER: &str = "~/.agents/skills";
 const SHARED_BUNDLE: &str = "shared";
+const STORED_ELSEWHERE: &str = "it is stored outside the agents' folders";
 
 /// A skill that was found in agents' folders, with all its identical copies.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -44,9 +47,16 @@ pub struct Importable {
     pub merges: bool,
     #[serde(skip)]
     pub(super) original: PathBuf,
-    /// The entries of `paths` that become our links.
+    /// The entries of `paths` that become our links, each with the place of its link. Our links are always at the
+    /// top of a skills folder.
     #[serde(skip)]
-    pub(super) replaced: Vec<PathBuf>,
+    pub(super) replaced: Vec<(PathBuf, PathBuf)>,
+    /// The skills folders that are to keep it, whether or not their agents are connected.
+    #[serde(skip)]
+    pub(super) folders: Vec<PathBuf>,
+    /// The other skills in whose folders it lies. It is imported together with them.
+    #[serde(skip)]
+    pub(super) holders: Vec<PathBuf>,
     #[serde(skip)]
     pub(super) locked: Option<LockedSkill>,
 }
@@ -58,6 +68,18 @@ struct FoundSkill {
     /// The bundle that it goes to if a different skill of the same name takes the usual one.
     bundle: String,
     is_tracked: bool,
+    /// The skills folder that it is in or below.
+    folder: PathBuf,
+    /// The outermost skill that it lies in, if any.
+    holder: Option<PathBuf>,
+    /// Why it cannot move to the top of the skills folder, if it is further down.
+    is_bound: Option<&'static str>,
+}
+
+impl FoundSkill {
+    fn is_at_top(&self) -> bool {
+        parent(&self.path) == self.folder
+    }
 }
 
 /// `is_our_copy` says whether an entry is a copy that we mounted.
@@ -87,15 +109,15 @@ pub(crate) fn find(
         enabled.entry(skill.folder_name()).or_default().push(skill);
     }
     let (mut found, mut on_disk) = (Vec::<Importable>::new(), FreePaths::default());
-    let mut taken_ids = HashSet::new();
+    let (mut taken_ids, mut new_links) = (HashSet::new(), HashSet::new());
     for (name, candidates) in &by_name {
         for copies in group_identical(candidates) {
             let stays = copies.iter().find_map(|entry| Some((*entry, reason_to_stay(entry, candidates)?)));
             let original = stays.as_ref().map_or(&copies[0].real, |(entry, _)| &entry.real);
-            let is_replaceable =
-                |entry: &&&FoundSkill| !entry.is_tracked && reason_to_stay(entry, candidates).is_none();
-            let replaced: Vec<PathBuf> =
-                copies.iter().filter(is_replaceable).map(|entry| entry.path.clone()).collect();
+            let is_replaceable = |entry: &&&FoundSkill| {
+                !entry.is_tracked && entry.holder.is_none() && reason_to_stay(entry, candidates).is_none()
+            };
+            let replaced: Vec<&&FoundSkill> = copies.iter().filter(is_replaceable).collect();
             let in_library = enabled
                 .get(name.as_str())
                 .into_iter()
@@ -109,6 +131,7 @@ pub(crate) fn find(
                 .any(|entry| read::is_same_folder(parent(&entry.path), &host.expand(SHARED_FOLDER)));
             let locked = lock
                 .get(name)
+                .filter(|_| copies.iter().any(|entry| entry.is_at_top()))
                 .filter(|_| stays.is_none() && (is_shared || copies.len() == candidates.len()))
                 .cloned();
             let content = skill_file(original).and_then(|file| text::read(&file).ok()).unwrap_or_default();
@@ -117,7 +140,26 @@ pub(crate) fn find(
                 |skill| skill.id.clone(),
             );
             taken_ids.insert(id.to_ascii_lowercase());
+            let mut link_for = |entry: &FoundSkill| {
+                let names = [name.clone(), id.replace('/', "-")].map(|name| entry.folder.join(name));
+                let mut is_free = |link: &PathBuf| {
+                    on_disk.find_ignoring_case(link).is_none()
+                        && new_links.insert(link.to_string_lossy().to_lowercase())
+                };
+                if entry.is_at_top() {
+                    Some(entry.path.clone())
+                } else {
+                    names.into_iter().find(&mut is_free)
+                }
+            };
+            let replaced = replaced.iter().filter_map(|entry| Some((entry.path.clone(), link_for(entry)?)));
+            let replaced = Vec::from_iter(replaced);
+            let keeps_it = |entry: &&&FoundSkill| {
+                entry.is_at_top() || replaced.iter().any(|(own, _)| *own == entry.path)
+            };
             found.push(Importable {
+                folders: copies.iter().filter(keeps_it).map(|entry| entry.folder.clone()).collect(),
+                holders: copies.iter().filter_map(|entry| entry.holder.clone()).collect(),
                 id,
                 name: name.clone(),
                 description: frontmatter::read(&content).0.description,
@@ -151,44 +193,88 @@ fn find_in_folders(
     let linked: HashSet<&Path> =
         inventory.skills.iter().filter_map(|skill| skill.linked_to.as_deref().map(Path::new)).collect();
     let mut found = Vec::new();
-    for (folder, agent) in own
-        .chain([(&shared, SHARED_BUNDLE)])
-        .chain(others)
-        .filter(|(folder, _)| visited.insert(read::real_path_so_far(folder)))
-    {
+    let folders = own.chain([(&shared, SHARED_BUNDLE)]).chain(others);
+    let folders =
+        Vec::from_iter(folders.filter(|(folder, _)| visited.insert(read::real_path_so_far(folder))));
+    for (folder, agent) in folders {
         let entries = read::entries(folder)
             .unwrap_or_default()
             .into_iter()
             .filter(|entry| entry.exact)
             .map(|entry| folder.join(entry.name));
-        let is_known = |real: &PathBuf| {
+        let is_known = |real: &Path| {
             real.starts_with(&plugins)
                 || real.starts_with(layout.views())
                 || plugins.starts_with(real)
-                || linked.contains(real.as_path())
+                || linked.contains(real)
         };
-        let unmanaged: Vec<(PathBuf, PathBuf)> = entries
-            .filter_map(|path| Some((read::real_path(&path).ok().filter(|real| !is_known(real))?, path)))
-            .filter(|(_, path)| is_importable(path) && !is_our_copy(path))
-            .collect();
-        let tracked = if unmanaged.is_empty() { BTreeSet::new() } else { tracked_in(host, folder) };
-        let bundle = if *folder == shared { SHARED_BUNDLE } else { agent };
-        found.extend(unmanaged.into_iter().map(|(real, path)| FoundSkill {
-            is_tracked: tracked.contains(&file_name(&path)),
-            path,
-            real,
-            bundle: bundle.to_owned(),
-        }));
+        let (search, bundle) =
+            (Search::of(folder, agents), if *folder == shared { SHARED_BUNDLE } else { agent });
+        let mut tracked: HashMap<PathBuf, BTreeSet<String>> = HashMap::new();
+        for entry in entries.filter(|entry| !is_our_copy(entry)) {
+            let Some(real) = read::real_path(&entry).ok().filter(|real| !is_known(real)) else { continue };
+            let itself = is_importable(&entry).then(|| (real, entry.clone()));
+            let below = search.below(&entry, &|real| is_known(real) || visited.contains(real)).into_iter();
+            let (first, below) = (found.len(), below.map(|path| (read::real_path_so_far(&path), path)));
+            for (real, path) in itself.into_iter().chain(below) {
+                let in_plugin = groups_above(folder, &path).any(|group| primary_manifest(group).is_some());
+                if in_plugin && search.loads_plugins {
+                    continue;
+                }
+                let holder = found[first..].iter().find(|it: &&FoundSkill| path.starts_with(&it.path));
+                let is_bound = match holder {
+                    Some(_) => None,
+                    None if in_plugin => Some("it is part of a plugin"),
+                    None => reason_to_stay_below(folder, &path, &search),
+                };
+                let beside = tracked.entry(parent(&path).to_owned());
+                let beside = beside.or_insert_with(|| tracked_in(host, parent(&path)));
+                found.push(FoundSkill {
+                    is_tracked: beside.contains(&file_name(&path)),
+                    holder: holder.map(|holder| holder.path.clone()),
+                    bundle: bundle.to_owned(),
+                    folder: folder.clone(),
+                    is_bound,
+                    path,
+                    real,
+                });
+            }
+        }
+    }
+    // A skill stays with the one that holds it.
+    for position in 0..found.len() {
+        let Some(holder) = &found[position].holder else { continue };
+        let holder = found.iter().find(|it| it.path == *holder);
+        found[position].is_bound = holder.and_then(|holder| reason_to_stay(holder, &found));
     }
     found
 }
 
-/// Agents keep their own skills in dot-folders and under reserved names, and those are not offered.
+/// The folders between a skills folder and a skill.
+fn groups_above<'a>(folder: &'a Path, skill: &'a Path) -> impl Iterator<Item = &'a Path> {
+    skill.ancestors().skip(1).take_while(move |group| *group != folder)
+}
+
+/// Why a skill that is below the top of its skills folder cannot be moved there.
+fn reason_to_stay_below(folder: &Path, skill: &Path, search: &Search) -> Option<&'static str> {
+    let groups = Vec::from_iter(groups_above(folder, skill));
+    let refers_upward = || {
+        let content = skill_file(skill).and_then(|file| text::read(&file).ok()).unwrap_or_default();
+        !OutsidePaths::of(&content).upward.is_empty()
+    };
+    if groups.is_empty() {
+        None
+    } else if groups.iter().any(|group| group.is_symlink()) {
+        Some(STORED_ELSEWHERE)
+    } else if search.would_expose(groups.len() + 1) {
+        Some("another agent reads that folder less deeply, and would start to load it")
+    } else {
+        refers_upward().then_some("it refers to files beside its folder")
+    }
+}
+
 pub(crate) fn is_importable(path: &Path) -> bool {
-    let name = file_name(path);
-    !name.starts_with('.')
-        && agents::reserved_names().all(|reserved| reserved != name)
-        && skill_file(path).is_some()
+    skill_search::is_users(path) && skill_file(path).is_some()
 }
 
 /// The entries of a folder that git tracks something in. Without git, all of those in a repository.
@@ -220,8 +306,11 @@ fn group_identical(candidates: &[FoundSkill]) -> Vec<Vec<&FoundSkill>> {
 fn reason_to_stay(entry: &FoundSkill, same_name: &[FoundSkill]) -> Option<&'static str> {
     let Some(original) = same_name.iter().find(|other| other.real == entry.real && !other.path.is_symlink())
     else {
-        return Some("it is stored outside the agents' folders");
+        return Some(STORED_ELSEWHERE);
     };
+    if let Some(reason) = same_name.iter().filter(|it| it.real == entry.real).find_map(|it| it.is_bound) {
+        return Some(reason);
+    }
     if original.is_tracked || read::occupied(&original.real.join(".git")) {
         return Some("it is tracked in git");
     }
@@ -266,22 +355,22 @@ fn lock_files(host: &Host) -> impl Iterator<Item = PathBuf> {
     [host.expand("~/.agents/.skill-lock.json")].into_iter().chain(in_state)
 }
 
-/// A line for each record of another installer that is there and cannot be understood.
+/// A line for each lock of the `skills` CLI that is there and cannot be understood.
 pub(crate) fn unreadable_records(host: &Host) -> Vec<String> {
-    let locks =
-        lock_files(host).map(|file| (file, "the skills in it have no source and get no updates".into()));
-    let plugins = agents::plugin_records(host)
-        .map(|(agent, record)| (record.file, format!("the plugins that {agent} manages are not listed")));
-    locks
-        .chain(plugins)
-        .filter(|(file, _)| read::occupied(file) && files::read_json(file).is_none())
-        .map(|(file, effect)| format!("`{}` cannot be read as JSON, so {effect}", file.display()))
+    let effect = "the skills in it have no source and get no updates";
+    lock_files(host)
+        .filter(|file| read::occupied(file) && files::read_json(file).is_none())
+        .map(|file| format!("`{}` cannot be read as JSON, so {effect}", file.display()))
         .collect()
 }
 
+/// By the name of the skill's folder. Of two names that share a folder, the later install has written it.
 fn skills_lock(host: &Host) -> BTreeMap<String, LockedSkill> {
-    lock_files(host)
-        .filter_map(|file| files::read_json(&file))
-        .flat_map(|lock| other_installers::read_skills_lock(&lock))
-        .collect()
+    let locks = lock_files(host).filter_map(|file| files::read_json(&file));
+    let by_name = BTreeMap::from_iter(locks.flat_map(|lock| other_installers::read_skills_lock(&lock)));
+    let mut by_time = Vec::from_iter(by_name.clone());
+    by_time.sort_by_key(|(_, skill)| skill.updated_at);
+    let by_folder =
+        by_time.into_iter().map(|(name, skill)| (other_installers::folder_of_skill(&name), skill));
+    by_name.into_iter().chain(by_folder).collect()
 }

@@ -120,13 +120,17 @@ impl Skillkeep {
             let old = self.load_stage(stage)?;
             chosen.keys().try_for_each(|name| old.item(name).map(drop))?;
             let mut builder = self.begin_stage(options, old.source.clone())?;
+            builder.record.takeovers.clone_from(&old.takeovers);
             (builder.record.notes, builder.record.failures) = (old.notes.clone(), old.failures.clone());
             let mut fetcher = self.fetcher(&builder, progress);
             for staged in &old.items {
                 builder.add(|tree| match chosen.get(&staged.name) {
                     Some(names) if names.is_empty() => Ok(None),
-                    Some(names) if !staged.is_skill && !staged.is_part => {
+                    Some(names) if old.lets_choose(staged) => {
                         chosen_again(&mut fetcher, staged, names, tree).map(Some)
+                    }
+                    Some(_) if !staged.is_skill && !staged.is_part => {
+                        Err(Error::state(format!("`{}` can be committed only as it is staged", staged.name)))
                     }
                     _ => crate::disk::copy::verbatim(&old.tree(staged.number), tree)
                         .map(|()| Some(staged.clone())),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Skillkeep, part_imports};
-use crate::agents::{self, Agent, ManagedPlugin};
+use crate::agents::{self, Agent};
 use crate::changes::history::Record;
 use crate::changes::mounting;
 use crate::changes::report::{Options, Outcome};
@@ -14,11 +14,11 @@ use crate::disk::lock::WriteLock;
 use crate::disk::read::is_same_folder;
 use crate::error::{Error, Result};
 use crate::install::unmanaged::{self, Importable};
-use crate::install::{import, own_entries, pristine};
+use crate::install::{import, own_entries, own_plugins, pristine};
 use crate::library::model::Inventory;
 use crate::library::{hash, provenance};
 use crate::mount::parts;
-use crate::mount::{contents, eject};
+use crate::mount::{contents, eject, handover};
 use crate::plans::Proposal;
 use crate::plans::settings_changes::ImportChange;
 use crate::settings::Settings;
@@ -32,15 +32,15 @@ impl Skillkeep {
         Ok(unmanaged::find(host, layout, &*self.inventory()?, &self.known_agents()?, is_our_copy))
     }
 
-    /// The plugins that agents installed through their own marketplaces.
-    pub fn managed_plugins(&self) -> Vec<ManagedPlugin> {
-        agents::plugin_records(&self.workspace.host).flat_map(|(_, record)| record.plugins()).collect()
-    }
-
     /// What is missing from the lists of what can be imported, because another program's file cannot be read.
     pub fn import_warnings(&self) -> Vec<String> {
         let (host, agents) = (&self.workspace.host, self.known_agents().unwrap_or_default());
-        [unmanaged::unreadable_records(host), own_entries::unreadable_files(host, &agents)].concat()
+        [
+            unmanaged::unreadable_records(host),
+            own_plugins::unreadable_records(host, &agents),
+            own_entries::unreadable_files(host, &agents),
+        ]
+        .concat()
     }
 
     /// Moves these skills, each named by id, name or path, into the library and links them back. A name that
@@ -92,6 +92,19 @@ impl Skillkeep {
             // The copies must be of what the switches say now.
             let (inventory, _) = self.workspace.refresh(lock.as_ref())?;
             let inputs = self.workspace.mount_inputs(&inventory)?;
+            // An agent gets its own copy of a plugin back, instead of copies of the library's.
+            let is_leaving = |id: &str| {
+                known.iter().any(|agent| agent.id == id && folders.iter().any(|folder| agent.owns(folder)))
+            };
+            let returns = handover::due_to(&inputs, is_leaving);
+            let given_back = handover::replaced_by(&inputs, &returns);
+            // A dry run gets the same notes from its forecast.
+            let notes = lock.as_ref().map(|lock| handover::give_back(Some(lock), &inputs, &returns));
+            let remaining = eject::without(&inventory, &given_back);
+            let inputs = self.workspace.mount_inputs(&remaining)?;
+            if let Some(lock) = lock.as_ref().filter(|_| !given_back.is_empty()) {
+                self.workspace.write_mounts(lock, &inputs)?;
+            }
             let mut plans = mounting::plan(&inputs).folders;
             plans.retain(|plan| folders.iter().any(|folder| is_same_folder(folder, &plan.folder)));
             lock.iter().try_for_each(|lock| {
@@ -99,11 +112,11 @@ impl Skillkeep {
             })?;
             let leaving = BTreeSet::from_iter(plans.into_iter().flat_map(|plan| plan.agents));
             lock.iter().try_for_each(|lock| parts::release(lock, inputs.host, inputs.layout, &leaving))?;
-            let settings = inputs.settings;
-            keep.change_holding(
-                lock.as_ref(),
-                &Request::new(options, &|proposal| eject::plan(proposal, &settings, &known, &folders)),
-            )
+            let plan = |proposal: &mut Proposal| {
+                proposal.notes.extend(notes.iter().flatten().cloned());
+                eject::plan(proposal, &inputs.settings, &known, &folders, &given_back)
+            };
+            keep.change_holding(lock.as_ref(), &Request::new(options, &plan))
         };
         eject().map_err(|failure: Error| failure.during("ejecting"))
     }

@@ -31,6 +31,9 @@ mod reach;
 mod sources;
 mod switches;
 pub(crate) mod sync;
+#[cfg(test)]
+mod takeover_tests;
+mod takeovers;
 pub(crate) mod updates;
 
 use std::path::{Path, PathBuf};

@@ -1,6 +1,7 @@
 //! Everything that a window shows at a glance, put together for the watcher.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -10,10 +11,13 @@ use crate::agents::Agent;
 use crate::changes::outside::events::{self, Event};
 use crate::changes::outside::todos::{self, Todo};
 use crate::consent;
+use crate::disk::write::parent;
 use crate::error::Result;
 use crate::health::{score, snapshots};
 use crate::install::outdated::{self, UpdateCheck};
+use crate::install::skill_search::Search;
 use crate::install::{stages, unmanaged};
+use crate::library::layouts::primary_manifest;
 use crate::library::model::Inventory;
 use crate::lifecycle::kept_edits::{self, KeptEdit};
 use crate::lifecycle::migrate;
@@ -75,7 +79,12 @@ impl Skillkeep {
             .iter()
             .flat_map(|plan| &plan.unmanaged)
             .filter(|path| !own.dismissed.contains(*path) && path.is_dir());
-        let (importable, unfinished) = strangers.cloned().partition(|path| unmanaged::is_importable(path));
+        let (mut importable, unfinished): (Vec<_>, Vec<_>) =
+            strangers.cloned().partition(|path| unmanaged::is_importable(path));
+        let agents = self.agents_with(&settings, mounts);
+        importable.extend(
+            self.grouped_skills(&inventory, &agents, &unfinished).filter(|it| !own.dismissed.contains(it)),
+        );
         let in_projects = || mounts.projects.iter().flat_map(|project| &project.folders);
         let of_parts = inventory.bundles.iter().flat_map(|bundle| &bundle.parts().folders);
         Ok(Overview {
@@ -83,7 +92,7 @@ impl Skillkeep {
             unfinished,
             updates: outdated::remembered(&self.workspace.layout, &inventory),
             stages: stages::ids(&self.workspace.layout),
-            agents: self.agents_with(&settings, mounts),
+            agents,
             unapproved: consent::unapproved(&inventory, &own),
             grade: snapshots::all(&self.workspace.layout)
                 .next_back()
@@ -112,5 +121,20 @@ impl Skillkeep {
             prune_after_days: own.prune_after_days,
             inventory,
         })
+    }
+
+    /// The skills that agents find further down in these entries of their folders, and the library lacks.
+    fn grouped_skills(
+        &self,
+        inventory: &Inventory,
+        agents: &[Agent],
+        groups: &[PathBuf],
+    ) -> impl Iterator<Item = PathBuf> {
+        let linked = inventory.skills.iter().filter_map(|skill| skill.linked_to.as_deref().map(Path::new));
+        let linked: HashSet<&Path> = linked.collect();
+        let is_known = move |real: &Path| {
+            real.starts_with(self.root()) || linked.contains(real) || primary_manifest(real).is_some()
+        };
+        groups.iter().flat_map(move |group| Search::of(parent(group), agents).below(group, &is_known))
     }
 }

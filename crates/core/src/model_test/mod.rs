@@ -6,6 +6,7 @@
 mod observe;
 mod operations;
 mod outside;
+mod own_plugin;
 mod parts;
 mod world;
 
@@ -81,7 +82,7 @@ fn nothing_is_lost_and_nothing_runs_unapproved() {
     let kinds = OPERATIONS.iter().map(|operation| format!("{operation:?}"));
     let never = Vec::from_iter(
         kinds
-            .chain(["recovered", "undone", "ran", "hooked"].map(String::from))
+            .chain(["recovered", "undone", "ran", "hooked", "handed over"].map(String::from))
             .filter(|kind| !tally.contains_key(kind)),
     );
     assert!(never.is_empty(), "these never happened: {never:?}");

@@ -82,7 +82,11 @@ pub struct Skill {
 impl Switches {
     pub fn read(home: &Home) -> Self {
         let markers = |folder: &Path| {
-            let names = home.names(folder.to_str().unwrap()).into_iter();
+            // The markers of a link lie beside it.
+            let prefix = format!(".{}", folder.file_name().unwrap().to_string_lossy());
+            let beside = home.names(folder.parent().unwrap().to_str().unwrap()).into_iter();
+            let beside = beside.filter_map(|name| name.strip_prefix(&prefix).map(str::to_owned));
+            let names = home.names(folder.to_str().unwrap()).into_iter().chain(beside);
             names.filter(|name| name.starts_with(".disabled") || name == ".project-only").collect()
         };
         let mut found = Self::default();

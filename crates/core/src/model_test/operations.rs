@@ -3,11 +3,11 @@
 use super::Dice;
 use super::observe::{self, AGENTS, Switches, Words};
 use super::outside::Outside;
-use super::parts;
 use super::world::{Approved, World, YES};
+use super::{own_plugin, parts};
 use crate::{
-    Acceptance, CheckRequest, Error, Options, Outcome, Progress, Result, Skillkeep, Stage, StageRequest,
-    Staging,
+    Acceptance, CheckRequest, Decision, Error, Options, Outcome, Progress, Result, Skillkeep, Stage,
+    StageRequest, Staging,
 };
 
 pub const BUNDLES: [&str; 4] = ["red", "blue", "green", "pack"];
@@ -38,6 +38,7 @@ pub enum Operation {
     Unlink,
     Adopt,
     Import,
+    TakeOver,
     Eject,
     Connect,
     Disconnect,
@@ -101,6 +102,9 @@ pub const OPERATIONS: &[Operation] = &[
     Import,
     Import,
     Import,
+    TakeOver,
+    TakeOver,
+    TakeOver,
     Eject,
     Connect,
     Connect,
@@ -134,6 +138,7 @@ pub const MOVING_FOLDERS: &[Operation] = &[
     Import,
     Import,
     Import,
+    TakeOver,
     Update,
     Update,
     Install,
@@ -180,8 +185,11 @@ impl World {
         let skill = pick(&model.skills, first)?;
         let (id, bundle, agent) = (skill.id.clone(), skill.bundle.clone(), AGENTS[second / 4 % 3].0);
         let item = if second % 4 == 0 { bundle.clone() } else { id.clone() };
-        let installed =
-            model.bundles.keys().find(|bundle| self.home.has(&format!("@{bundle}/.registry.json"))).cloned();
+        let is_from_pack = |bundle: &&String| {
+            self.home.has(&format!("@{bundle}/.registry.json"))
+                && !own_plugin::is_its_copy(&self.home, bundle)
+        };
+        let installed = model.bundles.keys().find(is_from_pack).cloned();
         let runs = |folder: &str| observe::words_below(&self.home.path(folder), "RUN");
         let (is_on, project) = (second % 3 == 0, self.home.path("app"));
         let mut switch = |marker: &str, is_set: bool| {
@@ -349,6 +357,21 @@ impl World {
                 let ids = Vec::from_iter(own.into_iter().map(|skill| skill.id));
                 Box::new(move |keep| keep.import(&ids, YES))
             }
+            TakeOver => {
+                let is_unseen = second % 5 == 0;
+                if !is_unseen {
+                    approved.entry(own_plugin::NAME.to_owned()).or_default().extend(runs(own_plugin::FOLDER));
+                }
+                Box::new(move |keep| match keep.take_over(&[own_plugin::NAME], YES)? {
+                    Outcome::Undecided(Decision::Review { stage }) if is_unseen => {
+                        keep.commit_or_ask(&stage, &Acceptance::default(), Options::default())
+                    }
+                    Outcome::Undecided(Decision::Review { stage }) => {
+                        keep.commit(&stage, &Acceptance::default(), YES)
+                    }
+                    outcome => Ok(outcome),
+                })
+            }
             Eject => Box::new(move |keep| keep.eject(&[agent], YES)),
             Connect => Box::new(|keep| keep.connect(&AGENTS.map(|(agent, _)| agent), YES)),
             Disconnect => Box::new(move |keep| keep.disconnect(&[agent], YES)),
@@ -422,7 +445,7 @@ impl World {
             }
         };
         let changes_skills =
-            [Restore, SetUp, Install, InstallUnseen, Update, Repair, Rollback, Import, ResolveEdit]
+            [Restore, SetUp, Install, InstallUnseen, Update, Repair, Rollback, Import, TakeOver, ResolveEdit]
                 .contains(&operation);
         Some(Prepared { call, switches: Some(model), changes_skills, parts, approved, deletes })
     }

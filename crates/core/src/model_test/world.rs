@@ -55,7 +55,9 @@ impl World {
             world.add_skill(folder, false);
         }
         ["@blue", "pack"].into_iter().for_each(|folder| world.add_plugin(folder));
-        [Operation::Connect, Operation::Install, Operation::UseInProject]
+        world.add_own_plugin();
+        world.add_skill(".codex/skills/team", false);
+        [Operation::Connect, Operation::Install, Operation::UseInProject, Operation::SaveProfile]
             .into_iter()
             .for_each(|operation| _ = world.run(operation, Dice(0, 0)));
         // Two edits of one file rarely meet by chance.
@@ -177,7 +179,7 @@ impl World {
         State(library, self.keep.unapproved().unwrap(), self.connected())
     }
 
-    fn connected(&self) -> Vec<String> {
+    pub fn connected(&self) -> Vec<String> {
         self.keep.workspace.settings().unwrap().connections.into_keys().collect()
     }
 
@@ -186,6 +188,7 @@ impl World {
         self.check_nothing_is_lost();
         self.check_what_runs();
         self.check_agents(&blocked);
+        self.check_own_plugin(&blocked);
     }
 
     fn check_nothing_is_lost(&self) {

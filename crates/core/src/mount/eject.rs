@@ -11,6 +11,7 @@ use crate::disk::lock::WriteLock;
 use crate::disk::read::{self, is_same_folder};
 use crate::disk::step::Step;
 use crate::error::{Error, Result};
+use crate::library::model::{Inventory, split_id};
 use crate::plans::Proposal;
 use crate::plans::settings_changes::{ConnectionChange, ImportChange};
 use crate::settings::LibrarySettings;
@@ -37,6 +38,16 @@ pub(crate) fn folders(settings: &LibrarySettings, named: &[&Agent]) -> Result<Ve
     Ok(folders)
 }
 
+/// The library as if each of these bundles were switched off for its agent.
+pub(crate) fn without(inventory: &Inventory, given_back: &[(String, String)]) -> Inventory {
+    let mut inventory = inventory.clone();
+    for bundle in &mut inventory.bundles {
+        let agents = given_back.iter().filter(|(_, id)| *id == bundle.id).map(|(agent, _)| agent.clone());
+        bundle.off_for.extend(Vec::from_iter(agents));
+    }
+    inventory
+}
+
 /// Turns the links to views into marked copies, since the agent needs the repairs as much as before.
 pub(crate) fn replace_views_with_copies(lock: &WriteLock, plan: &FolderPlan) -> Result<()> {
     for (view, spec) in &plan.mirrors {
@@ -58,6 +69,7 @@ pub(crate) fn plan(
     settings: &LibrarySettings,
     agents: &[Agent],
     folders: &[PathBuf],
+    given_back: &[(String, String)],
 ) -> Result<()> {
     let (layout, mut copies) = (proposal.plan.layout, 0);
     for folder in folders {
@@ -71,7 +83,13 @@ pub(crate) fn plan(
         if let Some(reason) = removal.error {
             return Err(Error::state(reason));
         }
-        for link in removal.unlink {
+        // The agent has its own copy of these again. Only a dry run still finds their links.
+        let is_given_back = |item: &str| {
+            given_back
+                .iter()
+                .any(|(agent, bundle)| removal.agents.contains(agent) && bundle == split_id(item).0)
+        };
+        for link in removal.unlink.iter().filter(|link| !is_given_back(&link.item)) {
             let skills =
                 proposal.inventory.item(&link.item).map_or(&[][..], |item| item.skills(proposal.inventory));
             copies += skills.iter().filter(|skill| skill.enabled && !skill.is_draft()).count();

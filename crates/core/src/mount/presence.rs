@@ -10,12 +10,11 @@ use super::mounts::Mounts;
 use super::parts::plan::{PartMount, PartState};
 use super::plan::{FolderPlan, LoadedItem, MountForm};
 use super::servers::listing::{self, RegistrationState};
-use super::{plugin, servers, skill_notes};
+use super::{handover, plugin, servers, skill_notes};
 use crate::agents::{self, Agent, Duplicates, Obstacle};
 use crate::formats::manifest::CLAUDE_MANIFEST;
 use crate::library::model::{Bundle, Skill};
 use crate::library::parts::item::{Part, PartKind};
-use crate::platform::Host;
 use crate::words::{counted, listed};
 
 /// Whether one agent has one skill, bundle or part.
@@ -109,7 +108,7 @@ pub(crate) fn per_agent<'a>(inputs: &'a MountInputs, mounts: &'a Mounts) -> Vec<
                 .flat_map(|plan| &plan.unlink)
                 .map(|mount| (mount.item.as_str(), &mount.path))
                 .collect(),
-            managed_plugins: managed_plugin_names(inputs.host, &agent.id),
+            managed_plugins: handover::rival_names(inputs, &agent.id),
             inputs,
             mounts,
             agent,
@@ -352,7 +351,7 @@ pub(crate) fn of_new_plugins(inputs: &MountInputs, mounts: &Mounts) -> Vec<Strin
     for plan in &mounts.folders {
         let new: Vec<&Bundle> = new_plugins(plan).filter_map(|item| inputs.inventory.bundle(item)).collect();
         for agent in plan.agents.iter().filter(|_| !new.is_empty()) {
-            let managed = managed_plugin_names(inputs.host, agent);
+            let managed = handover::rival_names(inputs, agent);
             let twice = new.iter().filter(|bundle| managed.contains(plugin::declared_name(bundle)));
             notes.extend(twice.map(|bundle| installed_twice_note(agent, bundle)));
         }
@@ -372,12 +371,6 @@ fn trust_note(agent: &str, bundle: &str) -> String {
         "in a project, {} loads the plugin `{bundle}` only if you trust the project and start the agent in its top folder",
         agents::product_name(agent)
     )
-}
-
-/// The names of the plugins that an agent has from its own marketplaces.
-fn managed_plugin_names(host: &Host, agent: &str) -> HashSet<String> {
-    let record = agents::adapter(agent).plugin_record(host);
-    record.into_iter().flat_map(|record| record.plugins()).map(|plugin| plugin.name).collect()
 }
 
 fn installed_twice_note(agent: &str, bundle: &Bundle) -> String {

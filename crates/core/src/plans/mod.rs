@@ -8,7 +8,7 @@ pub(crate) mod plugin_data;
 pub(crate) mod rehearsal;
 pub(crate) mod settings_changes;
 
-use self::settings_changes::{ConnectionChange, ImportChange, ProjectChange};
+use self::settings_changes::{ConnectionChange, ImportChange, ProjectChange, TakeoverChange};
 use crate::consent::ConsentRequest;
 use crate::disk::plan::Plan;
 use crate::error::Failure;
@@ -38,6 +38,7 @@ pub(crate) struct Proposal<'a> {
     pub(crate) connections: Vec<ConnectionChange>,
     pub(crate) claims: Vec<ImportChange>,
     pub(crate) projects: Vec<ProjectChange>,
+    pub(crate) takeovers: Vec<TakeoverChange>,
     /// What the consent gate must decide before the steps may run.
     pub(crate) consent: ConsentRequest,
 }
@@ -63,6 +64,7 @@ impl<'a> Proposal<'a> {
             claims: Vec::new(),
             consent: ConsentRequest::default(),
             projects: Vec::new(),
+            takeovers: Vec::new(),
         }
     }
 }

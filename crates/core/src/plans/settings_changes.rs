@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::settings::{AgentChoice, Connection};
+use crate::settings::{AgentChoice, Connection, Takeover};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct FolderChange {
@@ -25,6 +25,13 @@ pub(crate) struct ConnectionChange {
 pub(crate) struct ImportChange {
     pub(crate) folder: PathBuf,
     pub(crate) skill: String,
+    pub(crate) held: bool,
+}
+
+/// Records that a bundle does, or no longer does, take the place of an agent's own plugin.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TakeoverChange {
+    pub(crate) takeover: Takeover,
     pub(crate) held: bool,
 }
 

@@ -126,8 +126,8 @@ impl Lock {
                     path.as_deref().unwrap_or_default()
                 ),
             });
-            let foreign =
-                Some(Foreign { hash: skill.and_then(|skill| skill.hash), is_there: own.contains(name) });
+            let is_there = own.contains(name) || own.contains(&other_installers::folder_of_skill(name));
+            let foreign = Some(Foreign { hash: skill.and_then(|skill| skill.hash), is_there });
             self.items.entry(name.clone()).or_insert(Pin { source, foreign, ..Pin::default() });
         }
         (self, None)

@@ -12,6 +12,7 @@ mod npm;
 mod site;
 
 pub(crate) mod address;
+mod agents_copy;
 pub(crate) mod contents;
 mod context;
 pub(crate) mod directory;

@@ -18,7 +18,8 @@
 >
   <p class="soft">
     Skillkeep will remove its links and generated files from this agent's folder. Skills that you imported
-    from that folder stay linked. You can undo this.
+    from that folder stay linked, and it gets back its own copy of any plugin that you took over. You can undo
+    this.
   </p>
   <div class="card">
     <label>

@@ -26,8 +26,9 @@
   }
 
   async function offerImport(): Promise<void> {
-    const { skills, parts } = await commands.importCandidates();
-    if (skills.length > 0 || parts.some((part) => part.in_all)) importDialog.open();
+    const { skills, parts, managed } = await commands.importCandidates();
+    const hasPlugin = managed.some((plugin) => !plugin.obstacle && !plugin.taken_over_by);
+    if (skills.length > 0 || parts.some((part) => part.in_all) || hasPlugin) importDialog.open();
   }
 
   async function finish(event: Event): Promise<void> {

@@ -8,6 +8,7 @@
   import { load } from "../../shared/loader.svelte";
   import { counted, listed } from "../../shared/words";
   import PartChoice from "./PartChoice.svelte";
+  import PluginChoice from "./PluginChoice.svelte";
 
   const candidates = load(() => commands.importCandidates());
   const skipped = new SvelteSet<string>();
@@ -20,10 +21,17 @@
   const isTicked = (part: ImportablePart): boolean => !part.obstacle && (ticks.get(part.id) ?? part.in_all);
   const selectedParts = $derived(parts.filter(isTicked));
   const ids = $derived([...selected, ...selectedParts].map(({ id }) => id));
+
+  /** A plugin starts unticked, since taking it over changes its agent's settings. */
+  const ticked = new SvelteSet<string>();
+  const plugins = $derived((candidates.value?.managed ?? []).filter((plugin) => !plugin.taken_over_by));
   const label = $derived.by(() => {
     const [ofSkills, ofParts] = [counted(selected.length, "skill"), counted(selectedParts.length, "part")];
-    if (selectedParts.length === 0) return `Import ${ofSkills}`;
-    return selected.length === 0 ? `Import ${ofParts}` : `Import ${ofSkills} and ${ofParts}`;
+    const ofPlugins = counted(ticked.size, "plugin");
+    if (ids.length === 0 && ticked.size > 0) return `Take over ${ofPlugins}`;
+    const more = ticked.size > 0 ? `, and take over ${ofPlugins}` : "";
+    if (selectedParts.length === 0) return `Import ${ofSkills}${more}`;
+    return selected.length === 0 ? `Import ${ofParts}${more}` : `Import ${ofSkills} and ${ofParts}${more}`;
   });
 
   function about({ paths, stays, origin, merges }: Importable): string {
@@ -36,15 +44,18 @@
 
   async function run(): Promise<void> {
     const dismissed = skills.filter(({ id }) => skipped.has(id)).flatMap(({ paths }) => paths);
-    await applyChange({ kind: "import", ids });
+    if (ids.length > 0) await applyChange({ kind: "import", ids });
     if (dismissed.length > 0) await commands.dismissImportable(dismissed);
+    if (ticked.size > 0) await applyChange({ kind: "take_over", ids: [...ticked] });
   }
 </script>
 
 <Modal
-  title={parts.length > 0 ? "Import what your agents already have" : "Import the skills you already have"}
+  title={parts.length + plugins.length > 0
+    ? "Import what your agents already have"
+    : "Import the skills you already have"}
   cancel="Not now"
-  action={{ label, isDisabled: ids.length === 0, run }}
+  action={{ label, isDisabled: ids.length + ticked.size === 0, run }}
 >
   <p class="soft">
     Skillkeep moves these skills into the library and leaves links in their place, so your agents still find
@@ -80,20 +91,20 @@
       {/each}
     </div>
   {/if}
-  {#if candidates.value?.managed.length}
-    <h2>Not imported, because an agent manages them</h2>
-    <ul class="card">
-      {#each candidates.value.managed as plugin, position (position)}
-        <li>
-          <span class="grow">
-            {plugin.name}
-            <span class="small">
-              {[plugin.marketplace, plugin.version, plugin.project].filter(Boolean).join(" · ")}
-            </span>
-          </span>
-          <span class="badge">managed by {plugin.managed_by}</span>
-        </li>
+  {#if plugins.length > 0}
+    <h2>Plugins that an agent installed</h2>
+    <p class="soft">
+      Take one over to give it to your other agents too. You review it first. The agent's own copy is switched
+      off, and comes back if you undo this or disconnect the agent.
+    </p>
+    <div class="card">
+      {#each plugins as plugin, position (position)}
+        <PluginChoice
+          {plugin}
+          ticked={!plugin.obstacle && ticked.has(plugin.id)}
+          ontick={() => ticked.delete(plugin.id) || ticked.add(plugin.id)}
+        />
       {/each}
-    </ul>
+    </div>
   {/if}
 </Modal>

@@ -1,8 +1,11 @@
 import { render, screen, waitFor } from "@testing-library/svelte";
 import { expect, test } from "vitest";
-import type { Importable, ImportablePart } from "../../api";
+import type { Importable, ImportablePart, ManagedPlugin } from "../../api";
+import { onDecision } from "../../shared/changes";
+import { askForDecision } from "../../shell/decisions";
 import { callsOf, fakeBackend, sentChanges } from "../../testing/backend";
 import { button, press, textOf, toggle } from "../../testing/page";
+import { review } from "../install/review.svelte";
 import ImportDialog from "./ImportDialog.svelte";
 
 const candidate = (id: string): Importable => ({
@@ -68,4 +71,41 @@ test("only a part that comes back unchanged starts ticked, and one with an obsta
   await waitFor(() =>
     expect(sentChanges()).toMatchObject([{ kind: "import", ids: ["skill", "same", "server"] }]),
   );
+});
+
+const plugin = (name: string, fields: Partial<ManagedPlugin> = {}): ManagedPlugin => ({
+  id: `codex:${name}@shop`,
+  name,
+  marketplace: "shop",
+  version: "1.0.0",
+  managed_by: "Codex",
+  path: null,
+  project: null,
+  enabled: true,
+  origin: "https://example.com/shop",
+  taken_over_by: null,
+  obstacle: null,
+  notes: [],
+  ...fields,
+});
+
+test("a plugin is taken over only if it is ticked, and its review is shown", async () => {
+  const managed = [
+    plugin("kit", { notes: ["its data stays"] }),
+    plugin("other"),
+    plugin("local", { obstacle: "it is installed only for a project" }),
+    plugin("earlier", { taken_over_by: "earlier" }),
+  ];
+  fakeBackend({
+    import_candidates: { skills: [], parts: [], managed },
+    change: { decision: "review", stage: "stage-1" },
+  });
+  onDecision(askForDecision);
+  render(ImportDialog);
+  await toggle("checkbox", /^kit.*its data stays/);
+  expect(screen.getByRole<HTMLInputElement>("checkbox", { name: /only for a project/ }).disabled).toBe(true);
+  expect(textOf()).not.toContain("earlier");
+  await press("Take over 1 plugin");
+  await waitFor(() => expect(review.stage).toBe("stage-1"));
+  expect(sentChanges()).toMatchObject([{ kind: "take_over", ids: ["codex:kit@shop"] }]);
 });

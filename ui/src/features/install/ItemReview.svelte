@@ -11,7 +11,7 @@
   import { stagedFileDialog } from "./dialogs";
   import FileChanges from "./FileChanges.svelte";
   import MemberList from "./MemberList.svelte";
-  import { canChoose, countedMembers, membersOf, narrowed, stagedIds, type Ticks } from "./members";
+  import { countedMembers, membersOf, narrowed, stagedIds, type Ticks } from "./members";
   import OriginDetails from "./OriginDetails.svelte";
   import PartCaveats from "./PartCaveats.svelte";
   import VerdictBadge from "./VerdictBadge.svelte";
@@ -27,7 +27,6 @@
     stage: string;
     item: StagedItem;
     names: Record<string, string>;
-    isSync: boolean;
     ticks: Ticks;
     bundle: string;
   }
@@ -126,7 +125,7 @@
       <PartCaveats parts={shown.parts} />
       <MemberList
         {members}
-        ticked={canChoose(item, isSync) ? ticked : undefined}
+        ticked={item.can_choose && members.length > 1 ? ticked : undefined}
         ontick={tick}
         onopen={open}
       />

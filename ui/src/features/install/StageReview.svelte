@@ -151,7 +151,7 @@
       </div>
     {/if}
     {#if only}
-      <ItemReview stage={stage.stage} item={only} {isSync} bind:names bind:ticks bind:bundle />
+      <ItemReview stage={stage.stage} item={only} bind:names bind:ticks bind:bundle />
     {:else}
       <ul class="card" aria-label="Staged plugins">
         {#each stage.items as item (item.name)}
@@ -186,7 +186,7 @@
             </button>
           </li>
           {#if isOpen}<li class="opened">
-              <ItemReview stage={stage.stage} {item} {isSync} bind:names bind:ticks bind:bundle />
+              <ItemReview stage={stage.stage} {item} bind:names bind:ticks bind:bundle />
             </li>{/if}
         {/each}
       </ul>

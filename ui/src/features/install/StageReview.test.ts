@@ -24,6 +24,7 @@ function anItem(name: string, more: Partial<StagedItem> = {}): StagedItem {
     checks: [],
     skills: [],
     parts: [],
+    can_choose: true,
     choices: [],
     needs: [],
     same_version: false,

@@ -35,13 +35,6 @@ export function membersOf(item: StagedItem): Member[] {
     .sort((one, other) => rank(one) - rank(other));
 }
 
-/** An update of a whole bundle stays whole, and a sync or a repair has to match its record. */
-export function canChoose(item: StagedItem, isSync: boolean): boolean {
-  const isNew = item.effect === "install" || item.effect === "name_taken";
-  const isOpen = isNew || (item.effect !== "repair" && item.choices.length > 0);
-  return isOpen && !isSync && !item.is_skill && membersOf(item).length > 1;
-}
-
 export function stagedIds(members: Member[]): string[] {
   return members.filter((one) => one.chosen).map((one) => one.id);
 }

@@ -183,6 +183,25 @@ fn origins_from_the_skills_lock_keep_updates_working_and_edits_safe() {
 }
 
 #[test]
+fn the_skills_lock_is_matched_by_the_folder_that_it_derives_from_a_name() {
+    for (name, folder) in [
+        ("PDF Tools", "pdf-tools"),
+        ("ce:review", "ce-review"),
+        (".My_Kit v1.2 (β).", "my_kit-v1.2"),
+        ("Kept", "Kept"),
+    ] {
+        let home = Home::default();
+        home.skill_at("repo/skills/it").commit_all("repo").skill_at(&format!("{SHARED}/{folder}"));
+        let entry = json!({ "sourceType": "git", "sourceUrl": file_url(&home, "repo"), "skillPath": "skills/it/SKILL.md" });
+        home.file(".agents/.skill-lock.json", json!({ "version": 3, "skills": { name: entry } }).to_string());
+        let keep = open(&home);
+        assert_eq!(keep.importable().unwrap()[0].origin, Some(file_url(&home, "repo")), "{name}");
+        import_all(&keep);
+        assert_eq!(stage_update(&keep).items[0].id, format!("personal/{folder}"));
+    }
+}
+
+#[test]
 fn claude_code_s_own_plugins_are_listed_and_not_imported() {
     let home = Home::default();
     home.plugin_at(".claude/plugins/cache/shop/kit", "1.0.0", &["a"]);
