@@ -40,5 +40,9 @@ pub(crate) fn count(number: usize) -> u32 {
 
 /// With `\n` in place of the line ends of Windows and the old Mac OS.
 pub(crate) fn unix_lines(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    }
 }

@@ -7,13 +7,13 @@ use skillkeep_core::{Error, ErrorCode, Report, Result, Skillkeep, Stage, StagedI
 use super::Context;
 use crate::progress;
 
-/// Fewer disabled skills and parts than this are not worth a hint.
+/// Fewer disabled skills than this are not worth a hint.
 const WORTH_SLIMMING: usize = 10;
 
 /// Asks whether to add what the chosen skills use, until nothing more is wanted.
 pub fn offer_needs(context: &Context, keep: &Skillkeep, mut stage: Stage) -> Result<Stage> {
     let mut declined = Vec::new();
-    loop {
+    while !context.options.consent {
         let mut chosen = BTreeMap::new();
         for item in &stage.items {
             let is_wanted = |one: &&skillkeep_core::Choosable| {
@@ -33,10 +33,11 @@ pub fn offer_needs(context: &Context, keep: &Skillkeep, mut stage: Stage) -> Res
             }
         }
         if chosen.is_empty() {
-            return Ok(stage);
+            break;
         }
         stage = choose(context, keep, &stage, &chosen)?;
     }
+    Ok(stage)
 }
 
 /// The stage with only these skills and parts, and whether all that it has was in the old one.
@@ -84,7 +85,7 @@ fn choose(
 }
 
 /// After an install or update: how to get what it needs, and how to shed what is not used.
-pub fn hint_at_more_and_less(context: &Context, keep: &Skillkeep, report: &Report) {
+pub fn hint_at_more_and_less(context: &Context, report: &Report, items: &[StagedItem]) {
     let terminal = context.terminal;
     if terminal.json || report.dry_run {
         return;
@@ -92,14 +93,11 @@ pub fn hint_at_more_and_less(context: &Context, keep: &Skillkeep, report: &Repor
     if !report.needs.is_empty() {
         terminal.hint(format!("to get what it uses too, run `skillkeep enable {}`", report.needs.join(" ")));
     }
-    if let [id] = &report.ids[..]
-        && let Ok(choices) = keep.choices(id)
-        && choices.id == *id
-        && choices.unused.len() >= WORTH_SLIMMING
-    {
-        let unused = choices.unused.len();
-        terminal.hint(format!(
-            "`{id}` has {unused} skills or parts that are disabled; `skillkeep slim {id}` takes them out"
-        ));
+    for StagedItem { id, skills, .. } in items.iter().filter(|item| report.ids.contains(&item.id)) {
+        let unused = skills.iter().filter(|skill| !skill.enabled).count();
+        if unused < WORTH_SLIMMING || unused == skills.len() {
+            continue;
+        }
+        terminal.hint(format!("`{id}` has {unused} disabled skills; `skillkeep slim {id}` takes them out"));
     }
 }

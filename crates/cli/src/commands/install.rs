@@ -176,7 +176,7 @@ pub fn review_and_commit_or_discard(
     discarding_on_failure(context, keep, stage, result)
 }
 
-fn review_and_commit(
+pub fn review_and_commit(
     context: &Context,
     keep: &Skillkeep,
     stage: &Stage,
@@ -197,7 +197,7 @@ pub fn commit(
 ) -> Result<Exit> {
     Ok(decide_and_commit(context, keep, stage, accepted, seen)?.map_or(Exit::Undecided, |done| {
         let exit = report::show(context.terminal, &done);
-        choose::hint_at_more_and_less(context, keep, &done);
+        choose::hint_at_more_and_less(context, &done, &stage.items);
         exit
     }))
 }

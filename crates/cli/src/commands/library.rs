@@ -80,7 +80,7 @@ pub fn enable(context: &Context, ids: &[String], with_dependencies: bool) -> Res
     let finish = |outcome| match outcome {
         Outcome::Done(done) => {
             let exit = report::show(terminal, &done);
-            choose::hint_at_more_and_less(context, &keep, &done);
+            choose::hint_at_more_and_less(context, &done, &[]);
             Ok(exit)
         }
         // What was only on offer has been fetched, and raises a question.

@@ -7,6 +7,7 @@ pub(crate) mod delete;
 pub(crate) mod digest;
 #[cfg(test)]
 pub(crate) mod fault;
+pub(crate) mod file_cache;
 pub(crate) mod journal;
 pub(crate) mod layout;
 pub(crate) mod link_swap;

@@ -4,12 +4,15 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 use super::layout::TEMPORARY_PREFIX;
 use super::read;
 use crate::error::{Error, Result};
 
+/// From this many files on, it pays to write them on several threads, and to sync them early.
+pub(crate) const MANY: usize = 200;
 pub(super) const PRIVATE_FILE: u32 = 0o600;
 pub(crate) const PRIVATE_FOLDER: u32 = 0o700;
 
@@ -227,6 +230,28 @@ pub(crate) fn sync_tree(folder: &Path) -> Result<()> {
         }
         kind => Ok(kind.is_dir().then(|| sync_folder(entry.path())).unwrap_or_default()),
     })
+}
+
+/// Has the system start on what a later `sync_tree` would wait for. Nothing depends on its success.
+pub(crate) fn start_sync(folder: &Path) {
+    #[cfg(target_os = "linux")]
+    if let Ok(folder) = File::open(folder) {
+        std::thread::spawn(move || rustix::fs::syncfs(folder).ok());
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = folder;
+}
+
+/// Does `work` for each item, on several threads if there are enough of them for that to pay.
+pub(crate) fn for_many<Item: Send, Done: Send>(
+    items: Vec<Item>,
+    work: impl Fn(Item) -> Result<Done> + Send + Sync,
+) -> Result<Vec<Done>> {
+    if items.len() < MANY {
+        items.into_iter().map(work).collect()
+    } else {
+        items.into_par_iter().map(work).collect()
+    }
 }
 
 /// Makes a link to a folder. It fails if the name is taken.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_yaml::Mapping;
 
 use super::config::Config;
+use crate::disk::file_cache::FileCache;
 use crate::disk::layout::{is_junk, is_marker, is_tool_folder, slashed};
 use crate::disk::{read, text};
 use crate::formats::catalogue::{self, Address};
@@ -32,6 +33,8 @@ pub(crate) struct Subject<'a> {
     pub(crate) may_probe: bool,
     /// Where to look for what plugins have retired.
     pub(crate) project: Option<PathBuf>,
+    /// Files that need not be read from the disk.
+    pub(crate) cache: Option<&'a FileCache>,
 }
 
 impl<'a> Subject<'a> {
@@ -44,6 +47,7 @@ impl<'a> Subject<'a> {
             is_library: false,
             may_probe: false,
             project: None,
+            cache: None,
         }
     }
 
@@ -159,7 +163,8 @@ impl<'a> BundleContents<'a> {
         let is_cut_short = found.next().is_some();
         paths.extend(skills.iter().filter_map(Skill::file).chain(started.iter().map(|file| root.join(file))));
 
-        let files: Vec<File> = paths.par_iter().filter_map(|path| File::read(root, path)).collect();
+        let files: Vec<File> =
+            paths.par_iter().filter_map(|path| File::read_from(subject.cache, root, path)).collect();
         let positions: HashMap<&PathBuf, usize> =
             files.iter().enumerate().map(|(position, file)| (&file.path, position)).collect();
         let page = |skill: &'a Skill| {
@@ -229,7 +234,13 @@ impl<'a> BundleContents<'a> {
 impl File {
     /// `None` unless it is text within the size limit.
     pub(super) fn read(root: &Path, path: &Path) -> Option<Self> {
-        let content = text::read(path).ok()?;
+        Self::read_from(None, root, path)
+    }
+
+    fn read_from(cache: Option<&FileCache>, root: &Path, path: &Path) -> Option<Self> {
+        let nothing = FileCache::default();
+        let (bytes, is_executable) = cache.unwrap_or(&nothing).read(path).ok()?;
+        let content = text::unix_lines(text::decode(&bytes).text);
         // A script can hold a NUL and still run, and an agent still reads such instructions.
         let is_text = !content.contains('\0')
             || content.starts_with("#!")
@@ -238,7 +249,7 @@ impl File {
         is_text.then(|| Self {
             name: slashed(path.strip_prefix(root).unwrap_or(path)),
             path: path.to_owned(),
-            is_executable: path.metadata().is_ok_and(|metadata| read::is_executable(&metadata)),
+            is_executable,
             text: content,
             lines: OnceLock::new(),
         })

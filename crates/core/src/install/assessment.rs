@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::merge::Merge;
 use super::moves;
 use super::naming::{Placement, usual_name};
-use super::stages::{StageRecord, Staged};
+use super::runnable::{self, Runnable};
+use super::stages::{Memory, StageRecord, Staged};
+use crate::disk::file_cache::FileCache;
 use crate::disk::layout::{Layout, below};
 use crate::error::Result;
 use crate::formats::{manifest, validity};
@@ -16,6 +19,7 @@ use crate::library::archive_index::ArchiveEntry;
 use crate::library::components::Components;
 use crate::library::drift::{InstalledFolder, folders_above};
 use crate::library::findings::{Finding, Risk};
+use crate::library::hash::FileKind;
 use crate::library::model::{Inventory, Skill};
 use crate::library::resolve::Item;
 use crate::library::scan;
@@ -58,7 +62,7 @@ pub struct StagedSkill {
 #[derive(Clone, Copy)]
 pub(crate) struct Checker {
     /// The default rules and the risk scan.
-    pub(crate) all: fn(&Path, &Inventory) -> Vec<Finding>,
+    pub(crate) all: fn(&Path, &Inventory, &FileCache) -> Vec<Finding>,
     /// The risk scan alone.
     pub(crate) risks: fn(&Path, &Inventory) -> Vec<Finding>,
 }
@@ -69,7 +73,7 @@ pub(super) struct Assessment<'a> {
     pub(super) tree: PathBuf,
     pub(super) placement: Placement<'a>,
     /// A scan of the staged files.
-    pub(super) found: Inventory,
+    pub(super) found: Arc<Inventory>,
     pub(super) components: Components,
     /// The version that it would replace, and how the user's edits to that are carried over.
     pub(super) installed: Option<(Item<'a>, InstalledFolder, Merge)>,
@@ -92,8 +96,11 @@ impl<'a> Assessment<'a> {
             }
             _ => None,
         };
-        let mut found = scan::as_bundle(&tree, &usual_name(staged), staged.definition.as_ref());
-        found.skills.retain(|skill| !skill.is_draft());
+        let found = Arc::clone(staged.memory.found.get_or_init(|| {
+            let mut found = scan::as_bundle(&tree, &usual_name(staged), staged.definition.as_ref());
+            found.skills.retain(|skill| !skill.is_draft());
+            Arc::new(found)
+        }));
         Ok(Self {
             components: Components::of(&tree, staged.definition.as_ref()),
             staged,
@@ -120,8 +127,22 @@ impl<'a> Assessment<'a> {
             })
     }
 
+    /// Everything in the staged files that can run.
+    pub(super) fn runnables(&self) -> Vec<Runnable> {
+        let files = self.staged.files.iter().filter(|(_, file)| file.kind != FileKind::Link);
+        let files = files.map(|(file, _)| self.tree.join(file)).collect();
+        runnable::among(&self.tree, files, &self.components, &self.staged.memory.files)
+    }
+
+    /// What the default rules and the risk scan find in the staged files.
+    pub(super) fn findings(&self, checker: Checker) -> &[Finding] {
+        let Memory { files, findings, .. } = &*self.staged.memory;
+        findings.get_or_init(|| (checker.all)(&self.tree, &self.found, files))
+    }
+
     /// The findings of this risk or a higher one, except those that the installed version has too.
-    pub(super) fn new_risks(&self, findings: &[Finding], least: Risk, checker: Checker) -> Vec<Finding> {
+    pub(super) fn new_risks(&self, least: Risk, checker: Checker) -> Vec<Finding> {
+        let findings = self.findings(checker);
         let mut high: Vec<Finding> = findings
             .iter()
             .filter(|finding| finding.risk.is_some_and(|risk| risk <= least))

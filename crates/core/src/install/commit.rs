@@ -208,12 +208,8 @@ fn ask_about_risks_and_edits(
     checker: Checker,
 ) {
     let plugins = proposal.plan.layout.plugins();
-    let risks: Vec<Finding> = assessments
-        .iter()
-        .flat_map(|assessment| {
-            assessment.new_risks(&(checker.risks)(&assessment.tree, &assessment.found), Risk::High, checker)
-        })
-        .collect();
+    let risks: Vec<Finding> =
+        assessments.iter().flat_map(|assessment| assessment.new_risks(Risk::High, checker)).collect();
     if !risks.is_empty() {
         proposal.consent.ask(Decision::Risk { stage: stage.id(), findings: risks });
     }

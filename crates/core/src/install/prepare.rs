@@ -1,9 +1,10 @@
 //! Turns a fetched package into an item of a stage: copies it, validates it, and checks its hashes.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::expected_hash::ExpectedHash;
-use super::stages::{Staged, check};
+use super::stages::{Memory, Staged, check};
 use super::{pristine, validation};
 use crate::disk::delete::{self, Proof};
 use crate::disk::{text, write};
@@ -34,7 +35,7 @@ pub(crate) fn copy(
         .iter()
         .try_for_each(|choice| validation::require_as_chosen(to, copied.definition.as_ref(), choice))?;
     copied.notes.extend(cut.only.iter().filter_map(|(_, place)| note_on_missing_files(to, place)));
-    let content_hash = hash::content_hash(to)?;
+    let content_hash = hash::content_hash_of(to, &copied.files, &copied.cache)?;
     // A list's hash is that of the plugin's folder as the source has it.
     let listed_hash = match expected.content_hash {
         Some(_) if !copied.is_literal => {
@@ -65,6 +66,7 @@ pub(crate) fn copy(
         is_incomplete: copied.is_incomplete,
         notes: [&tree.notes[..], &package.notes, &copied.notes].concat(),
         files: copied.files,
+        memory: Arc::new(Memory { files: copied.cache, ..Memory::default() }),
         ..Staged::default()
     };
     staged.checks.extend(hash.map(|expected| expected.check(&staged, &package, progress)));

@@ -9,6 +9,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use crate::disk::delete::{self, Proof};
+use crate::disk::file_cache::FileCache;
 use crate::disk::layout::Layout;
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, write};
@@ -30,12 +31,12 @@ fn path(layout: &Layout, tree_hash: &str) -> PathBuf {
 }
 
 /// It is not synced: whatever is read back is first checked against its hash.
-pub(crate) fn keep(lock: &WriteLock, root: &Path, files: &Listing) -> Result<()> {
+pub(crate) fn keep(lock: &WriteLock, root: &Path, files: &Listing, cache: &FileCache) -> Result<()> {
     let path = path(&lock.layout, &hash::of_listing(files));
     write::create_folders(write::parent(&path))?;
     delete::proven(&path, Proof::Within(&folder(&lock.layout)))?;
     let mut archive = tar::Builder::new(GzEncoder::new(
-        io::BufWriter::new(write::open_private(&path)?),
+        io::BufWriter::with_capacity(1 << 18, write::open_private(&path)?),
         Compression::fast(),
     ));
     write::attempt(&path, || {
@@ -46,6 +47,9 @@ pub(crate) fn keep(lock: &WriteLock, root: &Path, files: &Listing) -> Result<()>
                 header.set_entry_type(tar::EntryType::Symlink);
                 header.set_size(0);
                 archive.append_link(&mut header, name, read::link_target(&root.join(name))?)?;
+            } else if let Some(content) = cache.get(&root.join(name)) {
+                header.set_size(content.len() as u64);
+                archive.append_data(&mut header, name, content)?;
             } else {
                 let content = File::open(root.join(name))?;
                 header.set_size(content.metadata()?.len());

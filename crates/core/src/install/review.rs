@@ -132,7 +132,7 @@ fn describe(
     caveats: Caveats,
 ) -> StagedItem {
     let staged = assessment.staged;
-    let (mut runnables, mut changes) = (runnable::all(&assessment.tree, &assessment.components), Vec::new());
+    let (mut runnables, mut changes) = (assessment.runnables(), Vec::new());
     if let Some((_, local, merge)) = &assessment.installed {
         let before =
             runnable::all(&local.root, &Components::of(&local.root, local.receipt.definition.as_ref()));
@@ -159,11 +159,10 @@ fn describe(
         assessment.found.bundles.first(),
         assessment.found.skills.first().filter(|skill| skill.is_bundle_root()),
     );
-    let findings = (checker.all)(&assessment.tree, &assessment.found);
     let (parts, notes_on_parts) = staged_parts::of(assessment, inventory, caveats);
     StagedItem {
-        risky: !assessment.new_risks(&findings, Risk::High, checker).is_empty(),
-        findings,
+        risky: !assessment.new_risks(Risk::High, checker).is_empty(),
+        findings: assessment.findings(checker).to_vec(),
         name: staged.name.clone(),
         id: assessment.id().to_owned(),
         is_skill: staged.is_skill,

@@ -1,11 +1,13 @@
 //! Everything in a plugin or skill that can make a program run.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::disk::file_cache::FileCache;
 use crate::disk::layout::below;
 use crate::disk::{read, text};
 use crate::formats::prompt::Prompt;
@@ -14,6 +16,8 @@ use crate::formats::{frontmatter, hooks, unknown, yaml};
 use crate::library::components::Components;
 use crate::library::files;
 
+/// In lower case, what the name of each field has that can make a prompt run something.
+const FIELDS: [&str; 3] = ["tools", "hooks", "servers"];
 const EXCERPT_LENGTH: usize = 2000;
 /// The keys of a program that runs its command and nothing else.
 const PLAIN_PROGRAM: [&str; 5] = ["type", "name", "command", "args", "extensionToLanguage"];
@@ -65,16 +69,22 @@ fn in_toml_command(path: &Path) -> Vec<String> {
 }
 
 pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
+    // Unlike other walks this one enters `node_modules`: what a source ships there can run too.
+    let walk = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let files = walk.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
+    among(root, files.collect(), components, &FileCache::default())
+}
+
+/// The same for a folder whose files are known.
+pub(super) fn among(
+    root: &Path,
+    files: Vec<PathBuf>,
+    components: &Components,
+    cache: &FileCache,
+) -> Vec<Runnable> {
     let mut found = Vec::new();
     let mut add = |kind, file: &str, name: Option<String>, detail: String| {
         found.push(Runnable { kind, file: file.to_owned(), name, detail, is_new: false })
-    };
-    let trigger = |hook: &hooks::Hook| {
-        Some(
-            hook.matcher
-                .as_ref()
-                .map_or_else(|| hook.event.clone(), |matcher| format!("{} ({matcher})", hook.event)),
-        )
     };
     components
         .hooks
@@ -102,52 +112,68 @@ pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
         add(RunnableKind::Unknown, file, Some(file.clone()), excerpt(root, file));
     }
 
-    // Unlike other walks this one enters `node_modules`: what a source ships there can run too.
-    let walk = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
-    for entry in walk.flatten().filter(|entry| entry.file_type().is_file()) {
-        let (path, file) = (entry.path(), below(root, entry.path()));
-        let extension = files::extension(path);
-        if extension == "toml" {
-            in_toml_command(path)
-                .into_iter()
-                .for_each(|command| add(RunnableKind::Injected, &file, None, command));
-        }
-        if extension != "md" {
-            let is_script = files::SCRIPT_EXTENSIONS.contains(&extension.as_str())
-                || entry.metadata().is_ok_and(|metadata| read::is_executable(&metadata))
-                || has_shebang(path);
-            if is_script {
-                add(RunnableKind::Script, &file, None, String::new());
-            }
-        } else if files::is_loaded(&file)
-            && let Ok(content) = text::read(path)
-        {
-            hooks::injected_commands(&content)
-                .into_iter()
-                .for_each(|command| add(RunnableKind::Injected, &file, None, command));
-            let fields = frontmatter::fields(&content);
-            let tools = yaml::field(&fields, "allowed-tools")
-                .map(|tools| yaml::text(tools).unwrap_or_else(|| yaml::names(tools).join(", ")));
-            tools
-                .into_iter()
-                .filter(|tools| !tools.is_empty())
-                .for_each(|tools| add(RunnableKind::AllowedTools, &file, None, tools));
-            let json = |key| yaml::field(&fields, key).and_then(|value| serde_json::to_value(value).ok());
-            json("hooks")
-                .iter()
-                .flat_map(hooks::read)
-                .for_each(|hook| add(RunnableKind::Hook, &file, trigger(&hook), hook.action()));
-            for (place, value) in json("hooks").iter().flat_map(unknown::in_hooks) {
-                add(RunnableKind::Unknown, &file, Some(place), value.to_string());
-            }
-            json("mcpServers")
-                .into_iter()
-                .for_each(|servers| add(RunnableKind::Server, &file, None, servers.to_string()));
-        }
-    }
+    found.par_extend(files.par_iter().flat_map_iter(|path| in_file(root, path, cache)));
     found.sort();
     found.dedup();
     found
+}
+
+fn in_file(root: &Path, path: &Path, cache: &FileCache) -> Vec<Runnable> {
+    let (mut found, file) = (Vec::new(), below(root, path));
+    let mut add = |kind, file: &str, name: Option<String>, detail: String| {
+        found.push(Runnable { kind, file: file.to_owned(), name, detail, is_new: false })
+    };
+    let extension = files::extension(path);
+    if extension == "toml" {
+        in_toml_command(path)
+            .into_iter()
+            .for_each(|command| add(RunnableKind::Injected, &file, None, command));
+    }
+    if extension != "md" {
+        let is_script = files::SCRIPT_EXTENSIONS.contains(&extension.as_str())
+            || path.metadata().is_ok_and(|metadata| read::is_executable(&metadata))
+            || has_shebang(path);
+        if is_script {
+            add(RunnableKind::Script, &file, None, String::new());
+        }
+    } else if files::is_loaded(&file)
+        && let Ok((bytes, _)) = cache.read(path)
+    {
+        let content = text::unix_lines(text::decode(&bytes).text);
+        hooks::injected_commands(&content)
+            .into_iter()
+            .for_each(|command| add(RunnableKind::Injected, &file, None, command));
+        let lower = content.to_ascii_lowercase();
+        // Few have one of these, and parsing costs more than all the rest.
+        let has_fields = FIELDS.iter().any(|key| yaml::may_spell(&lower, key));
+        let fields = if has_fields { frontmatter::fields(&content) } else { Default::default() };
+        let tools = yaml::field(&fields, "allowed-tools")
+            .map(|tools| yaml::text(tools).unwrap_or_else(|| yaml::names(tools).join(", ")));
+        tools
+            .into_iter()
+            .filter(|tools| !tools.is_empty())
+            .for_each(|tools| add(RunnableKind::AllowedTools, &file, None, tools));
+        let json = |key| yaml::field(&fields, key).and_then(|value| serde_json::to_value(value).ok());
+        json("hooks")
+            .iter()
+            .flat_map(hooks::read)
+            .for_each(|hook| add(RunnableKind::Hook, &file, trigger(&hook), hook.action()));
+        for (place, value) in json("hooks").iter().flat_map(unknown::in_hooks) {
+            add(RunnableKind::Unknown, &file, Some(place), value.to_string());
+        }
+        json("mcpServers")
+            .into_iter()
+            .for_each(|servers| add(RunnableKind::Server, &file, None, servers.to_string()));
+    }
+    found
+}
+
+fn trigger(hook: &hooks::Hook) -> Option<String> {
+    Some(
+        hook.matcher
+            .as_ref()
+            .map_or_else(|| hook.event.clone(), |matcher| format!("{} ({matcher})", hook.event)),
+    )
 }
 
 fn command_line(entry: &Value) -> String {

@@ -4,19 +4,25 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::staged_takeover::StagedTakeover;
 use crate::disk::delete::{self, Proof};
+use crate::disk::file_cache::FileCache;
 use crate::disk::layout::{Layout, below, file_name};
 use crate::disk::lock::{self, WriteLock};
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::library::choice::{self, Choice};
-use crate::library::hash::{self, FileHash};
+use crate::library::findings::Finding;
+use crate::library::hash;
+use crate::library::model::Inventory;
 use crate::library::provenance::{Check, Listing, Origin, Provenance, Receipt, Verdict};
+use crate::sources::sink::CACHE_LIMIT;
 use crate::stamp;
 
 const RECORD: &str = "stage.json";
@@ -73,6 +79,17 @@ pub(crate) struct Staged {
     #[serde(default)]
     pub(crate) locked_as: Option<String>,
     pub(crate) files: Listing,
+    #[serde(skip)]
+    pub(crate) memory: Arc<Memory>,
+}
+
+/// What the process that staged an item still knows of its files. It holds as long as they are unaltered,
+/// which a commit checks.
+#[derive(Debug, Default)]
+pub(crate) struct Memory {
+    pub(crate) files: FileCache,
+    pub(super) found: OnceLock<Arc<Inventory>>,
+    pub(super) findings: OnceLock<Vec<Finding>>,
 }
 
 impl Staged {
@@ -103,25 +120,18 @@ impl Staged {
 
     /// What is installed must be what was reviewed, so even an added marker is an error.
     pub(super) fn require_unaltered(&self, tree: &Path) -> Result<()> {
-        let now = hash::listing(tree)?;
-        let differs = |(path, file): (&String, &FileHash)| {
-            (!now.get(path).is_some_and(|found| found.matches(file))).then(|| path.clone())
+        let mut found = Vec::new();
+        for entry in walkdir::WalkDir::new(tree).min_depth(1) {
+            let entry = entry.map_err(|cause| hash::walk_error(tree, cause))?;
+            found.extend((!entry.file_type().is_dir()).then(|| (below(tree, entry.path()), entry)));
+        }
+        let is_altered = |(path, entry): &&(String, walkdir::DirEntry)| {
+            let now = entry.metadata().ok().and_then(|metadata| hash::of_entry(entry.path(), &metadata).ok());
+            !now.zip(self.files.get(path)).is_some_and(|(now, staged)| now.matches(staged))
         };
-        let mut walk = walkdir::WalkDir::new(tree)
-            .min_depth(1)
-            .into_iter()
-            .flatten()
-            .filter(|entry| !entry.file_type().is_dir());
-        let added = || {
-            walk.find_map(|entry| {
-                Some(below(tree, entry.path())).filter(|path| !self.files.contains_key(path))
-            })
-        };
-        let altered = self
-            .files
-            .iter()
-            .find_map(differs)
-            .or_else(added)
+        let gone = || self.files.keys().find(|path| !read::occupied(&tree.join(path))).cloned();
+        let altered = (found.par_iter().find_first(is_altered).map(|(path, _)| path.clone()))
+            .or_else(|| (found.len() != self.files.len()).then(|| gone().unwrap_or_default()))
             .or_else(|| (hash::of_listing(&self.files) != self.tree_hash).then(|| RECORD.to_owned()));
         altered.map_or(Ok(()), |file| {
             Err(Error::refused(format!("`{file}` in `{}` has changed since it was staged", self.plugin_id))
@@ -172,6 +182,18 @@ impl StageRecord {
         self.folder.join(number.to_string()).join(TREE)
     }
 
+    /// Takes over what is known of the same items from when they were staged.
+    pub(crate) fn remembering(mut self, made: &Self) -> Self {
+        for (item, same) in self.items.iter_mut().zip(&made.items).filter(|_| self.folder == made.folder) {
+            if (&item.tree_hash, &item.definition, item.number)
+                == (&same.tree_hash, &same.definition, same.number)
+            {
+                item.memory = Arc::clone(&same.memory);
+            }
+        }
+        self
+    }
+
     /// Whether its user may take less or more of an item. What a lock pins, what a repair puts back, and what
     /// an agent gives up have to stay as they are, and an update of a whole bundle keeps it whole.
     pub(crate) fn lets_choose(&self, staged: &Staged) -> bool {
@@ -196,6 +218,8 @@ pub(crate) struct StageBuilder {
     pub(crate) record: StageRecord,
     lock_file: Option<File>,
     is_finished: bool,
+    /// The bytes that its items have had in memory.
+    cached: usize,
 }
 
 impl StageBuilder {
@@ -221,7 +245,7 @@ impl StageBuilder {
             folder,
             ..StageRecord::default()
         };
-        let mut builder = Self { record, lock_file: None, is_finished: false };
+        let mut builder = Self { record, lock_file: None, is_finished: false, cached: 0 };
         builder.lock_file = Some(lock::hold(&builder.record.folder.join(LOCK), "the stage")?);
         Ok(builder)
     }
@@ -236,7 +260,11 @@ impl StageBuilder {
         let tree = self.record.tree(number);
         write::create_folders(write::parent(&tree))?;
         match fill(&tree) {
-            Ok(Some(staged)) => self.record.items.push(Staged { number, ..staged }),
+            Ok(Some(staged)) => {
+                self.cached += staged.memory.files.size();
+                let memory = if self.cached > CACHE_LIMIT { Arc::default() } else { staged.memory };
+                self.record.items.push(Staged { number, memory, ..staged });
+            }
             unwanted => delete::proven(write::parent(&tree), Proof::Within(&self.record.folder))
                 .and(unwanted.map(drop))?,
         }

@@ -37,7 +37,7 @@ pub(super) fn reason_to_wait(
     let changes_what_runs = || {
         let definition = local.receipt.definition.as_ref();
         let before = runnable::all(&local.root, &Components::of(&local.root, definition));
-        let after = runnable::all(&assessment.tree, &assessment.components);
+        let after = assessment.runnables();
         let touched = |all: &'_ [Runnable]| -> Vec<Runnable> {
             all.iter()
                 .filter(|one| one.file == PROVENANCE || changed.contains(one.file.as_str()))
@@ -57,11 +57,7 @@ pub(super) fn reason_to_wait(
             || (after.iter().any(is_script) && changed.iter().any(may_be_read))
             || digests(&scan::as_bundle(&local.root, "installed", definition)) != digests(&assessment.found)
     };
-    let has_new_risk = || {
-        !assessment
-            .new_risks(&(checker.risks)(&assessment.tree, &assessment.found), Risk::Low, checker)
-            .is_empty()
-    };
+    let has_new_risk = || !assessment.new_risks(Risk::Low, checker).is_empty();
     let removes = || {
         let names: HashSet<&String> = assessment.found.skills.iter().map(|skill| &skill.name).collect();
         let is_shipped = |path| {

@@ -133,7 +133,7 @@ impl Skillkeep {
                         Err(Error::state(format!("`{}` can be committed only as it is staged", staged.name)))
                     }
                     _ => crate::disk::copy::verbatim(&old.tree(staged.number), tree)
-                        .map(|()| Some(staged.clone())),
+                        .map(|()| Some(Staged { memory: Default::default(), ..staged.clone() })),
                 })?;
             }
             if builder.record.items.is_empty() {

@@ -158,7 +158,7 @@ fn keep_pristine_copies(lock: &WriteLock, inventory: &Inventory, imported: &[Imp
         if let Some(receipt) =
             receipt.filter(|receipt| hash::of_listing(&receipt.files) == receipt.provenance.tree_hash)
         {
-            pristine::keep(lock, &skill.path, &receipt.files)
+            pristine::keep(lock, &skill.path, &receipt.files, &Default::default())
                 .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"));
         }
     }

@@ -1,7 +1,7 @@
 //! The two phases of installing: `stage`, then `commit` or `discard`.
 
 use std::path::PathBuf;
-use std::sync::PoisonError;
+use std::sync::{MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ use crate::install::assessment::Checker;
 use crate::install::commit::{self, Acceptance, Occasion};
 use crate::install::expected_hash::ExpectedHash;
 use crate::install::review::{self, Stage};
-use crate::install::stages::{self, StageBuilder, StageRecord};
+use crate::install::stages::{self, StageBuilder, StageRecord, Staged};
 use crate::install::{choosing, diffs, prepare, pristine, validation};
 use crate::library::files::{self, Document, FileEntry};
 use crate::library::model::Inventory;
@@ -37,7 +37,9 @@ use crate::sources::progress::Progress;
 use crate::sources::secret::Secret;
 
 const CHECKER: Checker = Checker {
-    all: |root, found| health::check(&Subject::new(root, found), |_| true),
+    all: |root, found, files| {
+        health::check(&Subject { cache: Some(files), ..Subject::new(root, found) }, |_| true)
+    },
     risks: |root, found| health::check(&Subject::new(root, found), health::is_risk),
 };
 
@@ -189,24 +191,20 @@ impl Skillkeep {
         let commit = || {
             let lock = self.workspace.lock_unless_dry(options)?;
             let record = if lock.is_some() {
-                stages::load(&self.workspace.layout.stages(), stage)
+                stages::load(&self.workspace.layout.stages(), stage).map(|record| self.with_memory(record))
             } else {
                 self.load_stage(stage)
             }?;
             let can_exchange = supports_exchange(lock.as_ref())?;
-            if let Some(lock) = &lock {
-                for staged in &record.items {
-                    pristine::keep(lock, &record.tree(staged.number), &staged.files)
-                        .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"));
-                }
-            }
             let plan = |proposal: &mut Proposal| {
                 commit::plan(proposal, &record, accepted, occasion, CHECKER, can_exchange)
             };
             let (request, mut after) = (Request { answers, ..Request::new(options, &plan) }, None);
-            let outcome = self.change_and_then(lock.as_ref(), &request, |applied| {
-                after.clone_from(&applied.after);
-                Ok(Vec::new())
+            let outcome = keeping_pristine_copies(lock.as_ref(), &record, || {
+                self.change_and_then(lock.as_ref(), &request, |applied| {
+                    after.clone_from(&applied.after);
+                    Ok(Vec::new())
+                })
             });
             // A stage outlives a question or a mistyped choice, but not having been altered or used.
             let is_used_up = outcome.as_ref().map_or_else(
@@ -214,7 +212,7 @@ impl Skillkeep {
                 |outcome| matches!(outcome, Outcome::Done(_)),
             );
             if let Some(lock) = &lock {
-                let tidied = if is_used_up { stages::discard(lock, stage) } else { stages::sweep(lock) };
+                let tidied = if is_used_up { self.remove_stage(lock, stage) } else { stages::sweep(lock) };
                 tidied
                     .and_then(|()| after.map_or_else(|| self.workspace.scan().map(Scan::Whole), Ok))
                     .and_then(|scan| pristine::collect_garbage(lock, scan.inventory()))
@@ -228,7 +226,7 @@ impl Skillkeep {
     /// Removes a stage. The library never had any of it.
     pub fn discard(&self, stage: &str, options: Options) -> Result<()> {
         match self.workspace.lock_unless_dry(options)? {
-            Some(lock) => stages::discard(&lock, stage),
+            Some(lock) => self.remove_stage(&lock, stage),
             None => self.load_stage(stage).map(drop),
         }
     }
@@ -255,8 +253,28 @@ impl Skillkeep {
 
     /// Saves a stage, and returns its review.
     pub(super) fn finish_stage(&self, builder: StageBuilder) -> Result<Stage> {
+        if builder.record.items.iter().map(|item| item.files.len()).sum::<usize>() >= write::MANY {
+            write::start_sync(&builder.record.folder);
+        }
         let stage = self.review_in(&*self.inventory()?, &builder.record)?;
-        builder.finish().map(|_| stage)
+        *self.last_stage() = Some(builder.finish()?);
+        Ok(stage)
+    }
+
+    fn last_stage(&self) -> MutexGuard<'_, Option<StageRecord>> {
+        self.last_stage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn with_memory(&self, record: StageRecord) -> StageRecord {
+        match &*self.last_stage() {
+            Some(made) => record.remembering(made),
+            None => record,
+        }
+    }
+
+    fn remove_stage(&self, lock: &WriteLock, id: &str) -> Result<()> {
+        self.last_stage().take_if(|made| made.id() == id);
+        stages::discard(lock, id)
     }
 
     pub(super) fn load_stage(&self, id: &str) -> Result<StageRecord> {
@@ -268,6 +286,7 @@ impl Skillkeep {
             .map(|folder| folder.path().to_owned());
         kept.and_then(|within| stages::load(&within, id).ok())
             .map_or_else(|| stages::load(&self.workspace.layout.stages(), id), Ok)
+            .map(|record| self.with_memory(record))
     }
 
     fn staged_tree(&self, stage: &str, name: &str) -> Result<PathBuf> {
@@ -293,6 +312,27 @@ fn require_unlinked(inventory: &Inventory, source: &Source) -> Result<()> {
             .with_help("it is already in the library; if you want a copy instead, uninstall the link first"))
         },
     )
+}
+
+/// The commit moves a stage's files, so it can run at the same time only if all of them are in memory.
+fn keeping_pristine_copies<T>(
+    lock: Option<&WriteLock>,
+    stage: &StageRecord,
+    commit: impl FnOnce() -> T,
+) -> T {
+    let Some(lock) = lock else { return commit() };
+    let keep = |staged: &Staged| {
+        pristine::keep(lock, &stage.tree(staged.number), &staged.files, &staged.memory.files)
+            .unwrap_or_else(|failure| tracing::warn!(%failure, "cannot keep a pristine copy"))
+    };
+    let (in_memory, on_disk): (Vec<_>, Vec<_>) = stage.items.iter().partition(|staged| {
+        staged.files.len() >= write::MANY && staged.files.len() == staged.memory.files.count()
+    });
+    on_disk.into_iter().for_each(keep);
+    std::thread::scope(|scope| {
+        scope.spawn(|| in_memory.into_iter().for_each(keep));
+        commit()
+    })
 }
 
 /// Whether the library's filesystem can swap two folders in one step. A dry run cannot try, and supposes so.

@@ -43,6 +43,7 @@ use crate::changes::Workspace;
 use crate::disk::layout::PLUGINS;
 use crate::disk::{lock, read, write};
 use crate::error::{Error, ErrorCode, Result};
+use crate::install::stages::StageRecord;
 use crate::library::model::Inventory;
 use crate::library::partial::Scan;
 use crate::platform::Host;
@@ -54,6 +55,8 @@ pub struct Skillkeep {
     pub(crate) workspace: Workspace,
     /// Where the stages of dry runs are kept, outside the library.
     dry_run_stages: Arc<Mutex<Option<tempfile::TempDir>>>,
+    /// The stage that was made last, until it is used, so that its commit need not check its files again.
+    last_stage: Arc<Mutex<Option<StageRecord>>>,
 }
 
 /// # Opening a library
@@ -106,7 +109,11 @@ impl Skillkeep {
             )
             .with_help("move or rename the library"));
         }
-        Ok(Self { workspace: Workspace::new(host, root), dry_run_stages: Arc::default() })
+        Ok(Self {
+            workspace: Workspace::new(host, root),
+            dry_run_stages: Arc::default(),
+            last_stage: Arc::default(),
+        })
     }
 
     /// The library's folder, with links resolved.

@@ -152,8 +152,9 @@ impl Skillkeep {
             let tree = fetcher.context.scratch_path()?;
             let staged = adopt::prepare_matching(&mut fetcher, &source, item, &tree)?;
             let lock = self.workspace.lock_unless_dry(options)?;
-            lock.iter()
-                .try_for_each(|lock| pristine::keep(lock, &read::real_path_so_far(&tree), &staged.files))?;
+            lock.iter().try_for_each(|lock| {
+                pristine::keep(lock, &read::real_path_so_far(&tree), &staged.files, &staged.memory.files)
+            })?;
             self.change_holding(
                 lock.as_ref(),
                 &Request::new(options, &|proposal| adopt::adopt(proposal, item.id(), &staged)),

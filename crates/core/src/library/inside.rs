@@ -47,11 +47,14 @@ impl Inside {
 }
 
 fn search(root: &Path) -> Box<[String]> {
-    let walk = walkdir::WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
-    let entries = walk.filter_entry(|entry| entry.file_name().to_str().is_some_and(is_searched));
-    let files = entries
-        .take(SEARCH_LIMIT)
-        .flatten()
+    let walk = |follows_links: bool| {
+        let walk = walkdir::WalkDir::new(root).min_depth(1).follow_links(follows_links).into_iter();
+        let entries = walk.filter_entry(|entry| entry.file_name().to_str().is_some_and(is_searched));
+        Vec::from_iter(entries.take(SEARCH_LIMIT).flatten())
+    };
+    // A walk that follows links first resolves the whole path of its root, which costs more than the rest.
+    let entries = Some(walk(false)).filter(|entries| !entries.iter().any(|entry| entry.path_is_symlink()));
+    let files = (entries.unwrap_or_else(|| walk(true)).into_iter())
         .filter(|entry| entry.depth() > 1 && entry.file_name() == SKILL_FILE && entry.file_type().is_file());
     let mut found =
         Vec::from_iter(files.filter_map(|file| Some(slashed(file.path().strip_prefix(root).ok()?))));

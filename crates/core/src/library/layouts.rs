@@ -49,10 +49,9 @@ pub(crate) fn source_parts(root: &Path) -> Vec<SourcePart> {
         ];
     }
     let (mut plugins, mut loose) = (Vec::new(), Vec::new());
-    search(root, 1, &mut plugins, &mut loose);
+    // Anywhere else beside `skills/`, plugins are examples and fixtures.
+    search(root, 1, &|name| !has_own_skills || name == "plugins", &mut plugins, &mut loose);
     let own = if has_own_skills {
-        // Anywhere else beside `skills/`, they are examples and fixtures.
-        plugins.retain(|plugin| plugin.starts_with(root.join("plugins")));
         Some(SourcePart { left_out: plugins.clone(), ..SourcePart::whole(root) })
     } else {
         gather(root, loose, &plugins)
@@ -107,16 +106,25 @@ fn gather(root: &Path, skills: Vec<PathBuf>, plugins: &[PathBuf]) -> Option<Sour
     Some(SourcePart { folder, left_out, loose, ..SourcePart::default() })
 }
 
-fn search(folder: &Path, depth: usize, plugins: &mut Vec<PathBuf>, loose: &mut Vec<PathBuf>) {
+fn search(
+    folder: &Path,
+    depth: usize,
+    is_wanted: &dyn Fn(&str) -> bool,
+    plugins: &mut Vec<PathBuf>,
+    loose: &mut Vec<PathBuf>,
+) {
     let entries = read::entries(folder).unwrap_or_default();
-    for entry in entries.iter().filter(|entry| entry.kind.is_dir() && !is_tool_folder(&entry.name)) {
+    for entry in entries
+        .iter()
+        .filter(|entry| entry.kind.is_dir() && !is_tool_folder(&entry.name) && is_wanted(&entry.name))
+    {
         let path = folder.join(&entry.name);
         if !entry.name.starts_with('.') && (primary_manifest(&path).is_some() || holds_skills(&path)) {
             plugins.push(path);
         } else if is_skill(&path) {
             loose.push(path);
         } else if depth < DEPTH_LIMIT && !path.join("pyvenv.cfg").exists() {
-            search(&path, depth + 1, plugins, loose);
+            search(&path, depth + 1, &|_| true, plugins, loose);
         }
     }
 }
@@ -131,8 +139,16 @@ fn is_skill(folder: &Path) -> bool {
 }
 
 fn holds_skills(folder: &Path) -> bool {
-    read::entries(folder).is_ok_and(|entries| read::find(&entries, SKILLS).is_some())
-        && scan::as_bundle(folder, "source", None)
+    let entries = read::entries(folder).unwrap_or_default();
+    let Some(skills) = read::find(&entries, SKILLS).map(|entry| folder.join(&entry.name)) else {
+        return false;
+    };
+    let is_plain_skill = |entry: &read::Entry| {
+        !entry.name.starts_with('.') && !is_tool_folder(&entry.name) && is_skill(&skills.join(&entry.name))
+    };
+    // The first test spares most sources the scan.
+    read::entries(&skills).unwrap_or_default().iter().any(is_plain_skill)
+        || scan::as_bundle(folder, "source", None)
             .skills
             .iter()
             .any(|skill| !skill.is_draft() && !skill.is_bundle_root())

@@ -108,7 +108,10 @@ impl Outline {
             let known = self.bundles.get(&bundle.id);
             let mentions = known
                 .filter(|known| fingerprint.stamp.is_some() && known.fingerprint.stamp == fingerprint.stamp)
-                .map_or_else(|| sorted(skills.iter().flat_map(mentions_in)), |known| known.mentions.clone());
+                .map_or_else(
+                    || sorted(skills.par_iter().flat_map_iter(mentions_in).collect::<Vec<_>>()),
+                    |known| known.mentions.clone(),
+                );
             fingerprint.stamp.take_if(|_| !is_sound);
             (
                 bundle.id.clone(),

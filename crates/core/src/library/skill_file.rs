@@ -49,7 +49,7 @@ pub(super) fn read(
     let is_reliable = signature.is_reliable();
     let decoded = text::decode(&read::bytes_after_stat(&path, &metadata, read::FILE_LIMIT)?);
     // Instructions have no NUL in them, but UTF-16 without a byte order mark is full of them.
-    let is_malformed = decoded.is_malformed || decoded.text.contains('\0');
+    let is_malformed = decoded.is_malformed || memchr::memchr(0, decoded.text.as_bytes()).is_some();
     let (has_mark, is_utf8) = (decoded.has_mark(), decoded.is_utf8() && !is_malformed);
     let (frontmatter, description) = frontmatter::read(&text::unix_lines(decoded.text)).0.split();
     if let Some((unchanged, _)) =

@@ -32,6 +32,10 @@ pub enum Operation {
     Fix,
     Install,
     InstallUnseen,
+    InstallSome,
+    EnableOnOffer,
+    Slim,
+    UpdateUnattended,
     Update,
     Repair,
     Rollback,
@@ -88,6 +92,13 @@ pub const OPERATIONS: &[Operation] = &[
     Install,
     Install,
     InstallUnseen,
+    InstallSome,
+    EnableOnOffer,
+    EnableOnOffer,
+    Slim,
+    Slim,
+    UpdateUnattended,
+    UpdateUnattended,
     Update,
     Update,
     Update,
@@ -175,7 +186,7 @@ pub fn pick<T: Clone>(among: &[T], number: usize) -> Option<T> {
 impl World {
     /// `None` if there is nothing to do it to.
     pub fn prepare(&mut self, operation: Operation, Dice(first, second): Dice) -> Option<Prepared> {
-        if operation == Update && second % 4 > 0 {
+        if [Update, UpdateUnattended].contains(&operation) && second % 4 > 0 {
             self.outside(Outside::Release, Dice(second / 4, first));
         }
         let (mut model, mut approved, mut deletes) =
@@ -303,8 +314,19 @@ impl World {
             }
             CreateBundle => Box::new(|keep| keep.create_bundle("green", YES)),
             Fix => Box::new(|keep| keep.fix(&CheckRequest::default(), &[], YES)),
-            Install | Update | Repair => {
-                let name = installed.or((operation == Install).then(|| "pack".to_owned()))?;
+            EnableOnOffer => {
+                let name = installed?;
+                let id = format!("{name}/{}", pick(&self.keep.choices(&name).ok()?.on_offer, second)?.id);
+                Box::new(move |keep| keep.enable(&[&id], Options::default()))
+            }
+            UpdateUnattended => {
+                let name = installed?;
+                self.keep.set_auto_update(&[&name], true, YES).ok()?;
+                Box::new(move |keep| keep.apply_auto_updates(&[&name], YES, &Progress::default()))
+            }
+            Install | InstallSome | Slim | Update | Repair => {
+                let name =
+                    installed.or([Install, InstallSome].contains(&operation).then(|| "pack".to_owned()))?;
                 let own = approved.entry(name.clone()).or_default();
                 let marker = std::fs::read_to_string(self.home.path(&format!("@{name}/.registry.json")))
                     .unwrap_or_default();
@@ -318,6 +340,12 @@ impl World {
                     );
                 }
                 let accepted = Acceptance { replace_edits: true, ..Acceptance::default() };
+                let chosen = pick(&observe::skill_folders(&self.home.path("pack")), second)?;
+                let name = if operation == InstallSome {
+                    chosen.file_name()?.to_string_lossy().into_owned()
+                } else {
+                    name
+                };
                 Box::new(move |keep| keep.commit(&stage(keep, operation, &name)?.stage, &accepted, YES))
             }
             InstallUnseen => Box::new(|keep| {
@@ -444,9 +472,23 @@ impl World {
                 });
             }
         };
-        let changes_skills =
-            [Restore, SetUp, Install, InstallUnseen, Update, Repair, Rollback, Import, TakeOver, ResolveEdit]
-                .contains(&operation);
+        let changes_skills = [
+            InstallSome,
+            EnableOnOffer,
+            Slim,
+            UpdateUnattended,
+            Restore,
+            SetUp,
+            Install,
+            InstallUnseen,
+            Update,
+            Repair,
+            Rollback,
+            Import,
+            TakeOver,
+            ResolveEdit,
+        ]
+        .contains(&operation);
         Some(Prepared { call, switches: Some(model), changes_skills, parts, approved, deletes })
     }
 }
@@ -455,9 +497,14 @@ fn stage(keep: &Skillkeep, operation: Operation, id: &str) -> Result<Stage> {
     let (progress, nothing) = (Progress::default(), || Error::state("there is nothing to stage"));
     match operation {
         Repair => keep.stage_repair(id, YES, &progress),
+        Slim => keep.stage_slim(id, YES, &progress),
         Update => keep.stage_updates(&[id], YES, &progress)?.stage.ok_or_else(nothing),
         _ => match keep.stage(
-            &StageRequest { source: "~/pack".to_owned(), ..StageRequest::default() },
+            &StageRequest {
+                source: "~/pack".to_owned(),
+                select: Vec::from_iter((operation == InstallSome).then(|| id.to_owned())),
+                ..StageRequest::default()
+            },
             YES,
             &progress,
         )? {

@@ -10,12 +10,12 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 use super::paths::rest_of;
 use super::progress::Progress;
+use crate::disk::file_cache::FileCache;
 use crate::disk::layout::is_marker;
 use crate::disk::{read, write};
 use crate::error::{Error, Result, plain_cause};
@@ -27,6 +27,8 @@ pub(super) const ENTRY_LIMIT: usize = 100_000;
 const DEPTH_LIMIT: usize = 40;
 const PATH_LIMIT: usize = 1024;
 const PIECE_LENGTH: usize = 64 * 1024;
+/// How much of what is copied stays in memory for the checks that follow.
+pub(crate) const CACHE_LIMIT: usize = 16 * 1024 * 1024;
 pub(super) const HOP_LIMIT: usize = 40;
 
 #[derive(Debug)]
@@ -39,6 +41,8 @@ pub(crate) struct Sink {
     links: BTreeMap<String, String>,
     /// Those of them that have been dealt with, and whether each was made.
     flushed: HashMap<String, bool>,
+    /// The folders that are yet to be made, by their depth.
+    folders: BTreeMap<usize, Vec<PathBuf>>,
     entries: usize,
     size: AtomicU64,
     written: Written,
@@ -54,6 +58,8 @@ pub(crate) struct Written {
     pub(crate) dropped: Vec<String>,
     /// Files that are only Git LFS's pointer to their content.
     pub(super) pointers: BTreeSet<String>,
+    /// The small ones among the files that were copied.
+    pub(super) cache: FileCache,
 }
 
 impl Written {
@@ -83,6 +89,7 @@ impl Sink {
             names: HashMap::new(),
             links: BTreeMap::new(),
             flushed: HashMap::new(),
+            folders: BTreeMap::new(),
             entries: 0,
             size: AtomicU64::new(0),
             written: Written::default(),
@@ -103,8 +110,9 @@ impl Sink {
     ) -> Result<()> {
         self.require_room(declared)?;
         let Some(name) = self.prepare_entry(name, false)? else { return self.count(declared) };
-        let file = self.fill(&name, executable, content)?;
-        self.record(name, file);
+        self.make_folders()?;
+        let (file, only_piece) = self.fill(&name, executable, declared, content)?;
+        self.record(name, file, only_piece.as_deref());
         Ok(())
     }
 
@@ -115,42 +123,67 @@ impl Sink {
         for (name, path, executable) in files {
             wanted.extend(self.prepare_entry(name, false)?.map(|name| (name, path, executable)));
         }
-        let copy = |(name, path, executable): (String, PathBuf, bool)| {
+        self.make_folders()?;
+        let copied = write::for_many(wanted, |(name, path, executable)| {
             let (metadata, mut file) = File::open(&path)
                 .and_then(|file| Ok((file.metadata()?, file)))
                 .map_err(|cause| Error::read(&path, &cause))?;
             self.require_room(metadata.len())?;
-            let filled = self.fill(&name, executable || read::is_executable(&metadata), &mut file)?;
-            Ok((name, filled))
-        };
-        let copied = wanted.into_par_iter().map(copy).collect::<Result<Vec<_>>>()?;
-        copied.into_iter().for_each(|(name, file)| self.record(name, file));
+            let (hash, only_piece) =
+                self.fill(&name, executable || read::is_executable(&metadata), metadata.len(), &mut file)?;
+            let has_room = self.size.load(Ordering::Relaxed) <= CACHE_LIMIT as u64;
+            Ok((
+                name,
+                hash,
+                only_piece.filter(|piece| has_room || large_files::read_pointer(piece).is_some()),
+            ))
+        })?;
+        for (name, hash, only_piece) in copied {
+            let path = self.root.join(&name);
+            self.record(name, hash, only_piece.as_deref());
+            only_piece.into_iter().for_each(|piece| {
+                self.written.cache.insert(path.clone(), piece, hash.kind == FileKind::Executable)
+            });
+        }
         Ok(())
     }
 
-    /// Returns the file's hash, and whether it is a Git LFS pointer.
-    fn fill(&self, name: &str, executable: bool, content: &mut dyn Read) -> Result<(FileHash, bool)> {
+    fn make_folders(&mut self) -> Result<()> {
+        let mut by_depth = take(&mut self.folders).into_values();
+        by_depth.try_for_each(|folders| {
+            write::for_many(folders, |folder| write::create_folder(&folder)).map(drop)
+        })
+    }
+
+    /// Returns the file's hash, and its content if that came in one piece.
+    fn fill(
+        &self,
+        name: &str,
+        executable: bool,
+        declared: u64,
+        content: &mut dyn Read,
+    ) -> Result<(FileHash, Option<Vec<u8>>)> {
         let path = self.root.join(name);
         let (mut file, mut hasher) = (write::open_new(&path, executable)?, Sha256::new());
-        let (mut piece, mut is_pointer) = (Vec::with_capacity(PIECE_LENGTH), None);
-        while is_pointer.is_none() || piece.len() == PIECE_LENGTH {
+        let (mut piece, mut pieces) = (Vec::with_capacity(declared.min(PIECE_LENGTH as u64) as usize + 1), 0);
+        while pieces == 0 || piece.len() == PIECE_LENGTH {
             piece.clear();
             (&mut *content)
                 .take(PIECE_LENGTH as u64)
                 .read_to_end(&mut piece)
                 .map_err(|cause| unreadable(name, &cause))?;
-            is_pointer.get_or_insert_with(|| large_files::read_pointer(&piece).is_some());
+            pieces += 1;
             self.count(piece.len() as u64)?;
             hasher.update(&piece);
             write::attempt(&path, || file.write_all(&piece))?;
             self.progress.advance(self.size.load(Ordering::Relaxed), None)?;
         }
         let kind = if executable { FileKind::Executable } else { FileKind::Plain };
-        Ok((FileHash::new(kind, hasher), is_pointer == Some(true)))
+        Ok((FileHash::new(kind, hasher), (pieces == 1).then_some(piece)))
     }
 
-    fn record(&mut self, name: String, (file, is_pointer): (FileHash, bool)) {
-        self.written.pointers.extend(is_pointer.then(|| name.clone()));
+    fn record(&mut self, name: String, file: FileHash, content: Option<&[u8]>) {
+        self.written.pointers.extend(content.and_then(large_files::read_pointer).map(|_| name.clone()));
         self.written.listing.insert(name, file);
     }
 
@@ -191,6 +224,7 @@ impl Sink {
 
     /// Makes the links, and returns what has been written since the last call.
     pub(super) fn flush(&mut self) -> Result<Written> {
+        self.make_folders()?;
         if self.flushed.len() == self.links.len() {
             return Ok(take(&mut self.written));
         }
@@ -269,7 +303,7 @@ impl Sink {
                 Some(_) => return Err(Error::refused(format!("`{path}` occurs twice"))),
                 None => {
                     if is_folder {
-                        write::create_folder(&self.root.join(&path))?;
+                        self.folders.entry(length).or_default().push(self.root.join(&path));
                     }
                     self.names.insert(fold_case(&path), (path, is_folder));
                 }

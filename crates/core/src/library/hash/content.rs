@@ -1,12 +1,14 @@
 //! The Eclipse AI Registry's content hash, as the registry's own code computes it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
 use super::files::{add_file, hashed_path, walk_error};
+use crate::disk::file_cache::FileCache;
 use crate::disk::read;
 use crate::error::Result;
+use crate::library::provenance::{FileKind, Listing};
 
 const DIGITS: usize = 12;
 /// A few links to folders can make a small tree endless in effect.
@@ -38,14 +40,30 @@ pub(super) fn of(root: &Path) -> Result<Option<String>> {
             files.push((hashed_path(root, entry.path())?, entry.into_path()));
         }
     }
+    of_files(files, &FileCache::default()).map(Some)
+}
+
+/// The same for a folder whose files are known.
+pub(super) fn of_listed(root: &Path, listing: &Listing, cache: &FileCache) -> Result<Option<String>> {
+    if listing.values().any(|file| file.kind == FileKind::Link) {
+        return of(&read::real_path_so_far(root));
+    }
+    let visible = listing.keys().filter(|name| !name.split('/').any(|part| part.starts_with('.')));
+    of_files(visible.map(|name| (name.clone(), root.join(name))).collect(), cache).map(Some)
+}
+
+fn of_files(mut files: Vec<(String, PathBuf)>, cache: &FileCache) -> Result<String> {
     // JavaScript's order, which differs from that of UTF-8 bytes above U+FFFF.
     files.sort_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16()));
     let mut hasher = Sha256::new();
     for (name, path) in &files {
         hasher.update(name);
-        add_file(&mut hasher, path)?;
+        match cache.get(path) {
+            Some(content) => hasher.update(content),
+            None => add_file(&mut hasher, path)?,
+        }
     }
-    Ok(Some(hex::encode(hasher.finalize())[..DIGITS].to_owned()))
+    Ok(hex::encode(hasher.finalize())[..DIGITS].to_owned())
 }
 
 fn is_hidden(path: &Path) -> bool {

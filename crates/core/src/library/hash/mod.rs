@@ -15,6 +15,7 @@ pub(crate) use self::files::walk_error;
 use self::files::{add_file, hashed_path, unhashable};
 pub(crate) use self::tree::{is_marker, of_listing};
 pub(crate) use super::provenance::{FileHash, FileKind, Listing};
+use crate::disk::file_cache::FileCache;
 use crate::disk::read;
 use crate::error::{Error, Result};
 
@@ -42,6 +43,11 @@ impl Hashes {
 /// The registry's hash of a folder.
 pub(crate) fn content_hash(folder: &Path) -> Result<Option<String>> {
     content::of(&read::real_path_so_far(folder))
+}
+
+/// The same for a folder that has just been written, and holds these files.
+pub(crate) fn content_hash_of(folder: &Path, files: &Listing, cache: &FileCache) -> Result<Option<String>> {
+    content::of_listed(folder, files, cache)
 }
 
 /// Every file and link that the tree hash covers.

@@ -12,6 +12,7 @@ use super::needed::Needed;
 use super::picks::Picks;
 use super::places::{Places, Route};
 use super::walk::{Item, Walk};
+use crate::disk::file_cache::FileCache;
 use crate::disk::read;
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::choice::Choice;
@@ -52,6 +53,7 @@ impl Extent {
 #[derive(Default)]
 pub(crate) struct Copied {
     pub(crate) files: Listing,
+    pub(crate) cache: FileCache,
     pub(crate) notes: Vec<String>,
     /// What a marketplace's entry says of the part that was taken.
     pub(crate) definition: Option<Value>,
@@ -240,7 +242,7 @@ impl Request<'_> {
             ));
             copied.is_incomplete = true;
         }
-        copied.files = written.listing;
+        (copied.files, copied.cache) = (written.listing, written.cache);
         Ok(())
     }
 }
