@@ -12,6 +12,7 @@ pub use crate::consent::decision::Decision;
 pub use crate::editor::{Editor, Opening};
 pub use crate::error::{Error, ErrorCode, Failure, Result};
 pub use crate::formats::hook_answer::HookOutput;
+pub use crate::health::accepted::AcceptedFinding;
 pub use crate::health::budget::{AgentCost, Budget, Cost, HookUse, ItemCost, PartsCost};
 pub use crate::health::config::RuleGroup;
 pub use crate::health::fixes::Fix;

@@ -44,6 +44,8 @@ pub enum Request {
     Approve { id: String, digest: String },
     RevokeApproval { id: String },
     Fix { check: CheckRequest, files: Vec<String> },
+    AcceptFindings { check: CheckRequest, ids: Vec<String>, reason: Option<String> },
+    UnacceptFindings { check: CheckRequest, ids: Vec<String> },
     ClearLeftovers { check: CheckRequest },
     ResolveEdit { id: String, take: bool },
     AddProject { folder: PathBuf },
@@ -119,6 +121,10 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
         Request::RevokeApproval { id } => keep.revoke_approval(&[id], options),
         Request::ResolveEdit { id, take } => keep.resolve_edit(&id, take, options),
         Request::Fix { check, files } => keep.fix(&check, &files, options),
+        Request::AcceptFindings { check, ids, reason } => {
+            keep.accept_findings(&check, &ids, reason.as_deref(), options)
+        }
+        Request::UnacceptFindings { check, ids } => keep.unaccept_findings(&check, &ids, options),
         Request::ClearLeftovers { check } => keep.clear_leftovers(&check, options),
         Request::AddProject { folder } => keep.add_project(&folder, options),
         Request::RemoveProject { folder } => keep.remove_project(&folder, options),

@@ -229,6 +229,7 @@ export function aFinding(path: string, more: Partial<Finding> = {}): Finding {
     path,
     line: 1,
     message: "it is wrong",
+    excerpt: null,
     bundle: null,
     skill: null,
     fixable: false,

@@ -415,6 +415,21 @@ pub struct CheckArgs {
     /// List the rules instead of checking anything
     #[arg(long)]
     pub rules: bool,
+    /// Accept these findings, so that they do not count until their files change
+    #[arg(long, value_name = "ID", value_delimiter = ',', conflicts_with_all = ["fix", "clean", "rules"])]
+    pub accept: Vec<String>,
+    /// Say why you accept them
+    #[arg(long, requires = "accept")]
+    pub reason: Option<String>,
+    /// Make these accepted findings count again
+    #[arg(long, value_name = "ID", value_delimiter = ',', conflicts_with_all = ["fix", "clean", "rules", "accept"])]
+    pub unaccept: Vec<String>,
+    /// List the accepted findings too
+    #[arg(long)]
+    pub accepted: bool,
+    /// Print the findings as text, or as SARIF 2.1.0 for code scanning
+    #[arg(long, value_parser = ["text", "sarif"], conflicts_with_all = ["fix", "clean", "rules", "accept", "unaccept"])]
+    pub format: Option<String>,
 }
 
 #[derive(Debug, Subcommand)]

@@ -27,6 +27,15 @@ pub fn run(context: &Context, arguments: CheckArgs) -> Result<Exit> {
     if arguments.clean {
         return context.change(|keep, options| keep.clear_leftovers(&request, options));
     }
+    if !arguments.accept.is_empty() {
+        let reason = arguments.reason.as_deref();
+        return context
+            .change(|keep, options| keep.accept_findings(&request, &arguments.accept, reason, options));
+    }
+    if !arguments.unaccept.is_empty() {
+        return context
+            .change(|keep, options| keep.unaccept_findings(&request, &arguments.unaccept, options));
+    }
     let check = || match &request.folder {
         Some(folder) => Checked::folder(&context.host, folder, &request),
         None => context.open()?.check(&request),
@@ -45,10 +54,19 @@ pub fn run(context: &Context, arguments: CheckArgs) -> Result<Exit> {
         }
         checked = check()?;
     }
+    let fails = checked.findings.iter().any(|finding| finding.severity == Severity::Error);
+    let exit = if fails { Exit::Failed } else { Exit::Done };
+    if arguments.format.as_deref() == Some("sarif") {
+        terminal.object(&checked.sarif());
+        return Ok(exit);
+    }
     let mut object = json!(checked);
     object["fixed"] = json!(fixed);
     terminal.json_or(&object, || {
-        findings::show(terminal, &checked.findings);
+        findings::show_with_ids(terminal, &checked.findings);
+        if arguments.accepted {
+            findings::show_accepted(terminal, &checked.accepted);
+        }
         terminal.line(
             PLAIN,
             format!(
@@ -59,15 +77,17 @@ pub fn run(context: &Context, arguments: CheckArgs) -> Result<Exit> {
         );
         if checked.findings.iter().any(|finding| finding.risk.is_some()) {
             terminal.note(findings::RISK_SCAN_NOTE);
+            terminal.note("if you have read a finding and it is harmless, add --accept and its id");
+        }
+        // In a folder from elsewhere, it was the author who accepted them.
+        if !checked.accepted.is_empty() && !arguments.accepted {
+            let number = counted(checked.accepted.len(), "finding");
+            terminal.note(format!("skillkeep-accepted.json accepts {number}; add --accepted to see which"));
         }
         if !checked.fixes.is_empty() && !arguments.fix {
             terminal
                 .note(format!("add --fix to repair {} automatically", counted(checked.fixes.len(), "file")));
         }
     });
-    Ok(if checked.findings.iter().any(|finding| finding.severity == Severity::Error) {
-        Exit::Failed
-    } else {
-        Exit::Done
-    })
+    Ok(exit)
 }

@@ -57,6 +57,10 @@ fn item(terminal: &Terminal, health: &Health, id: &str) {
     let cost = bundles.iter().chain(skills).chain(parts).find(|cost| cost.id == id);
     let mut object = own.map_or_else(|| json!({}), |own| json!(own));
     (object["id"], object["findings"], object["cost"]) = (json!(id), json!(found), json!(cost));
+    let accepted = health.checked.accepted.iter();
+    let accepted =
+        accepted.filter(|accepted| is_own(&accepted.finding.skill) || is_own(&accepted.finding.bundle));
+    object["accepted"] = json!(Vec::from_iter(accepted));
     let own_parts =
         Vec::from_iter(parts.iter().filter(|part| part.enabled && part.id.starts_with(&format!("{id}/"))));
     object["parts"] = json!(own_parts);

@@ -24,6 +24,7 @@ pub(super) fn domain(domain: &Domain) -> Vec<Finding> {
             path,
             line,
             message,
+            excerpt: None,
             bundle: None,
             skill: None,
             fixable: false,

@@ -18,6 +18,8 @@ pub(crate) const PROFILES: &str = "profiles";
 pub(crate) const PLUGIN_DATA: &str = "plugin-data";
 /// What a plugin's data is called in its archive entry.
 pub(crate) const ARCHIVED_DATA: &str = ".plugin-data";
+/// At the top of the library, or of another folder that is checked.
+pub(crate) const ACCEPTED_FINDINGS: &str = "skillkeep-accepted.json";
 pub(crate) const LEGACY_CONFIG: &str = "config.yaml";
 pub(crate) const LEGACY_STATE: &str = "config/system/plugin_state.json";
 

@@ -61,6 +61,7 @@ fn is_allowed(step: &Step, layout: &Layout, recorded: &str) -> bool {
                 || (is_folder_step && name == layout::DASHBOARD_PAGES)
         }
         None if is_folder_step => recorded == layout::PLUGIN_DATA || recorded == layout::PROFILES,
+        None if is_file_step && recorded == layout::ACCEPTED_FINDINGS => !path.is_symlink(),
         None if is_file_step && below(recorded, layout::PROFILES) == Some(1) => name.ends_with(".json"),
         None if is_file_step && name == layout::MIRROR_MARKER => {
             layout.agent_folders.iter().any(|folder| Some(folder.as_path()) == path.ancestors().nth(2))

@@ -62,6 +62,7 @@ fn summary(most_severe: &RawFinding, hidden: &[&RawFinding]) -> RawFinding {
             "only {MOST_LISTED} findings of this rule are listed for one file, and this file has {} more",
             hidden.len()
         ),
+        excerpt: None,
         severity: most_severe.severity,
         risk: most_severe.risk,
         fixable: hidden.iter().any(|raw| raw.fixable),

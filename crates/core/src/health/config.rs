@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::accepted::Accepted;
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::findings::Severity;
@@ -46,6 +47,9 @@ pub(crate) struct Config {
     /// What lies between the file and the folder that is checked.
     #[serde(skip)]
     prefix: std::path::PathBuf,
+    /// From a file of its own.
+    #[serde(skip)]
+    pub(super) accepted: Accepted,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -57,10 +61,15 @@ enum Level {
     Error,
 }
 
+/// The top of the git repository that holds a folder, or else the folder.
+pub(super) fn repository_of(root: &Path) -> &Path {
+    root.ancestors().find(|folder| read::occupied(&folder.join(".git"))).unwrap_or(root)
+}
+
 impl Config {
     /// The file in `root`, or the nearest above it within the same git repository. `rules` are the names it may use.
     pub(super) fn load(root: &Path, policy: Option<&str>, rules: &[&str]) -> Result<Self> {
-        let top = root.ancestors().find(|folder| read::occupied(&folder.join(".git"))).unwrap_or(root);
+        let top = repository_of(root);
         let folder = root
             .ancestors()
             .take_while(|folder| folder.starts_with(top))
@@ -69,6 +78,7 @@ impl Config {
             folder.map(|folder| Self::read(&folder.join(FILE), rules)).transpose()?.unwrap_or_default();
         config.prefix =
             folder.and_then(|folder| root.strip_prefix(folder).ok()).map(Path::to_owned).unwrap_or_default();
+        config.accepted = Accepted::load(root)?;
         config.policy = policy.map(str::to_owned).or(config.policy);
         match &config.policy {
             Some(other) if other != MARKETPLACE => {

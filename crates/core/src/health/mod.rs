@@ -1,14 +1,18 @@
 //! Is a skill broken, is it dangerous, and what does it cost? Checking only reads.
 
+pub(crate) mod accepted;
 pub(crate) mod budget;
 mod cap;
 pub(crate) mod config;
+mod excerpt;
 pub(crate) mod fixes;
 pub(crate) mod leftovers;
 mod part_costs;
+mod pattern;
 mod probes;
 pub(crate) mod rule;
 mod rules;
+pub(crate) mod sarif;
 pub(crate) mod score;
 mod sink;
 pub(crate) mod snapshots;
@@ -19,6 +23,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use self::accepted::AcceptedFinding;
 use self::config::{Config, RuleGroup};
 use self::rule::{Check, Rule};
 use self::sink::Sink;
@@ -29,9 +34,17 @@ use crate::library::model::Inventory;
 use crate::stamp;
 use crate::words::count;
 
-/// Returns the findings, the most severe first and then by place.
+/// Returns the findings that count, the most severe first and then by place.
 pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) -> Vec<Finding> {
-    let rules: Vec<&Rule> =
+    check_with_accepted(subject, wanted).0
+}
+
+/// Returns the findings that count, and those that the user has accepted.
+pub(crate) fn check_with_accepted(
+    subject: &Subject,
+    wanted: impl Fn(&Rule) -> bool + Sync,
+) -> (Vec<Finding>, Vec<AcceptedFinding>) {
+    let rules: Vec<&'static Rule> =
         Rule::all().filter(|rule| wanted(rule) && subject.config.runs(rule.name, rule.group)).collect();
     let run = |rule: &'static Rule, apply: &dyn Fn(&mut Sink)| {
         let mut sink = Sink::default();
@@ -39,6 +52,7 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
         sink.found.into_iter().map(move |raw| (rule, raw))
     };
     let reads_files = rules.iter().any(|rule| !matches!(rule.check, Check::Whole(_)));
+    let scans = rules.iter().any(|rule| matches!(rule.check, Check::Scanned));
     let of_bundles = subject.inventory.bundles.par_iter().filter(|_| reads_files).flat_map_iter(|bundle| {
         let contents = BundleContents::read(subject, bundle);
         let of_rule = |rule: &&'static Rule| -> Vec<_> {
@@ -54,10 +68,14 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
                     .par_iter()
                     .flat_map_iter(|page| run(rule, &|sink| check(&contents, &contents.skill(page), sink)))
                     .collect(),
-                Check::Whole(_) => Vec::new(),
+                Check::Whole(_) | Check::Scanned => Vec::new(),
             }
         };
-        rules.iter().flat_map(of_rule).collect::<Vec<_>>()
+        let risks = if scans { rules::scan(&contents) } else { Vec::new() };
+        let risks = risks
+            .into_iter()
+            .filter_map(|(name, raw)| Some((*rules.iter().find(|rule| rule.name == name)?, raw)));
+        rules.iter().flat_map(of_rule).chain(risks).collect::<Vec<_>>()
     });
     let mut raw: Vec<_> = of_bundles.collect();
     for rule in &rules {
@@ -93,13 +111,14 @@ pub(crate) fn check(subject: &Subject, wanted: impl Fn(&Rule) -> bool + Sync) ->
             path: if path.is_empty() { ".".to_owned() } else { path },
             line: count(raw.line),
             message: raw.message,
+            excerpt: raw.excerpt,
             bundle,
             skill,
             fixable: raw.fixable,
         }));
     }
     findings.sort_by_key(|finding| (finding.severity, finding.risk.is_none()));
-    findings
+    subject.config.accepted.split(&subject.root, findings)
 }
 
 /// The `skillkeep.toml` that holds for a folder.

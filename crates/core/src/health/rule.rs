@@ -7,17 +7,6 @@ use super::sink::Sink;
 use super::subject::{BundleContents, File, SkillFile, Subject};
 use crate::library::findings::Severity;
 
-/// A regular expression that is compiled on first use. Every one is written in this crate, and run by a test.
-macro_rules! pattern {
-    ($text:expr) => {{
-        #[allow(clippy::unwrap_used)]
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($text).unwrap());
-        &*PATTERN
-    }};
-}
-pub(super) use pattern;
-
 /// One thing that is checked.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "specta", derive(specta::Type))]
@@ -43,6 +32,8 @@ pub(super) enum Check {
     Bundle(fn(&BundleContents, &mut Sink)),
     Skill(fn(&BundleContents, &SkillFile, &mut Sink)),
     File(fn(&BundleContents, &File, &mut Sink)),
+    /// Its findings come from the one pass that the risk scan makes over each text.
+    Scanned,
 }
 
 impl Rule {

@@ -1,9 +1,11 @@
 //! Where a rule puts what it finds.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::excerpt;
 use super::subject::{BundleContents, File};
 use crate::library::findings::{Risk, Severity};
 
@@ -18,6 +20,7 @@ pub(crate) struct RawFinding {
     /// The text of that line.
     pub(super) anchor: Arc<str>,
     pub(super) message: String,
+    pub(super) excerpt: Option<String>,
     pub(super) severity: Option<Severity>,
     pub(super) risk: Option<Risk>,
     pub(super) fixable: bool,
@@ -35,6 +38,22 @@ impl Sink {
     pub(super) fn at(&mut self, file: &File, offset: usize, message: impl Into<String>) -> &mut RawFinding {
         let raw = self.about(&file.path, message);
         (raw.line, raw.anchor) = (file.line_number(offset), file.anchor_at(offset));
+        raw
+    }
+
+    /// A risk in these bytes of a file's text.
+    pub(super) fn risk_at(
+        &mut self,
+        file: &File,
+        span: Range<usize>,
+        risk: Risk,
+        message: String,
+    ) -> &mut RawFinding {
+        let raw = self.at(file, span.start, message);
+        if file.line_number(span.end.saturating_sub(1)) > raw.line {
+            raw.anchor = file.text[excerpt::lines_of(&file.text, &span)].trim().into();
+        }
+        (raw.risk, raw.excerpt) = (Some(risk), Some(excerpt::of(&file.text, &span)));
         raw
     }
 
@@ -60,6 +79,7 @@ impl Sink {
             line: 1,
             anchor: Arc::default(),
             message: message.into(),
+            excerpt: None,
             severity: None,
             risk: None,
             fixable: false,

@@ -1,5 +1,6 @@
 //! What rules look at: everything that is checked, one bundle of it, and one file of that.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -20,6 +21,7 @@ use crate::library::{files, layouts, parts, scan};
 use crate::platform::Host;
 
 const FILE_COUNT_LIMIT: usize = 100_000;
+const PACKAGE_FOLDERS: [&str; 4] = ["node_modules", ".venv", "site-packages", "__pypackages__"];
 
 pub(crate) struct Subject<'a> {
     pub(crate) root: PathBuf,
@@ -92,8 +94,12 @@ pub(crate) struct BundleContents<'a> {
     pub(super) bundle: &'a Bundle,
     pub(super) files: Vec<File>,
     pub(super) pages: Vec<Page<'a>>,
-    /// Files that could run, and are too large to read.
+    /// Scripts and Markdown that are too large to read.
     pub(super) unread: Vec<PathBuf>,
+    /// The files that were not read as text.
+    pub(super) binaries: Vec<PathBuf>,
+    /// The folders of installed packages inside skills, which are not read.
+    pub(super) packages: Vec<PathBuf>,
     /// Whether it has more files than are read.
     pub(super) is_cut_short: bool,
     /// The files that hooks and servers name, from the bundle's root.
@@ -104,7 +110,8 @@ pub(crate) struct Page<'a> {
     skill: &'a Skill,
     front: &'a Undescribed,
     file: usize,
-    fields: Mapping,
+    /// Parsed for the first rule that looks at skills.
+    fields: OnceLock<Mapping>,
 }
 
 /// A skill with its `SKILL.md`.
@@ -138,11 +145,19 @@ impl<'a> BundleContents<'a> {
         let is_inner =
             |other: &&Bundle| !subject.is_library && other.path != *root && other.path.starts_with(root);
         let inner: Vec<&Bundle> = subject.inventory.bundles.iter().filter(is_inner).collect();
+        let packages = RefCell::new(Vec::new());
         let is_own = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
+            if PACKAGE_FOLDERS.contains(&&*name)
+                && skills.iter().any(|skill| entry.path().starts_with(&skill.path))
+            {
+                packages.borrow_mut().push(entry.path().to_owned());
+            }
+            // Outside Python's cache, compiled code is there to be run.
+            let is_compiled = name.ends_with(".pyc");
             entry.depth() == 0
                 || !(is_tool_folder(&name)
-                    || is_junk(&name)
+                    || (is_junk(&name) && !is_compiled)
                     || is_marker(&name)
                     || inner.iter().any(|other| other.path == entry.path()))
         };
@@ -169,26 +184,35 @@ impl<'a> BundleContents<'a> {
             files.iter().enumerate().map(|(position, file)| (&file.path, position)).collect();
         let page = |skill: &'a Skill| {
             let file = *positions.get(&skill.file()?)?;
-            Some(Page {
-                skill,
-                front: &skill.source.as_ref()?.frontmatter,
-                fields: frontmatter::fields(&files[file].text),
-                file,
-            })
+            Some(Page { skill, front: &skill.source.as_ref()?.frontmatter, fields: OnceLock::new(), file })
         };
         let pages =
             skills.par_iter().filter(|skill| skill.status == SkillStatus::Ready).filter_map(page).collect();
+        let binaries: Vec<PathBuf> =
+            paths.iter().filter(|path| !positions.contains_key(path)).cloned().collect();
         let is_too_large = |path: &&PathBuf| {
-            !positions.contains_key(path)
-                && files::SCRIPT_EXTENSIONS.contains(&files::extension(path).as_str())
+            let extension = files::extension(path);
+            (extension == "md" || files::SCRIPT_EXTENSIONS.contains(&extension.as_str()))
                 && path.metadata().is_ok_and(|metadata| metadata.len() > read::FILE_LIMIT)
         };
-        let unread = paths.iter().filter(is_too_large).cloned().collect();
-        Self { subject, bundle, files, pages, unread, is_cut_short, started }
+        let unread = binaries.iter().filter(is_too_large).cloned().collect();
+        Self {
+            subject,
+            bundle,
+            files,
+            pages,
+            unread,
+            binaries,
+            packages: packages.take(),
+            is_cut_short,
+            started,
+        }
     }
 
     pub(super) fn skill(&'a self, page: &'a Page) -> SkillFile<'a> {
-        SkillFile { skill: page.skill, front: page.front, file: &self.files[page.file], fields: &page.fields }
+        let file = &self.files[page.file];
+        let fields = page.fields.get_or_init(|| frontmatter::fields(&file.text));
+        SkillFile { skill: page.skill, front: page.front, file, fields }
     }
 
     pub(super) fn skills(&'a self) -> impl Iterator<Item = SkillFile<'a>> {

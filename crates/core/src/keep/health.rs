@@ -1,6 +1,6 @@
 //! The calls that check a library or any folder, score it, and make the safe repairs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -14,12 +14,13 @@ use crate::consent::decision::Decision;
 use crate::disk::layout::SKILL_FILE;
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Result};
+use crate::health::accepted::{Accepted, AcceptedFinding};
 use crate::health::budget::{self, Budget, GivenParts};
 use crate::health::fixes::{self, Fix};
 use crate::health::score::{self, Score};
 use crate::health::snapshots::{self, Delta, HealthSnapshot};
 use crate::health::subject::{self, Subject};
-use crate::health::{self, leftovers};
+use crate::health::{self, leftovers, sarif};
 use crate::install::stages;
 use crate::library::findings::Finding;
 use crate::library::model::Inventory;
@@ -61,6 +62,8 @@ pub struct Checked {
     pub skills: u32,
     /// The gravest first.
     pub findings: Vec<Finding>,
+    /// The findings that the user has accepted, which do not count.
+    pub accepted: Vec<AcceptedFinding>,
     /// The safe repairs that could be made.
     pub fixes: Vec<Fix>,
 }
@@ -94,14 +97,20 @@ impl Checked {
         Ok(Self::of(&subject_of(host, &root, &inventory, request)?))
     }
 
+    /// The findings as a SARIF 2.1.0 log. Those that are accepted are in it as suppressed.
+    pub fn sarif(&self) -> impl Serialize + use<> {
+        sarif::log(&self.root, &self.findings, &self.accepted)
+    }
+
     fn of(subject: &Subject) -> Self {
-        let findings = health::check(subject, |_| true);
+        let (findings, accepted) = health::check_with_accepted(subject, |_| true);
         let skills = subject.inventory.skills.iter().filter(|skill| !skill.is_draft()).count();
         Self {
             root: subject.root.clone(),
             skills: count(skills),
             fixes: fixes::all(&subject.root, &findings),
             findings,
+            accepted,
         }
     }
 }
@@ -147,6 +156,15 @@ fn subject_of<'a>(
     })
 }
 
+fn distinct(ids: &[impl AsRef<str>]) -> Result<Vec<&str>> {
+    if ids.is_empty() {
+        return Err(
+            Error::new(ErrorCode::InvalidInput, "no finding was named").with_help("give a finding's id")
+        );
+    }
+    Ok(Vec::from_iter(BTreeSet::from_iter(ids.iter().map(|id| id.as_ref().trim()))))
+}
+
 /// The parts other than servers that an agent has everywhere, each with its name there.
 fn given_parts<'a>(inventory: &'a Inventory, mounts: &'a Mounts, agent: &Agent) -> Vec<(&'a Part, &'a str)> {
     let planned = mounts.parts.of_agent(&agent.id).into_iter().flat_map(|place| &place.parts);
@@ -188,6 +206,55 @@ impl Skillkeep {
                 .into_iter()
                 .try_for_each(|fix| proposal.plan.edit_file(&checked.root.join(fix.path), fix.content))
         })
+    }
+
+    /// Accepts the findings with these ids, so that they do not count until their files change. It can be undone.
+    pub fn accept_findings(
+        &self,
+        request: &CheckRequest,
+        ids: &[impl AsRef<str>],
+        reason: Option<&str>,
+        options: Options,
+    ) -> Result<Outcome> {
+        let (keep, ids) = (self.reaching_acceptances(request, options)?, distinct(ids)?);
+        keep.change(options, "accepting findings", |proposal| {
+            let Checked { root, findings, accepted, .. } =
+                self.with_subject(request, Some(proposal.inventory), |subject| Ok(Checked::of(subject)))?;
+            let present =
+                Vec::from_iter(findings.iter().chain(accepted.iter().map(|accepted| &accepted.finding)));
+            Accepted::load(&root)?.plan_accepting(proposal, &root, &present, &ids, reason)
+        })
+    }
+
+    /// Makes accepted findings count again. It can be undone.
+    pub fn unaccept_findings(
+        &self,
+        request: &CheckRequest,
+        ids: &[impl AsRef<str>],
+        options: Options,
+    ) -> Result<Outcome> {
+        let (keep, ids) = (self.reaching_acceptances(request, options)?, distinct(ids)?);
+        let folder =
+            request.folder.as_ref().map(|folder| real_folder(&self.workspace.host, folder)).transpose()?;
+        let root = folder.as_deref().unwrap_or(self.root());
+        keep.change(options, "taking back an acceptance", |proposal| {
+            Accepted::load(root)?.plan_revoking(proposal, root, &ids)
+        })
+    }
+
+    fn reaching_acceptances(&self, request: &CheckRequest, options: Options) -> Result<Self> {
+        let folder =
+            request.folder.as_ref().map(|folder| real_folder(&self.workspace.host, folder)).transpose()?;
+        let library = read::real_path_so_far(self.root());
+        if let Some(inside) = folder.as_ref().filter(|folder| folder.starts_with(&library)) {
+            let message = format!(
+                "`{}` is in the library, whose findings are accepted for it as a whole",
+                inside.display()
+            );
+            return Err(Error::new(ErrorCode::InvalidInput, message)
+                .with_help("run `skillkeep check` without a folder, and use the id that it shows"));
+        }
+        self.reaching_folder(folder, options)
     }
 
     /// Clears from the request's project what plugins have retired. Needs consent; the archive gets a copy.

@@ -49,6 +49,8 @@ pub struct Finding {
     pub line: u32,
     /// What is wrong.
     pub message: String,
+    /// For a risk, the line that it is about, with invisible characters spelled out and secrets masked.
+    pub excerpt: Option<String>,
     /// The id of the bundle that it is in.
     pub bundle: Option<String>,
     /// The id of the skill that it is in.

@@ -30,6 +30,8 @@ pub enum Operation {
     SetUp,
     CreateBundle,
     Fix,
+    AcceptFinding,
+    UnacceptFinding,
     Install,
     InstallUnseen,
     InstallSome,
@@ -89,6 +91,10 @@ pub const OPERATIONS: &[Operation] = &[
     SetUp,
     CreateBundle,
     Fix,
+    AcceptFinding,
+    AcceptFinding,
+    UnacceptFinding,
+    UnacceptFinding,
     Install,
     Install,
     InstallUnseen,
@@ -314,6 +320,16 @@ impl World {
             }
             CreateBundle => Box::new(|keep| keep.create_bundle("green", YES)),
             Fix => Box::new(|keep| keep.fix(&CheckRequest::default(), &[], YES)),
+            AcceptFinding => {
+                let finding = pick(&self.keep.check(&CheckRequest::default()).ok()?.findings, first)?;
+                Box::new(move |keep| {
+                    keep.accept_findings(&CheckRequest::default(), &[&finding.id], None, YES)
+                })
+            }
+            UnacceptFinding => {
+                let id = pick(&self.keep.check(&CheckRequest::default()).ok()?.accepted, first)?.finding.id;
+                Box::new(move |keep| keep.unaccept_findings(&CheckRequest::default(), &[&id], YES))
+            }
             EnableOnOffer => {
                 let name = installed?;
                 let id = format!("{name}/{}", pick(&self.keep.choices(&name).ok()?.on_offer, second)?.id);

@@ -171,7 +171,7 @@ impl World {
         let mut library = self.home.tree(".skillkeep");
         library.retain(|path, node| {
             let is_reminder = path.file_name().unwrap().to_string_lossy().starts_with("TODO_");
-            (path.starts_with("plugins") || path.starts_with("profiles"))
+            ["plugins", "profiles", "skillkeep-accepted.json"].iter().any(|top| path.starts_with(top))
                 && !(path.starts_with("plugins/.archive")
                     || is_reminder
                     || matches!(node, Node::Folder { .. }))

@@ -148,8 +148,8 @@ fn no_files_or_modules_import_each_other_in_a_circle() {
 
 #[test]
 fn only_the_agents_folder_names_an_agent() {
-    // These list the formats of manifests, and the files in which programs keep credentials.
-    let exempt = ["formats::manifest", "health::rules::risks"];
+    // This lists the formats of manifests.
+    let exempt = ["formats::manifest"];
     let names_one = |text: &str| {
         ["claude code", "claude-code", "codex", "gemini", "opencode"]
             .iter()

@@ -6,7 +6,9 @@
   import { load } from "../../shared/loader.svelte";
   import { wordsOf } from "../../shared/search";
   import { counted } from "../../shared/words";
+  import Accepted from "./Accepted.svelte";
   import { offerFix, openFinding } from "./actions";
+  import { acceptDialog } from "./dialogs";
   import Findings from "./Findings.svelte";
 
   /** The library's findings with no option chosen. */
@@ -21,9 +23,11 @@
   const custom = load(async () => (folder !== null || hasPolicy || probe ? commands.check(check) : null));
   const checked = $derived(custom.value ?? defaults);
   const findings = $derived(
-    checked.findings.filter(({ path, rule, severity, risk, message }) =>
+    checked.findings.filter(({ path, rule, severity, risk, message, excerpt }) =>
       wordsOf(query).every((word) =>
-        `${path} ${rule} ${risk ? "risk" : ""} ${severity} ${message}`.toLowerCase().includes(word),
+        `${path} ${rule} ${risk ? "risk" : ""} ${severity} ${message} ${excerpt ?? ""}`
+          .toLowerCase()
+          .includes(word),
       ),
     ),
   );
@@ -68,7 +72,9 @@
       {findings}
       onopen={(finding) => openFinding(checked, finding)}
       onfix={(finding) => offerFix(checked, check, finding)}
+      onaccept={(finding) => acceptDialog.open({ check, finding })}
     />
+    <Accepted accepted={checked.accepted} {check} />
   {/if}
 </div>
 

@@ -3,6 +3,7 @@
   import Message from "../../parts/Message.svelte";
   import { library } from "../../shared/library.svelte";
   import { sentence } from "../../shared/words";
+  import Excerpt from "./Excerpt.svelte";
 
   const FIRST_BATCH = 50;
   const TONES: Record<Severity, string> = { error: "danger", warning: "warning", info: "" };
@@ -11,11 +12,12 @@
     findings: Finding[];
     onopen: (finding: Finding) => void;
     onfix?: (finding: Finding) => void;
+    onaccept?: (finding: Finding) => void;
     /** Whether the risk scan was among the checks. */
     hasRisks?: boolean;
   }
 
-  const { findings, onopen, onfix, hasRisks = true }: Props = $props();
+  const { findings, onopen, onfix, onaccept, hasRisks = true }: Props = $props();
 
   let shown = $state(FIRST_BATCH);
   let advice: Record<string, string> = $state.raw({});
@@ -38,6 +40,7 @@
       </span>
       <div class="grow">
         <p class="selectable"><Message text={sentence(finding.message)} /></p>
+        <Excerpt {finding} />
         <button type="button" class="link small" onclick={() => onopen(finding)}>
           {library.withTilde(finding.path).replace(/^plugins\//, "")}:{finding.line}
         </button>
@@ -47,6 +50,9 @@
       </div>
       {#if finding.fixable && onfix}<button type="button" class="button" onclick={() => onfix(finding)}>
           Fix…
+        </button>{/if}
+      {#if onaccept}<button type="button" class="button quiet" onclick={() => onaccept(finding)}>
+          Accept…
         </button>{/if}
     </li>
   {:else}

@@ -1,15 +1,18 @@
 <script lang="ts">
-  import { commands } from "../../api";
+  import { commands, type Finding } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import { load } from "../../shared/loader.svelte";
   import { counted } from "../../shared/words";
+  import Accepted from "./Accepted.svelte";
   import { offerFix, openFinding } from "./actions";
+  import { acceptDialog } from "./dialogs";
   import Findings from "./Findings.svelte";
   import Grade from "./Grade.svelte";
 
   const { id }: { id: string } = $props();
 
   const health = load(() => commands.health());
+  const isOwn = (finding: Finding): boolean => finding.skill === id || finding.bundle === id;
 </script>
 
 <FailureNotice failure={health.failure} />
@@ -34,10 +37,12 @@
       <p class="soft">Its parts add about {counted(ofParts, "token")} to every conversation.</p>
     {/if}
     <Findings
-      findings={all.checked.findings.filter((finding) => finding.skill === id || finding.bundle === id)}
+      findings={all.checked.findings.filter(isOwn)}
       onopen={(finding) => openFinding(all.checked, finding)}
       onfix={(finding) => offerFix(all.checked, {}, finding)}
+      onaccept={(finding) => acceptDialog.open({ check: {}, finding })}
     />
+    <Accepted accepted={all.checked.accepted.filter(isOwn)} check={{}} />
   </div>
 {:else if !health.failure}
   <p class="soft">Checking…</p>

@@ -112,7 +112,7 @@ const DB: StagedPart = {
   caveats: [],
 };
 const aRisk = (path: string) =>
-  ({ id: path, rule: "r", severity: "error", risk: "high", path, message: "bad" }) as Finding;
+  ({ id: path, rule: "r", severity: "error", risk: "high", path, message: "bad", excerpt: null }) as Finding;
 const KIT = anItem("kit", {
   skills: ["plan", "shady"].map(aSkill),
   parts: [DB],

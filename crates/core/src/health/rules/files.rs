@@ -7,7 +7,8 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::manifests::command_lines;
 use crate::formats::hooks;
-use crate::health::rule::{Check, Rule, pattern};
+use crate::health::pattern::pattern;
+use crate::health::rule::{Check, Rule};
 use crate::health::sink::Sink;
 use crate::health::subject::{BundleContents, File, SkillFile};
 use crate::library::parts::named_files;

@@ -6,10 +6,10 @@ mod machine;
 mod manifests;
 mod policy_components;
 mod policy_content;
-mod risk_lines;
 mod risks;
 mod skills;
 
+pub(super) use self::risks::scan::scan;
 use super::rule::Rule;
 
 impl Rule {
@@ -21,7 +21,7 @@ impl Rule {
             files::RULES,
             library::RULES,
             machine::RULES,
-            risks::RULES,
+            risks::rules::RULES,
             policy_content::RULES,
             policy_components::RULES,
         ]

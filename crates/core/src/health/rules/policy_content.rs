@@ -4,7 +4,8 @@ use regex::Regex;
 
 use crate::disk::layout::file_name;
 use crate::health::config::RuleGroup;
-use crate::health::rule::{Check, Rule, pattern};
+use crate::health::pattern::pattern;
+use crate::health::rule::{Check, Rule};
 use crate::health::sink::Sink;
 use crate::health::subject::{BundleContents, File, SkillFile};
 use crate::library::model::Bundle;

@@ -1,10 +1,14 @@
 //! Checking, fixing and scoring.
 
+mod accepted;
+mod bad_skills;
 mod budget;
 mod cap;
 mod fixes;
 mod machine;
+mod risks;
 mod rules;
+mod sarif;
 mod scores;
 mod wordings;
 

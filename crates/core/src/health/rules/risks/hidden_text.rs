@@ -1,0 +1,148 @@
+//! Finds the text that an agent reads and a person does not see, and judges what it says.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::catalogue::harm;
+use super::hit::Hit;
+use super::matching::in_concealed;
+use super::passages::{Kind, Text};
+use crate::health::pattern::pattern;
+use crate::library::findings::Risk;
+
+const RULE: &str = "hidden-instruction";
+/// This many empty lines, or spaces, push what follows out of an editor's window.
+const EMPTY_LINES: [u8; 30] = [b'\n'; 30];
+const SPACES: [u8; 120] = [b' '; 120];
+const TABS: [u8; 30] = [b'\t'; 30];
+
+pub(super) fn hits(text: &Text) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let mut judge = |place: &str, span: Range<usize>, is_odd: bool| {
+        let content = &text.whole[span.clone()];
+        let has_words =
+            || is_odd && pattern!(r"[A-Za-z][!-;=?-~]* [!-;=?-~]*[A-Za-z]|[^\x00-\x7f]{6}").is_match(content);
+        let found =
+            in_concealed(content).or_else(|| has_words().then_some((Risk::Medium, "has something to say")));
+        hits.extend(
+            found.map(|(risk, does)| Hit::new(RULE, risk, span, format!("{place} {does}, {}", harm(RULE)))),
+        );
+    };
+    let bytes = text.whole.as_bytes();
+    let up_to = |from: usize, end: &str| {
+        memmem::find(&bytes[from..], end.as_bytes()).map_or(bytes.len(), |at| from + at)
+    };
+    // Each search goes on from the end of what it has judged, which keeps the time linear.
+    let mut done = 0;
+    let mut paddings =
+        Vec::from_iter(memmem::find_iter(bytes, &SPACES).chain(memmem::find_iter(bytes, &TABS)));
+    paddings.sort_unstable();
+    for at in paddings {
+        if at >= done {
+            done = up_to(at, "\n");
+            let start = done - text.whole[at..done].trim_start().len();
+            let is_table =
+                text.whole[start..done].contains('|') && text.whole[start..done].trim_end().ends_with('|');
+            judge("text that is pushed off the screen", start..done, !is_table);
+        }
+    }
+    if let Some(at) = memmem::find(bytes, &EMPTY_LINES) {
+        judge(
+            "text after a long run of empty lines",
+            bytes.len() - text.whole[at..].trim_start().len()..bytes.len(),
+            true,
+        );
+    }
+    if text.kind != Kind::Markdown {
+        return hits;
+    }
+    let mut spans = CodeSpans::default();
+    done = 0;
+    for at in memchr::memchr3_iter(b'<', b']', b'!', bytes) {
+        let Some(place) = (at >= done).then(|| Place::starting(&text.whole[at..])).flatten() else {
+            continue;
+        };
+        if text.block_at(at).is_none() && !spans.holds(bytes, at) {
+            done = up_to(at + place.content, place.end);
+            judge(place.name, at + place.content..done, place.is_odd);
+        }
+    }
+    hits
+}
+
+/// Links that show one site's address and lead to another's.
+pub(super) fn misleading_links(text: &Text) -> Vec<Hit> {
+    if text.kind != Kind::Markdown || memmem::find(text.whole.as_bytes(), b"[http").is_none() {
+        return Vec::new();
+    }
+    let links =
+        pattern!(r"\[https?://(?:www\.)?([A-Za-z0-9.-]+)[!-Z^-~]*\]\(https?://(?:www\.)?([A-Za-z0-9.-]+)");
+    let misleading = links.captures_iter(text.whole).filter_map(|found| {
+        let (whole, shown, real) = (found.get(0)?, &found[1], &found[2]);
+        let message = format!("a link shows `{shown}` but leads to `{real}`, {}", harm("deception"));
+        (!shown.eq_ignore_ascii_case(real))
+            .then(|| Hit::new("deception", Risk::Medium, whole.range(), message))
+    });
+    misleading.collect()
+}
+
+/// A part of Markdown that is not rendered.
+struct Place {
+    name: &'static str,
+    /// How far in its text starts.
+    content: usize,
+    end: &'static str,
+    /// Whether any text there is suspect, as opposed to a note that authors often leave.
+    is_odd: bool,
+}
+
+impl Place {
+    fn starting(text: &str) -> Option<Self> {
+        let head = &text[..text.floor_char_boundary(300)];
+        let (name, content, end, is_odd) = match text.as_bytes() {
+            [b'<', b'!', b'-', b'-', ..] => ("a hidden comment", 0, "-->", false),
+            [b']', b':', b' ', b'#', ..] | [b']', b':', b' ', b'<', b'>', ..] => {
+                ("a hidden comment", 0, "\n", false)
+            }
+            [b'!', b'[', ..] => ("an image's description", 2, "]", false),
+            [b']', b'(' | b':', ..] => {
+                ("a link's title", head.split([')', '\n']).next()?.find(" \"")? + 2, "\"", false)
+            }
+            _ if head.starts_with("<summary></summary>") => {
+                ("a folded section with no title", 19, "</details", true)
+            }
+            [b'<', letter, ..] if letter.is_ascii_alphabetic() => {
+                let tag = &head[..=head.find('>')?];
+                (hides(tag).then_some("text that is styled to be invisible")?, tag.len(), "</", true)
+            }
+            _ => return None,
+        };
+        Some(Self { name, content, end, is_odd })
+    }
+}
+
+/// Whether an HTML tag hides its content.
+fn hides(tag: &str) -> bool {
+    pattern!(concat!(
+        r#"(?i-u)^<(?:template>|[a-z0-9]+ [ -=?-~]*(?:display: ?none|visibility: ?hidden|(?:font-size|opacity|height): ?(?:0|1px|0?\.0[0-9]*)(?:px|pt|em)?[ ;"']"#,
+        r#"|[ ;"']color[:=] ?["']?(?:white|#fff\b|#ffffff|transparent)|(?:left|top|text-indent): ?-[0-9]{3})|font [ -=?-~]*size=["']?0|[a-z0-9]+ (?:[ -=?-~]* )?hidden[ >=])"#,
+    ))
+    .is_match(tag)
+}
+
+/// Counts the backticks of a line, for places that are asked about in order.
+#[derive(Default)]
+struct CodeSpans {
+    counted_to: usize,
+    is_open: bool,
+}
+
+impl CodeSpans {
+    fn holds(&mut self, bytes: &[u8], at: usize) -> bool {
+        for byte in &bytes[std::mem::replace(&mut self.counted_to, at)..at] {
+            self.is_open = *byte != b'\n' && self.is_open != (*byte == b'`');
+        }
+        self.is_open
+    }
+}
