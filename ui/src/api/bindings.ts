@@ -105,6 +105,12 @@ export type Acceptance = {
 	skip?: string[],
 };
 
+/**  A finding that does not count, because the user has accepted it and its file has not changed since. */
+export type AcceptedFinding = {
+	/**  Why the user accepted it. */
+	reason: string | null,
+} & Finding;
+
 /**  The kinds of write. */
 export type Action = 
 /**  A file or link is made in the library. */
@@ -385,6 +391,8 @@ export type Checked = {
 	skills: number,
 	/**  The gravest first. */
 	findings: Finding[],
+	/**  The findings that the user has accepted, which do not count. */
+	accepted: AcceptedFinding[],
 	/**  The safe repairs that could be made. */
 	fixes: Fix[],
 };
@@ -780,6 +788,8 @@ export type Finding = {
 	line: number,
 	/**  What is wrong. */
 	message: string,
+	/**  For a risk, the line that it is about, with invisible characters spelled out and secrets masked. */
+	excerpt: string | null,
 	/**  The id of the bundle that it is in. */
 	bundle: string | null,
 	/**  The id of the skill that it is in. */
@@ -1052,8 +1062,10 @@ export type Locked = {
 	message: string | null,
 };
 
-/**  A plugin that an agent installed through its own marketplace, and that Skillkeep leaves alone. */
+/**  A plugin that an agent installed by itself, from a marketplace or as an extension. */
 export type ManagedPlugin = {
+	/**  Such as `claude-code:kit@shop`. */
+	id: string,
 	/**  Its name. */
 	name: string,
 	/**  The marketplace that it came from. */
@@ -1066,6 +1078,16 @@ export type ManagedPlugin = {
 	path: string | null,
 	/**  The project that it is for, unless it is for all. */
 	project: string | null,
+	/**  Whether the agent's own copy is switched on. */
+	enabled: boolean,
+	/**  The source that the agent took it from, if that is known. */
+	origin: string | null,
+	/**  The bundle that has taken it over, if one has. */
+	taken_over_by: string | null,
+	/**  Why it cannot be taken over, if it cannot. */
+	obstacle: string | null,
+	/**  What the user should know before taking it over. */
+	notes: string[],
 };
 
 /**  One MCP server. */
@@ -1603,7 +1625,7 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
 
 /**  How dangerous something looks. It is a heuristic, never a guarantee. */
 export type Risk = 
@@ -1809,6 +1831,8 @@ export type StagedItem = {
 	skills: StagedSkill[],
 	/**  Its commands, subagents, hooks, MCP servers and rules. */
 	parts: StagedPart[],
+	/**  Whether `choose` can take less or more of it. */
+	can_choose: boolean,
 	/**  If only some of its plugin is staged: every skill and part that the plugin has. */
 	choices: Choosable[],
 	/**  The ids, as they would be in the library, of those that are not chosen although a chosen one uses them. */
