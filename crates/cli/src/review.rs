@@ -152,11 +152,16 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
         }
         _ => {}
     }
-    // Slimming a large plugin removes thousands of files, which its list of skills has already accounted for.
+    // Slimming a large plugin removes thousands of files.
     let (removed, changes): (Vec<_>, Vec<_>) =
         item.changes.iter().partition(|change| item.same_version && change.kind == FileChangeKind::Removed);
     if !removed.is_empty() {
-        row("removed", cell(PLAIN, counted(removed.len(), "file")));
+        let skills =
+            removed.iter().filter_map(|change| change.path.strip_suffix("/SKILL.md")?.rsplit('/').next());
+        let names = Vec::from_iter(
+            skills.map(str::to_owned).chain([format!("{} in all", counted(removed.len(), "file"))]),
+        );
+        row("removed", cell(PLAIN, names.join(", ")));
     }
     for change in changes {
         let style = match change.kind {
