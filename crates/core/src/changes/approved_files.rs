@@ -109,7 +109,7 @@ pub(crate) fn remember(lock: &WriteLock, inventory: &Inventory, settings: &Libra
 }
 
 pub(crate) fn running_by_itself(bundle: &Bundle) -> Vec<Runnable> {
-    let mut runs = runnable::all(&bundle.path, &bundle.parts().components);
+    let mut runs = runnable::all(&bundle.path, bundle.definition.as_ref());
     runs.retain(|runnable| runnable.kind <= RunnableKind::Program);
     runs
 }

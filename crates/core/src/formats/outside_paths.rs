@@ -10,7 +10,7 @@ use regex::Regex;
 pub(crate) const PLUGIN_ROOT: &str = "CLAUDE_PLUGIN_ROOT";
 pub(crate) const PLUGIN_DATA: &str = "CLAUDE_PLUGIN_DATA";
 pub(crate) const SKILL_FOLDER: &str = "CLAUDE_SKILL_DIR";
-const PATH_LIMIT: usize = 200;
+pub(super) const PATH_LIMIT: usize = 200;
 /// A line with one of these words is about putting the skill in that place, not about using it.
 const INSTALLING: [&str; 9] = ["cp", "mv", "ln", "rm", "rmdir", "mkdir", "clone", "unzip", "rsync"];
 

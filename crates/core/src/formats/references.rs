@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::outside_paths::{PLUGIN_ROOT, is_path_letter, leading_path};
+use super::outside_paths::{PATH_LIMIT, PLUGIN_ROOT, is_path_letter, leading_path};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Reference<'a> {
@@ -11,6 +11,8 @@ pub(crate) struct Reference<'a> {
     /// Where `path` is in the text.
     pub(crate) at: Range<usize>,
     pub(crate) start: Start,
+    /// All that stands between its quotes or brackets, if that goes on after a space or a `%`.
+    pub(crate) with_spaces: Option<&'a str>,
     /// Whether a wildcard or a placeholder follows, so that only the folder is known.
     pub(crate) is_unfinished: bool,
 }
@@ -34,7 +36,8 @@ pub(crate) fn find(text: &str) -> Vec<Reference<'_>> {
         let word = leading_path(&text[from..]);
         let (start, offset) = match text[from..].strip_prefix(PLUGIN_ROOT) {
             Some(rest) => {
-                let path = rest.trim_start_matches(['}', '"']);
+                let default = rest.strip_prefix(":-").and_then(|it| Some(&it[it.find(['}', '\n'])?..]));
+                let path = default.unwrap_or(rest).trim_start_matches(['}', '"']);
                 let offset = PLUGIN_ROOT.len() + rest.len() - path.len() + usize::from(path.starts_with('/'));
                 (Some(Start::PluginRoot(from..from + PLUGIN_ROOT.len())), offset)
             }
@@ -44,9 +47,23 @@ pub(crate) fn find(text: &str) -> Vec<Reference<'_>> {
         let at = from + offset..from + offset + path.len();
         next = at.end.max(text.ceil_char_boundary(from + 1));
         let is_unfinished = text[at.end..].starts_with(['*', '{', '<', '$']);
-        found.extend(start.map(|start| Reference { path, at, start, is_unfinished }));
+        let goes_on = start == Some(Start::Upward) && text[at.end..].starts_with([' ', '%']);
+        let with_spaces = goes_on.then(|| enclosed(text, at.start)).flatten();
+        found.extend(start.map(|start| Reference { path, at, start, with_spaces, is_unfinished }));
     }
     found
+}
+
+/// The text from `start` up to the mark that closes the one just before it.
+fn enclosed(text: &str, start: usize) -> Option<&str> {
+    let closing = match text[..start].chars().next_back()? {
+        '(' => ')',
+        '<' => '>',
+        quote @ ('`' | '"' | '\'') => quote,
+        _ => return None,
+    };
+    let near = &text[start..text.floor_char_boundary(start + PATH_LIMIT)];
+    Some(near.lines().next()?.split_once(closing)?.0)
 }
 
 /// Also returns where the path begins. In a script that is often after its own folder, as in `$HERE/../lib`.

@@ -16,6 +16,7 @@ use crate::disk::layout::{Layout, below};
 use crate::error::Result;
 use crate::formats::{manifest, validity};
 use crate::library::archive_index::ArchiveEntry;
+use crate::library::choice::{Choice, Choosable};
 use crate::library::components::Components;
 use crate::library::drift::{InstalledFolder, folders_above};
 use crate::library::findings::{Finding, Risk};
@@ -129,9 +130,10 @@ impl<'a> Assessment<'a> {
 
     /// Everything in the staged files that can run.
     pub(super) fn runnables(&self) -> Vec<Runnable> {
-        let files = self.staged.files.iter().filter(|(_, file)| file.kind != FileKind::Link);
-        let files = files.map(|(file, _)| self.tree.join(file)).collect();
-        runnable::among(&self.tree, files, &self.components, &self.staged.memory.files)
+        let files = self.staged.files.iter().map(|(file, hash)| (self.tree.join(file), hash.kind));
+        let files =
+            files.filter(|(path, kind)| *kind != FileKind::Link || path.is_file()).map(|(path, _)| path);
+        runnable::among(&self.tree, files.collect(), &self.found, &self.components, &self.staged.memory.files)
     }
 
     /// What the default rules and the risk scan find in the staged files.
@@ -161,7 +163,8 @@ impl<'a> Assessment<'a> {
     pub(super) fn is_other_choice(&self) -> bool {
         self.effect() == Effect::Update
             && self.installed.iter().any(|(_, local, _)| {
-                local.receipt.version() == self.staged.version() && local.receipt.choice != self.staged.choice
+                local.receipt.version() == self.staged.version()
+                    && (local.receipt.choice != self.staged.choice || self.brought_back().next().is_some())
             })
     }
 
@@ -177,7 +180,8 @@ impl<'a> Assessment<'a> {
                 }
             }
             (_, Some((_, local, _)))
-                if self.staged.is_same_as(&local.receipt.provenance, local.receipt.definition.as_ref()) =>
+                if self.staged.is_same_as(&local.receipt.provenance, local.receipt.definition.as_ref())
+                    && self.brought_back().next().is_none() =>
             {
                 Effect::Unchanged
             }
@@ -221,6 +225,22 @@ impl<'a> Assessment<'a> {
             })
         };
         self.found.skills.iter().filter_map(describe).collect()
+    }
+
+    /// Every skill and part of its plugin, if not all are staged.
+    pub(super) fn choices(&self) -> Vec<Choosable> {
+        let before =
+            self.installed.as_ref().map(|(_, local, _)| local.receipt.choice.as_ref().map(Choice::chosen));
+        let was_taken =
+            |id: &String| before.as_ref().is_some_and(|ids| ids.as_ref().is_none_or(|ids| ids.contains(id)));
+        let offered = self.staged.choice.iter().flat_map(|choice| &choice.offered);
+        offered.map(|one| Choosable { installed: one.chosen && was_taken(&one.id), ..one.clone() }).collect()
+    }
+
+    /// The folders of the skills that are asked for, and that the user had uninstalled.
+    pub(super) fn brought_back(&self) -> impl Iterator<Item = &String> {
+        let missing = self.installed.iter().flat_map(|(_, local, _)| &local.missing_skills);
+        missing.filter(|folder| self.staged.chosen.iter().flatten().any(|asked| asked == *folder))
     }
 
     /// The ids that the skills and parts would have which the chosen ones use, and which are not chosen.
@@ -272,7 +292,7 @@ impl<'a> Assessment<'a> {
             Vec::from_iter(unlisted.iter().map(|it| format!("`{}`", if it.is_empty() { "." } else { it })));
         let unlisted = (!unlisted.is_empty()).then(|| {
             format!(
-                "a `SKILL.md` that the plugin does not count among its skills is not mounted: {}",
+                "these have a `SKILL.md` but are not among the plugin's skills, so they come only as files: {}",
                 listed(&unlisted)
             )
         });

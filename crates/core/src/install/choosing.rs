@@ -11,7 +11,7 @@ use crate::sources::package::{Extent, Package};
 /// The record of the bundle that is an earlier install of this package.
 pub(crate) fn earlier(inventory: &Inventory, package: &Package) -> Option<Receipt<IgnoredAny>> {
     let is_it = |own: &Provenance| {
-        own.names().any(|name| name == package.name)
+        own.names().any(|name| name == package.name || package.former_names.iter().any(|it| it == name))
             && is_same_place(&own.source.location, &package.origin.location)
     };
     let bundle = inventory.bundles.iter().find(|bundle| bundle.provenance.as_deref().is_some_and(is_it))?;
@@ -19,11 +19,20 @@ pub(crate) fn earlier(inventory: &Inventory, package: &Package) -> Option<Receip
 }
 
 /// What is named is added to what is installed. A bundle that is installed whole stays whole.
-pub(crate) fn packages(inventory: &Inventory, package: Package, named: &[String]) -> Result<Vec<Package>> {
+pub(crate) fn packages(
+    inventory: &Inventory,
+    mut package: Package,
+    named: &[String],
+) -> Result<Vec<Package>> {
     if package.cut.is_skill || package.cut.is_part {
         return Ok(vec![package]);
     }
-    let installed = earlier(inventory, &package).map(|receipt| Extent::of(receipt.choice.as_ref()));
+    let installed = earlier(inventory, &package).map(|receipt| {
+        let extent = Extent::of(receipt.choice.as_ref());
+        (package.name, package.earlier) =
+            (receipt.provenance.plugin_id, receipt.choice.unwrap_or_default().offered);
+        extent
+    });
     if named.is_empty() {
         return Ok(vec![if installed == Some(Extent::Whole) { package } else { package.without_bulk()? }]);
     }

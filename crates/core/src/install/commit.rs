@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::library::choice::Choosable;
 use crate::library::drift::has_below;
 use crate::library::findings::{Finding, Risk};
-use crate::library::model::{Inventory, split_id};
+use crate::library::model::{Bundle, Inventory, last_part, split_id};
 use crate::library::provenance::{Check, Receipt};
 use crate::library::resolve::Item;
 use crate::library::runs::Runs;
@@ -113,7 +113,8 @@ pub(crate) fn plan(
         }
         match occasion {
             Occasion::Unattended => {}
-            Occasion::Enabling if assessment.is_other_choice() => {}
+            Occasion::Enabling
+                if assessment.is_other_choice() && !changes_hooks_or_servers(inventory, assessment) => {}
             _ => add_review(proposal, &stage.id(), assessment),
         }
         proposal.needs.extend(assessment.needs());
@@ -277,12 +278,19 @@ fn is_skill_file(file: &str) -> bool {
     file_name(file.as_ref()).eq_ignore_ascii_case(SKILL_FILE)
 }
 
+/// Without a review, that would stop those that are approved.
+fn changes_hooks_or_servers(inventory: &Inventory, assessment: &Assessment) -> bool {
+    let digest = |bundle: Option<&Bundle>| Some(bundle?.parts().runs.as_ref()?.digest.clone());
+    digest(inventory.bundle(assessment.id())) != digest(assessment.found.bundles.first())
+}
+
 /// What taking more or less of the installed version does, in words.
 fn other_choice(assessment: &Assessment, installed: &Receipt) -> String {
     let (id, before) = (assessment.id(), installed.choice.as_ref().map(|choice| choice.chosen()));
     let offered = assessment.staged.choice.iter().flat_map(|choice| &choice.offered);
     let is_added = |one: &&Choosable| one.chosen && before.as_ref().is_some_and(|ids| !ids.contains(&one.id));
-    match Vec::from_iter(offered.filter(is_added).map(|one| &one.name))[..] {
+    let added = offered.filter(is_added).map(|one| one.name.as_str());
+    match Vec::from_iter(added.chain(assessment.brought_back().map(|folder| last_part(folder))))[..] {
         [] if assessment.staged.choice.is_none() => format!("added the rest of {id}"),
         [] => format!("slimmed {id}"),
         ref added => format!("added {} to {id}", listed(added)),

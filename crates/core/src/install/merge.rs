@@ -75,15 +75,21 @@ impl Merge {
         let staged_folder = |skill: &String| {
             merge.moves.get(skill).or(has_below(&staged.files, skill).then_some(skill)).cloned()
         };
+        let is_asked_for = |folder: &str| staged.chosen.iter().flatten().any(|asked| asked == folder);
         let absent = if staged.is_repair { &drift.uninstalled } else { &local.missing_skills };
-        let mut left_out: BTreeSet<String> =
-            absent.iter().filter_map(staged_folder).filter(|folder| !folder.is_empty()).collect();
+        let mut left_out: BTreeSet<String> = absent
+            .iter()
+            .filter_map(staged_folder)
+            .filter(|folder| !folder.is_empty() && !is_asked_for(folder))
+            .collect();
         let is_left_out = |path: &str| folders_above(path).any(|folder| left_out.contains(folder));
         merge.edits.extend(left_out.iter().map(|skill| Edit::Remove(skill.into())));
         let originals: HashMap<_, _> =
             pristine::contents(layout, recorded, &drift.changed.iter().collect::<Vec<_>>())
                 .into_iter()
                 .collect();
+        let is_brought_back =
+            |path: &str| absent.iter().any(|skill| is_within(path, skill) && is_asked_for(skill));
         let converted: BTreeSet<&String> = drift.line_endings.iter().collect();
         // The user's work in a skill that has moved goes with it: each new path, and the old one.
         let touched =
@@ -111,7 +117,9 @@ impl Merge {
             let ours = if converted.contains(path) { base } else { local.files.get(here) };
             let kind = match (ours, theirs) {
                 _ if same(ours, theirs) => continue,
-                (None, _) if base.is_none() || staged.is_repair => FileChangeKind::Added,
+                (None, _) if base.is_none() || staged.is_repair || is_brought_back(path) => {
+                    FileChangeKind::Added
+                }
                 (_, None) if same(ours, base) => FileChangeKind::Removed,
                 _ if same(ours, base) => FileChangeKind::Changed,
                 _ if staged.is_repair => FileChangeKind::Conflict,

@@ -87,9 +87,20 @@ fn note_on_missing_files(root: &Path, place: &str) -> Option<String> {
 
 /// Copies what the source of something installed holds now.
 pub(crate) fn latest(fetcher: &mut Fetcher, item: Item, to: &Path) -> Result<Staged> {
+    latest_with(fetcher, item, None, Vec::new(), to)
+}
+
+fn latest_with(
+    fetcher: &mut Fetcher,
+    item: Item,
+    extent: Option<Extent>,
+    named: Vec<String>,
+    to: &Path,
+) -> Result<Staged> {
     let Receipt { provenance: installed, choice, .. } = provenance::of_installed(item.id(), item.path())?;
     let package = fetcher.latest(&installed, matches!(item, Item::Skill(_)))?;
-    let package = Package { extent: Extent::of(choice.as_ref()), ..package };
+    let extent = extent.unwrap_or(Extent::of(choice.as_ref()));
+    let package = Package { extent, named, earlier: choice.unwrap_or_default().offered, ..package };
     let mut staged = copy(package, None, to, fetcher.context.progress)?;
     let (old, new) = (&installed.source, &staged.origin);
     let change = match old.entry.as_ref().zip(new.entry.as_ref()) {
@@ -123,11 +134,13 @@ pub(crate) fn installed(
     to: &Path,
 ) -> Result<Staged> {
     let receipt = provenance::of_installed(item.id(), item.path())?;
-    let (version, extent) = (
-        version_of(&receipt, matches!(item, Item::Skill(_))),
-        extent.unwrap_or(Extent::of(receipt.choice.as_ref())),
-    );
-    let staged = at_version(fetcher, &version, extent, named, to)?;
+    let version = version_of(&receipt, matches!(item, Item::Skill(_)));
+    // A rewritten history no longer has that commit.
+    if fetcher.recorded(&version).is_err_and(|failure| failure.code == ErrorCode::NotInSource) {
+        return latest_with(fetcher, item, extent, named, to);
+    }
+    let staged =
+        at_version(fetcher, &version, extent.unwrap_or(Extent::of(receipt.choice.as_ref())), named, to)?;
     Ok(Staged { replaces: Some(receipt.provenance.installed_at.clone()), ..staged })
 }
 

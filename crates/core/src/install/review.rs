@@ -13,7 +13,6 @@ use super::stages::StageRecord;
 use crate::disk::layout::Layout;
 use crate::error::{Failure, Result};
 use crate::library::choice::Choosable;
-use crate::library::components::Components;
 use crate::library::findings::{Finding, Risk};
 use crate::library::model::Inventory;
 use crate::library::provenance::{Check, Origin, Verdict};
@@ -134,8 +133,7 @@ fn describe(
     let staged = assessment.staged;
     let (mut runnables, mut changes) = (assessment.runnables(), Vec::new());
     if let Some((_, local, merge)) = &assessment.installed {
-        let before =
-            runnable::all(&local.root, &Components::of(&local.root, local.receipt.definition.as_ref()));
+        let before = runnable::all(&local.root, local.receipt.definition.as_ref());
         let altered = merge.changes.iter().filter(|change| change.kind != FileChangeKind::Kept);
         let altered: HashSet<&String> = altered.map(|change| &change.path).collect();
         runnables.retain(|runnable| merge.result(&runnable.file) != Some(None));
@@ -186,7 +184,7 @@ fn describe(
         skills: assessment.skills(inventory, staged.chosen.as_ref()),
         parts,
         can_choose: stage.lets_choose(staged) && (assessment.installed.is_none() || staged.choice.is_some()),
-        choices: staged.choice.as_ref().map(|choice| choice.offered.clone()).unwrap_or_default(),
+        choices: assessment.choices(),
         needs: assessment.needs(),
         same_version: assessment.is_other_choice(),
         runnables,

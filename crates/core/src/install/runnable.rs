@@ -1,5 +1,6 @@
 //! Everything in a plugin or skill that can make a program run.
 
+use std::collections::{BTreeSet, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,8 @@ use crate::formats::prompt::Prompt;
 use crate::formats::template::Piece;
 use crate::formats::{frontmatter, hooks, unknown, yaml};
 use crate::library::components::Components;
-use crate::library::files;
+use crate::library::model::{Inventory, Skill};
+use crate::library::{files, scan};
 
 /// In lower case, what the name of each field has that can make a prompt run something.
 const FIELDS: [&str; 3] = ["tools", "hooks", "servers"];
@@ -68,20 +70,27 @@ fn in_toml_command(path: &Path) -> Vec<String> {
     pieces.filter_map(|piece| if let Piece::Shell(command) = piece { Some(command) } else { None }).collect()
 }
 
-pub(crate) fn all(root: &Path, components: &Components) -> Vec<Runnable> {
+/// Everything that can run in the bundle or lone skill at `root`.
+pub(crate) fn all(root: &Path, definition: Option<&Value>) -> Vec<Runnable> {
     // Unlike other walks this one enters `node_modules`: what a source ships there can run too.
     let walk = walkdir::WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
-    let files = walk.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
-    among(root, files.collect(), components, &FileCache::default())
+    let files = walk.flatten().filter(|entry| entry.path().is_file()).map(walkdir::DirEntry::into_path);
+    let scanned = scan::as_bundle(root, "installed", definition);
+    among(root, files.collect(), &scanned, &Components::of(root, definition), &FileCache::default())
 }
 
-/// The same for a folder whose files are known.
+/// The same for a folder whose files are known, and which has been scanned.
 pub(super) fn among(
     root: &Path,
-    files: Vec<PathBuf>,
+    mut files: BTreeSet<PathBuf>,
+    scanned: &Inventory,
     components: &Components,
     cache: &FileCache,
 ) -> Vec<Runnable> {
+    // An agent loads these whatever they are called, wherever they lie, and also through links.
+    let parts = scanned.parts.iter().filter(|part| part.has_own_file()).map(|part| part.path.clone());
+    let prompts: HashSet<PathBuf> = scanned.skills.iter().filter_map(Skill::file).chain(parts).collect();
+    files.extend(prompts.iter().cloned());
     let mut found = Vec::new();
     let mut add = |kind, file: &str, name: Option<String>, detail: String| {
         found.push(Runnable { kind, file: file.to_owned(), name, detail, is_new: false })
@@ -112,13 +121,15 @@ pub(super) fn among(
         add(RunnableKind::Unknown, file, Some(file.clone()), excerpt(root, file));
     }
 
-    found.par_extend(files.par_iter().flat_map_iter(|path| in_file(root, path, cache)));
+    found.par_extend(
+        files.par_iter().flat_map_iter(|path| in_file(root, path, prompts.contains(path), cache)),
+    );
     found.sort();
     found.dedup();
     found
 }
 
-fn in_file(root: &Path, path: &Path, cache: &FileCache) -> Vec<Runnable> {
+fn in_file(root: &Path, path: &Path, is_prompt: bool, cache: &FileCache) -> Vec<Runnable> {
     let (mut found, file) = (Vec::new(), below(root, path));
     let mut add = |kind, file: &str, name: Option<String>, detail: String| {
         found.push(Runnable { kind, file: file.to_owned(), name, detail, is_new: false })
@@ -129,14 +140,15 @@ fn in_file(root: &Path, path: &Path, cache: &FileCache) -> Vec<Runnable> {
             .into_iter()
             .for_each(|command| add(RunnableKind::Injected, &file, None, command));
     }
-    if extension != "md" {
-        let is_script = files::SCRIPT_EXTENSIONS.contains(&extension.as_str())
-            || path.metadata().is_ok_and(|metadata| read::is_executable(&metadata))
-            || has_shebang(path);
-        if is_script {
-            add(RunnableKind::Script, &file, None, String::new());
-        }
-    } else if files::is_loaded(&file)
+    // Markdown that has come from Windows is often marked as executable.
+    let is_script = files::SCRIPT_EXTENSIONS.contains(&extension.as_str())
+        || (extension != "md" && path.metadata().is_ok_and(|metadata| read::is_executable(&metadata)))
+        || cache.get(path).map_or_else(|| has_shebang(path), |content| content.starts_with(b"#!"));
+    if is_script {
+        add(RunnableKind::Script, &file, None, String::new());
+    }
+    if extension == "md"
+        && (is_prompt || files::is_loaded(&file))
         && let Ok((bytes, _)) = cache.read(path)
     {
         let content = text::unix_lines(text::decode(&bytes).text);

@@ -6,13 +6,14 @@ use serde::Serialize;
 
 use super::Skillkeep;
 use crate::changes::report::{Options, Outcome};
-use crate::disk::layout::AUTO_UPDATE;
+use crate::disk::layout::{AUTO_UPDATE, PROVENANCE, below};
 use crate::error::{Error, ErrorCode, Result};
 use crate::install::commit::{Acceptance, Occasion};
 use crate::install::review::Stage;
 use crate::install::stages::{StageBuilder, Staged};
 use crate::install::{prepare, validation};
 use crate::library::choice::{Choice, Choosable};
+use crate::library::drift::has_below;
 use crate::library::model::{Inventory, last_part};
 use crate::library::provenance;
 use crate::library::resolve::Item;
@@ -47,7 +48,7 @@ impl Skillkeep {
         let unused = members.iter().filter(|(_, is_off)| can_slim && *is_off);
         Ok(Choices {
             id: item.id().to_owned(),
-            on_offer: offered.into_iter().filter(|one| !one.chosen).collect(),
+            on_offer: offered.into_iter().filter(|one| is_on_offer(&inventory, item.id(), one)).collect(),
             unused: unused.map(|(member, _)| member.id().to_owned()).collect(),
             auto_update: item.markers().has(AUTO_UPDATE),
         })
@@ -95,8 +96,16 @@ impl Skillkeep {
                     error.with_help("disable the skills and parts that you do not want, and then slim it")
                 );
             }
-            let choice = provenance::of_installed(item.id(), item.path())?.choice.unwrap_or_default();
-            let used = members(&inventory, item).into_iter().filter(|(_, is_off)| !is_off);
+            let receipt = provenance::of_installed(item.id(), item.path())?;
+            // The user's own additions are no part of the choice, and stay as they do in an update.
+            let is_shipped = |member: &Item| {
+                let path = below(item.path(), member.path());
+                path == PROVENANCE || receipt.files.contains_key(&path) || has_below(&receipt.files, &path)
+            };
+            let used = members(&inventory, item)
+                .into_iter()
+                .filter(|(member, is_off)| !is_off && is_shipped(member));
+            let choice = receipt.choice.clone().unwrap_or_default();
             let extent = Extent::Only(used.map(|(member, _)| id_in_source(member, &choice)).collect());
             let mut builder = self.begin_stage(options, own.source.location.clone())?;
             let mut fetcher = self.fetcher(&builder, progress);
@@ -107,7 +116,7 @@ impl Skillkeep {
     }
 
     /// Makes a new stage in place of `stage`, in which each of the items in `chosen` has just the skills and
-    /// parts that are named for it. An item for which nothing is named is left out. The version stays the
+    /// parts that are named for it, beside those that are installed. An item for which nothing is named is left out. The version stays the
     /// same, so what is in both stages has been reviewed.
     pub fn choose(
         &self,
@@ -117,17 +126,18 @@ impl Skillkeep {
         progress: &Progress,
     ) -> Result<Stage> {
         let choose = || {
-            let old = self.load_stage(stage)?;
+            let (old, shown) = (self.load_stage(stage)?, self.review(stage)?);
             chosen.keys().try_for_each(|name| old.item(name).map(drop))?;
             let mut builder = self.begin_stage(options, old.source.clone())?;
             builder.record.takeovers.clone_from(&old.takeovers);
             (builder.record.notes, builder.record.failures) = (old.notes.clone(), old.failures.clone());
             let mut fetcher = self.fetcher(&builder, progress);
             for staged in &old.items {
+                let item = shown.items.iter().find(|item| item.name == staged.name && item.can_choose);
                 builder.add(|tree| match chosen.get(&staged.name) {
                     Some(names) if names.is_empty() => Ok(None),
-                    Some(names) if old.lets_choose(staged) => {
-                        chosen_again(&mut fetcher, staged, names, tree).map(Some)
+                    Some(names) if let Some(item) = item => {
+                        chosen_again(&mut fetcher, staged, &item.choices, names, tree).map(Some)
                     }
                     Some(_) if !staged.is_skill && !staged.is_part => {
                         Err(Error::state(format!("`{}` can be committed only as it is staged", staged.name)))
@@ -183,6 +193,10 @@ impl Skillkeep {
             .iter()
             .flat_map(|(bundle, ids)| ids.iter().map(move |id| format!("{bundle}/{id}")))
             .collect();
+        let is_off = |bundle: &&String| !inventory.is_enabled(bundle);
+        report.notes.extend(
+            more.keys().filter(is_off).map(|it| format!("it stays off until you enable its bundle, `{it}`")),
+        );
         if present.is_empty() {
             return Ok(Outcome::Done(report));
         }
@@ -232,6 +246,7 @@ fn add_installed(
 fn chosen_again(
     fetcher: &mut Fetcher,
     old: &Staged,
+    choices: &[Choosable],
     names: &[String],
     to: &std::path::Path,
 ) -> Result<Staged> {
@@ -241,12 +256,10 @@ fn chosen_again(
         definition: Choice::whole_definition(old.choice.as_ref(), old.definition.as_ref()),
         is_skill: false,
     };
-    // What was chosen before and not asked for is installed already, and keeps its switch.
-    let was_asked = |id: &String| old.chosen.iter().flatten().any(|folder| folder.ends_with(id.as_str()));
-    let before = old.choice.as_ref().map(Choice::chosen).unwrap_or_default();
-    let (kept, named): (Vec<String>, Vec<String>) =
-        names.iter().cloned().partition(|id| before.contains(id) && !was_asked(id));
-    let new = prepare::at_version(fetcher, &version, Extent::Only(BTreeSet::from_iter(kept)), named, to)?;
+    // What is installed stays, and keeps its switch.
+    let kept = BTreeSet::from_iter(choices.iter().filter(|one| one.installed).map(|one| one.id.clone()));
+    let named = names.iter().filter(|name| !kept.contains(*name)).cloned().collect();
+    let new = prepare::at_version(fetcher, &version, Extent::Only(kept), named, to)?;
     let is_unchanged = |(path, file)| old.files.get(path) == Some(file);
     // A whole plugin's hash also covers what was brought along, so then its files have to tell.
     if new.version() != old.version() && !(old.choice.is_none() && new.files.iter().all(is_unchanged)) {
@@ -258,6 +271,11 @@ fn chosen_again(
     Ok(Staged { name, checks, replaces, moved_from, ..new })
 }
 
+/// A chosen skill that the user has uninstalled is on offer again.
+fn is_on_offer(inventory: &Inventory, bundle: &str, one: &Choosable) -> bool {
+    !one.chosen || (one.kind.is_none() && inventory.skill(&one.id_in(bundle)).is_none())
+}
+
 /// The bundle that has `typed` on offer, and its id in that bundle.
 fn on_offer(inventory: &Inventory, typed: &str) -> Result<Option<(String, String)>> {
     let (wanted, mut found) = (format!("/{}", typed.replace(':', "/").to_lowercase()), Vec::new());
@@ -266,7 +284,8 @@ fn on_offer(inventory: &Inventory, typed: &str) -> Result<Option<(String, String
             provenance::load_without_files(&bundle.path).ok().flatten().and_then(|receipt| receipt.choice);
         let is_meant = |one: &Choosable| {
             let forms = [&one.id, last_part(&one.id), &one.name].map(|own| format!("/{}/{own}", bundle.id));
-            !one.chosen && forms.iter().any(|form| form.to_lowercase().ends_with(&wanted))
+            is_on_offer(inventory, &bundle.id, one)
+                && forms.iter().any(|form| form.to_lowercase().ends_with(&wanted))
         };
         found.extend(
             choice.unwrap_or_default().offered.into_iter().filter(is_meant).map(|one| (&bundle.id, one)),

@@ -154,7 +154,8 @@ fn prepare_pinned(
     let receipt = installed.map(|item| provenance::of_installed(item.id(), item.path())).transpose()?;
     let more = receipt.as_ref().map(|receipt| pin.not_chosen_in(receipt)).unwrap_or_default();
     if let Some((item, receipt)) = installed.zip(receipt).filter(|_| !more.is_empty()) {
-        let mut staged = prepare::installed(fetcher, item, None, more, to)?;
+        let extent = (pin.only.is_empty() && pin.skills.is_empty()).then_some(Extent::Whole);
+        let mut staged = prepare::installed(fetcher, item, extent, more, to)?;
         staged.checks = vec![stages::check("treeHash", receipt.version(), Some(staged.version()))];
         return Ok(Staged { locked_as: Some((*id).clone()), ..staged });
     }
@@ -171,7 +172,8 @@ fn prepare_pinned(
     };
     // A pristine copy does not say what else the plugin has.
     let staged = if !pin.only.is_empty() {
-        prepare::recorded(fetcher, &version, Extent::Only(pin.only.clone()), tree_hash, to)?
+        let extent = if pin.takes_all { Extent::EverySkillAndPart } else { Extent::Only(pin.only.clone()) };
+        prepare::recorded(fetcher, &version, extent, tree_hash, to)?
     } else if let Some(staged) = prepare::restored(fetcher, &version, tree_hash, to)? {
         staged
     } else {

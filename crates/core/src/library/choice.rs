@@ -36,8 +36,11 @@ pub struct Choosable {
     pub kind: Option<PartKind>,
     /// The start of its description, or of what it runs.
     pub description: Option<String>,
-    /// Whether it is installed.
+    /// Whether it is taken.
     pub chosen: bool,
+    /// In a review: whether it is taken and is in the library already, so that `choose` keeps it.
+    #[serde(default)]
+    pub installed: bool,
     /// The names of the chosen skills and parts that use it.
     pub needed_by: Vec<String>,
 }

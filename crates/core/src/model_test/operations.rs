@@ -37,6 +37,7 @@ pub enum Operation {
     InstallSome,
     EnableOnOffer,
     Slim,
+    SetAutoUpdate,
     UpdateUnattended,
     Update,
     Repair,
@@ -103,6 +104,7 @@ pub const OPERATIONS: &[Operation] = &[
     EnableOnOffer,
     Slim,
     Slim,
+    SetAutoUpdate,
     UpdateUnattended,
     UpdateUnattended,
     Update,
@@ -335,9 +337,12 @@ impl World {
                 let id = format!("{name}/{}", pick(&self.keep.choices(&name).ok()?.on_offer, second)?.id);
                 Box::new(move |keep| keep.enable(&[&id], Options::default()))
             }
+            SetAutoUpdate => {
+                let name = installed?;
+                Box::new(move |keep| keep.set_auto_update(&[&name], !is_on, YES))
+            }
             UpdateUnattended => {
                 let name = installed?;
-                self.keep.set_auto_update(&[&name], true, YES).ok()?;
                 Box::new(move |keep| keep.apply_auto_updates(&[&name], YES, &Progress::default()))
             }
             Install | InstallSome | Slim | Update | Repair => {

@@ -53,6 +53,9 @@ pub(crate) struct Pin {
     /// With `only`, and for a source that has no commits: the tree hash of the whole plugin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) source_hash: Option<String>,
+    /// With `only`: that is every skill and part, and those of later versions are wanted too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) takes_all: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tree_hash: Option<String>,
     #[serde(skip)]
@@ -177,6 +180,7 @@ impl Pin {
                 plugin_id: Some(own.plugin_id.clone()),
                 definition,
                 only: choice.as_ref().map(Choice::chosen).unwrap_or_default(),
+                takes_all: choice.as_ref().is_some_and(|choice| choice.takes_all),
                 source_hash: choice.and_then(|choice| choice.source_hash),
                 ..Self::default()
             })

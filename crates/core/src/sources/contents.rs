@@ -187,6 +187,11 @@ impl Contents {
         self.candidates.get(*names.take(self.renames.len() + 1).find_map(|name| positions.get(name))?)
     }
 
+    pub(super) fn former_names(&self, candidate: &Candidate) -> Vec<String> {
+        let leads_to_it = |name: &&String| self.named(name).is_some_and(|it| std::ptr::eq(it, candidate));
+        self.renames.keys().filter(leads_to_it).cloned().collect()
+    }
+
     fn find(&self, typed: &str) -> Result<(&Candidate, Option<String>)> {
         let named = |name: &str| {
             let ignoring_case =
@@ -194,7 +199,10 @@ impl Contents {
             self.named(name).or_else(ignoring_case)
         };
         if let Some(candidate) = named(typed) {
-            return Ok((candidate, None));
+            // The skill at the top of such a source mostly has the name of the whole.
+            let is_top_skill =
+                matches!(&candidate.files, Files::Fetched(_, cut) if cut.own_skill.as_deref() == Some(typed));
+            return Ok((candidate, is_top_skill.then(|| typed.to_owned())));
         }
         let mut splits = typed.match_indices(['/', ':']).map(|(at, _)| (&typed[..at], &typed[at + 1..]));
         if let Some((candidate, skill)) = splits.find_map(|(entry, skill)| Some((named(entry)?, skill))) {

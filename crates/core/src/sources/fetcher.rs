@@ -101,6 +101,7 @@ impl<'a> Fetcher<'a> {
             Files::Linked(link) => Package::linked(self.follow(&contents.source, link)?, Link::clone(link)),
         };
         package.name.clone_from(&candidate.offer.name);
+        package.former_names = contents.former_names(candidate);
         package.origin.location = contents.source.to_string();
         package.origin.entry = candidate.is_entry.then(|| candidate.offer.name.clone());
         Ok(package)

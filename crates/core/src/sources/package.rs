@@ -11,6 +11,7 @@ use super::progress::Progress;
 use super::tree::Tree;
 use crate::disk::layout::SKILLS;
 use crate::error::{Error, Result};
+use crate::library::choice::Choosable;
 use crate::library::layouts::{self, SourcePart};
 use crate::library::parts::item::PartKind;
 use crate::library::provenance::Origin;
@@ -36,6 +37,10 @@ pub(crate) struct Package {
     pub(crate) extent: Extent,
     /// The skills and parts in it that the user has named.
     pub(crate) named: Vec<String>,
+    /// What the installed version has, if only some of it is installed and this is a later one.
+    pub(crate) earlier: Vec<Choosable>,
+    /// What its marketplace used to call it.
+    pub(crate) former_names: Vec<String>,
     /// Things the user should know of how it was found.
     pub(crate) notes: Vec<String>,
 }
@@ -53,8 +58,8 @@ impl Package {
     pub(super) fn new(tree: Rc<Tree>, cut: SourcePart) -> Self {
         let origin = Origin { commit: tree.commit.clone(), ..Origin::default() };
         let expected = Expected { commit: tree.expected_commit.clone(), ..Expected::default() };
-        let (name, extent, named, notes) = Default::default();
-        Self { name, tree, cut, origin, expected, extent, named, notes }
+        let (name, extent, named, earlier, former_names, notes) = Default::default();
+        Self { name, tree, cut, origin, expected, extent, named, earlier, former_names, notes }
     }
 
     pub(super) fn linked(tree: Rc<Tree>, link: Link) -> Self {
@@ -75,8 +80,8 @@ impl Package {
     }
 
     pub(crate) fn files<'a>(&'a self, progress: &'a Progress) -> Request<'a> {
-        let Self { tree, cut, name, extent, named, .. } = self;
-        Request { tree, cut, name, extent, named, progress }
+        let Self { tree, cut, name, extent, named, earlier, .. } = self;
+        Request { tree, cut, name, extent, named, earlier, progress }
     }
 
     /// What was installed as one skill stays one, also if there are other skills in its folder.

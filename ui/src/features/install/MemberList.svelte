@@ -30,7 +30,7 @@
   );
 
   function tick(changed: Member[], on: boolean): void {
-    const ids = new Set(changed.map((one) => one.id));
+    const ids = new Set(changed.filter((one) => !one.installed).map((one) => one.id));
     ontick?.(members.map((one) => one.id).filter((id) => (ids.has(id) ? on : isTicked.has(id))));
   }
 </script>
@@ -58,6 +58,7 @@
         <input
           type="checkbox"
           aria-label="Take the {nounOf(member)} {member.name}"
+          disabled={member.installed}
           checked={isTicked.has(member.id)}
           onchange={(event) => tick([member], event.currentTarget.checked)}
         />

@@ -118,6 +118,7 @@
   }
   .auto {
     flex-wrap: nowrap;
+    gap: 12px;
   }
   .card > li {
     min-height: 0;

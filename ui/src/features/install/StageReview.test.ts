@@ -144,7 +144,7 @@ test("a choice that turns out to bring a risk is shown again", async () => {
 });
 
 test("what a chosen skill uses is offered, and is reviewed before it is installed", async () => {
-  const one = { kind: null, description: null };
+  const one = { kind: null, description: null, installed: false };
   const choices = [
     { ...one, id: "plan", name: "plan", chosen: true, needed_by: [] },
     { ...one, id: "grill", name: "grill", chosen: false, needed_by: ["plan"] },

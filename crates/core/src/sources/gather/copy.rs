@@ -13,12 +13,13 @@ use super::picks::Picks;
 use super::places::{Places, Route};
 use super::walk::{Item, Walk};
 use crate::disk::file_cache::FileCache;
+use crate::disk::layout::SKILLS;
 use crate::disk::read;
 use crate::error::{Error, ErrorCode, Result};
-use crate::library::choice::Choice;
+use crate::library::choice::{Choice, Choosable};
 use crate::library::hash::{self, FileHash, FileKind, Listing};
 use crate::library::layouts::SourcePart;
-use crate::sources::paths::Kind;
+use crate::sources::paths::{Kind, parent, rest_of};
 use crate::sources::progress::Progress;
 use crate::sources::sink::Sink;
 use crate::sources::tree::Tree;
@@ -73,6 +74,8 @@ pub(crate) struct Request<'a> {
     pub(crate) extent: &'a Extent,
     /// The skills and parts that the user has named.
     pub(crate) named: &'a [String],
+    /// What the installed version has, if this is a later one.
+    pub(crate) earlier: &'a [Choosable],
     pub(crate) progress: &'a Progress,
 }
 
@@ -89,7 +92,7 @@ impl Request<'_> {
         let mut walk = Walk::new(tree, &places, self.progress);
         (walk.declarations, walk.is_chosen, walk.is_literal) =
             (declarations.as_ref(), picks.is_some(), is_literal);
-        match picks {
+        match &picks {
             Some(picks) => self.take_chosen(&mut walk, picks, &mut copied)?,
             None if cut.only.is_empty() => take_whole(&mut walk)?,
             None => {
@@ -103,6 +106,12 @@ impl Request<'_> {
         } else {
             Needed::new(&mut walk, cut.is_skill).bring_all()?;
         }
+        copied.choice = picks.map(|picks| Choice {
+            offered: picks.with_users(&walk.used_skills),
+            takes_all: *self.extent == Extent::EverySkillAndPart,
+            source_hash: tree.commit.is_none().then(|| self.literal_hash().ok()).flatten(),
+            definition: cut.definition.clone(),
+        });
         let submodules =
             if is_literal { Vec::new() } else { tree.notes_on_submodules(|path| walk.touches(path)) };
         let is_in_place = |(place, item): (&String, &Item)| match item {
@@ -125,7 +134,8 @@ impl Request<'_> {
         picks.ask_for(self.named)?;
         match self.extent {
             Extent::Only(ids) => {
-                let gone = Vec::from_iter(picks.keep(ids).into_iter().map(|id| format!("`{id}`")));
+                let gone =
+                    Vec::from_iter(picks.keep(ids, self.earlier).into_iter().map(|id| format!("`{id}`")));
                 let sentence = format!("`{}` no longer has {}", self.name, listed(&gone));
                 if !picks.offered.iter().any(|one| one.chosen) {
                     return Err(Error::not_in_source(sentence));
@@ -139,7 +149,7 @@ impl Request<'_> {
         Ok((!is_whole).then_some(picks))
     }
 
-    fn take_chosen(&self, walk: &mut Walk, picks: Picks, copied: &mut Copied) -> Result<()> {
+    fn take_chosen(&self, walk: &mut Walk, picks: &Picks, copied: &mut Copied) -> Result<()> {
         let root = &walk.places.root;
         // A skill that is the plugin's own folder has every other skill and part inside it.
         picks.skills().try_for_each(|skill| walk.take(skill, skill.to.is_empty()))?;
@@ -154,14 +164,25 @@ impl Request<'_> {
         }
         if let Some(declarations) = walk.declarations {
             declarations.prompts().try_for_each(|file| walk.take(&root.child(file), false))?;
-            if declarations.starts_own_code() {
+            let is_file = |path: &str| self.tree.kind(&root.child(path).from) == Some(Kind::File);
+            if let Some(named) = declarations.started_code(is_file) {
                 walk.take(root, true)?;
+                // What is started in another skill's folder has its helpers beside it.
+                for file in named.iter().map(|file| root.child(file)) {
+                    let folder =
+                        Route { from: parent(&file.from).to_owned(), to: parent(&file.to).to_owned() };
+                    let has_helpers = rest_of(&folder.to, SKILLS).is_some_and(|it| it.contains('/'))
+                        && !walk.is_skill(&folder.from)?;
+                    walk.take(if has_helpers { &folder } else { &file }, true)?;
+                }
             }
             for (place, text) in declarations.files()? {
                 let from = root.child(&place).from;
                 let from = self.tree.resolve(&from)?.ok_or_else(|| self.tree.leads_outside(&from))?;
-                walk.items
-                    .insert(place, text.map_or(Item::File(from.clone()), |text| Item::Rewritten(from, text)));
+                walk.items.insert(
+                    place,
+                    text.map_or(Item::File(from.clone()), |text| Item::Rewritten(from, text.into())),
+                );
             }
             copied.definition =
                 self.cut.definition.as_ref().map(|it| declarations.definition(it)).transpose()?;
@@ -169,12 +190,6 @@ impl Request<'_> {
                 "its language servers, monitors and styles come only with the whole plugin".to_owned()
             }));
         }
-        copied.choice = Some(Choice {
-            offered: picks.offered,
-            takes_all: *self.extent == Extent::EverySkillAndPart,
-            source_hash: self.tree.commit.is_none().then(|| self.literal_hash().ok()).flatten(),
-            definition: self.cut.definition.clone(),
-        });
         Ok(())
     }
 
@@ -209,7 +224,7 @@ impl Request<'_> {
                 Item::Rewritten(from, text) => {
                     let has_bit =
                         tree.path(from).metadata().is_ok_and(|metadata| read::is_executable(&metadata));
-                    sink.file(place, has_bit || tree.is_executable(from), 0, &mut text.as_bytes())?;
+                    sink.file(place, has_bit || tree.is_executable(from), 0, &mut text.as_slice())?;
                 }
                 Item::File(from) => {
                     let is_pointer =

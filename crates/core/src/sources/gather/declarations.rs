@@ -11,11 +11,11 @@ use crate::error::{Error, Result};
 use crate::formats::json_entries::{self, Wanted};
 use crate::formats::manifest::{DECLARATIONS, OTHER_COMPONENTS, PART_FOLDERS};
 use crate::formats::outside_paths::PLUGIN_ROOT;
-use crate::formats::{json, manifest};
+use crate::formats::{json, manifest, references};
 use crate::library::components::Components;
 use crate::library::model::last_part;
 use crate::library::parts::item::{Part, PartKind};
-use crate::library::parts::{named_files, names};
+use crate::library::parts::names;
 use crate::library::{layouts, scan};
 use crate::sources::paths::{followed, rest_of};
 
@@ -99,16 +99,21 @@ impl<'a> Declarations<'a> {
         files
     }
 
-    /// Whether a chosen hook or server starts code of the plugin, which may then load any other.
-    pub(super) fn starts_own_code(&self) -> bool {
+    /// If a chosen hook or server starts code of the plugin, which may then load any other: the files that
+    /// they name. A repository's files are not on the disk yet, so `is_file` is asked.
+    pub(super) fn started_code(&self, is_file: impl Fn(&str) -> bool) -> Option<Vec<String>> {
         let hooks =
             self.chosen(PartKind::Hook).filter_map(|(part, _)| Some(part.hook()?.handler.to_string()));
         let is_chosen = |name: &String| self.chosen(PartKind::Server).any(|(part, _)| part.name == *name);
         let servers = self.components.all_servers().filter(|server| is_chosen(&server.name));
-        hooks.chain(servers.map(|server| server.declaration.to_string())).any(|line| {
-            ["PLUGIN_ROOT", "extensionPath", "./"].iter().any(|mark| line.contains(mark))
-                || !named_files(self.root, &line).is_empty()
-        })
+        let lines =
+            Vec::from_iter(hooks.chain(servers.map(|server| server.declaration.to_string()))).join("\n");
+        let from_root = references::find(&lines).into_iter().filter_map(|it| followed("", it.path));
+        let named = Vec::from_iter(
+            from_root.filter(|path| is_file(path) && !self.is_loaded(path) && !path.ends_with(SKILL_FILE)),
+        );
+        let has_root = ["PLUGIN_ROOT", "extensionPath", "./"].iter().any(|mark| lines.contains(mark));
+        (has_root || !named.is_empty()).then_some(named)
     }
 
     /// Whether an agent, or a scan, would load a file that is put in this place.

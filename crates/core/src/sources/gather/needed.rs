@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::places::Route;
 use super::walk::{Item, Piece, Reader, Walk};
-use crate::disk::layout::SKILL_FILE;
+use crate::disk::layout::{SKILL_FILE, SKILLS};
 use crate::disk::read;
 use crate::error::Result;
 use crate::formats::outside_paths::{PLUGIN_ROOT, SKILL_FOLDER};
@@ -16,6 +16,7 @@ use crate::formats::references::{self, Reference, Start};
 use crate::library::files::{SCRIPT_EXTENSIONS, extension};
 use crate::library::model::last_part;
 use crate::sources::paths::{Kind, followed, joined, parent, rest_of, upwards, way};
+use crate::sources::urls::decoded;
 use crate::words::listed;
 
 const FOLDER: &str = "_from-source";
@@ -80,14 +81,19 @@ impl<'a, 'w> Needed<'a, 'w> {
 
     fn read(&mut self, reader: &Reader) -> Result<()> {
         let name = last_part(&reader.route.to).to_lowercase();
-        // Of the rest of a plugin, all is there that could be named.
-        let is_used =
-            reader.skill.is_some() || (self.walk.is_chosen && reader.piece.route != self.walk.places.root);
+        let is_rest = reader.piece.route == self.walk.places.root && reader.piece.is_shared;
+        // Of the rest of a plugin, only what its hooks start is known to be in use.
+        let is_used = reader.skill.is_some()
+            || (self.walk.is_chosen && (!is_rest || reader.route.to.starts_with("hooks/")));
         if !is_used || NOT_READ.iter().any(|start| name.starts_with(start)) {
             return Ok(());
         }
         let bytes = read::bytes(&self.walk.tree.path(&reader.route.from), read::FILE_LIMIT).ok();
-        let Some(mut text) = bytes.and_then(|bytes| String::from_utf8(bytes).ok()) else { return Ok(()) };
+        let Some(mut bytes) = bytes.filter(|bytes| !bytes.contains(&0)) else { return Ok(()) };
+        // Each byte that is no UTF-8 keeps its room, so that a place in the text is one in the file.
+        let pieces =
+            bytes.utf8_chunks().map(|piece| piece.valid().to_owned() + &"?".repeat(piece.invalid().len()));
+        let text = String::from_iter(pieces);
         let is_all_in_place =
             !self.walk.is_chosen && !reader.piece.is_shared && self.walk.places.moved.is_empty();
         if is_all_in_place && !text.contains("../") && !(self.is_lone && text.contains(PLUGIN_ROOT)) {
@@ -100,26 +106,44 @@ impl<'a, 'w> Needed<'a, 'w> {
                 Start::PluginRoot(variable) => {
                     edits.extend(self.follow_from_root(reader, &reference, variable)?)
                 }
-                _ => edits.extend(self.follow(reader, &reference)?.map(|path| (reference.at, path))),
+                _ => edits.extend(self.follow(reader, &reference)?),
             }
         }
-        self.add_programs(reader, &text)?;
+        if self.walk.is_chosen {
+            self.add_programs(reader, &text)?;
+            self.add_python_modules(reader, &text)?;
+        }
         if !edits.is_empty() {
-            edits.into_iter().rev().for_each(|(at, path)| text.replace_range(at, &path));
-            self.walk.items.insert(reader.route.to.clone(), Item::Rewritten(reader.route.from.clone(), text));
+            edits.into_iter().rev().for_each(|(at, path)| drop(bytes.splice(at, path.bytes())));
+            self.walk
+                .items
+                .insert(reader.route.to.clone(), Item::Rewritten(reader.route.from.clone(), bytes));
         }
         Ok(())
     }
 
-    /// A path starts in the folder of its file, or of its skill. Returns the new one, if it needs to change.
-    fn follow(&mut self, reader: &Reader, reference: &Reference) -> Result<Option<String>> {
+    /// A path starts in the folder of its file, or of its skill. Returns the new one and where it goes, if it needs
+    /// to change.
+    fn follow(&mut self, reader: &Reader, reference: &Reference) -> Result<Option<(Range<usize>, String)>> {
+        if let Some(written) = reference.with_spaces {
+            let (path, at) = (decoded(written), reference.at.start..reference.at.start + written.len());
+            let whole = Reference { path: &path, at, with_spaces: None, ..reference.clone() };
+            if self
+                .find(reader, parent(&reader.route.from), &whole)?
+                .is_some_and(|target| target.rest.is_empty())
+            {
+                let spelled = |new: String| if path == written { new } else { new.replace(' ', "%20") };
+                return Ok(self.follow(reader, &whole)?.map(|(at, new)| (at, spelled(new))));
+            }
+        }
         let own =
             Route { from: parent(&reader.route.from).to_owned(), to: parent(&reader.route.to).to_owned() };
         for start in [Some(&own), reader.skill.as_deref()].into_iter().flatten() {
             let Some(target) = self.find(reader, &start.from, reference)? else { continue };
             let Some(place) = self.bring(reader, &target)? else { return Ok(None) };
             let is_right = followed(&start.to, reference.path) == Some(joined(&place, &target.rest));
-            return Ok((!is_right).then(|| finished(&way(&start.to, &place), &target, reference)));
+            return Ok((!is_right)
+                .then(|| (reference.at.clone(), finished(&way(&start.to, &place), &target, reference))));
         }
         let tree = self.walk.tree;
         if reference.start == Start::Upward {
@@ -145,8 +169,21 @@ impl<'a, 'w> Needed<'a, 'w> {
         variable: &Range<usize>,
     ) -> Result<Vec<(Range<usize>, String)>> {
         let root = &self.walk.places.root;
-        if reference.path.is_empty() && self.walk.is_chosen && self.brought.insert(root.to.clone()) {
-            self.walk.take(root, true)?;
+        // A script that has the plugin's folder may use anything in it. In prose it is more often just explained.
+        if reference.path.is_empty()
+            && self.walk.is_chosen
+            && is_code(&reader.route.from)
+            && self.brought.insert(root.to.clone())
+        {
+            let skills = joined(&root.from, SKILLS);
+            let note = if self.walk.tree.files_below(&root.from, FILE_LIMIT, |path| path == skills)?.is_some()
+            {
+                self.walk.take(root, true)?;
+                "so its other files come along"
+            } else {
+                "which is too large to come along; install the whole plugin if it needs more"
+            };
+            self.walk.notes.insert(format!("`{}` uses the plugin's folder, {note}", reader.route.to));
         }
         // A lone skill's plugin is one of the folders above it.
         for start in upwards(&root.from).take(if self.is_lone { usize::MAX } else { 1 }) {
@@ -163,12 +200,40 @@ impl<'a, 'w> Needed<'a, 'w> {
     /// An agent puts a plugin's `bin/` on the `PATH`, so its programs are called by their names alone.
     fn add_programs(&mut self, reader: &Reader, text: &str) -> Result<()> {
         let folder = joined(&self.walk.places.root.from, "bin");
-        if self.walk.is_chosen && self.walk.tree.kind(&folder) == Some(Kind::Folder) {
+        if self.walk.tree.kind(&folder) == Some(Kind::Folder) {
             let is_called = |name: &str| {
                 text.split(|it: char| !it.is_alphanumeric() && !"-_.".contains(it)).any(|it| it == name)
             };
             if self.walk.tree.children(&folder)?.iter().any(|(name, _)| is_called(name)) {
                 self.bring(reader, &Target { path: folder.clone(), real: folder, rest: String::new() })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A script of a plugin often puts a folder above it on Python's path, and imports from there.
+    fn add_python_modules(&mut self, reader: &Reader, text: &str) -> Result<()> {
+        let imports = text.lines().filter(|_| extension(&reader.route.from) == "py").filter_map(|line| {
+            let module =
+                ["from ", "import "].iter().find_map(|start| line.trim_start().strip_prefix(start))?;
+            module.split(|it: char| !it.is_alphanumeric() && it != '_').next().filter(|name| !name.is_empty())
+        });
+        let (tree, root) = (self.walk.tree, &self.walk.places.root.from);
+        for module in BTreeSet::from_iter(imports) {
+            let folders =
+                upwards(parent(&reader.route.from)).take_while(|above| rest_of(above, root).is_some());
+            let mut places =
+                folders.flat_map(|above| [joined(above, module), joined(above, &format!("{module}.py"))]);
+            let is_python = |path: &String| match tree.kind(path) {
+                Some(Kind::Folder) => {
+                    tree.children(path).is_ok_and(|all| all.iter().any(|(name, _)| name.ends_with(".py")))
+                }
+                kind => kind == Some(Kind::File) && path.ends_with(".py"),
+            };
+            if let Some(path) =
+                places.find(is_python).filter(|path| rest_of(&reader.route.from, path).is_none())
+            {
+                self.bring(reader, &Target { path: path.clone(), real: path, rest: String::new() })?;
             }
         }
         Ok(())
@@ -213,7 +278,12 @@ impl<'a, 'w> Needed<'a, 'w> {
         if is_skill_file || walk.is_skill(&target.real)? {
             // A skill of the same plugin is offered instead.
             let folder = if is_skill_file { parent(&target.path) } else { &target.path };
-            self.skills.extend(usual.is_none().then(|| folder.to_owned()));
+            if usual.is_some() {
+                let user = reader.skill.as_ref().map_or(&reader.route.to, |skill| &skill.to);
+                self.walk.used_skills.insert((folder.to_owned(), last_part(user).to_owned()));
+            } else {
+                self.skills.insert(folder.to_owned());
+            }
             return Ok(None);
         }
         let home = reader.skill.as_ref().map_or("", |skill| &skill.to);

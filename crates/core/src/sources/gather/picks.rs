@@ -44,6 +44,7 @@ impl Picks {
             kind,
             description: about.as_ref().map(|about| format!("{about:.DESCRIPTION_LENGTH$}")),
             chosen: false,
+            installed: false,
             needed_by: Vec::new(),
         };
         let skills = offer.skills.iter().zip(&routes).map(|(skill, route)| {
@@ -83,22 +84,45 @@ impl Picks {
         Ok(())
     }
 
-    /// Chooses what an earlier version had under these ids, wherever it is now. Returns those that are gone.
-    pub(super) fn keep<'a>(&mut self, ids: &'a BTreeSet<String>) -> Vec<&'a String> {
+    /// Chooses what had these ids among `earlier`, wherever it is now. Returns those that are gone.
+    pub(super) fn keep<'a>(&mut self, ids: &'a BTreeSet<String>, earlier: &[Choosable]) -> Vec<&'a String> {
         self.offered.iter_mut().for_each(|one| one.chosen |= ids.contains(&one.id));
         let present: HashSet<String> = self.offered.iter().map(|one| one.id.clone()).collect();
         let mut is_gone = |id: &&String| {
-            let kind = PartKind::ALL.into_iter().find(|kind| id.starts_with(&format!("{}/", kind.folder())));
-            let is_it = |_, one: &Choosable| {
-                one.kind == kind
-                    && !ids.contains(&one.id)
-                    && [last_part(&one.id), &one.name].contains(&last_part(id))
-            };
-            let [only] = self.positions(is_it)[..] else { return true };
-            self.offered[only].chosen = true;
-            false
+            let successor =
+                earlier.iter().find(|old| old.id == **id).and_then(|old| self.successor(old, earlier));
+            successor.map(|at| self.offered[at].chosen = true).is_none()
         };
         ids.iter().filter(|id| !present.contains(*id)).filter(|id| is_gone(id)).collect()
+    }
+
+    /// A skill keeps its name when it moves. A hook's id can change with its command, so it goes by that.
+    fn successor(&self, old: &Choosable, earlier: &[Choosable]) -> Option<usize> {
+        let is_new =
+            |one: &Choosable| one.kind == old.kind && !one.chosen && earlier.iter().all(|it| it.id != one.id);
+        if old.kind != Some(PartKind::Hook) {
+            let is_it = |_, one: &Choosable| {
+                is_new(one) && (one.name == old.name || last_part(&one.id) == last_part(&old.id))
+            };
+            return if let [only] = self.positions(is_it)[..] { Some(only) } else { None };
+        }
+        let about = |one: &Choosable| one.description.clone().unwrap_or_default();
+        let has_its_event = |one: &Choosable| one.name.split('-').next() == old.name.split('-').next();
+        let hooks = self.positions(|_, one| is_new(one) && has_its_event(one));
+        hooks.into_iter().min_by_key(|at| strsim::levenshtein(&about(&self.offered[*at]), &about(old)))
+    }
+
+    /// All that is offered. `used` has the folders of further skills that are needed, each with its user.
+    pub(super) fn with_users(mut self, used: &BTreeSet<(String, String)>) -> Vec<Choosable> {
+        for (folder, user) in used {
+            let skills = self.routes.iter().zip(&mut self.offered);
+            for (_, one) in
+                skills.filter(|(route, one)| route.from == *folder && !one.needed_by.contains(user))
+            {
+                one.needed_by.push(user.clone());
+            }
+        }
+        self.offered
     }
 
     /// Chooses the skills that the chosen ones declare that they require, and notes what else they use.
@@ -171,9 +195,7 @@ fn is_used_in(one: &Choosable, text: &str, mentioned: &BTreeSet<Mention>, plugin
             mentioned.iter().any(|mention| match *mention {
                 Mention::Qualified { plugin: own, skill } => own == plugin && is_named(skill),
                 Mention::Command(name) => kind != Some(PartKind::Subagent) && is_named(name),
-                Mention::Sibling(name) => {
-                    kind.is_none() && is_named(name) && text.contains(&format!("../{name}/SKILL."))
-                }
+                Mention::Sibling(_) => false,
             }) || is_quoted()
         }
     }

@@ -21,7 +21,7 @@ pub(super) enum Item {
     /// The file at this path of the source.
     File(String),
     /// The same with other text.
-    Rewritten(String, String),
+    Rewritten(String, Vec<u8>),
 }
 
 /// A file or folder that is taken.
@@ -60,6 +60,8 @@ pub(super) struct Walk<'a> {
     /// The places of the links that gave way.
     pub(super) followed_links: Vec<String>,
     pub(super) dropped: Vec<String>,
+    /// The folder of each skill of the plugin that is named by its path and is not taken, and who names it.
+    pub(super) used_skills: BTreeSet<(String, String)>,
     /// Whether each of these paths of the source is taken. The nearest one above a path decides for it.
     bounds: HashMap<String, bool>,
 }
@@ -79,6 +81,7 @@ impl<'a> Walk<'a> {
             notes: BTreeSet::new(),
             followed_links: Vec::new(),
             dropped: Vec::new(),
+            used_skills: BTreeSet::new(),
             bounds: HashMap::new(),
         }
     }

@@ -100,3 +100,22 @@ fn the_watcher_applies_what_is_due_and_announces_the_rest() {
     let news = watching.until(|update| !update.updated.is_empty()).pop().unwrap();
     assert_eq!((news.updated, news.updates[0].id.as_str()), (vec!["kit".into()], "box"));
 }
+
+#[test]
+fn a_change_to_whatever_a_command_starts_waits() {
+    let cases = [
+        ("make -f Makefile", "Makefile", ""),
+        ("sh run.md", "run.md", ""),
+        ("date", "tool.md", "#!/bin/sh\n"),
+    ];
+    for (command, file, start) in cases {
+        let home = Home::default();
+        let file = format!("kit/skills/a/{file}");
+        append(home.skill_at("kit/skills/a").file(&file, start), SKILL, &format!("!`{command}`"));
+        let keep = open(&home);
+        install(&keep, "~/kit");
+        done(keep.set_auto_update(&["kit"], true, ask()));
+        append(&home, &file, "uptime");
+        assert!(apply(&keep).notes[0].contains("can run"), "{file}");
+    }
+}

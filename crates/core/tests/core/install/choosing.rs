@@ -103,8 +103,7 @@ fn the_rest_is_added_by_selecting_or_enabling_it_and_switches_and_edits_stay() {
     assert!(matches!(undecided(keep.enable(&["shady"], crate::yes())), Decision::Risk { .. }));
     refused(keep.enable(&["unlisted"], ask()), ErrorCode::UnknownId, "unlisted");
     // Nobody has seen what this server runs.
-    done(keep.enable(&["kit/servers/db"], ask()));
-    assert!(!keep.automation("kit").unwrap().approved);
+    assert!(matches!(undecided(keep.enable(&["kit/servers/db"], ask())), Decision::Review { .. }));
 }
 
 #[test]
@@ -208,4 +207,67 @@ fn a_repair_without_its_pristine_copy_fetches_the_same_choice() {
     assert_eq!(repair.items[0].verification, Verdict::Verified);
     commit(&keep, &repair);
     assert_eq!(files(&home, "@kit"), before);
+}
+
+#[test]
+fn choosing_in_a_stage_takes_nothing_away_that_is_installed() {
+    let home = kit();
+    let (keep, progress) = (open(&home), Progress::default());
+    install_some(&keep, "~/kit", &["plan"]);
+    let ticks = BTreeMap::from([("kit".to_owned(), vec!["deep".to_owned()])]);
+    let choose = |names| {
+        keep.choose(&try_stage(&keep, &request("~/kit", names)).unwrap().stage, &ticks, ask(), &progress)
+    };
+    commit(&keep, &choose(&["deep", "shady"]).unwrap());
+    assert_eq!(ids(&keep), ["kit/more/deep", "kit/plan"]);
+    refused(choose(NONE), ErrorCode::State, "only as it is staged");
+}
+
+#[test]
+fn an_uninstalled_skill_comes_back_only_when_it_is_asked_for() {
+    let home = kit();
+    let keep = open(&home);
+    install_some(&keep, "~/kit", &["plan", "deep"]);
+    done(keep.uninstall(&["plan", "deep"], None, ask()));
+    assert_eq!(install_some(&keep, "~/kit", &["plan"]).summary, "Added plan to kit");
+    assert_eq!(enabled(&keep), ["kit/plan"]);
+    done(keep.enable(&["deep"], ask()));
+    assert!(enabled(&keep).len() == 2 && !keep.verify(NONE).unwrap()[0].drifted);
+}
+
+#[test]
+fn enabling_after_the_history_was_rewritten_reviews_the_newest_version() {
+    let home = kit();
+    let keep = open(home.commit_all("kit"));
+    install_some(&keep, &file_url(&home, "kit"), &["plan"]);
+    home.remove("kit/.git").file("kit/README.md", "").commit_all("kit");
+    assert!(matches!(undecided(keep.enable(&["deep"], ask())), Decision::Review { .. }));
+}
+
+#[test]
+fn a_chosen_hook_brings_its_script_names_the_skill_that_it_reads_and_is_followed_when_it_changes() {
+    let home = Home::default();
+    let release = |option: &str| {
+        let commands = ["date", "${CLAUDE_PLUGIN_ROOT}/skills/z/scripts/go.sh", "uptime"];
+        let hooks =
+            commands.map(|command| json!({"type": "command", "command": format!("{command}{option}")}));
+        home.file("kit/hooks/hooks.json", json!({"hooks": {"Stop": [{"hooks": hooks}]}}).to_string())
+            .commit_all("kit");
+    };
+    home.plugin_at("kit", "1", &["z", "using"])
+        .file("kit/skills/z/scripts/go.sh", "cat ${CLAUDE_PLUGIN_ROOT}/skills/using/SKILL.md\n");
+    release("");
+    let (keep, source) = (open(&home), file_url(&home, "kit"));
+    assert_eq!(install_some(&keep, &source, &["hooks/Stop-go"]).needs, ["kit/using"]);
+    assert!(home.has("@kit/skills/z/scripts/go.sh") && ids(&keep).is_empty());
+    let is_uptime = |one: &skillkeep_core::Choosable| one.description.as_ref().unwrap().contains("uptime");
+    install_some(
+        &keep,
+        &source,
+        &[&keep.choices("kit").unwrap().on_offer.into_iter().find(is_uptime).unwrap().id],
+    );
+    release(" -v");
+    commit(&keep, &stage_update(&keep));
+    let hooks = home.read("@kit/hooks/hooks.json");
+    assert!(hooks.contains("uptime -v") && hooks.contains("go.sh -v") && !hooks.contains("date"), "{hooks}");
 }

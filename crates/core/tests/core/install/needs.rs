@@ -142,6 +142,7 @@ fn a_skill_at_the_root_and_those_beside_it_are_all_offered() {
         (ids(&keep), followed(&home, ".cursor/skills/ship")),
         (vec!["stack/ship".into()], "tool".into())
     );
+    assert_eq!(try_stage(&keep, &request(&source, &["stack"])).unwrap().items[0].skills.len(), 2);
     install(&keep, &source);
     assert_eq!(enabled(&keep), ["stack/review", "stack/ship", "stack/stack"]);
     assert!(followed(&home, ".cursor/skills/stack").contains("name: ship"));
@@ -216,6 +217,7 @@ fn an_update_follows_a_marketplace_s_renames() {
         assert_eq!(keep.outdated(NONE, &Progress::default()).unwrap()[0].status, UpdateStatus::Gone);
     }
     list(json!({"old": "between", "between": "new"}));
+    assert_eq!(try_stage(&keep, &request("~/shop", &["new"])).unwrap().items[0].id, "old");
     commit(&keep, &stage_update(&keep));
     assert_eq!(
         (enabled(&keep), marker(&home, "@old")["source"]["entry"].clone()),
@@ -223,4 +225,40 @@ fn an_update_follows_a_marketplace_s_renames() {
     );
     assert_eq!(install_some(&keep, "~/shop", &["new"]).summary, "Already up to date: old");
     done(keep.rollback("old", ask()));
+}
+
+#[test]
+fn a_path_is_followed_however_it_is_spelled() {
+    let home = Home::default();
+    let body = "`../../docs/two words.md`, [x](../../docs/My%20Guide.md), ${CLAUDE_PLUGIN_ROOT:-.}/tools/build.py. Caf";
+    home.file("kit/skills/a/SKILL.md", [skill("a", body).as_bytes(), b"\xe9"].concat());
+    home.file("kit/docs/two words.md", "two")
+        .file("kit/docs/My Guide.md", "${CLAUDE_PLUGIN_ROOT} is the plugin's folder.");
+    home.file("kit/tools/build.py", "from lib.x import y\n")
+        .file("kit/lib/x.py", "")
+        .file("kit/unused.txt", "");
+    let keep = open(&home);
+    install_some(&keep, "~/kit", &["a"]);
+    let has = |file: &str| home.has(&format!("@kit/{file}"));
+    assert!(has("docs/two words.md") && has("docs/My Guide.md") && has("lib/x.py") && !has("unused.txt"));
+    install(&keep, "~/kit#:skills/a");
+    let text = std::fs::read(home.path("@personal/skills/a/SKILL.md")).unwrap();
+    let new = "`./_from-source/docs/two words.md`, [x](./_from-source/docs/My%20Guide.md), ${CLAUDE_SKILL_DIR:-.}/_from-source/tools";
+    assert!(text.ends_with(b"\xe9") && String::from_utf8_lossy(&text).contains(new));
+}
+
+#[test]
+fn what_runs_is_shown_also_behind_a_link_or_among_the_documents() {
+    let home = Home::default();
+    home.file(
+        "kit/.claude-plugin/plugin.json",
+        r#"{"name": "kit", "commands": ["./docs/listed.md", "./commands"]}"#,
+    );
+    home.file("kit/docs/l.md", "---\nname: l\ndescription: L.\nallowed-tools: Read\n---\n")
+        .link("kit/skills/l/SKILL.md", "../../docs/l.md");
+    home.file("kit/docs/c.txt", "!`uptime`")
+        .link("kit/commands/c.md", "../docs/c.txt")
+        .file("kit/docs/listed.md", "!`date`");
+    let shown = stage(&open(&home), "~/kit").unwrap().items.remove(0).runnables;
+    assert_eq!(Vec::from_iter(shown.iter().map(|one| one.detail.as_str())), ["uptime", "date", "Read"]);
 }
