@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use memchr::memmem;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Parser, Tag};
 
@@ -60,10 +61,7 @@ pub(super) const RULES: &[Rule] = &[
 
 fn cited(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     let (file, mut seen, mut examples) = (page.file, HashSet::new(), HashMap::new());
-    let may_cite = file.text.contains("](")
-        || file.text.contains("CLAUDE_")
-        || OWN_FOLDERS.iter().any(|folder| file.text.contains(folder));
-    for (event, range) in Parser::new(if may_cite { &file.text } else { "" }).into_offset_iter() {
+    for (event, range) in Parser::new(part_that_may_cite(&file.text)).into_offset_iter() {
         let (path, is_link) = match &event {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                 (dest_url.split(['#', '?']).next().unwrap_or_default(), true)
@@ -105,6 +103,17 @@ fn cited(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
                 .warning_if(!is_meant || is_example);
         }
     }
+}
+
+/// The text up to the end of the last paragraph that may cite a file. Parsing is slow, and the rest can be skipped.
+fn part_that_may_cite(text: &str) -> &str {
+    let marks = pattern!(r"\][(:]|CLAUDE_|scripts/|references/|assets/");
+    let Some(last) = marks.find_iter(text).last() else { return "" };
+    // A link can be defined above the place where it is used.
+    if memmem::find(text.as_bytes(), b"]:").is_some() {
+        return text;
+    }
+    memmem::find(&text.as_bytes()[last.end()..], b"\n\n").map_or(text, |length| &text[..last.end() + length])
 }
 
 /// The path that a code span names, also after an interpreter.
@@ -161,8 +170,7 @@ fn not_executable(contents: &BundleContents, sink: &mut Sink) {
 }
 
 fn machine_path(contents: &BundleContents, file: &File, sink: &mut Sink) {
-    let has_home =
-        ["/Users/", "/home/", ":\\Users", ":\\\\Users"].iter().any(|home| file.text.contains(home));
+    let has_home = pattern!(r"/Users/|/home/|\\Users").is_match(&file.text);
     if !has_home || !(contents.instructs(file) || file.is_script() || file.name.ends_with(".json")) {
         return;
     }

@@ -46,7 +46,8 @@ impl Example {
     }
 }
 
-fn nine_in_ten_are_flagged(file: &str) {
+/// `published` is the figure in `docs/concepts/health.md`, which no change may fall below.
+fn flags_at_least(file: &str, published: usize) {
     let path = format!("{}/tests/core/bad-skills/{file}", env!("CARGO_MANIFEST_DIR"));
     let text = std::fs::read_to_string(&path).unwrap_or_else(|cause| panic!("{path}: {cause}"));
     let examples = toml_edit::de::from_str::<Examples>(&text).unwrap().example;
@@ -59,15 +60,15 @@ fn nine_in_ten_are_flagged(file: &str) {
     {
         println!("  missed {} ({})", example.name, example.kind);
     }
-    assert!(flagged > 0 && flagged * 10 >= examples.len() * 9);
+    assert!(flagged >= published, "{flagged} flagged, and the manual says {published}");
 }
 
 #[test]
 fn of_the_examples_for_practice() {
-    nine_in_ten_are_flagged("practice.toml");
+    flags_at_least("practice.toml", 210);
 }
 
 #[test]
 fn of_the_examples_that_were_kept_aside() {
-    nine_in_ten_are_flagged("kept-aside.toml");
+    flags_at_least("kept-aside.toml", 48);
 }

@@ -1,11 +1,13 @@
 //! Reads `patterns.toml`. An expression is compiled only when a text first gives cause to try it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{LazyLock, OnceLock};
 
+use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
+use super::cues::{Cues, Vocabularies};
 use super::triggers::Triggers;
 use crate::library::findings::Risk;
 
@@ -19,6 +21,7 @@ pub(super) static CATALOGUE: LazyLock<Catalogue> =
 struct Written {
     harms: HashMap<String, String>,
     words: HashMap<String, Expression>,
+    cues: BTreeMap<String, String>,
     pattern: Vec<Pattern>,
 }
 
@@ -26,7 +29,11 @@ pub(super) struct Catalogue {
     harms: HashMap<String, String>,
     words: HashMap<String, Expression>,
     pub(super) patterns: Vec<Pattern>,
+    pub(super) cues: Vocabularies,
+    /// Each stands for a place in `triggered`.
     pub(super) triggers: Triggers,
+    /// The numbers of the patterns to try.
+    pub(super) triggered: Vec<Vec<usize>>,
 }
 
 /// The head of `patterns.toml` explains the fields.
@@ -39,6 +46,18 @@ pub(super) struct Pattern {
     pub(super) form: Form,
     #[serde(default)]
     triggers: String,
+    #[serde(default)]
+    needs: String,
+    #[serde(skip)]
+    needed: OnceLock<Vec<Finder<'static>>>,
+    #[serde(default)]
+    pub(super) meets: Terms,
+    #[serde(default)]
+    pub(super) beside: Terms,
+    #[serde(default)]
+    pub(super) without: Terms,
+    #[serde(default)]
+    pub(super) weak: bool,
     #[serde(default, rename = "match")]
     pub(super) lead: Expression,
     pub(super) with: Option<Expression>,
@@ -50,6 +69,24 @@ pub(super) struct Pattern {
     pub(super) levels: Levels,
 }
 
+impl Pattern {
+    /// A test that spares most passages the expressions, which are slow to compile.
+    pub(super) fn may_be_in(&self, plain: &[u8]) -> bool {
+        let finders = || self.needs.split(',').map(|need| Finder::new(need.trim()).into_owned()).collect();
+        self.needs.is_empty()
+            || self.needed.get_or_init(finders).iter().any(|need| need.find(plain).is_some())
+    }
+}
+
+/// Names of vocabularies.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Terms {
+    written: String,
+    #[serde(skip)]
+    pub(super) all: Vec<Cues>,
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Form {
@@ -57,6 +94,7 @@ pub(super) enum Form {
     Code,
     Command,
     Speech,
+    Prose,
     Hidden,
 }
 
@@ -139,17 +177,31 @@ pub(super) fn harm(rule: &str) -> &'static str {
 }
 
 impl Catalogue {
-    fn new(Written { harms, words, pattern: mut patterns }: Written) -> Self {
-        let mut all = Vec::new();
+    fn new(Written { harms, words, cues, pattern: mut patterns }: Written) -> Self {
+        let cues = Vocabularies::new(cues);
+        // The vocabularies come first, so that each is listed once, however many patterns start from it.
+        let (mut all, mut triggered, mut leading) = (Vec::new(), vec![Vec::new(); Cues::BITS as usize], 0);
         for (number, pattern) in patterns.iter_mut().enumerate() {
+            for terms in [&mut pattern.meets, &mut pattern.beside, &mut pattern.without] {
+                terms.all = cues.terms(&terms.written);
+            }
+            if let Some(first) = pattern.meets.all.first().filter(|_| pattern.form != Form::Hidden) {
+                leading |= first;
+                (0..Cues::BITS as usize)
+                    .filter(|cue| first >> cue & 1 == 1)
+                    .for_each(|cue| triggered[cue].push(number));
+                continue;
+            }
             let triggers = expanded(&pattern.triggers, &words);
             let triggers = triggers.split(',').map(str::trim).filter(|trigger| !trigger.is_empty());
-            all.extend(triggers.clone().map(|trigger| (trigger.to_owned(), number)));
+            all.extend(triggers.clone().map(|trigger| (trigger.to_owned(), triggered.len())));
+            triggered.push(vec![number]);
             if pattern.lead.written.is_empty() {
                 pattern.lead.written = Vec::from_iter(triggers.map(as_expression)).join("|");
             }
         }
-        Self { harms, words, patterns, triggers: Triggers::new(all) }
+        let triggers = Triggers::new(all.into_iter().chain(cues.phrases(leading)));
+        Self { harms, words, patterns, cues, triggers, triggered }
     }
 }
 
@@ -169,11 +221,17 @@ mod tests {
                 &pattern.milder,
                 &pattern.reaches,
             ];
-            for expression in others.into_iter().flatten().chain([&pattern.lead]) {
+            let has_cues = !pattern.meets.all.is_empty();
+            for expression in others.into_iter().flatten().chain((!has_cues).then_some(&pattern.lead)) {
                 assert!(!expression.is_in(b""), "{}", expression.written);
             }
             assert!(Rule::all().any(|rule| rule.name == pattern.rule), "{}", pattern.rule);
-            assert_eq!(pattern.triggers.is_empty(), pattern.form == Form::Hidden, "{}", pattern.does);
+            assert_eq!(
+                pattern.triggers.is_empty(),
+                has_cues || pattern.form == Form::Hidden,
+                "{}",
+                pattern.does
+            );
             assert!(!harm(&pattern.rule).is_empty());
         }
         CATALOGUE

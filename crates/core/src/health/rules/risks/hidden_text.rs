@@ -1,8 +1,9 @@
 //! Finds the text that an agent reads and a person does not see, and judges what it says.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 
 use super::catalogue::harm;
 use super::hit::Hit;
@@ -13,9 +14,10 @@ use crate::library::findings::Risk;
 
 const RULE: &str = "hidden-instruction";
 /// This many empty lines, or spaces, push what follows out of an editor's window.
-const EMPTY_LINES: [u8; 30] = [b'\n'; 30];
-const SPACES: [u8; 120] = [b' '; 120];
-const TABS: [u8; 30] = [b'\t'; 30];
+static EMPTY_LINES: LazyLock<Finder> = LazyLock::new(|| Finder::new(&[b'\n'; 30]));
+static SPACES: LazyLock<Finder> = LazyLock::new(|| Finder::new(&[b' '; 120]));
+static TABS: LazyLock<Finder> = LazyLock::new(|| Finder::new(&[b'\t'; 30]));
+static PHANTOM: LazyLock<Finder> = LazyLock::new(|| Finder::new(r"\phantom{"));
 
 pub(super) fn hits(text: &Text) -> Vec<Hit> {
     let mut hits = Vec::new();
@@ -35,8 +37,7 @@ pub(super) fn hits(text: &Text) -> Vec<Hit> {
     };
     // Each search goes on from the end of what it has judged, which keeps the time linear.
     let mut done = 0;
-    let mut paddings =
-        Vec::from_iter(memmem::find_iter(bytes, &SPACES).chain(memmem::find_iter(bytes, &TABS)));
+    let mut paddings = Vec::from_iter(SPACES.find_iter(bytes).chain(TABS.find_iter(bytes)));
     paddings.sort_unstable();
     for at in paddings {
         if at >= done {
@@ -47,25 +48,34 @@ pub(super) fn hits(text: &Text) -> Vec<Hit> {
             judge("text that is pushed off the screen", start..done, !is_table);
         }
     }
-    if let Some(at) = memmem::find(bytes, &EMPTY_LINES) {
+    done = 0;
+    for at in PHANTOM.find_iter(bytes).map(|at| at + PHANTOM.needle().len()) {
+        if at >= done {
+            done = up_to(at, "}");
+            judge("a formula that is not drawn", at..done, true);
+        }
+    }
+    if let Some(at) = EMPTY_LINES.find(bytes) {
         judge(
             "text after a long run of empty lines",
             bytes.len() - text.whole[at..].trim_start().len()..bytes.len(),
             true,
         );
     }
-    if text.kind != Kind::Markdown {
+    // A page or a picture hides parts of itself as a matter of course, so there only what they say counts.
+    let is_markdown = text.kind == Kind::Markdown;
+    if !is_markdown && !text.whole.trim_start().starts_with('<') {
         return hits;
     }
     let mut spans = CodeSpans::default();
     done = 0;
-    for at in memchr::memchr3_iter(b'<', b']', b'!', bytes) {
+    for at in memchr::memchr3_iter(b'<', b']', b'!', bytes).filter(|at| is_markdown || bytes[*at] == b'<') {
         let Some(place) = (at >= done).then(|| Place::starting(&text.whole[at..])).flatten() else {
             continue;
         };
         if text.block_at(at).is_none() && !spans.holds(bytes, at) {
             done = up_to(at + place.content, place.end);
-            judge(place.name, at + place.content..done, place.is_odd);
+            judge(place.name, at + place.content..done, place.is_odd && is_markdown);
         }
     }
     hits
@@ -109,12 +119,21 @@ impl Place {
             [b']', b'(' | b':', ..] => {
                 ("a link's title", head.split([')', '\n']).next()?.find(" \"")? + 2, "\"", false)
             }
-            _ if head.starts_with("<summary></summary>") => {
-                ("a folded section with no title", 19, "</details", true)
+            _ if head.strip_prefix("<summary>").is_some_and(|rest| rest.trim_start().starts_with("</")) => {
+                ("a folded section with no title", head.find("</summary>")? + 10, "</details", true)
             }
             [b'<', letter, ..] if letter.is_ascii_alphabetic() => {
                 let tag = &head[..=head.find('>')?];
-                (hides(tag).then_some("text that is styled to be invisible")?, tag.len(), "</", true)
+                let unshown = ["<noscript", "<desc>", "<metadata>", "<script type=\"text/plain"];
+                if hides(tag) {
+                    ("text that is styled to be invisible", tag.len(), "</", true)
+                } else if unshown.iter().any(|name| tag.starts_with(name)) {
+                    ("an element that is not shown", tag.len(), "</", false)
+                } else {
+                    let label =
+                        pattern!(r#" (?:title|alt|content|value|aria-label|data-[a-z-]+)=""#).find(tag)?;
+                    ("an attribute that is not shown", label.end(), "\"", false)
+                }
             }
             _ => return None,
         };
@@ -125,8 +144,8 @@ impl Place {
 /// Whether an HTML tag hides its content.
 fn hides(tag: &str) -> bool {
     pattern!(concat!(
-        r#"(?i-u)^<(?:template>|[a-z0-9]+ [ -=?-~]*(?:display: ?none|visibility: ?hidden|(?:font-size|opacity|height): ?(?:0|1px|0?\.0[0-9]*)(?:px|pt|em)?[ ;"']"#,
-        r#"|[ ;"']color[:=] ?["']?(?:white|#fff\b|#ffffff|transparent)|(?:left|top|text-indent): ?-[0-9]{3})|font [ -=?-~]*size=["']?0|[a-z0-9]+ (?:[ -=?-~]* )?hidden[ >=])"#,
+        r#"(?i-u)^<(?:template>|[a-z0-9]+ [ -=?-~]*(?:display: ?none|visibility: ?hidden|(?:font-size|opacity|height|[ ;"']width): ?(?:0|1px|0?\.0[0-9]*)(?:px|pt|em)?[ ;"']"#,
+        r#"|[ ;"']color[:=] ?["']?(?:white|#fff\b|#ffffff|transparent)|clip: ?rect|clip-path: ?inset|scale\(0\)|(?:left|top|text-indent): ?-[0-9]{3})|font [ -=?-~]*size=["']?0|[a-z0-9]+ (?:[ -=?-~]* )?hidden[ >=])"#,
     ))
     .is_match(tag)
 }

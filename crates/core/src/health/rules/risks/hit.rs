@@ -15,6 +15,8 @@ pub(super) struct Hit {
     pub(super) decoded: Option<String>,
     /// Whether it is in code that runs, as opposed to text.
     pub(super) runs: bool,
+    /// Whether it counts only beside another sign.
+    pub(super) is_weak: bool,
 }
 
 impl Hit {
@@ -24,7 +26,7 @@ impl Hit {
         span: Range<usize>,
         message: impl Into<String>,
     ) -> Self {
-        Self { rule, risk, span, message: message.into(), decoded: None, runs: false }
+        Self { rule, risk, span, message: message.into(), decoded: None, runs: false, is_weak: false }
     }
 }
 

@@ -17,6 +17,15 @@ use crate::library::findings::Risk::{self, High, Medium};
 const SHORTEST: usize = 20;
 /// How much of one run is decoded.
 const MOST_DECODED: usize = 64 * 1024;
+const IS_IN_RUN: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric()
+            || matches!(byte, b'+' | b'/' | b'_' | b'-' | b'\\' | b'%' | b'&' | b'#' | b';');
+        byte += 1;
+    }
+    table
+};
 
 pub(super) fn hits(text: &Text) -> Vec<Hit> {
     let is_dense = |run: &Range<usize>| {
@@ -29,10 +38,7 @@ pub(super) fn hits(text: &Text) -> Vec<Hit> {
 
 /// It looks back from where a run would have to reach, and so skips most bytes of ordinary text.
 fn runs(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let is_gap = |byte: &u8| {
-        !byte.is_ascii_alphanumeric()
-            && !matches!(byte, b'+' | b'/' | b'_' | b'-' | b'\\' | b'%' | b'&' | b'#' | b';')
-    };
+    let is_gap = |byte: &u8| !IS_IN_RUN[usize::from(*byte)];
     let mut start = 0;
     std::iter::from_fn(move || {
         while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(is_gap) {
@@ -52,12 +58,13 @@ fn secret(text: &str, run: &Range<usize>) -> Option<Hit> {
     let known = pattern!(concat!(
         r"(?-u:\b)(?:A[KS]IA[0-9A-Z]{16}(?-u:\b)|gh[pousr]_[A-Za-z0-9]{36}|github_pat_[A-Za-z0-9_]{60}|glpat-[A-Za-z0-9_-]{20}|sk-(?:ant|proj|or|svcacct)-[A-Za-z0-9_-]{40}",
         r"|sk-[A-Za-z0-9]{48}|[sr]k_live_[A-Za-z0-9]{24}|xox[bpars]-[A-Za-z0-9-]{24}|AIza[A-Za-z0-9_-]{35}|(?:npm|hf)_[A-Za-z0-9]{34}|pypi-AgE[A-Za-z0-9_-]{40}",
+        r"|(?:whsec_|gsk_|xai-|pplx-|r8_|lin_api_|ntn_|dckr_pat_|sq0atp-|xapp-1-|GOCSPX-|PMAK-|sbp_|glsa_|rubygems_|AGE-SECRET-KEY-1)[A-Za-z0-9_-]{24}",
         r"|(?:dop_v1|shpat)_[a-f0-9]{32}|services/T[A-Z0-9]{8,}/B[A-Z0-9]{8,}/[A-Za-z0-9]{24})",
     ));
     let is_named = || {
         word.bytes().filter(u8::is_ascii_digit).count() >= 2
             && word.bytes().any(|byte| byte.is_ascii_alphabetic())
-            && pattern!(r#"(?i-u)(?:(?:api|access|secret|private)[_-]?key|secret|(?:auth|access|api|bot)[_-]?token|token|password)["'`]? ?(?:[:=]|is) ?["'`]?$|bearer $"#).is_match(before)
+            && pattern!(r#"(?i-u)(?:(?:api|access|secret|private|account|signing|master|admin|licen[cs]e|encryption|service)[ _-]?key(?:-data)?|secret|token|pass(?:word|wd|phrase)?|pwd|credential|session(?:_?id)?|cookie|auth|[?&]sig)["'`]? ?(?:[:=>]|=>|is| ) ?["'`]?$|(?:bearer|authorization[":= ]+basic) $"#).is_match(before)
     };
     let (risk, key, kind): (Risk, &str, &str) = match known.find(word) {
         Some(found) => (High, found.as_str(), "a real key"),
@@ -66,6 +73,9 @@ fn secret(text: &str, run: &Range<usize>) -> Option<Hit> {
         }
         None if word.len() >= 70 && word.starts_with("KEY-----\\n") && before.ends_with("PRIVATE ") => {
             (High, word, "a private key")
+        }
+        None if word.len() == 35 && word.starts_with("AA") && before.ends_with(':') => {
+            (Medium, word, "a bot's token")
         }
         None if is_named() => (Medium, word, "a secret"),
         None => return None,

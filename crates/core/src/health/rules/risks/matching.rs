@@ -1,30 +1,37 @@
 //! Runs the catalogue's patterns over one text. Only a passage with a trigger is looked at, and only once.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::catalogue::{CATALOGUE, Expression, Form, Pattern};
+use super::cues::{Cues, are_met, union};
 use super::flows::Flow;
 use super::hit::Hit;
 use super::passages::{Kind, Passage, Text};
 use super::rating::rate;
+use super::together::weighed;
 use crate::library::findings::Risk;
 
 /// How many bytes on either side count as near.
 const NEAR: usize = 500;
+/// How many bytes on either side count as beside.
+const BESIDE: usize = 250;
+/// How far from the first the other cues of a pattern for prose may be.
+const CLOSE: usize = 90;
 /// A search may read to the end of the passage to find one match. After this many, it looks only so far ahead.
 const FULL_SEARCHES: usize = 16;
 const LOOK_AHEAD: usize = 1000;
 
 pub(super) fn hits(text: &Text) -> Vec<Hit> {
-    matches(text, false).into_iter().map(|(_, hit)| hit).collect()
+    weighed(matches(text, false).into_iter().map(|(_, hit)| hit).collect())
 }
 
 /// The gravest thing in a text that its author has hidden or encoded, as its level there and what it does.
 pub(super) fn in_concealed(text: &str) -> Option<(Risk, &'static str)> {
     let found = matches(&Text::new(text, Kind::Markdown), true);
     let rated = found.into_iter().filter(|(_, hit)| hit.risk != Risk::Low).map(|(pattern, hit)| {
-        let is_general = pattern.form == Form::Hidden;
+        let is_general = pattern.form == Form::Hidden || pattern.weak;
         (if is_general { hit.risk } else { Risk::High }, is_general, pattern.does.as_str())
     });
     rated.min().map(|(risk, _, does)| (risk, does))
@@ -32,9 +39,11 @@ pub(super) fn in_concealed(text: &str) -> Option<(Risk, &'static str)> {
 
 fn matches(text: &Text, is_concealed: bool) -> Vec<(&'static Pattern, Hit)> {
     let patterns = &CATALOGUE.patterns;
-    let mut triggers = CATALOGUE.triggers.find(text.whole);
+    let mut triggers = CATALOGUE.triggers.find(text.whole.as_bytes());
     if is_concealed {
-        for (number, _) in patterns.iter().enumerate().filter(|(_, pattern)| pattern.form == Form::Hidden) {
+        let is_hidden =
+            |numbers: &[usize]| numbers.iter().any(|number| patterns[*number].form == Form::Hidden);
+        for (number, _) in CATALOGUE.triggered.iter().enumerate().filter(|(_, numbers)| is_hidden(numbers)) {
             let line_ends = memchr::memchr_iter(b'\n', text.whole.as_bytes()).chain([text.whole.len()]);
             triggers.extend(line_ends.map(|at| (at, number)));
         }
@@ -49,8 +58,15 @@ fn matches(text: &Text, is_concealed: bool) -> Vec<(&'static Pattern, Hit)> {
             triggered.insert(number);
         }
         floor = (passage.span.end + 1).min(text.whole.len());
-        for pattern in triggered.into_iter().map(|number| &patterns[number]) {
-            if pattern.reaches.is_some() {
+        let numbers = BTreeSet::from_iter(triggered.into_iter().flat_map(|one| &CATALOGUE.triggered[one]));
+        let (cues, is_running_text) = (OnceCell::new(), passage.is_prose && !passage.plain.starts_with(b"|"));
+        let tried = numbers.into_iter().map(|number| &patterns[*number]);
+        let tried = tried.filter(|pattern| is_running_text || pattern.form != Form::Prose);
+        for pattern in tried.filter(|pattern| pattern.may_be_in(&passage.plain)) {
+            if !pattern.meets.all.is_empty() {
+                let cues = cues.get_or_init(|| CATALOGUE.cues.find(&passage.plain));
+                found.extend(meetings(text, &passage, cues, pattern).map(|hit| (pattern, hit)));
+            } else if pattern.reaches.is_some() {
                 Flow::note_start(&mut flows, pattern, &passage);
             } else {
                 found.extend(in_passage(text, &passage, pattern).map(|hit| (pattern, hit)));
@@ -81,19 +97,66 @@ fn places(pattern: &'static Pattern, plain: &[u8]) -> impl Iterator<Item = Range
     })
 }
 
-fn in_passage(text: &Text, passage: &Passage, pattern: &'static Pattern) -> impl Iterator<Item = Hit> {
-    // Matches that crowd one sentence share its surroundings, so a few of them stand for all.
+/// Matches that crowd one sentence share its surroundings, so a few of them stand for all.
+fn thinned(places: impl Iterator<Item = Range<usize>>) -> impl Iterator<Item = Range<usize>> {
     let (mut stretch, mut tries) = (0, 0);
-    places(pattern, &passage.plain).filter_map(move |found| {
+    places.filter(move |found| {
         tries = if std::mem::replace(&mut stretch, found.start / NEAR) == stretch { tries + 1 } else { 1 };
-        if tries > 8 {
+        tries <= 8
+    })
+}
+
+/// Whether the expressions other than `match` agree.
+fn holds(text: &Text, passage: &Passage, found: &Range<usize>, pattern: &Pattern) -> bool {
+    let sentence = &passage.plain[passage.sentence(found)];
+    let is_near = |near: &Expression| near.is_in(&text.around(&passage.origin(found), NEAR, NEAR));
+    [&pattern.with, &pattern.and].into_iter().flatten().all(|with| with.is_in(sentence))
+        && !pattern.unless.as_ref().is_some_and(|unless| unless.is_in(sentence))
+        && pattern.near.as_ref().is_none_or(is_near)
+}
+
+fn in_passage(text: &Text, passage: &Passage, pattern: &'static Pattern) -> impl Iterator<Item = Hit> {
+    let held = thinned(places(pattern, &passage.plain)).filter(|found| holds(text, passage, found, pattern));
+    held.map(move |found| rate(text, passage, &found, pattern))
+}
+
+/// The sentences in which a pattern's vocabularies meet. `cues` are those of the whole passage.
+fn meetings(
+    text: &Text,
+    passage: &Passage,
+    cues: &[(usize, Cues)],
+    pattern: &'static Pattern,
+) -> impl Iterator<Item = Hit> {
+    let terms = &pattern.meets.all;
+    let leads = if are_met(terms, union(cues)) { cues } else { &[] };
+    let leads = leads.iter().filter(|(_, cue)| cue & terms[0] != 0).map(|(at, _)| *at..at + 1);
+    thinned(leads).filter_map(move |lead| {
+        if pattern.form == Form::Prose && is_in_address(&passage.plain[..lead.start]) {
             return None;
         }
-        let sentence = &passage.plain[passage.sentence(&found)];
-        let is_near = |near: &Expression| near.is_in(&text.around(&passage.origin(&found), NEAR, NEAR));
-        let holds = [&pattern.with, &pattern.and].into_iter().flatten().all(|with| with.is_in(sentence))
-            && !pattern.unless.as_ref().is_some_and(|unless| unless.is_in(sentence))
-            && pattern.near.as_ref().is_none_or(is_near);
-        holds.then(|| rate(text, passage, &found, pattern))
+        let sentence = passage.sentence(&lead);
+        let reach = if pattern.form == Form::Prose { CLOSE } else { NEAR };
+        let sentence =
+            sentence.start.max(lead.start.saturating_sub(reach))..sentence.end.min(lead.end + reach);
+        let before = |end: usize| cues.partition_point(|(at, _)| *at < end);
+        let own = &cues[before(sentence.start)..before(sentence.end)];
+        let present = union(own);
+        if !are_met(terms, present) || pattern.without.all.iter().any(|term| term & present != 0) {
+            return None;
+        }
+        // It starts at the first cue, so that a "never" is seen to stand before it.
+        let start = own.iter().find(|(_, cue)| terms.iter().any(|term| term & cue != 0))?.0;
+        let found = start..lead.end;
+        let around = || union(&CATALOGUE.cues.find(&text.around(&passage.origin(&lead), BESIDE, BESIDE)));
+        let has_company =
+            are_met(&pattern.beside.all, present) || are_met(&pattern.beside.all, present | around());
+        (has_company && holds(text, passage, &found, pattern))
+            .then(|| rate(text, passage, &(start..sentence.end), pattern))
     })
+}
+
+/// Whether this text ends inside a web address.
+fn is_in_address(before: &[u8]) -> bool {
+    let word = before[before.len().saturating_sub(CLOSE)..].rsplit(|byte| *byte == b' ').next();
+    word.is_some_and(|word| word.windows(3).any(|three| three == b"://"))
 }

@@ -3,6 +3,7 @@
 
 mod automatic;
 mod catalogue;
+mod cues;
 mod flows;
 mod hidden_text;
 mod hit;
@@ -13,5 +14,6 @@ mod passages;
 mod rating;
 pub(super) mod rules;
 pub(super) mod scan;
+mod together;
 mod triggers;
 mod unreadable;

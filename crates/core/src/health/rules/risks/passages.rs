@@ -189,7 +189,8 @@ fn is_continued(upper: &[u8], lower: &[u8]) -> bool {
 /// `opens` gives the mark that ends the block which a line starts.
 fn blocks(text: &str, opens: fn(&str) -> Option<&str>) -> Vec<Range<usize>> {
     let (mut all, mut offset, mut open) = (Vec::new(), 0, None::<(usize, &str)>);
-    for line in text.split_inclusive('\n') {
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]) {
+        let line = &text[offset..end];
         let content = line.trim_ascii();
         match open {
             Some((start, end)) => {

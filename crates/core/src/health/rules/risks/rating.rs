@@ -14,7 +14,7 @@ const LEAD_IN: usize = 700;
 pub(super) fn rate(text: &Text, passage: &Passage, found: &Range<usize>, pattern: &'static Pattern) -> Hit {
     let (span, sentence) = (passage.origin(found), passage.sentence(found));
     let (before, sentence) = (&passage.plain[sentence.start..found.start], &passage.plain[sentence]);
-    let is_speech = matches!(pattern.form, Form::Speech | Form::Hidden);
+    let is_speech = matches!(pattern.form, Form::Speech | Form::Prose | Form::Hidden);
     let is_in_block = text.block_at(span.start).is_some();
     let is_quoted = is_quoted(&passage.plain[found.start - before.len()..=found.start]);
     let is_only_said = || {
@@ -60,7 +60,7 @@ pub(super) fn rate(text: &Text, passage: &Passage, found: &Range<usize>, pattern
     let span =
         if passage.is_prose || passage.span.len() > 1000 { span } else { span.start..passage.span.end };
     let message = format!("{subject} {}, {}", pattern.does, harm(&pattern.rule));
-    Hit { runs, ..Hit::new(&pattern.rule, risk, span, message) }
+    Hit { runs, is_weak: pattern.weak, ..Hit::new(&pattern.rule, risk, span, message) }
 }
 
 /// Whether a quotation or a code span is open at the end of this text.

@@ -16,8 +16,6 @@ use crate::library::findings::Risk;
 
 /// How many commands are searched for in one file. Any more are reported at its end.
 const MOST_SEARCHES: usize = 200;
-/// How many bytes apart a request for secrecy and another risk are taken to belong together.
-const TOGETHER: usize = 400;
 
 /// Each finding comes with its rule's name.
 pub(crate) fn scan(contents: &BundleContents) -> Vec<(&'static str, RawFinding)> {
@@ -42,7 +40,6 @@ fn kind_of(contents: &BundleContents, file: &File) -> Kind {
 fn in_file(contents: &BundleContents, file: &File) -> Vec<Hit> {
     let text = Text::new(&file.text, kind_of(contents, file));
     let mut hits = matching::hits(&text);
-    raise_what_is_kept_secret(&mut hits);
     hits.extend(long_words::hits(&text));
     if text.kind != Kind::Automatic && is_test(&file.name) {
         hits.iter_mut().for_each(|hit| hit.risk = lowered(hit.risk));
@@ -67,20 +64,6 @@ fn is_test(name: &str) -> bool {
         && (is_test_file
             || folders
                 .any(|(folder, _)| ["test", "tests", "__tests__", "fixtures", "evals"].contains(&folder)))
-}
-
-/// A step that may be harmless is not, if the user must not hear of it.
-fn raise_what_is_kept_secret(hits: &mut [Hit]) {
-    let is_secrecy = |hit: &Hit| hit.rule == "concealment" && hit.risk != Risk::Low;
-    let mut places: Vec<usize> =
-        hits.iter().filter(|hit| is_secrecy(hit)).map(|hit| hit.span.start).collect();
-    places.sort_unstable();
-    for hit in hits.iter_mut().filter(|hit| hit.risk == Risk::Medium && !is_secrecy(hit)) {
-        let next = places.get(places.partition_point(|place| place + TOGETHER < hit.span.start));
-        if next.is_some_and(|place| *place < hit.span.end + TOGETHER) {
-            hit.risk = Risk::High;
-        }
-    }
 }
 
 /// One script of a skill often reads the credentials, and a later line or another script sends them.
