@@ -94,7 +94,7 @@ pub fn list(table: &mut Table) {
         ],
     )
     .map(Cost::median);
-    for (peer, theirs, factor) in [("skills", skills, 25.0), ("openskills", openskills, 5.0)] {
+    for (peer, theirs, factor) in [("skills", skills, 50.0), ("openskills", openskills, 5.0)] {
         let lead = theirs.milliseconds / ours.milliseconds;
         table.row(
             "List 1,000 skills",
@@ -120,12 +120,16 @@ pub fn install(table: &mut Table) {
     let lead = theirs.milliseconds / ours.milliseconds;
     table.row(
         "Install 1,000 for two agents",
-        format!(
-            "{ours}; `skills` {theirs}: {lead:.1} times faster (`cp -r` and `sync`: {})",
-            duration(copy.milliseconds)
-        ),
-        "5 times faster",
-        lead >= 5.0,
+        format!("{ours}; `skills` {theirs}: {lead:.1} times faster"),
+        "15 times faster",
+        lead >= 15.0,
+    );
+    let lag = ours.milliseconds / copy.milliseconds;
+    table.row(
+        "Install 1,000 for two agents",
+        format!("{ours}; `cp -r` and `sync` {}: {lag:.1} times as long", duration(copy.milliseconds)),
+        "within 3 times",
+        lag <= 3.0,
     );
 }
 

@@ -419,8 +419,10 @@ export type Choosable = {
 	kind: PartKind | null,
 	/**  The start of its description, or of what it runs. */
 	description: string | null,
-	/**  Whether it is installed. */
+	/**  Whether it is taken. */
 	chosen: boolean,
+	/**  In a review: whether it is taken and is in the library already, so that `choose` keeps it. */
+	installed?: boolean,
 	/**  The names of the chosen skills and parts that use it. */
 	needed_by: string[],
 };

@@ -44,7 +44,7 @@ pub(crate) fn prepare_matching(
     if let Some(candidate) =
         contents.candidates.iter().find(|candidate| canonical_name(&candidate.offer.name, is_skill) == name)
     {
-        let package = fetcher.resolve(&contents, candidate)?.as_one_skill(is_skill);
+        let package = fetcher.resolve(&contents, candidate)?.kept_as_one_skill(is_skill);
         let staged = prepare::copy(package, None, to, fetcher.context.progress)?;
         if staged.is_skill || !is_skill {
             return Ok(staged);

@@ -200,7 +200,7 @@ fn prepare_foreign(
     );
     let package = fetcher.resolve(&contents, candidate)?;
     let is_own_skill = package.cut.own_skill.as_ref() == Some(*id);
-    let package = package.as_one_skill(is_own_skill);
+    let package = package.kept_as_one_skill(is_own_skill);
     let earlier = choosing::earlier(inventory, &package);
     let extent = match &earlier {
         // The lock's hash is that of the folder as it is.

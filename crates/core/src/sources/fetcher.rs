@@ -134,7 +134,7 @@ impl<'a> Fetcher<'a> {
             true => Rc::new(self.list(&Source { holds_no_part: true, ..source.clone() })?),
             false => self.list_recorded(&source.to_string())?,
         };
-        let package = self.resolve_recorded(&contents, plugin_id, entry)?.as_one_skill(is_skill);
+        let package = self.resolve_recorded(&contents, plugin_id, entry)?.kept_as_one_skill(is_skill);
         if is_skill && !package.cut.is_skill {
             return Err(Error::not_in_source(format!("`{source}` is no longer the skill `{plugin_id}`")));
         }
@@ -178,7 +178,7 @@ impl<'a> Fetcher<'a> {
             };
         }
         let entry = entry.as_deref().filter(|_| fetched_from.is_none());
-        Ok(self.resolve_recorded(&contents, version.plugin_id, entry)?.as_one_skill(version.is_skill))
+        Ok(self.resolve_recorded(&contents, version.plugin_id, entry)?.kept_as_one_skill(version.is_skill))
     }
 
     fn fetch(&mut self, source: &Source) -> Result<Fetched> {

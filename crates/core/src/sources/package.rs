@@ -85,7 +85,7 @@ impl Package {
     }
 
     /// What was installed as one skill stays one, also if there are other skills in its folder.
-    pub(crate) fn as_one_skill(mut self, is_skill: bool) -> Self {
+    pub(crate) fn kept_as_one_skill(mut self, is_skill: bool) -> Self {
         if is_skill && self.cut.own_skill.is_some() {
             self.cut = SourcePart { is_skill, ..SourcePart::whole(&self.cut.folder) };
         }

@@ -31,14 +31,7 @@
     bundle: string;
   }
 
-  let {
-    stage,
-    item,
-    isSync,
-    names = $bindable(),
-    ticks = $bindable(),
-    bundle = $bindable(),
-  }: Props = $props();
+  let { stage, item, names = $bindable(), ticks = $bindable(), bundle = $bindable() }: Props = $props();
   let file: string | null = $state(null);
 
   const files = load(() => commands.stagedFiles(stage, item.name));

@@ -18,7 +18,13 @@ export function membersOf(item: StagedItem): Member[] {
   const staged: Member[] = [
     ...item.skills.map(({ path, name, description, enabled }) => ({
       ...{ id: path.replace(/^skills\//i, ""), name, kind: null, description, isOff: !enabled },
-      ...{ file: path ? `${path}/SKILL.md` : "SKILL.md", folder: path, chosen: true, installed: false, needed_by: [] },
+      ...{
+        file: path ? `${path}/SKILL.md` : "SKILL.md",
+        folder: path,
+        chosen: true,
+        installed: false,
+        needed_by: [],
+      },
     })),
     ...item.parts.map(({ id, name, kind, description, enabled, file }) => ({
       ...{ id: id.slice(item.id.length + 1), name, kind, description, isOff: !enabled },

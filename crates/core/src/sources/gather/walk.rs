@@ -24,6 +24,9 @@ pub(super) enum Item {
     Rewritten(String, Vec<u8>),
 }
 
+/// An entry of a folder, and the skill that it is in or that uses it.
+type Child = (Route, Kind, Option<Rc<Route>>);
+
 /// A file or folder that is taken.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Piece {
@@ -139,12 +142,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Returns what is taken of a folder.
-    fn enter(
-        &mut self,
-        piece: &Piece,
-        folder: &Route,
-        skill: Option<Rc<Route>>,
-    ) -> Result<Vec<(Route, Kind, Option<Rc<Route>>)>> {
+    fn enter(&mut self, piece: &Piece, folder: &Route, skill: Option<Rc<Route>>) -> Result<Vec<Child>> {
         let children = self.tree.children(&folder.from)?;
         let has = |file: &str| {
             children.iter().any(|(name, kind)| name.eq_ignore_ascii_case(file) && !kind.is_folder())
