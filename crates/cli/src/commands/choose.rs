@@ -12,8 +12,11 @@ const WORTH_SLIMMING: usize = 10;
 
 /// Asks whether to add what the chosen skills use, until nothing more is wanted.
 pub fn offer_needs(context: &Context, keep: &Skillkeep, mut stage: Stage) -> Result<Stage> {
+    if context.options.consent {
+        return Ok(stage);
+    }
     let mut declined = Vec::new();
-    while !context.options.consent {
+    loop {
         let mut chosen = BTreeMap::new();
         for item in &stage.items {
             let is_wanted = |one: &&skillkeep_core::Choosable| {
@@ -33,11 +36,10 @@ pub fn offer_needs(context: &Context, keep: &Skillkeep, mut stage: Stage) -> Res
             }
         }
         if chosen.is_empty() {
-            break;
+            return Ok(stage);
         }
         stage = choose(context, keep, &stage, &chosen)?;
     }
-    Ok(stage)
 }
 
 /// The stage with only these skills and parts, and whether all that it has was in the old one.

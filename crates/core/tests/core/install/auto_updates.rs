@@ -43,7 +43,8 @@ fn a_harmless_update_applies_itself_once() {
 
 #[test]
 fn every_other_update_waits() {
-    let cases: [(fn(&Home), &str); 9] = [
+    type Case = (fn(&Home), &'static str);
+    let cases: [Case; 9] = [
         (|home| append(home, "kit/skills/a/run.py", "print(2)"), "can run"),
         (|home| _ = home.file("kit/skills/a/requirements.txt", "other"), "can run"),
         (|home| _ = home.remove("kit/hooks"), "can run"),

@@ -180,7 +180,7 @@ mod tests {
         ] {
             let triggers = Triggers::new([(trigger.to_owned(), 1)]);
             assert_eq!(
-                triggers.find(&format!("{text} a ({text}").as_bytes()),
+                triggers.find(format!("{text} a ({text}").as_bytes()),
                 [(0, 1), (text.len() + 4, 1)],
                 "{trigger}"
             );
