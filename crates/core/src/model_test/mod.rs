@@ -11,7 +11,7 @@ mod parts;
 mod world;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -80,7 +80,7 @@ fn explore(cases: u32, seed: u64) -> BTreeMap<String, usize> {
 fn nothing_is_lost_and_nothing_runs_unapproved() {
     let tally = explore(40, 1);
     let kinds = OPERATIONS.iter().map(|operation| format!("{operation:?}"));
-    let never = Vec::from_iter(
+    let never = BTreeSet::from_iter(
         kinds
             .chain(["recovered", "undone", "ran", "hooked", "handed over"].map(String::from))
             .filter(|kind| !tally.contains_key(kind)),

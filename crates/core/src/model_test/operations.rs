@@ -363,6 +363,13 @@ impl World {
                 let accepted = Acceptance { replace_edits: true, ..Acceptance::default() };
                 let chosen = pick(&observe::skill_folders(&self.home.path("pack")), second)?;
                 let name = if operation == InstallSome {
+                    // Asking for a skill switches it on.
+                    let label = observe::label(&chosen);
+                    for skill in
+                        model.skills.iter_mut().filter(|skill| skill.bundle == name && skill.label == label)
+                    {
+                        skill.markers.remove(".disabled");
+                    }
                     chosen.file_name()?.to_string_lossy().into_owned()
                 } else {
                     name

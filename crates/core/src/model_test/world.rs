@@ -78,6 +78,13 @@ impl World {
 
     pub fn play(&mut self, next: &Move) {
         eprintln!("{next:?}");
+        if let Move::Run(operation, dice)
+        | Move::RunAndUndo(operation, dice)
+        | Move::Interrupt { operation, dice, .. } = *next
+            && dice.0 % 4 > 0
+        {
+            self.lead_up_to(operation, dice);
+        }
         match *next {
             Move::Outside(change, dice) => _ = self.outside(change, dice),
             Move::Run(operation, dice) => _ = self.run(operation, dice),
@@ -99,6 +106,25 @@ impl World {
                     self.check_switches(&prepared);
                 }
             }
+        }
+    }
+
+    /// Some operations need a state that rarely comes about by chance.
+    fn lead_up_to(&mut self, operation: Operation, dice: Dice) {
+        match operation {
+            Operation::Adopt => _ = self.run(Operation::Unlink, dice),
+            Operation::Slim if self.home.has("@pack") => {
+                if let Some(skill) =
+                    super::operations::pick(&observe::skill_folders(&self.home.path("@pack")), dice.1)
+                {
+                    std::fs::write(skill.join(".disabled"), "").unwrap();
+                }
+            }
+            Operation::EnableOnOffer => {
+                self.lead_up_to(Operation::Slim, dice);
+                self.run(Operation::Slim, dice);
+            }
+            _ => {}
         }
     }
 
