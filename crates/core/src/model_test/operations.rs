@@ -334,7 +334,15 @@ impl World {
             }
             EnableOnOffer => {
                 let name = installed?;
-                let id = format!("{name}/{}", pick(&self.keep.choices(&name).ok()?.on_offer, second)?.id);
+                let offered = pick(&self.keep.choices(&name).ok()?.on_offer, second)?;
+                let (id, label) = (format!("{name}/{}", offered.id), offered.name.to_uppercase());
+                // It arrives switched on, also beside a copy that the user has renamed and disabled.
+                model.skills.push(observe::Skill {
+                    id: id.clone(),
+                    bundle: name,
+                    label,
+                    markers: Words::new(),
+                });
                 Box::new(move |keep| keep.enable(&[&id], Options::default()))
             }
             SetAutoUpdate => {
