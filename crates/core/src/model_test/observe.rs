@@ -111,6 +111,15 @@ impl Switches {
         }
     }
 
+    /// A skill that arrives beside a copy that the user has renamed is a new one, though it has the same label.
+    pub fn drop_new_twins(&mut self, before: &Self) {
+        let is_old = |skill: &Skill| before.skills.iter().any(|old| old.id == skill.id);
+        let stayed = Vec::from_iter(self.skills.iter().filter(|skill| is_old(skill)).cloned());
+        self.skills.retain(|skill| {
+            is_old(skill) || !stayed.iter().any(|old| old.bundle == skill.bundle && old.label == skill.label)
+        });
+    }
+
     /// For each skill, by its bundle and label, the agents that its switches give it to.
     pub fn grid(&self) -> BTreeMap<(String, String), BTreeSet<&'static str>> {
         let mut grid: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();

@@ -274,8 +274,12 @@ impl World {
 
     /// No operation moves a switch that the model has not moved.
     fn check_switches(&self, prepared: &Prepared) {
-        let Some(mut expected) = prepared.switches.as_ref().map(Switches::grid) else { return };
-        let mut found = Switches::read(&self.home).grid();
+        let Some(model) = &prepared.switches else { return };
+        let mut on_disk = Switches::read(&self.home);
+        if prepared.changes_skills {
+            on_disk.drop_new_twins(model);
+        }
+        let (mut found, mut expected) = (on_disk.grid(), model.grid());
         if prepared.changes_skills {
             found.retain(|skill, _| expected.contains_key(skill));
             expected.retain(|skill, _| found.contains_key(skill));
