@@ -2,8 +2,8 @@
   import { asFailure, commands, type DirectorySkill } from "../../api";
   import { toasts } from "../../shared/toasts.svelte";
   import { counted, sentence } from "../../shared/words";
-  import { skillList } from "../library/list.svelte";
   import { stageSource } from "./actions";
+  import InstalledBadge from "./InstalledBadge.svelte";
   import { shortSource } from "./words";
 
   const PAUSE_MS = 300;
@@ -49,13 +49,7 @@
           Install…
         </button>
       {:else}
-        <button
-          class="badge accent"
-          title="Show it in the library"
-          onclick={() => skillList.reveal(installed)}
-        >
-          installed
-        </button>
+        <InstalledBadge id={installed} />
       {/if}
     </li>
   {:else}

@@ -7,11 +7,11 @@
   import { load } from "../../shared/loader.svelte";
   import { toasts } from "../../shared/toasts.svelte";
   import { counted, listed, sentence } from "../../shared/words";
-  import { skillList } from "../library/list.svelte";
   import { checkForUpdates, reviewUpdates, stageSource } from "./actions";
   import { installDialog } from "./dialogs";
   import DirectoryResults from "./DirectoryResults.svelte";
   import { countedParts } from "./parts";
+  import InstalledBadge from "./InstalledBadge.svelte";
   import Sources from "./Sources.svelte";
   import { shortSource, UPDATE_STATUS } from "./words";
 
@@ -132,13 +132,7 @@
                 Update…
               </button>
             {:else}
-              <button
-                class="badge accent"
-                title="Show it in the library"
-                onclick={() => skillList.reveal(installed)}
-              >
-                installed
-              </button>
+              <InstalledBadge id={installed} />
             {/if}
           </li>
         {:else}
