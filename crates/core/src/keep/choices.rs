@@ -40,18 +40,7 @@ pub struct Choices {
 impl Skillkeep {
     /// For the installed bundle or lone skill that `id` is, or is in. Nothing is fetched.
     pub fn choices(&self, id: &str) -> Result<Choices> {
-        let inventory = self.inventory()?;
-        let (item, _) = inventory.resolve_installed(id)?;
-        let offered = provenance::of_installed(item.id(), item.path())?.choice.unwrap_or_default().offered;
-        let members = members(&inventory, item);
-        let can_slim = matches!(item, Item::Bundle(_)) && members.iter().any(|(_, is_off)| !is_off);
-        let unused = members.iter().filter(|(_, is_off)| can_slim && *is_off);
-        Ok(Choices {
-            id: item.id().to_owned(),
-            on_offer: offered.into_iter().filter(|one| is_on_offer(&inventory, item.id(), one)).collect(),
-            unused: unused.map(|(member, _)| member.id().to_owned()).collect(),
-            auto_update: item.markers().has(AUTO_UPDATE),
-        })
+        choices_of(self.inventory()?.as_ref(), id)
     }
 
     /// Stages an installed bundle with these further skills and parts of its plugin. `commit` adds them.
@@ -87,7 +76,8 @@ impl Skillkeep {
     /// that only they need. `commit` swaps it in, and what is taken out stays on offer.
     pub fn stage_slim(&self, id: &str, options: Options, progress: &Progress) -> Result<Stage> {
         let stage = || {
-            let (inventory, choices) = (self.inventory()?, self.choices(id)?);
+            let inventory = self.inventory()?;
+            let choices = choices_of(&inventory, id)?;
             let (item, own) = inventory.resolve_installed(&choices.id)?;
             if choices.unused.is_empty() {
                 let error =
@@ -302,4 +292,18 @@ fn on_offer(inventory: &Inventory, typed: &str) -> Result<Option<(String, String
         return Err(error.with_help(format!("give the full id: {}", ids.join(", "))));
     }
     Ok(found.pop().map(|(bundle, one)| (bundle.clone(), one.id)))
+}
+
+fn choices_of(inventory: &Inventory, id: &str) -> Result<Choices> {
+    let (item, _) = inventory.resolve_installed(id)?;
+    let offered = provenance::of_installed(item.id(), item.path())?.choice.unwrap_or_default().offered;
+    let members = members(inventory, item);
+    let can_slim = matches!(item, Item::Bundle(_)) && members.iter().any(|(_, is_off)| !is_off);
+    let unused = members.iter().filter(|(_, is_off)| can_slim && *is_off);
+    Ok(Choices {
+        id: item.id().to_owned(),
+        on_offer: offered.into_iter().filter(|one| is_on_offer(inventory, item.id(), one)).collect(),
+        unused: unused.map(|(member, _)| member.id().to_owned()).collect(),
+        auto_update: item.markers().has(AUTO_UPDATE),
+    })
 }
