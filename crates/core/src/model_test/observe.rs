@@ -120,6 +120,20 @@ impl Switches {
         });
     }
 
+    /// A repair makes one skill of two renamed copies, and it may have the switches of either.
+    pub fn drop_merged_twins(&mut self, after: &Self) {
+        let before = self.skills.clone();
+        self.skills.retain(|skill| {
+            let is_twin = |other: &&Skill| other.bundle == skill.bundle && other.label == skill.label;
+            match Vec::from_iter(after.skills.iter().filter(is_twin))[..] {
+                [only] if before.iter().filter(is_twin).any(|twin| twin.markers == only.markers) => {
+                    skill.markers == only.markers
+                }
+                _ => true,
+            }
+        });
+    }
+
     /// For each skill, by its bundle and label, the agents that its switches give it to.
     pub fn grid(&self) -> BTreeMap<(String, String), BTreeSet<&'static str>> {
         let mut grid: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();

@@ -274,10 +274,11 @@ impl World {
 
     /// No operation moves a switch that the model has not moved.
     fn check_switches(&self, prepared: &Prepared) {
-        let Some(model) = &prepared.switches else { return };
+        let Some(mut model) = prepared.switches.clone() else { return };
         let mut on_disk = Switches::read(&self.home);
         if prepared.changes_skills {
-            on_disk.drop_new_twins(model);
+            on_disk.drop_new_twins(&model);
+            model.drop_merged_twins(&on_disk);
         }
         let (mut found, mut expected) = (on_disk.grid(), model.grid());
         if prepared.changes_skills {
