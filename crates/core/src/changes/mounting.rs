@@ -136,7 +136,7 @@ impl Workspace {
     /// Brings agents' folders and files in line with `inputs`, and remembers nothing of them.
     pub(crate) fn write_mounts(&self, lock: &WriteLock, inputs: &MountInputs) -> Result<Mounts> {
         let mut mounts = plan(inputs);
-        mounts.folders.iter_mut().for_each(|plan| apply::apply(lock, plan));
+        apply::apply_all(lock, &mut mounts.folders);
         mounts.projects.iter_mut().for_each(|plan| projects::apply(lock, &self.host, plan));
         self.forget_left_projects(&inputs.settings, &mounts)?;
         for plan in &mut mounts.configs {

@@ -10,7 +10,8 @@ use crate::error::Result;
 use crate::library::model::{Inventory, split_id};
 use crate::library::outline::{LARGE, Outline};
 use crate::library::partial::{PartialScan, Scan};
-use crate::library::scan;
+use crate::library::saved_frontmatter::SavedFrontmatter;
+use crate::library::scan::{self, Known};
 use crate::mount::parts::ledger::Ledger;
 use crate::mount::plan::FolderPlan;
 use crate::mount::{MountInputs, Mounts, outline};
@@ -20,7 +21,17 @@ use crate::stamp;
 
 impl Workspace {
     pub(crate) fn scan(&self) -> Result<Arc<Inventory>> {
-        let inventory = Arc::new(scan::scan(&self.layout, &self.cache.latest())?);
+        self.scan_with(None)
+    }
+
+    /// A scan for a command that only looks. The first one may go by the saved frontmatter.
+    pub(crate) fn scan_to_show(&self) -> Result<Arc<Inventory>> {
+        let is_first = self.cache.latest().skills.is_empty();
+        self.scan_with(is_first.then(|| SavedFrontmatter::load(&self.layout)).as_ref())
+    }
+
+    fn scan_with(&self, saved: Option<&SavedFrontmatter>) -> Result<Arc<Inventory>> {
+        let inventory = Arc::new(scan::scan(&self.layout, Known { previous: &self.cache.latest(), saved })?);
         self.cache.remember(&inventory);
         Ok(inventory)
     }
@@ -69,11 +80,16 @@ impl Workspace {
         mounts.chain(servers).map(|id| split_id(&id).0.to_owned()).chain(with_parts).collect()
     }
 
-    /// Saves the outline of the library that was just mounted. If a mount failed, none is saved, so every
+    /// Saves the outline and the frontmatter of the library that was just mounted. If a mount failed, none is saved, so every
     /// change retries all mounts.
     pub(super) fn keep_outline(&self, lock: &WriteLock, inputs: &MountInputs, mounts: &Mounts) -> Result<()> {
         let (file, inventory) = (Outline::file(&lock.layout), inputs.inventory);
-        let forget = || delete::proven(&file, Proof::Within(write::parent(&file)));
+        let frontmatter = SavedFrontmatter::file(&lock.layout);
+        let forget = || {
+            [&file, &frontmatter]
+                .iter()
+                .try_for_each(|cache| delete::proven(cache, Proof::Within(write::parent(cache))))
+        };
         let has_failed =
             |plan: &FolderPlan| plan.error.is_some() || plan.obstacles.iter().any(|obstacle| obstacle.failed);
         if mounts.folders.iter().any(has_failed)
@@ -94,7 +110,8 @@ impl Workspace {
             return Ok(());
         }
         // Otherwise a watcher would go on trusting the old outline.
-        record::save_compact_cache(&file, &new).inspect_err(|_| drop(forget()))
+        record::save_compact_cache(&file, &new).inspect_err(|_| drop(forget()))?;
+        record::save_compact_cache(&frontmatter, &SavedFrontmatter::of(inventory))
     }
 
     fn digest_of(&self, settings: &LibrarySettings) -> String {

@@ -21,6 +21,8 @@ pub(crate) struct Arrival {
     /// Whether the folder is moved, as a stage's is. Any other folder is copied.
     pub(crate) takes_original: bool,
     pub(crate) edits: Vec<Edit>,
+    /// The files that are known to be in it, and that no edit replaces.
+    pub(crate) known: digest::KnownFiles,
     /// The folders of its skills, relative to its root, and whether each is free of markers that switch it
     /// off.
     pub(crate) skills: Vec<(PathBuf, bool)>,
@@ -45,6 +47,11 @@ pub(crate) enum Edit {
 }
 
 impl Edit {
+    pub(crate) fn path(&self) -> &Path {
+        let (Self::Remove(path) | Self::Write { path, .. } | Self::Copy { path, .. }) = self;
+        path
+    }
+
     pub(crate) fn plain(path: impl Into<PathBuf>, content: impl Into<Vec<u8>>) -> Self {
         Self::Write { path: path.into(), content: content.into(), executable: false, limit: None }
     }
@@ -112,7 +119,7 @@ pub(crate) fn assemble(lock: &WriteLock, arrivals: &[(PathBuf, Arrival)]) -> Res
             copy::exactly(&arrival.from, place)?;
         }
         arrival.edits.iter().try_for_each(|edit| apply(place, edit))?;
-        let digest = digest::of(place).map_err(|cause| Error::read(place, &cause))?;
+        let digest = digest::of_folder(place, &arrival.known).map_err(|cause| Error::read(place, &cause))?;
         let original = (!arrival.takes_original).then(|| arrival.from.clone());
         assembled.arrivals.insert(lock.layout.relative(place), Contents { digest, original });
     }
@@ -124,7 +131,7 @@ pub(crate) fn assemble(lock: &WriteLock, arrivals: &[(PathBuf, Arrival)]) -> Res
 }
 
 fn apply(root: &Path, edit: &Edit) -> Result<()> {
-    let (Edit::Remove(below) | Edit::Write { path: below, .. } | Edit::Copy { path: below, .. }) = edit;
+    let below = edit.path();
     let path = root.join(below);
     if !read::stays_below(below)
         || !read::real_path_so_far(parent(&path)).starts_with(read::real_path_so_far(root))

@@ -22,4 +22,5 @@ pub(crate) mod step;
 mod step_run;
 mod take_back;
 pub(crate) mod text;
+pub(crate) mod walk;
 pub(crate) mod write;

@@ -71,11 +71,14 @@ pub(crate) fn check_with_accepted(
                 Check::Whole(_) | Check::Scanned => Vec::new(),
             }
         };
-        let risks = if scans { rules::scan(&contents) } else { Vec::new() };
+        let (risks, of_rules): (_, Vec<_>) = rayon::join(
+            || if scans { rules::scan(&contents) } else { Vec::new() },
+            || rules.iter().flat_map(of_rule).collect(),
+        );
         let risks = risks
             .into_iter()
             .filter_map(|(name, raw)| Some((*rules.iter().find(|rule| rule.name == name)?, raw)));
-        rules.iter().flat_map(of_rule).chain(risks).collect::<Vec<_>>()
+        of_rules.into_iter().chain(risks).collect::<Vec<_>>()
     });
     let mut raw: Vec<_> = of_bundles.collect();
     for rule in &rules {

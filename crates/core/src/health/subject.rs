@@ -1,9 +1,8 @@
 //! What rules look at: everything that is checked, one bundle of it, and one file of that.
 
-use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -12,7 +11,7 @@ use serde_yaml::Mapping;
 use super::config::Config;
 use crate::disk::file_cache::FileCache;
 use crate::disk::layout::{is_junk, is_marker, is_tool_folder, slashed};
-use crate::disk::{read, text};
+use crate::disk::{read, text, walk};
 use crate::formats::catalogue::{self, Address};
 use crate::formats::frontmatter::{self, Undescribed};
 use crate::formats::{json, manifest};
@@ -145,27 +144,22 @@ impl<'a> BundleContents<'a> {
         let is_inner =
             |other: &&Bundle| !subject.is_library && other.path != *root && other.path.starts_with(root);
         let inner: Vec<&Bundle> = subject.inventory.bundles.iter().filter(is_inner).collect();
-        let packages = RefCell::new(Vec::new());
-        let is_own = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            if PACKAGE_FOLDERS.contains(&&*name)
-                && skills.iter().any(|skill| entry.path().starts_with(&skill.path))
-            {
-                packages.borrow_mut().push(entry.path().to_owned());
+        let packages = Mutex::new(BTreeSet::new());
+        let is_own = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if PACKAGE_FOLDERS.contains(&&*name) && skills.iter().any(|skill| path.starts_with(&skill.path)) {
+                packages.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
             }
             // Outside Python's cache, compiled code is there to be run.
             let is_compiled = name.ends_with(".pyc");
-            entry.depth() == 0
-                || !(is_tool_folder(&name)
-                    || (is_junk(&name) && !is_compiled)
-                    || is_marker(&name)
-                    || inner.iter().any(|other| other.path == entry.path()))
+            !(is_tool_folder(&name)
+                || (is_junk(&name) && !is_compiled)
+                || is_marker(&name)
+                || inner.iter().any(|other| other.path == path))
         };
         let linked = skills.iter().filter(|skill| skill.linked_to.is_some()).map(|skill| &skill.path);
-        let walks = [root]
-            .into_iter()
-            .chain(linked)
-            .flat_map(|top| walkdir::WalkDir::new(top).into_iter().filter_entry(is_own).flatten());
+        let walks =
+            [root].into_iter().chain(linked).flat_map(|top| walk::below(top, is_own, FILE_COUNT_LIMIT).found);
         let components = &bundle.parts().components;
         let actions = components
             .hooks
@@ -173,7 +167,7 @@ impl<'a> BundleContents<'a> {
             .map(|(_, hook)| hook.action())
             .chain(components.servers.iter().map(|server| server.transport.describe()));
         let started: HashSet<String> = actions.flat_map(|action| parts::named_files(root, &action)).collect();
-        let mut found = walks.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
+        let mut found = walks.filter(|entry| entry.kind.is_file()).map(|entry| entry.path);
         let mut paths: BTreeSet<PathBuf> = found.by_ref().take(FILE_COUNT_LIMIT).collect();
         let is_cut_short = found.next().is_some();
         paths.extend(skills.iter().filter_map(Skill::file).chain(started.iter().map(|file| root.join(file))));
@@ -203,7 +197,7 @@ impl<'a> BundleContents<'a> {
             pages,
             unread,
             binaries,
-            packages: packages.take(),
+            packages: Vec::from_iter(packages.into_inner().unwrap_or_else(PoisonError::into_inner)),
             is_cut_short,
             started,
         }

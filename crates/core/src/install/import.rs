@@ -111,6 +111,7 @@ pub(crate) fn plan(
                 takes_original: false,
                 edits,
                 skills: vec![(PathBuf::new(), true)],
+                ..Arrival::default()
             };
             proposal.plan.add_arrival(arrival, &home, &home)?;
         }

@@ -15,7 +15,7 @@ use crate::disk::delete::{self, Proof};
 use crate::disk::file_cache::FileCache;
 use crate::disk::layout::{Layout, below, file_name};
 use crate::disk::lock::{self, WriteLock};
-use crate::disk::{read, record, write};
+use crate::disk::{read, record, walk, write};
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::library::choice::{self, Choice};
 use crate::library::findings::Finding;
@@ -120,17 +120,18 @@ impl Staged {
 
     /// What is installed must be what was reviewed, so even an added marker is an error.
     pub(super) fn require_unaltered(&self, tree: &Path) -> Result<()> {
-        let mut found = Vec::new();
-        for entry in walkdir::WalkDir::new(tree).min_depth(1) {
-            let entry = entry.map_err(|cause| hash::walk_error(tree, cause))?;
-            found.extend((!entry.file_type().is_dir()).then(|| (below(tree, entry.path()), entry)));
+        let walk::Below { mut found, unreadable } = walk::below(tree, |_| true, usize::MAX);
+        if let Some((folder, cause)) = unreadable.first() {
+            return Err(Error::read(folder, cause));
         }
-        let is_altered = |(path, entry): &&(String, walkdir::DirEntry)| {
-            let now = entry.metadata().ok().and_then(|metadata| hash::of_entry(entry.path(), &metadata).ok());
-            !now.zip(self.files.get(path)).is_some_and(|(now, staged)| now.matches(staged))
+        found.retain(|entry| !entry.kind.is_dir());
+        let name_if_altered = |walk::Found { path, .. }: &walk::Found| {
+            let now = path.symlink_metadata().ok().and_then(|metadata| hash::of_entry(path, &metadata).ok());
+            let name = below(tree, path);
+            (!now.zip(self.files.get(&name)).is_some_and(|(now, staged)| now.matches(staged))).then_some(name)
         };
         let gone = || self.files.keys().find(|path| !read::occupied(&tree.join(path))).cloned();
-        let altered = (found.par_iter().find_first(is_altered).map(|(path, _)| path.clone()))
+        let altered = (found.par_iter().filter_map(name_if_altered).min())
             .or_else(|| (found.len() != self.files.len()).then(|| gone().unwrap_or_default()))
             .or_else(|| (hash::of_listing(&self.files) != self.tree_hash).then(|| RECORD.to_owned()));
         altered.map_or(Ok(()), |file| {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::assessment::{Assessment, StagedSkill};
 use super::swap::{self, Reason, Version};
 use crate::disk::arrival::{Arrival, Edit};
+use crate::disk::digest::KnownFiles;
 use crate::disk::layout::{DISABLED, PROJECT_ONLY, PROVENANCE};
 use crate::disk::record;
 use crate::error::Result;
@@ -103,7 +104,10 @@ fn arrival(
     let marker = record::to_bytes(Path::new(PROVENANCE), receipt)?;
     edits.push(Edit::plain(PROVENANCE, marker.clone()));
     let skills = skills.iter().map(|skill| (PathBuf::from(&skill.path), skill.enabled)).collect();
-    Ok((Arrival { from: assessment.tree.clone(), takes_original: true, edits, skills }, marker))
+    let hashes = assessment.staged.files.iter().map(|(path, file)| (PathBuf::from(path), file.digest));
+    let mut known = KnownFiles::from_iter(hashes);
+    edits.iter().for_each(|edit| _ = known.remove(edit.path()));
+    Ok((Arrival { from: assessment.tree.clone(), takes_original: true, edits, known, skills }, marker))
 }
 
 /// Asking for a skill of a bundle that is already there turns that skill on.

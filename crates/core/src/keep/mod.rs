@@ -124,7 +124,7 @@ impl Skillkeep {
     /// Scans the library. It writes nothing, unless an interrupted operation has to be taken back first.
     pub fn inventory(&self) -> Result<Arc<Inventory>> {
         self.workspace.require_recovered()?;
-        self.workspace.scan()
+        self.workspace.scan_to_show()
     }
 
     /// Like `inventory`, but it may leave out the bundles that have nothing to do with these ids.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::de::IgnoredAny;
 
 use super::markers::{Markers, is_marker_folder};
@@ -90,6 +91,16 @@ impl<'a> Walk<'a> {
 
     /// Lists a child of `parent`, if it is a folder that could hold skills.
     pub(super) fn enter(&mut self, parent: &Folder, entry: &Entry) -> Option<Folder> {
+        self.enter_listed(parent, entry, None)
+    }
+
+    /// The same for a child that may have been listed already.
+    fn enter_listed(
+        &mut self,
+        parent: &Folder,
+        entry: &Entry,
+        listing: Option<io::Result<Vec<Entry>>>,
+    ) -> Option<Folder> {
         let path = parent.path.join(&entry.name);
         let is_link = entry.kind.is_symlink();
         if !(is_link || entry.kind.is_dir()) || is_tool_folder(&entry.name) || is_marker(&entry.name) {
@@ -108,7 +119,7 @@ impl<'a> Walk<'a> {
         } else {
             parent.real.as_ref().map(|real| real.join(&entry.name))
         };
-        let entries = match read::entries(&path) {
+        let entries = match listing.unwrap_or_else(|| read::entries(&path)) {
             Ok(entries) => entries,
             Err(cause) if read::is_absent(&cause) => return None,
             Err(cause) => {
@@ -150,8 +161,11 @@ impl<'a> Walk<'a> {
         let mut found = Vec::new();
         let skills = read::find(&root.entries, SKILLS).and_then(|entry| self.enter(root, entry));
         if let Some(skills) = &skills {
-            for entry in &skills.entries {
-                let Some(child) = self.enter(skills, entry) else { continue };
+            let list =
+                |entry: &Entry| entry.kind.is_dir().then(|| read::entries(&skills.path.join(&entry.name)));
+            let listings: Vec<_> = skills.entries.par_iter().with_min_len(64).map(list).collect();
+            for (entry, listing) in skills.entries.iter().zip(listings) {
+                let Some(child) = self.enter_listed(skills, entry, listing) else { continue };
                 self.allowance = SEARCH_LIMIT;
                 let mut below = Vec::new();
                 self.search(child, 1, &mut below);

@@ -30,25 +30,29 @@ impl Fingerprint {
         for path in paths {
             fingerprint.paths.extend([&*path.strip_prefix(base).unwrap_or(&path).to_string_lossy(), "\n"]);
         }
-        let (stamp, latest) = fingerprint.stamp_now(base);
-        Self { stamp: (latest < read_at.0 - TIMESTAMP_PRECISION_NANOSECONDS).then_some(stamp), ..fingerprint }
+        Self {
+            stamp: fingerprint.stamp_now(base, read_at.0 - TIMESTAMP_PRECISION_NANOSECONDS),
+            ..fingerprint
+        }
     }
 
     pub(super) fn is_unchanged(&self, base: &Path) -> bool {
-        self.stamp.is_some_and(|stamp| stamp == self.stamp_now(base).0)
+        self.stamp.is_some() && self.stamp == self.stamp_now(base, i128::MAX)
     }
 
-    /// Also says when any of them last changed.
-    fn stamp_now(&self, base: &Path) -> (u64, i128) {
-        let (mut hasher, mut latest) = (DefaultHasher::new(), 0);
+    /// `None` unless all of them last changed before this time.
+    fn stamp_now(&self, base: &Path, before: i128) -> Option<u64> {
+        let mut hasher = DefaultHasher::new();
         let inside = self.trees.iter().flat_map(|tree| files::walk(tree)).map(walkdir::DirEntry::into_path);
         for path in
             self.paths.lines().map(|path| base.join(path)).chain(self.trees.iter().cloned()).chain(inside)
         {
             let signature = Signature::at(&path);
+            if signature.is_some_and(|signature| signature.changed >= before) {
+                return None;
+            }
             signature.hash(&mut hasher);
-            latest = signature.map_or(latest, |signature| signature.changed.max(latest));
         }
-        (hasher.finish(), latest)
+        Some(hasher.finish())
     }
 }

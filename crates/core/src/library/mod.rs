@@ -27,6 +27,7 @@ pub(crate) mod parts;
 pub(crate) mod provenance;
 pub(crate) mod resolve;
 pub(crate) mod runs;
+pub(crate) mod saved_frontmatter;
 pub(crate) mod scan;
 pub(crate) mod skill;
 mod skill_file;

@@ -106,13 +106,13 @@ impl Outline {
                 && !facts.in_conflict.contains(&bundle.id)
                 && !inventory.unreadable.iter().any(|path| path.starts_with(&bundle.path));
             let known = self.bundles.get(&bundle.id);
-            let mentions = known
-                .filter(|known| fingerprint.stamp.is_some() && known.fingerprint.stamp == fingerprint.stamp)
-                .map_or_else(
-                    || sorted(skills.par_iter().flat_map_iter(mentions_in).collect::<Vec<_>>()),
-                    |known| known.mentions.clone(),
-                );
             fingerprint.stamp.take_if(|_| !is_sound);
+            let mentions = match known {
+                // A bundle without a stamp is in every scope anyway.
+                _ if fingerprint.stamp.is_none() => Vec::new(),
+                Some(known) if known.fingerprint.stamp == fingerprint.stamp => known.mentions.clone(),
+                _ => sorted(skills.par_iter().flat_map_iter(mentions_in).collect::<Vec<_>>()),
+            };
             (
                 bundle.id.clone(),
                 BundleOutline { fingerprint, relations: Relations::of(bundle, inventory), mentions },

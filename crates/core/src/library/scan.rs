@@ -12,6 +12,7 @@ use super::markers::{Markers, is_marker_folder};
 use super::model::{Bundle, Inventory, Problem, ScanStart};
 use super::outline::Scope;
 use super::partial::PartialScan;
+use super::saved_frontmatter::SavedFrontmatter;
 use super::{dependencies, find_parts, hubs, skill};
 use crate::disk::layout::{Layout, PROJECT_ONLY, PROVENANCE, file_name};
 use crate::disk::read::{self, Entry};
@@ -19,20 +20,33 @@ use crate::disk::text;
 use crate::error::Result;
 use crate::formats::manifest::{self, Manifest};
 
-/// Scans the library. Files that have not changed since `previous` are not read again.
-pub(crate) fn scan(layout: &Layout, previous: &Inventory) -> Result<Inventory> {
-    read_bundles(layout, previous, |_| true).map(with_relations)
+/// What is known of files that have not changed, so that they need not be read again.
+#[derive(Clone, Copy)]
+pub(crate) struct Known<'a> {
+    pub(crate) previous: &'a Inventory,
+    pub(crate) saved: Option<&'a SavedFrontmatter>,
+}
+
+impl<'a> Known<'a> {
+    fn from(previous: &'a Inventory) -> Self {
+        Self { previous, saved: None }
+    }
+}
+
+/// Scans the library.
+pub(crate) fn scan(layout: &Layout, known: Known) -> Result<Inventory> {
+    read_bundles(layout, known, |_| true).map(with_relations)
 }
 
 /// Scans only the bundles of a scope.
 pub(crate) fn within(layout: &Layout, previous: &Inventory, scope: Scope) -> Result<PartialScan> {
-    let inventory = read_bundles(layout, previous, |bundle| scope.bundles.contains(bundle))?;
+    let inventory = read_bundles(layout, Known::from(previous), |bundle| scope.bundles.contains(bundle))?;
     Ok(PartialScan { inventory: with_relations(inventory), scope })
 }
 
 /// Scans one bundle, without what it needs of others.
 pub(crate) fn one_bundle(layout: &Layout, id: &str) -> Result<Inventory> {
-    read_bundles(layout, &Inventory::default(), |bundle| bundle == id)
+    read_bundles(layout, Known::from(&Inventory::default()), |bundle| bundle == id)
 }
 
 /// Returns `previous` with some bundles read again. Use it only for display, because a problem between two
@@ -42,7 +56,7 @@ pub(crate) fn patched(
     previous: &Inventory,
     changed: &BTreeSet<String>,
 ) -> Result<Inventory> {
-    let mut inventory = read_bundles(layout, previous, |bundle| changed.contains(bundle))?;
+    let mut inventory = read_bundles(layout, Known::from(previous), |bundle| changed.contains(bundle))?;
     inventory.bundles.extend(previous.bundles.iter().filter(|bundle| !changed.contains(&bundle.id)).cloned());
     inventory.bundles.sort_by(|a, b| a.id.cmp(&b.id));
     let of_bundle = |bundle: &Bundle| {
@@ -65,18 +79,14 @@ fn with_relations(mut inventory: Inventory) -> Inventory {
     inventory
 }
 
-fn read_bundles(
-    layout: &Layout,
-    previous: &Inventory,
-    is_wanted: impl Fn(&str) -> bool + Sync,
-) -> Result<Inventory> {
+fn read_bundles(layout: &Layout, known: Known, is_wanted: impl Fn(&str) -> bool + Sync) -> Result<Inventory> {
     let (path, started) = (layout.plugins(), ScanStart(jiff::Timestamp::now().as_nanosecond()));
     #[cfg(test)]
     crate::counters::count_scan();
     let entries = read::entries(&path).map_err(|cause| layout.unavailable(&cause))?;
     let real = read::real_path(&path).map_err(|cause| layout.unavailable(&cause))?;
     let device = read::device(&path);
-    if entries.is_empty() && !previous.bundles.is_empty() && device != previous.device {
+    if entries.is_empty() && !known.previous.bundles.is_empty() && device != known.previous.device {
         return Err(layout.unavailable(&std::io::Error::other("the drive that held it is no longer mounted")));
     }
     let plugins = Folder { real: (real != path).then_some(real), path, entries, markers: Markers::default() };
@@ -84,7 +94,7 @@ fn read_bundles(
     let visible =
         plugins.entries.par_iter().filter(|entry| !entry.name.starts_with('.') && is_wanted(&entry.name));
     let bundles: Vec<Inventory> =
-        visible.map(|entry| scan_bundle(&plugins, entry, &entry.name, None, previous)).collect();
+        visible.map(|entry| scan_bundle(&plugins, entry, &entry.name, None, known)).collect();
     let mut inventory =
         Inventory { device, started, folders: vec![plugins.real_path().to_owned()], ..Inventory::default() };
     inventory.skills.reserve_exact(bundles.iter().map(|one| one.skills.len()).sum());
@@ -106,7 +116,7 @@ pub(crate) fn as_bundle(folder: &Path, id: &str, definition: Option<&Value>) -> 
         markers: Markers::default(),
     };
     let entry = Entry { name: file_name(folder), kind: metadata.file_type(), exact: true };
-    scan_bundle(&above, &entry, id, definition, &Inventory::default())
+    scan_bundle(&above, &entry, id, definition, Known::from(&Inventory::default()))
 }
 
 /// Reads folders that lie anywhere as the bundles of one library. Those of one name are numbered.
@@ -128,7 +138,7 @@ fn scan_bundle(
     entry: &Entry,
     id: &str,
     definition: Option<&Value>,
-    previous: &Inventory,
+    Known { previous, saved }: Known,
 ) -> Inventory {
     let mut walk = Walk::new(plugins, id);
     let Some(root) = walk.enter(plugins, entry) else { return walk.notes };
@@ -170,7 +180,9 @@ fn scan_bundle(
     scanned.problems.retain(|problem| seen.insert((problem.path.clone(), problem.message.clone())));
     let skills: Vec<Inventory> = found
         .into_par_iter()
-        .map(|(id, folder)| skill::read(&bundle, previous.skill(&id), id, folder))
+        .map(|(id, folder)| {
+            skill::read(&bundle, previous.skill(&id), saved.and_then(|saved| saved.get(&id)), id, folder)
+        })
         .collect();
     skills.into_iter().for_each(|skill| scanned.append(skill));
     find_parts::add(&bundle, &root, previous, &mut scanned);

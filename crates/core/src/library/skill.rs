@@ -9,7 +9,7 @@ use super::discover::Folder;
 use super::inside::Inside;
 use super::model::{Bundle, Inventory, Skill, SkillStatus, last_part};
 use super::runs::Runs;
-use super::skill_file;
+use super::skill_file::{self, PlainFile};
 use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, PROJECT_ONLY, PROVENANCE, SKILL_FILE, STARTER};
 use crate::disk::read::{self, Entry};
 use crate::disk::{record, text};
@@ -26,7 +26,13 @@ pub(crate) struct StarterRecord {
 }
 
 /// The skill, with its problems and the folders it depends on.
-pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder: Folder) -> Inventory {
+pub(super) fn read(
+    bundle: &Bundle,
+    previous: Option<&Skill>,
+    saved: Option<&PlainFile>,
+    id: String,
+    folder: Folder,
+) -> Inventory {
     let mut part = Inventory::default();
     let switched_off = folder.markers.is_disabled();
     let mut skill = Skill {
@@ -45,7 +51,7 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
         ..Skill::at(&folder.path)
     };
     if let Some(entry) = folder.skill_file() {
-        describe(&mut skill, entry, previous, &mut part);
+        describe(&mut skill, entry, previous, saved, &mut part);
         if entry.kind.is_symlink() {
             part.folders.extend(
                 read::real_path(&folder.path.join(&entry.name))
@@ -80,10 +86,16 @@ pub(super) fn read(bundle: &Bundle, previous: Option<&Skill>, id: String, folder
     part
 }
 
-fn describe(skill: &mut Skill, entry: &Entry, previous: Option<&Skill>, part: &mut Inventory) {
+fn describe(
+    skill: &mut Skill,
+    entry: &Entry,
+    previous: Option<&Skill>,
+    saved: Option<&PlainFile>,
+    part: &mut Inventory,
+) {
     let file_name = &entry.name;
     let previous = previous.and_then(|skill| Some((skill.source.as_ref()?, &skill.description)));
-    let (source, description) = match skill_file::read(&skill.path, entry, previous) {
+    let (source, description) = match skill_file::read(&skill.path, entry, previous, saved) {
         Ok(read) => read,
         Err(cause) => {
             skill.status = SkillStatus::Unreadable;

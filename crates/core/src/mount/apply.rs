@@ -1,7 +1,9 @@
-//! Carries out the plan of one folder.
+//! Carries out the plans of agents' folders.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use super::contents::Mount;
 use super::plan::FolderPlan;
@@ -13,8 +15,34 @@ use crate::disk::replace;
 use crate::disk::write;
 use crate::error::Result;
 
+/// Carries out the plans of several folders. A folder takes one new link at a time, so if there are many, each
+/// folder first gets its own on a thread of its own.
+pub(crate) fn apply_all(lock: &WriteLock, plans: &mut [FolderPlan]) {
+    let large = plans.par_iter().filter(|plan| plan.link.len() >= write::MANY && plan.error.is_none());
+    let made = large.flat_map_iter(|plan| make_plain_links(lock, plan)).collect();
+    plans.iter_mut().for_each(|plan| apply_rest(lock, plan, &made));
+}
+
+/// Makes the links that wait for nothing else, and returns those that it could make.
+fn make_plain_links(lock: &WriteLock, plan: &FolderPlan) -> Vec<PathBuf> {
+    if write::create_folders(&plan.folder).is_err() {
+        return Vec::new();
+    }
+    let (views, leaving) =
+        (lock.layout.views(), HashSet::<_>::from_iter(plan.unlink.iter().map(|old| &old.path)));
+    let is_plain =
+        |new: &&Mount| !(new.is_copy || new.target.starts_with(&views) || leaving.contains(&new.path));
+    let made =
+        plan.link.iter().filter(is_plain).filter(|new| write::create_link(&new.path, &new.target).is_ok());
+    made.map(|new| new.path.clone()).collect()
+}
+
 /// Leaves in the plan only what was done. What fails becomes a conflict.
 pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
+    apply_rest(lock, plan, &HashSet::new());
+}
+
+fn apply_rest(lock: &WriteLock, plan: &mut FolderPlan, made: &HashSet<PathBuf>) {
     if plan.error.is_some() {
         return;
     }
@@ -66,7 +94,8 @@ pub(crate) fn apply(lock: &WriteLock, plan: &mut FolderPlan) {
         }
         done.is_ok()
     });
-    let new: HashSet<&PathBuf> = plan.link.iter().map(|mount| &mount.path).collect();
+    let new: HashSet<&PathBuf> =
+        plan.link.iter().map(|mount| &mount.path).filter(|path| !made.contains(*path)).collect();
     for mount in
         plan.mounts.iter().filter(|mount| !broken.contains(&mount.path) && !retargeted.contains(&mount.path))
     {

@@ -181,3 +181,34 @@ fn the_watchers_view_of_it_ends_as_a_fresh_scan() {
     assert!(last.inventory == open(&home).inventory().unwrap());
     assert!(home.has(".codex/skills/dropped") && !home.has(".codex/skills/p8-8"));
 }
+
+#[test]
+fn saved_frontmatter_gives_the_same_listing_and_never_outlasts_an_edit() {
+    const SAVED: &str = ".skillkeep/runtime/cache/frontmatter.json";
+    let (home, keep) = large();
+    let hooked = "---\nname: hooked\ndescription: Hooked.\nhooks: {Stop: []}\n---\n";
+    home.file("@pad-1/skills/hooked/SKILL.md", hooked)
+        .file("@pad-1/skills/marked/SKILL.md", "\u{feff}---\nname: marked\ndescription: Marked.\n---\n")
+        .file("@pad-1/skills/own/SKILL.md", "---\nname: own\ndescription: Before.\nversion: 2\n---\n");
+    settle(&home, &keep);
+    let description = |keep: &Skillkeep| {
+        keep.inventory().unwrap().skills.iter().find(|skill| skill.name == "own").unwrap().description.clone()
+    };
+    let saved = home.read(SAVED);
+    assert!(["hooked", "marked", "two/alias"].iter().all(|odd| !saved.contains(odd)));
+    assert!(open(&home).inventory().unwrap() == keep.inventory().unwrap());
+
+    // Only the first look goes by it.
+    home.file(SAVED, saved.replace("Before.", "Cached."));
+    let fresh = open(&home);
+    assert_eq!([description(&fresh).unwrap(), description(&fresh).unwrap()], ["Cached.", "Before."]);
+
+    for unusable in ["{", &saved.replace("Before.", "Cached.").replace(r#""release":""#, r#""release":"0"#)] {
+        home.file(SAVED, unusable);
+        assert_eq!(description(&open(&home)).unwrap(), "Before.");
+    }
+
+    home.file(SAVED, &saved)
+        .file("@pad-1/skills/own/SKILL.md", "---\nname: own\ndescription: Edited.\nversion: 2\n---\n");
+    assert_eq!(description(&open(&home)).unwrap(), "Edited.");
+}

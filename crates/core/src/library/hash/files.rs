@@ -17,7 +17,12 @@ pub(super) fn hashed_path(root: &Path, path: &Path) -> Result<String> {
 
 /// Adds a regular file's bytes to a hash, however large it is.
 pub(super) fn add_file(hasher: &mut Sha256, path: &Path) -> Result<()> {
-    if !path.is_file() {
+    add_content(hasher, path, path.is_file())
+}
+
+/// The same for a caller that has seen what kind of entry it is.
+pub(super) fn add_content(hasher: &mut Sha256, path: &Path, is_file: bool) -> Result<()> {
+    if !is_file {
         return Err(unhashable(path, "it is a pipe, socket or device"));
     }
     read::in_pieces(path, |piece| hasher.update(piece)).map_err(|cause| Error::read(path, &cause))

@@ -12,7 +12,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 pub(crate) use self::files::walk_error;
-use self::files::{add_file, hashed_path, unhashable};
+use self::files::{add_content, add_file, hashed_path, unhashable};
 pub(crate) use self::tree::{is_marker, of_listing};
 pub(crate) use super::provenance::{FileHash, FileKind, Listing};
 use crate::disk::file_cache::FileCache;
@@ -78,7 +78,7 @@ pub(crate) fn of_entry(path: &Path, metadata: &std::fs::Metadata) -> Result<File
         content.update(target.replace(std::path::MAIN_SEPARATOR, "/"));
         return Ok(FileHash::new(FileKind::Link, content));
     }
-    add_file(&mut content, path)?;
+    add_content(&mut content, path, metadata.is_file())?;
     Ok(FileHash::new(
         if read::is_executable(metadata) { FileKind::Executable } else { FileKind::Plain },
         content,
