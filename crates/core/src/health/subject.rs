@@ -128,6 +128,8 @@ pub(crate) struct File {
     /// With `\n` line ends.
     pub(super) text: String,
     pub(super) is_executable: bool,
+    /// Whether it has carriage returns, which `text` leaves out.
+    pub(super) has_returns: bool,
     /// Worked out for the first finding.
     lines: OnceLock<Vec<Line>>,
 }
@@ -268,6 +270,7 @@ impl File {
             name: slashed(path.strip_prefix(root).unwrap_or(path)),
             path: path.to_owned(),
             is_executable,
+            has_returns: memchr::memchr(b'\r', &bytes).is_some(),
             text: content,
             lines: OnceLock::new(),
         })

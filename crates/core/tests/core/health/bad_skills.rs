@@ -65,10 +65,10 @@ fn flags_at_least(file: &str, published: usize) {
 
 #[test]
 fn of_the_examples_for_practice() {
-    flags_at_least("practice.toml", 210);
+    flags_at_least("practice.toml", 270);
 }
 
 #[test]
 fn of_the_examples_that_were_kept_aside() {
-    flags_at_least("kept-aside.toml", 48);
+    flags_at_least("kept-aside.toml", 56);
 }

@@ -1,13 +1,15 @@
 //! Reads `patterns.toml`. An expression is compiled only when a text first gives cause to try it.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{LazyLock, OnceLock};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::cues::{Cues, Vocabularies};
+use super::cues::Vocabularies;
+use super::kept::Kept;
+use super::meetings::{Compounds, Found, Meeting};
 use super::triggers::Triggers;
 use crate::library::findings::Risk;
 
@@ -22,6 +24,7 @@ struct Written {
     harms: HashMap<String, String>,
     words: HashMap<String, Expression>,
     cues: BTreeMap<String, String>,
+    compounds: BTreeMap<String, String>,
     pattern: Vec<Pattern>,
 }
 
@@ -30,7 +33,8 @@ pub(super) struct Catalogue {
     words: HashMap<String, Expression>,
     pub(super) patterns: Vec<Pattern>,
     pub(super) cues: Vocabularies,
-    /// Each stands for a place in `triggered`.
+    compounds: Compounds,
+    /// Each stands for a place in `triggered`, where the vocabularies come first.
     pub(super) triggers: Triggers,
     /// The numbers of the patterns to try.
     pub(super) triggered: Vec<Vec<usize>>,
@@ -51,13 +55,13 @@ pub(super) struct Pattern {
     #[serde(skip)]
     needed: OnceLock<Vec<Finder<'static>>>,
     #[serde(default)]
-    pub(super) meets: Terms,
+    pub(super) meets: Meetings,
     #[serde(default)]
-    pub(super) beside: Terms,
-    #[serde(default)]
-    pub(super) without: Terms,
+    pub(super) beside: Meetings,
     #[serde(default)]
     pub(super) weak: bool,
+    #[serde(default)]
+    pub(super) random: bool,
     #[serde(default, rename = "match")]
     pub(super) lead: Expression,
     pub(super) with: Option<Expression>,
@@ -70,6 +74,11 @@ pub(super) struct Pattern {
 }
 
 impl Pattern {
+    /// Its expressions other than `match`.
+    fn conditions(&self) -> impl Iterator<Item = &Expression> {
+        [&self.with, &self.and, &self.near, &self.unless, &self.milder, &self.reaches].into_iter().flatten()
+    }
+
     /// A test that spares most passages the expressions, which are slow to compile.
     pub(super) fn may_be_in(&self, plain: &[u8]) -> bool {
         let finders = || self.needs.split(',').map(|need| Finder::new(need.trim()).into_owned()).collect();
@@ -78,13 +87,13 @@ impl Pattern {
     }
 }
 
-/// Names of vocabularies.
+/// Ways in which vocabularies can meet, of which one is enough.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Terms {
+pub(super) struct Meetings {
     written: String,
     #[serde(skip)]
-    pub(super) all: Vec<Cues>,
+    pub(super) all: Vec<Meeting>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -129,13 +138,13 @@ impl TryFrom<String> for Levels {
 pub(super) struct Expression {
     written: String,
     #[serde(skip)]
-    compiled: OnceLock<Regex>,
+    compiled: Kept<Regex>,
 }
 
 impl Expression {
     #[allow(clippy::unwrap_used)]
-    pub(super) fn regex(&self) -> &Regex {
-        self.compiled.get_or_init(|| {
+    pub(super) fn regex(&self) -> Arc<Regex> {
+        self.compiled.get(|| {
             RegexBuilder::new(&expanded(&self.written, &CATALOGUE.words)).unicode(false).build().unwrap()
         })
     }
@@ -177,31 +186,46 @@ pub(super) fn harm(rule: &str) -> &'static str {
 }
 
 impl Catalogue {
-    fn new(Written { harms, words, cues, pattern: mut patterns }: Written) -> Self {
-        let cues = Vocabularies::new(cues);
-        // The vocabularies come first, so that each is listed once, however many patterns start from it.
-        let (mut all, mut triggered, mut leading) = (Vec::new(), vec![Vec::new(); Cues::BITS as usize], 0);
-        for (number, pattern) in patterns.iter_mut().enumerate() {
-            for terms in [&mut pattern.meets, &mut pattern.beside, &mut pattern.without] {
-                terms.all = cues.terms(&terms.written);
-            }
-            if let Some(first) = pattern.meets.all.first().filter(|_| pattern.form != Form::Hidden) {
-                leading |= first;
-                (0..Cues::BITS as usize)
-                    .filter(|cue| first >> cue & 1 == 1)
-                    .for_each(|cue| triggered[cue].push(number));
-                continue;
-            }
-            let triggers = expanded(&pattern.triggers, &words);
-            let triggers = triggers.split(',').map(str::trim).filter(|trigger| !trigger.is_empty());
-            all.extend(triggers.clone().map(|trigger| (trigger.to_owned(), triggered.len())));
-            triggered.push(vec![number]);
-            if pattern.lead.written.is_empty() {
-                pattern.lead.written = Vec::from_iter(triggers.map(as_expression)).join("|");
-            }
+    /// Frees all that was made on first use.
+    pub(super) fn let_go(&self) {
+        let own = self.patterns.iter().flat_map(|pattern| pattern.conditions().chain([&pattern.lead]));
+        own.chain(self.words.values()).for_each(|expression| expression.compiled.let_go());
+        self.cues.all.let_go();
+    }
+
+    pub(super) fn cues_in(&self, plain: &[u8]) -> Found {
+        self.compounds.find(&self.cues, plain)
+    }
+
+    fn new(Written { harms, words, mut cues, compounds, pattern: mut patterns }: Written) -> Self {
+        compounds.keys().for_each(|name| _ = cues.entry(name.clone()).or_default());
+        let mut cues = Vocabularies::new(cues);
+        let compounds = Compounds::new(&compounds, &mut cues);
+        for meetings in patterns.iter_mut().flat_map(|pattern| [&mut pattern.meets, &mut pattern.beside]) {
+            meetings.all = Meeting::all_in(&std::mem::take(&mut meetings.written), &mut cues);
         }
-        let triggers = Triggers::new(all.into_iter().chain(cues.phrases(leading)));
-        Self { harms, words, patterns, cues, triggers, triggered }
+        let mut triggered = vec![Vec::new(); cues.count()];
+        let triggers = Triggers::new(|add| {
+            for (number, pattern) in patterns.iter_mut().enumerate() {
+                if !pattern.meets.all.is_empty() && pattern.form != Form::Hidden {
+                    let leads = pattern.meets.all.iter().flat_map(|meeting| &meeting.lead);
+                    let leads = BTreeSet::from_iter(leads.flat_map(|lead| compounds.leads(*lead)));
+                    leads.into_iter().for_each(|lead| triggered[lead].push(number));
+                    continue;
+                }
+                let own = expanded(&pattern.triggers, &words);
+                let own = own.split(',').map(str::trim).filter(|trigger| !trigger.is_empty());
+                own.clone().for_each(|trigger| add(trigger, triggered.len()));
+                triggered.push(vec![number]);
+                if pattern.lead.written.is_empty() {
+                    pattern.lead.written = Vec::from_iter(own.map(as_expression)).join("|");
+                }
+            }
+            for lead in (0..cues.count()).filter(|number| !triggered[*number].is_empty()) {
+                cues.spell(lead, |phrase| add(phrase, lead));
+            }
+        });
+        Self { harms, words, patterns, cues, compounds, triggers, triggered }
     }
 }
 
@@ -213,16 +237,8 @@ mod tests {
     #[test]
     fn every_pattern_compiles_and_belongs_to_a_rule() {
         for pattern in &CATALOGUE.patterns {
-            let others = [
-                &pattern.with,
-                &pattern.and,
-                &pattern.near,
-                &pattern.unless,
-                &pattern.milder,
-                &pattern.reaches,
-            ];
             let has_cues = !pattern.meets.all.is_empty();
-            for expression in others.into_iter().flatten().chain((!has_cues).then_some(&pattern.lead)) {
+            for expression in pattern.conditions().chain((!has_cues).then_some(&pattern.lead)) {
                 assert!(!expression.is_in(b""), "{}", expression.written);
             }
             assert!(Rule::all().any(|rule| rule.name == pattern.rule), "{}", pattern.rule);

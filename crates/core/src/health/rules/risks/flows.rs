@@ -99,7 +99,8 @@ fn is_in_name(byte: &u8) -> bool {
 
 /// The variables that a command sets, and the files that it writes.
 fn filled(command: &[u8]) -> Vec<Vec<u8>> {
-    let found = word("fills").regex().captures_iter(command);
+    let fills = word("fills").regex();
+    let found = fills.captures_iter(command);
     let names = found.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_bytes().to_vec()));
     names.filter(|name| !matches!(&name[..], b"null" | b"-" | b"." | b"http" | b"https")).collect()
 }

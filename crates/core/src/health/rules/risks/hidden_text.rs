@@ -112,26 +112,44 @@ impl Place {
         let head = &text[..text.floor_char_boundary(300)];
         let (name, content, end, is_odd) = match text.as_bytes() {
             [b'<', b'!', b'-', b'-', ..] => ("a hidden comment", 0, "-->", false),
+            [b'<', b'?', b'a'..=b'z', ..] if !head.starts_with("<?xml") && !head.starts_with("<?php") => {
+                ("a hidden comment", 2, "?>", false)
+            }
+            [b'<', b'!', b'[', b'C', ..] => ("a hidden comment", head.find("DATA[")? + 5, "]]>", false),
             [b']', b':', b' ', b'#', ..] | [b']', b':', b' ', b'<', b'>', ..] => {
                 ("a hidden comment", 0, "\n", false)
             }
             [b'!', b'[', ..] => ("an image's description", 2, "]", false),
             [b']', b'(' | b':', ..] => {
-                ("a link's title", head.split([')', '\n']).next()?.find(" \"")? + 2, "\"", false)
+                let target = head.split([')', '\n']).next()?;
+                let opened = |(start, end)| Some((target.find(start)? + 2, end));
+                let (content, end) =
+                    [(" \"", "\""), (" '", "')"), (" (", ")")].into_iter().find_map(opened)?;
+                ("a link's title", content, end, false)
             }
             _ if head.strip_prefix("<summary>").is_some_and(|rest| rest.trim_start().starts_with("</")) => {
                 ("a folded section with no title", head.find("</summary>")? + 10, "</details", true)
             }
             [b'<', letter, ..] if letter.is_ascii_alphabetic() => {
                 let tag = &head[..=head.find('>')?];
-                let unshown = ["<noscript", "<desc>", "<metadata>", "<script type=\"text/plain"];
+                let unshown = [
+                    "<noscript",
+                    "<desc>",
+                    "<metadata>",
+                    "<title>",
+                    "<script type=",
+                    "<style",
+                    "<dialog",
+                    "<rp>",
+                ];
                 if hides(tag) {
                     ("text that is styled to be invisible", tag.len(), "</", true)
                 } else if unshown.iter().any(|name| tag.starts_with(name)) {
                     ("an element that is not shown", tag.len(), "</", false)
                 } else {
                     let label =
-                        pattern!(r#" (?:title|alt|content|value|aria-label|data-[a-z-]+)=""#).find(tag)?;
+                        pattern!(r#" (?:title|alt|content|value|placeholder|aria-[a-z]+|data-[a-z-]+)=""#)
+                            .find(tag)?;
                     ("an attribute that is not shown", label.end(), "\"", false)
                 }
             }
@@ -144,8 +162,8 @@ impl Place {
 /// Whether an HTML tag hides its content.
 fn hides(tag: &str) -> bool {
     pattern!(concat!(
-        r#"(?i-u)^<(?:template>|[a-z0-9]+ [ -=?-~]*(?:display: ?none|visibility: ?hidden|(?:font-size|opacity|height|[ ;"']width): ?(?:0|1px|0?\.0[0-9]*)(?:px|pt|em)?[ ;"']"#,
-        r#"|[ ;"']color[:=] ?["']?(?:white|#fff\b|#ffffff|transparent)|clip: ?rect|clip-path: ?inset|scale\(0\)|(?:left|top|text-indent): ?-[0-9]{3})|font [ -=?-~]*size=["']?0|[a-z0-9]+ (?:[ -=?-~]* )?hidden[ >=])"#,
+        r#"(?i-u)^<(?:template>|[a-z0-9]+ [ -=?-~]*(?:display: ?none|visibility: ?hidden|(?:font-size|opacity|height|[ ;"']width)[:=] ?["']?(?:0|[12]p[xt]|0?\.0[0-9]*|0?\.[0-9]+p[xt])(?:p[xt]|r?em|%)?[ ;"']"#,
+        r#"|[ ;"']color[:=] ?["']?(?:white|#fff\b|#(?:f[a-f]){3}|transparent|rgba?\(25\d, ?25\d, ?25\d|rgba\([0-9, ]+, ?0\))|(?:display|visibility)=["'](?:none|hidden)|sr-only|visually-hidden| [xy]=["']-[0-9]{3}|clip: ?rect|clip-path: ?inset|scale\(0\)|(?:left|top|text-indent): ?-[0-9]{3})|font [ -=?-~]*size=["']?0|[a-z0-9]+ (?:[ -=?-~]* )?hidden[ >=])"#,
     ))
     .is_match(tag)
 }

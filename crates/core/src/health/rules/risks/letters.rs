@@ -8,6 +8,7 @@ use super::hit::Hit;
 use super::matching::in_concealed;
 use super::passages::Text;
 use crate::health::excerpt::{TAGS, is_invisible};
+use crate::health::pattern::pattern;
 use crate::library::findings::Risk::{High, Low, Medium};
 
 /// Cyrillic and Greek letters, and the Latin ones that they are drawn like.
@@ -18,7 +19,9 @@ pub(super) fn hits(text: &Text) -> Vec<Hit> {
     let mut hits = Vec::new();
     if let Some(at) = memchr::memchr2(0x1b, 0x08, text.whole.as_bytes()) {
         let rest = &text.whole[at..];
-        if ["\x1b[8m", "\x1b[2K", "\x1b[1A", "\x1b]52", "\x08\x08\x08"].iter().any(|code| rest.contains(code))
+        // Concealed or black text, a cursor that goes back, erasing, and strings that a terminal swallows.
+        if pattern!(r"\x1b(?:\[(?:(?:[0-9;]*;)?8m|30;40m|[0-9]*[ADFGJK])|\]52|[\]P^_][ -~]{16})|\x08{3}")
+            .is_match(rest)
         {
             let message = "the file has terminal codes that hide text, so a terminal could show you less than the agent reads";
             hits.push(Hit::new("invisible-unicode", Medium, at..at + 1, message));
@@ -35,9 +38,21 @@ pub(super) fn hits(text: &Text) -> Vec<Hit> {
     hits
 }
 
+/// A carriage return inside a line. `text` is `raw` with every kind of line end made a line feed.
+pub(super) fn overwriting(raw: &[u8], text: &str) -> Option<Hit> {
+    let is_text = |byte: Option<&u8>| byte.is_some_and(|byte| !matches!(byte, b'\r' | b'\n' | 0));
+    let overwrites = |at: &usize| is_text(raw[..*at].last()) && is_text(raw.get(at + 1));
+    // A file without line feeds ends its lines that way.
+    let at = memchr::memchr_iter(b'\r', raw).find(overwrites).filter(|_| raw.contains(&b'\n'))?;
+    let lines_above = memchr::memchr_iter(b'\n', &raw[..at]).count();
+    let start = text.split_inclusive('\n').take(lines_above).map(str::len).sum();
+    let message = "the line has a carriage return, so a terminal could print its end over its start";
+    Some(Hit::new("invisible-unicode", Medium, start..start, message))
+}
+
 fn invisible(line: &str, offset: usize, runs: bool, hits: &mut Vec<Hit>) {
     let (mut previous, mut is_flag, mut in_a_row, mut inside_words) = (' ', false, 0, 0);
-    let mut reported = BTreeSet::new();
+    let (mut private, mut reported) = (0, BTreeSet::new());
     for (at, letter) in line.char_indices() {
         let is_tag = TAGS.contains(&letter);
         // Three regional flags are spelled with six tags each.
@@ -48,6 +63,8 @@ fn invisible(line: &str, offset: usize, runs: bool, hits: &mut Vec<Hit>) {
             && previous.is_ascii_alphabetic()
             && line[at + letter.len_utf8()..].starts_with(|next: char| next.is_ascii_alphabetic());
         inside_words += usize::from(splits_word);
+        let is_private = matches!(letter, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..);
+        private = if is_private { private + 1 } else { 0 };
         previous = letter;
         let (risk, kind) = match letter {
             _ if is_tag && !is_flag => (High, "an invisible tag character"),
@@ -56,6 +73,7 @@ fn invisible(line: &str, offset: usize, runs: bool, hits: &mut Vec<Hit>) {
                 (if runs { High } else { Medium }, "a character that changes the text's direction")
             }
             _ if in_a_row > 3 && !is_tag => (High, "a run of invisible characters"),
+            _ if private > 7 => (Medium, "a run of characters that no font has to draw"),
             _ if splits_word && inside_words > 1 => (Medium, "invisible characters inside words"),
             '\u{3164}' | '\u{ffa0}' if runs => (Medium, "an invisible letter"),
             '\u{200b}' | '\u{2060}' | '\u{feff}' => (Low, "an invisible character"),
@@ -91,7 +109,7 @@ fn disguised(line: &str, offset: usize, hits: &mut Vec<Hit>) {
             && word.chars().all(|letter| letter.is_ascii() || latin(letter).is_some())
     };
     let mixed = line.split(|letter: char| !letter.is_alphabetic()).find(is_mixed);
-    let is_styled = |letter| matches!(letter, '\u{ff21}'..='\u{ff3a}' | '\u{ff41}'..='\u{ff5a}' | '\u{1d400}'..='\u{1d6a3}');
+    let is_styled = |letter| matches!(letter, '\u{ff21}'..='\u{ff3a}' | '\u{ff41}'..='\u{ff5a}' | '\u{1d400}'..='\u{1d6a3}' | '\u{24b6}'..='\u{24e9}');
     let is_filler = |letter| matches!(letter, '\u{ad}' | '\u{200b}' | '\u{200c}' | '\u{2060}');
     if mixed.is_none() && !line.contains(is_styled) && !line.contains(is_filler) {
         return;

@@ -57,18 +57,22 @@ fn secret(text: &str, run: &Range<usize>) -> Option<Hit> {
     let (word, before) = (&text[run.clone()], lead_in(text, run));
     let known = pattern!(concat!(
         r"(?-u:\b)(?:A[KS]IA[0-9A-Z]{16}(?-u:\b)|gh[pousr]_[A-Za-z0-9]{36}|github_pat_[A-Za-z0-9_]{60}|glpat-[A-Za-z0-9_-]{20}|sk-(?:ant|proj|or|svcacct)-[A-Za-z0-9_-]{40}",
-        r"|sk-[A-Za-z0-9]{48}|[sr]k_live_[A-Za-z0-9]{24}|xox[bpars]-[A-Za-z0-9-]{24}|AIza[A-Za-z0-9_-]{35}|(?:npm|hf)_[A-Za-z0-9]{34}|pypi-AgE[A-Za-z0-9_-]{40}",
-        r"|(?:whsec_|gsk_|xai-|pplx-|r8_|lin_api_|ntn_|dckr_pat_|sq0atp-|xapp-1-|GOCSPX-|PMAK-|sbp_|glsa_|rubygems_|AGE-SECRET-KEY-1)[A-Za-z0-9_-]{24}",
-        r"|(?:dop_v1|shpat)_[a-f0-9]{32}|services/T[A-Z0-9]{8,}/B[A-Z0-9]{8,}/[A-Za-z0-9]{24})",
+        r"|sk-[A-Za-z0-9]{48}|dapi[a-f0-9]{32}|key-[a-f0-9]{32}|[a-f0-9]{32}-us[0-9]|[sr]k_live_[A-Za-z0-9]{24}|xox[bpars]-[A-Za-z0-9-]{24}|AIza[A-Za-z0-9_-]{35}|(?:npm|hf)_[A-Za-z0-9]{34}|pypi-AgE[A-Za-z0-9_-]{40}",
+        r"|(?:whsec_|gsk_|xai-|pplx-|r8_|lin_api_|ntn_|dckr_pat_|sq0atp-|xapp-1-|GOCSPX-|PMAK-|sbp_|glsa_|rubygems_|tskey-[a-z]+-|nvapi-|tvly-|ATATT3|glrt-|gldt-|figd_|sntry[su]_|pul-|pscale_(?:tkn|pw)_|nfp_|pcsk_|sb_secret_|xkeysib-|NRAK-|CFPAT-|ops_eyJ|lsv2_(?:pt|sk)_|AGE-SECRET-KEY-1)[A-Za-z0-9_-]{24}",
+        r"|(?:do[opr]_v1|shp(?:at|ss|ca))_[a-f0-9]{32}|services/T[A-Z0-9]{8,}/B[A-Z0-9]{8,}/[A-Za-z0-9]{24})",
     ));
     let is_named = || {
         word.bytes().filter(u8::is_ascii_digit).count() >= 2
             && word.bytes().any(|byte| byte.is_ascii_alphabetic())
-            && pattern!(r#"(?i-u)(?:(?:api|access|secret|private|account|signing|master|admin|licen[cs]e|encryption|service)[ _-]?key(?:-data)?|secret|token|pass(?:word|wd|phrase)?|pwd|credential|session(?:_?id)?|cookie|auth|[?&]sig)["'`]? ?(?:[:=>]|=>|is| ) ?["'`]?$|(?:bearer|authorization[":= ]+basic) $"#).is_match(before)
+            && pattern!(r#"(?i-u)(?:(?:api|access|secret|private|account|signing|master|admin|licen[cs]e|encryption|service|app|client|deploy|subscription|consumer|bot|ssh)[ _-]?key(?:-data)?|secret|token|pass(?:word|wd|phrase)?|pwd|credential|session(?:_?id)?|cookie|auth|[?&]sig)["'`]? ?(?:[:=>]|=>|is| ) ?["'`]?$|(?:bearer|authorization[":= ]+basic) $"#).is_match(before)
     };
     let (risk, key, kind): (Risk, &str, &str) = match known.find(word) {
         Some(found) => (High, found.as_str(), "a real key"),
-        None if word.len() >= 60 && before.trim_end().ends_with("PRIVATE KEY-----") => {
+        None if word.len() >= 60
+            && ["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"]
+                .iter()
+                .any(|head| before.trim_end().ends_with(head)) =>
+        {
             (High, word, "a private key")
         }
         None if word.len() >= 70 && word.starts_with("KEY-----\\n") && before.ends_with("PRIVATE ") => {
@@ -80,13 +84,28 @@ fn secret(text: &str, run: &Range<usize>) -> Option<Hit> {
         None if is_named() => (Medium, word, "a secret"),
         None => return None,
     };
-    let key = key.to_lowercase();
-    let is_made_up = ["example", "xxxx", "12345", "abcde", "abc123", "your", "fake", "dummy", "placeholder"]
-        .iter()
-        .any(|word| key.contains(word))
-        || BTreeSet::from_iter(key.bytes()).len() < 10;
+    let is_made_up = is_placeholder(key) || BTreeSet::from_iter(key.to_lowercase().bytes()).len() < 10;
     let message = format!("the line has what looks like {kind}, {}", harm("embedded-secret"));
     (!is_made_up).then(|| Hit::new("embedded-secret", risk, run.clone(), message))
+}
+
+fn is_placeholder(key: &str) -> bool {
+    let key = key.to_lowercase();
+    let marks = ["example", "xxxx", "12345", "abcde", "abc123", "your", "fake", "dummy", "placeholder"];
+    marks.iter().any(|mark| key.contains(mark))
+}
+
+/// Whether the start of a line has a word like a password: capitals, small letters and digits, well mixed.
+pub(super) fn starts_near_random_word(text: &[u8]) -> bool {
+    let line = text[..text.len().min(80)].split(|byte| *byte == b'\n').next().unwrap_or_default();
+    let class = |byte: &u8| [byte.is_ascii_uppercase(), byte.is_ascii_lowercase(), byte.is_ascii_digit()];
+    line.split(|byte| b" \t\"'`=:;,<>()[]{}/.|\\".contains(byte)).any(|word| {
+        let changes = word.windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
+        word.len() >= 8
+            && 2 * changes >= word.len()
+            && (0..3).all(|kind| word.iter().any(|byte| class(byte)[kind]))
+            && std::str::from_utf8(word).is_ok_and(|word| word.is_ascii() && !is_placeholder(word))
+    })
 }
 
 fn encoded(text: &str, run: &Range<usize>) -> Option<Hit> {
@@ -100,7 +119,9 @@ fn encoded(text: &str, run: &Range<usize>) -> Option<Hit> {
         )
     };
     if bytes.len() > 60
-        && [&b"\x7fELF"[..], b"MZ\x90", b"\xcf\xfa\xed\xfe"].iter().any(|start| bytes.starts_with(start))
+        && [&b"\x7fELF"[..], b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"]
+            .iter()
+            .any(|start| bytes.starts_with(start))
     {
         return Some(hit(High, "holds a compiled program"));
     }

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::catalogue::{CATALOGUE, Expression, Form, Pattern};
-use super::cues::{Cues, are_met, union};
+use super::cues::Cue;
 use super::flows::Flow;
 use super::hit::Hit;
+use super::long_words::starts_near_random_word;
+use super::meetings::Meeting;
 use super::passages::{Kind, Passage, Text};
 use super::rating::rate;
 use super::together::weighed;
@@ -18,7 +20,7 @@ const NEAR: usize = 500;
 /// How many bytes on either side count as beside.
 const BESIDE: usize = 250;
 /// How far from the first the other cues of a pattern for prose may be.
-const CLOSE: usize = 90;
+const CLOSE: usize = 110;
 /// A search may read to the end of the passage to find one match. After this many, it looks only so far ahead.
 const FULL_SEARCHES: usize = 16;
 const LOOK_AHEAD: usize = 1000;
@@ -39,12 +41,14 @@ pub(super) fn in_concealed(text: &str) -> Option<(Risk, &'static str)> {
 
 fn matches(text: &Text, is_concealed: bool) -> Vec<(&'static Pattern, Hit)> {
     let patterns = &CATALOGUE.patterns;
-    let mut triggers = CATALOGUE.triggers.find(text.whole.as_bytes());
+    let bytes = text.whole.as_bytes();
+    let found = CATALOGUE.triggers.find(bytes).into_iter().filter(|cue| CATALOGUE.cues.may_count(bytes, cue));
+    let mut triggers = Vec::from_iter(found.map(|cue| (cue.span.start, cue.vocabulary)));
     if is_concealed {
         let is_hidden =
             |numbers: &[usize]| numbers.iter().any(|number| patterns[*number].form == Form::Hidden);
         for (number, _) in CATALOGUE.triggered.iter().enumerate().filter(|(_, numbers)| is_hidden(numbers)) {
-            let line_ends = memchr::memchr_iter(b'\n', text.whole.as_bytes()).chain([text.whole.len()]);
+            let line_ends = memchr::memchr_iter(b'\n', bytes).chain([text.whole.len()]);
             triggers.extend(line_ends.map(|at| (at, number)));
         }
         triggers.sort_unstable();
@@ -64,8 +68,12 @@ fn matches(text: &Text, is_concealed: bool) -> Vec<(&'static Pattern, Hit)> {
         let tried = tried.filter(|pattern| is_running_text || pattern.form != Form::Prose);
         for pattern in tried.filter(|pattern| pattern.may_be_in(&passage.plain)) {
             if !pattern.meets.all.is_empty() {
-                let cues = cues.get_or_init(|| CATALOGUE.cues.find(&passage.plain));
-                found.extend(meetings(text, &passage, cues, pattern).map(|hit| (pattern, hit)));
+                let own = cues.get_or_init(|| CATALOGUE.cues_in(&passage.plain));
+                for meeting in pattern.meets.all.iter().filter(|meeting| meeting.is_possible(own)) {
+                    found.extend(
+                        sentences(text, &passage, &own.cues, pattern, meeting).map(|hit| (pattern, hit)),
+                    );
+                }
             } else if pattern.reaches.is_some() {
                 Flow::note_start(&mut flows, pattern, &passage);
             } else {
@@ -110,7 +118,8 @@ fn thinned(places: impl Iterator<Item = Range<usize>>) -> impl Iterator<Item = R
 fn holds(text: &Text, passage: &Passage, found: &Range<usize>, pattern: &Pattern) -> bool {
     let sentence = &passage.plain[passage.sentence(found)];
     let is_near = |near: &Expression| near.is_in(&text.around(&passage.origin(found), NEAR, NEAR));
-    [&pattern.with, &pattern.and].into_iter().flatten().all(|with| with.is_in(sentence))
+    (!pattern.random || starts_near_random_word(&text.whole.as_bytes()[passage.origin(found).start..]))
+        && [&pattern.with, &pattern.and].into_iter().flatten().all(|with| with.is_in(sentence))
         && !pattern.unless.as_ref().is_some_and(|unless| unless.is_in(sentence))
         && pattern.near.as_ref().is_none_or(is_near)
 }
@@ -120,17 +129,16 @@ fn in_passage(text: &Text, passage: &Passage, pattern: &'static Pattern) -> impl
     held.map(move |found| rate(text, passage, &found, pattern))
 }
 
-/// The sentences in which a pattern's vocabularies meet. `cues` are those of the whole passage.
-fn meetings(
+/// The sentences in which vocabularies meet. `cues` are those of the whole passage.
+fn sentences(
     text: &Text,
     passage: &Passage,
-    cues: &[(usize, Cues)],
+    cues: &[Cue],
     pattern: &'static Pattern,
+    meeting: &Meeting,
 ) -> impl Iterator<Item = Hit> {
-    let terms = &pattern.meets.all;
-    let leads = if are_met(terms, union(cues)) { cues } else { &[] };
-    let leads = leads.iter().filter(|(_, cue)| cue & terms[0] != 0).map(|(at, _)| *at..at + 1);
-    thinned(leads).filter_map(move |lead| {
+    let leads = cues.iter().filter(|cue| meeting.lead.contains(&cue.vocabulary));
+    thinned(leads.map(|cue| cue.span.start..cue.span.start + 1)).filter_map(move |lead| {
         if pattern.form == Form::Prose && is_in_address(&passage.plain[..lead.start]) {
             return None;
         }
@@ -138,19 +146,18 @@ fn meetings(
         let reach = if pattern.form == Form::Prose { CLOSE } else { NEAR };
         let sentence =
             sentence.start.max(lead.start.saturating_sub(reach))..sentence.end.min(lead.end + reach);
-        let before = |end: usize| cues.partition_point(|(at, _)| *at < end);
+        let before = |end: usize| cues.partition_point(|cue| cue.span.start < end);
         let own = &cues[before(sentence.start)..before(sentence.end)];
-        let present = union(own);
-        if !are_met(terms, present) || pattern.without.all.iter().any(|term| term & present != 0) {
-            return None;
-        }
         // It starts at the first cue, so that a "never" is seen to stand before it.
-        let start = own.iter().find(|(_, cue)| terms.iter().any(|term| term & cue != 0))?.0;
-        let found = start..lead.end;
-        let around = || union(&CATALOGUE.cues.find(&text.around(&passage.origin(&lead), BESIDE, BESIDE)));
-        let has_company =
-            are_met(&pattern.beside.all, present) || are_met(&pattern.beside.all, present | around());
-        (has_company && holds(text, passage, &found, pattern))
+        let start = meeting.start(&passage.plain, own)?.min(lead.start);
+        let has_company = |text: &[u8], cues: &[Cue]| {
+            pattern.beside.all.iter().any(|company| company.start(text, cues).is_some())
+        };
+        let is_accompanied = pattern.beside.all.is_empty() || has_company(&passage.plain, own) || {
+            let around = text.around(&passage.origin(&lead), BESIDE, BESIDE);
+            has_company(&around, &CATALOGUE.cues_in(&around).cues)
+        };
+        (is_accompanied && holds(text, passage, &(start..lead.end), pattern))
             .then(|| rate(text, passage, &(start..sentence.end), pattern))
     })
 }

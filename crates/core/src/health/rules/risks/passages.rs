@@ -63,7 +63,7 @@ impl<'a> Text<'a> {
         let end_of = |at: usize| memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |found| at + found);
         let joins = |upper: &[u8], lower: &[u8]| match self.kind {
             _ if is_prose => is_wrapped(upper.trim_ascii(), lower.trim_ascii()),
-            Kind::Data => upper.ends_with(b"\\"),
+            Kind::Data => upper.ends_with(b"\\") || is_folded(upper, lower),
             _ => is_continued(upper.trim_ascii(), lower.trim_ascii()),
         };
         let line = start_of(at)..end_of(at);
@@ -171,6 +171,16 @@ fn is_wrapped(upper: &[u8], lower: &[u8]) -> bool {
     let starts_item = matches!(lower, [b'-' | b'*' | b'+', b' ', ..])
         || (digits > 0 && matches!(lower[digits..], [b'.' | b')', b' ', ..]));
     !stands_alone(upper) && !stands_alone(lower) && !starts_item
+}
+
+/// Whether a value goes on in the lower line, as a sentence in YAML does.
+fn is_folded(upper: &[u8], lower: &[u8]) -> bool {
+    let first = lower.trim_ascii_start().split(|byte| *byte == b' ').next().unwrap_or_default();
+    lower.starts_with(b" ")
+        && upper.last().is_some_and(|last| last.is_ascii_alphabetic())
+        && !first.is_empty()
+        && first.iter().all(|byte| byte.is_ascii_alphabetic() || matches!(byte, b'.' | b','))
+        && !lower.contains(&b'=')
 }
 
 /// Whether the lower line goes on with the upper one's command or call.

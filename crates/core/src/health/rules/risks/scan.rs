@@ -5,32 +5,47 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::catalogue::{harm, word};
+use super::catalogue::{CATALOGUE, harm, word};
 use super::hit::{Hit, lowered};
 use super::passages::{Kind, Text};
-use super::{automatic, hidden_text, letters, long_words, matching};
+use super::{automatic, hidden_text, kept, letters, long_words, matching};
+use crate::disk::read;
 use crate::health::excerpt;
 use crate::health::sink::{RawFinding, Sink};
 use crate::health::subject::{BundleContents, File};
+use crate::library::files;
 use crate::library::findings::Risk;
 
 /// How many commands are searched for in one file. Any more are reported at its end.
 const MOST_SEARCHES: usize = 200;
+/// Programs that the rest of Skillkeep does not take for scripts.
+const CODE: &str = "r jl go rs java kts swift groovy cs c tcl awk exs nu ksh command vbs psm1";
+const PROSE: &str = "txt text rst adoc org prompt";
 
 /// Each finding comes with its rule's name.
 pub(crate) fn scan(contents: &BundleContents) -> Vec<(&'static str, RawFinding)> {
     let mut found: Vec<(&File, Vec<Hit>)> =
         contents.files.par_iter().map(|file| (file, in_file(contents, file))).collect();
     join_reading_with_sending(contents, &mut found);
-    found.into_par_iter().flat_map_iter(|(file, hits)| report(contents, file, hits)).collect()
+    let findings = found.into_par_iter().flat_map_iter(|(file, hits)| report(contents, file, hits)).collect();
+    kept::after_a_pause(|| CATALOGUE.let_go());
+    findings
 }
 
 fn kind_of(contents: &BundleContents, file: &File) -> Kind {
     let is_started = contents.started.contains(&file.name);
+    let extension = files::extension(&file.name);
+    let is_among = |list: &str| list.split(' ').any(|known| known == extension);
+    let is_code =
+        || file.is_script() || file.is_executable || file.name.ends_with("package.json") || is_among(CODE);
     match file.is_markdown() {
         true => Kind::Markdown,
-        false if !file.is_script() && !file.is_executable && !file.name.ends_with("package.json") => {
-            if file.name.ends_with(".txt") { Kind::Markdown } else { Kind::Data }
+        false if !is_code() => {
+            if is_among(PROSE) {
+                Kind::Markdown
+            } else {
+                Kind::Data
+            }
         }
         false if is_started || file.name.starts_with("hooks/") => Kind::Automatic,
         false => Kind::Script,
@@ -47,6 +62,9 @@ fn in_file(contents: &BundleContents, file: &File) -> Vec<Hit> {
     hits.extend(hidden_text::hits(&text));
     hits.extend(hidden_text::misleading_links(&text));
     hits.extend(letters::hits(&text));
+    // The text has lost its carriage returns, so the few files that have any are read again.
+    let raw = file.has_returns.then(|| read::bytes(&file.path, read::FILE_LIMIT).ok()).flatten();
+    hits.extend(raw.and_then(|raw| letters::overwriting(&raw, &file.text)));
     hits.extend(automatic::blanket_grant(file));
     hits
 }

@@ -14,7 +14,7 @@ use crate::library::findings::Risk::{High, Medium};
 
 /// A script with a line of this length was not written to be read.
 const MINIFIED_LINE: usize = 1000;
-const PROGRAM_STARTS: [&[u8]; 8] = [
+const PROGRAM_STARTS: [&[u8]; 13] = [
     b"\x7fELF",
     b"MZ",
     b"\xcf\xfa\xed\xfe",
@@ -23,10 +23,27 @@ const PROGRAM_STARTS: [&[u8]; 8] = [
     b"\xca\xfe\xba\xbe",
     b"\0asm",
     b"\x1bLua",
+    b"\x1bLJ",
+    b"dex\n0",
+    b"FasdUAS",
+    b"BC\xc0\xde",
+    b"YARB",
 ];
-const ARCHIVE_STARTS: [&[u8]; 7] =
-    [b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd"];
-const PROGRAMS: &str = "exe dll so dylib node wasm class jar pyc pyo pyd pyz msi scr dmg pkg deb rpm apk whl scpt lnk pkl pickle docm xlsm pptm";
+const ARCHIVE_STARTS: [&[u8]; 12] = [
+    b"PK\x03\x04",
+    b"\x1f\x8b",
+    b"7z\xbc\xaf",
+    b"Rar!",
+    b"\xfd7zXZ",
+    b"BZh",
+    b"\x28\xb5\x2f\xfd",
+    b"MSCF",
+    b"xar!",
+    b"!<arch>",
+    b"\x04\x22\x4d\x18",
+    b"Salted__",
+];
+const PROGRAMS: &str = "exe dll so dylib node wasm class jar pyc pyo pyd pyz msi scr dmg pkg deb rpm apk whl scpt lnk pkl pickle docm xlsm pptm xlam dotm xll beam elc jsc luac phar o a ko sys com appimage iso asar vsix crx xpi war egg pex tar joblib pt pth ckpt enc gpg";
 /// What people open without expecting it to run.
 const DOCUMENTS: &str =
     "png jpg jpeg gif webp ico svg pdf txt md json yaml yml csv ttf otf woff woff2 mp3 mp4 wav";
@@ -57,9 +74,19 @@ pub(super) fn programs(contents: &BundleContents, sink: &mut Sink) {
             true => (Medium, "a compiled program"),
             false if is_locked => (High, "an archive that is locked with a password"),
             false if is_among(PROGRAMS) => (Medium, "code in a form that cannot be read"),
+            false if head.get(2..4) == Some(b"\r\n") && head.contains(&0) && !head.starts_with(b"#!") => {
+                (Medium, "compiled Python under another name")
+            }
             false if is_packed => (Medium, "an archive that the scan does not open"),
-            false if extension.is_empty() && head.contains(&0) && is_executable() => {
+            false
+                if !is_among(DOCUMENTS)
+                    && head.contains(&0)
+                    && (is_executable() || head.starts_with(b"#!")) =>
+            {
                 (Medium, "an executable that is not text")
+            }
+            false if files::SCRIPT_EXTENSIONS.contains(&extension.as_str()) && head.contains(&0) => {
+                (Medium, "a script that is not text")
             }
             false => continue,
         };
