@@ -4,6 +4,7 @@
 #![allow(clippy::expect_used, clippy::unwrap_used)]
 
 mod agents;
+mod clashes;
 mod concurrency;
 mod desktop;
 mod driver;

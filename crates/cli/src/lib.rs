@@ -1,6 +1,7 @@
 //! The Skillkeep command line, and the few facts about this system that the window needs too.
 
 mod args;
+mod clashes;
 mod commands;
 mod findings;
 pub mod interrupt;

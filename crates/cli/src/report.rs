@@ -87,6 +87,10 @@ pub fn show_decision(terminal: &Terminal, decision: &Decision) {
             terminal.line(PLAIN, "This would replace your changes to these files:");
             files.iter().for_each(|file| terminal.line(PLAIN, format!("  {file}")));
         }
+        Decision::LaterWork { reversals, impact, .. } => {
+            reversals.iter().for_each(|reversal| crate::review::reversal(terminal, reversal));
+            show_impact(terminal, impact);
+        }
         // The command has shown it.
         Decision::Review { .. } => {}
         _ => terminal.line(PLAIN, "This needs a decision from you; add --json to see the details."),

@@ -1,12 +1,12 @@
 //! Shows a stage to a person.
 
 use skillkeep_core::{
-    Effect, Failure, FileChangeKind, Offer, Result, Risk, Runnable, RunnableKind, Skillkeep, Stage,
+    Effect, Failure, FileChangeKind, Offer, Result, Reversal, Risk, Runnable, RunnableKind, Skillkeep, Stage,
     StagedItem, Verdict,
 };
 
-use crate::review_parts;
 use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, cell, counted};
+use crate::{clashes, review_parts};
 
 /// With more plugins than this, each gets one line, and only what runs by itself is spelled out.
 const SHOWN_IN_FULL: usize = 3;
@@ -40,6 +40,10 @@ pub fn stage(terminal: &Terminal, stage: &Stage) {
             if risks > 0 {
                 terminal.line(PLAIN, format!("{}: the risk scan found {}", item.id, counted(risks, "risk")));
             }
+            if !item.removes.is_empty() {
+                terminal.line(RED, format!("{}: takes away {}", item.id, removed_skills(item)));
+            }
+            clashes::show_all(terminal, item);
             automatic.for_each(|runnable| {
                 terminal.line(PLAIN, format!("{}: {} {}", item.id, label(runnable.kind), what_runs(runnable)))
             });
@@ -121,6 +125,9 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
     {
         row(label, cell(PLAIN, names.join(", ")));
     }
+    if !item.removes.is_empty() {
+        row("takes away", cell(RED, removed_skills(item)));
+    }
     review_parts::rows(&item.parts).into_iter().for_each(|(label, names)| row(&label, cell(PLAIN, names)));
     let left = Vec::from_iter(item.choices.iter().filter(|one| !one.chosen));
     if !left.is_empty() {
@@ -169,11 +176,29 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
             _ if change.runs => YELLOW,
             _ => PLAIN,
         };
-        row(&format!("{:?}", change.kind).to_lowercase(), cell(style, &change.path));
+        let origin = change.moved_from.as_ref().map(|old| format!(" (from {old})")).unwrap_or_default();
+        row(&format!("{:?}", change.kind).to_lowercase(), cell(style, format!("{}{origin}", change.path)));
     }
+    clashes::show_all(terminal, item);
     review_parts::show_caveats(terminal, &item.parts);
     item.notes.iter().for_each(|note| terminal.note(note));
     crate::findings::show_for_review(terminal, &item.findings);
+}
+
+fn removed_skills(item: &StagedItem) -> String {
+    format!("{}, which {} on", item.removes.join(", "), if item.removes.len() == 1 { "is" } else { "are" })
+}
+
+/// Where a rollback or an undo would take a bundle, and the work that would leave with its present version.
+pub fn reversal(terminal: &Terminal, Reversal { id, version, skills, files, .. }: &Reversal) {
+    let destination =
+        version.as_ref().map_or_else(|| "out of the library".to_owned(), |it| format!("to {it}"));
+    terminal.line(
+        PLAIN,
+        format!("This would take {id} {destination}, and move this work of yours to the archive:"),
+    );
+    let work = skills.iter().map(|id| ("skill", id)).chain(files.iter().map(|file| ("file", file)));
+    terminal.whole_table(work.map(|(kind, name)| vec![cell(DIM, format!("  {kind}")), cell(PLAIN, name)]));
 }
 
 pub fn label(kind: RunnableKind) -> &'static str {

@@ -32,7 +32,7 @@ pub enum Request {
     Acknowledge { events: Vec<String> },
     CleanUp { ids: Vec<String> },
     Commit { stage: String, accepted: Acceptance },
-    Rollback { id: String },
+    Rollback { id: String, leaving: Option<String> },
     Unlink { id: String },
     SetAutoUpdate { id: String, on: bool },
     Import { ids: Vec<String> },
@@ -108,7 +108,7 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
             keep.set_agent(&id, folder.as_deref(), name.as_deref(), options)
         }
         Request::Commit { stage, accepted } => keep.commit(&stage, &accepted, options),
-        Request::Rollback { id } => keep.rollback(&id, options),
+        Request::Rollback { id, leaving } => keep.rollback_from(&id, leaving.as_deref(), options),
         Request::SetAutoUpdate { id, on } => keep.set_auto_update(&[id], on, options),
         Request::Unlink { id } => keep.unlink(&id, options),
         Request::Import { ids } => keep.import(&ids, options),

@@ -186,6 +186,12 @@ pub async fn staged_diffs(
 
 #[tauri::command]
 #[specta::specta]
+pub async fn earlier_version(app: AppHandle, id: String) -> Result<Option<String>, Error> {
+    with_library(app, move |keep| keep.earlier_version(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
 pub async fn verify(app: AppHandle, ids: Vec<String>) -> Result<Vec<Drift>, Error> {
     with_library(app, move |keep| keep.verify(&ids)).await
 }

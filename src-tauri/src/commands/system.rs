@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Stdio;
 
 use serde::Deserialize;
-use skillkeep_core::{Error, ErrorCode, Opening};
+use skillkeep_core::{Error, ErrorCode, Opening, Options};
 use tauri::{AppHandle, Url};
 
 use super::blocking;
@@ -54,6 +54,16 @@ pub async fn open_in_editor(app: AppHandle, id: String, file: Option<String>) ->
 pub async fn open_at_line(app: AppHandle, folder: PathBuf, file: PathBuf, line: u32) -> Result<(), Error> {
     blocking(app, move |_, session| start(Opening::at_line(&session.host, &folder.join(file), Some(line))?))
         .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn edit_clash(app: AppHandle, stage: String, name: String, clash: String) -> Result<(), Error> {
+    blocking(app, move |_, session| {
+        let draft = session.keep()?.clash_draft(&stage, &name, &clash, Options::default())?;
+        start(Opening::of(&session.host, &draft)?)
+    })
+    .await
 }
 
 fn start(opening: Opening) -> Result<(), Error> {

@@ -47,6 +47,8 @@ export const commands = {
 	stagedFiles: (stage: string, name: string) => __TAURI_INVOKE<FileEntry[]>("staged_files", { stage, name }),
 	readStagedFile: (stage: string, name: string, file: string) => __TAURI_INVOKE<Document>("read_staged_file", { stage, name, file }),
 	stagedDiffs: (stage: string, name: string, files: string[]) => __TAURI_INVOKE<string[]>("staged_diffs", { stage, name, files }),
+	earlierVersion: (id: string) => __TAURI_INVOKE<string | null>("earlier_version", { id }),
+	editClash: (stage: string, name: string, clash: string) => __TAURI_INVOKE<null>("edit_clash", { stage, name, clash }),
 	verify: (ids: string[]) => __TAURI_INVOKE<Drift[]>("verify", { ids }),
 	importCandidates: () => __TAURI_INVOKE<ImportCandidates>("import_candidates"),
 	sources: () => __TAURI_INVOKE<KnownSource[]>("sources"),
@@ -93,6 +95,8 @@ export type Acceptance = {
 	accept_mismatch?: boolean,
 	/**  Where local edits cannot be kept, take the source's file. The edits remain in the archive. */
 	replace_edits?: boolean,
+	clashes?: { [key in string]: Resolution },
+	other_clashes?: Resolution | null,
 	/**  Install although the risk scan has high findings. */
 	accept_risk?: boolean,
 	/**  The folder names to use instead of the usual ones, by the name of the staged item. */
@@ -256,6 +260,7 @@ export type ArchiveEntry = {
 	replaced: boolean,
 	/**  Whether it is one edited file that still waits to be merged. Pruning leaves those. */
 	unmerged: boolean,
+	has_edits: boolean,
 	/**  Where it is now. */
 	path: string,
 	/**  Its target, if a link was archived. */
@@ -530,7 +535,7 @@ stage: string } |
 /**  The stage's id. */
 stage: string; 
 /**  The files, relative to `plugins/`. */
-files: string[] };
+files: string[] } | { decision: "later_work"; reversals: Reversal[]; impact: Impact };
 
 /**  How one metric has moved since the snapshot before. */
 export type Delta = {
@@ -742,7 +747,14 @@ export type FileChange = {
 	kind: FileChangeKind,
 	/**  Whether it is, or declares, something that can run and that is new or altered. */
 	runs: boolean,
+	moved_from: string | null,
+	clashes: Clash[],
 };
+
+export type Clash = { id: string, kind: ClashKind, line: number, mine: string, theirs: string, base: string | null, before: string, after: string, edited: string | null };
+export type ClashKind = "lines" | "not_text" | "source_removed" | "you_removed" | "in_the_way";
+export type Resolution = "mine" | "theirs" | "both" | "edited";
+export type Reversal = { id: string, version: string | null, skills: string[], files: string[] };
 
 /**  What an update does to a file. */
 export type FileChangeKind = 
@@ -1627,7 +1639,7 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string; leaving: string | null } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
 
 /**  How dangerous something looks. It is a heuristic, never a guarantee. */
 export type Risk = 
@@ -1845,6 +1857,7 @@ export type StagedItem = {
 	runnables: Runnable[],
 	/**  For an update or repair: the files that differ, with what can run first. */
 	changes: FileChange[],
+	removes: string[],
 	/**  What the default rules and the risk scan find in it. No configuration that it ships counts. */
 	findings: Finding[],
 	/**  Whether committing needs consent to a high finding. */

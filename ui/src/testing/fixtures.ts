@@ -214,6 +214,7 @@ export function anArchiveEntry(item: string, more: Partial<ArchiveEntry> = {}): 
     version: null,
     replaced: false,
     unmerged: false,
+    has_edits: false,
     path: item,
     linked_to: null,
     ...more,

@@ -102,7 +102,7 @@ pub enum InstallCommand {
     },
     /// Review and install updates
     ///
-    /// Your own edits are merged into the new version. If they conflict with it, you are asked first. The old
+    /// Your own edits are merged into the new version. Where they clash with it, you choose a side. The old
     /// version goes to the archive, and `skillkeep rollback` brings it back.
     #[command(after_help = "Examples:\n  skillkeep update\n  skillkeep update superpowers --diff --dry-run")]
     Update {
@@ -113,7 +113,7 @@ pub enum InstallCommand {
         #[arg(long)]
         diff: bool,
         /// Ask nothing: apply only the updates that may apply themselves, as set with `auto-update`
-        #[arg(long, conflicts_with_all = ["diff", "accept_mismatch", "accept_risk", "replace_edits"])]
+        #[arg(long, conflicts_with_all = ["diff", "accept_mismatch", "accept_risk", "replace_edits", "keep_mine", "take_theirs"])]
         auto: bool,
         #[command(flatten)]
         accept: AcceptArgs,
@@ -264,9 +264,15 @@ pub struct AcceptArgs {
     /// Go ahead even if the risk scan finds a high risk
     #[arg(long)]
     pub accept_risk: bool,
-    /// Replace those of your edits that cannot be kept; your version goes to the archive
+    /// Replace each file in which your edits clash with the source's; your version goes to the archive
     #[arg(long)]
     pub replace_edits: bool,
+    /// Where your edits clash with the source's, keep your lines, and merge the rest
+    #[arg(long, conflicts_with_all = ["take_theirs", "replace_edits"])]
+    pub keep_mine: bool,
+    /// Where your edits clash with the source's, take its lines, and merge the rest
+    #[arg(long, conflicts_with = "replace_edits")]
+    pub take_theirs: bool,
 }
 
 #[derive(Debug, Subcommand)]

@@ -6,7 +6,7 @@ use skillkeep_core::Result;
 use super::{Context, show};
 use crate::Exit;
 use crate::args::ArchiveAction;
-use crate::terminal::{DIM, PLAIN, cell, local_time};
+use crate::terminal::{DIM, PLAIN, YELLOW, cell, local_time};
 
 pub fn run(context: &Context, action: Option<ArchiveAction>) -> Result<Exit> {
     let terminal = context.terminal;
@@ -32,6 +32,8 @@ pub fn run(context: &Context, action: Option<ArchiveAction>) -> Result<Exit> {
                         cell(DIM, &entry.id),
                         cell(DIM, local_time(&entry.archived_at)),
                         cell(PLAIN, item),
+                        cell(DIM, entry.version.as_deref().unwrap_or_default()),
+                        cell(YELLOW, if entry.has_edits { "has your edits" } else { "" }),
                         cell(DIM, entry.reason.as_deref().unwrap_or_default()),
                     ]
                 }));

@@ -9,7 +9,7 @@ use skillkeep_core::{
 use super::{Context, choose, discover, import, show, update};
 use crate::args::{AcceptArgs, DestinationArgs, InstallCommand, SourceArgs};
 use crate::terminal::{DIM, PLAIN, cell, counted, local_time};
-use crate::{Exit, progress, report, review};
+use crate::{Exit, clashes, progress, report, review};
 
 /// How far the user has come with a stage.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,6 +127,7 @@ pub fn acceptance(stage: &Stage, destination: DestinationArgs, accept: &AcceptAr
     (accepted.accept_mismatch, accepted.replace_edits, accepted.bundle) =
         (accept.accept_mismatch, accept.replace_edits, destination.bundle);
     accepted.accept_risk = accept.accept_risk;
+    clashes::answer_all(&mut accepted, accept);
     match (destination.name, &stage.items[..]) {
         (Some(name), [only]) => drop(accepted.names.insert(only.name.clone(), name)),
         (Some(_), _) => {
@@ -224,6 +225,7 @@ pub fn decide_and_commit(
                 PLAIN,
                 format!("The risk scan found {}, shown above.", counted(findings.len(), "high risk")),
             ),
+            Decision::Edits { files, .. } if clashes::are_in(stage) => clashes::introduce(terminal, files),
             _ => report::show_decision(terminal, &decision),
         });
         let flag = match decision {
@@ -239,6 +241,10 @@ pub fn decide_and_commit(
                 accepted.accept_risk =
                     terminal.confirm("Have you read these findings, and do you still want to install it?");
                 (!accepted.accept_risk).then_some(" --accept-risk")
+            }
+            Decision::Edits { .. } if clashes::are_in(stage) => {
+                let is_decided = clashes::ask(terminal, &context.host, keep, stage, &mut accepted, options)?;
+                (!is_decided).then_some(" --keep-mine")
             }
             Decision::Edits { .. } => {
                 accepted.replace_edits =

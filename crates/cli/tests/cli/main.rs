@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod clashes;
 mod consent;
 mod directory;
 mod health;

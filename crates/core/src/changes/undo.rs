@@ -8,6 +8,7 @@ use crate::disk::rescue::ArchiveRecord;
 use crate::disk::step::Step;
 use crate::disk::{arrival, read, record};
 use crate::error::{Error, ErrorCode, Result};
+use crate::install::reversals;
 use crate::library::impact;
 use crate::library::markers::is_marker_folder;
 use crate::library::resolve::Item;
@@ -101,6 +102,10 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
     let losing: Vec<Item> = record.steps.iter().filter_map(|step| lost_by_undoing(proposal, step)).collect();
     if !losing.is_empty() {
         proposal.impact = impact::of_losing(proposal.inventory, &losing).among_enabled(proposal.inventory);
+    }
+    // The undo of an import gives the folders back to their agents, with any edits.
+    if !is_import(record) {
+        reversals::of_undo(proposal)?;
     }
     proposal.claims =
         record.claims.iter().map(|claim| ImportChange { held: !claim.held, ..claim.clone() }).collect();

@@ -101,7 +101,8 @@ pub enum Decision {
         /// The stage's id.
         stage: String,
     },
-    /// Local edits cannot be kept. Commit again accepting their replacement, or discard.
+    /// Local edits cannot be kept as they are. Commit again with an answer to each clash in the review, or
+    /// accepting that the files are replaced; or discard.
     #[non_exhaustive]
     Edits {
         /// The stage's id.
@@ -109,6 +110,29 @@ pub enum Decision {
         /// The files, relative to `plugins/`.
         files: Vec<String>,
     },
+    /// A rollback or an undo would move work of the user's to the archive. Call again with consent.
+    #[non_exhaustive]
+    LaterWork {
+        /// Each bundle or lone skill that has such work.
+        reversals: Vec<Reversal>,
+        /// What depends on the skills that would go.
+        impact: Impact,
+    },
+}
+
+/// What a rollback or an undo does to one installed bundle or skill.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Reversal {
+    /// Its id.
+    pub id: String,
+    /// The name of the version that it goes to, unless it leaves the library altogether.
+    pub version: Option<String>,
+    /// The ids of the skills that the user added to it, and that would leave.
+    pub skills: Vec<String>,
+    /// Its other files with edits or additions that would leave.
+    pub files: Vec<String>,
 }
 
 impl Decision {

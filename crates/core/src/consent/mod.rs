@@ -23,6 +23,8 @@ pub(crate) struct Answers {
     pub(crate) yes: bool,
     /// The review of a stage was shown, and the user went on.
     pub(crate) reviewed: bool,
+    /// Consent to break dependents, and to nothing else.
+    pub(crate) dependents: bool,
     pub(crate) mismatch: bool,
     pub(crate) risk: bool,
     pub(crate) edits: bool,
@@ -149,10 +151,10 @@ fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
         | Decision::Description { .. }
         | Decision::Select { .. } => (3, false),
         Decision::Edits { .. } => (4, answers.edits),
-        Decision::Dependents { .. }
-        | Decision::Delete { .. }
-        | Decision::Leftovers { .. }
-        | Decision::Sources { .. } => (5, answers.yes),
+        // One yes answers this and the next, so this one shows the dependents too.
+        Decision::LaterWork { .. } => (5, answers.yes),
+        Decision::Dependents { .. } => (6, answers.yes || answers.dependents),
+        Decision::Delete { .. } | Decision::Leftovers { .. } | Decision::Sources { .. } => (6, answers.yes),
     };
     (!is_answered).then_some(urgency)
 }

@@ -27,6 +27,9 @@ pub(crate) struct ArchiveRecord {
     pub(crate) replaced: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) unmerged: bool,
+    /// For a skill: what was taken out of the manifests that listed it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) listings: Vec<serde_json::Value>,
 }
 
 /// How the archive will list something.

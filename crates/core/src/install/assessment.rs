@@ -6,19 +6,20 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::merge::Merge;
+use super::clashes::Resolutions;
+use super::merge::{FileChangeKind, Merge};
 use super::moves;
-use super::naming::{Placement, usual_name};
+use super::naming::{Placement, Placer, usual_name};
 use super::runnable::{self, Runnable};
 use super::stages::{Memory, StageRecord, Staged};
 use crate::disk::file_cache::FileCache;
 use crate::disk::layout::{Layout, below};
 use crate::error::Result;
 use crate::formats::{manifest, validity};
-use crate::library::archive_index::ArchiveEntry;
+use crate::library::archive_index::{self, ArchiveEntry};
 use crate::library::choice::{Choice, Choosable};
 use crate::library::components::Components;
-use crate::library::drift::{InstalledFolder, folders_above};
+use crate::library::drift::{InstalledFolder, folders_above, has_below};
 use crate::library::findings::{Finding, Risk};
 use crate::library::hash::FileKind;
 use crate::library::model::{Inventory, Skill};
@@ -92,7 +93,7 @@ impl<'a> Assessment<'a> {
         let installed = match placement {
             Placement::Installed(item) => {
                 let local = InstalledFolder::of(layout, item, archive, false)?;
-                let merge = Merge::of(layout, &local, staged, &tree);
+                let merge = Merge::of(layout, &local, staged, &tree, Resolutions::default())?;
                 Some((item, local, merge))
             }
             _ => None,
@@ -110,6 +111,44 @@ impl<'a> Assessment<'a> {
             found,
             installed,
         })
+    }
+
+    /// Of the item `name`, in its usual place.
+    pub(super) fn named(
+        layout: &'a Layout,
+        inventory: &'a Inventory,
+        stage: &'a StageRecord,
+        name: &str,
+    ) -> Result<Self> {
+        let staged = stage.item(name)?;
+        let placement = Placer::new(layout, inventory).place(staged, None, None)?;
+        Self::of(layout, stage, staged, placement, &archive_index::list(layout)?)
+    }
+
+    /// Merges again, with the user's answers to the clashes.
+    pub(super) fn resolve(&mut self, layout: &Layout, answers: Resolutions) -> Result<()> {
+        if let Some((_, local, merge)) = &mut self.installed
+            && merge.changes.iter().any(|change| !change.clashes.is_empty())
+        {
+            *merge = Merge::of(layout, local, self.staged, &self.tree, answers)?;
+        }
+        Ok(())
+    }
+
+    /// The ids of the enabled skills that it takes away. One that has only moved is not among them.
+    pub(super) fn removes(&self, inventory: &Inventory) -> Vec<String> {
+        let Some((item, local, merge)) = &self.installed else { return Vec::new() };
+        let mut staying =
+            HashSet::<String>::from_iter(self.found.skills.iter().map(|it| below(&self.tree, &it.path)));
+        let kept = merge.changes.iter().filter(|change| change.kind == FileChangeKind::Kept);
+        staying.extend(moves::skill_folders(kept.map(|change| &change.path)).into_iter().map(str::to_owned));
+        let goes = |skill: &&Skill| {
+            let folder = below(item.path(), &skill.path);
+            (self.staged.is_repair || has_below(&local.receipt.files, &folder))
+                && !staying.contains(merge.moves.get(&folder).unwrap_or(&folder))
+        };
+        let enabled = item.skills(inventory).iter().filter(|skill| skill.enabled && !skill.is_draft());
+        enabled.filter(goes).map(|skill| skill.id.clone()).collect()
     }
 
     pub(super) fn id(&self) -> &str {
@@ -296,8 +335,13 @@ impl<'a> Assessment<'a> {
                 listed(&unlisted)
             )
         });
+        let moves = self.installed.iter().flat_map(|(.., merge)| &merge.moves);
+        let moves = Vec::from_iter(moves.map(|(old, new)| format!("`{old}` to `{new}`")));
+        let moved = (!moves.is_empty() && !self.staged.is_repair)
+            .then(|| format!("this version moves {}; your switches and edits follow", listed(&moves)));
         taken
             .into_iter()
+            .chain(moved)
             .chain(self.staged.notes.clone())
             .chain(unlisted)
             .chain(skipped)

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::assessment::{Assessment, Checker, Effect};
+use super::clashes::Resolution;
 use super::naming::{Placement, Placer};
 use super::stages::{StageRecord, Staged};
-use super::{steps, swap, takeover, unattended};
+use super::{resolving, steps, swap, takeover, unattended};
 use crate::consent::decision::Decision;
 use crate::disk::layout::{SKILL_FILE, below, file_name};
 use crate::error::{Error, ErrorCode, Failure, Result};
@@ -33,6 +34,10 @@ pub struct Acceptance {
     pub accept_mismatch: bool,
     /// Where local edits cannot be kept, take the source's file. The edits remain in the archive.
     pub replace_edits: bool,
+    /// The answers to clashes, by their ids. A file whose clashes all have one keeps the edits that merge.
+    pub clashes: BTreeMap<String, Resolution>,
+    /// The answer to every clash that has none of its own.
+    pub other_clashes: Option<Resolution>,
     /// Install although the risk scan has high findings.
     pub accept_risk: bool,
     /// The folder names to use instead of the usual ones, by the name of the staged item.
@@ -80,6 +85,7 @@ pub(crate) fn plan(
             reason.is_none()
         });
     }
+    resolving::plan(proposal, &mut assessments, &accepted.clashes, accepted.other_clashes)?;
     assessments.iter().for_each(|assessment| ask_about_mismatch(proposal, stage, assessment.staged));
     ask_about_risks_and_edits(proposal, stage, &assessments, checker);
     let (mut done, mut choices, mut removed, mut free_paths) =

@@ -1,17 +1,18 @@
 //! What committing a staged item would do to the text of its files.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::assessment::Assessment;
-use super::naming::Placer;
+use super::clashes::{Resolution, Resolutions};
 use super::stages::StageRecord;
 use crate::disk::layout::Layout;
 use crate::disk::{read, text};
 use crate::error::Result;
-use crate::library::archive_index;
 use crate::library::model::Inventory;
 
-/// For each file, a unified diff from what is installed to what it would become.
+/// For each file, a unified diff from what is installed to what it would become. A clash is shown as if the
+/// source's side were taken.
 pub(crate) fn of_files(
     layout: &Layout,
     inventory: &Inventory,
@@ -19,15 +20,20 @@ pub(crate) fn of_files(
     name: &str,
     files: &[impl AsRef<str>],
 ) -> Result<Vec<String>> {
-    let staged = stage.item(name)?;
-    let placement = Placer::new(layout, inventory).place(staged, None, None)?;
-    let Assessment { tree, installed, .. } =
-        Assessment::of(layout, stage, staged, placement, &archive_index::list(layout)?)?;
+    let mut assessment = Assessment::named(layout, inventory, stage, name)?;
+    assessment
+        .resolve(layout, Resolutions { by_id: None, others: Some(Resolution::Theirs) })
+        .unwrap_or_else(|failure| tracing::debug!(%failure, "showing the source's whole files"));
+    let Assessment { staged, tree, installed, .. } = assessment;
+    let changes = installed.iter().flat_map(|(.., merge)| &merge.changes);
+    let moved: HashMap<&str, &str> =
+        changes.filter_map(|it| Some((&*it.path, it.moved_from.as_deref()?))).collect();
     let diff = |file: &str| {
+        let here = moved.get(file).unwrap_or(&file);
         let old = installed
             .as_ref()
-            .filter(|(_, local, _)| local.files.contains_key(file))
-            .map(|(_, local, _)| read_text(&local.root.join(file)));
+            .filter(|(_, local, _)| local.files.contains_key(*here))
+            .map(|(_, local, _)| read_text(&local.root.join(here)));
         let as_staged = || staged.files.contains_key(file).then(|| read_text(&tree.join(file)));
         let new = installed
             .as_ref()

@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::clashes::{Clash, ClashKind, Resolutions};
+use super::file_merge::{Merged, Versions};
 use super::moves::{self, SkillFolders};
 use super::stages::Staged;
-use super::{part_markers, pristine};
+use super::{own_work, part_markers};
 use crate::disk::arrival::Edit;
 use crate::disk::layout::{ARCHIVE_META, Layout, PROVENANCE, SKILLS};
 use crate::disk::{read, text};
-use crate::formats::manifest;
+use crate::error::Result;
+use crate::formats::{listed_skills, manifest};
 use crate::library::drift::{InstalledFolder, folders_above, has_below, is_within};
-use crate::library::hash::{FileHash, FileKind};
+use crate::library::hash::FileHash;
 use crate::library::model::last_part;
 use crate::library::part_moves::is_part_marker;
 use crate::library::parts::item::Part;
@@ -31,6 +34,16 @@ pub struct FileChange {
     pub kind: FileChangeKind,
     /// Whether it is, or declares, something that can run and that is new or altered.
     pub runs: bool,
+    /// Where the user's file is now, if it follows a skill that has moved.
+    pub moved_from: Option<String>,
+    /// For a conflict in an update: each place where the user's edits and the source's changes clash.
+    pub clashes: Vec<Clash>,
+}
+
+impl FileChange {
+    fn new(path: &str, kind: FileChangeKind) -> Self {
+        Self { path: path.to_owned(), kind, runs: false, moved_from: None, clashes: Vec::new() }
+    }
 }
 
 /// What an update does to a file.
@@ -56,7 +69,7 @@ pub enum FileChangeKind {
 #[derive(Debug, Default)]
 pub(super) struct Merge {
     pub(super) changes: Vec<FileChange>,
-    /// To the staged files, if conflicts are decided for the source.
+    /// To the staged files. A file with a clash that has no answer stays as the source has it.
     pub(super) edits: Vec<Edit>,
     /// The folders of skills, and the files of parts, that stay uninstalled.
     pub(super) left_out: Vec<String>,
@@ -69,7 +82,13 @@ pub(super) struct Merge {
 }
 
 impl Merge {
-    pub(super) fn of(layout: &Layout, local: &InstalledFolder, staged: &Staged, tree: &Path) -> Self {
+    pub(super) fn of(
+        layout: &Layout,
+        local: &InstalledFolder,
+        staged: &Staged,
+        tree: &Path,
+        answers: Resolutions,
+    ) -> Result<Self> {
         let (recorded, drift) = (&local.receipt.files, &local.drift);
         let mut merge = Self { moves: moved_skills(local, staged, tree), ..Self::default() };
         let staged_folder = |skill: &String| {
@@ -84,10 +103,7 @@ impl Merge {
             .collect();
         let is_left_out = |path: &str| folders_above(path).any(|folder| left_out.contains(folder));
         merge.edits.extend(left_out.iter().map(|skill| Edit::Remove(skill.into())));
-        let originals: HashMap<_, _> =
-            pristine::contents(layout, recorded, &drift.changed.iter().collect::<Vec<_>>())
-                .into_iter()
-                .collect();
+        let originals = own_work::originals(layout, local);
         let is_brought_back =
             |path: &str| absent.iter().any(|skill| is_within(path, skill) && is_asked_for(skill));
         let converted: BTreeSet<&String> = drift.line_endings.iter().collect();
@@ -99,22 +115,23 @@ impl Merge {
             .filter(|(new, old)| !local.files.contains_key(new) && !staged.files.contains_key(*old))
             .collect();
         let left: BTreeSet<&String> = followed.values().copied().collect();
-        let removed = left.iter().filter(|old| local.files.contains_key(**old));
-        merge.changes.extend(removed.map(|old| FileChange {
-            path: (*old).clone(),
-            kind: FileChangeKind::Removed,
-            runs: false,
-        }));
         let paths =
             recorded.keys().chain(local.files.keys()).chain(staged.files.keys()).chain(followed.keys());
         let paths: BTreeSet<&String> = paths.filter(|path| !left.contains(path)).collect();
         for path in
             paths.into_iter().filter(|path| !is_left_out(path) && !local.uninstalled_parts.contains(path))
         {
+            if staged.files.contains_key(path) && own_work::only_unlists(local, &originals, path) {
+                merge.unlist(path, tree, &left_out);
+                let is_changed = !same(recorded.get(path), staged.files.get(path));
+                merge.changes.extend(is_changed.then(|| FileChange::new(path, FileChangeKind::Changed)));
+                continue;
+            }
             let (theirs, here) = (staged.files.get(path), followed.get(path).copied().unwrap_or(path));
             // An import cannot tell a file that the user added from one that the source has dropped.
             let base = recorded.get(here).filter(|_| theirs.is_some() || !local.receipt.imported);
             let ours = if converted.contains(path) { base } else { local.files.get(here) };
+            let mut clashes = Vec::new();
             let kind = match (ours, theirs) {
                 _ if same(ours, theirs) => continue,
                 (None, _) if base.is_none() || staged.is_repair || is_brought_back(path) => {
@@ -132,28 +149,30 @@ impl Merge {
                     FileChangeKind::Kept
                 }
                 _ => {
-                    let original = originals.get(here).map(Vec::as_slice);
-                    let versions =
-                        base.zip(ours).zip(theirs).map(|((base, ours), theirs)| [base, ours, theirs]);
-                    let merged = versions.and_then(|versions| {
-                        three_way(path, versions, original, &local.root.join(here), tree)
-                    });
-                    let kind =
-                        if merged.is_some() { FileChangeKind::Merged } else { FileChangeKind::Conflict };
-                    merge.edits.extend(merged);
-                    kind
+                    let file = Versions {
+                        item: &staged.name,
+                        tree,
+                        path,
+                        own_file: local.root.join(here),
+                        base,
+                        mine: ours,
+                        theirs,
+                        original: originals.get(here).map(Vec::as_slice),
+                        has_room: has_room(staged, path),
+                    };
+                    let merged;
+                    (merged, clashes) = file.merge(answers)?;
+                    merge.settle(merged, file, staged)
                 }
             };
-            merge.changes.push(FileChange { path: path.clone(), kind, runs: false });
+            let moved_from = (here != path).then(|| here.clone());
+            merge.changes.push(FileChange { moved_from, clashes, ..FileChange::new(path, kind) });
         }
+        merge.keep_dropped_skills(local, staged);
         let mut parts_left_out = Vec::new();
         for file in local.uninstalled_parts.iter().filter(|file| staged.files.contains_key(*file)) {
             if merge.brings_back_listing_of(file, tree) {
-                merge.changes.push(FileChange {
-                    path: file.clone(),
-                    kind: FileChangeKind::Added,
-                    runs: false,
-                });
+                merge.changes.push(FileChange::new(file, FileChangeKind::Added));
             } else {
                 merge.edits.push(Edit::Remove(file.into()));
                 parts_left_out.push(file.clone());
@@ -166,7 +185,72 @@ impl Merge {
             let (Edit::Remove(path) | Edit::Write { path, .. } | Edit::Copy { path, .. }) = edit;
             merge.positions.entry(path.clone()).or_insert(position);
         }
-        Self { left_out: left_out.into_iter().collect(), ..merge }
+        Ok(Self { left_out: left_out.into_iter().collect(), ..merge })
+    }
+
+    /// Plans what has been decided for a file that both sides changed.
+    fn settle(&mut self, merged: Merged, file: Versions, staged: &Staged) -> FileChangeKind {
+        match merged {
+            Merged::Undecided => FileChangeKind::Conflict,
+            Merged::Theirs if file.theirs.is_none() => FileChangeKind::Removed,
+            Merged::Theirs if file.mine.is_none() => FileChangeKind::Added,
+            Merged::Theirs => FileChangeKind::Changed,
+            Merged::Combined(edit) => {
+                self.edits.push(edit);
+                FileChangeKind::Merged
+            }
+            Merged::Mine if file.mine.is_none() => {
+                self.edits.push(Edit::Remove(file.path.into()));
+                FileChangeKind::Kept
+            }
+            Merged::Mine => {
+                let is_in_the_way =
+                    |other: &&String| is_within(other, file.path) || is_within(file.path, other);
+                for other in staged.files.keys().filter(is_in_the_way) {
+                    // A second removal would take away the folder that is there by then.
+                    if !self
+                        .edits
+                        .iter()
+                        .any(|edit| matches!(edit, Edit::Remove(path) if path == Path::new(other)))
+                    {
+                        self.edits.push(Edit::Remove(other.into()));
+                    }
+                }
+                self.edits.push(Edit::Copy { path: file.path.into(), from: file.own_file });
+                FileChangeKind::Kept
+            }
+        }
+    }
+
+    /// One edited file of a skill that the source has dropped is of no use without the others.
+    fn keep_dropped_skills(&mut self, local: &InstalledFolder, staged: &Staged) {
+        let is_saved = |change: &&FileChange| {
+            change.kind == FileChangeKind::Kept
+                && change.clashes.iter().any(|it| it.kind == ClashKind::SourceRemoved)
+        };
+        let saved: BTreeSet<&str> =
+            self.changes.iter().filter(is_saved).flat_map(|it| folders_above(&it.path)).collect();
+        let mut dropped = moves::skill_folders(local.files.keys());
+        dropped.retain(|folder| saved.contains(folder) && !has_below(&staged.files, folder));
+        for change in
+            self.changes.iter_mut().filter(|it| it.kind == FileChangeKind::Removed && it.clashes.is_empty())
+        {
+            if folders_above(&change.path).any(|folder| dropped.contains(folder))
+                && has_room(staged, &change.path)
+            {
+                change.kind = FileChangeKind::Kept;
+                self.edits
+                    .push(Edit::Copy { path: (&change.path).into(), from: local.root.join(&change.path) });
+            }
+        }
+    }
+
+    /// The new manifest loses the skills that stay out, as the installed one has. That needs no merge.
+    fn unlist(&mut self, manifest: &str, tree: &Path, left_out: &BTreeSet<String>) {
+        let theirs = text::decode(&read::bytes(&tree.join(manifest), read::FILE_LIMIT).unwrap_or_default());
+        let rest = Some(listed_skills::without(&theirs.text, left_out)).filter(|rest| *rest != theirs.text);
+        self.edits
+            .extend(rest.and_then(|rest| theirs.encode(&rest)).map(|bytes| Edit::plain(manifest, bytes)));
     }
 
     fn parts_after_edits(
@@ -192,9 +276,22 @@ impl Merge {
 
     /// Whether a manifest that names this file takes the place of the user's, which did not.
     fn brings_back_listing_of(&self, file: &str, tree: &Path) -> bool {
-        let mut manifests =
-            self.conflicts().filter(|path| manifest::LOCATIONS.iter().any(|(own, _)| own == path));
-        manifests.any(|path| text::read(&tree.join(path)).is_ok_and(|content| content.contains(file)))
+        let is_contested = |change: &&FileChange| {
+            (change.kind == FileChangeKind::Conflict || !change.clashes.is_empty())
+                && manifest::LOCATIONS.iter().any(|(own, _)| *own == change.path)
+        };
+        let lists_it = |change: &FileChange| {
+            let written = self.edits.iter().find_map(|edit| match edit {
+                Edit::Write { path, content, .. } if path == Path::new(&change.path) => {
+                    Some(text::decode(content).text)
+                }
+                _ => None,
+            });
+            written
+                .or_else(|| text::read(&tree.join(&change.path)).ok())
+                .is_some_and(|text| text.contains(file))
+        };
+        self.changes.iter().filter(is_contested).filter(|it| it.kind != FileChangeKind::Kept).any(lists_it)
     }
 
     /// Markers stay where their folder does, and switches follow a skill that has moved.
@@ -270,38 +367,4 @@ fn same(one: Option<&FileHash>, other: Option<&FileHash>) -> bool {
 fn has_room(staged: &Staged, path: &str) -> bool {
     !has_below(&staged.files, path)
         && !path.match_indices('/').any(|(at, _)| staged.files.contains_key(&path[..at]))
-}
-
-fn three_way(
-    path: &str,
-    versions: [&FileHash; 3],
-    original: Option<&[u8]>,
-    own_file: &Path,
-    tree: &Path,
-) -> Option<Edit> {
-    let [base, ours, theirs] = versions;
-    if versions.iter().any(|file| file.kind == FileKind::Link) {
-        return None;
-    }
-    let executable = if ours.kind == base.kind { theirs.kind } else { ours.kind } == FileKind::Executable;
-    let [mine, new] = [own_file, &tree.join(path)].map(|file| read::bytes(file, read::FILE_LIMIT).ok());
-    let content = match (mine?, new?) {
-        (_, new) if ours.digest == base.digest => new,
-        (mine, _) if theirs.digest == base.digest || theirs.digest == ours.digest => mine,
-        (mine, new) => {
-            let as_text = |bytes: &[u8]| {
-                let decoded = text::decode(bytes);
-                (!decoded.is_malformed && !decoded.text.contains('\0'))
-                    .then(|| decoded.text.replace("\r\n", "\n"))
-            };
-            let merged = diffy::merge(&as_text(original?)?, &as_text(&mine)?, &as_text(&new)?).ok()?;
-            let theirs = text::decode(&new);
-            theirs.encode(&if theirs.text.contains("\r\n") {
-                merged.replace('\n', "\r\n")
-            } else {
-                merged
-            })?
-        }
-    };
-    Some(Edit::Write { path: path.into(), content, executable, limit: read::mode_at(own_file) })
 }

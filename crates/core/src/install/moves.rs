@@ -10,6 +10,9 @@ use crate::library::drift::folders_above;
 use crate::library::layouts;
 use crate::library::model::last_part;
 
+/// Fewer shared lines than this say nothing about two skills.
+const LEAST_SHARED_LINES: usize = 3;
+
 /// The skills of one version.
 pub(super) struct SkillFolders<'a> {
     pub(super) root: &'a Path,
@@ -21,6 +24,8 @@ struct Identity<'a> {
     folder: &'a str,
     name: String,
     description: String,
+    /// The lines of its instructions.
+    lines: BTreeSet<String>,
 }
 
 /// The folders of those of these files that are a `SKILL.md`.
@@ -60,7 +65,32 @@ pub(super) fn between(from: &SkillFolders, to: &SkillFolders) -> BTreeMap<String
         gone.retain(|skill| !moves.contains_key(skill.folder));
         new.retain(|skill| !taken.contains(skill.folder));
     }
+    if !gone.is_empty() && !new.is_empty() {
+        moves.extend(by_instructions(
+            &gone,
+            &new,
+            &read(to.root, &Vec::from_iter(to.folders.iter().copied())),
+        ));
+    }
     moves
+}
+
+/// A skill with a new name and description is still known by most of its instructions. Lines that several of
+/// `all` have come from a template, and do not count.
+fn by_instructions(gone: &[Identity], new: &[Identity], all: &[Identity]) -> Vec<(String, String)> {
+    let mut uses: HashMap<&String, usize> = HashMap::new();
+    all.iter().flat_map(|skill| &skill.lines).for_each(|line| *uses.entry(line).or_default() += 1);
+    let is_telling = |line: &&String| uses.get(line).is_none_or(|count| *count == 1);
+    let mut unmatched = Vec::from_iter(new.iter().map(|it| (it, it.lines.iter().filter(is_telling).count())));
+    let find = |old: &Identity| {
+        let own = Vec::from_iter(old.lines.iter().filter(is_telling));
+        let position = unmatched.iter().position(|(skill, size)| {
+            let shared = own.iter().filter(|line| skill.lines.contains(**line)).count();
+            shared >= LEAST_SHARED_LINES && shared * 2 > own.len().max(*size)
+        })?;
+        Some((old.folder.to_owned(), unmatched.remove(position).0.folder.to_owned()))
+    };
+    gone.iter().filter_map(find).collect()
 }
 
 /// Where a file belongs once the skill that it is in has moved, if that has.
@@ -72,11 +102,12 @@ pub(super) fn follow(moves: &BTreeMap<String, String>, file: &str) -> Option<Str
 fn read<'a>(root: &Path, folders: &[&'a str]) -> Vec<Identity<'a>> {
     let describe = |folder: &&'a str| {
         let content = layouts::skill_file(&root.join(folder)).and_then(|file| text::read(&file).ok());
-        let declared = frontmatter::read(&content.unwrap_or_default()).0;
+        let (declared, body) = frontmatter::read(content.as_deref().unwrap_or_default());
         Identity {
             folder,
             name: declared.name.unwrap_or_else(|| last_part(folder).to_owned()),
             description: declared.description.unwrap_or_default(),
+            lines: body.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect(),
         }
     };
     folders.iter().map(describe).collect()

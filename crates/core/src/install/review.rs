@@ -85,6 +85,8 @@ pub struct StagedItem {
     pub runnables: Vec<Runnable>,
     /// For an update or repair: the files that differ, with what can run first.
     pub changes: Vec<FileChange>,
+    /// The ids of the enabled skills that it takes away.
+    pub removes: Vec<String>,
     /// What the default rules and the risk scan find in it. No configuration that it ships counts.
     pub findings: Vec<Finding>,
     /// Whether committing needs consent to a high finding.
@@ -189,6 +191,7 @@ fn describe(
         same_version: assessment.is_other_choice(),
         runnables,
         changes,
+        removes: assessment.removes(inventory),
         files: count(staged.files.len()),
         notes: [notes_on_parts, assessment.notes()].concat(),
     }

@@ -4,41 +4,45 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::moves::{self, SkillFolders};
-use super::part_markers;
 use super::swap::{self, Reason, Version};
-use crate::disk::layout::{AUTO_UPDATE, DISABLED, below};
+use super::{part_markers, reversals};
+use crate::disk::layout::{AUTO_UPDATE, DISABLED, Layout, below};
 use crate::disk::read;
 use crate::disk::write::parent;
 use crate::error::{Error, Result};
 use crate::library::archive_index::{self, ArchiveEntry};
 use crate::library::drift::InstalledFolder;
-use crate::library::model::last_part;
+use crate::library::model::{Inventory, last_part};
+use crate::library::provenance::Provenance;
 use crate::library::{files, impact, markers, provenance, scan};
 use crate::plans::Proposal;
 
-/// Goes back to the version that the installed one replaced, or to the archive entry with this id.
-pub(crate) fn plan(proposal: &mut Proposal, typed: &str, can_exchange: bool) -> Result<()> {
+/// Goes back to the version that the installed one replaced, or to the archive entry with this id. `leaving` is
+/// the `updatedAt` of the version that the user believes to be installed.
+pub(crate) fn plan(
+    proposal: &mut Proposal,
+    typed: &str,
+    leaving: Option<&str>,
+    can_exchange: bool,
+) -> Result<()> {
     let (inventory, layout) = (proposal.inventory, proposal.plan.layout);
     let entries = archive_index::list(layout)?;
     let named = entries.iter().find(|entry| entry.id == typed);
     let (item, own) = inventory.resolve_installed(named.map_or(typed, |entry| &entry.item))?;
-    let is_wanted = |entry: &&ArchiveEntry| entry.replaced && named.is_none_or(|named| named.id == entry.id);
-    let versions = entries
-        .iter()
-        .filter(is_wanted)
-        .filter_map(|entry| Some((entry, provenance::load_without_files(&entry.path).ok()??)));
-    let ranked = versions.filter_map(|(entry, old)| {
-        let is_same_install =
-            old.provenance.plugin_id == own.plugin_id && old.provenance.installed_at == own.installed_at;
-        let rank = precedence(entry, &old.provenance.updated_at, &own.updated_at);
-        (is_same_install && (named.is_some() || rank.is_some())).then_some((rank, entry, old))
-    });
-    let Some((_, entry, old)) = ranked.max_by_key(|(rank, ..)| *rank) else {
+    if leaving.is_some_and(|expected| expected != own.updated_at) {
+        return Err(Error::state(format!(
+            "`{}` is no longer at the version that you wanted to leave",
+            item.id()
+        ))
+        .with_help("nothing was changed; see which version it has now"));
+    }
+    let Some(entry) = choose(&entries, own, named) else {
         return Err(Error::state(format!("the archive has no earlier version of `{}`", item.id()))
             .with_help("run `skillkeep archive` to list what is in the archive"));
     };
+    let definition = provenance::load_without_files(&entry.path)?.and_then(|old| old.definition);
     let local = InstalledFolder::of(layout, item, &entries, false)?;
-    let earlier = scan::as_bundle(&entry.path, item.id(), old.definition.as_ref());
+    let earlier = scan::as_bundle(&entry.path, item.id(), definition.as_ref());
     carry_switches(proposal, &local, &entry.path)?;
     part_markers::for_rollback(proposal, &local, (&entry.path, &earlier.parts), &entries)?;
     swap::replace(
@@ -51,22 +55,37 @@ pub(crate) fn plan(proposal: &mut Proposal, typed: &str, can_exchange: bool) -> 
     )?;
     entry.record.iter().try_for_each(|record| proposal.plan.remove_file(record))?;
     proposal.plan.remove_empty_folders(entry.holder(), &layout.archive())?;
-    if local.drift.drifted {
-        proposal.notes.push(format!(
-            "the newer version of `{}` is now in the archive, together with your edits to it",
-            item.id()
-        ));
-    }
     proposal.impact =
         impact::of_losing(inventory, &swap::skills_missing_from(inventory, item, &earlier, &entry.path))
             .among_enabled(inventory);
     proposal.ids = vec![item.id().to_owned()];
-    proposal.summary = format!(
-        "Rolled back {}{}",
-        item.id(),
-        entry.version.as_ref().map(|version| format!(" to {version}")).unwrap_or_default()
-    );
+    proposal.summary = format!("Rolled back {} to {}", item.id(), reversals::name_of(inventory, item, entry));
+    let reversal = reversals::describe(proposal, item, &local, Some(entry));
+    reversals::ask(proposal, vec![reversal]);
     Ok(())
+}
+
+/// The name of the version that `plan` would go back to.
+pub(crate) fn earlier_version(layout: &Layout, inventory: &Inventory, id: &str) -> Result<Option<String>> {
+    let (item, own) = inventory.resolve_installed(id)?;
+    Ok(choose(&archive_index::list(layout)?, own, None)
+        .map(|entry| reversals::name_of(inventory, item, entry)))
+}
+
+/// The version before `own`, or `named` if that is a version of the same install.
+fn choose<'a>(
+    entries: &'a [ArchiveEntry],
+    own: &Provenance,
+    named: Option<&ArchiveEntry>,
+) -> Option<&'a ArchiveEntry> {
+    let is_wanted = |entry: &&ArchiveEntry| entry.replaced && named.is_none_or(|named| named.id == entry.id);
+    let ranked = entries.iter().filter(is_wanted).filter_map(|entry| {
+        let old = provenance::load_without_files(&entry.path).ok()??.provenance;
+        let is_same_install = old.plugin_id == own.plugin_id && old.installed_at == own.installed_at;
+        let rank = precedence(entry, &old.updated_at, &own.updated_at);
+        (is_same_install && (named.is_some() || rank.is_some())).then_some((rank, entry))
+    });
+    ranked.max_by_key(|(rank, _)| *rank).map(|(_, entry)| entry)
 }
 
 /// How well an archived version, which arrived at `arrived`, fits as the one before the installed

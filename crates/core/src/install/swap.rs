@@ -68,7 +68,7 @@ pub(super) fn replace(
         reason: Some(reason.stored().to_owned()),
         version: detail::version_of(proposal.inventory, item),
         replaced: true,
-        unmerged: false,
+        ..ArchiveRecord::default()
     };
     let archived = new_holder(plan, &details)?.join(file_name(path));
     if !can_exchange {

@@ -9,6 +9,7 @@ use crate::changes::report::{Options, Outcome};
 use crate::changes::transaction::Request;
 use crate::consent::decision::Decision;
 use crate::error::{Error, ErrorCode, Result};
+use crate::install::own_work;
 use crate::library::archive_index::{self, ArchiveEntry};
 use crate::library::files::{self, Document, FileEntry};
 use crate::lifecycle::archive;
@@ -38,7 +39,13 @@ impl Skillkeep {
     /// The archive, the newest first.
     pub fn archive(&self) -> Result<Vec<ArchiveEntry>> {
         self.workspace.require_recovered()?;
-        archive_index::list(&self.workspace.layout)
+        self.marked_entries()
+    }
+
+    fn marked_entries(&self) -> Result<Vec<ArchiveEntry>> {
+        let mut entries = archive_index::list(&self.workspace.layout)?;
+        own_work::mark(&self.workspace.layout, &mut entries);
+        Ok(entries)
     }
 
     /// The files of an archive entry.
@@ -55,7 +62,7 @@ impl Skillkeep {
     /// Deletes archive entries for good. Needs consent, and cannot be undone.
     pub fn delete_archived(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
         self.delete_entries(options, |_| {
-            let all = archive_index::list(&self.workspace.layout)?;
+            let all = self.marked_entries()?;
             let named = ids.iter().map(|id| Ok(&archive_index::find(&all, id.as_ref())?.id));
             let named = named.collect::<Result<HashSet<_>>>()?;
             Ok(all.iter().filter(|entry| named.contains(&entry.id)).cloned().collect())
@@ -64,7 +71,7 @@ impl Skillkeep {
 
     /// Deletes the entries archived at least `days` ago for good. Needs consent, and cannot be undone.
     pub fn prune_archive(&self, days: u32, options: Options) -> Result<Outcome> {
-        self.delete_entries(options, |now| archive::older_than(&self.workspace.layout, days, now))
+        self.delete_entries(options, |now| Ok(archive::older_than(self.marked_entries()?, days, now)))
     }
 
     /// The age in days at which the watcher deletes archive entries, if it does.

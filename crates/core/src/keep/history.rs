@@ -5,6 +5,7 @@ use crate::changes::history::{self, Operation, Record};
 use crate::changes::report::{Options, Outcome};
 use crate::changes::transaction::{Extent, Request};
 use crate::changes::undo;
+use crate::consent::Answers;
 use crate::error::Result;
 use crate::lifecycle::kept_edits::{self, KeptEdit};
 use crate::mount::parts::stand_ins;
@@ -22,6 +23,7 @@ impl Skillkeep {
     }
 
     /// Takes back the operation with this id, or the user's latest. Refuses if it no longer fits the disk.
+    /// Needs consent if work that the user has done since would leave the library.
     pub fn undo(&self, id: Option<&str>, options: Options) -> Result<Outcome> {
         let undo = || {
             let keep = self.reaching_earlier_folders()?;
@@ -33,7 +35,6 @@ impl Skillkeep {
             if !record.connections.is_empty() && !record.reaches_agents() {
                 return self.undo_connections(lock.as_ref(), &record);
             }
-            // Going back to how things were needs no consent, though the report says who is affected.
             let plan = |proposal: &mut Proposal| {
                 self.require_approved_for_handover(proposal.inventory, &record)?;
                 stand_ins::make_room(proposal, &self.workspace.host, &record.steps)?;
@@ -45,9 +46,11 @@ impl Skillkeep {
             } else {
                 Extent::Content
             };
+            // Going back to how things were may break dependents unasked, though the report names them.
+            let answers = Answers { dependents: true, ..options.answers() };
             keep.change_holding(
                 lock.as_ref(),
-                &Request { extent, record: own, ..Request::new(Options { consent: true, ..options }, &plan) },
+                &Request { extent, answers, record: own, ..Request::new(options, &plan) },
             )
         };
         undo().map_err(|failure| failure.during("undoing"))

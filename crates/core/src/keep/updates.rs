@@ -1,5 +1,7 @@
 //! The calls about what is installed: drift, updates, rollback, repair and adoption.
 
+use std::path::PathBuf;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -12,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::install::outdated::{self, UpdateCheck, UpdateStatus};
 use crate::install::prepare;
 use crate::install::review::Stage;
-use crate::install::{adopt, pristine, rollback};
+use crate::install::{adopt, pristine, resolving, rollback};
 use crate::library::archive_index;
 use crate::library::drift::{Drift, InstalledFolder};
 use crate::library::provenance;
@@ -108,6 +110,19 @@ impl Skillkeep {
         stage().map_err(|failure: Error| failure.during("updating"))
     }
 
+    /// The file in which the user can write their own lines for a clash of the item `name` in a stage. It starts
+    /// with both sides between conflict markers, and counts once those are gone.
+    pub fn clash_draft(&self, stage: &str, name: &str, clash: &str, options: Options) -> Result<PathBuf> {
+        let inventory = self.inventory()?;
+        let _lock = self.workspace.lock_unless_dry(options)?;
+        resolving::draft(&self.workspace.layout, &inventory, &self.load_stage(stage)?, name, clash)
+    }
+
+    /// The name of the version that `rollback` would go back to, if the archive has one.
+    pub fn earlier_version(&self, id: &str) -> Result<Option<String>> {
+        rollback::earlier_version(&self.workspace.layout, &*self.inventory()?, id)
+    }
+
     /// Stages the very version that was installed. `commit` puts it back.
     pub fn stage_repair(&self, id: &str, options: Options, progress: &Progress) -> Result<Stage> {
         let stage = || {
@@ -125,14 +140,21 @@ impl Skillkeep {
         stage().map_err(|failure| failure.during("repairing"))
     }
 
-    /// Swaps in the version before the installed one, or the archive entry with this id.
+    /// Swaps in the version before the installed one, or the archive entry with this id. Needs consent if work of
+    /// the user's would leave the library.
     pub fn rollback(&self, id: &str, options: Options) -> Result<Outcome> {
+        self.rollback_from(id, None, options)
+    }
+
+    /// Like `rollback`, but refuses unless `leaving` is the `updatedAt` of the installed version. A request that
+    /// arrives twice then goes back only once.
+    pub fn rollback_from(&self, id: &str, leaving: Option<&str>, options: Options) -> Result<Outcome> {
         let rollback = || {
             let lock = self.workspace.lock_unless_dry(options)?;
             let can_exchange = supports_exchange(lock.as_ref())?;
             self.change_holding(
                 lock.as_ref(),
-                &Request::new(options, &|proposal| rollback::plan(proposal, id, can_exchange)),
+                &Request::new(options, &|proposal| rollback::plan(proposal, id, leaving, can_exchange)),
             )
         };
         rollback().map_err(|failure| failure.during("rolling back"))

@@ -51,6 +51,8 @@ pub struct ArchiveEntry {
     pub replaced: bool,
     /// Whether it is one edited file that still waits to be merged. Pruning leaves those.
     pub unmerged: bool,
+    /// Whether it was installed from a source, and has files that the user edited or added.
+    pub has_edits: bool,
     /// Where it is now.
     pub path: PathBuf,
     /// Its target, if a link was archived.
@@ -231,6 +233,7 @@ fn entry(
         path,
         record,
         is_part: false,
+        has_edits: false,
     })
 }
 

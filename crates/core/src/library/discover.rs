@@ -247,6 +247,8 @@ impl<'a> Walk<'a> {
                 found.extend(children.filter(|child| child.skill_file().is_some()));
             }
             None if self.notes.is_unreadable(&path) => {}
+            // Uninstalling a skill cannot take it out of the list in a marketplace's entry.
+            None if root.receipt().is_ok_and(|own| own.is_some_and(|own| own.definition.is_some())) => {}
             None => self.problem(&path, "the manifest lists this skill, but its folder does not exist"),
         }
     }

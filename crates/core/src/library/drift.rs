@@ -63,9 +63,18 @@ struct HashCache {
 impl InstalledFolder {
     /// With `may_cache`, what was hashed is remembered in `runtime/`.
     pub(crate) fn of(layout: &Layout, item: Item, archive: &[ArchiveEntry], may_cache: bool) -> Result<Self> {
-        let root = item.path().to_owned();
-        let receipt = provenance::of_installed(item.id(), &root)?;
-        let drift = Drift { id: item.id().to_owned(), ..Drift::default() };
+        Self::at(layout, item.id(), item.path(), archive, may_cache)
+    }
+
+    pub(crate) fn at(
+        layout: &Layout,
+        id: &str,
+        root: &Path,
+        archive: &[ArchiveEntry],
+        may_cache: bool,
+    ) -> Result<Self> {
+        let (receipt, root) = (provenance::of_installed(id, root)?, root.to_owned());
+        let drift = Drift { id: id.to_owned(), ..Drift::default() };
         let mut local = Self {
             root,
             receipt,
@@ -76,7 +85,7 @@ impl InstalledFolder {
             uninstalled_parts: Vec::new(),
             drift,
         };
-        let cache_file = layout.cache("hashes").join(format!("{}.json", crate::stamp::digest(&[item.id()])));
+        let cache_file = layout.cache("hashes").join(format!("{}.json", crate::stamp::digest(&[id])));
         let cached: HashCache =
             record::load(&cache_file).ok().and_then(record::Loaded::found).unwrap_or_default();
         let fresh = local.read(&cached)?;

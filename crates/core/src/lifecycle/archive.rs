@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{parts, switches};
+use super::{listings, parts, switches};
 use crate::disk::delete::{self, Proof};
 use crate::disk::layout::{ARCHIVE, ARCHIVE_META, ARCHIVED_DATA, Layout, id_at, is_junk, is_marker};
 use crate::disk::lock::WriteLock;
 use crate::disk::plan::Plan;
 use crate::disk::rescue::ArchiveRecord;
-use crate::disk::step::Step;
+use crate::disk::step::{Content, Step};
 use crate::disk::write::parent;
 use crate::disk::{read, record};
 use crate::error::{Error, Result};
@@ -49,12 +49,19 @@ pub(crate) fn uninstall(
     for (id, folder, version) in
         folders.map(|item| (item.id(), item.path(), detail::version_of(inventory, *item))).chain(links)
     {
+        let bundle = proposal.plan.layout.plugins().join(split_id(id).0);
+        let listings = if folder == bundle {
+            Vec::new()
+        } else {
+            listings::take_out(&mut proposal.plan, &bundle, folder)?
+        };
         let record = ArchiveRecord {
             format: record::FORMAT,
             archived_at: stamp::iso(proposal.now),
             original_path: proposal.plan.layout.relative(folder),
             reason: reason.map(str::to_owned),
             version,
+            listings,
             ..ArchiveRecord::default()
         };
         archive_folder(&mut proposal.plan, folder, &record)?;
@@ -114,25 +121,37 @@ fn broken_link<'a>(proposal: &Proposal<'a>, id: &str) -> Option<&'a Path> {
 }
 
 /// Adjusts the date in an archive record when a step is undone. An item that returns to the archive is dated
-/// now, or pruning could delete it at once. A record that is to be removed may therefore have a later date
+/// now, or pruning could delete it at once. A record that is to be removed or edited may therefore have a later date
 /// than the step expects.
 pub(crate) fn adjust_archive_date(plan: &Plan, step: Step, now: jiff::Timestamp) -> Step {
     let is_record = |path: &str| path.starts_with(ARCHIVE) && path.ends_with(ARCHIVE_META);
     match step {
-        Step::CreateFile { path, content, mode } if is_record(&path) => {
-            let dated = serde_json::from_slice(content.bytes())
-                .ok()
-                .map(|old| ArchiveRecord { archived_at: stamp::iso(now), ..old });
-            let dated = dated.and_then(|record| record::to_bytes(path.as_ref(), &record).ok());
-            Step::CreateFile { path, content: dated.map_or(content, Into::into), mode }
-        }
+        Step::CreateFile { path, content, mode } if is_record(&path) => Step::CreateFile {
+            content: dated(&path, &content, stamp::iso(now)).unwrap_or(content),
+            path,
+            mode,
+        },
         Step::RemoveFile { path, content, mode } if is_record(&path) => Step::RemoveFile {
             content: plan.content(&plan.layout.absolute(&path)).map_or(content, Into::into),
             path,
             mode,
         },
+        Step::EditFile { path, before, after, modes } if is_record(&path) => {
+            let now = plan.content(&plan.layout.absolute(&path)).unwrap_or_default();
+            let redated = |record: &Content| {
+                let date = serde_json::from_slice::<ArchiveRecord>(&now).ok()?.archived_at;
+                dated(&path, record, date)
+            };
+            let (before, after) = redated(&before).zip(redated(&after)).unwrap_or((before, after));
+            Step::EditFile { path, before, after, modes }
+        }
         other => other,
     }
+}
+
+fn dated(path: &str, record: &Content, archived_at: String) -> Option<Content> {
+    let old: ArchiveRecord = serde_json::from_slice(record.bytes()).ok()?;
+    record::to_bytes(path.as_ref(), &ArchiveRecord { archived_at, ..old }).ok().map(Into::into)
 }
 
 /// We never take a folder out of somebody's checkout.
@@ -175,9 +194,10 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str, settings: &LibrarySe
             entry.id
         )));
     }
+    let mut listed = Vec::new();
     if let Some(record) = entry.record.as_ref().filter(|record| read::occupied(record)) {
         // A record from a newer release may mean more than we know.
-        record::load::<ArchiveRecord>(record)?;
+        listed = record::load::<ArchiveRecord>(record)?.found().unwrap_or_default().listings;
         plan.remove_file(record)?;
     }
     let bundle = split_id(&entry.item).0;
@@ -192,6 +212,7 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str, settings: &LibrarySe
     }
     move_with_markers(plan, &entry.path, &home)?;
     if !entry.is_bundle {
+        proposal.notes.extend(listings::put_back(plan, &plan.layout.plugins().join(bundle), &home, &listed)?);
         proposal.notes.extend(switches::notes_on_entering(proposal.inventory, bundle, "restored"));
         let is_its_bundle = |other: &&ArchiveEntry| other.item == bundle && !other.replaced;
         let archived =
@@ -230,7 +251,7 @@ pub(crate) fn discard(plan: &mut Plan, folder: &str) -> Result<()> {
 }
 
 /// The entries archived more than `days` ago. One without a readable date never counts as old.
-pub(crate) fn older_than(layout: &Layout, days: u32, now: jiff::Timestamp) -> Result<Vec<ArchiveEntry>> {
+pub(crate) fn older_than(entries: Vec<ArchiveEntry>, days: u32, now: jiff::Timestamp) -> Vec<ArchiveEntry> {
     let is_old = |entry: &ArchiveEntry| {
         let archived_at = entry
             .record
@@ -241,7 +262,7 @@ pub(crate) fn older_than(layout: &Layout, days: u32, now: jiff::Timestamp) -> Re
             now.duration_since(time) >= jiff::SignedDuration::from_hours(i64::from(days) * 24)
         })
     };
-    Ok(archive_index::list(layout)?.into_iter().filter(|entry| !entry.unmerged && is_old(entry)).collect())
+    entries.into_iter().filter(|entry| !entry.unmerged && is_old(entry)).collect()
 }
 
 /// Only a committed operation leaves anything there. Call only when no journal is pending.

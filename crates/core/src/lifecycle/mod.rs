@@ -1,7 +1,9 @@
 //! Plans for what people do with the skills they have: switch, create, move, archive and restore them.
 
 pub(crate) mod archive;
+mod archive_renames;
 pub(crate) mod kept_edits;
+mod listings;
 pub(crate) mod migrate;
 pub(crate) mod organise;
 mod parts;

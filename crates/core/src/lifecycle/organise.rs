@@ -92,6 +92,7 @@ pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()
         update_manifests(&mut proposal.plan, skill, Some(name))?;
     } else {
         crate::plans::plugin_data::rename(&mut proposal.plan, item.id(), name)?;
+        super::archive_renames::follow(&mut proposal.plan, item.id(), name)?;
     }
     proposal.impact = impact::of_renaming(inventory, |id| match id.strip_prefix(item.id()) {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{new_id}{rest}"),

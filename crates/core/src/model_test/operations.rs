@@ -368,7 +368,9 @@ impl World {
                         runs("pack").into_iter().chain(self.adopted.iter().filter(|_| was_adopted).cloned()),
                     );
                 }
-                let accepted = Acceptance { replace_edits: true, ..Acceptance::default() };
+                let other_clashes =
+                    [None, Some(crate::Resolution::Mine), Some(crate::Resolution::Theirs)][first % 3];
+                let accepted = Acceptance { replace_edits: true, other_clashes, ..Acceptance::default() };
                 let chosen = pick(&observe::skill_folders(&self.home.path("pack")), second)?;
                 let name = if operation == InstallSome {
                     // Asking for a skill switches it on.

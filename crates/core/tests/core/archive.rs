@@ -152,3 +152,49 @@ fn what_was_moved_back_by_hand_or_leads_nowhere_can_be_uninstalled() {
     assert_eq!(done(keep.uninstall(&["a", "gone"], None, ask())).ids, ["kit/a", "gone"]);
     assert_eq!((keep.archive().unwrap().len(), problems(&keep)), (2, vec![]));
 }
+
+#[test]
+fn a_manifest_lists_a_skill_only_while_it_is_there() {
+    const MANIFEST: &str = "@kit/.claude-plugin/plugin.json";
+    let whole = "{\r\n  \"name\": \"kit\",\r\n  \"skills\": [\r\n    \"./skills/x/a\",\r\n    \"./skills/x/b/\"\r\n  ]\r\n}\r\n";
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/x/a", "kit/x/b"]).file(MANIFEST, whole));
+    done(keep.uninstall(&["a"], None, ask()));
+    assert_eq!(
+        (home.read(MANIFEST), crate::problems(&keep)),
+        (whole.replace("    \"./skills/x/a\",\r\n", ""), vec![])
+    );
+    done(keep.restore("a", ask()));
+    assert_eq!(home.read(MANIFEST), whole);
+
+    done(keep.uninstall(&["a", "b"], None, ask()));
+    assert!(!home.read(MANIFEST).contains("skills/x") && crate::problems(&keep).is_empty());
+    ["a", "b"].iter().for_each(|name| drop(done(keep.restore(name, ask()))));
+    assert_eq!(crate::ids(&keep), ["kit/x/a", "kit/x/b"]);
+}
+
+#[test]
+fn the_last_listed_skill_does_not_make_way_for_unlisted_ones() {
+    let home = Home::default();
+    home.skills(&["kit/x/a", "kit/x/retired"])
+        .file("@kit/.claude-plugin/plugin.json", r#"{"skills": ["./skills/x/a"]}"#);
+    let keep = open(&home);
+    done(keep.uninstall(&["a"], None, ask()));
+    assert!(!crate::ids(&keep).contains(&"kit/x/retired".to_owned()));
+}
+
+#[test]
+fn a_rename_takes_along_no_entries_of_an_earlier_namesake_and_overwrites_none() {
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/old", "kit/rest", "box/a"]));
+    ["kit/old", "kit", "box"].iter().for_each(|id| drop(done(keep.uninstall(&[id], None, ask()))));
+    home.skills(&["new/a", "new/b"]);
+    done(keep.uninstall(&["new/a"], None, ask()));
+    for (from, to) in [("new", "kit"), ("kit", "box")] {
+        done(keep.rename(from, to, ask()));
+    }
+    let items = Vec::from_iter(keep.archive().unwrap().into_iter().map(|entry| entry.item));
+    assert_eq!(items, ["box/a", "box", "kit", "kit/old"]);
+    done(keep.restore("box/a", ask()));
+    assert_eq!(crate::ids(&keep), ["box/a", "box/b"]);
+}

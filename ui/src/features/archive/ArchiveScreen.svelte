@@ -38,6 +38,7 @@
               {entry.item}
               {#if entry.is_bundle}<span class="badge">bundle</span>{/if}
               {#if entry.replaced}<span class="badge">other version</span>{/if}
+              {#if entry.has_edits}<span class="badge accent">has your edits</span>{/if}
               {#if entry.unmerged}<span class="badge warning">needs merging</span>{/if}
               {#if entry.linked_to}<span class="badge">link</span>{/if}
             </div>
@@ -63,7 +64,12 @@
           {:else}
             <button
               class="button"
-              onclick={() => tryChange({ kind: swaps ? "rollback" : "restore", id: entry.id })}
+              onclick={() =>
+                tryChange(
+                  swaps
+                    ? { kind: "rollback", id: entry.id, leaving: null }
+                    : { kind: "restore", id: entry.id },
+                )}
             >
               {swaps ? "Swap in" : "Restore"}
             </button>

@@ -7,6 +7,8 @@
   import Icon from "../../parts/Icon.svelte";
   import { load } from "../../shared/loader.svelte";
   import { counted } from "../../shared/words";
+  import Clashes from "./Clashes.svelte";
+  import { isOpenConflict } from "./clashes.svelte";
 
   const INITIALLY_OPEN = 5;
   const KINDS: Record<FileChangeKind, string> = {
@@ -38,12 +40,15 @@
   });
 </script>
 
+<Clashes {stage} {item} />
 <section class="stack" aria-label="Changes">
   <h2>Changes</h2>
   <FailureNotice failure={diffs.failure} />
   <ul class="card">
     {#if removed > 0}<li class="row">{counted(removed, "file")} will be removed.</li>{/if}
-    {#each changes as { path, kind, runs } (path)}
+    {#each changes as change (change.path)}
+      {const { path, kind, runs, moved_from } = $derived(change)}
+      {const isDecided = $derived(kind === "conflict" && !isOpenConflict(stage, change))}
       {const isOpen = $derived(open.includes(path))}
       {const diff = $derived(diffs.value?.find((each) => each.path === path))}
       <li>
@@ -54,13 +59,25 @@
           onclick={() => toggled.delete(path) || toggled.add(path)}
         >
           {#if isOpen}<Icon shape={ChevronDown} />{:else}<Icon shape={ChevronRight} />{/if}
-          <span class="grow clip">{path}</span>
+          <span class="grow clip">
+            {path}{#if moved_from}<span class="small">{` from ${moved_from}`}</span>{/if}
+          </span>
           {#if runs}<span class="badge warning">can run</span>{/if}
-          <span class={["badge", { danger: kind === "conflict", accent: kind === "merged" }]}>
-            {KINDS[kind]}
+          <span
+            class={[
+              "badge",
+              { danger: kind === "conflict" && !isDecided, accent: kind === "merged" || isDecided },
+            ]}
+          >
+            {isDecided ? "merged as you chose" : KINDS[kind]}
           </span>
         </button>
-        {#if isOpen && diff}<Diff text={diff.text} />{/if}
+        {#if isOpen && diff}
+          {#if change.clashes.length > 0}<p class="small row">
+              This is what would change if you took their side.
+            </p>{/if}
+          <Diff text={diff.text} />
+        {/if}
       </li>
     {:else}
       {#if removed === 0}<li class="row soft">The contents of the files do not change.</li>{/if}

@@ -19,7 +19,7 @@
   const id = $derived(detail.skill?.provenance ? detail.id : detail.bundle.id);
   const check = $derived(library.updateChecks.get(id));
   const drifts = load(() => commands.verify([id]));
-  const archive = load(() => commands.archive());
+  const earlier = load(() => commands.earlierVersion(id));
   const choices = load(() => commands.choices(id));
   const drift = $derived(drifts.value?.[0]);
   const differences = $derived(
@@ -65,13 +65,12 @@
   {/if}
   <div class="cluster">
     <button class="button" onclick={() => checkForUpdates([id])}>Check for update</button>
-    {#if archive.value?.some((entry) => entry.replaced && entry.item === id)}
+    {#if earlier.value}
       <button
         class="button"
-        title="Go back to the version before this one"
-        onclick={() => tryChange({ kind: "rollback", id })}
+        onclick={() => tryChange({ kind: "rollback", id, leaving: provenance.updatedAt })}
       >
-        Roll back
+        Roll back to {earlier.value}
       </button>
     {/if}
     {#if drift?.drifted}<button

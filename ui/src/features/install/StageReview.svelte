@@ -10,9 +10,11 @@
   import { toasts } from "../../shared/toasts.svelte";
   import { counted, sentence } from "../../shared/words";
   import { skillList } from "../library/list.svelte";
+  import { answersTo, openConflicts } from "./clashes.svelte";
   import { fetching } from "./fetching.svelte";
   import ItemReview from "./ItemReview.svelte";
   import { approvedBy, membersOf, narrowed, type Ticks } from "./members";
+  import RemovedSkills from "./RemovedSkills.svelte";
   import { review } from "./review.svelte";
   import VerdictBadge from "./VerdictBadge.svelte";
 
@@ -60,11 +62,7 @@
   });
   const hasMismatch = $derived(wanted.some((item) => item.verification === "mismatch"));
   const isRisky = $derived(wanted.some((item) => item.risky));
-  const conflicts = $derived(
-    wanted
-      .flatMap((item) => (item.effect === "unchanged" ? [] : item.changes))
-      .filter((change) => change.kind === "conflict").length,
-  );
+  const conflicts = $derived(openConflicts(stage.stage, wanted));
   const isReady = $derived(
     wanted.length > 0 &&
       (unseen.length > 0 ||
@@ -94,6 +92,7 @@
       accept_mismatch: acceptMismatch,
       accept_risk: acceptRisk,
       replace_edits: replaceEdits,
+      clashes: answersTo(stage.stage),
       names: Object.fromEntries(
         Object.entries(names).filter(
           ([item, name]) => name !== "" && included.some((one) => one.name === item),
@@ -194,6 +193,7 @@
   </Page>
   <footer class="stack">
     <FailureNotice {failure} />
+    <RemovedSkills items={wanted} />
     {#if impact}
       <Notice text="The new version removes something that the skills below require." />
       <ImpactList {impact} />

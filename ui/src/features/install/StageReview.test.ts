@@ -4,39 +4,10 @@ import type { Finding, Runnable, StagedItem, StagedPart } from "../../api";
 import { fakeBackend, sentChanges } from "../../testing/backend";
 import { anImpact, aReport } from "../../testing/fixtures";
 import { button, press, toggle } from "../../testing/page";
+import { aStagedItem as anItem } from "../../testing/staged";
 import { skillList } from "../library/list.svelte";
 import { review } from "./review.svelte";
 import StageReview from "./StageReview.svelte";
-
-function anItem(name: string, more: Partial<StagedItem> = {}): StagedItem {
-  return {
-    name,
-    id: name,
-    is_skill: false,
-    effect: "install",
-    description: null,
-    version: null,
-    installed_version: null,
-    source: { location: "shop", entry: null, fetched_from: null, commit: null },
-    contentHash: null,
-    treeHash: "abc",
-    verification: "none",
-    checks: [],
-    skills: [],
-    parts: [],
-    can_choose: true,
-    choices: [],
-    needs: [],
-    same_version: false,
-    runnables: [],
-    changes: [],
-    findings: [],
-    risky: false,
-    files: 0,
-    notes: [],
-    ...more,
-  };
-}
 
 function show(items: StagedItem[], change: unknown = aReport({ ids: ["kit"] }), choose?: unknown): void {
   fakeBackend({ staged_files: [], staged_diffs: [], rules: [], change, choose });
@@ -50,7 +21,11 @@ const NO_CONSENT = { accept_mismatch: false, accept_risk: false, replace_edits: 
 test.each<[keyof typeof NO_CONSENT, Partial<StagedItem>, RegExp]>([
   ["accept_mismatch", { verification: "mismatch" }, /hash does not match/],
   ["accept_risk", { risky: true }, /high-risk/],
-  ["replace_edits", { changes: [{ path: "a.md", kind: "conflict", runs: false }] }, /^Replace my changes/],
+  [
+    "replace_edits",
+    { changes: [{ path: "a.md", kind: "conflict", runs: false, moved_from: null, clashes: [] }] },
+    /^Replace my changes/,
+  ],
 ])("%s has to be ticked, and gives no other consent", async (consent, more, caption) => {
   show([anItem("kit", more)]);
   expect((await button("Install")).disabled).toBe(true);

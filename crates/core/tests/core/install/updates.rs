@@ -1,3 +1,5 @@
+mod clashes;
+mod later_work;
 mod switches;
 
 use serde_json::json;
