@@ -48,6 +48,25 @@ fn a_project_is_added_synced_given_a_suggestion_and_follows_its_lock() {
 }
 
 #[test]
+fn a_disabled_skill_is_switched_on_for_a_project_and_then_copied_into_it() {
+    let home = home_with(&["own/notes"]);
+    home.file("app/skillkeep.lock", r#"{"format": 1, "items": {"own/notes": {}}}"#)
+        .file("@own/skills/notes/.disabled", "");
+    crate::open(&home).add_project(&home.path("app"), Options::default()).unwrap();
+    let desktop = Desktop::new(home);
+    let (home, window, entry) = (&desktop.home, Window::open(&desktop), "app/.claude/skills/notes");
+    window.press(SIDEBAR, "Projects");
+    window.press(MAIN, "Open app");
+    window.press(MAIN, "Switch on");
+    wait_until("the link", || home.path(entry).is_symlink());
+    window.press(MAIN, "Copy into the project");
+    window.see("//*[@aria-label='New in the project']", ".claude/skills/notes");
+    window.press(DIALOG, "Copy");
+    window.see(MAIN, "Its own skills (1)");
+    assert!(!home.path(entry).is_symlink() && !home.read("app/skillkeep.lock").contains("notes"));
+}
+
+#[test]
 fn a_profile_is_saved_previewed_applied_and_undone() {
     let desktop = Desktop::new(home_with(&["kit/a", "kit/b"]));
     let (home, window) = (&desktop.home, Window::open(&desktop));
@@ -90,6 +109,8 @@ fn the_adepts_tab_shows_drift_and_creates_a_domain() {
     wait_until("the move", || home.has("app/.workpad/adepts/auth/journal/2026-01-02-09-journal-a.md"));
     window.press(MAIN, "New domain");
     window.fill("slug", "billing");
+    window.fill("covers", "src");
     window.press(DIALOG, "Create");
     window.see(adepts, "billing");
+    assert!(home.read("app/.workpad/adepts/billing/CLAUDE.md").contains("covers: [\"src\"]"));
 }

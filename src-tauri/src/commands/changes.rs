@@ -52,11 +52,12 @@ pub enum Request {
     RemoveProject { folder: PathBuf },
     UseInProject { folder: PathBuf, ids: Vec<String> },
     DropFromProject { folder: PathBuf, ids: Vec<String> },
+    VendorInProject { folder: PathBuf, ids: Vec<String>, agents: Vec<String> },
     SetProjectOnly { ids: Vec<String>, only: bool },
     SaveProfile { name: String },
     ApplyProfile { name: String },
     DeleteProfile { name: String },
-    CreateAdept { folder: PathBuf, slug: String, summary: String },
+    CreateAdept { folder: PathBuf, slug: String, summary: String, covers: String },
     MigrateAdepts { folder: PathBuf },
     AllowJust { folder: PathBuf, allowed: bool },
     AddAdeptsSkill,
@@ -130,12 +131,15 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
         Request::RemoveProject { folder } => keep.remove_project(&folder, options),
         Request::UseInProject { folder, ids } => keep.use_in_project(&folder, &ids, options),
         Request::DropFromProject { folder, ids } => keep.drop_from_project(&folder, &ids, options),
+        Request::VendorInProject { folder, ids, agents } => {
+            keep.vendor_in_project(&folder, &ids, &agents, options)
+        }
         Request::SetProjectOnly { ids, only } => keep.set_project_only(&ids, only, options),
         Request::SaveProfile { name } => keep.save_profile(&name, &[""; 0], options),
         Request::ApplyProfile { name } => keep.apply_profile(&name, options),
         Request::DeleteProfile { name } => keep.delete_profile(&name, options),
-        Request::CreateAdept { folder, slug, summary } => {
-            keep.create_adept(&folder, &slug, Some(&summary), options)
+        Request::CreateAdept { folder, slug, summary, covers } => {
+            keep.create_adept_covering(&folder, &slug, Some(&summary), &[covers], options)
         }
         Request::MigrateAdepts { folder } => keep.migrate_adepts(&folder, options),
         Request::AllowJust { folder, allowed } => keep.allow_just(&folder, allowed, options),

@@ -43,7 +43,7 @@ pub enum ProjectCommand {
     /// An adept is a folder of notes on one domain of the project, such as billing. The list shows which
     /// adepts are out of date because the code has changed.
     #[command(
-        after_help = "Examples:\n  skillkeep adepts\n  skillkeep adepts new billing --summary 'Invoices and tax'"
+        after_help = "Examples:\n  skillkeep adepts\n  skillkeep adepts new billing --summary 'Invoices and tax' --covers 'src/billing/**'"
     )]
     Adepts {
         #[command(subcommand)]
@@ -82,7 +82,7 @@ pub enum ProjectAction {
         /// The project's folder
         dir: PathBuf,
     },
-    /// Suggest skills from the library that suit the frameworks a project uses
+    /// Suggest skills from the library that suit a project's dependencies
     Suggest {
         /// The project's folder. The default is the project that you are in
         dir: Option<PathBuf>,
@@ -100,6 +100,21 @@ pub enum ProjectAction {
         /// The skills, parts or bundles
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
+        #[command(flatten)]
+        project: ProjectArg,
+    },
+    /// Copy skills into a project, for teammates who cannot get them with `skillkeep sync`
+    ///
+    /// Use this for a skill that has no source, or for people who do not use Skillkeep. A copy goes into the
+    /// project's skills folder for each connected agent, and replaces the skill's entry in the lock file.
+    #[command(after_help = "Examples:\n  skillkeep project vendor release-notes --agent codex")]
+    Vendor {
+        /// The skills or bundles
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+        /// Also copy them for this agent, which need not be connected; you can repeat this
+        #[arg(long = "agent", value_name = "AGENT")]
+        agents: Vec<String>,
         #[command(flatten)]
         project: ProjectArg,
     },
@@ -156,9 +171,12 @@ pub enum AdeptsAction {
         slug: String,
         /// The project's folder. The default is the project that you are in
         dir: Option<PathBuf>,
-        /// Say in one line what the domain covers
+        /// Say in one line what the domain is about
         #[arg(long, value_name = "TEXT")]
         summary: Option<String>,
+        /// The files that it is about, such as 'src/billing/**'; you can repeat this. Without it, you are asked
+        #[arg(long, value_name = "GLOB")]
+        covers: Vec<String>,
     },
     /// Find documents that are missing from their adept's index, or are too long
     Check {

@@ -39,8 +39,15 @@ pub fn run(context: &Context, action: Option<AdeptsAction>, named: Option<PathBu
                 Exit::Done
             })
         }
-        Some(AdeptsAction::New { slug, dir, summary }) => context
-            .change(|keep, options| keep.create_adept(&folder(&dir)?, &slug, summary.as_deref(), options)),
+        Some(AdeptsAction::New { slug, dir, summary, mut covers }) => {
+            if covers.is_empty() && !context.options.consent {
+                covers
+                    .extend(terminal.ask("Which files does it cover (such as src/billing/**, docs/tax.md)?"));
+            }
+            context.change(|keep, options| {
+                keep.create_adept_covering(&folder(&dir)?, &slug, summary.as_deref(), &covers, options)
+            })
+        }
         Some(AdeptsAction::Migrate { dir }) => {
             context.change(|keep, options| keep.migrate_adepts(&folder(&dir)?, options))
         }

@@ -35,6 +35,9 @@ pub fn run(context: &Context, action: Option<ProjectAction>) -> Result<Exit> {
         ProjectAction::Drop { ids, project } => context.change(|keep, options| {
             keep.drop_from_project(&named_or_current(keep, project.folder.as_ref())?, &ids, options)
         }),
+        ProjectAction::Vendor { ids, agents, project } => context.change(|keep, options| {
+            keep.vendor_in_project(&named_or_current(keep, project.folder.as_ref())?, &ids, &agents, options)
+        }),
         ProjectAction::Only { ids, off } => {
             context.change(|keep, options| keep.set_project_only(&ids, !off, options))
         }

@@ -20,9 +20,9 @@ pub fn run(
     let folder = &project::named_or_current(keep, named.as_ref())?;
     let (mut object, mut has_failed) = (json!({}), false);
     if !only_checks {
-        let (stage, failures) = loop {
+        let (stage, failures, notes) = loop {
             match progress::with_spinner(terminal, |progress| keep.stage_sync(folder, options, progress))? {
-                Syncing::Prepared { stage, failures, .. } => break (stage, failures),
+                Syncing::Prepared { stage, failures, notes, .. } => break (stage, failures, notes),
                 Syncing::Undecided(decision) => {
                     terminal.json_or(&decision, || report::show_decision(terminal, &decision))
                 }
@@ -33,6 +33,9 @@ pub fn run(
                 return Ok(Exit::Undecided);
             }
         };
+        if !terminal.json {
+            notes.iter().for_each(|note| terminal.note(note));
+        }
         let done = match stage {
             Some(stage) => {
                 let accepted = install::acceptance(&stage, DestinationArgs::default(), accept)?;
@@ -55,7 +58,7 @@ pub fn run(
             review::failures(terminal, &failures);
         }
         has_failed = !failures.is_empty();
-        object = json!({ "installed": done, "failures": failures });
+        object = json!({ "installed": done, "failures": failures, "sync_notes": notes });
     }
     let state = keep.project(folder)?;
     if only_checks && state.items.is_empty() && state.errors.is_empty() {

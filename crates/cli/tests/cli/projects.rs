@@ -21,6 +21,7 @@ fn projects_profiles_and_adepts_read_well() {
         "project suggest app",
         "project use fastapi-routes --project app",
         "project show app",
+        "project vendor fastapi-routes --project app",
         "project list",
         "profile save all",
         "disable other",
@@ -53,7 +54,13 @@ fn a_script_gets_decisions_states_and_the_promised_keys() {
             .success()
     );
     assert_keys(&object(&home, "project suggest app", 0)["suggestions"][0], "id reason");
-    object(&home, "adepts new billing app", 0);
+    object(&home, "disable other", 0);
+    assert_eq!(object(&home, "sync --project app --check", 1)["items"][0]["state"], "disabled");
+    assert_eq!(object(&home, "sync --project app", 0)["sync_notes"].as_array().unwrap().len(), 1);
+    assert_eq!(object(&home, "project vendor other --project app --agent codex", 0)["ids"][0], "kit/other");
+    assert_eq!(home.names("app/.agents/skills/other"), ["SKILL.md"]);
+    object(&home, "adepts new billing app --covers src --covers docs", 0);
+    assert_eq!(object(&home, "adepts app", 0)["adepts"][0]["covers"][1], "docs");
     assert_keys(&object(&home, "adepts app", 0)["adepts"][0], "slug summary status newest sessions stale");
     home.file("app/.workpad/adepts/billing/gotchas.md", "");
     assert_eq!(object(&home, "adepts check app", 1)["findings"][0]["rule"], "adept-unlisted");

@@ -219,6 +219,7 @@ fn projects(script: &Script) {
     script.exits(1, "sync --project app --check");
     script.exits(3, "sync --project app");
     script.does("sync --project app --yes; project; project list; project show app; project only kit --off");
+    script.does("project vendor kit --project app --dry-run");
     script
         .does("project drop kit --project app; project allow-just app; project remove app; project add app");
     home.file("app/old.json", "{}").file(

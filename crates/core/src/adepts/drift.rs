@@ -45,11 +45,7 @@ pub(super) fn since(
     if covers.is_empty() {
         return Err("its index has no `covers`".to_owned());
     }
-    let as_pathspec = |glob: String| match glob.strip_prefix('!') {
-        Some(left_out) => format!(":(exclude,glob){}", left_out.trim_start_matches('/')),
-        None => format!(":(glob){}", glob.trim_start_matches('/')),
-    };
-    let paths: Vec<String> = covers.iter().flat_map(|glob| without_braces(glob)).map(as_pathspec).collect();
+    let paths: Vec<String> = covers.iter().flat_map(|glob| pathspecs(glob)).collect();
     let log = run(
         &["log", "--no-show-signature", MOST_COMMITS, "--format=%H %cs %s", &format!("{commit}..HEAD"), "--"],
         &paths,
@@ -64,6 +60,18 @@ pub(super) fn since(
         return Err("the patterns in its `covers` match no file that git tracks".to_owned());
     }
     Ok(commits)
+}
+
+/// False where git cannot tell, as outside a repository.
+pub(super) fn matches_nothing(host: &Host, project: &Path, glob: &str) -> bool {
+    matches!(ask(git(host, project).args(["ls-files", "--"]).args(pathspecs(glob))), Ok(Some(files)) if files.is_empty())
+}
+
+fn pathspecs(glob: &str) -> impl Iterator<Item = String> + use<> {
+    without_braces(glob).into_iter().map(|glob| match glob.strip_prefix('!') {
+        Some(left_out) => format!(":(exclude,glob){}", left_out.trim_start_matches('/')),
+        None => format!(":(glob){}", glob.trim_start_matches('/')),
+    })
 }
 
 /// Git's globs have no `{a,b}`.

@@ -13,6 +13,7 @@ pub(crate) mod import;
 pub(crate) mod import_parts;
 pub(crate) mod importable_part;
 mod line_merge;
+pub(crate) mod imported_version;
 pub(crate) mod merge;
 mod moves;
 mod naming;

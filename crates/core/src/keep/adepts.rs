@@ -26,9 +26,22 @@ impl Skillkeep {
         summary: Option<&str>,
         options: Options,
     ) -> Result<Outcome> {
+        self.create_adept_covering(folder, slug, summary, &[""; 0], options)
+    }
+
+    /// Like `create_adept`, and records the globs of the files that it is about, which tell when it is stale.
+    pub fn create_adept_covering(
+        &self,
+        folder: &Path,
+        slug: &str,
+        summary: Option<&str>,
+        covers: &[impl AsRef<str>],
+        options: Options,
+    ) -> Result<Outcome> {
         let summary = summary.map(str::trim).filter(|summary| !summary.is_empty());
         self.change_adepts(folder, options, "creating an adept", |proposal, project, adepts| {
-            create::plan(proposal, &self.workspace.host, project, adepts, slug, summary)
+            let new = create::NewAdept { slug, summary, covers: &create::globs(covers)? };
+            create::plan(proposal, &self.workspace.host, project, adepts, new)
         })
     }
 

@@ -25,6 +25,7 @@ pub(crate) mod overview;
 #[cfg(test)]
 mod part_import_tests;
 mod part_imports;
+mod project_choices;
 mod project_notes;
 pub(crate) mod projects;
 mod reach;
@@ -35,6 +36,7 @@ pub(crate) mod sync;
 mod takeover_tests;
 mod takeovers;
 pub(crate) mod updates;
+mod vendoring;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};

@@ -1,15 +1,18 @@
 //! What a report says of projects beyond what was asked.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Skillkeep;
+use crate::agents::Agent;
 use crate::consent;
 use crate::disk::layout::file_name;
 use crate::error::Result;
 use crate::library::model::{Inventory, SkillStatus, split_id};
+use crate::library::parts::item::Part;
 use crate::lifecycle::profiles;
-use crate::mount::MountInputs;
+use crate::mount::{self, MountInputs};
 use crate::projects::lock::{self, Lock};
 use crate::projects::pins;
 use crate::words::listed;
@@ -44,10 +47,31 @@ impl Skillkeep {
     }
 }
 
+/// A note for each agent that finds one of these in the project although it is switched off for that agent.
+pub(super) fn seen_anyway(ids: &[String], project: &Path, inputs: &MountInputs) -> Vec<String> {
+    let inventory = inputs.inventory;
+    let skills = Vec::from_iter(
+        ids.iter().filter_map(|id| inventory.item(id)).flat_map(|item| item.skills(inventory)),
+    );
+    let plan = LazyCell::new(|| mount::projects::plan(inputs, project, Ok(ids.iter().cloned().collect())));
+    let note = |agent: &Agent| {
+        let off = skills.iter().filter(|skill| skill.enabled && !inventory.is_on_for(skill, &agent.id));
+        let seen =
+            Vec::from_iter(off.filter_map(|skill| Some((&skill.id, plan.seen_by(inputs, agent, skill)?.1))));
+        let ids = listed(&Vec::from_iter(seen.iter().map(|(id, _)| id)));
+        let (_, reason) = seen.first()?;
+        Some(format!("{} sees {ids} although you switched that off for it, because {reason}", agent.name))
+    };
+    inputs.agents.iter().filter(|agent| agent.connected).filter_map(note).collect()
+}
+
 /// What the user might not expect of a project that uses these.
 pub(super) fn caveats(ids: &[String], inputs: &MountInputs) -> Vec<String> {
     let (inventory, mut notes) = (inputs.inventory, Vec::new());
-    let off = Vec::from_iter(ids.iter().filter(|id| !inventory.is_enabled(id)));
+    let in_bundles =
+        ids.iter().filter(|id| inventory.skill(id).is_none()).flat_map(|id| inventory.skills_of(id));
+    let off = in_bundles.filter(|skill| skill.switched_off && !ids.contains(&skill.id));
+    let off = Vec::from_iter(off.map(|skill| &skill.id));
     notes.extend(
         (!off.is_empty())
             .then(|| format!("the project does not get what is disabled in the library: {}", listed(&off))),
@@ -62,8 +86,8 @@ pub(super) fn caveats(ids: &[String], inputs: &MountInputs) -> Vec<String> {
     let mut waiting = consent::unapproved(inventory, &inputs.settings);
     waiting.retain(|bundle| ids.iter().any(|id| split_id(id).0 == bundle));
     notes.extend(consent::reminder(&waiting));
-    let is_split =
-        |id: &&String| inventory.parts_of(id).iter().any(|part| !inventory.is_part_project_only(part));
+    let loads_everywhere = |part: &Part| part.enabled && !inventory.is_part_project_only(part);
+    let is_split = |id: &&String| inventory.parts_of(id).iter().any(loads_everywhere);
     let split = Vec::from_iter(ids.iter().filter(is_split));
     notes.extend((!split.is_empty()).then(|| {
         format!(
@@ -71,8 +95,7 @@ pub(super) fn caveats(ids: &[String], inputs: &MountInputs) -> Vec<String> {
             listed(&split)
         )
     }));
-    let is_everywhere =
-        |id: &&String| inventory.part(id).is_some_and(|part| !inventory.is_part_project_only(part));
+    let is_everywhere = |id: &&String| inventory.part(id).is_some_and(loads_everywhere);
     let everywhere = Vec::from_iter(ids.iter().filter(is_everywhere));
     notes.extend((!everywhere.is_empty()).then(|| {
         format!(

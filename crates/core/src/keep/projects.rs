@@ -1,4 +1,4 @@
-//! The calls that add projects, choose their skills, and say how they stand.
+//! The calls that add projects, and say how they stand.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Skillkeep;
-use super::project_notes::caveats;
+use super::project_notes::{caveats, seen_anyway};
 use crate::changes::mounting;
 use crate::changes::report::{Conflict, Options, Outcome, Report};
 use crate::disk::layout::file_name;
@@ -16,7 +16,6 @@ use crate::health;
 use crate::health::subject::Subject;
 use crate::library::archive_index;
 use crate::library::findings::Finding;
-use crate::library::model::split_id;
 use crate::mount::{self, MountInputs, Mounts};
 use crate::plans::Proposal;
 use crate::plans::settings_changes::ProjectChange;
@@ -25,7 +24,7 @@ use crate::projects::own::{self, OwnSkill};
 use crate::projects::pins::{self, Locked};
 use crate::projects::suggest::{self, Suggestions};
 use crate::projects::{self, ProjectEntry};
-use crate::words::{counted, listed};
+use crate::words::counted;
 
 /// One project in full.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -113,7 +112,8 @@ impl Skillkeep {
             ..Subject::new(&path, &inventory)
         };
         findings.extend(health::check(&library, |rule| rule.name == "retired-leftover"));
-        let mut notes = caveats(&Vec::from_iter(items.iter().flat_map(|item| item.used.clone())), &inputs);
+        let used = Vec::from_iter(items.iter().flat_map(|item| item.used.clone()));
+        let mut notes = [caveats(&used, &inputs), seen_anyway(&used, &path, &inputs)].concat();
         notes.extend((!pending.changes.is_empty()).then(|| {
             format!("run `skillkeep sync` to bring {} up to date", counted(pending.changes.len(), "link"))
         }));
@@ -135,7 +135,7 @@ impl Skillkeep {
         })
     }
 
-    /// The library's skills that suit a folder's frameworks. It only reads.
+    /// The library's skills that suit a folder's dependencies and frameworks. It only reads.
     pub fn suggest(&self, folder: &Path) -> Result<Suggestions> {
         let (path, inventory) = (self.project_root(folder)?, self.inventory()?);
         let used = pins::used(
@@ -143,7 +143,14 @@ impl Skillkeep {
             &path,
             self.workspace.local_library(&inventory),
         );
-        suggest::of(&path, &inventory, &used)
+        let own =
+            own::names(mount::projects::foreign_entries(&self.workspace.mount_inputs(&inventory)?, &path));
+        let copied = inventory.skills.iter().filter(|skill| own.contains(skill.folder_name()));
+        suggest::of(
+            &path,
+            &inventory,
+            &used.into_iter().chain(copied.map(|skill| skill.id.clone())).collect(),
+        )
     }
 
     /// Makes a folder a project. It gets the mounts for what its lock lists and the library has.
@@ -162,60 +169,6 @@ impl Skillkeep {
             proposal.summary = format!("Removed the project {}", file_name(&path));
             proposal.projects.push(ProjectChange { folder: path.clone(), added: false });
             Ok(())
-        })
-    }
-
-    /// Switches skills, parts or bundles on for a project, and locks the versions that the library has.
-    pub fn use_in_project(
-        &self,
-        folder: &Path,
-        ids: &[impl AsRef<str>],
-        options: Options,
-    ) -> Result<Outcome> {
-        self.change_project(folder, options, "adding skills to a project", |proposal, path, inputs| {
-            let (items, mut lock) = (proposal.inventory.resolve_all(ids)?, Lock::load(path, &[])?);
-            let before = lock.clone();
-            pins::choose(&mut lock, &items, path, self.workspace.local_library(inputs.inventory));
-            let moved = before
-                .items
-                .iter()
-                .filter(|(id, old)| lock.items.get(*id).is_some_and(|new| new.tree_hash != old.tree_hash));
-            let moved = moved
-                .map(|(id, _)| format!("the lock file named a different version of `{id}`, and now names the one that you have"))
-                .collect();
-            proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
-            let named: std::collections::HashSet<&str> = items.iter().map(|item| item.id()).collect();
-            let is_named = |item: &Locked| {
-                item.used.iter().any(|id| named.contains(id.as_str()) || named.contains(split_id(id).0))
-            };
-            let remarks = self.compare(&lock, path, inputs)?.into_iter().filter(is_named);
-            let remarks: Vec<String> =
-                remarks.filter_map(|item| Some(format!("`{}`: {}", item.id, item.message?))).collect();
-            proposal.notes = [moved, remarks, caveats(&proposal.ids, inputs)].concat();
-            lock.save(&mut proposal.plan, path)?;
-            let verb = if proposal.plan.is_empty() { "Already using" } else { "Using" };
-            proposal.summary = format!("{verb} {} in {}", listed(&proposal.ids), file_name(path));
-            Ok(())
-        })
-    }
-
-    /// Switches skills, parts or bundles off for a project. They need not be in the library.
-    pub fn drop_from_project(
-        &self,
-        folder: &Path,
-        ids: &[impl AsRef<str>],
-        options: Options,
-    ) -> Result<Outcome> {
-        self.change_project(folder, options, "removing skills from a project", |proposal, path, inputs| {
-            let mut lock = Lock::load(path, &[])?;
-            proposal.ids = ids
-                .iter()
-                .map(|id| {
-                    pins::remove(&mut lock, id.as_ref(), path, self.workspace.local_library(inputs.inventory))
-                })
-                .collect::<Result<_>>()?;
-            proposal.summary = format!("Dropped {} from {}", listed(&proposal.ids), file_name(path));
-            lock.save(&mut proposal.plan, path)
         })
     }
 

@@ -6,9 +6,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Skillkeep;
-use crate::changes::report::Options;
+use crate::changes::report::{Options, Outcome};
 use crate::consent::decision::Decision;
 use crate::consent::{Answers, ConsentRequest};
+use crate::disk::layout::file_name;
 use crate::error::{Error, ErrorCode, Failure, Result};
 use crate::install::review::Stage;
 use crate::install::stages::{self, Staged};
@@ -19,15 +20,17 @@ use crate::library::provenance::{self, Origin, Verdict};
 use crate::library::resolve::Item;
 use crate::library::scan;
 use crate::mount;
-use crate::projects::lock::{self, Lock, Pin};
+use crate::projects::lock::{self, Lock};
+use crate::projects::pin::Pin;
 use crate::projects::pins::{self, LockStatus};
-use crate::projects::{LocalLibrary, own};
+use crate::projects::{LocalLibrary, own, switching_on};
 use crate::settings::Settings;
 use crate::sources;
 use crate::sources::address::address_and_path;
 use crate::sources::fetcher::{Fetcher, RecordedVersion};
 use crate::sources::package::{Extent, Package};
 use crate::sources::progress::Progress;
+use crate::words::listed;
 
 /// An id in a lock, its pin, and where this machine gets it.
 type Wanted<'a> = (&'a String, &'a Pin, Origin);
@@ -44,6 +47,8 @@ pub enum Syncing {
         stage: Option<Box<Stage>>,
         /// What could not be fetched.
         failures: Vec<Failure>,
+        /// What the user should know, such as what was disabled and is now on for projects.
+        notes: Vec<String>,
     },
     /// Nothing was fetched, because the user has to decide first.
     Undecided(Decision),
@@ -67,6 +72,8 @@ impl Skillkeep {
             let own = || own::names(mount::projects::foreign_entries(&inputs, &project));
             let (lock, _) = Lock::load(&project, &[])?.with_foreign(&project, own);
             let states = self.compare(&lock, &project, &inputs)?;
+            let off = states.iter().flat_map(|item| &item.used).filter(|id| !inventory.is_enabled(id));
+            let off = Vec::from_iter(off.cloned());
             let lacking = lock
                 .items
                 .iter()
@@ -86,7 +93,7 @@ impl Skillkeep {
                 return Ok(Syncing::Undecided(*question));
             }
 
-            self.add_project(&project, options)?;
+            let notes = self.add_and_switch_on(&project, &off, options)?;
             let mut builder =
                 self.begin_stage(options, project.join(lock::FILE).to_string_lossy().into_owned())?;
             let (mut fetcher, mut failures) = (self.fetcher(&builder, progress), Vec::new());
@@ -119,9 +126,21 @@ impl Skillkeep {
             let stage = (!builder.record.items.is_empty())
                 .then(|| self.finish_stage(builder).map(Box::new))
                 .transpose()?;
-            Ok(Syncing::Prepared { stage, failures })
+            Ok(Syncing::Prepared { stage, failures, notes })
         };
         stage().map_err(|failure: Error| failure.during("syncing"))
+    }
+
+    /// Returns the notes on what was switched on.
+    fn add_and_switch_on(&self, project: &Path, off: &[String], options: Options) -> Result<Vec<String>> {
+        if off.is_empty() {
+            return self.add_project(project, options).map(|_| Vec::new());
+        }
+        let outcome = self.change_project(project, options, "switching on", |proposal, path, _| {
+            proposal.summary = format!("Switched on {} for {}", listed(off), file_name(path));
+            switching_on::plan(proposal, off)
+        })?;
+        Ok(if let Outcome::Done(report) = outcome { report.notes } else { Vec::new() })
     }
 
     fn unused_sources<'a>(
@@ -152,10 +171,23 @@ fn prepare_pinned(
     to: &Path,
 ) -> Result<Staged> {
     let receipt = installed.map(|item| provenance::of_installed(item.id(), item.path())).transpose()?;
-    let more = receipt.as_ref().map(|receipt| pin.not_chosen_in(receipt)).unwrap_or_default();
+    let more = installed.zip(receipt.as_ref()).map(|(item, receipt)| pin.not_chosen_in(receipt, item.path()));
+    let more = more.unwrap_or_default();
     if let Some((item, receipt)) = installed.zip(receipt).filter(|_| !more.is_empty()) {
         let extent = (pin.only.is_empty() && pin.skills.is_empty()).then_some(Extent::Whole);
         let mut staged = prepare::installed(fetcher, item, extent, more, to)?;
+        let differing =
+            if pin.is_version_of(&receipt) { Vec::new() } else { pin.differing_in(&staged.files) };
+        if !differing.is_empty() {
+            let message = format!(
+                "you have a different version of `{}`, in which {} has changed",
+                item.id(),
+                listed(&differing)
+            );
+            return Err(Error::state(message).with_help(
+                "add the skill to yours and lock that version, or uninstall yours and sync again",
+            ));
+        }
         staged.checks = vec![stages::check("treeHash", receipt.version(), Some(staged.version()))];
         return Ok(Staged { locked_as: Some((*id).clone()), ..staged });
     }

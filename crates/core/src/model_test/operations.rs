@@ -57,6 +57,7 @@ pub enum Operation {
     ResolveEdit,
     UseInProject,
     DropFromProject,
+    Vendor,
     Undo,
     UndoEarlier,
     SwitchPart,
@@ -139,6 +140,7 @@ pub const OPERATIONS: &[Operation] = &[
     ResolveEdit,
     UseInProject,
     DropFromProject,
+    Vendor,
     Undo,
     Undo,
     UndoEarlier,
@@ -457,7 +459,16 @@ impl World {
                 let edit = pick(&self.keep.kept_edits().unwrap(), first)?;
                 Box::new(move |keep| keep.resolve_edit(&edit.id, !is_on, YES))
             }
-            UseInProject => Box::new(move |keep| keep.use_in_project(&project, &[&item], YES)),
+            UseInProject => {
+                for switched in [&item, &bundle] {
+                    let markers = model.markers_of(switched);
+                    if markers.remove(".disabled") {
+                        markers.insert(".project-only".to_owned());
+                    }
+                }
+                Box::new(move |keep| keep.use_in_project(&project, &[&item], YES))
+            }
+            Vendor => Box::new(move |keep| keep.vendor_in_project(&project, &[&id], &[agent], YES)),
             DropFromProject => {
                 let used = pick(&self.keep.project(&project).ok()?.items, first)?.id;
                 Box::new(move |keep| keep.drop_from_project(&project, &[&used], YES))

@@ -157,7 +157,8 @@ impl AgentPresence<'_> {
                         message: Some("the agent gets it only in the projects that use it".to_owned()),
                         ..off
                     },
-                    None => off,
+                    None if is_on => off,
+                    None => self.seen_in_project(skill, off),
                 }
             }
         }
@@ -236,6 +237,20 @@ impl AgentPresence<'_> {
             presence.notes.push(installed_twice_note(&self.agent.id, bundle));
         }
         presence
+    }
+
+    /// Several agents have one folder in a project, so a switch for one of them may not hold there.
+    fn seen_in_project(&self, skill: &Skill, off: Presence) -> Presence {
+        match self.mounts.projects.iter().find_map(|project| project.seen_by(self.inputs, self.agent, skill))
+        {
+            Some((path, reason)) => Presence {
+                state: PresenceState::Shared,
+                path: Some(path.to_owned()),
+                message: Some(reason),
+                ..off
+            },
+            None => off,
+        }
     }
 
     /// Two entries remain if the user had both, or if another agent needs the one in this agent's folder.

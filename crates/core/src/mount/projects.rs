@@ -3,18 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::contents::Mount;
 use super::inputs::MountInputs;
 use super::neighbours::Neighbours;
-use super::plan::{self, FolderPlan};
+use super::plan::{self, FolderPlan, MountForm};
 use super::targets::TargetFolder;
-use super::{apply, contents, exclude, folders, planner};
+use super::{apply, contents, exclude, folders, mirror, planner};
 use crate::agents::{Agent, Duplicates};
+use crate::disk::delete::Proof;
+use crate::disk::layout::{below, file_name};
 use crate::disk::lock::WriteLock;
 use crate::disk::{delete, read};
+use crate::error::Result;
+use crate::library::model::Skill;
 use crate::platform::Host;
 
 /// The ids of the skills, parts and whole bundles that a project's lock asks for, or why the lock cannot be read.
-pub(crate) type ProjectItems = crate::error::Result<BTreeSet<String>>;
+pub(crate) type ProjectItems = Result<BTreeSet<String>>;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ProjectPlan {
@@ -26,6 +31,39 @@ pub(crate) struct ProjectPlan {
     pub(super) items: Option<BTreeSet<String>>,
     /// The files in it that are wholly ours.
     pub(super) generated: Vec<PathBuf>,
+}
+
+impl ProjectPlan {
+    /// The entry through which an agent finds a skill that is mounted here for other agents, and why it does.
+    pub(crate) fn seen_by(
+        &self,
+        inputs: &MountInputs,
+        agent: &Agent,
+        skill: &Skill,
+    ) -> Option<(&Path, String)> {
+        self.folders.iter().find_map(|plan| {
+            let loaded = plan.skills.get(&skill.id).filter(|loaded| loaded.through.is_none())?;
+            let is_in_plugin = matches!(loaded.form, MountForm::Plugin | MountForm::PluginCopy);
+            let others =
+                inputs.agents.iter().filter(|other| other.id != agent.id && plan.agents.contains(&other.id));
+            let owners = Vec::from_iter(others.filter(|other| inputs.inventory.is_on_for(skill, &other.id)));
+            let first = owners.first()?;
+            let is_own = |own: &String| read::is_same_folder(&self.root.join(own), &plan.folder);
+            // In a project it is taken to read the folders of the same agents as outside.
+            let reads_it = agent.project_folder.as_ref().is_some_and(is_own)
+                || owners.iter().filter_map(|owner| owner.path.as_ref()).any(|folder| agent.reads(folder));
+            let is_seen = reads_it && (!is_in_plugin || agent.capabilities().finds_skills_in_plugins);
+            is_seen.then(|| {
+                let reason = format!(
+                    "in the project {} it reads `{}`, where {} gets the skill",
+                    file_name(&self.root),
+                    below(&self.root, &plan.folder),
+                    first.name
+                );
+                (loaded.path.as_path(), reason)
+            })
+        })
+    }
 }
 
 /// One real folder of a project from which agents load skills.
@@ -124,6 +162,14 @@ pub(super) fn plan_beside(
         }
     }
     ProjectPlan { items: Some(items), ..project }
+}
+
+/// Makes room for a folder of the project's own. Unless that follows, the next mount pass brings the mount back.
+pub(crate) fn unmount(lock: &WriteLock, mount: &Mount) -> Result<()> {
+    match mount.is_copy {
+        true => mirror::remove(lock, &mount.path),
+        false => delete::proven(&mount.path, Proof::LinkTo(&mount.target)),
+    }
 }
 
 /// Git is told first, so that it never sees a mount.

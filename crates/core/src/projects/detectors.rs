@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::dependencies::{Ecosystem, Manifests};
+use super::dependencies::{Dependency, Ecosystem, Manifests};
 use super::tree;
 use crate::error::{Error, Result};
 
@@ -41,6 +41,11 @@ pub(super) fn registry() -> Result<Vec<Detector>> {
 }
 
 impl Detector {
+    pub(super) fn is_enabled_by(&self, dependency: &Dependency) -> bool {
+        self.ecosystem.is_none_or(|own| own == dependency.ecosystem)
+            && self.enablers.iter().any(|enabler| dependency.is_enabled_by(enabler))
+    }
+
     pub(super) fn detect(&self, manifests: &Manifests, files: &[String]) -> Option<Detected> {
         let first_fitting = |globs: &[String]| {
             let tests = Vec::from_iter(globs.iter().map(|glob| tree::fitting(glob)));
@@ -52,14 +57,11 @@ impl Detector {
             };
             files.iter().take_while(|_| !tests.is_empty()).find(fits)
         };
-        let mut ours =
-            manifests.dependencies.iter().filter(|dependency| Some(dependency.ecosystem) == self.ecosystem);
-        let mut evidence = match ours
-            .find(|dependency| self.enablers.iter().any(|enabler| dependency.is_enabled_by(enabler)))
-        {
-            Some(dependency) => format!("`{}` in {}", dependency.name, dependency.file),
-            None => first_fitting(&self.configs)?.clone(),
-        };
+        let mut evidence =
+            match manifests.dependencies.iter().find(|dependency| self.is_enabled_by(dependency)) {
+                Some(dependency) => format!("`{}` in {}", dependency.name, dependency.file),
+                None => first_fitting(&self.configs)?.clone(),
+            };
         evidence.extend(first_fitting(&self.entries).map(|entry| format!(", with {entry}")));
         Some(Detected { name: self.name.clone(), evidence })
     }

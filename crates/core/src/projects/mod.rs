@@ -1,12 +1,17 @@
 //! Folders with a set of skills of their own, which a lock file shares with a team.
 
+pub(crate) mod choosing;
 mod dependencies;
 pub(crate) mod detectors;
 pub(crate) mod lock;
+mod mentions;
 pub(crate) mod own;
+pub(crate) mod pin;
 pub(crate) mod pins;
 pub(crate) mod suggest;
+pub(crate) mod switching_on;
 mod tree;
+pub(crate) mod vendor;
 
 use std::path::{Path, PathBuf};
 

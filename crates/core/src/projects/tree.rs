@@ -20,7 +20,7 @@ pub(super) fn files(root: &Path) -> Vec<String> {
             let name = entry.name.as_str();
             let is_skipped = is_tool_folder(name)
                 || GENERATED.contains(&name)
-                || (name.starts_with('.') && name != ".storybook");
+                || (name.starts_with('.') && ![".storybook", ".github"].contains(&name));
             seen += 1;
             if !entry.kind.is_dir() {
                 files.push(format!("{folder}{name}"));

@@ -6,6 +6,7 @@
 
   let slug = $state("");
   let summary = $state("");
+  let covers = $state("");
 </script>
 
 <Modal
@@ -13,7 +14,7 @@
   action={{
     label: "Create",
     isDisabled: !slug.trim(),
-    run: () => applyChange({ kind: "create_adept", folder, slug: slug.trim(), summary }),
+    run: () => applyChange({ kind: "create_adept", folder, slug: slug.trim(), summary, covers }),
   }}
 >
   <label class="field">
@@ -29,7 +30,19 @@
     />
   </label>
   <label class="field">
-    One-line summary of what it covers
+    One-line summary of what it is about
     <input class="input" name="summary" autocomplete="off" bind:value={summary} />
+  </label>
+  <label class="field">
+    Which files does it cover?
+    <input
+      class="input"
+      name="covers"
+      placeholder="src/billing/**, docs/tax.md"
+      spellcheck="false"
+      autocomplete="off"
+      bind:value={covers}
+    />
+    <span class="small">The domain is shown as stale once a commit touches one of these.</span>
   </label>
 </Modal>

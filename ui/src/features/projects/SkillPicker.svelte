@@ -12,6 +12,7 @@
   import { load } from "../../shared/loader.svelte";
   import { matches, wordsOf } from "../../shared/search";
   import { counted, sentence } from "../../shared/words";
+  import { vendorDialog } from "./dialogs";
 
   const FIRST_BATCH = 8;
   const MAX_FOUND = 50;
@@ -69,6 +70,15 @@
       {#if reason}<p class="small"><Message text={sentence(reason)} /></p>
       {:else}<p class="small clip">{item?.description?.slice(0, 200)}</p>{/if}
     </div>
+    {#if isUsed(id) && (library.index.skills.has(id) || library.index.skillsOf.get(id)?.length)}
+      <button
+        class="button quiet"
+        aria-label="Copy {id} into the project"
+        onclick={() => vendorDialog.open({ folder, ids: [id] })}
+      >
+        Copy in…
+      </button>
+    {/if}
     <Switch
       on={pendingFlips.get(id) ?? isUsed(id)}
       muted={item && !library.isEnabled(item)}

@@ -3,6 +3,7 @@ import type { Action } from "../../shared/action";
 import { applyChange } from "../../shared/changes";
 import { library } from "../../shared/library.svelte";
 import { toasts } from "../../shared/toasts.svelte";
+import { sentence } from "../../shared/words";
 import { fetching } from "../install/fetching.svelte";
 import { review } from "../install/review.svelte";
 import { addProjectDialog, confirmSourcesDialog } from "./dialogs";
@@ -35,5 +36,6 @@ export async function sync(folder: string, consent: boolean): Promise<void> {
   }
   const details = result.failures.map(({ name, error }) => `${name}: ${library.withTilde(error.message)}.`);
   if (details.length > 0) toasts.show({ text: "Not everything could be fetched", details, tone: "error" });
+  for (const note of result.notes) toasts.show({ text: library.withTilde(sentence(note)) });
   if (result.stage) review.show(result.stage.stage);
 }

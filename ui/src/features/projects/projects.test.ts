@@ -1,17 +1,20 @@
-import { render, screen, waitFor } from "@testing-library/svelte";
+import { fireEvent, render, screen, waitFor } from "@testing-library/svelte";
 import { expect, test } from "vitest";
 import type { Project } from "../../api";
 import { dialogs } from "../../shared/dialogs.svelte";
 import { navigation } from "../../shared/navigation.svelte";
 import { toasts } from "../../shared/toasts.svelte";
 import { fakeBackend, sentChanges } from "../../testing/backend";
-import { aFailure, aPart, givenLibrary } from "../../testing/fixtures";
-import { fill, toggle } from "../../testing/page";
+import { aFailure, anAgent, aPart, givenLibrary } from "../../testing/fixtures";
+import { fill, press, textOf, toggle } from "../../testing/page";
 import { review } from "../install/review.svelte";
 import { addProject, sync } from "./actions";
-import { confirmSourcesDialog } from "./dialogs";
+import { confirmSourcesDialog, vendorDialog } from "./dialogs";
+import LockNotices from "./LockNotices.svelte";
+import NewAdeptDialog from "./NewAdeptDialog.svelte";
 import { projectsPage } from "./page.svelte";
 import SkillPicker from "./SkillPicker.svelte";
+import VendorDialog from "./VendorDialog.svelte";
 
 test("a project that is added is opened by the path that the backend gives it", async () => {
   fakeBackend({ project: { path: "/home/me/app" } });
@@ -33,6 +36,7 @@ test("a sync that fetches only a part reports the failures and reviews that part
     stage_sync: {
       stage: { stage: "s1" },
       failures: [{ name: "kit", error: aFailure("E001", "it is gone") }],
+      notes: [],
     },
   });
   await sync("/app", true);
@@ -63,4 +67,55 @@ test("a part can be chosen by itself, and its bundle is not in use while it is l
   await waitFor(() =>
     expect(sentChanges()).toMatchObject([{ kind: "use_in_project", ids: ["kit/commands/ship"] }]),
   );
+});
+
+function renderNotices(items: Partial<Project["items"][number]>[]): void {
+  const project = { path: "/app", errors: [], conflicts: [], notes: [], items };
+  render(LockNotices, { project: project as unknown as Project });
+}
+
+test("a skill without a source is offered as a copy", async () => {
+  givenLibrary(["own/notes"]);
+  renderNotices([{ id: "own/notes", state: "local", used: ["own/notes"] }]);
+  expect(screen.queryByRole("button", { name: "Record the source" })).toBeNull();
+  await press("Copy into the project…");
+  expect([vendorDialog.isOpen, dialogs.current?.props]).toEqual([
+    true,
+    { folder: "/app", ids: ["own/notes"] },
+  ]);
+});
+
+test("a disabled skill gets a button in place of the command", async () => {
+  givenLibrary(["kit/a"]);
+  fakeBackend({ stage_sync: { stage: null, failures: [], notes: ["kit/a is now on"] } });
+  renderNotices([
+    { id: "kit", state: "disabled", used: ["kit/a"], message: "it is off; run `skillkeep sync`" },
+  ]);
+  expect(textOf()).toBe("It is off. Switch on");
+  await press("Switch on");
+  await waitFor(() => expect(toasts.shown).toHaveLength(1));
+});
+
+test("a copy can be made for an agent that is not connected", async () => {
+  givenLibrary(["own/notes"], { agents: [anAgent("mine"), anAgent("theirs", { connected: false })] });
+  fakeBackend({});
+  render(VendorDialog, { folder: "/app", ids: ["own/notes"] });
+  await fireEvent.change(await screen.findByRole("combobox"), { target: { value: "theirs" } });
+  await press("Copy");
+  await waitFor(() =>
+    expect(sentChanges().at(-1)).toMatchObject({
+      kind: "vendor_in_project",
+      ids: ["own/notes"],
+      agents: ["theirs"],
+    }),
+  );
+});
+
+test("a new adept is asked which files it covers", async () => {
+  fakeBackend({});
+  render(NewAdeptDialog, { folder: "/app" });
+  await fill("Name", "billing");
+  await fill(/Which files/, "src/**");
+  await press("Create");
+  await waitFor(() => expect(sentChanges()).toMatchObject([{ slug: "billing", covers: "src/**" }]));
 });

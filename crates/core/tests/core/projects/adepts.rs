@@ -173,3 +173,26 @@ fn the_shipped_skill_is_clean() {
         (vec!["adepts".into()], vec![])
     );
 }
+
+#[test]
+fn a_new_adept_records_which_files_it_covers() {
+    for template in
+        [None, Some("---\r\ncovers:\r\n  - old\r\nstatus: active\r\n---\r\n"), Some("# {{slug}}\n")]
+    {
+        let home = home_with_app(&[]);
+        home.file("app/src/tax.rs", "").commit_all("app");
+        template.iter().for_each(|index| write(&home, "_template/CLAUDE.md", index));
+        let (keep, app) = (open(&home), &home.path("app"));
+        refused(
+            keep.create_adept_covering(app, "x", None, &["../x"], ask()),
+            ErrorCode::InvalidInput,
+            "leads out",
+        );
+        let typed = ["./src/*.{rs,ts}, !**/skip.rs", "[a-z]*/my docs/**\n"];
+        let notes = done(keep.create_adept_covering(app, "billing", None, &typed, ask())).notes;
+        assert_eq!(notes[1..], ["`[a-z]*/my docs/**` matches no file that git tracks"]);
+        let adept = keep.adepts(app).unwrap().adepts.remove(0);
+        assert_eq!(adept.covers, ["src/*.{rs,ts}", "!**/skip.rs", "[a-z]*/my docs/**"], "{template:?}");
+        assert_eq!(adept.stale, template.is_none().then_some(false));
+    }
+}

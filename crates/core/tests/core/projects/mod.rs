@@ -2,10 +2,12 @@
 
 mod adepts;
 mod choosing;
+mod locking;
 mod parts;
 mod profiles;
 mod suggestions;
 mod teams;
+mod vendoring;
 
 use skillkeep_core::{LockStatus, Skillkeep};
 use skillkeep_testkit::Home;

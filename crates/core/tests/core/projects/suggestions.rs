@@ -104,6 +104,36 @@ fn declared_enablers_come_first_and_overrule_names() {
 }
 
 #[test]
+fn dependencies_outrank_the_language_and_an_everyday_word_is_no_match() {
+    let home = home_with_app(&[]);
+    home.file("app/requirements.txt", "fastapi\npolars\npsycopg[binary]\nhypothesis\nbuild\n")
+        .file("app/Dockerfile", "");
+    let add = |name: &str, description: &str, body: &str| {
+        home.file(
+            &format!("@all/skills/{name}/SKILL.md"),
+            format!("---\nname: {name}\ndescription: {description}\n---\n{body}\n"),
+        );
+    };
+    for name in ["python-a", "python-b", "python-c", "build", "django-postgres"] {
+        add(name, "Helps.", "");
+    }
+    add("polars", "Data frames.", "");
+    add("hypothesis-generation", "Hypothesis design for science. Use to test a hypothesis.", "");
+    assert_eq!(suggested(&home), ["all/polars", "all/python-a", "all/python-b", "all/python-c"]);
+
+    for name in ["fastapi-a", "fastapi-b", "postgresql-optimization", "multi-stage-dockerfile"] {
+        add(name, "Helps.", "");
+    }
+    add("property-testing", "Write properties with hypothesis.", "from hypothesis import given");
+    let expected =
+        "polars fastapi-a postgresql-optimization multi-stage-dockerfile fastapi-b property-testing";
+    assert_eq!(suggested(&home).join(" ").replace("all/", ""), expected);
+    home.skill_at("app/.claude/skills/polars");
+    done(open(&home).connect(&["claude-code"], ask()));
+    assert_eq!(suggested(&home)[0], "all/fastapi-a");
+}
+
+#[test]
 #[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
 fn a_fastapi_project_gets_the_fastapi_skill_of_the_corpus() {
     let home = Home::default();

@@ -10,7 +10,7 @@ fn stage_sync(keep: &Skillkeep, home: &Home, options: Options) -> Syncing {
 }
 
 #[track_caller]
-fn staged(keep: &Skillkeep, home: &Home, options: Options) -> Option<Stage> {
+pub(super) fn staged(keep: &Skillkeep, home: &Home, options: Options) -> Option<Stage> {
     match stage_sync(keep, home, options) {
         Syncing::Prepared { stage, failures, .. } if failures.is_empty() => stage.map(|stage| *stage),
         other => panic!("{other:?}"),
@@ -31,14 +31,14 @@ fn team() -> (Home, Home, Skillkeep) {
     (forge, first, keep)
 }
 
-fn teammate(first: &Home) -> (Home, Skillkeep) {
+pub(super) fn teammate(first: &Home) -> (Home, Skillkeep) {
     let second = Home::default();
     second.git("", &["clone", "-q", &file_url(first.commit_all("app"), "app")]);
     let keep = connected(&second);
     (second, keep)
 }
 
-fn tree_hash(home: &Home, folder: &str) -> String {
+pub(super) fn tree_hash(home: &Home, folder: &str) -> String {
     Hashes::of(&home.path(folder)).unwrap().tree_hash
 }
 
