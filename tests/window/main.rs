@@ -15,6 +15,7 @@ mod library;
 mod lifecycle;
 mod parts;
 mod projects;
+mod sharing;
 mod shell;
 mod tour;
 

@@ -15,6 +15,7 @@ mod counters;
 mod disk;
 mod editor;
 mod error;
+mod export;
 mod formats;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;

@@ -11,6 +11,7 @@ pub use crate::changes::report::{Action, Change, Conflict, Options, Outcome, Rep
 pub use crate::consent::decision::{Decision, Reversal};
 pub use crate::editor::{Editor, Opening};
 pub use crate::error::{Error, ErrorCode, Failure, Result};
+pub use crate::export::ExportRequest;
 pub use crate::formats::hook_answer::HookOutput;
 pub use crate::health::accepted::AcceptedFinding;
 pub use crate::health::budget::{AgentCost, Budget, Cost, HookUse, ItemCost, PartsCost};

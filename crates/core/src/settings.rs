@@ -119,6 +119,9 @@ pub(crate) struct LibrarySettings {
     /// The agents' own copies that we have switched off for those, in the order of the edits.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) switched_off: Vec<SwitchedOff>,
+    /// The ejects whose agents have not been connected again, or whose folders are still in use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) ejections: Vec<Ejection>,
     /// The digest of an operation's changes to all this, from just before its steps until it is known whether they held.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pending: Option<String>,
@@ -140,12 +143,36 @@ pub(crate) struct Registered {
     /// Names a copy of the file from before our entries, if taking them out would not give its bytes back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) original: Option<String>,
+    /// Whether the entries have been handed over to the user. They become ours again with the agent's connection.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_ejected: bool,
 }
 
 impl Registered {
     /// Whether anything in the file is still to be undone.
     pub(crate) fn is_needed(&self) -> bool {
         !self.entries.is_empty() || self.made_file || self.original.is_some()
+    }
+}
+
+/// What one eject has left outside the agents' skills folders.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Ejection {
+    pub(crate) agents: BTreeSet<String>,
+    /// It has what the agents still need of the library. It is not made if they need nothing.
+    pub(crate) folder: PathBuf,
+    /// The files in it that start a hook or server, each with the id of that.
+    pub(crate) scripts: BTreeMap<PathBuf, String>,
+    /// The ejected skills and plugins that refer to it.
+    pub(crate) copies: BTreeSet<PathBuf>,
+    /// By project, the paths that git was told to ignore.
+    pub(crate) hidden: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
+}
+
+impl Ejection {
+    pub(crate) fn is_reconnected(&self, settings: &LibrarySettings) -> bool {
+        self.agents.iter().all(|agent| settings.connections.contains_key(agent))
     }
 }
 

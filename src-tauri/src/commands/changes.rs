@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use skillkeep_core::{Acceptance, CheckRequest, Error, Options, Outcome, Skillkeep};
+use skillkeep_core::{Acceptance, CheckRequest, Error, ExportRequest, Options, Outcome, Skillkeep};
 use tauri::AppHandle;
 
 use super::blocking;
@@ -18,6 +18,7 @@ pub enum Request {
     CreateSkill { id: String, description: String },
     CreateBundle { name: String },
     AddSetupSkill,
+    Export { ids: Vec<String>, plugin: ExportRequest },
     Move { ids: Vec<String>, bundle: String },
     Rename { id: String, name: String },
     Uninstall { ids: Vec<String>, reason: Option<String> },
@@ -96,6 +97,7 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
         Request::CreateSkill { id, description } => keep.create_skill(&id, Some(&description), options),
         Request::CreateBundle { name } => keep.create_bundle(&name, options),
         Request::AddSetupSkill => keep.add_setup_skill(options),
+        Request::Export { ids, plugin } => keep.export(&ids, &plugin, options),
         Request::Move { ids, bundle } => keep.move_skills(&ids, &bundle, options),
         Request::Rename { id, name } => keep.rename(&id, &name, options),
         Request::Uninstall { ids, reason } => keep.uninstall(&ids, reason.as_deref(), options),

@@ -196,10 +196,10 @@ pub enum InstallCommand {
         #[arg(long, conflicts_with_all = ["names", "all", "parts"])]
         plugins: bool,
     },
-    /// Give agents their own copies of the skills, and disconnect them
+    /// Give agents their own copies of all that they have from the library, and disconnect them
     ///
-    /// Use this to stop using Skillkeep without taking any skill away from your agents. The library is not
-    /// changed.
+    /// Use this to stop using Skillkeep. Your agents keep their skills, commands, subagents, rules, and approved
+    /// hooks and MCP servers, in projects too. The library is not changed.
     #[command(after_help = "Examples:\n  skillkeep eject codex\n  skillkeep eject --dry-run")]
     Eject {
         /// The ids of the agents. The default is every agent

@@ -248,6 +248,38 @@ pub enum Command {
     /// Look for changes in the library once, report them and update the agents
     #[command(after_help = "Example:\n  skillkeep scan --json")]
     Scan,
+    /// Create a skill of your own
+    #[command(
+        after_help = "Examples:\n  skillkeep new write-notes --description 'Writes release notes. Use before a release.'\n  skillkeep new career/plan-interview"
+    )]
+    New {
+        /// Its name, or BUNDLE/NAME. The default bundle is `personal`
+        name: String,
+        /// Say what the skill does and when to use it (--yes writes a placeholder instead)
+        #[arg(long, value_name = "TEXT")]
+        description: Option<String>,
+    },
+    /// Write skills, parts or bundles as one plugin that other people can install
+    ///
+    /// The plugin gets its manifests and a marketplace that lists it. The library is not changed, and nothing at
+    /// the destination is replaced.
+    #[command(
+        after_help = "Examples:\n  skillkeep export career ~/career-plugin\n  skillkeep export write-notes changelog release-kit.zip"
+    )]
+    Export {
+        /// The skills, parts or bundles
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+        /// A new folder or zip file, or a folder that has only .git, a README and a licence
+        #[arg(value_name = "DIR|FILE.zip", required = true)]
+        to: PathBuf,
+        /// The plugin's name. The default is the name of the one ID, or else that of the destination
+        #[arg(long)]
+        name: Option<String>,
+        /// The plugin's version. The default is the bundle's version, or else 0.1.0
+        #[arg(long)]
+        version: Option<String>,
+    },
     /// Create a skill or bundle, or write the files that a skill lacks
     ///
     /// No existing file is overwritten. A bundle that has no skills gets a starter skill for you to edit.

@@ -141,15 +141,25 @@ pub fn allow(context: &Context, ids: &[String], agent: &str) -> Result<Exit> {
 }
 
 pub fn set_up(context: &Context, id: &str, description: Option<String>) -> Result<Exit> {
-    let (keep, terminal, options) = (context.open()?, context.terminal, context.options);
-    let mut outcome = keep.set_up(id, description.as_deref(), options)?;
+    let keep = context.open()?;
+    with_description(context, description, |text| keep.set_up(id, text, context.options))
+}
+
+/// Makes a change, and asks for a description if it turns out to need one.
+pub fn with_description(
+    context: &Context,
+    description: Option<String>,
+    change: impl Fn(Option<&str>) -> Result<Outcome>,
+) -> Result<Exit> {
+    let (terminal, options) = (context.terminal, context.options);
+    let mut outcome = change(description.as_deref())?;
     if matches!(outcome, Outcome::Undecided(_)) {
         let answer = if options.consent || options.dry_run {
             Some(PLACEHOLDER.to_owned())
         } else {
             terminal.ask("What does it do, and when should an agent use it?")
         };
-        outcome = keep.set_up(id, answer.as_deref(), options)?;
+        outcome = change(answer.as_deref())?;
     }
     Ok(match outcome {
         Outcome::Done(done) => report::show(terminal, &done),

@@ -5,6 +5,7 @@ mod adepts;
 mod agents;
 mod approve;
 mod archive;
+mod authoring;
 mod check;
 mod choose;
 mod config;
@@ -128,6 +129,8 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
             context.change(|keep, options| keep.create_bundle(&id, options))
         }
         Command::Setup { id, description, .. } => library::set_up(context, &id, description),
+        Command::New { name, description } => authoring::new(context, &name, description),
+        Command::Export { ids, to, name, version } => authoring::export(context, &ids, to, name, version),
         Command::Move { ids, bundle } => {
             context.change(|keep, options| keep.move_skills(&ids, &bundle, options))
         }

@@ -9,6 +9,7 @@ mod directory;
 mod health;
 mod import;
 mod install;
+mod leaving;
 mod loading;
 mod manual;
 mod parts;

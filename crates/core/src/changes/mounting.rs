@@ -14,7 +14,7 @@ use crate::library::model::Inventory;
 use crate::library::partial::{PartialScan, Scan};
 use crate::library::scan;
 use crate::mount::projects::ProjectItems;
-use crate::mount::{MountInputs, Mounts, apply, handover, parts, presence, projects, servers};
+use crate::mount::{MountInputs, Mounts, apply, eject, handover, parts, presence, projects, servers};
 use crate::projects::lock::Lock;
 use crate::projects::{LocalLibrary, own, pins};
 use crate::settings::{LibrarySettings, Settings};
@@ -128,6 +128,8 @@ impl Workspace {
         approved_files::remember(lock, inputs.inventory, &inputs.settings)
             .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep the approved files"));
         self.remember_launcher(inputs)?;
+        eject::folder::tidy(lock, inputs)
+            .unwrap_or_else(|failure| tracing::info!(%failure, "cannot remove an ejected folder"));
         let of_new = presence::of_new_plugins(inputs, &mounts);
         mounts.notes = [of_new, lock.take_notes(), given_back, taken].concat();
         Ok(mounts)

@@ -9,7 +9,7 @@ use super::hooks::Hook;
 use super::tools::{Tool, ToolRule};
 
 /// Each key of a tool's input as plugins know it, and what other agents call it.
-const INPUT_KEYS: [(&str, &[&str]); 7] = [
+pub(crate) const INPUT_KEYS: [(&str, &[&str]); 7] = [
     ("file_path", &["filePath", "absolute_path"]),
     ("content", &["file_text"]),
     ("old_string", &["oldString", "old_str"]),
@@ -19,6 +19,18 @@ const INPUT_KEYS: [(&str, &[&str]); 7] = [
     ("path", &["dir_path"]),
 ];
 const PATCH_START: &str = "*** Begin Patch";
+
+/// For an event without a tool whose hooks can have a matcher, the field of the payload that it is about.
+pub(crate) fn matched_field(event: &str) -> Option<&'static str> {
+    Some(match event {
+        "SessionStart" => "source",
+        "SessionEnd" => "reason",
+        "PreCompact" | "PostCompact" => "trigger",
+        "Notification" => "notification_type",
+        "SubagentStart" | "SubagentStop" => "agent_type",
+        _ => return None,
+    })
+}
 
 /// One use of one tool.
 #[derive(Debug, Clone, PartialEq)]
@@ -111,9 +123,9 @@ fn calls_in_patch(patch: &str) -> Vec<ToolCall> {
 /// Which calls a hook is for.
 #[derive(Debug)]
 pub(crate) struct Filter {
-    matcher: Option<Regex>,
+    pub(crate) matcher: Option<Regex>,
     /// Its `if`, such as `Bash(git commit:*)`.
-    condition: Option<ToolRule>,
+    pub(crate) condition: Option<ToolRule>,
 }
 
 impl Filter {

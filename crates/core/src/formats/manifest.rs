@@ -8,6 +8,7 @@ use super::json::{items, parse, text};
 
 pub(crate) const CLAUDE_PLUGIN: &str = ".claude-plugin";
 pub(crate) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
+pub(crate) const EXTENSION_MANIFEST: &str = "gemini-extension.json";
 
 /// Where manifests are found, and the name of each format. Earlier ones win on metadata.
 pub(crate) const LOCATIONS: [(&str, &str); 7] = [
@@ -16,7 +17,7 @@ pub(crate) const LOCATIONS: [(&str, &str); 7] = [
     (".codex-plugin/plugin.json", "Codex"),
     (".cursor-plugin/plugin.json", "Cursor"),
     (".plugin/plugin.json", "VS Code"),
-    ("gemini-extension.json", "Gemini CLI"),
+    (EXTENSION_MANIFEST, "Gemini CLI"),
     (".github/plugin/plugin.json", "Copilot CLI"),
 ];
 
@@ -56,7 +57,7 @@ const PART_KEYS: [&str; 5] = ["commands", "agents", "rules", "hooks", "mcpServer
 
 pub(crate) const AGENT_PLUGINS: &str = "Agent Plugins";
 pub(super) const AGENT_PLUGINS_SCHEMAS: &str = "https://agent-plugins.org/schemas/";
-pub(super) const AGENT_PLUGINS_1_0: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
+pub(crate) const AGENT_PLUGINS_1_0: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
 
 /// What manifests say about a bundle.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -29,7 +29,7 @@ pub(crate) enum Tool {
 }
 
 /// The names of each tool, in lower case and without punctuation. The first is the one that plugins use.
-const NAMES: [(Tool, &str, &[&str]); 13] = [
+pub(crate) const NAMES: [(Tool, &str, &[&str]); 13] = [
     (Tool::Read, "Read", &["read", "readfile", "readmanyfiles", "notebookread", "view"]),
     (Tool::Glob, "Glob", &["glob"]),
     (Tool::Grep, "Grep", &["grep", "grepsearch", "searchfilecontent", "rg", "search"]),

@@ -1,6 +1,6 @@
 //! The log of operations, undo, and the edits from agents' folders that wait to be merged.
 
-use super::Skillkeep;
+use super::{Skillkeep, eject};
 use crate::changes::history::{self, Operation, Record};
 use crate::changes::report::{Options, Outcome};
 use crate::changes::transaction::{Extent, Request};
@@ -31,6 +31,10 @@ impl Skillkeep {
             let record = undo::to_undo(&self.workspace.host, &self.workspace.layout, id)?;
             if let Some(change) = &record.folder {
                 return self.undo_folder(lock.as_ref(), &record, change);
+            }
+            if eject::is_undo_of_eject(&record) {
+                drop(lock);
+                return self.eject_again(&record, options);
             }
             if !record.connections.is_empty() && !record.reaches_agents() {
                 return self.undo_connections(lock.as_ref(), &record);

@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::formats::hook_answer::HookOutput;
 use crate::library::model::split_id;
 use crate::library::scan;
-use crate::mount::parts::hooks::HookRun;
+use crate::mount::parts::hooks::{self, HookRun};
 
 /// # Hooks
 impl Skillkeep {
@@ -32,15 +32,8 @@ impl Skillkeep {
                     .with_help("run `skillkeep mount` to bring the agents' hooks up to date")
             })?;
             let settings = self.workspace.settings()?;
-            let entries = settings
-                .registered
-                .values()
-                .filter(|file| file.agent == agent)
-                .flat_map(|file| &file.entries);
-            let own = entries.filter_map(|(here, (id, _))| {
-                Some((id.strip_prefix(&bundle.id)?.strip_prefix('/')?.to_owned(), here.clone()))
-            });
-            let run = HookRun { host, layout, format, bundle: &bundle.id, hook, servers: own.collect() };
+            let servers = hooks::server_names(settings.registered.values(), agent, &bundle.id);
+            let run = HookRun { host, layout, format, bundle: &bundle.id, hook, servers };
             let payloads =
                 if inventory.is_part_on_for(part, agent) { run.payloads(input)? } else { Vec::new() };
             if !payloads.is_empty() && !settings.approves_parts(bundle) {

@@ -1,29 +1,25 @@
-//! The calls that bring skills in from agents' folders, and give them back.
+//! The calls that bring skills in from agents' folders.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Skillkeep, part_imports};
 use crate::agents::{self, Agent};
 use crate::changes::history::Record;
-use crate::changes::mounting;
 use crate::changes::report::{Options, Outcome};
 use crate::changes::transaction::Request;
 use crate::changes::undo;
 use crate::disk::lock::WriteLock;
-use crate::disk::read::is_same_folder;
 use crate::error::{Error, Result};
 use crate::install::unmanaged::{self, Importable};
 use crate::install::{import, own_entries, own_plugins, pristine};
 use crate::library::model::Inventory;
 use crate::library::{hash, provenance};
-use crate::mount::parts;
-use crate::mount::{contents, eject, handover};
+use crate::mount::contents;
 use crate::plans::Proposal;
 use crate::plans::settings_changes::ImportChange;
 use crate::settings::Settings;
 
-/// # Importing and ejecting
+/// # Importing
 impl Skillkeep {
     /// The skills in the folders of the agents on this machine that the library does not have.
     pub fn importable(&self) -> Result<Vec<Importable>> {
@@ -79,46 +75,6 @@ impl Skillkeep {
             settings.dismissed.retain(|path| path.exists());
             settings.dismissed.extend(paths.iter().cloned());
         })
-    }
-
-    /// Replaces our links with real folders and disconnects these agents, or all if none is named.
-    pub fn eject(&self, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
-        let eject = || {
-            let known = self.known_agents()?;
-            let named = ids.iter().map(|id| agents::find(&known, id.as_ref())).collect::<Result<Vec<_>>>()?;
-            let folders = eject::folders(&self.workspace.settings()?, &named)?;
-            let keep = self.reaching_agent_folders(folders.iter().cloned(), options)?;
-            let lock = keep.workspace.lock_unless_dry(options)?;
-            // The copies must be of what the switches say now.
-            let (inventory, _) = self.workspace.refresh(lock.as_ref())?;
-            let inputs = self.workspace.mount_inputs(&inventory)?;
-            // An agent gets its own copy of a plugin back, instead of copies of the library's.
-            let is_leaving = |id: &str| {
-                known.iter().any(|agent| agent.id == id && folders.iter().any(|folder| agent.owns(folder)))
-            };
-            let returns = handover::due_to(&inputs, is_leaving);
-            let given_back = handover::replaced_by(&inputs, &returns);
-            // A dry run gets the same notes from its forecast.
-            let notes = lock.as_ref().map(|lock| handover::give_back(Some(lock), &inputs, &returns));
-            let remaining = eject::without(&inventory, &given_back);
-            let inputs = self.workspace.mount_inputs(&remaining)?;
-            if let Some(lock) = lock.as_ref().filter(|_| !given_back.is_empty()) {
-                self.workspace.write_mounts(lock, &inputs)?;
-            }
-            let mut plans = mounting::plan(&inputs).folders;
-            plans.retain(|plan| folders.iter().any(|folder| is_same_folder(folder, &plan.folder)));
-            lock.iter().try_for_each(|lock| {
-                plans.iter().try_for_each(|plan| eject::replace_views_with_copies(lock, plan))
-            })?;
-            let leaving = BTreeSet::from_iter(plans.into_iter().flat_map(|plan| plan.agents));
-            lock.iter().try_for_each(|lock| parts::release(lock, inputs.host, inputs.layout, &leaving))?;
-            let plan = |proposal: &mut Proposal| {
-                proposal.notes.extend(notes.iter().flatten().cloned());
-                eject::plan(proposal, &inputs.settings, &known, &folders, &given_back)
-            };
-            keep.change_holding(lock.as_ref(), &Request::new(options, &plan))
-        };
-        eject().map_err(|failure: Error| failure.during("ejecting"))
     }
 
     /// Undoing an import hands the library's files to the agent as they are, with nothing held back.

@@ -13,6 +13,8 @@ pub(crate) mod choices;
 mod connections;
 #[cfg(test)]
 mod cost_tests;
+mod eject;
+mod export;
 #[cfg(test)]
 mod fault_tests;
 pub(crate) mod health;

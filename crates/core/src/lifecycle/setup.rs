@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::disk::layout::{DASHBOARD_FILE, SKILL_FILE, SKILLS, STARTER};
 use crate::disk::{read, record};
 use crate::error::{Error, ErrorCode, Result};
-use crate::formats::yaml;
+use crate::formats::{validity, yaml};
 use crate::library::dependencies::Names;
 use crate::library::resolve::Item;
 use crate::library::skill::StarterRecord;
@@ -34,7 +34,7 @@ pub(crate) fn set_up(proposal: &mut Proposal, id: &str, description: Option<&str
     let item = match found {
         Ok(item) => inventory.skill(item.id()).map_or(item, Item::Skill),
         Err(unknown) if unknown.code == ErrorCode::UnknownId && id.contains('/') => {
-            return create_skill(proposal, id, description);
+            return add_skill(proposal, id, description);
         }
         Err(unknown) if unknown.code == ErrorCode::UnknownId => {
             return Err(unknown.or_help(format!("to make a new skill, give its bundle too: `personal/{id}`")));
@@ -61,6 +61,20 @@ pub(crate) fn create_skill(
     id: &str,
     description: Option<&str>,
 ) -> Result<Option<()>> {
+    // The folder and the `name` in the frontmatter must be the same, and only this form suits both.
+    match id.split_once('/').map(|(_, name)| Name::parse(name)).transpose()?.map(Name::as_str) {
+        Some(name) if !validity::is_skill_name(name) => Err(Error::new(
+            ErrorCode::InvalidInput,
+            format!(
+                "`{name}` is not a valid name for a skill: only a single `-` may stand between its words"
+            ),
+        )
+        .with_help(format!("try `{}`", valid_name(name)))),
+        _ => add_skill(proposal, id, description),
+    }
+}
+
+fn add_skill(proposal: &mut Proposal, id: &str, description: Option<&str>) -> Result<Option<()>> {
     let (bundle, name) = id.split_once('/').ok_or_else(|| {
         Error::new(ErrorCode::InvalidInput, format!("`{id}` does not say which bundle the skill belongs in"))
             .with_help(format!("give the bundle and the name, as in `personal/{id}`"))
@@ -198,13 +212,17 @@ fn starter_files(bundle: &str, hub: &str) -> Vec<(&'static str, String)> {
     ]
 }
 
-fn skill_text(name: &str, description: &str, body: &str) -> String {
-    // A folder made by hand can have any name, but agents accept only this form.
+/// A folder made by hand can have any name, but agents accept only this form.
+fn valid_name(name: &str) -> String {
     let words: Vec<String> = name
         .split(|letter: char| !letter.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .map(str::to_lowercase)
         .collect();
-    let name = if words.is_empty() { "skill".to_owned() } else { words.join("-") };
+    if words.is_empty() { "skill".to_owned() } else { words.join("-") }
+}
+
+fn skill_text(name: &str, description: &str, body: &str) -> String {
+    let name = valid_name(name);
     format!("---\nname: {}\ndescription: {}\n---\n\n{body}", yaml::scalar(&name), yaml::quoted(description))
 }

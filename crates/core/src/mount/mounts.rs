@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::eject::place;
 use super::folders;
 use super::inputs::MountInputs;
 use super::parts::plan::PartsPlan;
@@ -43,6 +44,9 @@ impl Mounts {
                     .generated
                     .extend(config.generated_file().filter(|file| !project.generated.contains(file)));
                 project.faults.extend(config.refusals.iter().cloned());
+            }
+            for path in place::hidden_in(&inputs.settings, &project.root) {
+                project.generated.extend((!project.generated.contains(&path)).then_some(path));
             }
         }
         Self { folders, projects, parts, configs, notes: Vec::new() }

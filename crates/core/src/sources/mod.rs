@@ -13,6 +13,7 @@ mod site;
 
 pub(crate) mod address;
 mod agents_copy;
+pub(crate) mod bundle;
 pub(crate) mod contents;
 mod context;
 pub(crate) mod directory;

@@ -6,6 +6,7 @@
 mod agents;
 mod archive;
 mod archived_parts;
+mod authoring;
 mod corpus;
 mod dependencies;
 mod events;

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { Archive, FolderInput, FolderOpen, Pencil, SquarePen } from "lucide";
+  import { Archive, FolderInput, FolderOpen, Pencil, Share, SquarePen } from "lucide";
   import { commands, type Detail } from "../../api";
   import Icon from "../../parts/Icon.svelte";
   import KindIcon from "../../parts/KindIcon.svelte";
@@ -12,6 +12,7 @@
   import { library } from "../../shared/library.svelte";
   import { toasts } from "../../shared/toasts.svelte";
   import { capitalised } from "../../shared/words";
+  import { exportDialog } from "../export/dialogs";
   import { startMove, startRename, uninstall } from "../library/actions";
 
   const { detail }: { detail: Detail } = $props();
@@ -77,6 +78,14 @@
           <Icon shape={FolderInput} size={15} />
         </button>
       {/if}
+      <button
+        class="button quiet square"
+        aria-label="Export as a plugin"
+        title="Export as a plugin"
+        onclick={() => exportDialog.open({ ids: [id] })}
+      >
+        <Icon shape={Share} size={15} />
+      </button>
       <button class="button quiet" title="Move to the archive" onclick={() => uninstall([id])}>
         <Icon shape={Archive} size={15} />Uninstall
       </button>

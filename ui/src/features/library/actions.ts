@@ -7,6 +7,7 @@ import { KINDS } from "../../shared/kinds";
 import { library } from "../../shared/library.svelte";
 import { navigation } from "../../shared/navigation.svelte";
 import { toasts } from "../../shared/toasts.svelte";
+import { exportDialog } from "../export/dialogs";
 import { impactDialog, moveOrRenameDialog, newBundleDialog, newSkillDialog } from "./dialogs";
 import { skillList } from "./list.svelte";
 
@@ -54,6 +55,7 @@ export function selectionActions(): Action[] {
       label: `Move ${name}`,
       run: () => startMove(ids),
     },
+    { label: `Export ${name}`, run: () => exportDialog.open({ ids }) },
     { label: `Uninstall ${name}`, hint: "Delete", run: () => uninstall(ids) },
   ];
   return actions.filter((action) => action !== false).map((action) => ({ ...action, needsVerb: true }));

@@ -8,6 +8,7 @@
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { toasts } from "../../shared/toasts.svelte";
+  import { ejectDialog } from "./dialogs";
   import EditorSettings from "./EditorSettings.svelte";
 
   const PRUNING_DAYS = 90;
@@ -73,6 +74,15 @@
             <p class="small">This skill lets your agents set up new skills with the skillkeep command.</p>
           </div>
           <button class="button" onclick={() => tryChange({ kind: "add_setup_skill" })}>Add</button>
+        </div>
+      {/if}
+      {#if library.overview?.agents.some((agent) => agent.connected)}
+        <div>
+          <div class="grow">
+            Stop using Skillkeep
+            <p class="small">Your agents and projects keep copies of all that they have from this library.</p>
+          </div>
+          <button class="button" onclick={() => ejectDialog.open()}>Eject…</button>
         </div>
       {/if}
     </div>

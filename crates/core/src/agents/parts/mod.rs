@@ -7,6 +7,7 @@ pub(super) mod cursor;
 pub(crate) mod format;
 pub(super) mod gemini;
 pub(crate) mod hook_format;
+pub(crate) mod hook_runner;
 pub(super) mod opencode;
 pub(crate) mod translation;
 pub(super) mod vscode;

@@ -11,7 +11,8 @@ use crate::health::subject::{BundleContents, File, SkillFile};
 use crate::library::model::Bundle;
 
 const VERBS: &str = include_str!("verbs.txt");
-const NOUN_NAMES: [&str; 4] = ["setup", "help", "status", "principles"];
+const NOUN_NAMES: [&str; 5] = ["setup", "help", "status", "principles", "overview"];
+const NAME_REDUNDANT: &str = "name-redundant";
 const STAMP_DAYS: u32 = 180;
 const POLICY: RuleGroup = RuleGroup::Marketplace;
 
@@ -23,9 +24,9 @@ pub(super) const RULES: &[Rule] = &[
     Rule::error("publisher-name", Check::File(publisher), "Someone who forks the plugin should not have to edit its text. The names to look for are `publishers` in `skillkeep.toml`.", "Use a neutral word or key.").of(POLICY),
     Rule::error("fixed-branch", Check::File(fixed_branch), "Not every repository's default branch has that name.", "Ask git for the default branch, for example with `origin/HEAD`.").of(POLICY),
     Rule::error("fixed-forge", Check::File(fixed_forge), "Not every repository is hosted on that service.", "Detect the hosting service, or mark the file with `portability-scope: <reason>`.").of(POLICY),
-    Rule::error("name-not-verb", Check::Skill(name_not_verb), "A skill's name should say what the skill does.", "Start its name with a verb, or list it in `name-exceptions`.").of(POLICY),
-    Rule::error("name-differs", Check::Skill(name_differs), "If `name` differs from the folder's name, the skill has two names.", "Remove `name`.").of(POLICY),
-    Rule::warning("name-redundant", Check::Skill(name_redundant), "The folder already gives the name, and a second copy can get out of date.", "Remove `name`.").of(POLICY),
+    Rule::warning("name-not-verb", Check::Skill(name_not_verb), "A skill's name should say what the skill does.", "Start its name with a verb, or list it in `name-exceptions`.").of(POLICY),
+    Rule::error("name-differs", Check::Skill(name_differs), "If `name` differs from the folder's name, the skill has two names.", "Make `name` the folder's name.").of(POLICY),
+    Rule::warning(NAME_REDUNDANT, Check::Skill(name_redundant), "The folder already gives the name. The specification and several agents require `name` all the same, so this rule runs only if you give it a level in `skillkeep.toml`, and then takes the place of `name-missing`.", "Remove `name`.").of(POLICY),
     Rule::error("audit-changes", Check::Skill(audit_changes), "People expect `audit` and `scan` only to report.", "Rename it, or put the change behind an explicit flag.").of(POLICY),
     Rule::error("fresh-eyes", Check::Skill(fresh_eyes), "An agent reviews work poorly in the same context in which it did that work.", "Delegate to a fresh context, or add `<!-- fresh-eyes-exempt: <class> -- <reason> -->` with the class `deterministic-gate`, `external-input` or `deferred`.").of(POLICY),
     Rule::warning("stale-stamp", Check::File(stale_stamp), "A dated fact goes out of date unless the text says when to check it again. The age limit is `stamp-days`, which is 180 by default.", "Check the fact again, and say in the same paragraph what should trigger the next check.").of(POLICY),
@@ -214,8 +215,14 @@ fn name_differs(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
     }
 }
 
-fn name_redundant(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
-    if page.front.name == Some(file_name(&page.skill.path)) {
+/// Whether the user has asked for skills without a `name`. No policy does, because some agents drop those.
+pub(super) fn forbids_names(contents: &BundleContents) -> bool {
+    let config = &contents.subject.config;
+    config.severity_of(NAME_REDUNDANT).is_some() && config.runs(NAME_REDUNDANT, POLICY)
+}
+
+fn name_redundant(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
+    if forbids_names(contents) && page.front.name == Some(file_name(&page.skill.path)) {
         sink.at(page.file, page.file.key("name"), "`name` only repeats the folder's name");
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_yaml::Value;
 
+use super::policy_content::forbids_names;
 use crate::agents::{self, Defect};
 use crate::disk::layout::{SKILL_FILE, file_name};
 use crate::formats::frontmatter::{self, Flaw};
@@ -233,8 +234,7 @@ fn description_long(_: &BundleContents, page: &SkillFile, sink: &mut Sink) {
 }
 
 fn name_missing(contents: &BundleContents, page: &SkillFile, sink: &mut Sink) {
-    // The policy asks authors to leave it out.
-    if page.front.name.is_none() && has_frontmatter(page) && !contents.subject.config.has_policy() {
+    if page.front.name.is_none() && has_frontmatter(page) && !forbids_names(contents) {
         let raw = sink.at(page.file, 0, format!("there is no name, so {}", who_drops(Defect::NoName)));
         raw.warning_if(contents.bundle.parts().plugin_manifest.is_some()).fixable =
             fixes::named(&page.file.text, &file_name(&page.skill.path)).is_some();

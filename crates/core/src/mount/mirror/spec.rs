@@ -22,6 +22,8 @@ pub(crate) struct MirrorSpec {
     pub(crate) copies_files: bool,
     pub(crate) left_out: BTreeSet<String>,
     pub(crate) rewrites: BTreeMap<String, Rewrite>,
+    /// The links that get another target.
+    pub(crate) relinked: BTreeMap<String, PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,7 +59,15 @@ impl MirrorSpec {
             copies_files: true,
             left_out: self.left_out.iter().filter_map(within).collect(),
             rewrites: self.rewrites.iter().filter_map(rewrite).collect(),
+            relinked: BTreeMap::new(),
         }
+    }
+
+    /// Each link in the mirror, with its target.
+    pub(crate) fn links(&self) -> Result<Vec<(String, PathBuf)>> {
+        let link =
+            |(path, wanted)| if let Wanted::Link(target) = wanted { Some((path, target)) } else { None };
+        Ok(self.contents()?.into_iter().filter_map(link).collect())
     }
 
     /// Parents sort before their children.
@@ -111,6 +121,8 @@ impl MirrorSpec {
             contents.extend(folders_above(path).map(|folder| (folder.to_owned(), Wanted::Folder)));
             contents.insert(path.clone(), Wanted::Rewritten(rewrite));
         }
+        contents
+            .extend(self.relinked.iter().map(|(path, target)| (path.clone(), Wanted::Link(target.clone()))));
         Ok(contents)
     }
 }

@@ -32,8 +32,7 @@ pub(crate) fn apply(lock: &WriteLock, inputs: &MountInputs, plan: &mut PartsPlan
     plan.ledger = writer.ledger;
 }
 
-/// Hands these agents' commands, subagents and rules over to the user, as ejecting does with skills. Hooks
-/// need Skillkeep to run, so they stay ours and go with the connection.
+/// Hands these agents' generated files and entries over to the user, as ejecting does with skills.
 pub(crate) fn release(
     _lock: &WriteLock,
     host: &Host,
@@ -41,13 +40,10 @@ pub(crate) fn release(
     agents: &BTreeSet<String>,
 ) -> Result<()> {
     let before = Ledger::load(host, layout)?;
-    let is_released = |purpose: &Purpose| purpose.project.is_none() && purpose.agents.is_subset(agents);
-    let is_hook =
-        |file: &FileRecord| file.purpose.items.iter().any(|id| id.split('/').nth(1) == Some("hooks"));
     let mut ledger = before.clone();
-    let files = ledger.files.values_mut().filter(|file| !is_hook(file)).map(|file| &mut file.purpose);
-    let blocks = ledger.shared.values_mut().filter(|file| !file.is_json).map(|file| &mut file.purpose);
-    files.chain(blocks).filter(|purpose| is_released(purpose)).for_each(|purpose| purpose.is_ejected = true);
+    let files = ledger.files.values_mut().map(|file| &mut file.purpose);
+    let purposes = files.chain(ledger.shared.values_mut().map(|file| &mut file.purpose));
+    purposes.filter(|purpose| purpose.agents.is_subset(agents)).for_each(|purpose| purpose.is_ejected = true);
     if ledger == before { Ok(()) } else { ledger.save(host, layout) }
 }
 

@@ -46,7 +46,16 @@ fn losses(inputs: &MountInputs, agent: &Agent, bundle: &Bundle, part: &Part) -> 
     let tag = translate::tag(host, layout);
     let place = Place { user: host.home(), home, skills, project: None, tag: &tag };
     let name = names::candidates(bundle, part).into_iter().next().unwrap_or_default();
-    let translator = Translator { host, layout, launcher, agent: &agent.id, format, place, servers: &[] };
+    let translator = Translator {
+        host,
+        layout,
+        launcher,
+        ejected_to: None,
+        agent: &agent.id,
+        format,
+        place,
+        servers: &[],
+    };
     translator.translate(part, &name, None).map(|translation| (translation.notes, translation.widened))
 }
 

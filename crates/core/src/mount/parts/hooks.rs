@@ -17,18 +17,9 @@ use crate::formats::placeholders::{DATA_NAMES, ROOT_NAMES};
 use crate::formats::servers::expand;
 use crate::plans::plugin_data;
 use crate::platform::Host;
+use crate::settings::Registered;
 
 const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
-/// For each event without a tool whose hooks can have a matcher, the field of the payload that it is about.
-const MATCHED_FIELDS: [(&str, &str); 7] = [
-    ("SessionStart", "source"),
-    ("SessionEnd", "reason"),
-    ("PreCompact", "trigger"),
-    ("PostCompact", "trigger"),
-    ("Notification", "notification_type"),
-    ("SubagentStart", "agent_type"),
-    ("SubagentStop", "agent_type"),
-];
 
 /// The words that make Skillkeep run a hook. The hook's own command is not among them, so that no agent
 /// fills in anything in it, and so that it is approved at the moment at which it runs.
@@ -53,12 +44,28 @@ pub(super) fn command_line(
 
 /// Whether an entry among an agent's hooks does nothing but run a hook of this library.
 pub(crate) fn is_our_entry(layout: &Layout, entry: &Value) -> bool {
-    let [handler] = json::items(&entry["hooks"]) else { return false };
-    let words =
-        handler["command"].as_str().and_then(|line| shell_words::split(line).ok()).unwrap_or_default();
-    words
+    words_of(entry)
         .windows(4)
         .any(|words| words[..3] == ["hook", "run", "--library"] && Path::new(&words[3]) == layout.root)
+}
+
+/// The words of an entry that has just one command.
+pub(super) fn words_of(entry: &Value) -> Vec<String> {
+    let [handler] = json::items(&entry["hooks"]) else { return Vec::new() };
+    handler["command"].as_str().and_then(|line| shell_words::split(line).ok()).unwrap_or_default()
+}
+
+/// The servers of a bundle in an agent's `files`, as in [`HookRun::servers`].
+pub(crate) fn server_names<'a>(
+    files: impl Iterator<Item = &'a Registered>,
+    agent: &str,
+    bundle: &str,
+) -> Vec<(String, String)> {
+    let entries = files.filter(|file| file.agent == agent).flat_map(|file| &file.entries);
+    let own = entries.filter_map(|(here, (id, _))| {
+        Some((id.strip_prefix(bundle)?.strip_prefix('/')?.to_owned(), here.clone()))
+    });
+    own.collect()
 }
 
 /// One hook, and what an agent has told it.
@@ -97,9 +104,9 @@ impl HookRun<'_> {
             payload["source"] = "startup".into();
         }
         let Some(name) = payload["tool_name"].as_str() else {
-            let field = MATCHED_FIELDS.iter().find(|(event, _)| *event == self.hook.event);
+            let field = hook_calls::matched_field(&self.hook.event);
             let is_meant =
-                field.and_then(|(_, field)| payload[field].as_str()).is_none_or(|word| filter.matches(word));
+                field.and_then(|field| payload[field].as_str()).is_none_or(|word| filter.matches(word));
             return Ok(Vec::from_iter(is_meant.then_some(payload)));
         };
         let servers = self.format.as_server_tool(&payload).into_iter().flat_map(|(server, tool)| {

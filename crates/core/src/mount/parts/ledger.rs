@@ -183,14 +183,18 @@ impl Ledger {
 
     /// Notes the identity of each project that has a file of ours.
     pub(super) fn note_projects(&mut self, projects: &BTreeMap<PathBuf, ProjectSettings>) {
-        let purposes = self
-            .files
-            .values()
-            .map(|file| &file.purpose)
-            .chain(self.shared.values().map(|file| &file.purpose));
-        let roots = purposes.filter_map(|purpose| purpose.project.as_ref());
+        let roots = self.purposes().filter_map(|purpose| purpose.project.as_ref());
         self.projects =
             roots.filter_map(|root| Some((root.clone(), projects.get(root)?.identity.clone()?))).collect();
+    }
+
+    /// Whether a file or entry that was handed over for one of these agents has not been taken back.
+    pub(crate) fn has_ejected(&self, agents: &BTreeSet<String>) -> bool {
+        self.purposes().any(|purpose| purpose.is_ejected && !purpose.agents.is_disjoint(agents))
+    }
+
+    fn purposes(&self) -> impl Iterator<Item = &Purpose> {
+        self.files.values().map(|file| &file.purpose).chain(self.shared.values().map(|file| &file.purpose))
     }
 
     /// Whether Skillkeep has generated this file.

@@ -1,7 +1,7 @@
 //! Which parts each agent gets, and the files that this takes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -72,6 +72,8 @@ pub(super) struct WantedShare {
     pub(super) texts: BTreeMap<String, String>,
     pub(super) hides: Option<PathBuf>,
     pub(super) entries: Vec<(&'static str, Value)>,
+    /// An entry that runs one of these was ejected, and is ours again.
+    pub(super) ejected_scripts: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -130,6 +132,11 @@ impl PartsPlan {
     /// The files of the user's in which a change matters.
     pub(crate) fn shared_files(&self) -> impl Iterator<Item = &PathBuf> {
         self.shared.keys()
+    }
+
+    /// Whether we have put a block or entries in this file of the user's.
+    pub(crate) fn has_share_in(&self, file: &Path) -> bool {
+        self.ledger.shared.contains_key(file)
     }
 
     /// Notes that a file cannot be brought up to date, and that the parts in it are therefore not given.

@@ -111,6 +111,7 @@ pub(super) fn translator<'a>(
         host,
         layout,
         launcher,
+        ejected_to: inputs.ejected_to(&agent.id),
         agent: &agent.id,
         format: agent.adapter().parts()?,
         place,

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::hooks::is_our_entry;
+use super::hooks::{is_our_entry, words_of};
 use super::ledger::SharedRecord;
 use super::plan::WantedShare;
 use crate::disk::layout::{Layout, file_name};
@@ -75,8 +75,12 @@ fn with_entries(
     wanted: &WantedShare,
     record: &mut SharedRecord,
 ) -> Result<String, String> {
+    let is_ours = |entry: &Value| {
+        is_our_entry(layout, entry)
+            || words_of(entry).iter().any(|word| wanted.ejected_scripts.contains(word))
+    };
     let with = |text: &str, entries: &[(&str, &Value)], made: &mut BTreeSet<String>| {
-        hook_entries::edit(text, entries, |entry| is_our_entry(layout, entry), made)
+        hook_entries::edit(text, entries, is_ours, made)
     };
     let entries = Vec::from_iter(wanted.entries.iter().map(|(event, entry)| (*event, entry)));
     let had_none = with(old, &[], &mut BTreeSet::new())? == old;

@@ -14,6 +14,7 @@ use crate::formats::template::Piece;
 use crate::formats::tools::ToolLimits;
 use crate::library::parts::item::{Content, Part, PartKind};
 use crate::library::parts::prompt_file::PromptFile;
+use crate::mount::eject::place;
 use crate::platform::Host;
 use crate::stamp;
 use crate::words::listed;
@@ -27,6 +28,8 @@ pub(crate) struct Translator<'a> {
     pub(crate) host: &'a Host,
     pub(crate) layout: &'a Layout,
     pub(crate) launcher: &'a Path,
+    /// The folder that takes the library's place, if the agent is being ejected.
+    pub(crate) ejected_to: Option<&'a Path>,
     pub(crate) agent: &'a str,
     pub(crate) format: &'static dyn PartFormat,
     pub(crate) place: Place<'a>,
@@ -67,12 +70,13 @@ impl Translator<'_> {
             Some(body) => vec![Piece::Text(body)],
             None => file.samples.clone(),
         };
+        let path = self.ejected_to.and_then(|folder| place::counterpart(self.layout, folder, &part.path));
         let source = Source {
             id: &part.id,
             kind: part.kind,
             servers: self.servers,
             name,
-            path: &part.path,
+            path: path.as_ref().map_or(&part.path, |(_, copy)| copy),
             prompt,
             pieces: &pieces,
             scope: file.scope(),
@@ -98,15 +102,18 @@ impl Translator<'_> {
         Some(translation)
     }
 
+    /// The folder in which the agent finds the files of bundles.
+    pub(super) fn root(&self) -> &Path {
+        self.ejected_to.unwrap_or(&self.layout.root)
+    }
+
     /// Only an agent that loads the plugin whole fills in its folders.
     fn with_folders(&self, part: &Part, body: &str) -> String {
         if !body.contains("CLAUDE_P") {
             return body.to_owned();
         }
-        let folders = [
-            (PLUGIN_ROOT, self.layout.plugins().join(&part.bundle)),
-            (PLUGIN_DATA, self.layout.data_of(&part.bundle)),
-        ];
+        let [root, data] = place::folders_of(self.root(), &part.bundle);
+        let folders = [(PLUGIN_ROOT, root), (PLUGIN_DATA, data)];
         let project = self.place.project.unwrap_or(Path::new("."));
         let text = body.replace("${CLAUDE_PROJECT_DIR}", &with_slashes(project));
         folders.iter().fold(text, |text, (variable, folder)| {
@@ -129,12 +136,16 @@ impl Translator<'_> {
         }
         let filter = Filter::of(hook)?;
         let seconds = hook.handler["timeout"].as_f64().filter(|seconds| *seconds > 0.0);
+        let words = match self.ejected_to {
+            Some(folder) => place::hook_command(folder, self.agent, &part.id),
+            None => hooks::command_line(self.host, self.layout, self.launcher, self.agent, &part.id),
+        };
         let source = HookSource {
             id: &part.id,
             name: &name.replace('/', "-"),
             usual_event: &hook.event,
             event,
-            words: &hooks::command_line(self.host, self.layout, self.launcher, self.agent, &part.id),
+            words: &words,
             seconds: seconds.map_or(HOOK_SECONDS, |seconds| seconds.ceil().min(86_400.0) as u64),
         };
         let mut translation = format.register(&self.place, &source);

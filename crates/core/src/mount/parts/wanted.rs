@@ -14,6 +14,7 @@ use crate::disk::write::parent;
 use crate::library::partial::covers;
 use crate::library::parts::item::Part;
 use crate::mount::contents::name_taken_by;
+use crate::mount::eject::place;
 use crate::mount::inputs::MountInputs;
 use crate::mount::mirror::version::FileVersion;
 use crate::stamp;
@@ -89,7 +90,7 @@ impl<'a> Wanted<'a> {
             Output::File { path, text } => {
                 let file = part.prompt_file();
                 let version = file.map(|file| file.signature.key()).unwrap_or_default();
-                let library = self.inputs.layout.root.to_string_lossy();
+                let library = translator.root().to_string_lossy();
                 let record = FileRecord {
                     inputs: file
                         .is_none_or(|file| file.is_reliable)
@@ -270,6 +271,8 @@ impl<'a> Wanted<'a> {
                 self.shared.entry(path.clone()).or_default();
             }
         }
+        let scripts = place::scripts_taken_back(&self.inputs.settings, self.inputs.inventory);
+        self.shared.values_mut().for_each(|share| share.ejected_scripts = scripts.keys().cloned().collect());
         (self.files, self.shared)
     }
 }

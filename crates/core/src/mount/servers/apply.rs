@@ -1,15 +1,17 @@
 //! Writes an agent's configuration file, but only if it is still as it was read.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::plan::ConfigPlan;
 use super::{file, original};
 use crate::disk::delete::{self, Proof};
-use crate::disk::layout::file_name;
+use crate::disk::layout::{Layout, file_name};
 use crate::disk::lock::WriteLock;
 use crate::disk::{read, replace, write};
 use crate::error::Result;
 use crate::mount::inputs::MountInputs;
+use crate::platform::Host;
 use crate::settings::{Registered, Settings};
 
 /// The very first backup is always kept, and does not count.
@@ -42,6 +44,23 @@ pub(crate) fn tidy(lock: &WriteLock, inputs: &MountInputs, plans: &[ConfigPlan])
     }
 }
 
+/// Hands these agents' entries over to the user, until the agent is connected again.
+pub(crate) fn release(
+    _lock: &WriteLock,
+    host: &Host,
+    layout: &Layout,
+    agents: &BTreeSet<String>,
+) -> Result<()> {
+    if Settings::load(host)?.of_library(&layout.root).registered.is_empty() {
+        return Ok(());
+    }
+    Settings::update(host, |settings| {
+        let records = settings.libraries.entry(layout.root.clone()).or_default().registered.values_mut();
+        records.filter(|record| agents.contains(&record.agent)).for_each(|record| record.is_ejected = true);
+        Ok(())
+    })
+}
+
 fn write_file(inputs: &MountInputs, plan: &mut ConfigPlan) -> Result<()> {
     let Some(after) = plan.after.clone() else { return Ok(()) };
     if plan.before.is_none() {
@@ -58,6 +77,7 @@ fn write_file(inputs: &MountInputs, plan: &mut ConfigPlan) -> Result<()> {
     both.entries
         .extend(known.entries.into_iter().filter(|(name, _)| !plan.record.entries.contains_key(name)));
     both.made_file |= known.made_file;
+    both.is_ejected |= known.is_ejected;
     both.original = both.original.or(known.original);
     remember(inputs, plan, both)?;
     plan.before.iter().try_for_each(|before| back_up(inputs, plan, before))?;

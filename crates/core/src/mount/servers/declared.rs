@@ -12,7 +12,7 @@ pub(super) struct Declared<'a> {
     pub(super) part: &'a Part,
 }
 
-pub(super) fn id_of(bundle: &Bundle, server: &Server) -> String {
+pub(crate) fn id_of(bundle: &Bundle, server: &Server) -> String {
     format!("{}/{}", bundle.id, server.name)
 }
 

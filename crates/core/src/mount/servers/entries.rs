@@ -7,14 +7,16 @@ use serde_json::Value;
 
 use crate::agents::{Adapter, LocalServer, ServerForm, merge};
 use crate::disk::layout::Layout;
+use crate::mount::eject::place;
 use crate::mount::inputs::MountInputs;
 
 const SETTINGS_VARIABLE: &str = "XDG_CONFIG_HOME";
 
-/// `None` if the agent needs no entry.
+/// `None` if the agent needs no entry. `ejected_to` is set if it must do without Skillkeep.
 pub(super) fn entry(
     adapter: &dyn Adapter,
     inputs: &MountInputs,
+    ejected_to: Option<&Path>,
     id: &str,
     form: ServerForm,
 ) -> Option<Value> {
@@ -28,12 +30,15 @@ pub(super) fn entry(
     let settings = inputs
         .host
         .folder_variable(SETTINGS_VARIABLE)
-        .filter(|folder| *folder != inputs.host.home().join(".config"));
+        .filter(|folder| *folder != inputs.host.home().join(".config") && ejected_to.is_none());
+    let (launcher, script) =
+        (inputs.launcher.to_string_lossy(), ejected_to.map(|folder| place::server_command(folder, id)));
     let mut entry = adapter.local_entry(&LocalServer {
-        program: &inputs.launcher.to_string_lossy(),
-        arguments: match id.starts_with('-') {
-            true => vec!["mcp", "run", "--library", &library, "--", id],
-            false => vec!["mcp", "run", id, "--library", &library],
+        program: script.as_ref().map_or(&launcher, |(shell, _)| shell),
+        arguments: match &script {
+            Some((_, file)) => vec![file],
+            None if id.starts_with('-') => vec!["mcp", "run", "--library", &library, "--", id],
+            None => vec!["mcp", "run", id, "--library", &library],
         },
         variables: BTreeMap::from_iter(
             settings.map(|folder| (SETTINGS_VARIABLE, folder.display().to_string())),

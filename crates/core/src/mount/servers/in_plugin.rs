@@ -56,7 +56,13 @@ pub(crate) fn for_manifest<'a>(
         }
         let Ok(form) = translation.form else { continue };
         let is_mended = matches!(form, ServerForm::Mended(_)) && is_refused.is_none();
-        let entry = entries::entry(agent.adapter(), inputs, &id_of(bundle, server), form);
+        let entry = entries::entry(
+            agent.adapter(),
+            inputs,
+            inputs.ejected_to(&agent.id),
+            &id_of(bundle, server),
+            form,
+        );
         let reason = match (found, &entry) {
             (Some(_), Some(_)) => {
                 format!("its MCP server `{}` is translated for {}", server.name, agent.name)

@@ -95,12 +95,9 @@ pub(crate) fn command(
         // Only a lookup of our own finds `npx.cmd` on Windows.
         None => which::which_in(&program, host.variable("PATH"), &root).unwrap_or_else(|_| program.into()),
     });
-    // In `node server.js`, the bundle's file was approved, and not one of that name in the project.
-    let located = |argument: &String| {
-        let path = Path::new(argument.strip_prefix("./").unwrap_or(argument));
-        let is_own =
-            !server.is_standard && folder.is_none() && read::stays_below(path) && root.join(path).is_file();
-        if is_own { root.join(path).into_os_string() } else { expanded(argument).into() }
+    let located = |argument: &String| match own_file(&root, server, argument) {
+        Some(below) => root.join(below).into_os_string(),
+        None => expanded(argument).into(),
     };
     process.args(arguments.iter().map(located)).current_dir(working);
     process.envs(variables.iter().map(|(name, value)| (name, expanded(value))));
@@ -109,4 +106,12 @@ pub(crate) fn command(
         process.env(PLUGIN_ROOT, &root).env(PLUGIN_DATA, &data).env(PROJECT_NAMES[0], &project);
     }
     Ok(process)
+}
+
+/// The bundle's file that an argument names. In `node server.js`, that was approved, and not one in the project.
+pub(super) fn own_file<'a>(root: &Path, server: &Server, argument: &'a str) -> Option<&'a Path> {
+    let path = Path::new(argument.strip_prefix("./").unwrap_or(argument));
+    let runs_in_project =
+        !server.is_standard && matches!(server.transport, Transport::Local { folder: None, .. });
+    (runs_in_project && read::stays_below(path) && root.join(path).is_file()).then_some(path)
 }

@@ -117,7 +117,7 @@ pub(crate) fn all(inputs: &MountInputs, mounts: &Mounts) -> McpServers {
                     .map(|agent| registration(inputs, mounts, bundle, server, agent))
                     .collect(),
                 entry: form
-                    .and_then(|form| entries::entry(&DefaultAdapter, inputs, &id, form))
+                    .and_then(|form| entries::entry(&DefaultAdapter, inputs, None, &id, form))
                     .map(|entry| format!("{:#}", json!({ "mcpServers": { &server.name: entry } }))),
                 entry_notes: [pasted.widened, pasted.notes].concat(),
                 id,

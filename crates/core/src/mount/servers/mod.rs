@@ -12,8 +12,10 @@ mod places;
 pub(super) mod plan;
 mod planner;
 mod reconcile;
+mod script;
 
-pub(crate) use self::apply::{apply, tidy};
-pub(crate) use self::declared::of;
+pub(crate) use self::apply::{apply, release, tidy};
+pub(crate) use self::declared::{id_of, of};
 pub(crate) use self::plan::ConfigPlan;
 pub(crate) use self::planner::plan;
+pub(crate) use self::script::script;

@@ -55,11 +55,13 @@ pub(super) fn current<'a>(
     places
 }
 
-/// Whether a file stays as it is, because its project is out of reach or its lock cannot be read.
+/// Whether a file stays as it is, because it has been ejected, or its project or the lock cannot be read.
 pub(super) fn is_on_hold(inputs: &MountInputs, projects: &[ProjectUse], record: &Registered) -> bool {
+    if !inputs.settings.connections.contains_key(&record.agent) {
+        return record.is_ejected;
+    }
     record.project.as_deref().is_some_and(|root| {
-        inputs.settings.connections.contains_key(&record.agent)
-            && inputs.settings.project(root).is_some()
+        inputs.settings.project(root).is_some()
             && !projects.iter().any(|project| project.root == root && project.items.is_some())
     })
 }

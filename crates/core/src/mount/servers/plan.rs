@@ -17,7 +17,7 @@ pub(crate) struct ConfigPlan {
     /// What to write, if anything. `Some(None)` removes the file, which we made.
     pub(super) after: Option<Option<Vec<u8>>>,
     /// What the settings will say that we wrote in it.
-    pub(super) record: Registered,
+    pub(in crate::mount) record: Registered,
     /// What they say now.
     pub(super) saved: Option<Registered>,
     /// The file as it was before our entries, if this edit is the first and could not be undone exactly.
@@ -37,6 +37,11 @@ pub(crate) struct ConfigPlan {
 impl ConfigPlan {
     pub(crate) fn is_in_use(&self) -> bool {
         self.error.is_some() || !self.record.entries.is_empty()
+    }
+
+    /// Whether the file has entries of ours, as far as the settings know.
+    pub(crate) fn has_entries(&self) -> bool {
+        self.saved.as_ref().is_some_and(|saved| !saved.entries.is_empty())
     }
 
     pub(crate) fn project(&self) -> Option<&Path> {

@@ -12,6 +12,7 @@ use crate::agents;
 use crate::disk::read;
 use crate::formats::server_settings;
 use crate::library::parts::item::PartKind;
+use crate::mount::eject::place::is_in_library;
 use crate::mount::inputs::MountInputs;
 use crate::mount::parts::ProjectUse;
 use crate::mount::plan::FolderPlan;
@@ -84,11 +85,15 @@ fn wanted<'a>(
         ));
         return None;
     }
-    let entry = entries::entry(adapter, inputs, &id, translation.form.ok()?)?;
+    let entry =
+        entries::entry(adapter, inputs, inputs.ejected_to(&place.agent.id), &id, translation.form.ok()?)?;
     Some(WantedServer { id, name: &server.name, qualifier: bundle.qualifier(), entry })
 }
 
-fn unchanged(inputs: &MountInputs, file: &Path, record: Registered) -> ConfigPlan {
+fn unchanged(inputs: &MountInputs, file: &Path, mut record: Registered) -> ConfigPlan {
+    if std::mem::take(&mut record.is_ejected) {
+        record.entries.retain(|_, (id, _)| is_in_library(inputs.inventory, id));
+    }
     ConfigPlan {
         agent: record.agent.clone(),
         file: file.to_owned(),

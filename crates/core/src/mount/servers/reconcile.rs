@@ -11,6 +11,7 @@ use crate::formats::agent_config::ServerConfig;
 use crate::formats::json;
 use crate::formats::server_settings::Setting;
 use crate::library::model::split_id;
+use crate::mount::eject::place;
 use crate::mount::inputs::MountInputs;
 use crate::mount::names;
 
@@ -30,11 +31,14 @@ pub(super) fn reconcile(
 ) {
     let (mut present, written) = (config.servers(), std::mem::take(&mut plan.record.entries));
     let adapter = agents::adapter(&plan.agent);
+    let ejected = place::scripts_taken_back(&inputs.settings, inputs.inventory);
     // A local entry shows by itself whose it is. A remote one is ours while it has the address that we wrote.
     let our_server = |name: &String, entry: &Value| {
         let url = adapter.url_in(entry);
         let recorded = written.get(name).filter(|(_, ours)| url.is_some() && adapter.url_in(ours) == url);
-        entries::server_started_by(inputs.layout, &adapter.command_in(entry))
+        let command = adapter.command_in(entry);
+        entries::server_started_by(inputs.layout, &command)
+            .or_else(|| ejected.get(*command.last()?).cloned())
             .or_else(|| Some(recorded?.0.clone()))
     };
     let mut names: BTreeMap<String, String> = BTreeMap::new();

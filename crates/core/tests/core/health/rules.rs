@@ -298,7 +298,10 @@ fn every_rule_has_a_failing_and_a_passing_case() {
                 .folder("project/old");
             home.file(
                 ".skillkeep/skillkeep.toml",
-                "[check]\npublishers = ['acme-co']\nname-exceptions = ['glossary']\n",
+                format!(
+                    "[check]\npublishers = ['acme-co']\nname-exceptions = ['glossary']\n{}",
+                    if *name == "name-redundant" { "rules.name-redundant = 'warning'" } else { "" }
+                ),
             );
             home.file(&format!("@kit/{}", file.replace("@@", filling)), content.replace("@@", filling));
             let request = request(|request| {

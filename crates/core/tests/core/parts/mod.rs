@@ -1,5 +1,6 @@
 //! Commands, subagents, hooks and rules: in the library, and as each agent gets them.
 
+mod ejecting;
 mod finding;
 mod formats;
 mod hooks;

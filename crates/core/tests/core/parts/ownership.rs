@@ -186,19 +186,6 @@ fn nothing_is_generated_in_a_folder_that_the_library_links_to() {
 }
 
 #[test]
-fn ejecting_leaves_the_agent_its_commands_and_takes_the_hooks() {
-    let home = Home::default();
-    let keep = with(kit(&home), &["codex", "github-copilot"]);
-    approve(&keep, "kit");
-    let everything = agents_files(&home);
-    done(keep.eject(&[""; 0], yes()));
-    assert!(home.has(".codex/agents/helper.toml") && home.read(SHARED[0]).contains("plainly"));
-    assert!(!home.has(SHARED[1]) && !home.has(".copilot/hooks"));
-    done(keep.undo(None, ask()));
-    assert_eq!(agents_files(&home), everything);
-}
-
-#[test]
 fn two_libraries_leave_each_others_parts_alone() {
     let home = Home::default();
     let first = with(kit(&home), &["codex", "gemini-cli"]);

@@ -1,14 +1,17 @@
 //! Ejecting: our links in agents' folders become real folders, which Skillkeep no longer manages.
 
-use std::path::PathBuf;
+mod copies;
+pub(crate) mod departure;
+pub(crate) mod folder;
+pub(crate) mod place;
 
-use super::mirror;
-use super::plan::{self, FolderPlan};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{plan, projects};
 use crate::agents::Agent;
-use crate::disk::delete::{self, Proof};
 use crate::disk::layout::MIRROR_MARKER;
-use crate::disk::lock::WriteLock;
-use crate::disk::read::{self, is_same_folder};
+use crate::disk::read::is_same_folder;
 use crate::disk::step::Step;
 use crate::error::{Error, Result};
 use crate::library::model::{Inventory, split_id};
@@ -48,38 +51,56 @@ pub(crate) fn without(inventory: &Inventory, given_back: &[(String, String)]) ->
     inventory
 }
 
-/// Turns the links to views into marked copies, since the agent needs the repairs as much as before.
-pub(crate) fn replace_views_with_copies(lock: &WriteLock, plan: &FolderPlan) -> Result<()> {
-    for (view, spec) in &plan.mirrors {
-        for mount in plan.mounts.iter().filter(|mount| !mount.is_copy) {
-            let Ok(below) = mount.target.strip_prefix(view) else { continue };
-            delete::proven(&mount.path, Proof::LinkTo(&mount.target))?;
-            mirror::refresh(lock, &mount.path, &spec.copy_of(below))?;
+/// The agents that are ejected, and their skills folders.
+pub(crate) struct Leaving {
+    pub(crate) agents: BTreeSet<String>,
+    pub(crate) folders: Vec<PathBuf>,
+    /// Each of their folders in projects, with the ids of the agents that use it.
+    in_projects: Vec<(PathBuf, Vec<String>)>,
+    /// Those that they share with an agent that stays, each with that agent's name. These keep their links.
+    shared: Vec<(PathBuf, String)>,
+}
+
+impl Leaving {
+    pub(crate) fn of(settings: &LibrarySettings, known: &[Agent], folders: Vec<PathBuf>) -> Self {
+        let agents = BTreeSet::from_iter(folders.iter().flat_map(|folder| connected_to(settings, folder)));
+        let (mut in_projects, mut shared) = (Vec::new(), Vec::new());
+        for (root, _) in settings.projects() {
+            let found = projects::agent_folders(known, root).into_iter();
+            for found in found.filter(|found| found.path.starts_with(root) && found.path.is_dir()) {
+                match found.agents.iter().find(|agent| agent.connected && !agents.contains(&agent.id)) {
+                    _ if !found.agents.iter().any(|agent| agents.contains(&agent.id)) => {}
+                    Some(staying) => shared.push((found.path.clone(), staying.name.clone())),
+                    None => in_projects.push((found.path.clone(), found.agent_ids())),
+                }
+            }
         }
-        // Nobody looks after this folder's views from now on, and the user's files may be in one.
-        if view.starts_with(lock.layout.views()) && read::occupied(view) {
-            mirror::remove(lock, view)?;
-        }
+        Self { agents, folders, in_projects, shared }
     }
-    Ok(())
+
+    pub(crate) fn all_folders(&self) -> Vec<PathBuf> {
+        self.folders.iter().chain(self.in_projects.iter().map(|(folder, _)| folder)).cloned().collect()
+    }
+}
+
+fn connected_to(settings: &LibrarySettings, folder: &Path) -> Vec<String> {
+    let sharing =
+        settings.connections.iter().filter(|(_, connection)| is_same_folder(&connection.path, folder));
+    sharing.map(|(agent, _)| agent.clone()).collect()
 }
 
 pub(crate) fn plan(
     proposal: &mut Proposal,
     settings: &LibrarySettings,
     agents: &[Agent],
-    folders: &[PathBuf],
+    leaving: &Leaving,
     given_back: &[(String, String)],
 ) -> Result<()> {
     let (layout, mut copies) = (proposal.plan.layout, 0);
-    for folder in folders {
-        let sharing =
-            settings.connections.iter().filter(|(_, connection)| is_same_folder(&connection.path, folder));
-        let removal = plan::remove_all_mounts(
-            layout,
-            folder.clone(),
-            sharing.map(|(agent, _)| agent.clone()).collect(),
-        );
+    let own = leaving.folders.iter().map(|folder| (folder.clone(), connected_to(settings, folder)));
+    for (folder, users) in own.chain(leaving.in_projects.iter().cloned()) {
+        let folder = &folder;
+        let removal = plan::remove_all_mounts(layout, folder.clone(), users);
         if let Some(reason) = removal.error {
             return Err(Error::state(reason));
         }
@@ -97,7 +118,7 @@ pub(crate) fn plan(
                 // Without its marker the copy is the agent's own. Undo brings the marker back.
                 proposal.plan.remove_file(&link.path.join(MIRROR_MARKER))?;
             } else if link.target.starts_with(layout.views()) {
-                // Only a dry run gets here, because a real one has called `replace_views_with_copies`.
+                // Only a dry run gets here, because a real one has made copies of its views.
             } else if link.target.is_dir() {
                 proposal.plan.push(Step::LinkToFolder {
                     path: layout.relative(&link.path),
@@ -107,9 +128,9 @@ pub(crate) fn plan(
                 proposal.plan.remove_file(&link.path)?;
             }
         }
-        let leaving =
+        let sharing =
             settings.connections.iter().filter(|(_, connection)| is_same_folder(&connection.path, folder));
-        proposal.connections.extend(leaving.map(|(agent, connection)| ConnectionChange {
+        proposal.connections.extend(sharing.map(|(agent, connection)| ConnectionChange {
             agent: agent.clone(),
             before: Some(connection.clone()),
             after: None,
@@ -140,6 +161,12 @@ pub(crate) fn plan(
             ));
         }
     }
+    proposal.notes.extend(leaving.shared.iter().map(|(folder, staying)| {
+        format!(
+            "`{}` keeps its links, because {staying} uses it too and is still connected; eject that too to get copies there",
+            folder.display()
+        )
+    }));
     proposal.notes.extend(
         (copies > 0).then(|| "the agents now have their own copies, and the library is unchanged".to_owned()),
     );

@@ -1,0 +1,3 @@
+import { defineDialog } from "../../shared/dialogs.svelte";
+
+export const exportDialog = defineDialog(() => import("./ExportDialog.svelte"));
