@@ -10,6 +10,7 @@ mod desktop;
 mod driver;
 mod health;
 mod hostile;
+mod importing;
 mod install;
 mod library;
 mod lifecycle;

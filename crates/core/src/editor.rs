@@ -1,11 +1,15 @@
 //! Opens files in the user's editor. Paths go as arguments, never through a shell.
 
 use std::ffi::OsString;
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::disk::layout::file_name;
 use crate::error::{Error, ErrorCode, Result, plain_cause};
 use crate::library::files::extension;
 use crate::platform::Host;
@@ -32,6 +36,11 @@ const KNOWN: [(&str, &[&str]); 13] = [
 /// The system may run a script when asked to open it, so only these are handed to it.
 const INERT_EXTENSIONS: [&str; 9] = ["md", "markdown", "txt", "json", "yaml", "yml", "toml", "png", "jpg"];
 const PLACEHOLDER: &str = "{path}";
+/// An editor that is still running after this long has started. Vim takes two seconds to give up without a terminal.
+const EDITOR_START: Duration = Duration::from_secs(5);
+/// The same for the system's opener, which may stay until the editor closes. A terminal waits for this.
+const OPENER_START: Duration = Duration::from_secs(1);
+const COMPLAINT_LIMIT: u64 = 4096;
 
 /// An editor that is installed on this machine.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -83,11 +92,21 @@ impl Opening {
             false => INERT_EXTENSIONS.contains(&extension(path).as_str()),
         };
         if std::fs::metadata(path).is_ok_and(is_inert) {
-            opener::open(path).map_err(|cause| system_refused(path, &cause))?;
+            open_with_system(host, path)?;
         } else {
             Self::reveal(path)?;
         }
         Ok(Self::Done)
+    }
+
+    /// Starts the editor without a terminal, and leaves it running. It fails if the editor ends in an error
+    /// within its first seconds, so call it on a thread that may wait that long.
+    pub fn start(self) -> Result<()> {
+        let Self::Editor(mut command) = self else { return Ok(()) };
+        launch(&mut command, EDITOR_START).map_err(|cause| {
+            let name = file_name(command.get_program().as_ref());
+            Error::new(ErrorCode::Launch, format!("the editor `{name}` did not start: {cause}"))
+        })
     }
 
     /// Shows `path` in the system's file manager.
@@ -96,11 +115,53 @@ impl Opening {
     }
 }
 
+/// Starts a program, and says why if it fails within `patience`.
+fn launch(command: &mut Command, patience: Duration) -> Result<(), String> {
+    // Unlike a pipe, a file can still be written to after we have quit.
+    let complaints = tempfile::tempfile().ok();
+    let stderr =
+        complaints.as_ref().and_then(|file| file.try_clone().ok()).map_or_else(Stdio::null, Stdio::from);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr);
+    let mut child = command.spawn().map_err(|cause| plain_cause(&cause))?;
+    let (sender, ended) = mpsc::channel();
+    // Waiting also keeps a closed editor from lingering as a zombie.
+    std::thread::spawn(move || sender.send(child.wait()).ok());
+    match ended.recv_timeout(patience) {
+        Ok(Ok(status)) if !status.success() => Err(match complaints.and_then(last_line) {
+            Some(line) => format!("{line} ({status})"),
+            None => format!("it ended at once ({status})"),
+        }),
+        _ => Ok(()),
+    }
+}
+
+fn last_line(mut file: std::fs::File) -> Option<String> {
+    let start = file.metadata().ok()?.len().saturating_sub(COMPLAINT_LIMIT);
+    let mut bytes = Vec::new();
+    file.seek(std::io::SeekFrom::Start(start)).ok()?;
+    file.take(COMPLAINT_LIMIT).read_to_end(&mut bytes).ok()?;
+    String::from_utf8_lossy(&bytes).lines().map(str::trim).rfind(|line| !line.is_empty()).map(str::to_owned)
+}
+
+/// `opener` does not look at how `xdg-open` ends, and so would not tell us that nothing can open the file.
+fn open_with_system(host: &Host, path: &Path) -> Result<()> {
+    let is_desktop_linux = cfg!(target_os = "linux") && host.variable("WSL_DISTRO_NAME").is_none();
+    match find_program(host, "xdg-open").filter(|_| is_desktop_linux) {
+        Some(program) => {
+            launch(Command::new(program).arg(path), OPENER_START).map_err(|cause| not_opened(path, &cause))
+        }
+        None => opener::open(path).map_err(|cause| system_refused(path, &cause)),
+    }
+}
+
 fn system_refused(path: &Path, cause: &opener::OpenError) -> Error {
-    let cause = match cause {
-        opener::OpenError::Io(cause) => plain_cause(cause),
-        other => other.to_string(),
-    };
+    match cause {
+        opener::OpenError::Io(cause) => not_opened(path, &plain_cause(cause)),
+        other => not_opened(path, &other.to_string()),
+    }
+}
+
+fn not_opened(path: &Path, cause: &str) -> Error {
     Error::new(ErrorCode::Launch, format!("the system could not open `{}`: {cause}", path.display()))
 }
 

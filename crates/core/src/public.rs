@@ -26,6 +26,7 @@ pub use crate::install::commit::Acceptance;
 pub use crate::install::discover::{Found, KnownSource};
 pub use crate::install::importable_part::ImportablePart;
 pub use crate::install::merge::{FileChange, FileChangeKind};
+pub use crate::install::name_clashes::{FileDifference, NameClash, Namesake};
 pub use crate::install::outdated::{UpdateCheck, UpdateStatus};
 pub use crate::install::review::{Stage, StagedItem};
 pub use crate::install::runnable::{Runnable, RunnableKind};

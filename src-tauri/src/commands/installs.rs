@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use serde::Serialize;
 use skillkeep_core::{
     Choices, Document, Drift, Error, FileEntry, Found, Importable, ImportablePart, KnownSource,
-    ManagedPlugin, Options, Outcome, Progress, Skillkeep, Stage, StageRequest, Staging, Status, UpdateCheck,
-    Updates,
+    ManagedPlugin, NameClash, Options, Outcome, Progress, Skillkeep, Stage, StageRequest, Staging, Status,
+    UpdateCheck, Updates,
 };
 use tauri::AppHandle;
 use tauri_specta::Event;
@@ -22,6 +22,7 @@ pub struct Fetching(Status);
 #[derive(Debug, Serialize, specta::Type)]
 pub struct ImportCandidates {
     skills: Vec<Importable>,
+    clashes: Vec<NameClash>,
     parts: Vec<ImportablePart>,
     managed: Vec<ManagedPlugin>,
 }
@@ -200,8 +201,10 @@ pub async fn verify(app: AppHandle, ids: Vec<String>) -> Result<Vec<Drift>, Erro
 #[specta::specta]
 pub async fn import_candidates(app: AppHandle) -> Result<ImportCandidates, Error> {
     with_library(app, |keep| {
+        let skills = keep.importable()?;
         Ok(ImportCandidates {
-            skills: keep.importable()?,
+            clashes: keep.name_clashes(&skills)?,
+            skills,
             parts: keep.importable_parts()?,
             managed: keep.managed_plugins(),
         })

@@ -1,7 +1,6 @@
 //! Commands that hand something to another program.
 
 use std::path::PathBuf;
-use std::process::Stdio;
 
 use serde::Deserialize;
 use skillkeep_core::{Error, ErrorCode, Opening, Options};
@@ -43,7 +42,8 @@ pub async fn pick_archive() -> Option<PathBuf> {
 #[specta::specta]
 pub async fn open_in_editor(app: AppHandle, id: String, file: Option<String>) -> Result<(), Error> {
     blocking(app, move |_, session| {
-        start(Opening::of(&session.host, &session.keep()?.locate(&id, file.as_deref())?)?)
+        let path = session.keep()?.locate(&id, file.as_deref())?;
+        Opening::of(&session.host, &path)?.start()
     })
     .await
 }
@@ -52,7 +52,7 @@ pub async fn open_in_editor(app: AppHandle, id: String, file: Option<String>) ->
 #[tauri::command]
 #[specta::specta]
 pub async fn open_at_line(app: AppHandle, folder: PathBuf, file: PathBuf, line: u32) -> Result<(), Error> {
-    blocking(app, move |_, session| start(Opening::at_line(&session.host, &folder.join(file), Some(line))?))
+    blocking(app, move |_, session| Opening::at_line(&session.host, &folder.join(file), Some(line))?.start())
         .await
 }
 
@@ -61,20 +61,9 @@ pub async fn open_at_line(app: AppHandle, folder: PathBuf, file: PathBuf, line: 
 pub async fn edit_clash(app: AppHandle, stage: String, name: String, clash: String) -> Result<(), Error> {
     blocking(app, move |_, session| {
         let draft = session.keep()?.clash_draft(&stage, &name, &clash, Options::default())?;
-        start(Opening::of(&session.host, &draft)?)
+        Opening::of(&session.host, &draft)?.start()
     })
     .await
-}
-
-fn start(opening: Opening) -> Result<(), Error> {
-    if let Opening::Editor(mut command) = opening {
-        let started = command.stdin(Stdio::null()).spawn();
-        let mut editor = started
-            .map_err(|cause| Error::new(ErrorCode::Launch, format!("the editor did not start: {cause}")))?;
-        // Waiting keeps a closed editor from lingering as a zombie.
-        std::thread::spawn(move || editor.wait());
-    }
-    Ok(())
 }
 
 #[tauri::command]

@@ -195,6 +195,9 @@ pub enum InstallCommand {
         /// Take over every plugin that an agent installed by itself, after a review
         #[arg(long, conflicts_with_all = ["names", "all", "parts"])]
         plugins: bool,
+        /// Of several skills with one name, give agents this one, and keep the others switched off
+        #[arg(long, value_name = "ID", conflicts_with = "plugins")]
+        prefer: Vec<String>,
     },
     /// Give agents their own copies of all that they have from the library, and disconnect them
     ///

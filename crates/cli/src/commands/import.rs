@@ -6,7 +6,7 @@ use skillkeep_core::{
     Skillkeep,
 };
 
-use super::{Context, install};
+use super::{Context, install, name_clashes};
 use crate::terminal::{DIM, PLAIN, Terminal, YELLOW, cell, counted, tilde};
 use crate::{Exit, report};
 
@@ -17,15 +17,20 @@ pub fn run(
     names: Vec<String>,
     all: bool,
     with_parts: bool,
+    preferred: Vec<String>,
 ) -> Result<Exit> {
     if !names.is_empty() {
-        return by_name(context, keep, &names);
+        return by_name(context, keep, &names, preferred);
     }
     let (terminal, found, parts) = (context.terminal, keep.importable()?, keep.importable_parts()?);
     if !all && !with_parts && !context.options.consent {
-        let managed = keep.managed_plugins();
-        let listing = json!({ "skills": found, "parts": parts, "managed": managed });
-        terminal.json_or(&listing, || show(terminal, &found, &parts, &managed));
+        let (managed, clashes) = (keep.managed_plugins(), keep.name_clashes(&found)?);
+        let listing = json!({ "skills": found, "parts": parts, "managed": managed, "clashes": clashes });
+        terminal.json_or(&listing, || {
+            show(terminal, &found, &parts, &managed);
+            // A person sees each difference with its question.
+            clashes.iter().filter(|_| !terminal.can_ask()).for_each(|it| name_clashes::show(terminal, it));
+        });
         keep.import_warnings().iter().for_each(|warning| terminal.warning(warning));
         let question =
             format!("Move {} into the library, and leave links behind?", counted(found.len(), "skill"));
@@ -34,6 +39,9 @@ pub fn run(
                 terminal.hint(
                     "run `skillkeep import --all` to import them all, or `skillkeep import NAME...` to choose",
                 );
+            }
+            if !clashes.is_empty() {
+                terminal.hint("add `--prefer ID` to give agents only one of the skills that share a name");
             }
             mention(terminal, &parts, false);
             let open = managed.iter().filter(|plugin| plugin.can_be_taken_over()).count();
@@ -49,13 +57,32 @@ pub fn run(
     let skills = found.iter().filter(|_| all || !with_parts).map(|skill| &skill.id);
     let unchanged = parts.iter().filter(|part| with_parts && part.in_all).map(|part| &part.id);
     let ids: Vec<&String> = skills.chain(unchanged).collect();
-    let exit = context.change(|keep, options| keep.import(&ids, options))?;
+    let exit = import(context, keep, &ids, preferred)?;
     mention(terminal, &parts, with_parts);
     Ok(exit)
 }
 
+/// Asks about each shared name that `preferred` does not settle. With nobody to ask, all its skills stay on.
+fn import(
+    context: &Context,
+    keep: &Skillkeep,
+    names: &[impl AsRef<str>],
+    mut preferred: Vec<String>,
+) -> Result<Exit> {
+    let terminal = context.terminal;
+    if terminal.can_ask() && !context.options.consent {
+        for clash in keep.name_clashes(&keep.importable_among(names)?)? {
+            if !clash.skills.iter().any(|skill| preferred.contains(&skill.id)) {
+                name_clashes::show(terminal, &clash);
+                preferred.extend(name_clashes::ask(terminal, &clash));
+            }
+        }
+    }
+    context.change(|keep, options| keep.import_preferring(names, &preferred, options))
+}
+
 /// A name that fits a skill or a part never means a plugin.
-fn by_name(context: &Context, keep: &Skillkeep, names: &[String]) -> Result<Exit> {
+fn by_name(context: &Context, keep: &Skillkeep, names: &[String], preferred: Vec<String>) -> Result<Exit> {
     let managed = keep.managed_plugins();
     let mut plugins = Vec::from_iter(names.iter().filter(|name| managed.iter().any(|it| it.is_called(name))));
     if !plugins.is_empty() {
@@ -64,7 +91,7 @@ fn by_name(context: &Context, keep: &Skillkeep, names: &[String]) -> Result<Exit
         plugins.retain(|name| !others.contains(name));
     }
     match plugins[..] {
-        [] => context.change(|keep, options| keep.import(names, options)),
+        [] => import(context, keep, names, preferred),
         _ if plugins.len() == names.len() => take_over(context, keep, &plugins),
         [plugin, ..] => Err(Error::new(
             ErrorCode::InvalidInput,

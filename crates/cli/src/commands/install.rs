@@ -79,7 +79,9 @@ pub fn run(context: &Context, command: InstallCommand) -> Result<Exit> {
         }),
         InstallCommand::Unlink { id } => context.change(|keep, options| keep.unlink(&id, options)),
         InstallCommand::Import { plugins: true, .. } => import::all_plugins(context, keep),
-        InstallCommand::Import { names, all, parts, .. } => import::run(context, keep, names, all, parts),
+        InstallCommand::Import { names, all, parts, prefer, .. } => {
+            import::run(context, keep, names, all, parts, prefer)
+        }
         InstallCommand::Eject { agents } => context.change(|keep, options| keep.eject(&agents, options)),
         InstallCommand::Sources { action } => discover::sources(context, keep, action),
         InstallCommand::Search { query } => discover::search(context, keep, &query.join(" ")),

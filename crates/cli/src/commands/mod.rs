@@ -20,6 +20,7 @@ mod install;
 mod library;
 mod list;
 mod mcp;
+mod name_clashes;
 mod presence;
 mod profile;
 mod project;

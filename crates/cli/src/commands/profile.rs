@@ -73,8 +73,9 @@ fn list(context: &Context) -> Result<Exit> {
 fn apply(context: &Context, name: &str) -> Result<Exit> {
     let (terminal, options) = (context.terminal, context.options);
     let profiles = context.open()?.profiles()?;
-    let changing =
-        profiles.iter().find(|profile| profile.name == name && !profile.active && profile.error.is_none());
+    let in_any_case = || profiles.iter().find(|it| it.name.to_lowercase() == name.trim().to_lowercase());
+    let named = profiles.iter().find(|profile| profile.name == name).or_else(in_any_case);
+    let changing = named.filter(|profile| !profile.active && profile.error.is_none());
     if let Some(profile) = changing.filter(|_| !terminal.json && !options.dry_run) {
         terminal.table(switches(profile).map(|Switch { id, is_on, place }| {
             vec![

@@ -33,6 +33,29 @@ fn the_grouped_skills_that_are_offered_are_those_that_the_agent_loads() {
     }
 }
 
+#[test]
+fn what_is_imported_from_the_shared_folder_is_seen_once_and_follows_one_agents_switch() {
+    let home = Home::default();
+    home.skill_at(".agents/skills/greet");
+    for agent in [".claude", ".codex", ".gemini"] {
+        home.link(&format!("{agent}/skills/greet"), "../../.agents/skills/greet");
+    }
+    let counts = || {
+        let listed = ask(&home, "gemini skills list");
+        assert!(!listed.to_lowercase().contains("conflict"), "{listed}");
+        let prompt = ask(&home, "codex debug prompt-input hi");
+        (prompt.matches("greet/SKILL.md").count(), listed.matches("greet [Enabled]").count())
+    };
+    run(&home, "connect claude-code codex gemini-cli opencode");
+    run(&home, "import --all");
+    assert_eq!(counts(), (1, 1));
+    run(&home, "disable greet --agent codex");
+    assert_eq!(counts(), (0, 1));
+    run(&home, "enable greet --agent codex");
+    run(&home, "disable greet --agent gemini-cli");
+    assert_eq!(counts(), (1, 0));
+}
+
 /// How many times the agent has the skill and the server, and whether the skill is the library's.
 fn loaded(home: &Home, agent: &str) -> (usize, usize, bool) {
     let (skills, servers, is_ours) = match agent {

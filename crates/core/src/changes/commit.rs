@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::library::model::Inventory;
 use crate::mount::handover::{self, Return};
 use crate::mount::parts::stand_ins;
+use crate::mount::undo_import;
 use crate::settings::Settings;
 use crate::stamp;
 
@@ -31,6 +32,7 @@ impl Workspace {
             self.update_settings(|settings| settings.pending = Some(digest))?;
         }
         stand_ins::give_up(lock, &self.host, &self.layout, &record.steps)?;
+        undo_import::remove_copies(lock, &self.layout, &record.steps)?;
         self.give_back_before(lock, inventory, record)?;
         let committed =
             arrival::assemble(lock, arrivals).and_then(|()| history::commit(lock, record.clone(), *now));

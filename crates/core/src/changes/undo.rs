@@ -6,13 +6,14 @@ use crate::disk::layout::{ARCHIVE, DISABLED, INCOMING, Layout, PLUGIN_DATA, PLUG
 use crate::disk::layout::{PROJECT_ONLY, anyway_for, disabled_for, file_name};
 use crate::disk::rescue::ArchiveRecord;
 use crate::disk::step::Step;
-use crate::disk::{arrival, read, record};
+use crate::disk::{arrival, record};
 use crate::error::{Error, ErrorCode, Result};
 use crate::install::reversals;
 use crate::library::impact;
 use crate::library::markers::is_marker_folder;
 use crate::library::resolve::Item;
 use crate::lifecycle::archive;
+use crate::mount::undo_import;
 use crate::plans::archiving;
 use crate::plans::settings_changes::{ConnectionChange, ImportChange, ProjectChange, TakeoverChange};
 use crate::plans::{Proposal, plugin_data};
@@ -80,20 +81,16 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
             Step::RemoveFile { path, .. } if path == plugin_data::IGNORE_FILE => Ok(()),
             // It goes to the archive with its plugin.
             Step::RemoveFolder { path, .. } if has_arrival && path.starts_with(PLUGIN_DATA) => Ok(()),
-            // The user has since switched on what a take-over brought in switched off.
+            // The user has since switched on what an import or take-over brought in switched off.
             Step::RemoveFile { path, .. }
-                if !record.takeovers.is_empty()
+                if !(record.takeovers.is_empty() && record.claims.is_empty())
                     && file_name(path.as_ref()).starts_with(DISABLED)
                     && !proposal.plan.exists(&proposal.plan.layout.absolute(&path)) =>
             {
                 Ok(())
             }
-            // The link has since been turned to a view of the same skill.
-            Step::RemoveLink { path, .. }
-                if let Ok(target) = read::link_target(&proposal.plan.layout.absolute(&path))
-                    && target.starts_with(proposal.plan.layout.views()) =>
-            {
-                proposal.plan.push(Step::RemoveLink { path, target })
+            opposite if undo_import::replaces_mount(proposal.plan.layout, &opposite) => {
+                undo_import::plan(&mut proposal.plan, opposite)
             }
             opposite => proposal.plan.push(opposite),
         };

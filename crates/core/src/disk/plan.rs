@@ -1,6 +1,6 @@
 //! Builds a list of steps, checking each against the disk as the steps before it will leave it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::arrival::{self, Arrival};
@@ -19,6 +19,7 @@ pub(crate) struct Plan<'a> {
     touched: HashMap<PathBuf, Vec<usize>>,
     /// The new folders, each with the path where it must be waiting when the steps run.
     arrivals: Vec<(PathBuf, Arrival)>,
+    gone: HashSet<PathBuf>,
 }
 
 /// What a path will hold once the planned steps have run.
@@ -33,7 +34,13 @@ enum Planned<'a> {
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(layout: &'a Layout) -> Self {
-        Self { layout, steps: Vec::new(), touched: HashMap::new(), arrivals: Vec::new() }
+        Self {
+            layout,
+            steps: Vec::new(),
+            touched: HashMap::new(),
+            arrivals: Vec::new(),
+            gone: HashSet::new(),
+        }
     }
 
     pub(crate) fn into_parts(self) -> (Vec<Step>, Vec<(PathBuf, Arrival)>) {
@@ -48,6 +55,11 @@ impl<'a> Plan<'a> {
         self.arrivals.push((waiting, arrival));
         self.create_folders(write::parent(to))?;
         self.push(step)
+    }
+
+    /// For a mount that the commit takes away before the first step.
+    pub(crate) fn assume_gone(&mut self, path: &Path) {
+        self.gone.insert(path.to_owned());
     }
 
     pub(crate) fn steps(&self) -> &[Step] {
@@ -297,6 +309,9 @@ impl<'a> Plan<'a> {
             })
             .max();
         let Some((position, named)) = latest else {
+            if self.gone.contains(path) {
+                return Planned::Nothing;
+            }
             let arrival = arrival::number_at(self.layout, path).and_then(|number| self.arrivals.get(number));
             let source = arrival.and_then(|(waiting, arrival)| {
                 Some(arrival.from.components().chain(path.strip_prefix(waiting).ok()?.components()).collect())

@@ -39,16 +39,21 @@ pub(crate) fn of_files(
             .as_ref()
             .and_then(|(.., merge)| merge.result(file))
             .map_or_else(as_staged, |merged| merged.map(|bytes| as_text(&bytes)));
-        match [old, new].map(|side| side.unwrap_or(Some(String::new()))) {
-            [Some(old), Some(new)] if old == new => "The text is unchanged.\n".to_owned(),
-            [Some(old), Some(new)] => text::diff(&old, &new),
-            _ => "The file is binary, or too large to compare.\n".to_owned(),
-        }
+        of_texts(old, new)
     };
     Ok(files.iter().map(|file| diff(file.as_ref())).collect())
 }
 
-fn read_text(path: &Path) -> Option<String> {
+/// Each side is `None` if it lacks the file, and holds `None` if the file is no text.
+pub(super) fn of_texts(old: Option<Option<String>>, new: Option<Option<String>>) -> String {
+    match [old, new].map(|side| side.unwrap_or(Some(String::new()))) {
+        [Some(old), Some(new)] if old == new => "The text is unchanged.\n".to_owned(),
+        [Some(old), Some(new)] => text::diff(&old, &new),
+        _ => "The file is binary, or too large to compare.\n".to_owned(),
+    }
+}
+
+pub(super) fn read_text(path: &Path) -> Option<String> {
     match read::link_target(path) {
         Ok(target) => Some(format!("a link to {}\n", target.display())),
         Err(_) => as_text(&read::bytes(path, read::FILE_LIMIT).ok()?),

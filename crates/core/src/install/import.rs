@@ -1,12 +1,12 @@
 //! Plans to take skills from agents' folders into the library and link them back, and to take parts with them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::import_parts;
 use super::importable_part::ImportablePart;
 use super::stages::Staged;
 use super::unmanaged::{self, Importable};
+use super::{import_parts, name_clashes};
 use crate::consent::ApprovalChange;
 use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::PROVENANCE;
@@ -22,6 +22,7 @@ use crate::plans::Proposal;
 use crate::plans::free_paths::FreePaths;
 use crate::plans::settings_changes::ImportChange;
 use crate::platform::Host;
+use crate::settings::LibrarySettings;
 use crate::sources;
 use crate::words::listed;
 
@@ -32,6 +33,8 @@ const LOCK_TIME_TOLERANCE: jiff::SignedDuration = jiff::SignedDuration::from_sec
 pub(crate) struct Chosen {
     pub(crate) skills: Vec<Importable>,
     pub(crate) parts: Vec<ImportablePart>,
+    /// The ids of the skills that agents are to get instead of others of the same name.
+    pub(crate) preferred: Vec<String>,
 }
 
 /// Each name is an id, a name or a path. One that fits a skill never means a part, so `find_parts` is called
@@ -53,7 +56,7 @@ pub(crate) fn choose(
     let folders = |skill: &'_ Importable| Vec::from_iter(skill.paths.iter().chain(&skill.holders).cloned());
     let named: HashSet<PathBuf> = found.iter().filter(|skill| is_named(skill)).flat_map(folders).collect();
     let skills = found.iter().filter(|skill| folders(skill).iter().any(|folder| named.contains(folder)));
-    let mut chosen = Chosen { skills: skills.cloned().collect(), parts: Vec::new() };
+    let mut chosen = Chosen { skills: skills.cloned().collect(), parts: Vec::new(), preferred: Vec::new() };
 
     let others = names.iter().map(AsRef::as_ref).filter(|name| !known.contains(&host.expand(name)));
     let others = Vec::from_iter(others);
@@ -84,10 +87,11 @@ pub(crate) fn folders_touched(chosen: &Chosen) -> impl Iterator<Item = PathBuf> 
 pub(crate) fn plan(
     proposal: &mut Proposal,
     host: &Host,
+    settings: &LibrarySettings,
     chosen: &Chosen,
     runs_hooks: impl Fn(&Path) -> bool,
 ) -> Result<()> {
-    let mut free_paths = FreePaths::default();
+    let (mut free_paths, mut homes) = (FreePaths::default(), HashMap::new());
     for skill in &chosen.skills {
         let (bundle, name) = split_id(&skill.id);
         let home = match proposal.inventory.skill(&skill.id).filter(|_| skill.merges) {
@@ -128,7 +132,9 @@ pub(crate) fn plan(
             proposal.consent.change(ApprovalChange::AlreadyRunning { bundle: bundle.to_owned(), runs });
         }
         proposal.ids.push(skill.id.clone());
+        homes.insert(skill.id.as_str(), home);
     }
+    name_clashes::settle(proposal, settings, &chosen.skills, &homes, &chosen.preferred)?;
     import_parts::plan(proposal, &chosen.parts)?;
     proposal.notes.extend(unmanaged::unreadable_records(host));
     proposal.summary = if proposal.ids.is_empty() {

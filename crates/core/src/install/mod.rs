@@ -16,6 +16,7 @@ mod line_merge;
 pub(crate) mod imported_version;
 pub(crate) mod merge;
 mod moves;
+pub(crate) mod name_clashes;
 mod naming;
 pub(crate) mod outdated;
 pub(crate) mod own_entries;

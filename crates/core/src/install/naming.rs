@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::stages::Staged;
 use crate::disk::layout::{Layout, SKILLS, file_name, is_tool_folder};
 use crate::error::{Error, Result};
+use crate::library::loose;
 use crate::library::model::{Inventory, last_part};
 use crate::library::provenance::Provenance;
 use crate::library::resolve::Item;
@@ -154,7 +155,11 @@ impl<'a> Placer<'a> {
 
     fn path_of(&self, id: &str) -> PathBuf {
         match id.split_once('/') {
-            Some((bundle, skill)) => self.layout.plugins().join(bundle).join(SKILLS).join(skill),
+            Some((bundle, skill)) => {
+                let loose =
+                    self.inventory.bundle(bundle).and_then(|own| loose::folder_of(self.inventory, own));
+                loose.unwrap_or_else(|| self.layout.plugins().join(bundle).join(SKILLS)).join(skill)
+            }
             None => self.layout.plugins().join(id),
         }
     }

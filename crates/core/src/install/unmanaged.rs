@@ -17,6 +17,7 @@ use crate::formats::outside_paths::OutsidePaths;
 use crate::git;
 use crate::library::files;
 use crate::library::layouts::{primary_manifest, skill_file};
+use crate::library::loose;
 use crate::library::model::{Inventory, Skill};
 use crate::plans::free_paths::FreePaths;
 use crate::platform::Host;
@@ -45,6 +46,8 @@ pub struct Importable {
     pub origin: Option<String>,
     /// Whether the library has an identical skill, which takes its place.
     pub merges: bool,
+    #[serde(skip)]
+    pub(super) declared_name: Option<String>,
     #[serde(skip)]
     pub(super) original: PathBuf,
     /// The entries of `paths` that become our links, each with the place of its link. Our links are always at the
@@ -80,6 +83,10 @@ impl FoundSkill {
     fn is_at_top(&self) -> bool {
         parent(&self.path) == self.folder
     }
+
+    fn is_link_at_top(&self) -> bool {
+        self.is_at_top() && self.path.is_symlink()
+    }
 }
 
 /// `is_our_copy` says whether an entry is a copy that we mounted.
@@ -91,7 +98,12 @@ pub(crate) fn find(
     is_our_copy: impl Fn(&Path) -> bool,
 ) -> Vec<Importable> {
     let mut by_name: BTreeMap<String, Vec<FoundSkill>> = BTreeMap::new();
-    let all = find_in_folders(host, layout, inventory, agents, is_our_copy);
+    let linked: HashMap<&Path, &Skill> = inventory
+        .skills
+        .iter()
+        .filter_map(|skill| Some((Path::new(skill.linked_to.as_deref()?), skill)))
+        .collect();
+    let all = find_in_folders(host, layout, &linked, agents, is_our_copy);
     let real_folders: BTreeMap<PathBuf, String> = all
         .iter()
         .filter(|entry| !entry.path.is_symlink())
@@ -114,15 +126,23 @@ pub(crate) fn find(
         for copies in group_identical(candidates) {
             let stays = copies.iter().find_map(|entry| Some((*entry, reason_to_stay(entry, candidates)?)));
             let original = stays.as_ref().map_or(&copies[0].real, |(entry, _)| &entry.real);
+            let linking = linked.get(original.as_path()).filter(|skill| skill.folder_name() == name);
+            let in_library = linking.or_else(|| {
+                let mut same_name = enabled.get(name.as_str()).into_iter().flatten();
+                same_name.find(|skill| copy::is_copy_of(original, &skill.path))
+            });
+            // Our link takes the place of the user's, if it will lead to the same folder through the library.
+            let is_relinked = |entry: &FoundSkill| {
+                entry.is_link_at_top()
+                    && entry.real == *original
+                    && (in_library.is_none() || linking.is_some())
+            };
             let is_replaceable = |entry: &&&FoundSkill| {
-                !entry.is_tracked && entry.holder.is_none() && reason_to_stay(entry, candidates).is_none()
+                !entry.is_tracked
+                    && entry.holder.is_none()
+                    && (is_relinked(entry) || reason_to_stay(entry, candidates).is_none())
             };
             let replaced: Vec<&&FoundSkill> = copies.iter().filter(is_replaceable).collect();
-            let in_library = enabled
-                .get(name.as_str())
-                .into_iter()
-                .flatten()
-                .find(|skill| copy::is_copy_of(original, &skill.path));
             if in_library.is_some() && replaced.is_empty() {
                 continue;
             }
@@ -135,6 +155,7 @@ pub(crate) fn find(
                 .filter(|_| stays.is_none() && (is_shared || copies.len() == candidates.len()))
                 .cloned();
             let content = skill_file(original).and_then(|file| text::read(&file).ok()).unwrap_or_default();
+            let declared = frontmatter::read(&content).0;
             let id = in_library.map_or_else(
                 || free_id(layout, inventory, &mut on_disk, &taken_ids, name, &copies[0].bundle),
                 |skill| skill.id.clone(),
@@ -162,7 +183,8 @@ pub(crate) fn find(
                 holders: copies.iter().filter_map(|entry| entry.holder.clone()).collect(),
                 id,
                 name: name.clone(),
-                description: frontmatter::read(&content).0.description,
+                description: declared.description,
+                declared_name: declared.name,
                 paths: copies.iter().map(|entry| entry.path.clone()).collect(),
                 origin: locked.as_ref().map(|locked| locked.location.clone()),
                 merges: in_library.is_some(),
@@ -176,10 +198,11 @@ pub(crate) fn find(
     found
 }
 
+/// `linked` has the skills that the library only links to, by their real folder.
 fn find_in_folders(
     host: &Host,
     layout: &Layout,
-    inventory: &Inventory,
+    linked: &HashMap<&Path, &Skill>,
     agents: &[Agent],
     is_our_copy: impl Fn(&Path) -> bool,
 ) -> Vec<FoundSkill> {
@@ -190,8 +213,6 @@ fn find_in_folders(
     let others =
         present.iter().flat_map(|agent| agent.also_reads.iter().map(|folder| (folder, agent.id.as_str())));
     let (plugins, mut visited) = (read::real_path_so_far(&layout.plugins()), HashSet::new());
-    let linked: HashSet<&Path> =
-        inventory.skills.iter().filter_map(|skill| skill.linked_to.as_deref().map(Path::new)).collect();
     let mut found = Vec::new();
     let folders = own.chain([(&shared, SHARED_BUNDLE)]).chain(others);
     let folders =
@@ -206,13 +227,19 @@ fn find_in_folders(
             real.starts_with(&plugins)
                 || real.starts_with(layout.views())
                 || plugins.starts_with(real)
-                || linked.contains(real)
+                || linked.contains_key(real)
+        };
+        // Such a link of the user's goes round the library, and so round the skill's switch.
+        let is_shortcut = |entry: &Path, real: &Path| {
+            linked.get(real).is_some_and(|skill| skill.folder_name() == file_name(entry))
+                && read::link_target(entry).is_ok_and(|target| !target.starts_with(layout.plugins()))
         };
         let (search, bundle) =
             (Search::of(folder, agents), if *folder == shared { SHARED_BUNDLE } else { agent });
         let mut tracked: HashMap<PathBuf, BTreeSet<String>> = HashMap::new();
         for entry in entries.filter(|entry| !is_our_copy(entry)) {
-            let Some(real) = read::real_path(&entry).ok().filter(|real| !is_known(real)) else { continue };
+            let is_offered = |real: &PathBuf| !is_known(real) || is_shortcut(&entry, real);
+            let Some(real) = read::real_path(&entry).ok().filter(is_offered) else { continue };
             let itself = is_importable(&entry).then(|| (real, entry.clone()));
             let below = search.below(&entry, &|real| is_known(real) || visited.contains(real)).into_iter();
             let (first, below) = (found.len(), below.map(|path| (read::real_path_so_far(&path), path)));
@@ -337,11 +364,12 @@ fn free_id(
 ) -> String {
     let is_free = |bundle: &String| {
         let folder = layout.plugins().join(bundle);
+        let skills = inventory.bundle(bundle).and_then(|own| loose::folder_of(inventory, own));
         let can_hold = inventory.bundle(bundle).map_or(!read::occupied(&folder), |own| {
             own.linked_to.is_none() && own.provenance.is_none() && inventory.skill(bundle).is_none()
         });
         can_hold
-            && on_disk.find_ignoring_case(&folder.join(SKILLS).join(name)).is_none()
+            && on_disk.find_ignoring_case(&skills.unwrap_or_else(|| folder.join(SKILLS)).join(name)).is_none()
             && !taken_ids.contains(&format!("{bundle}/{name}").to_ascii_lowercase())
     };
     let mut bundles = [PERSONAL.to_owned(), fallback.to_owned()]

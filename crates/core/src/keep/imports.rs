@@ -10,6 +10,7 @@ use crate::changes::transaction::Request;
 use crate::changes::undo;
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, Result};
+use crate::install::name_clashes::{self, NameClash};
 use crate::install::unmanaged::{self, Importable};
 use crate::install::{import, own_entries, own_plugins, pristine};
 use crate::library::model::Inventory;
@@ -28,6 +29,16 @@ impl Skillkeep {
         Ok(unmanaged::find(host, layout, &*self.inventory()?, &self.known_agents()?, is_our_copy))
     }
 
+    /// Those of them that [`Skillkeep::import`] would take for these names.
+    pub fn importable_among(&self, names: &[impl AsRef<str>]) -> Result<Vec<Importable>> {
+        self.choose_imports(names).map(|chosen| chosen.skills)
+    }
+
+    /// The names that these skills share with each other or with enabled skills of the library, and how they differ.
+    pub fn name_clashes(&self, found: &[Importable]) -> Result<Vec<NameClash>> {
+        Ok(name_clashes::find(&*self.inventory()?, found))
+    }
+
     /// What is missing from the lists of what can be imported, because another program's file cannot be read.
     pub fn import_warnings(&self) -> Vec<String> {
         let (host, agents) = (&self.workspace.host, self.known_agents().unwrap_or_default());
@@ -40,17 +51,29 @@ impl Skillkeep {
     }
 
     /// Moves these skills, each named by id, name or path, into the library and links them back. A name that
-    /// fits no skill may be that of one of [`Skillkeep::importable_parts`].
+    /// fits no skill may be that of one of [`Skillkeep::importable_parts`]. Skills that share a name all stay on.
     pub fn import(&self, names: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
+        self.import_preferring(names, &[], options)
+    }
+
+    /// Like `import`, but agents get each skill whose id is in `preferred` instead of the others in its
+    /// [`NameClash`], which are switched off. Needs consent if an enabled skill requires one of those.
+    pub fn import_preferring(
+        &self,
+        names: &[impl AsRef<str>],
+        preferred: &[String],
+        options: Options,
+    ) -> Result<Outcome> {
         let import = || {
-            let found = self.importable()?;
-            let chosen =
-                import::choose(&self.workspace.host, &found, || self.importable_parts_beside(&found), names)?;
+            let chosen = import::Chosen { preferred: preferred.to_vec(), ..self.choose_imports(names)? };
             let keep = self.reaching_agent_folders(import::folders_touched(&chosen), options)?;
             let (known, lock) = (self.known_agents()?, keep.workspace.lock_unless_dry(options)?);
             lock.iter().try_for_each(|_| self.remember_stand_ins(&chosen.parts))?;
             let plan = |proposal: &mut Proposal| {
-                import::plan(proposal, &self.workspace.host, &chosen, |folder| runs_hooks(&known, folder))
+                let settings = self.workspace.settings()?;
+                import::plan(proposal, &self.workspace.host, &settings, &chosen, |folder| {
+                    runs_hooks(&known, folder)
+                })
             };
             let mut outcome =
                 keep.change_and_then(lock.as_ref(), &Request::new(options, &plan), |applied| {
@@ -69,6 +92,11 @@ impl Skillkeep {
         import().map_err(|failure: Error| failure.during("importing"))
     }
 
+    fn choose_imports(&self, names: &[impl AsRef<str>]) -> Result<import::Chosen> {
+        let found = self.importable()?;
+        import::choose(&self.workspace.host, &found, || self.importable_parts_beside(&found), names)
+    }
+
     /// Stops offering these entries of agents' folders unasked. `importable` still lists them.
     pub fn dismiss_importable(&self, paths: &[PathBuf]) -> Result<()> {
         self.workspace.update_settings(|settings| {
@@ -80,11 +108,16 @@ impl Skillkeep {
     /// Undoing an import hands the library's files to the agent as they are, with nothing held back.
     pub(super) fn require_approved_for_handover(&self, inventory: &Inventory, record: &Record) -> Result<()> {
         let (known, settings) = (self.known_agents()?, self.workspace.settings()?);
+        // A rename moves its claims too, but leaves the agent's folder to the mounts.
+        let is_reached = |folder: &Path| {
+            record.steps.iter().any(|step| self.workspace.layout.absolute(step.paths().0).starts_with(folder))
+        };
         let waits = |claim: &&ImportChange| {
             let skill = inventory.skill(&claim.skill).filter(|_| claim.held);
             skill.is_some_and(|skill| {
                 !settings.is_approved(&skill.bundle, skill.hooks.as_ref().map(|hooks| &hooks.digest))
             }) && runs_hooks(&known, &claim.folder)
+                && is_reached(&claim.folder)
         };
         record.claims.iter().find(waits).map_or(Ok(()), |ImportChange { skill, .. }| {
             let error = undo::refusal(

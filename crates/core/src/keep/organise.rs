@@ -42,13 +42,15 @@ impl Skillkeep {
     /// Moves skills into a bundle, which is made if need be. Needs consent if a required dependency
     /// is declared by a name that would no longer fit.
     pub fn move_skills(&self, ids: &[impl AsRef<str>], bundle: &str, options: Options) -> Result<Outcome> {
-        self.change(options, "moving", |proposal| organise::move_skills(proposal, ids, bundle))
+        self.change(options, "moving", |proposal| {
+            organise::move_skills(proposal, &self.workspace.settings()?, ids, bundle)
+        })
     }
 
     /// Renames a skill or bundle. Needs consent as a move does.
     pub fn rename(&self, id: &str, name: &str, options: Options) -> Result<Outcome> {
         self.change(options, "renaming", |proposal| {
-            organise::rename(proposal, id, name)?;
+            organise::rename(proposal, &self.workspace.settings()?, id, name)?;
             if let Item::Bundle(bundle) = proposal.inventory.resolve(id)? {
                 proposal
                     .consent

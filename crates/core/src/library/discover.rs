@@ -183,6 +183,8 @@ impl<'a> Walk<'a> {
         let has_skills = found.iter().any(|folder| folder.skill_file().is_some());
         if !has_skills && root.skill_file().is_some() && !manifest.formats.contains(&AGENT_PLUGINS) {
             found = vec![root.clone()];
+        } else if !has_skills && self.may_have_loose_skills(root, manifest) {
+            found.extend(self.loose_skills(root));
         } else if !has_skills {
             self.note_misplaced(root);
         }
@@ -253,7 +255,38 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Without this, a skill that was put directly in a bundle's folder would be ignored with no message.
+    /// Only a plain folder in the library may. A plugin says where its skills are, and the loose skills of a
+    /// source are gathered into `skills/` when they are installed.
+    fn may_have_loose_skills(&self, root: &Folder, manifest: &Manifest) -> bool {
+        manifest.formats.is_empty()
+            && manifest.skills.is_empty()
+            && !root.markers.has(PROVENANCE)
+            && self.plugins.entries.iter().any(|entry| entry.name == self.bundle)
+    }
+
+    /// The skills directly in the bundle's folder, or in a category there.
+    fn loose_skills(&mut self, root: &Folder) -> Vec<Folder> {
+        let is_searched =
+            |entry: &&Entry| !entry.name.starts_with('.') && !entry.name.eq_ignore_ascii_case(SKILLS);
+        let mut found = Vec::new();
+        for entry in root.entries.iter().filter(is_searched) {
+            match self.enter(root, entry) {
+                Some(skill) if skill.skill_file().is_some() => found.push(skill),
+                Some(category) => {
+                    let children = category
+                        .entries
+                        .iter()
+                        .filter(is_searched)
+                        .filter_map(|it| self.enter(&category, it));
+                    found.extend(children.filter(|child| child.skill_file().is_some()));
+                }
+                None => {}
+            }
+        }
+        found
+    }
+
+    /// Without this, a skill that was put directly in a plugin's folder would be ignored with no message.
     fn note_misplaced(&mut self, root: &Folder) {
         let candidates =
             root.entries.iter().filter(|entry| entry.kind.is_dir() && !entry.name.starts_with('.'));

@@ -17,6 +17,7 @@ mod hubs;
 pub(crate) mod impact;
 mod inside;
 pub(crate) mod layouts;
+pub(crate) mod loose;
 pub(crate) mod markers;
 pub(crate) mod model;
 pub(crate) mod needs;

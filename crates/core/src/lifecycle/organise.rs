@@ -12,16 +12,23 @@ use crate::disk::{read, text};
 use crate::error::{Error, Result};
 use crate::formats::{frontmatter, manifest};
 use crate::library::impact;
-use crate::library::model::{Skill, SkillStatus};
+use crate::library::model::{Skill, SkillStatus, last_part};
 use crate::library::resolve::Item;
 use crate::plans::Proposal;
 use crate::plans::archiving::move_with_markers;
 use crate::plans::free_paths::{FreePaths, require_free};
 use crate::plans::names::Name;
+use crate::plans::settings_changes::ImportChange;
+use crate::settings::LibrarySettings;
 use crate::words::listed;
 
 /// Moves skills into a bundle, which is made if there is none of that name.
-pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bundle: &str) -> Result<()> {
+pub(crate) fn move_skills(
+    proposal: &mut Proposal,
+    settings: &LibrarySettings,
+    ids: &[impl AsRef<str>],
+    bundle: &str,
+) -> Result<()> {
     let inventory = proposal.inventory;
     let bundle = inventory
         .bundles
@@ -56,8 +63,7 @@ pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bund
     if !moved.is_empty() {
         proposal.notes.extend(switches::notes_on_entering(inventory, bundle, "moved"));
     }
-    proposal.impact =
-        impact::of_renaming(inventory, |id| new_ids.get(id).cloned().unwrap_or_else(|| id.to_owned()));
+    follow_new_ids(proposal, settings, |id| new_ids.get(id).cloned().unwrap_or_else(|| id.to_owned()));
     proposal.summary = if moved.is_empty() {
         "Nothing to move".to_owned()
     } else {
@@ -66,7 +72,12 @@ pub(crate) fn move_skills(proposal: &mut Proposal, ids: &[impl AsRef<str>], bund
     Ok(())
 }
 
-pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()> {
+pub(crate) fn rename(
+    proposal: &mut Proposal,
+    settings: &LibrarySettings,
+    id: &str,
+    name: &str,
+) -> Result<()> {
     let inventory = proposal.inventory;
     let (item, name) = (inventory.resolve(id)?.require_folder("renamed")?, Name::parse(name)?.as_str());
     let old_name = file_name(item.path());
@@ -94,12 +105,34 @@ pub(crate) fn rename(proposal: &mut Proposal, id: &str, name: &str) -> Result<()
         crate::plans::plugin_data::rename(&mut proposal.plan, item.id(), name)?;
         super::archive_renames::follow(&mut proposal.plan, item.id(), name)?;
     }
-    proposal.impact = impact::of_renaming(inventory, |id| match id.strip_prefix(item.id()) {
+    follow_new_ids(proposal, settings, |id| match id.strip_prefix(item.id()) {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{new_id}{rest}"),
         _ => id.to_owned(),
     });
     proposal.summary = format!("Renamed {} to {name}", item.id());
     Ok(())
+}
+
+/// Works out who is affected, and keeps each imported skill in the folders that it came from.
+fn follow_new_ids(
+    proposal: &mut Proposal,
+    settings: &LibrarySettings,
+    new_id: impl Fn(&str) -> String + Sync,
+) {
+    let inventory = proposal.inventory;
+    proposal.impact = impact::of_renaming(inventory, &new_id);
+    let changed = inventory.skills.iter().map(|skill| (skill, new_id(&skill.id)));
+    for (skill, new) in changed.filter(|(skill, new)| skill.id != *new) {
+        // A skill that was moved to another bundle by hand is known by its name.
+        let is_it = |id: &&String| last_part(id) == skill.folder_name() && inventory.item(id).is_none();
+        for (folder, ids) in &settings.imported {
+            let Some(old) = ids.get(&skill.id).or_else(|| ids.iter().find(is_it)) else { continue };
+            let claim =
+                |skill: &String, held| ImportChange { folder: folder.clone(), skill: skill.clone(), held };
+            proposal.claims.extend((*old != new).then(|| claim(old, false)));
+            proposal.claims.extend((!ids.contains(&new)).then(|| claim(&new, true)));
+        }
+    }
 }
 
 /// A relative link would lead elsewhere from its new place, so it is made absolute.

@@ -1,5 +1,6 @@
 //! `profiles/<name>.json`: named sets of switches. Applying one only writes markers.
 
+mod name;
 mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,7 +18,6 @@ use crate::library::model::{Inventory, split_id};
 use crate::library::resolve::Item;
 use crate::plans::Proposal;
 use crate::plans::markers::remove_marker;
-use crate::plans::names::Name;
 use crate::words::{counted, listed};
 
 /// A saved set, and what applying it would do now.
@@ -113,13 +113,15 @@ pub(crate) fn all(layout: &Layout, inventory: &Inventory) -> Vec<Profile> {
     files(layout).iter().map(read).collect()
 }
 
+/// Names that differ only in case are one file on macOS and Windows, so they are one profile everywhere.
 fn find(layout: &Layout, name: &str) -> Result<PathBuf> {
+    let name = name.trim();
     let files = files(layout);
     let names: Vec<String> = files.iter().map(|file| name_of(file)).collect();
     let position = names
         .iter()
         .position(|own| own == name)
-        .or(names.iter().position(|own| own.eq_ignore_ascii_case(name)));
+        .or(names.iter().position(|own| own.to_lowercase() == name.to_lowercase()));
     position.map(|position| files[position].clone()).ok_or_else(|| {
         Error::new(ErrorCode::UnknownResource, format!("no profile named `{name}`"))
             .with_help("run `skillkeep profile list` to see your profiles")
@@ -185,12 +187,14 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
 /// Saves these skills, parts and bundles, or with none, every switch as it is now.
 pub(crate) fn save(proposal: &mut Proposal, name: &str, ids: &[impl AsRef<str>]) -> Result<()> {
     let inventory = proposal.inventory;
-    let file = proposal.plan.layout.absolute(PROFILES).join(format!("{}.json", Name::parse(name)?.as_str()));
+    let (layout, name) = (proposal.plan.layout, name::parse(name)?);
+    let file = find(layout, name).unwrap_or_else(|_| layout.absolute(PROFILES).join(format!("{name}.json")));
     let stored =
         if ids.is_empty() { Stored::of(inventory) } else { Stored::only(&inventory.resolve_all(ids)?) };
     let bytes = record::to_bytes(&file, &stored)?;
     let is_new = !proposal.plan.exists(&file);
-    proposal.summary = format!("{} the profile {name}", if is_new { "Saved" } else { "Replaced" });
+    proposal.summary =
+        format!("{} the profile {}", if is_new { "Saved" } else { "Replaced" }, name_of(&file));
     if is_new {
         proposal.plan.create_file(&file, bytes)
     } else {

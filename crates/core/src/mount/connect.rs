@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::contents::{self, Mount};
 use super::inputs::MountInputs;
 use super::plan::{self, FolderPlan};
-use super::targets;
+use super::readers;
 use crate::agents::Agent;
 use crate::disk::layout::Layout;
 use crate::disk::read::is_same_folder;
@@ -72,7 +72,7 @@ pub(crate) fn plan_disconnecting(inputs: &MountInputs, after: &Connections) -> V
                 connection.path.clone(),
                 sharing.map(|(id, _)| id.clone()).collect(),
             );
-            let imported = targets::imported_in(&inputs.settings.imported, &plan.folder);
+            let imported = readers::imported_in(&inputs.settings.imported, &plan.folder);
             for mount in std::mem::take(&mut plan.unlink) {
                 let item =
                     inputs.inventory.item(&mount.item).filter(|_| connection.found.contains(&mount.item));

@@ -27,10 +27,12 @@ mod plugin_hooks;
 mod plugin_manifest;
 pub(crate) mod presence;
 pub(crate) mod projects;
+mod readers;
 mod repairs;
 pub(crate) mod servers;
 mod skill_notes;
 pub(crate) mod targets;
+pub(crate) mod undo_import;
 pub(crate) mod views;
 
 pub(crate) use self::inputs::MountInputs;

@@ -9,6 +9,7 @@ use super::inputs::MountInputs;
 use super::mounts::Mounts;
 use super::parts::plan::{PartMount, PartState};
 use super::plan::{FolderPlan, LoadedItem, MountForm};
+use super::readers::Readers;
 use super::servers::listing::{self, RegistrationState};
 use super::{handover, plugin, servers, skill_notes};
 use crate::agents::{self, Agent, Duplicates, Obstacle};
@@ -130,7 +131,7 @@ impl AgentPresence<'_> {
             .or(self.obstacles.get(skill.bundle.as_str()).filter(|_| is_on && loaded.is_none()));
         match (obstacle, loaded, self.own) {
             (Some(obstacle), ..) => conflict(off, &obstacle.path, &obstacle.message),
-            (_, Some(loaded), Some(plan)) if !is_on => self.shared(off, plan, loaded),
+            (_, Some(loaded), Some(plan)) if !is_on => self.shared(off, skill, plan, loaded),
             (_, Some(loaded), _) => {
                 let mut notes = skill_notes::of(self.agent, skill, loaded);
                 notes.extend(self.seen_twice(skill, loaded));
@@ -152,7 +153,7 @@ impl AgentPresence<'_> {
                     .iter()
                     .find_map(|plan| Some((*plan, plan.skills.get(&skill.id).filter(is_seen)?)))
                 {
-                    Some((plan, loaded)) => self.shared(off, plan, loaded),
+                    Some((plan, loaded)) => self.shared(off, skill, plan, loaded),
                     None if is_on && self.inputs.inventory.is_project_only(skill) => Presence {
                         message: Some("the agent gets it only in the projects that use it".to_owned()),
                         ..off
@@ -337,14 +338,16 @@ impl AgentPresence<'_> {
         }
     }
 
-    fn shared(&self, off: Presence, plan: &FolderPlan, loaded: &LoadedItem) -> Presence {
+    fn shared(&self, off: Presence, skill: &Skill, plan: &FolderPlan, loaded: &LoadedItem) -> Presence {
         let owners = self
             .inputs
             .agents
             .iter()
             .filter(|agent| plan.agents.contains(&agent.id) && agent.id != self.agent.id);
         let message = match listed(&Vec::from_iter(owners.map(|agent| &agent.name))) {
-            owners if owners.is_empty() => "it was imported from a folder that the agent reads".to_owned(),
+            owners if owners.is_empty() => {
+                Readers::of(self.inputs, &plan.folder).reason(self.inputs.inventory, skill, self.agent)
+            }
             owners => format!("it also reads the folder of {owners}"),
         };
         Presence {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::inputs::MountInputs;
 use super::needs::FolderNeeds;
+use super::readers::{Readers, imported_in};
 use crate::agents::{Agent, Duplicates};
 use crate::disk::read;
 use crate::words::listed;
@@ -22,8 +23,12 @@ pub(crate) struct TargetFolder {
     pub(super) entry_needs: FolderNeeds,
     /// The other folders on which all its agents rely. A skill that is in one of those gets no entry here.
     pub(super) also_read: Vec<PathBuf>,
-    /// The skills that the folder had before we came. Each keeps an entry of its own, so that its `/name` works.
+    /// The skills that the folder had before we came. None is hidden in a plugin, so that its `/name` works.
     pub(super) preexisting: BTreeSet<String>,
+    /// Those of them that keep their entry here even if the agents also find them in another folder.
+    pub(super) pinned: BTreeSet<String>,
+    /// Whose switches the folder follows, if it has no `agents`.
+    pub(super) readers: Readers,
     /// In a project, the ids of the skills and whole bundles that the project uses.
     pub(super) project_items: Option<BTreeSet<String>>,
 }
@@ -47,8 +52,8 @@ impl TargetFolder {
             needs.wants_repairs && readers.iter().any(|agent| agent.capabilities().finds_nested_skills);
         let guests =
             readers.into_iter().filter(|agent| agent.reads(&folder) && relies_on(inputs, agent, &folder));
-        let connected = inputs.agents.iter().filter(|agent| agent.connected && agents.contains(&agent.id));
-        let also_read = connected.take(1).flat_map(|agent| {
+        let keepers = owners.iter().filter(|agent| agent.connected || agents.is_empty());
+        let also_read = keepers.take(1).flat_map(|agent| {
             agent.also_reads.iter().filter(|other| agent.owns(&folder) && relies_on(inputs, agent, other))
         });
         Self {
@@ -57,6 +62,8 @@ impl TargetFolder {
             owner_names: if names.is_empty() { "an agent".to_owned() } else { names },
             needs,
             preexisting: BTreeSet::new(),
+            pinned: BTreeSet::new(),
+            readers: Readers::default(),
             project_items: None,
             folder,
             agents,
@@ -68,10 +75,13 @@ impl TargetFolder {
     }
 }
 
-/// Whether a connected agent goes without its own entry for a skill that is in this other folder. That takes
+/// Whether an agent goes without its own entry for a skill that is in this other folder. That takes
 /// every agent with which it shares its own to find the skill there, and one of them to mind seeing it twice.
 fn relies_on(inputs: &MountInputs, agent: &Agent, other: &Path) -> bool {
-    let shares = |it: &&Agent| it.connected && it.path.as_ref().is_some_and(|own| agent.owns(own));
+    let shares = |it: &&Agent| {
+        let is_alike = if agent.connected { it.connected } else { it.detected };
+        is_alike && it.path.as_ref().is_some_and(|own| agent.owns(own))
+    };
     let sharing: Vec<&Agent> = inputs.agents.iter().filter(shares).collect();
     !agent.owns(other)
         && sharing.iter().all(|it| it.follows_links && it.reads(other))
@@ -98,17 +108,20 @@ pub(crate) fn outside_projects(inputs: &MountInputs) -> Vec<TargetFolder> {
         };
         let owners: Vec<&Agent> = inputs.agents.iter().filter(is_owner).collect();
         let found = agents.iter().flat_map(|agent| &settings.connections[agent].found).cloned();
-        let preexisting = imported_in(&settings.imported, &folder).into_iter().chain(found).collect();
-        TargetFolder { preexisting, ..TargetFolder::new(inputs, folder, agents, &owners) }
+        let imported = imported_in(&settings.imported, &folder);
+        let preexisting = BTreeSet::from_iter(imported.iter().cloned().chain(found));
+        let readers = if agents.is_empty() { Readers::of(inputs, &folder) } else { Readers::default() };
+        let target = TargetFolder::new(inputs, folder, agents, &owners);
+        // The user's own links stay. So do imported ones, if an agent that gets no mounts could not do without them.
+        let would_miss = |agent: &Agent| {
+            agent.detected
+                && !agent.connected
+                && agent.reads(&target.folder)
+                && !target.also_read.iter().all(|other| agent.reads(other))
+        };
+        let pinned =
+            if inputs.agents.iter().any(would_miss) { preexisting.clone() } else { &preexisting - &imported };
+        TargetFolder { preexisting, pinned, readers, ..target }
     };
     by_real_path.into_values().map(target).collect()
-}
-
-/// The ids of the skills that were imported from this folder, by whichever path it was reached.
-pub(super) fn imported_in(imported: &BTreeMap<PathBuf, BTreeSet<String>>, folder: &Path) -> BTreeSet<String> {
-    imported
-        .iter()
-        .filter(|(other, _)| read::is_same_folder(other, folder))
-        .flat_map(|(_, skills)| skills.clone())
-        .collect()
 }

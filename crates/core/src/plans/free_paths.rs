@@ -4,6 +4,7 @@ use crate::disk::layout::{SKILLS, file_name};
 use crate::disk::read;
 use crate::disk::write::parent;
 use crate::error::{Error, Result};
+use crate::library::loose;
 use crate::plans::Proposal;
 use crate::plans::names::Name;
 use std::collections::HashMap;
@@ -39,7 +40,16 @@ impl FreePaths {
             }
             Some(_) => {}
         }
-        let skills = self.find_ignoring_case(&path.join(SKILLS)).unwrap_or_else(|| path.join(SKILLS));
+        let loose =
+            proposal.inventory.bundle(bundle).and_then(|own| loose::folder_of(proposal.inventory, own));
+        // Beside loose skills, a folder of that name would not be taken for one.
+        if loose.is_some() && name.eq_ignore_ascii_case(SKILLS) {
+            return Err(Error::state(format!("a skill in `{bundle}` cannot be called `{name}`"))
+                .with_help("choose another name"));
+        }
+        let skills = loose
+            .or_else(|| self.find_ignoring_case(&path.join(SKILLS)))
+            .unwrap_or_else(|| path.join(SKILLS));
         if path.is_symlink() || skills.is_symlink() {
             let error = Error::state(format!(
                 "`{bundle}` is a link to a checkout elsewhere, and Skillkeep adds no folders there"

@@ -128,6 +128,7 @@ fn a_broken_part_hides_nothing_else() {
         .folder("@kit/skills/pipe");
     home.link("@kit/skills/dangling/SKILL.md", "nowhere")
         .link("@away", "nowhere")
+        .plugin_at("@flat", "1", &[])
         .skill_at("@flat/misplaced");
     std::fs::File::create(home.folder("@kit/skills/huge").path("@kit/skills/huge/SKILL.md"))
         .unwrap()
@@ -149,7 +150,7 @@ fn a_broken_part_hides_nothing_else() {
         assert!(all.contains(cause), "{cause} is not in {all}");
     }
     assert_eq!(ids(&keep).len(), 5);
-    assert_eq!(home.names(CLAUDE), ["fine"]);
+    assert_eq!(home.names(CLAUDE), ["fine", "flat"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { counted, listed } from "../../shared/words";
+  import ClashChoice from "./ClashChoice.svelte";
   import PartChoice from "./PartChoice.svelte";
   import PluginChoice from "./PluginChoice.svelte";
 
@@ -14,6 +15,18 @@
   const skipped = new SvelteSet<string>();
   const skills = $derived(candidates.value?.skills ?? []);
   const selected = $derived(skills.filter(({ id }) => !skipped.has(id)));
+
+  /** By the id of a clash's first skill: the one that agents are to get. Unticking a skill can end a clash. */
+  const choices = new SvelteMap<string | undefined, string | null>();
+  const clashes = $derived(
+    (candidates.value?.clashes ?? []).flatMap((clash) => {
+      const key = clash.skills[0]?.id;
+      const rivals = clash.skills.filter(({ id, in_library }) => in_library || !skipped.has(id));
+      const preferred = rivals.find(({ id }) => id === choices.get(key))?.id ?? null;
+      const isOpen = rivals.length > 1 && rivals.some(({ in_library }) => !in_library);
+      return isOpen ? [{ key, clash, rivals, preferred }] : [];
+    }),
+  );
 
   /** The ticks that the user has changed. A part starts ticked only if it would come back unchanged. */
   const ticks = new SvelteMap<string, boolean>();
@@ -44,7 +57,8 @@
 
   async function run(): Promise<void> {
     const dismissed = skills.filter(({ id }) => skipped.has(id)).flatMap(({ paths }) => paths);
-    if (ids.length > 0) await applyChange({ kind: "import", ids });
+    const preferred = clashes.flatMap((clash) => clash.preferred ?? []);
+    if (ids.length > 0) await applyChange({ kind: "import", ids, preferred });
     if (dismissed.length > 0) await commands.dismissImportable(dismissed);
     if (ticked.size > 0) await applyChange({ kind: "take_over", ids: [...ticked] });
   }
@@ -62,6 +76,10 @@
     them under the same names. You can undo this.
   </p>
   <FailureNotice failure={candidates.failure} />
+  {#each clashes as { key, clash, rivals, preferred } (key)}
+    <ClashChoice {clash} {rivals} {preferred} onchoose={(id) => choices.set(key, id)} />
+  {/each}
+  {#if clashes.length > 0}<h2>Skills</h2>{/if}
   <div class="card">
     {#each skills as skill (skill.id)}
       <label title={skill.description}>

@@ -1,6 +1,6 @@
-import { render, screen, waitFor } from "@testing-library/svelte";
+import { fireEvent, render, screen, waitFor } from "@testing-library/svelte";
 import { expect, test } from "vitest";
-import type { Importable, ImportablePart, ManagedPlugin } from "../../api";
+import type { FileDifference, Importable, ImportablePart, ManagedPlugin, Namesake } from "../../api";
 import { onDecision } from "../../shared/changes";
 import { askForDecision } from "../../shell/decisions";
 import { callsOf, fakeBackend, sentChanges } from "../../testing/backend";
@@ -28,6 +28,45 @@ test("a skill that is unticked is not imported, and is not offered again", async
   await press("Import 1 skill");
   await waitFor(() => expect(callsOf("dismiss_importable")).toEqual([{ paths: ["/skills/other"] }]));
   expect(sentChanges()).toMatchObject([{ kind: "import", ids: ["wanted"] }]);
+});
+
+function givenClash(): void {
+  const namesake = (id: string, differences: FileDifference[] = []): Namesake => ({
+    id,
+    in_library: id === "kit/pdf",
+    paths: [],
+    differences,
+  });
+  const mine = namesake("personal/pdf", [{ path: "SKILL.md", diff: "-Theirs.\n+Mine.\n" }]);
+  fakeBackend({
+    import_candidates: {
+      skills: [candidate("personal/pdf"), candidate("other")],
+      clashes: [{ name: "pdf", skills: [namesake("kit/pdf"), mine] }],
+      parts: [],
+      managed: [],
+    },
+    dismiss_importable: null,
+  });
+}
+
+test("two skills of one name are shown with their difference, and the choice is sent", async () => {
+  givenClash();
+  render(ImportDialog);
+  expect((await screen.findByRole<HTMLInputElement>("radio", { name: /^Both/ })).checked).toBe(true);
+  expect(textOf()).toMatch(/SKILL.md, from kit\/pdf \(−\) to personal\/pdf \(\+\) -Theirs. ?\+Mine./);
+  await fireEvent.click(screen.getByRole("radio", { name: /^Only personal/ }));
+  await press("Import 2 skills");
+  await waitFor(() => expect(sentChanges()).toMatchObject([{ kind: "import", preferred: ["personal/pdf"] }]));
+});
+
+test("unticking one of them takes the question and its answer away", async () => {
+  givenClash();
+  render(ImportDialog);
+  await fireEvent.click(await screen.findByRole("radio", { name: /^Only kit/ }));
+  await toggle("checkbox", /^personal/);
+  expect(screen.queryByRole("radio")).toBeNull();
+  await press("Import 1 skill");
+  await waitFor(() => expect(sentChanges()).toMatchObject([{ ids: ["other"], preferred: [] }]));
 });
 
 test("with nothing to import, the button is disabled", async () => {

@@ -1,15 +1,38 @@
 <script lang="ts">
+  import { asFailure, type Failure, type Report, type Request } from "../../api";
+  import FailureNotice from "../../parts/FailureNotice.svelte";
   import Message from "../../parts/Message.svelte";
   import Modal from "../../parts/Modal.svelte";
-  import { applyChange, tryChange } from "../../shared/changes";
+  import Notice from "../../parts/Notice.svelte";
+  import { applyChange, sendChange } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { counted } from "../../shared/words";
   import { applyProfileDialog } from "./dialogs";
 
   let name = $state("");
+  let isBusy = false;
+  let failure: Failure | undefined = $state();
+  /** The last deletion. Its Undo is here, since a toast cannot be reached while a dialog is open. */
+  let deletion: Report | null = $state(null);
 
   const profiles = $derived(library.overview?.profiles ?? []);
-  const isTaken = $derived(profiles.some((profile) => profile.name === name.trim()));
+  const isTaken = $derived(
+    profiles.some((profile) => profile.name.toLowerCase() === name.trim().toLowerCase()),
+  );
+
+  /** The second click of a double click is ignored, even if another row has moved under the pointer by then. */
+  async function sendOnce(event: MouseEvent, request: Request): Promise<void> {
+    if (isBusy || event.detail > 1) return;
+    isBusy = true;
+    failure = undefined;
+    try {
+      const report = await sendChange(request);
+      deletion = request.kind === "delete_profile" ? report : null;
+    } catch (thrown: unknown) {
+      failure = asFailure(thrown);
+    }
+    isBusy = false;
+  }
 </script>
 
 <Modal
@@ -36,7 +59,7 @@
             type="button"
             class="button quiet"
             aria-label="Delete {profile.name}"
-            onclick={() => tryChange({ kind: "delete_profile", name: profile.name })}
+            onclick={(event) => sendOnce(event, { kind: "delete_profile", name: profile.name })}
           >
             Delete
           </button>
@@ -55,12 +78,24 @@
       {/each}
     </ul>
   {/if}
+  {#if deletion?.operation}
+    <Notice tone="info" text="{deletion.summary}.">
+      <button
+        type="button"
+        class="button"
+        onclick={(event) => sendOnce(event, { kind: "undo", operation: deletion?.operation ?? null })}
+      >
+        Undo
+      </button>
+    </Notice>
+  {/if}
+  <FailureNotice {failure} />
   <label class="field">
     Save the current switches under this name
     <input
       class="input"
       name="name"
-      placeholder="work"
+      placeholder="Client A"
       spellcheck="false"
       autocomplete="off"
       data-autofocus

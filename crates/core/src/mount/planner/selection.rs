@@ -95,8 +95,7 @@ impl<'a> Planner<'a> {
     /// Returns whether the skill gets no entry, because the agents find it or its namesake in another folder.
     pub(super) fn add_if_found_elsewhere(&mut self, skill: &'a Skill) -> bool {
         let (inputs, target) = (self.inputs, self.target);
-        // It was the user's choice to have that entry, and it must be there when we leave.
-        if target.preexisting.contains(&skill.id) {
+        if target.pinned.contains(&skill.id) {
             return false;
         }
         let is_plain = || {
@@ -112,7 +111,10 @@ impl<'a> Planner<'a> {
         };
         if let Some(loaded) = self.neighbours.offer(inputs, skill, is_plain) {
             self.plan.skills.insert(skill.id.clone(), loaded);
-        } else if let Some(rival) = self.neighbours.rival(skill) {
+        } else if let Some(rival) = self.neighbours.rival(skill)
+            && !target.preexisting.contains(&skill.id)
+            && !target.agents.is_empty()
+        {
             let message = "the agent also reads another folder, where a skill that Skillkeep did not put there has its name";
             self.add_obstacle(&skill.id, rival, message);
         } else {

@@ -39,9 +39,11 @@ impl<'a> Planner<'a> {
             Some(items) => items.contains(&skill.id) || items.contains(&skill.bundle),
             None => !self.inputs.inventory.is_project_only(skill),
         };
-        skill.enabled
-            && belongs
-            && (agents.is_empty() || agents.iter().any(|agent| self.inputs.inventory.is_on_for(skill, agent)))
+        let is_wanted = match agents.is_empty() {
+            true => self.target.readers.keep(self.inputs.inventory, skill),
+            false => agents.iter().any(|agent| self.inputs.inventory.is_on_for(skill, agent)),
+        };
+        skill.enabled && belongs && is_wanted
     }
 
     /// For a part of a bundle that is mounted whole here.

@@ -7,6 +7,8 @@ mod directory;
 mod discover;
 mod entries;
 mod import;
+mod import_clashes;
+mod import_links;
 mod import_nested;
 mod import_parts;
 mod import_plugins;

@@ -120,3 +120,28 @@ fn a_profile_cannot_name_a_path_as_an_agent() {
     let keep = open(home.skills(&["kit/a"]).file(".skillkeep/profiles/odd.json", profile));
     refused(keep.apply_profile("odd", ask()), ErrorCode::Config, "cannot be an agent's id");
 }
+
+#[test]
+fn a_profile_may_have_any_name_that_suits_a_file() {
+    let home = Home::default();
+    let keep = open(home.skills(&["kit/a"]));
+    let save = |name: &str| keep.save_profile(name, &["a"], ask());
+    for name in [" Client A ", "Übung (v1.2)", "R&D", "仕事"] {
+        assert_eq!(done(save(name)).summary, format!("Saved the profile {}", name.trim()));
+    }
+    assert_eq!(done(save("übung (V1.2)")).summary, "Replaced the profile Übung (v1.2)");
+    done(keep.apply_profile("client a", ask()));
+    done(keep.delete_profile("R&D", ask()));
+    assert_eq!(home.names(".skillkeep/profiles"), ["Client A.json", "Übung (v1.2).json", "仕事.json"]);
+    let long = "🙂".repeat(60);
+    for (name, cause) in [
+        (" ", "empty"),
+        ("a/b", "`/`"),
+        (".a", "dot"),
+        ("a\nb", "line break"),
+        ("COM1", "reserves"),
+        (&long, "long"),
+    ] {
+        refused(save(name), ErrorCode::InvalidInput, cause);
+    }
+}
