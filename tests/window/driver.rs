@@ -105,6 +105,25 @@ impl<'a> Window<'a> {
         self.click(&button(within, caption));
     }
 
+    /// With the X server's own pointer. The second click comes late enough to land on what the first has changed.
+    #[track_caller]
+    pub fn double_click(&self, path: &str) {
+        self.find(path);
+        let middle = self.script(&format!(
+            "const box = document.evaluate({path:?}, document, null, 9).singleNodeValue.getBoundingClientRect();
+             return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round)"
+        ));
+        let (x, y, window) = (middle[0].to_string(), middle[1].to_string(), self.desktop.wait_for_window());
+        self.desktop.run("xdotool", &["mousemove", "--window", &window, &x, &y]);
+        self.desktop.run("xdotool", &["click", "--repeat", "2", "--delay", "150", "1"]);
+    }
+
+    /// The text of the field with this name or id.
+    pub fn value(&self, field: &str) -> String {
+        let text = self.script(&format!("return document.querySelector('[name={field}], #{field}').value"));
+        text.as_str().unwrap().to_owned()
+    }
+
     /// Replaces the text of the field with this name or id.
     #[track_caller]
     pub fn fill(&self, field: &str, text: &str) {

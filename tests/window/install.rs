@@ -143,6 +143,9 @@ fn a_download_can_be_stopped_and_a_waiting_stage_is_found_again() {
     review(&window, &server.url("kit.zip"), "");
     window.see(DIALOG, "Fetching");
     window.press(DIALOG, "Stop");
+    window.see(DIALOG, "Stopped.");
+    assert_eq!(window.value("source"), server.url("kit.zip"));
+    window.press(DIALOG, "Cancel");
     window.wait_until_gone(DIALOG);
     assert_eq!(home.names(STAGES), [""; 0]);
 

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use skillkeep_testkit::{wait_for, wait_until};
 
 use crate::desktop::{Desktop, app};
+use crate::driver::{DIALOG, MAIN, Window, row};
 use crate::{home_with, open};
 
 const SNAPSHOT: &str = ".skillkeep/runtime/plugin_watcher_snapshot.json";
@@ -146,4 +147,29 @@ fn a_profile_chosen_in_the_tray_is_applied_after_its_preview() {
         desktop.run("xdotool", &["key", "Return"]);
         !desktop.home.has(".claude/skills/b")
     });
+}
+
+#[test]
+fn the_tray_lists_a_profile_that_was_saved_in_the_window_and_its_preview_can_be_cancelled() {
+    let desktop = Desktop::with_panel(home_with(&["kit/a", "kit/b"]));
+    let (home, window) = (&desktop.home, Window::open(&desktop));
+    let choose_profile =
+        || use_tray(&desktop, &["End", "Up", "Up", "Right", "Return"], || window.has(DIALOG));
+    window.press(MAIN, "Profiles");
+    window.fill("name", "everything");
+    window.press(DIALOG, "Save");
+    window.wait_until_gone(DIALOG);
+    window.click(&format!("{}//*[@role='switch']", row("kit/b")));
+    wait_until("the link to go", || !home.has(".claude/skills/b"));
+
+    choose_profile();
+    window.see(DIALOG, "Apply the profile “everything”?");
+    window.see(&format!("{DIALOG}//*[@aria-label='Switched on']"), "kit/b");
+    window.press(DIALOG, "Cancel");
+    window.wait_until_gone(DIALOG);
+    assert!(!home.has(".claude/skills/b"));
+    choose_profile();
+    window.press(DIALOG, "Apply");
+    window.see(MAIN, "Profile: everything");
+    assert!(home.has(".claude/skills/b"));
 }

@@ -104,6 +104,7 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
         Request::Restore { id } => keep.restore(&id, options),
         Request::DeleteArchived { ids } => keep.delete_archived(&ids, options),
         Request::Migrate => keep.migrate(None, options),
+        Request::Undo { operation: None } => keep.undo_latest_possible(options),
         Request::Undo { operation } => keep.undo(operation.as_deref(), options),
         Request::Connect { agents } => keep.connect(&agents, options),
         Request::Disconnect { agents } => keep.disconnect(&agents, options),

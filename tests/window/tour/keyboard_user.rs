@@ -1,4 +1,5 @@
-//! Drives the window by keyboard alone, and checks each screen with axe and for controls that are cut off.
+//! Drives the window by keyboard alone, and checks each screen with axe, for controls that are cut off,
+//! and for commands and ids in its messages.
 
 use std::cell::RefCell;
 
@@ -144,10 +145,14 @@ const INSPECTION: &str = "
         if (above.scrollWidth > above.clientWidth && getComputedStyle(above).overflowX === 'auto') return false;
       return width > 0 && (left < 0 || right > innerWidth + 1);
     };
+    const ownText = document.body.cloneNode(true);
+    ownText.querySelectorAll('article, pre, .excerpt').forEach((content) => content.remove());
+    const hints = ownText.textContent.match(/\\bskillkeep (?!command)[a-z]+|\\b(op|evt|arc|fnd|stage)-[0-9a-z]{12}\\b/g) ?? [];
     Promise.allSettled(document.getAnimations().filter((one) => one.effect.getTiming().iterations === 1).map((one) => one.finished))
       .then(() => axe.run({ resultTypes: ['violations'] }))
       .then(({ violations }) => [
         ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`),
         ...[...document.querySelectorAll('button, input, select, h1')].filter(isCutOff).map((cut) => `cut off: ${cut.outerHTML.slice(0, 200)}`),
+        ...hints.map((hint) => `only the command line has this: ${hint}`),
       ], (failure) => [`axe failed: ${failure}`])
       .then((faults) => (window.faults = faults));";

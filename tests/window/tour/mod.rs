@@ -102,6 +102,7 @@ fn library(user: &KeyboardUser) {
     user.press(MAIN, "Merge").dialog("edit", "agent");
     user.press(MAIN, "Import").dialog("import", "mine");
     user.chord(&[CONTROL, "k"]).keys("resume").dialog("palette", "career/resume-writer");
+    user.chord(&[CONTROL, "f"]).keys("job").inspect("search", MAIN, "in career");
     user.choose("career/resume-writer").inspect("skill", DETAILS, "resume-writer");
     for (tab, text) in [
         ("Files", "SKILL.md"),
@@ -148,6 +149,11 @@ fn parts(user: &KeyboardUser) {
 
 fn installing(user: &KeyboardUser) {
     user.press(SIDEBAR, "Discover").inspect("discover", MAIN, "shop");
+    user.focused_on("//input[@name='query']").keys("pdf").inspect("discover-search", MAIN, "Does pdf.");
+    user.chord(&[CONTROL, "i"]).focused_on("//input[@name='source']").keys(&format!("~/shop{ENTER}"));
+    user.press(DIALOG, "Select all").press(DIALOG, "Review");
+    user.inspect("review-several", MAIN, "What you get").press(MAIN, "Discard");
+    user.focused_on("//input[@name='query']");
     user.chord(&[CONTROL, "i"]).inspect("install", DIALOG, "Install");
     user.keys(&format!("~/shop{ENTER}")).dialog("select", "web");
     user.chord(&[CONTROL, "i"]).focused_on("//input[@name='source']").keys(&format!("~/risky{ENTER}"));

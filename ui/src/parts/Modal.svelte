@@ -26,10 +26,10 @@
     event.preventDefault();
     if (isBusy || !action || action.isDisabled) return;
     const opened = dialogs.current;
-    isBusy = true;
+    [isBusy, failure, dialogs.isStopped] = [true, undefined, false];
     try {
       await action.run();
-      if (dialogs.current === opened) dialogs.close();
+      if (dialogs.current === opened && !dialogs.isStopped) dialogs.close();
     } catch (thrown: unknown) {
       failure = asFailure(thrown);
     }

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { CircleAlert, Info, TriangleAlert } from "lucide";
   import type { Snippet } from "svelte";
+  import { neverEmpty, remediesIn } from "../shared/hints";
   import Icon from "./Icon.svelte";
   import Message from "./Message.svelte";
 
@@ -17,7 +18,10 @@
 
 <div class="notice {tone}" role={tone === "error" ? "alert" : "note"}>
   <Icon {shape} size={15} />
-  <p class="grow selectable"><Message {text} /></p>
+  <p class="grow selectable"><Message text={neverEmpty(text)} /></p>
+  {#each remediesIn(text) as { label, run } (label)}
+    <button type="button" class="button" onclick={run}>{label}</button>
+  {/each}
   {@render children?.()}
 </div>
 

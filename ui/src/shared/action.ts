@@ -6,6 +6,8 @@ export interface Action {
   shortcut?: string;
   /** Shown beside the label, if there is no shortcut to show. */
   hint?: string;
+  /** Shown below the label. */
+  description?: string | null;
   /** Offered only if the query starts with its verb, so that typing "pdf" finds the skill and not "Uninstall pdf". */
   needsVerb?: boolean;
   /** It has a shortcut only, and the palette leaves it out. */

@@ -1,8 +1,9 @@
 import { waitFor } from "@testing-library/svelte";
 import { expect, test, vi } from "vitest";
+import type { Request, Skill } from "../api";
 import { fakeBackend, sentChanges } from "../testing/backend";
 import { aDisabledSkill, aFailure, anOperation, aReport, givenLibrary } from "../testing/fixtures";
-import { flip, sendChange, showReport } from "./changes";
+import { flip, sendChange, showReport, tryChange } from "./changes";
 import { library } from "./library.svelte";
 import { toasts } from "./toasts.svelte";
 
@@ -34,7 +35,7 @@ test("a switch moves back when the change fails, and a toast says why", async ()
   fakeBackend({ change: () => Promise.reject(aFailure("E002", "the disk is full")) });
   await flip(["kit/a"], false);
   await waitFor(() => expect(library.isOn("kit/a")).toBe(true));
-  expect(lastToast()).toEqual({ text: "The disk is full.", details: ["Try again."], tone: "error" });
+  expect(lastToast()).toMatchObject({ text: "The disk is full.", details: ["Try again."], tone: "error" });
 });
 
 test("a switch that the view never confirms moves back in the end", async () => {
@@ -88,4 +89,35 @@ test("a conflict is mentioned only if it concerns what was changed", async () =>
   expect(lastToast()?.details).toEqual([]);
   await showReport(aReport({ ids: ["kit/a"], conflicts }));
   expect(lastToast()?.details).toEqual(["There is a conflict in codex: its name is taken."]);
+});
+
+test("a change that is asked for again before it is done is made once, but each Ctrl+Z counts", async () => {
+  const twice = (request: Request) => Promise.all([sendChange(request), sendChange(request)]);
+  await twice({ kind: "rollback", id: "kit" });
+  await sendChange({ kind: "rollback", id: "kit" });
+  await twice({ kind: "undo", operation: null });
+  expect(sentChanges().map(({ kind }) => kind)).toEqual(["rollback", "rollback", "undo", "undo"]);
+});
+
+test("a toast leaves when its change is undone, or when a second try has worked", async () => {
+  const change = vi
+    .fn()
+    .mockRejectedValueOnce(aFailure("E002"))
+    .mockReturnValue(aReport({ operation: "op-1", summary: "Migrated", notes: ["a note"] }));
+  fakeBackend({ change, history: [anOperation("op-2", { undoes: "op-1" })] });
+  await tryChange({ kind: "migrate" });
+  await tryChange({ kind: "migrate" });
+  expect(toasts.shown).toMatchObject([{ text: "Migrated" }]);
+  await showReport(aReport({ operation: "op-2", summary: "Undid" }), { kind: "undo", operation: null });
+  expect(toasts.shown).toMatchObject([{ text: "Undid" }]);
+});
+
+test("a toast waits for the view that makes it true, and leaves with the one that makes it false", async () => {
+  const toastsWith = (skill: Skill | string): number => {
+    givenLibrary([skill]);
+    toasts.dropOutdated();
+    return toasts.shown.length;
+  };
+  await showReport(aReport({ ids: ["kit/a"] }), { kind: "disable", ids: ["kit/a"], reason: null });
+  expect(["kit/a", aDisabledSkill("kit/a"), "kit/a"].map(toastsWith)).toEqual([1, 1, 0]);
 });

@@ -1,12 +1,22 @@
-import { type ChangeMode, commands, type Decision, type Operation, type Report, type Request } from "../api";
+import {
+  type ChangeMode,
+  commands,
+  type Decision,
+  type Operation,
+  type Outcome,
+  type Report,
+  type Request,
+} from "../api";
 import { library } from "./library.svelte";
-import { type Toast, toasts } from "./toasts.svelte";
+import { failureToast, type Toast, toasts } from "./toasts.svelte";
 import { listed, sentence } from "./words";
 
 /** A written switch that the view never confirms was flipped back by someone else. */
 const CONFIRMATION_MILLISECONDS = 2000;
 
 let queue: Promise<unknown> = Promise.resolve();
+/** The last change that was sent, until it has its answer. */
+let underWay: { key: string; sent: Promise<Outcome> } | null = null;
 let askUser: (decision: Decision, request: Request) => void = () => undefined;
 
 /** The dialogs that ask belong to features, so the shell hands in a way to open them. */
@@ -16,12 +26,30 @@ export function onDecision(handler: typeof askUser): void {
 
 /** Sends one change after those before it. Null means that the user is being asked first. */
 export async function sendChange(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
-  const sent = queue.then(() => commands.change(request, mode));
-  queue = sent.catch(() => undefined);
-  const outcome = await sent;
+  const outcome = await enqueue(request, mode);
   if (!("decision" in outcome)) return outcome;
   askUser(outcome, request);
   return null;
+}
+
+/** A button that is pressed again before its change is done joins that change. Each Ctrl+Z goes further back. */
+function enqueue(request: Request, mode: ChangeMode): Promise<Outcome> {
+  const key = mode + topicOf(request);
+  const isStepBack = request.kind === "undo" && request.operation === null;
+  if (underWay?.key === key && mode !== "preview" && !isStepBack) return underWay.sent;
+  const sent = queue
+    .then(() => commands.change(request, mode))
+    .finally(() => {
+      if (underWay?.sent === sent) underWay = null;
+    });
+  underWay = { key, sent };
+  queue = sent.catch(() => undefined);
+  return sent;
+}
+
+/** A second try's toast replaces that of the first. */
+function topicOf(request: Request): string {
+  return JSON.stringify(request);
 }
 
 /** Sends a change and says what it did, with Undo. Throws, for dialogs that show their own errors. */
@@ -34,7 +62,7 @@ export async function applyChange(request: Request, mode: ChangeMode = "ask"): P
 /** Like `applyChange`, but a failure becomes a toast. */
 export async function tryChange(request: Request, mode: ChangeMode = "ask"): Promise<Report | null> {
   return applyChange(request, mode).catch((thrown: unknown) => {
-    toasts.fail(thrown);
+    toasts.show({ ...failureToast(thrown), topics: [topicOf(request)] });
     return null;
   });
 }
@@ -59,7 +87,7 @@ export async function showReport(report: Report, request?: Request): Promise<voi
   const { operation, needs, impact } = report;
   const details = report.notes.map(sentence);
   for (const { name, error } of report.failures.slice(0, 3))
-    details.push(`${name} was skipped:  ${error.message}.`);
+    details.push(`${name} was skipped: ${error.message}.`);
   const actions: Toast["actions"] = [];
   if (needs.length > 0 && request?.kind === "commit") {
     details.push(`It uses ${listed(needs)}, which you can add in its Source tab.`);
@@ -80,16 +108,40 @@ export async function showReport(report: Report, request?: Request): Promise<voi
   const conflict = report.conflicts.find(
     (one) => one.failed || isRelevant(one.skill) || one.agents.some(isRelevant),
   );
-  if (conflict) details.push(`There is a conflict in ${listed(conflict.agents)}: ${conflict.message}.`);
+  if (conflict)
+    details.push(
+      `There is a conflict in ${listed(conflict.agents.map(library.agentName))}: ${conflict.message}.`,
+    );
   const touchesAgents = report.changes.some((change) => change.agents.length > 0);
   if (touchesAgents && (await commands.takeRestartHint().catch(() => false))) {
     details.push("An agent that is already running may need a restart to see this change.");
   }
+  const topics = [...report.ids, ...(request ? [topicOf(request)] : [])];
   if (operation) {
     const history = request?.kind === "undo" ? await commands.history().catch(() => []) : [];
     actions.push({ label: isUndo(operation, history) ? "Redo" : "Undo", run: () => undo(operation) });
+    topics.push(operation, history.find(({ id }) => id === operation)?.undoes ?? operation);
   }
-  toasts.show({ text: report.summary, details, actions });
+  toasts.show({ text: report.summary, details, actions, topics, isTrue: () => holds(report, request) });
+}
+
+/** Whether the library is as a change left it. Someone may have changed it back from outside the window. */
+function holds({ ids, needs }: Report, request?: Request): boolean {
+  switch (request?.kind) {
+    case "enable":
+      return ids.every((id) => library.isOn(id)) && needs.every((id) => !isEnabled(id));
+    case "disable":
+      return ids.every((id) => !library.isOn(id));
+    case "uninstall":
+      return ids.every((id) => !library.has(id));
+    default:
+      return ids.every((id) => library.has(id));
+  }
+}
+
+function isEnabled(id: string): boolean {
+  const item = library.item(id);
+  return item !== undefined && library.isEnabled(item);
 }
 
 /** Undoing an undo is a redo, so the answer alternates along the chain of undone operations. */

@@ -14,9 +14,16 @@ export interface DialogHandle<Props extends AnyProps> {
 /** The window shows one dialog at a time. */
 class Dialogs {
   current: OpenDialog | null = $state.raw(null);
+  /** The user has stopped the open dialog's work, so it stays open with what they entered. */
+  isStopped: boolean = $state(false);
 
   close(): void {
-    this.current = null;
+    this.show(null);
+  }
+
+  show(dialog: OpenDialog | null): void {
+    this.current = dialog;
+    this.isStopped = false;
   }
 }
 
@@ -27,7 +34,7 @@ export function defineDialog<Props extends AnyProps>(importer: Importer<Props>):
   // `open` is the only way in, and it checks the props against the component.
   const content = lazy(importer) as Lazy<AnyProps>;
   return {
-    open: (...[props]) => (dialogs.current = { content, props: props ?? {} }),
+    open: (...[props]) => dialogs.show({ content, props: props ?? {} }),
     get isOpen() {
       return dialogs.current?.content === content;
     },

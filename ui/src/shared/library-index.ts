@@ -1,12 +1,13 @@
 import type { Agent, Bundle, Inventory, LibraryEvent, Need, Part, Skill } from "../api";
 import { ALL_KINDS, type Kind, KINDS } from "./kinds";
+import type { Searched } from "./search";
 import { counted } from "./words";
 
 /** A row below a bundle. */
 export type ItemRow = ({ kind: "skill"; item: Skill } | { kind: "part"; item: Part }) & {
   id: string;
   /** What a search looks in, once one has. */
-  text?: string;
+  searched?: Searched;
 };
 
 export interface Index {

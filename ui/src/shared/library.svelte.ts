@@ -79,6 +79,9 @@ class Library {
     return this.isOn(item.id) && (!("bundle" in item) || this.isOn(item.bundle));
   }
 
+  /** What the window calls the agent with this id. */
+  agentName = (id: string): string => this.overview?.agents.find((agent) => agent.id === id)?.name ?? id;
+
   /** Text with the home folder as `~`. */
   withTilde(text: string): string {
     const home = this.view?.home;

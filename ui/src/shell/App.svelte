@@ -4,6 +4,7 @@
   import Empty from "../parts/Empty.svelte";
   import { onDecision } from "../shared/changes";
   import { dialogs } from "../shared/dialogs.svelte";
+  import { onCommand } from "../shared/hints";
   import { lazy, preloadComponents } from "../shared/lazy.svelte";
   import { library } from "../shared/library.svelte";
   import { navigation } from "../shared/navigation.svelte";
@@ -11,9 +12,11 @@
   import { connectToBackend } from "./backend-events";
   import { askForDecision } from "./decisions";
   import DialogHost from "./DialogHost.svelte";
-  import { restoreFocus, trackInputDevice } from "./focus";
+  import { keepFocus, restoreFocus, trackInputDevice } from "./focus";
   import Notices from "./Notices.svelte";
+  import { actOnce } from "./once";
   import { screens } from "./registry";
+  import { remedyFor } from "./remedies";
   import { onShortcut } from "./shortcuts";
   import Sidebar from "./Sidebar.svelte";
   import Toasts from "./Toasts.svelte";
@@ -26,6 +29,8 @@
   let isDragging = $state(false);
 
   onDecision(askForDecision);
+  onCommand(remedyFor);
+  $effect(actOnce);
   connectToBackend((dragging) => (isDragging = dragging)).catch(toasts.fail);
 
   const CurrentScreen = $derived(screens[navigation.screen].content?.component ?? null);
@@ -42,6 +47,10 @@
     restoreFocus();
   });
 
+  $effect(() => {
+    toasts.isCovered = dialogs.current !== null;
+  });
+
   /** The web view's own menu offers Back and Reload, so it is kept for text only. */
   function onContextMenu(event: MouseEvent): void {
     const isEditing = event.target instanceof Element && event.target.matches("input, textarea");
@@ -52,6 +61,7 @@
 <svelte:window
   onkeydowncapture={trackInputDevice}
   onpointerdowncapture={trackInputDevice}
+  oninputcapture={keepFocus}
   onkeyup={restoreFocus}
   onkeydown={onShortcut}
   oncontextmenu={onContextMenu}

@@ -24,7 +24,12 @@
           <Command.Viewport>
             {#each results as action (action.label)}
               <Command.Item value={action.label} onSelect={() => choose(action)}>
-                <span class="grow clip">{action.label}</span>
+                <div class="grow">
+                  <div class="clip">{action.label}</div>
+                  {#if action.description}<div class="small clip">
+                      {action.description.slice(0, 160)}
+                    </div>{/if}
+                </div>
                 <span class="small">{action.shortcut ? shortcutLabel(action.shortcut) : action.hint}</span>
               </Command.Item>
             {:else}
@@ -60,8 +65,8 @@
       display: flex;
       align-items: center;
       gap: 12px;
-      height: 32px;
-      padding: 0 10px;
+      min-height: 32px;
+      padding: 5px 10px;
       border-radius: var(--radius);
     }
     .palette [data-selected] {

@@ -2,10 +2,13 @@
   import { CircleAlert, X } from "lucide";
   import Icon from "../parts/Icon.svelte";
   import Message from "../parts/Message.svelte";
+  import { neverEmpty, remediesIn, withoutCommands } from "../shared/hints";
   import { type Toast, toasts } from "../shared/toasts.svelte";
 
   const pause = (): void => void (toasts.isPaused = true);
   const resume = (): void => void (toasts.isPaused = false);
+
+  $effect(() => toasts.dropOutdated());
 
   function close(toast: Toast, then?: () => void): void {
     resume();
@@ -23,15 +26,16 @@
   onfocusout={resume}
 >
   {#each toasts.shown as toast (toast)}
+    {const details = $derived(toast.details ?? [])}
     <div class="toast">
       {#if toast.tone === "error"}<Icon shape={CircleAlert} size={16} color="var(--danger)" />{/if}
       <div class="grow">
-        <p><Message text={toast.text} /></p>
-        {#each toast.details ?? [] as detail, position (position)}<p class="small">
+        <p><Message text={neverEmpty(toast.text)} /></p>
+        {#each details.map(withoutCommands).filter(Boolean) as detail, position (position)}<p class="small">
             <Message text={detail} />
           </p>{/each}
       </div>
-      {#each toast.actions ?? [] as action (action.label)}
+      {#each [...remediesIn(toast.text, ...details), ...(toast.actions ?? [])] as action, position (position)}
         <button
           class={["button", { primary: toast.tone === "announcement" }]}
           onclick={() => close(toast, action.run)}
@@ -62,11 +66,17 @@
   }
   .toast {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
-    gap: 8px;
+    justify-content: end;
+    gap: 4px 8px;
     padding: 8px 6px 8px 14px;
     border-radius: var(--radius-large);
     background: var(--surface-raised);
     box-shadow: var(--shadow);
+  }
+  /* Several buttons go below the text rather than squeeze it. */
+  .grow {
+    min-width: 45%;
   }
 </style>

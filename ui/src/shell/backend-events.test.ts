@@ -9,7 +9,7 @@ import { toasts } from "../shared/toasts.svelte";
 import { fakeBackend } from "../testing/backend";
 import { anEvent, aSkill, aView, givenLibrary } from "../testing/fixtures";
 import { connectToBackend } from "./backend-events";
-import { runPendingAction } from "./pending-actions";
+import { runPendingAction, showAnnouncement } from "./pending-actions";
 
 async function connect(view: View, answers: Record<string, unknown> = {}): Promise<void> {
   const update: ViewUpdate = { view, unchanged_skills: [0, 0], unchanged_parts: [0, 0] };
@@ -63,4 +63,15 @@ test("a notification about an event that has gone leads to Activity", () => {
   givenLibrary([]);
   runPendingAction({ kind: "event", id: "old" });
   expect([navigation.screen, dialogs.current]).toEqual(["activity", null]);
+});
+
+test("an announcement leaves once what it announced has been dealt with", () => {
+  const event = anEvent("skill_added", "kit/a");
+  givenLibrary(["kit/a"], { events: [event], unapproved: ["kit"] });
+  showAnnouncement("New skill", { kind: "event", id: event.id });
+  showAnnouncement("Needs approval", { kind: "approve", id: "kit" });
+  toasts.dropOutdated();
+  givenLibrary(["kit/a"], { events: [{ ...event, acknowledged: true }], unapproved: ["kit"] });
+  toasts.dropOutdated();
+  expect(toasts.shown).toMatchObject([{ text: "Needs approval" }]);
 });

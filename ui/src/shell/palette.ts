@@ -1,19 +1,26 @@
 import { skillList } from "../features/library/list.svelte";
 import type { Action } from "../shared/action";
 import { flip } from "../shared/changes";
-import { nounOf } from "../shared/kinds";
+import { type Item, nounOf } from "../shared/kinds";
 import { library } from "../shared/library.svelte";
-import { hasAll, matches, wordsOf } from "../shared/search";
+import { hasAll, isNamed, ranked, searchedOf, wordsOf } from "../shared/search";
 import { allActions } from "./registry";
 
 const MAX_ITEMS = 40;
 
-/** The actions that fit the query, then skills, parts and bundles. "disable pdf" switches without selecting. */
+/** What has that very name, then the actions that fit, then other skills, parts and bundles. */
 export function paletteResults(query: string): Action[] {
   const words = wordsOf(query);
-  const items = matchingItems(words);
-  const actions = matchingActions(words).filter(({ label }) => !items.some((item) => item.label === label));
-  return [...actions, ...items];
+  const [verb, ...afterVerb] = words;
+  // "disable pdf" switches without selecting.
+  const switchTo =
+    afterVerb.length > 0 && (verb === "enable" || verb === "disable") ? verb === "enable" : null;
+  const terms = switchTo === null ? words : afterVerb;
+  const items = matchingItems(terms, switchTo);
+  const found = items.map((item) => actionFor(item, switchTo));
+  const actions = matchingActions(words).filter(({ label }) => !found.some((one) => one.label === label));
+  const named = items.filter((item) => isNamed(item, terms)).length;
+  return [...found.slice(0, named), ...actions, ...found.slice(named)];
 }
 
 function matchingActions(words: string[]): Action[] {
@@ -23,22 +30,25 @@ function matchingActions(words: string[]): Action[] {
   });
 }
 
-function matchingItems(words: string[]): Action[] {
-  const [verb, ...afterVerb] = words;
-  const switchTo =
-    afterVerb.length > 0 && (verb === "enable" || verb === "disable") ? verb === "enable" : null;
-  const terms = switchTo === null ? words : afterVerb;
+function matchingItems(terms: string[], switchTo: boolean | null): Item[] {
   if (terms.length === 0) return [];
+  const { bundles, skills, rowsBelow } = library.index;
+  const all = [...bundles.values()].flatMap((bundle): Item[] => [
+    ...(skills.has(bundle.id) ? [] : [bundle]),
+    ...(rowsBelow.get(bundle.id) ?? []).map((row) => row.item),
+  ]);
+  const found = ranked(all, terms, searchedOf);
+  return (switchTo === null ? found : found.filter(({ id }) => library.isOn(id) !== switchTo)).slice(
+    0,
+    MAX_ITEMS,
+  );
+}
 
-  const { bundles, skills, parts } = library.inventory;
-  const rank = (id: string): number => (hasAll(id.toLowerCase(), terms) ? id.length : Infinity);
-  return [...skills, ...parts, ...bundles.filter(({ id }) => !library.index.skills.has(id))]
-    .filter((item) => matches(item, terms) && library.isOn(item.id) !== switchTo)
-    .sort((a, b) => rank(a.id) - rank(b.id) || 0)
-    .slice(0, MAX_ITEMS)
-    .map((item) => ({
-      label: switchTo === null ? item.id : `${switchTo ? "Enable" : "Disable"} ${item.id}`,
-      hint: nounOf(item) + (library.isEnabled(item) ? "" : ", off"),
-      run: () => (switchTo === null ? skillList.reveal(item.id) : flip([item.id], switchTo)),
-    }));
+function actionFor(item: Item, switchTo: boolean | null): Action {
+  return {
+    label: switchTo === null ? item.id : `${switchTo ? "Enable" : "Disable"} ${item.id}`,
+    description: item.description,
+    hint: nounOf(item) + (library.isEnabled(item) ? "" : ", off"),
+    run: () => (switchTo === null ? skillList.reveal(item.id) : flip([item.id], switchTo)),
+  };
 }

@@ -5,6 +5,7 @@ import { importDialog } from "../features/import/dialogs";
 import { stageDropped } from "../features/install/actions";
 import { applyProfileDialog } from "../features/profiles/dialogs";
 import { flip } from "../shared/changes";
+import { subjectOf } from "../shared/library-index";
 import { library } from "../shared/library.svelte";
 import { navigation } from "../shared/navigation.svelte";
 import { toasts } from "../shared/toasts.svelte";
@@ -43,12 +44,40 @@ export function runPendingAction(action: PendingAction): unknown {
 }
 
 export function showAnnouncement(text: string, action: PendingAction): void {
-  const event = eventOf(action);
+  const [event, announced] = [eventOf(action), waitingFor(action)];
   toasts.show({
     text,
     tone: "announcement",
     actions: [{ label: event ? verbFor(event) : "Review", run: () => runPendingAction(action) }],
+    isTrue: () => announced.length > 0 && announced.every((id) => waitingFor(action).includes(id)),
   });
+}
+
+/** The ids of what an announcement leads to, as far as it still waits for the user. */
+function waitingFor(action: PendingAction): string[] {
+  const only = (id: string, all: string[] = []): string[] => all.filter((other) => other === id);
+  const events = library.pendingEvents
+    .filter((event) => event.type.endsWith("_removed") || library.has(subjectOf(event)))
+    .map(({ id }) => id);
+  switch (action.kind) {
+    case "event":
+      return only(action.id, events);
+    case "activity":
+      return events;
+    case "approve":
+      return only(action.id, library.overview?.unapproved);
+    case "edit":
+      return only(
+        action.id,
+        library.overview?.edits.map(({ id }) => id),
+      );
+    case "import":
+      return library.overview?.importable ?? [];
+    case "updates":
+      return library.updatable;
+    default:
+      return [];
+  }
 }
 
 function showRecovery([first = "", ...others]: string[]): void {

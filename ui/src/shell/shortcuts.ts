@@ -1,6 +1,7 @@
 import { dialogs } from "../shared/dialogs.svelte";
 import { library } from "../shared/library.svelte";
 import { paletteDialog } from "./dialogs";
+import { isStandIn } from "./focus";
 import { allActions } from "./registry";
 
 export const PALETTE_KEY = "k";
@@ -12,7 +13,7 @@ export function onShortcut(event: KeyboardEvent): void {
     event.target instanceof HTMLElement && event.target.matches("input:not([type=checkbox]), textarea")
       ? event.target
       : null;
-  const run = actionFor(event.key.toLowerCase(), field !== null);
+  const run = actionFor(event.key.toLowerCase(), field !== null && !isStandIn(field));
   if (!run) return;
   event.preventDefault();
   // A field that is removed while it has the focus never reports its change.

@@ -5,8 +5,11 @@ use skillkeep_core::{DirectorySkill, ErrorCode, Found, KnownSource, Preferences,
 
 use super::Context;
 use crate::args::SourcesAction;
-use crate::terminal::{DIM, GREEN, PLAIN, Terminal, YELLOW, cell, counted, local_time};
+use crate::terminal::{Cell, DIM, GREEN, PLAIN, Terminal, YELLOW, cell, counted, local_time};
 use crate::{Exit, progress};
+
+/// How many matching skills are shown below a plugin, and how many parts.
+const MEMBERS_SHOWN: usize = 3;
 
 pub fn sources(context: &Context, keep: &Skillkeep, action: Option<SourcesAction>) -> Result<Exit> {
     let (terminal, options) = (context.terminal, context.options);
@@ -108,24 +111,42 @@ pub fn search(context: &Context, keep: &Skillkeep, query: &str) -> Result<Exit> 
     Ok(Exit::Done)
 }
 
+/// The best match comes first, so a source may be named more than once.
 fn show_results(terminal: &Terminal, results: &[Found]) {
-    for from_one in by_source(results) {
+    for from_one in results.chunk_by(|one, next| one.source == next.source) {
         terminal.line(DIM, &from_one[0].source);
-        terminal.table(from_one.iter().map(|found| {
-            let state = match found.installed {
-                Some(_) if found.has_update => cell(YELLOW, "update available"),
-                Some(_) => cell(GREEN, "installed"),
-                None => cell(PLAIN, ""),
-            };
-            let matching = [&found.matching_skills[..], &found.matching_parts[..]].concat();
-            let about = if matching.is_empty() {
-                found.offer.description.clone().unwrap_or_default()
-            } else {
-                format!("has {}", matching.join(", "))
-            };
-            vec![cell(PLAIN, format!("  {}", found.offer.name)), state, cell(DIM, about)]
-        }));
+        terminal.table(from_one.iter().flat_map(result_rows));
     }
+}
+
+/// The plugin, and below it the skills and parts of it that fit best.
+fn result_rows(found: &Found) -> Vec<Vec<Cell>> {
+    let offer = &found.offer;
+    let row = |name: String, state: Cell, description: &Option<String>| {
+        vec![cell(PLAIN, name), state, cell(DIM, description.as_deref().unwrap_or_default())]
+    };
+    let state = match found.installed {
+        Some(_) if found.has_update => cell(YELLOW, "update available"),
+        Some(_) => cell(GREEN, "installed"),
+        None => cell(PLAIN, ""),
+    };
+    let skills = found.matching_skills.iter().take(MEMBERS_SHOWN).filter_map(|name| {
+        offer.skills.iter().find(|skill| skill.name == *name).map(|skill| (name, &skill.description))
+    });
+    let parts =
+        found.matching_parts.iter().take(MEMBERS_SHOWN).filter_map(|id| {
+            offer.parts.iter().find(|part| part.id == *id).map(|part| (id, &part.description))
+        });
+    let mut rows = vec![row(format!("  {}", offer.name), state, &offer.description)];
+    // A skill that is offered by itself is not repeated.
+    let members = skills.chain(parts).filter(|member| *member != (&offer.name, &offer.description));
+    rows.extend(members.map(|(name, description)| row(format!("    {name}"), cell(PLAIN, ""), description)));
+    let more: usize = [&found.matching_skills, &found.matching_parts]
+        .map(|matching| matching.len().saturating_sub(MEMBERS_SHOWN))
+        .iter()
+        .sum();
+    rows.extend((more > 0).then(|| vec![cell(DIM, format!("    and {more} more"))]));
+    rows
 }
 
 /// Each row ends in the command that installs the skill, which must not be cut short.
@@ -144,16 +165,4 @@ fn show_directory(terminal: &Terminal, listed: &[DirectorySkill]) {
             vec![cell(PLAIN, format!("  {name}")), cell(DIM, counted(*installs as usize, "install")), action]
         },
     ));
-}
-
-/// The source with the best match comes first.
-fn by_source(results: &[Found]) -> Vec<Vec<&Found>> {
-    let mut groups: Vec<Vec<&Found>> = Vec::new();
-    for found in results {
-        match groups.iter_mut().find(|group| group[0].source == found.source) {
-            Some(group) => group.push(found),
-            None => groups.push(vec![found]),
-        }
-    }
-    groups
 }

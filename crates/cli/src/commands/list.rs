@@ -1,5 +1,7 @@
 //! `skillkeep list`
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use skillkeep_core::{Bundle, Inventory, NeedState, Part, PartKind, Problem, Result, Skill, SkillStatus};
 
@@ -19,31 +21,31 @@ struct Listing<'a> {
 
 /// What the user has asked to see.
 struct Filter<'a> {
-    words: Vec<&'a str>,
+    /// With a query, the place of each id that it found.
+    places: Option<HashMap<&'a str, usize>>,
     enabled: Option<bool>,
     kinds: &'a [Kind],
 }
 
 impl Filter<'_> {
     fn is_empty(&self) -> bool {
-        self.words.is_empty() && self.enabled.is_none() && self.kinds.is_empty()
+        self.places.is_none() && self.enabled.is_none() && self.kinds.is_empty()
     }
 
     fn takes_skill(&self, skill: &Skill) -> bool {
-        (self.kinds.is_empty() || self.kinds.contains(&Kind::Skill))
-            && self.takes(skill.enabled, &skill.id, &skill.name, skill.description.as_deref())
+        (self.kinds.is_empty() || self.kinds.contains(&Kind::Skill)) && self.takes(skill.enabled, &skill.id)
     }
 
     fn takes_part(&self, part: &Part) -> bool {
         (self.kinds.is_empty() || self.kinds.iter().any(|kind| part_kind(*kind) == Some(part.kind)))
-            && self.takes(part.enabled, &part.id, &part.name, part.description.as_deref())
+            && self.takes(part.enabled, &part.id)
     }
 
     /// Without `--kind` a part does not bring in its bundle, since scripts rely on what a query gives here.
     fn takes_bundle(&self, inventory: &Inventory, bundle: &Bundle) -> bool {
         inventory.skills_of(&bundle.id).iter().any(|skill| self.takes_skill(skill))
             || match self.kinds {
-                [] => self.takes(bundle.enabled, &bundle.id, &bundle.title, None),
+                [] => self.takes(bundle.enabled, &bundle.id),
                 _ => self.takes_part_of(inventory, bundle),
             }
     }
@@ -52,12 +54,15 @@ impl Filter<'_> {
         inventory.parts_of(&bundle.id).iter().any(|part| self.takes_part(part))
     }
 
-    fn takes(&self, is_enabled: bool, id: &str, name: &str, description: Option<&str>) -> bool {
-        let has_words = || {
-            let text = format!("{id} {name} {}", description.unwrap_or_default()).to_lowercase();
-            self.words.iter().all(|word| text.contains(word))
-        };
-        self.enabled.is_none_or(|wanted| wanted == is_enabled) && (self.words.is_empty() || has_words())
+    fn takes(&self, is_enabled: bool, id: &str) -> bool {
+        self.enabled.is_none_or(|wanted| wanted == is_enabled)
+            && self.places.as_ref().is_none_or(|places| places.contains_key(id))
+    }
+
+    fn put_best_first<T>(&self, items: &mut [T], id: impl Fn(&T) -> &str) {
+        if let Some(places) = &self.places {
+            items.sort_by_cached_key(|item| places.get(id(item)).copied().unwrap_or(usize::MAX));
+        }
     }
 }
 
@@ -75,8 +80,9 @@ fn part_kind(kind: Kind) -> Option<PartKind> {
 pub fn run(context: &Context, query: &[String], enabled: Option<bool>, kinds: &[Kind]) -> Result<Exit> {
     let (keep, terminal) = (context.open()?, context.terminal);
     let inventory = keep.inventory()?;
-    let query = query.join(" ").to_lowercase();
-    let filter = Filter { words: query.split_whitespace().collect(), enabled, kinds };
+    let query = query.join(" ");
+    let places = (!query.trim().is_empty()).then(|| inventory.search(&query).into_iter().zip(0..).collect());
+    let filter = Filter { places, enabled, kinds };
     let listing = Listing::of(&inventory, &filter);
 
     terminal.json_or(&listing, || {
@@ -87,7 +93,10 @@ pub fn run(context: &Context, query: &[String], enabled: Option<bool>, kinds: &[
         if !filter.is_empty() && shown.is_empty() {
             return terminal.line(DIM, "No skill or part matches");
         }
-        terminal.table(shown.iter().flat_map(|bundle| rows(&inventory, &filter, bundle)));
+        match filter.places {
+            Some(_) => terminal.table(ranked_rows(&inventory, &filter, &shown)),
+            None => terminal.table(shown.iter().flat_map(|bundle| rows(&inventory, &filter, bundle))),
+        }
         terminal.line(DIM, listing.summary(shown.len()));
         listing
             .problems
@@ -106,11 +115,15 @@ pub fn run(context: &Context, query: &[String], enabled: Option<bool>, kinds: &[
 impl<'a> Listing<'a> {
     fn of(inventory: &'a Inventory, filter: &Filter) -> Self {
         let found = inventory.skills.iter().filter(|skill| filter.takes_skill(skill));
-        let (drafts, skills): (Vec<&Skill>, Vec<&Skill>) =
+        let (mut drafts, mut skills): (Vec<&Skill>, Vec<&Skill>) =
             found.partition(|skill| skill.status == SkillStatus::Draft);
-        let parts = inventory.parts.iter().filter(|part| filter.takes_part(part)).collect();
-        let bundles =
+        let mut parts = Vec::from_iter(inventory.parts.iter().filter(|part| filter.takes_part(part)));
+        let mut bundles =
             Vec::from_iter(inventory.bundles.iter().filter(|bundle| filter.takes_bundle(inventory, bundle)));
+        filter.put_best_first(&mut skills, |skill| &skill.id);
+        filter.put_best_first(&mut drafts, |draft| &draft.id);
+        filter.put_best_first(&mut parts, |part| &part.id);
+        filter.put_best_first(&mut bundles, |bundle| &bundle.id);
         let concerns_listed = |problem: &&Problem| match &problem.skill {
             _ if filter.is_empty() => true,
             Some(id) => skills.iter().any(|skill| skill.id == *id),
@@ -138,30 +151,66 @@ fn rows(inventory: &Inventory, filter: &Filter, bundle: &Bundle) -> Vec<Vec<Cell
         true => cell(BOLD, &bundle.id),
         false => cell(DIM, format!("{} (disabled)", bundle.id)),
     };
-    let skills = inventory.skills_of(&bundle.id).iter().filter(|skill| filter.takes_skill(skill));
-    let parts = inventory.parts_of(&bundle.id).iter().filter(|part| filter.takes_part(part));
-    [vec![heading]]
-        .into_iter()
-        .chain(
-            skills.map(|skill| {
-                row(&skill.id, skill.enabled, state(skill, bundle), skill.description.as_deref())
-            }),
-        )
-        .chain(
-            parts.map(|part| {
-                row(&part.id, part.enabled, part_state(part, bundle), part.description.as_deref())
-            }),
-        )
-        .collect()
+    let below = entries(inventory, filter, bundle).map(|entry| {
+        let name = entry.id.split_once('/').map_or(entry.id, |(_, name)| name);
+        entry.row(format!("  {name}"))
+    });
+    [vec![heading]].into_iter().chain(below).collect()
 }
 
-fn row(id: &str, is_enabled: bool, state: Cell, description: Option<&str>) -> Vec<Cell> {
-    let name = id.split_once('/').map_or(id, |(_, name)| name);
-    vec![
-        cell(if is_enabled { PLAIN } else { DIM }, format!("  {name}")),
-        state,
-        cell(DIM, description.unwrap_or_default()),
-    ]
+/// What a query found, whatever bundle it is in. A bundle has a row only if it was found itself.
+fn ranked_rows(inventory: &Inventory, filter: &Filter, bundles: &[&Bundle]) -> Vec<Vec<Cell>> {
+    let mut found = Vec::new();
+    for bundle in bundles {
+        let is_one_skill = inventory.skills_of(&bundle.id).iter().any(|skill| skill.id == bundle.id);
+        let is_found = filter.kinds.is_empty() && filter.takes(bundle.enabled, &bundle.id);
+        found.extend((is_found && !is_one_skill).then(|| Entry {
+            id: &bundle.id,
+            is_enabled: bundle.enabled,
+            state: if bundle.enabled { cell(GREEN, "bundle, on") } else { cell(DIM, "bundle, off") },
+            description: bundle.description.as_deref(),
+        }));
+        found.extend(entries(inventory, filter, bundle));
+    }
+    filter.put_best_first(&mut found, |entry| entry.id);
+    found.into_iter().map(|entry| (entry.id.to_owned(), entry)).map(|(id, entry)| entry.row(id)).collect()
+}
+
+/// What a row says of a skill, part or bundle.
+struct Entry<'a> {
+    id: &'a str,
+    is_enabled: bool,
+    state: Cell,
+    description: Option<&'a str>,
+}
+
+impl Entry<'_> {
+    fn row(self, name: String) -> Vec<Cell> {
+        let name = cell(if self.is_enabled { PLAIN } else { DIM }, name);
+        vec![name, self.state, cell(DIM, self.description.unwrap_or_default())]
+    }
+}
+
+/// The bundle's skills and parts that pass the filter.
+fn entries<'a>(
+    inventory: &'a Inventory,
+    filter: &'a Filter,
+    bundle: &'a Bundle,
+) -> impl Iterator<Item = Entry<'a>> {
+    let skills = inventory.skills_of(&bundle.id).iter().filter(|skill| filter.takes_skill(skill));
+    let parts = inventory.parts_of(&bundle.id).iter().filter(|part| filter.takes_part(part));
+    let skills = skills.map(|skill| Entry {
+        id: &skill.id,
+        is_enabled: skill.enabled,
+        state: state(skill, bundle),
+        description: skill.description.as_deref(),
+    });
+    skills.chain(parts.map(|part| Entry {
+        id: &part.id,
+        is_enabled: part.enabled,
+        state: part_state(part, bundle),
+        description: part.description.as_deref(),
+    }))
 }
 
 pub fn part_state(part: &Part, bundle: &Bundle) -> Cell {

@@ -299,5 +299,5 @@ fn commands_that_run_at_once_all_take_effect() {
         .collect();
     assert!(running.into_iter().all(|mut child| child.wait().unwrap().success()));
     assert_eq!((home.names("@.archive/kit/skills").len(), home.names(".codex/skills").len()), (8, 0));
-    assert_eq!(object(&home, "events", 0)["events"].as_array().unwrap().len(), 8);
+    assert_eq!(object(&home, "events --all", 0)["events"].as_array().unwrap().len(), 8);
 }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::history::Record;
 use super::outside::cycle;
+use super::outside::events::Cause;
 use super::report::{Options, Report};
 use super::{Workspace, forecast, mounting};
 use crate::consent::Answers;
@@ -29,6 +30,7 @@ pub(crate) struct Request<'a> {
     pub(crate) options: Options,
     pub(crate) extent: Extent<'a>,
     pub(crate) answers: Answers,
+    pub(crate) cause: Cause,
     /// What the history should say beyond the plan.
     pub(crate) record: Record,
     pub(crate) planner: &'a dyn Fn(&mut Proposal) -> Result<()>,
@@ -51,6 +53,7 @@ impl<'a> Request<'a> {
             options,
             extent: Extent::Content,
             answers: options.answers(),
+            cause: if options.seen { Cause::Watched } else { Cause::User },
             record: Record::default(),
             planner,
         }
@@ -135,7 +138,7 @@ impl Workspace {
             (Extent::Content, Some(lock)) => {
                 self.take_in_edits(lock, None)?;
                 let inventory = self.scan()?;
-                cycle::run(lock, &inventory, false, Timestamp::now())?;
+                cycle::run(lock, &inventory, Cause::Outside, Timestamp::now())?;
                 Ok(Scan::Whole(inventory))
             }
         }
@@ -186,7 +189,7 @@ impl Workspace {
         let (after, mounts) = self.refresh_like(lock, before)?;
         report.add_mounts(&mounts);
         if let (Extent::Content, Some(inventory)) = (request.extent, after.whole()) {
-            report.events = cycle::run(lock, inventory, request.options.seen, Timestamp::now())?.events;
+            report.events = cycle::run(lock, inventory, request.cause, Timestamp::now())?.events;
         }
         archive::empty_trash(lock).map(|()| after)
     }

@@ -9,6 +9,7 @@ use crate::disk::layout::Layout;
 use crate::disk::record;
 use crate::error::{Error, Result};
 use crate::library::model::Inventory;
+use crate::library::search::{Query, Rank, Searched};
 use crate::platform::Host;
 use crate::sources;
 use crate::sources::address::{address_and_path, is_same_place};
@@ -49,9 +50,9 @@ pub struct Found {
     /// What it is.
     #[serde(flatten)]
     pub offer: Offer,
-    /// The names of its skills that fit the query.
+    /// The names of its skills that fit the query, the best first.
     pub matching_skills: Vec<String>,
-    /// The ids, within the offer, of its parts that fit the query.
+    /// The ids, within the offer, of its parts that fit the query, the best first.
     pub matching_parts: Vec<String>,
     /// Its id in the library, if it is installed from this source.
     pub installed: Option<String>,
@@ -122,7 +123,7 @@ pub(crate) fn known(host: &Host, layout: &Layout, added: &[String]) -> Vec<Known
     .collect()
 }
 
-/// Every word must occur in the offer or in one of its skills or parts. Matches in names come first.
+/// Every word must occur in the offer or in one of its skills or parts, and the best of those ranks it.
 pub(crate) fn search(
     layout: &Layout,
     inventory: &Inventory,
@@ -130,31 +131,29 @@ pub(crate) fn search(
     checks: &[UpdateCheck],
     query: &str,
 ) -> Vec<Found> {
-    let words: Vec<String> = query.split_whitespace().map(str::to_lowercase).collect();
-    let matches = |parts: &[&str]| {
-        let text = parts.join(" ").to_lowercase();
-        words.iter().all(|word| text.contains(word))
+    let query = Query::new(query);
+    let rank_of = |id: &str, name: &str, description: &Option<String>, is_skill: bool| {
+        query.rank(&Searched { id, name, label: None, description: description.as_deref(), is_skill })
+    };
+    let best_first = |mut found: Vec<(Rank, &String)>| -> (Vec<Rank>, Vec<String>) {
+        found.retain(|_| !query.is_empty());
+        found.sort_by_key(|(rank, _)| *rank);
+        found.into_iter().map(|(rank, name)| (rank, name.clone())).unzip()
     };
     let mut ranked = Vec::new();
-    for source in sources {
+    for (position, source) in sources.iter().enumerate() {
         for offer in cached(layout, source).offers {
-            let skills = offer.skills.iter().filter(|skill| {
-                !words.is_empty() && matches(&[&skill.name, skill.description.as_deref().unwrap_or_default()])
+            let skills = offer.skills.iter().filter_map(|skill| {
+                Some((rank_of(&skill.name, &skill.name, &skill.description, true)?, &skill.name))
             });
-            let matching_skills: Vec<String> = skills.map(|skill| skill.name.clone()).collect();
-            let parts = offer.parts.iter().filter(|part| {
-                !words.is_empty() && matches(&[&part.name, part.description.as_deref().unwrap_or_default()])
+            let parts = offer.parts.iter().filter_map(|part| {
+                Some((rank_of(&part.name, &part.name, &part.description, false)?, &part.id))
             });
-            let has_named_part = parts.clone().any(|part| matches(&[&part.name]));
-            let matching_parts: Vec<String> = parts.map(|part| part.id.clone()).collect();
-            let tests = [
-                offer.name.eq_ignore_ascii_case(query.trim()),
-                matches(&[&offer.name]),
-                matching_skills.iter().any(|name| matches(&[name])) || has_named_part,
-                matches(&[&offer.name, offer.description.as_deref().unwrap_or_default()]),
-                !matching_skills.is_empty() || !matching_parts.is_empty(),
-            ];
-            let Some(rank) = tests.iter().position(|passed| *passed) else { continue };
+            let (skill_ranks, matching_skills) = best_first(skills.collect());
+            let (part_ranks, matching_parts) = best_first(parts.collect());
+            // The plugin is what gets installed, so it does not give way to a skill of the same name.
+            let own = rank_of(&offer.name, &offer.name, &offer.description, true);
+            let Some(rank) = own.into_iter().chain(skill_ranks).chain(part_ranks).min() else { continue };
             let installed = inventory
                 .installed()
                 .find(|(_, own)| own.plugin_id == offer.name && is_same_place(&own.source.location, source))
@@ -163,7 +162,7 @@ pub(crate) fn search(
                 Some(&check.id) == installed.as_ref() && check.status == UpdateStatus::UpdateAvailable
             });
             ranked.push((
-                rank,
+                (rank, own != Some(rank), position),
                 Found {
                     source: source.clone(),
                     offer,

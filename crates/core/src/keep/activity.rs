@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::Skillkeep;
 use crate::changes::history::Record;
-use crate::changes::outside::events::{self, Event};
+use crate::changes::outside::events::{self, Cause, Event};
 use crate::changes::outside::todos::Todo;
 use crate::changes::outside::{cycle, todos};
 use crate::changes::report::{Action, Change, Options, Outcome, Report};
@@ -60,7 +60,7 @@ impl Skillkeep {
         now: Timestamp,
         report: &mut Report,
     ) -> Result<Option<Timestamp>> {
-        let cycle = cycle::run(lock, inventory, false, now)?;
+        let cycle = cycle::run(lock, inventory, Cause::Outside, now)?;
         report.notes.extend(cycle.set_aside.iter().map(|file| {
             format!("`{}` was corrupt, so Skillkeep moved it aside and created a new one", file.display())
         }));

@@ -6,6 +6,7 @@ use std::sync::{MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::Skillkeep;
+use crate::changes::outside::events::Cause;
 use crate::changes::report::{Options, Outcome};
 use crate::changes::transaction::Request;
 use crate::consent::Answers;
@@ -199,7 +200,10 @@ impl Skillkeep {
             let plan = |proposal: &mut Proposal| {
                 commit::plan(proposal, &record, accepted, occasion, CHECKER, can_exchange)
             };
-            let (request, mut after) = (Request { answers, ..Request::new(options, &plan) }, None);
+            let (mut request, mut after) = (Request { answers, ..Request::new(options, &plan) }, None);
+            if occasion == Occasion::Unattended {
+                request.cause = Cause::Outside;
+            }
             let outcome = keeping_pristine_copies(lock.as_ref(), &record, || {
                 self.change_and_then(lock.as_ref(), &request, |applied| {
                     after.clone_from(&applied.after);

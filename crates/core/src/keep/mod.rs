@@ -22,6 +22,7 @@ mod history;
 mod hooks;
 mod imports;
 pub(crate) mod installs;
+mod last_undo;
 mod organise;
 pub(crate) mod overview;
 #[cfg(test)]

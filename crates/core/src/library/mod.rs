@@ -30,5 +30,6 @@ pub(crate) mod resolve;
 pub(crate) mod runs;
 pub(crate) mod saved_frontmatter;
 pub(crate) mod scan;
+pub(crate) mod search;
 pub(crate) mod skill;
 mod skill_file;

@@ -11,6 +11,7 @@ mod corpus;
 mod dependencies;
 mod editor;
 mod events;
+mod everyday;
 mod hashes;
 mod health;
 mod install;

@@ -68,7 +68,7 @@
         <li>
           <div class="grow">
             {todo.id}
-            {todo.message}
+            <Message text={todo.message} />
             {#if todo.kind === "skill_removed"}
               <p class="small">
                 Clean Up removes this reminder and any links that are left in your agents' folders.

@@ -1,7 +1,3 @@
-<script lang="ts" module>
-  let tab: string = $state("connections");
-</script>
-
 <script lang="ts">
   import { Plus } from "lucide";
   import Icon from "../../parts/Icon.svelte";
@@ -11,13 +7,16 @@
   import Connections from "./Connections.svelte";
   import { agentFolderDialog } from "./dialogs";
   import Grid from "./Grid.svelte";
+  import { agentsPage } from "./page.svelte";
   import Servers from "./Servers.svelte";
+
+  const tab = $derived(agentsPage.tab);
 </script>
 
 <TabbedPage
   title="Agents"
   tabs={{ connections: "Connections", grid: "Skills by agent", servers: "MCP servers" }}
-  bind:tab
+  bind:tab={agentsPage.tab}
   fills={tab === "grid"}
 >
   {#snippet actions()}

@@ -1,8 +1,3 @@
-<script lang="ts" module>
-  /** Kept from one skill to the next, so that arrowing down the list compares like with like. */
-  let chosen: string | null = $state(null);
-</script>
-
 <script lang="ts">
   import { Tabs } from "bits-ui";
   import { commands, type Detail } from "../../api";
@@ -21,6 +16,7 @@
   import DependenciesTab from "./DependenciesTab.svelte";
   import PartsTab from "./PartsTab.svelte";
   import PartText from "./PartText.svelte";
+  import { detailTab } from "./tab.svelte";
 
   const { detail }: { detail: Detail } = $props();
 
@@ -52,18 +48,18 @@
         ],
   );
   const current = $derived(
-    (tabs.find((tab) => tab.key === chosen) ?? pages.find((page) => page.is_default) ?? tabs[0])?.key ??
-      "files",
+    (tabs.find((tab) => tab.key === detailTab.chosen) ?? pages.find((page) => page.is_default) ?? tabs[0])
+      ?.key ?? "files",
   );
   const page = $derived(pages.find((each) => each.key === current));
 
   function follow(path: string): void {
     file = path;
-    chosen = "files";
+    detailTab.chosen = "files";
   }
 </script>
 
-<Tabs.Root value={current} onValueChange={(key) => (chosen = key)} class="tabs">
+<Tabs.Root value={current} onValueChange={(key) => (detailTab.chosen = key)} class="tabs">
   <Tabs.List aria-label="About {detail.id}">
     {#each tabs as tab (tab.key)}
       <Tabs.Trigger value={tab.key}>

@@ -19,7 +19,7 @@
       applyChange({ kind: "accept_findings", check, ids: [finding.id], reason: reason.trim() || null }),
   }}
 >
-  <p><Message text={sentence(finding.message)} /></p>
+  <p><Message text={sentence(finding.message)} isVerbatim={finding.risk !== null} /></p>
   <Excerpt {finding} />
   <p class="soft">
     It will not count until <code>{finding.path.replace(/^plugins\//, "")}</code> changes. You can undo this.

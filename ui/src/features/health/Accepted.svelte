@@ -15,7 +15,9 @@
       {#each accepted as finding (finding.id)}
         <li>
           <div class="grow">
-            <p class="selectable"><Message text={sentence(finding.message)} /></p>
+            <p class="selectable">
+              <Message text={sentence(finding.message)} isVerbatim={finding.risk !== null} />
+            </p>
             <Excerpt {finding} />
             <p class="small">{finding.path.replace(/^plugins\//, "")}:{finding.line}</p>
             {#if finding.reason}<p class="small">Reason: {finding.reason}</p>{/if}

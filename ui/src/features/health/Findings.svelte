@@ -39,7 +39,9 @@
         </span>
       </span>
       <div class="grow">
-        <p class="selectable"><Message text={sentence(finding.message)} /></p>
+        <p class="selectable">
+          <Message text={sentence(finding.message)} isVerbatim={finding.risk !== null} />
+        </p>
         <Excerpt {finding} />
         <button type="button" class="link small" onclick={() => onopen(finding)}>
           {library.withTilde(finding.path).replace(/^plugins\//, "")}:{finding.line}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { ManagedPlugin } from "../../api";
+  import Message from "../../parts/Message.svelte";
   import { library } from "../../shared/library.svelte";
 
   interface Props {
@@ -31,7 +32,7 @@
   <span class="grow">
     {plugin.name} <span class="small">{about}</span>
     {#each remarks as remark, position (position)}
-      <br /><span class="small">{remark}</span>
+      <br /><span class="small"><Message text={remark} /></span>
     {/each}
   </span>
   <span class="badge">managed by {plugin.managed_by}</span>

@@ -10,16 +10,19 @@
   import { checkForUpdates, reviewUpdates, stageSource } from "./actions";
   import { installDialog } from "./dialogs";
   import DirectoryResults from "./DirectoryResults.svelte";
-  import { countedParts } from "./parts";
+  import { discover } from "./discover.svelte";
+  import { countedParts, PART_NOUN } from "./parts";
   import InstalledBadge from "./InstalledBadge.svelte";
   import Sources from "./Sources.svelte";
   import { shortSource, UPDATE_STATUS } from "./words";
 
   const FIRST_BATCH = 30;
+  /** How many matching skills are shown below a plugin, and how many parts. */
+  const MEMBERS_SHOWN = 3;
 
-  let query = $state("");
   let shown = $state(FIRST_BATCH);
 
+  const query = $derived(discover.query);
   const sources = load(() => commands.sources());
   const found = load(() => commands.search(query));
   const settings = load(() => commands.settings());
@@ -41,6 +44,20 @@
     const counts = [skills.length > 0 && counted(skills.length, "skill"), countedParts(parts)];
     const held = matching.length > 0 ? `has ${listed(matching)}` : counts.filter(Boolean).join(", ");
     return [library.withTilde(shortSource(source)), held].filter(Boolean).join(" · ");
+  }
+
+  /** The skills and parts that fit best. A skill that is offered by itself is not repeated. */
+  function bestMembers(offer: Found): { name: string; description: string | null }[] {
+    const skills = offer.matching_skills
+      .slice(0, MEMBERS_SHOWN)
+      .flatMap((name) => offer.skills.find((skill) => skill.name === name) ?? []);
+    const parts = offer.matching_parts
+      .slice(0, MEMBERS_SHOWN)
+      .flatMap((id) => offer.parts?.find((part) => part.id === id) ?? [])
+      .map((part) => ({ ...part, name: `${part.name} (${PART_NOUN[part.kind]})` }));
+    return [...skills, ...parts].filter(
+      ({ name, description }) => name !== offer.name || description !== offer.description,
+    );
   }
 </script>
 
@@ -103,7 +120,7 @@
       aria-label={searchLabel}
       placeholder={searchLabel}
       spellcheck="false"
-      bind:value={query}
+      bind:value={discover.query}
     />
   {/if}
   {#if hasSources}
@@ -117,6 +134,11 @@
               <p class="soft clip" title={result.refusal ?? result.description}>
                 {result.refusal ? sentence(result.refusal) : result.description}
               </p>
+              {#each bestMembers(result) as member, at (at)}
+                <p class="member clip" title={member.description}>
+                  {member.name} <span class="small">{member.description}</span>
+                </p>
+              {/each}
             </div>
             {#if installed === null}
               <button
@@ -164,3 +186,11 @@
     </section>
   {/if}
 </Page>
+
+<style>
+  .member {
+    margin-top: 2px;
+    padding-left: 10px;
+    border-left: 2px solid var(--line);
+  }
+</style>

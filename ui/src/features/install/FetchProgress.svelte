@@ -1,8 +1,9 @@
 <script lang="ts">
-  import { commands } from "../../api";
+  import Notice from "../../parts/Notice.svelte";
+  import { dialogs } from "../../shared/dialogs.svelte";
   import { library } from "../../shared/library.svelte";
   import { fileSize } from "../../shared/words";
-  import { fetching } from "./fetching.svelte";
+  import { fetching, STOPPED } from "./fetching.svelte";
 </script>
 
 {#if fetching.status}
@@ -10,8 +11,10 @@
     <progress max="100" value={fetching.status.percent ?? undefined} aria-label="Progress"></progress>
     <span class="grow clip soft">{library.withTilde(fetching.status.activity)}…</span>
     {#if fetching.status.bytes > 0}<span class="small">{fileSize(fetching.status.bytes)}</span>{/if}
-    <button type="button" class="button" onclick={() => commands.cancelFetch()}>Stop</button>
+    <button type="button" class="button" onclick={() => fetching.stop()}>Stop</button>
   </div>
+{:else if dialogs.isStopped}
+  <div role="status"><Notice tone="info" text={STOPPED} /></div>
 {/if}
 
 <style>

@@ -5,15 +5,17 @@
   import FileBrowser from "../../parts/FileBrowser.svelte";
   import Notice from "../../parts/Notice.svelte";
   import Runnables from "../../parts/Runnables.svelte";
+  import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { counted, lastPart, sentence } from "../../shared/words";
   import Findings from "../health/Findings.svelte";
   import { stagedFileDialog } from "./dialogs";
   import FileChanges from "./FileChanges.svelte";
   import MemberList from "./MemberList.svelte";
-  import { countedMembers, membersOf, narrowed, stagedIds, type Ticks } from "./members";
+  import { countedMembers, membersOf, narrowed, stagedIds, tickedMembers, type Ticks } from "./members";
   import OriginDetails from "./OriginDetails.svelte";
   import PartCaveats from "./PartCaveats.svelte";
+  import ReviewSummary from "./ReviewSummary.svelte";
   import VerdictBadge from "./VerdictBadge.svelte";
 
   const CHECK_NAMES: Record<string, string> = {
@@ -42,6 +44,9 @@
   const findings = $derived(
     shown.findings.filter(({ severity, risk }) => severity === "error" || risk === "medium"),
   );
+  const versions = $derived(
+    item.version && [...new Set([item.installed_version ?? item.version, item.version])].join(" → "),
+  );
   const broken = $derived(
     item.checks.filter((check) => check.expected.toLowerCase() !== check.actual.toLowerCase()),
   );
@@ -62,27 +67,12 @@
       text={`The ${CHECK_NAMES[check.of]} does not match. It should be \`${check.expected}\`, but it is \`${check.actual}\`.`}
     />
   {/each}
-  <OriginDetails origin={item}>
-    {#if item.version}
-      <dt>Version</dt>
-      <dd>
-        {item.installed_version && item.installed_version !== item.version
-          ? `${item.installed_version} → `
-          : ""}{item.version}
-      </dd>
-    {/if}
-    <dt>Verification</dt>
-    <dd>
-      <VerdictBadge verdict={item.verification} />
-      <span class="soft">
-        {#if item.verification === "none"}
-          The source gives no hash to check the files against.
-        {:else if item.verification === "verified"}
-          The files match the expected {item.checks.map((check) => CHECK_NAMES[check.of]).join(" and ")}.
-        {/if}
-      </span>
-    </dd>
-  </OriginDetails>
+  <ReviewSummary members={tickedMembers(item, ticks[item.name])} items={[shown]} />
+  <p class="soft selectable">
+    {versions ? `Version ${versions} from` : "From"}
+    {library.withTilde(item.source.fetched_from ?? item.source.location)}
+    <VerdictBadge verdict={item.verification} />
+  </p>
   {#if item.notes.length > 0}
     <div class="stack">
       {#each item.notes as note, position (position)}<Notice text={sentence(note)} />{/each}
@@ -110,7 +100,7 @@
       <Findings {findings} onopen={(finding) => open(finding.path)} />
     </section>
   {/if}
-  <Runnables runnables={shown.runnables} onopen={open} />
+  {#if shown.runnables.length > 0}<Runnables runnables={shown.runnables} onopen={open} />{/if}
   {#if !isNew && item.effect !== "unchanged"}<FileChanges {stage} {item} />{/if}
   {#if members.length > 0}
     <section class="stack" aria-label="Skills and parts">
@@ -124,6 +114,22 @@
       />
     </section>
   {/if}
+  <section class="stack" aria-label="Origin">
+    <h2>Where it comes from</h2>
+    <OriginDetails origin={item}>
+      <dt>Verification</dt>
+      <dd>
+        <VerdictBadge verdict={item.verification} />
+        <span class="soft">
+          {#if item.verification === "none"}
+            The source gives no hash to check the files against.
+          {:else if item.verification === "verified"}
+            The files match the expected {item.checks.map((check) => CHECK_NAMES[check.of]).join(" and ")}.
+          {/if}
+        </span>
+      </dd>
+    </OriginDetails>
+  </section>
   <section class="stack" aria-label="Files">
     <h2>{counted(item.files, "file")}</h2>
     <FailureNotice failure={files.failure} />

@@ -26,11 +26,16 @@
     <dd>{library.withTilde(origin.source.fetched_from)}</dd>
   {/if}
   {@render children()}
-  {#each hashes.filter(([, code]) => code) as [label, code] (label)}
-    <dt>{label}</dt>
-    <dd class="soft"><code>{code}</code></dd>
-  {/each}
 </dl>
+<details>
+  <summary class="soft">Hashes</summary>
+  <dl class="selectable">
+    {#each hashes.filter(([, code]) => code) as [label, code] (label)}
+      <dt>{label}</dt>
+      <dd class="soft"><code>{code}</code></dd>
+    {/each}
+  </dl>
+</details>
 
 <style>
   dl {
@@ -40,6 +45,9 @@
     gap: 6px 18px;
     margin: 0;
     overflow-wrap: anywhere;
+  }
+  details dl {
+    margin-top: 6px;
   }
   dl :global(dt) {
     color: var(--text-faint);

@@ -5,13 +5,11 @@
   import { CAVEAT, groupCaveats } from "./parts";
 
   const { parts }: { parts: StagedPart[] } = $props();
-
-  const nameOf = (id: string): string => library.connectedAgents.find((agent) => agent.id === id)?.name ?? id;
 </script>
 
 {#each groupCaveats(parts) as { agent, kind, count, reasons } (`${agent} ${kind}`)}
   <details open={kind === "held_back"}>
-    <summary>{nameOf(agent)}: {counted(count, "part")} {CAVEAT[kind]}</summary>
+    <summary>{library.agentName(agent)}: {counted(count, "part")} {CAVEAT[kind]}</summary>
     <ul class="card">
       {#each reasons as [message, names] (message)}
         <li>

@@ -5,12 +5,12 @@
   import { library } from "../../shared/library.svelte";
   import { toasts } from "../../shared/toasts.svelte";
   import { counted, sentence, when } from "../../shared/words";
+  import { discover } from "./discover.svelte";
   import { fetching } from "./fetching.svelte";
   import { shortSource } from "./words";
 
   const { sources }: { sources: KnownSource[] } = $props();
 
-  let typed = $state("");
   let showsSuggestions = $state(false);
 
   const added = $derived(sources.filter((source) => source.added));
@@ -18,12 +18,12 @@
 
   async function add(source: string): Promise<void> {
     const recorded = await fetching.track(() => commands.addSource(source)).catch(toasts.fail);
-    if (recorded && source === typed) typed = "";
+    if (recorded && source === discover.newSource) discover.newSource = "";
   }
 
   function submit(event: Event): void {
     event.preventDefault();
-    void add(typed);
+    void add(discover.newSource);
   }
 </script>
 
@@ -86,9 +86,9 @@
           aria-label="A source to add"
           placeholder="A marketplace, repository, site, feed or folder"
           spellcheck="false"
-          bind:value={typed}
+          bind:value={discover.newSource}
         />
-        <button class="button" disabled={typed.trim() === ""}>Add source</button>
+        <button class="button" disabled={discover.newSource.trim() === ""}>Add source</button>
       </form>
     </li>
   </ul>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { SvelteSet } from "svelte/reactivity";
+  import { untrack } from "svelte";
   import { asFailure, commands, type Failure, type Impact, type Stage, type StagedItem } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import ImpactList from "../../parts/ImpactList.svelte";
@@ -13,9 +13,10 @@
   import { answersTo, openConflicts } from "./clashes.svelte";
   import { fetching } from "./fetching.svelte";
   import ItemReview from "./ItemReview.svelte";
-  import { approvedBy, membersOf, narrowed, type Ticks } from "./members";
   import RemovedSkills from "./RemovedSkills.svelte";
+  import { approvedBy, countedMembers, membersOf, narrowed, tickedMembers } from "./members";
   import { review } from "./review.svelte";
+  import ReviewSummary from "./ReviewSummary.svelte";
   import VerdictBadge from "./VerdictBadge.svelte";
 
   const VERBS = {
@@ -28,18 +29,14 @@
 
   const { stage }: { stage: Stage } = $props();
 
-  let opened: string | null = $state(null);
-  let names: Record<string, string> = $state({});
-  let ticks: Ticks = $state({});
-  let bundle = $state("personal");
-  let acceptMismatch = $state(false);
-  let acceptRisk = $state(false);
-  let replaceEdits = $state(false);
+  // The screen makes a new component for each stage.
+  const draft = untrack(() => review.draftOf(stage.stage));
+  const { names, ticks, bundle, skipped, acceptMismatch, acceptRisk, replaceEdits } = $derived(draft);
+
   let impact: Impact | null = $state.raw(null);
   let failure: Failure | undefined = $state.raw();
   let isBusy = $state(false);
 
-  const skipped = new SvelteSet<string>();
   const only = $derived(stage.items.length === 1 ? stage.items[0] : undefined);
   const isSync = $derived(stage.source.endsWith("skillkeep.lock"));
   const included = $derived(
@@ -141,20 +138,32 @@
       ? (only.description ?? undefined)
       : "Choose Details to see what a plugin contains and what it can run."}
   >
+    {#if !only}
+      <ReviewSummary
+        members={included.flatMap((item) => tickedMembers(item, ticks[item.name]))}
+        items={wanted}
+      />
+    {/if}
     {#if stage.notes.length + stage.failures.length > 0}
       <div class="stack">
         {#each stage.notes as note (note)}<Notice tone="info" text={sentence(note)} />{/each}
         {#each stage.failures as { name, error }, position (position)}
-          <Notice text={`\`${name}\` was skipped:  ${error.message}.`} />
+          <Notice text={`\`${name}\` was skipped: ${error.message}.`} />
         {/each}
       </div>
     {/if}
     {#if only}
-      <ItemReview stage={stage.stage} item={only} bind:names bind:ticks bind:bundle />
+      <ItemReview
+        stage={stage.stage}
+        item={only}
+        bind:names={draft.names}
+        bind:ticks={draft.ticks}
+        bind:bundle={draft.bundle}
+      />
     {:else}
       <ul class="card" aria-label="Staged plugins">
         {#each stage.items as item (item.name)}
-          {const isOpen = $derived(opened === item.name)}
+          {const isOpen = $derived(draft.opened === item.name)}
           <li>
             <input
               type="checkbox"
@@ -162,9 +171,12 @@
               checked={!skipped.has(item.name)}
               onchange={() => skipped.delete(item.name) || skipped.add(item.name)}
             />
-            <span class="grow clip">
-              {item.id} <span class="small">{counted(item.skills.length, "skill")}</span>
-            </span>
+            <div class="grow">
+              <p class="clip">
+                {item.id} <span class="small">{countedMembers(tickedMembers(item, ticks[item.name]))}</span>
+              </p>
+              <p class="small clip" title={item.description}>{item.description}</p>
+            </div>
             {#if item.effect === "name_taken"}<span class="badge warning">name taken</span>{/if}
             {#if item.effect === "unchanged"}<span class="badge">installed</span>{/if}
             {#if item.changes.some((change) => change.kind === "conflict")}<span class="badge warning">
@@ -179,13 +191,19 @@
               class="button quiet"
               aria-label="Details of {item.id}"
               aria-expanded={isOpen}
-              onclick={() => (opened = isOpen ? null : item.name)}
+              onclick={() => (draft.opened = isOpen ? null : item.name)}
             >
               {isOpen ? "Close" : "Details"}
             </button>
           </li>
           {#if isOpen}<li class="opened">
-              <ItemReview stage={stage.stage} {item} bind:names bind:ticks bind:bundle />
+              <ItemReview
+                stage={stage.stage}
+                {item}
+                bind:names={draft.names}
+                bind:ticks={draft.ticks}
+                bind:bundle={draft.bundle}
+              />
             </li>{/if}
         {/each}
       </ul>
@@ -202,19 +220,19 @@
       <div class="grow stack consents">
         {#if hasMismatch}
           <label>
-            <input type="checkbox" name="accept-mismatch" bind:checked={acceptMismatch} />Continue even though
-            the hash does not match
+            <input type="checkbox" name="accept-mismatch" bind:checked={draft.acceptMismatch} />Continue even
+            though the hash does not match
           </label>
         {/if}
         {#if isRisky}
           <label>
-            <input type="checkbox" name="accept-risk" bind:checked={acceptRisk} />I have read the high-risk
-            findings, and accept them
+            <input type="checkbox" name="accept-risk" bind:checked={draft.acceptRisk} />I have read the
+            high-risk findings, and accept them
           </label>
         {/if}
         {#if conflicts > 0}
           <label>
-            <input type="checkbox" name="replace-edits" bind:checked={replaceEdits} />
+            <input type="checkbox" name="replace-edits" bind:checked={draft.replaceEdits} />
             Replace my changes to {counted(conflicts, "file")}, and keep my version in the archive
           </label>
         {/if}

@@ -1,10 +1,10 @@
-import { render, screen, waitFor } from "@testing-library/svelte";
+import { cleanup, render, screen, waitFor } from "@testing-library/svelte";
 import { expect, test, vi } from "vitest";
 import type { Finding, Runnable, StagedItem, StagedPart } from "../../api";
 import { fakeBackend, sentChanges } from "../../testing/backend";
 import { anImpact, aReport } from "../../testing/fixtures";
-import { button, press, toggle } from "../../testing/page";
 import { aStagedItem as anItem } from "../../testing/staged";
+import { button, press, textOf, toggle } from "../../testing/page";
 import { skillList } from "../library/list.svelte";
 import { review } from "./review.svelte";
 import StageReview from "./StageReview.svelte";
@@ -131,4 +131,17 @@ test("what a chosen skill uses is offered, and is reviewed before it is installe
   await press("Add 1 to the review");
   await waitFor(() => expect(review.stage).toBe("s2"));
   expect(sentChanges()).toEqual([]);
+});
+
+test("it opens with what is ticked and what can run, and the ticks outlive a visit elsewhere", async () => {
+  const items = [anItem("kit", { skills: [aSkill("a"), aSkill("b")], parts: [DB], runnables: [SERVER] })];
+  const summary = () => textOf(screen.getByLabelText("Summary"));
+  show(items);
+  expect(summary()).toBe("What you get 2 skills, 1 MCP server a, b and db What can run 1 MCP server");
+  expect(screen.getByText("abc").closest("details")?.open).toBe(false);
+  await toggle("checkbox", "Take the MCP server db");
+  cleanup();
+  show(items);
+  expect(summary()).toBe("What you get 2 skills a and b What can run Nothing");
+  await button("Install 2 of 3");
 });

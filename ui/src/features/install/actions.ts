@@ -1,5 +1,6 @@
 import { commands, type Stage, type StageRequest, type UpdateCheck } from "../../api";
 import type { Action } from "../../shared/action";
+import { library } from "../../shared/library.svelte";
 import { toasts } from "../../shared/toasts.svelte";
 import { counted, sentence } from "../../shared/words";
 import { installDialog, selectDialog } from "./dialogs";
@@ -60,5 +61,6 @@ function showUpdateChecks(checks: UpdateCheck[]): void {
   toasts.show({
     text: available.length > 0 ? `${counted(available.length, "update")} available` : noUpdates,
     details: errors.slice(0, 3),
+    isTrue: () => available.every(({ id }) => library.updatable.includes(id)),
   });
 }

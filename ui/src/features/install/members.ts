@@ -1,6 +1,20 @@
-import type { Choosable, PartKind, Runnable, StagedItem } from "../../api";
+import type { Choosable, PartKind, Runnable, RunnableKind, StagedItem } from "../../api";
 import { counted } from "../../shared/words";
 import { countedParts } from "./parts";
+
+type RunnableNouns = Partial<Record<RunnableKind, string>>;
+
+const RUNS_BY_ITSELF: RunnableNouns = {
+  hook: "hook",
+  server: "MCP server",
+  program: "program",
+  unknown: "program",
+};
+const RUNS_WHEN_USED: RunnableNouns = {
+  injected: "shell command",
+  script: "script",
+  allowed_tools: "pre-approved tool list",
+};
 
 /** A skill or part of a staged plugin, which may or may not be staged itself. */
 export interface Member extends Choosable {
@@ -45,6 +59,11 @@ export function stagedIds(members: Member[]): string[] {
   return members.filter((one) => one.chosen).map((one) => one.id);
 }
 
+/** Without ticks of the user's, it is what is staged. */
+export function tickedMembers(item: StagedItem, ticked: string[] | undefined): Member[] {
+  return membersOf(item).filter((one) => ticked?.includes(one.id) ?? one.chosen);
+}
+
 /** The review as far as it still holds with these ticks. What no skill or part owns is left in. */
 export function narrowed(item: StagedItem, ticked: string[] | undefined): StagedItem {
   if (!ticked) return item;
@@ -72,22 +91,29 @@ export function narrowed(item: StagedItem, ticked: string[] | undefined): Staged
 
 /** What runs by itself and is approved with the install, such as "2 hooks and 1 MCP server". */
 export function approvedBy(items: StagedItem[]): string {
-  const runnables = items.flatMap(({ effect, runnables, id }) =>
-    runnables
-      .filter(({ is_new }) => (effect === "update" ? is_new : effect !== "repair" && effect !== "unchanged"))
-      .map((runnable) => ({ ...runnable, id })),
-  );
+  const asked = items.map(({ id, effect, runnables }) => ({
+    id,
+    runnables: runnables.filter(({ is_new }) =>
+      effect === "update" ? is_new : effect !== "repair" && effect !== "unchanged",
+    ),
+  }));
+  return countedRunnables(asked, RUNS_BY_ITSELF);
+}
+
+/** Everything that can run, such as "1 hook and 3 scripts". */
+export function canRun(items: StagedItem[]): string {
+  return countedRunnables(items, { ...RUNS_BY_ITSELF, ...RUNS_WHEN_USED });
+}
+
+function countedRunnables(items: Pick<StagedItem, "id" | "runnables">[], nouns: RunnableNouns): string {
+  const runnables = items.flatMap(({ id, runnables }) => runnables.map((runnable) => ({ ...runnable, id })));
   // A plugin for several agents repeats a hook or server in a file for each.
-  const count = (...kinds: string[]): number =>
-    new Set(
-      runnables
-        .filter(({ kind }) => kinds.includes(kind))
-        .map(({ id, kind, name, detail }) => `${id} ${name} ${kind === "server" ? "" : detail}`),
-    ).size;
-  const counts = { hook: count("hook"), "MCP server": count("server"), program: count("program", "unknown") };
-  const words = Object.entries(counts).flatMap(([noun, number]) =>
-    number > 0 ? [counted(number, noun)] : [],
-  );
+  const keyOf = ({ id, kind, name, detail, file }: Runnable & { id: string }): string =>
+    [id, name, kind === "server" || detail, kind in RUNS_WHEN_USED && file].join(" ");
+  const words = [...new Set(Object.values(nouns))].flatMap((noun) => {
+    const count = new Set(runnables.filter(({ kind }) => nouns[kind] === noun).map(keyOf)).size;
+    return count > 0 ? [counted(count, noun)] : [];
+  });
   return [words.slice(0, -1).join(", "), words.at(-1)].filter(Boolean).join(" and ");
 }
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { ChevronDown, ChevronRight, Link } from "lucide";
+  import { ChevronDown, ChevronRight, Link, Package } from "lucide";
   import Icon from "../../parts/Icon.svelte";
   import KindIcon from "../../parts/KindIcon.svelte";
   import Switch from "../../parts/Switch.svelte";
@@ -14,13 +14,15 @@
   interface Props {
     row: Row;
     position: number;
+    /** A search shows no bundles above its results, so each names its own. */
+    isResult: boolean;
     isSelected: boolean;
     isCursor: boolean;
     onchoose: (event: MouseEvent) => void;
     onpress: () => void;
   }
 
-  const { row, position, isSelected, isCursor, onchoose, onpress }: Props = $props();
+  const { row, position, isResult, isSelected, isCursor, onchoose, onpress }: Props = $props();
 
   const item = $derived(row.item);
   const isEnabled = $derived(library.isEnabled(item));
@@ -29,11 +31,11 @@
       (row.kind === "part" && isEnabled && library.awaitsApproval(row.item) ? "needs approval" : undefined),
   );
   const isDraft = $derived(row.kind === "skill" && row.item.status === "draft");
-  const isTopLevel = $derived(!row.id.includes("/"));
+  const isTopLevel = $derived(isResult || !row.id.includes("/"));
 
   function fold(event: MouseEvent): void {
     event.stopPropagation();
-    if (!skillList.collapsed.delete(row.id)) skillList.collapsed.add(row.id);
+    if (!isResult && !skillList.collapsed.delete(row.id)) skillList.collapsed.add(row.id);
   }
 
   /** The list keeps the focus, since a row may be scrolled out of existence. */
@@ -71,6 +73,8 @@
       </button>
     {:else if row.kind === "part"}
       <KindIcon kind={row.item.kind} />
+    {:else if row.kind === "bundle" && isResult}
+      <Icon shape={Package} label="bundle" />
     {/if}
   </div>
   <div class="grow" role="gridcell">
@@ -82,10 +86,16 @@
         >
           {row.count || "no skills"}
         </span>{/if}
+      {#if isResult && row.kind !== "bundle" && row.item.bundle !== row.id}
+        <span class="small clip home">in {row.item.bundle}</span>
+      {/if}
       {#if row.kind !== "part" && row.item.linked_to}<Icon shape={Link} size={12} label="linked" />{/if}
       {#if !isEnabled}<span class="badge">{library.isOn(row.id) ? "bundle off" : "disabled"}</span>{/if}
       {#if row.kind === "skill" && row.item.status === "starter"}<span class="badge">starter</span>{/if}
-      {#if isEnabled && item.off_for.length > 0}<span class="badge" title="Off for {listed(item.off_for)}">
+      {#if isEnabled && item.off_for.length > 0}<span
+          class="badge"
+          title="Off for {listed(item.off_for.map(library.agentName))}"
+        >
           off for {counted(item.off_for.length, "agent")}
         </span>{/if}
       {#if isEnabled && item.project_only}<span class="badge">projects only</span>{/if}
@@ -148,6 +158,9 @@
   }
   .count {
     flex: none;
+  }
+  .home {
+    flex-shrink: 100;
   }
   .off .name {
     color: var(--text-faint);

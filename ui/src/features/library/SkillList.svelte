@@ -27,6 +27,7 @@
   ]);
   requestAnimationFrame(() => setTimeout(() => (firstScreenful = undefined)));
 
+  const isSearch = $derived(skillList.query.trim() !== "");
   const selected = $derived(new Set(skillList.selection));
   const cursor = $derived(positionOf(skillList.selection.length === 1 ? skillList.selection[0] : cursorId));
   /** A screen reader needs the cursor's row, also when it is out of view. */
@@ -39,16 +40,10 @@
     return id ? rows.findIndex((row) => row.id === id) : -1;
   }
 
-  /** Takes the focus, on the first skill or part. */
+  /** Takes the focus, on the best match of a search, or else on the first skill or part. */
   export function enter(): void {
     grid?.focus();
-    moveTo(
-      Math.max(
-        rows.findIndex((row) => row.kind !== "bundle"),
-        0,
-      ),
-      false,
-    );
+    moveTo(isSearch ? 0 : rows.findIndex((row) => row.kind !== "bundle"), false);
   }
 
   // Rows that come or go above the viewport must not move what the user is looking at.
@@ -122,6 +117,7 @@
     else if (row === undefined || bundle === undefined) return;
     else if (event.key === "Enter") openInEditor(row.id);
     else if (event.key === "F2" && canRename(row.id)) startRename(row.id);
+    else if (isSearch) return;
     else if (event.key === "ArrowRight") skillList.collapsed.delete(bundle);
     else if (event.key === "ArrowLeft" && row.kind === "bundle") skillList.collapsed.add(bundle);
     else if (event.key === "ArrowLeft")
@@ -160,6 +156,7 @@
       <ListRow
         {row}
         {position}
+        isResult={isSearch}
         isSelected={selected.has(row.id)}
         isCursor={position === cursor}
         onchoose={(event) =>

@@ -38,8 +38,8 @@ test("parts follow their bundle's skills, and count towards it", () => {
 });
 
 test("a search finds a part by its description or its kind, and a filter by its switch", () => {
-  expect(ids({ query: "change" })).toEqual(["kit", "kit/commands/review"]);
-  expect(ids({ query: "subagent" })).toEqual(["kit", "kit/agents/reader"]);
+  expect(ids({ query: "change" })).toEqual(["kit/commands/review"]);
+  expect(ids({ query: "subagent" })).toEqual(["kit/agents/reader"]);
   expect(ids({ filter: "off" })).toEqual(["kit", "kit/agents/reader"]);
 });
 

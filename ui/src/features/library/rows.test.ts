@@ -26,8 +26,8 @@ test("every bundle has a row, and one that is a single skill has only that", () 
   expect(index.count).toBe(3);
 });
 
-test("a search needs every word, and opens collapsed bundles", () => {
-  expect(ids({ query: "résumé CAREER", collapsed: new Set(["career"]) })).toEqual(["career", "career/cv"]);
+test("a search needs every word, and finds what is in collapsed bundles", () => {
+  expect(ids({ query: "résumé CAREER", collapsed: new Set(["career"]) })).toEqual(["career/cv"]);
 });
 
 test("filters keep the bundle above what they find", () => {

@@ -1,7 +1,7 @@
 import type { Bundle } from "../../api";
 import { type Item, type Kind, kindOf } from "../../shared/kinds";
 import { type Index, type ItemRow, sizeOf } from "../../shared/library-index";
-import { hasAll, matches, searchText, wordsOf } from "../../shared/search";
+import { ranked, searchedOf, wordsOf } from "../../shared/search";
 
 /** Every row is this high, so that the list knows any position without measuring. */
 export const ROW_HEIGHT = 46;
@@ -19,36 +19,42 @@ export interface ListOptions {
   collapsed: ReadonlySet<string>;
 }
 
-/** The list: each bundle that fits or has a skill or part that does, and those below it. */
+const PASSES: Record<Filter, (item: Item, index: Index) => boolean> = {
+  all: () => true,
+  on: (item) => item.enabled,
+  off: (item) => !item.enabled,
+  attention: (item, index) => index.attention.has(item.id),
+};
+
+/**
+ * The list: each bundle that fits or has a skill or part that does, and those below it.
+ * A search gives only what it found, the best first, whatever bundle it is in.
+ */
 export function rowsOf(index: Index, { bundle: only, query, filter, kind, collapsed }: ListOptions): Row[] {
-  const words = wordsOf(query);
-  const passes = {
-    all: () => true,
-    on: (item: Item) => item.enabled,
-    off: (item: Item) => !item.enabled,
-    attention: (item: Item) => index.attention.has(item.id),
-  }[filter];
+  const [words, passes] = [wordsOf(query), PASSES[filter]];
+  const isSearch = words.length > 0;
   const fits = (row: ItemRow): boolean =>
-    passes(row.item) &&
-    (kind === null || kindOf(row.item) === kind) &&
-    (words.length === 0 || hasAll((row.text ??= searchText(row.item)), words));
+    passes(row.item, index) && (kind === null || kindOf(row.item) === kind);
   const rows: Row[] = [];
   for (const bundle of index.bundles.values()) {
-    if (only !== null && bundle.id !== only) continue;
-    const all = index.rowsBelow.get(bundle.id) ?? [];
+    const { id } = bundle;
+    if (only !== null && id !== only) continue;
+    const all = index.rowsBelow.get(id) ?? [];
     const found = all.filter(fits);
-    const standsAlone =
-      kind === null && passes(bundle) && matches(bundle, words) && (filter !== "on" || all.length === 0);
+    const standsAlone = kind === null && passes(bundle, index) && (filter !== "on" || all.length === 0);
     if (found.length === 0 && !standsAlone) continue;
     // A bundle that is one skill has that skill's row, which also heads its parts.
-    const ownSkill = index.skills.has(bundle.id) ? all[0] : undefined;
-    // A search must show what it found.
-    const isOpen = ownSkill !== undefined || words.length > 0 || !collapsed.has(bundle.id);
-    const [id, hasRows] = [bundle.id, all.length > 0];
-    rows.push(ownSkill ?? { kind: "bundle", id, item: bundle, count: sizeOf(index, id), hasRows, isOpen });
+    const ownSkill = index.skills.has(id) ? all[0] : undefined;
+    const isOpen = ownSkill !== undefined || isSearch || !collapsed.has(id);
+    const hasRows = all.length > 0 && !isSearch;
+    if (!isSearch || (ownSkill ? fits(ownSkill) : standsAlone))
+      rows.push(ownSkill ?? { kind: "bundle", id, item: bundle, count: sizeOf(index, id), hasRows, isOpen });
     if (isOpen) for (const row of found) if (row !== ownSkill) rows.push(row);
   }
-  return rows;
+  if (!isSearch) return rows;
+  return ranked(rows, words, (row) =>
+    row.kind === "bundle" ? searchedOf(row.item) : (row.searched ??= searchedOf(row.item)),
+  );
 }
 
 /** The ids from one row to another, in either direction. */

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::events::{self, Event, EventKind};
+use super::events::{self, Cause, Event, EventKind};
 use super::snapshot::Snapshot;
 use super::{compare, todos};
 use crate::disk::delete::{self, Proof};
@@ -50,8 +50,8 @@ pub(crate) fn last_change(inventory: &Inventory, events: &[Event]) -> Option<Tim
     Timestamp::from_nanosecond(latest).ok()
 }
 
-/// `seen` means that the user is already looking at the result, so the events are recorded as acknowledged.
-pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Timestamp) -> Result<Cycle> {
+/// Events that are no news to the user, given their `cause`, are recorded as acknowledged.
+pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, cause: Cause, now: Timestamp) -> Result<Cycle> {
     let layout = &lock.layout;
     let mut set_aside = Vec::new();
     if matches!(record::load::<Vec<Event>>(&layout.events())?, Loaded::Corrupt(_)) {
@@ -69,8 +69,8 @@ pub(crate) fn run(lock: &WriteLock, inventory: &Inventory, seen: bool, now: Time
         for removal in found.iter_mut().filter(|event| is_removal(event)) {
             removal.impact = Some(todos::impact_of_removal(inventory, removal, before));
         }
-        update_markers(lock, inventory, (before, &after), &found, seen);
-        found.iter_mut().for_each(|event| event.acknowledged |= seen);
+        update_markers(lock, inventory, (before, &after), &found, cause == Cause::Watched);
+        found.iter_mut().for_each(|event| event.acknowledged |= cause.makes_known(event));
         known.iter_mut().for_each(|event| event.acknowledged |= is_resolved(event, &found, before, &after));
         known.extend(found.iter().cloned());
         Ok(found)

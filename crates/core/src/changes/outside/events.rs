@@ -57,6 +57,28 @@ pub enum EventKind {
     BundleRemoved,
 }
 
+/// What the changes that a cycle finds came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// Anything but an operation of the user's.
+    Outside,
+    /// The user's operation.
+    User,
+    /// An operation whose result the user is looking at.
+    Watched,
+}
+
+impl Cause {
+    /// What the user did is no news to them, unless it broke something that they may not have seen.
+    pub(super) fn makes_known(self, event: &Event) -> bool {
+        match self {
+            Self::Outside => false,
+            Self::User => !event.impact.as_ref().is_some_and(Impact::breaks_something),
+            Self::Watched => true,
+        }
+    }
+}
+
 impl Event {
     /// The id of the skill or bundle that it is about.
     pub fn subject(&self) -> String {
