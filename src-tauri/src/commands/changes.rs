@@ -78,6 +78,7 @@ pub async fn change(app: AppHandle, request: Request, mode: ChangeMode) -> Resul
     let mut options = Options::default();
     (options.dry_run, options.consent, options.seen) =
         (mode == ChangeMode::Preview, mode == ChangeMode::Consent, true);
+    options.attended = true;
     blocking(app, move |_, session| {
         let outcome = dispatch(&session.keep()?, request, options);
         if !options.dry_run {

@@ -62,6 +62,7 @@ impl Context<'_> {
 
 pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
     let mut options = Options::default();
+    options.attended = terminal.can_ask();
     (options.dry_run, options.consent) = (cli.dry_run, cli.yes);
     let named = || std::env::var_os("SKILLKEEP_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
     let library = cli.library.or_else(named);

@@ -48,30 +48,37 @@ fn a_person_is_asked_and_may_use_their_editor() {
         let home = clashing();
         home.file("editor", "#!/bin/sh\necho 'by hand' > \"$1\"\n").chmod("editor", 0o755);
         object(&home, &format!("config set editor {}", home.path("editor").display()), 0);
-        let mut terminal = home.command("script");
-        terminal.args(["-qec", &format!("{PROGRAM} update --yes"), "/dev/null"]);
-        let mut running = Running(terminal.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap());
-        let mut keyboard = running.0.stdin.take().unwrap();
-        keyboard.write_all(typed.as_bytes()).unwrap();
         assert_eq!(
-            (running.0.wait().unwrap().code(), home.read("@kit/guide.md")),
+            (on_a_terminal(&home, "update --yes", typed).0, home.read("@kit/guide.md")),
             (Some(exit), format!("ONE\ntwo\n{lines}"))
         );
     }
 }
 
+/// The exit code, and all that was shown.
+#[cfg(target_os = "linux")]
+fn on_a_terminal(home: &Home, line: &str, typed: &str) -> (Option<i32>, String) {
+    let mut terminal = home.command("script");
+    terminal.args(["-qec", &format!("{PROGRAM} {line}")]).arg(home.path("shown"));
+    let mut running = Running(terminal.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap());
+    let mut keyboard = running.0.stdin.take().unwrap();
+    keyboard.write_all(typed.as_bytes()).unwrap();
+    (running.0.wait().unwrap().code(), home.read("shown"))
+}
+
 #[test]
-fn going_back_asks_about_later_work() {
+#[cfg(target_os = "linux")]
+fn going_back_asks_a_person_about_later_work_and_tells_a_script() {
     let home = clashing();
     object(&home, "update --yes --keep-mine", 0);
     home.skills(&["kit/own"]);
     for line in ["rollback kit", "undo"] {
-        let asked = object(&home, line, 3);
-        assert_eq!(
-            json!([asked["decision"], asked["reversals"]]),
-            json!(["later_work", [{ "id": "kit", "version": "1.0.0", "skills": ["kit/own"], "files": [] }]])
-        );
+        let (exit, shown) = on_a_terminal(&home, line, "n\n");
+        assert!(shown.contains("take kit to 1.0.0") && shown.contains("kit/own"), "{shown}");
+        assert_eq!((exit, home.has("@kit/skills/own")), (Some(3), true));
     }
-    assert_eq!(object(&home, "rollback kit --yes", 0)["summary"], "Rolled back kit to 1.0.0");
+    let report = object(&home, "rollback kit", 0);
+    assert_eq!(report["summary"], "Rolled back kit to 1.0.0");
+    assert!(report["notes"].to_string().contains("your work on kit/own is now in the archive"), "{report}");
     assert_eq!(object(&home, "archive", 0)["entries"][0]["has_edits"], true);
 }

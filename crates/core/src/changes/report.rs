@@ -29,12 +29,15 @@ pub struct Options {
     pub consent: bool,
     /// Record the events that this change raises as acknowledged, because the user is watching it happen.
     pub seen: bool,
+    /// A person is there to answer, so a rollback or an undo asks before it archives their later work. Otherwise
+    /// it goes ahead, and its report names that work.
+    pub attended: bool,
 }
 
 impl Options {
     /// A dry run changes nothing, so it needs no ordinary consent.
     pub(crate) fn answers(self) -> Answers {
-        Answers { yes: self.consent || self.dry_run, ..Answers::default() }
+        Answers { yes: self.consent || self.dry_run, later_work: !self.attended, ..Answers::default() }
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Answers {
     pub(crate) reviewed: bool,
     /// Consent to break dependents, and to nothing else.
     pub(crate) dependents: bool,
+    /// Consent to archive the user's later work, and to nothing else.
+    pub(crate) later_work: bool,
     pub(crate) mismatch: bool,
     pub(crate) risk: bool,
     pub(crate) edits: bool,
@@ -152,7 +154,7 @@ fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
         | Decision::Select { .. } => (3, false),
         Decision::Edits { .. } => (4, answers.edits),
         // One yes answers this and the next, so this one shows the dependents too.
-        Decision::LaterWork { .. } => (5, answers.yes),
+        Decision::LaterWork { .. } => (5, answers.yes || answers.later_work),
         Decision::Dependents { .. } => (6, answers.yes || answers.dependents),
         Decision::Delete { .. } | Decision::Leftovers { .. } | Decision::Sources { .. } => (6, answers.yes),
     };

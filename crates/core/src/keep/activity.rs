@@ -12,6 +12,7 @@ use crate::changes::transaction::Request;
 use crate::disk::delete::{self, Proof};
 use crate::disk::lock::WriteLock;
 use crate::error::{Error, ErrorCode, Result};
+use crate::library::archive_index;
 use crate::library::model::Inventory;
 use crate::lifecycle::{archive, setup};
 use crate::plans::Proposal;
@@ -79,7 +80,7 @@ impl Skillkeep {
             self.do_chore(lock, false, add, report);
         }
         if let Some(days) = self.workspace.settings()?.prune_after_days.filter(|days| *days > 0) {
-            let old = archive::older_than(&self.workspace.layout, days, now)?;
+            let old = archive::older_than(archive_index::list(&self.workspace.layout)?, days, now);
             if !old.is_empty() {
                 self.do_chore(lock, true, |proposal| archive::delete(proposal, &old), report);
             }

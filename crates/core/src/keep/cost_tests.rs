@@ -7,7 +7,7 @@ use crate::{
     Acceptance, CheckRequest, Host, Options, Outcome, Progress, Result, Skillkeep, StageRequest, Staging,
 };
 
-const YES: Options = Options { dry_run: false, consent: true, seen: true };
+const YES: Options = Options { dry_run: false, consent: true, seen: true, attended: false };
 const SKILL: &str = "---\nname: a\ndescription: Does: things.\n---\nOne.\n";
 
 fn library() -> (Home, Skillkeep) {

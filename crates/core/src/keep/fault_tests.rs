@@ -12,7 +12,7 @@ use skillkeep_testkit::{Home, Node};
 use crate::disk::fault::{self, Fault};
 use crate::{Acceptance, Host, Options, Outcome, Progress, Result, Skillkeep, StageRequest, Staging};
 
-const CONSENT: Options = Options { dry_run: false, consent: true, seen: false };
+const CONSENT: Options = Options { dry_run: false, consent: true, seen: false, attended: false };
 
 fn library() -> (Home, Skillkeep) {
     let home = Home::default();

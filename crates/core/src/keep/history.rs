@@ -23,7 +23,7 @@ impl Skillkeep {
     }
 
     /// Takes back the operation with this id, or the user's latest. Refuses if it no longer fits the disk.
-    /// Needs consent if work that the user has done since would leave the library.
+    /// If `attended`, it needs consent when work that the user has done since would leave the library.
     pub fn undo(&self, id: Option<&str>, options: Options) -> Result<Outcome> {
         let undo = || {
             let keep = self.reaching_earlier_folders()?;

@@ -7,7 +7,7 @@ use skillkeep_testkit::Home;
 use crate::disk::fault::{self, Fault};
 use crate::{Host, Options, Outcome, Result, Skillkeep};
 
-const CONSENT: Options = Options { dry_run: false, consent: true, seen: false };
+const CONSENT: Options = Options { dry_run: false, consent: true, seen: false, attended: false };
 const OWN: &str = "Ship it.\r\n";
 
 fn import(keep: &Skillkeep) -> Result<Outcome> {

@@ -7,7 +7,7 @@ use skillkeep_testkit::Home;
 use crate::disk::fault::{self, Fault};
 use crate::{Acceptance, Decision, Host, Options, Outcome, Result, Skillkeep};
 
-const YES: Options = Options { dry_run: false, consent: true, seen: false };
+const YES: Options = Options { dry_run: false, consent: true, seen: false, attended: false };
 const CONFIG: &str = ".codex/config.toml";
 const SWITCHED_ON: &str = "[plugins.\"kit@shop\"]\nenabled = true # Mine.\n";
 

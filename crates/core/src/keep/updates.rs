@@ -140,8 +140,8 @@ impl Skillkeep {
         stage().map_err(|failure| failure.during("repairing"))
     }
 
-    /// Swaps in the version before the installed one, or the archive entry with this id. Needs consent if work of
-    /// the user's would leave the library.
+    /// Swaps in the version before the installed one, or the archive entry with this id. If `attended`, it needs
+    /// consent when work of the user's would leave the library.
     pub fn rollback(&self, id: &str, options: Options) -> Result<Outcome> {
         self.rollback_from(id, None, options)
     }

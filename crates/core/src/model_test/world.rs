@@ -12,7 +12,7 @@ use super::{Dice, Move};
 use crate::disk::fault::{self, Fault};
 use crate::{ErrorCode, Host, Options, Outcome, Skillkeep};
 
-pub const YES: Options = Options { dry_run: false, consent: true, seen: false };
+pub const YES: Options = Options { dry_run: false, consent: true, seen: false, attended: false };
 
 /// For each bundle, the words that mark approved hooks, servers and scripts.
 pub type Approved = BTreeMap<String, Words>;

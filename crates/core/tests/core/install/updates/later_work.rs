@@ -1,8 +1,14 @@
 //! Going back names the version, and asks before the user's later work leaves.
 
-use skillkeep_core::Outcome;
+use skillkeep_core::{Options, Outcome};
 
 use super::*;
+
+fn attended() -> Options {
+    let mut options = ask();
+    options.attended = true;
+    options
+}
 
 #[track_caller]
 fn leaving(outcome: Result<Outcome>) -> (Option<String>, Vec<String>, Vec<String>) {
@@ -23,11 +29,11 @@ fn rollback_and_undo_ask_about_what_the_earlier_version_lacks() {
         home.skills(&["kit/late"]).file("@kit/old.md", "edited later");
         let before = home.tree("@kit/skills/late");
         assert_eq!(
-            leaving(go_back(&keep, ask())),
+            leaving(go_back(&keep, attended())),
             (Some("1.0.0".into()), vec!["kit/late".into()], vec!["old.md".into()])
         );
         assert_eq!(home.tree("@kit/skills/late"), before);
-        let report = done(go_back(&keep, yes()));
+        let report = done(go_back(&keep, ask()));
         assert!(format!("{} {}", report.summary, report.notes.join(" ")).contains("kit to 1.0.0"));
         assert_eq!(keep.read_archived_file("kit", "old.md").unwrap().text.unwrap(), "edited later");
     }
@@ -39,14 +45,14 @@ fn work_that_the_update_carried_over_needs_no_question() {
     home.file("@kit/guide.md", TEXT.replace("one", "ONE")).file("@kit/skills/a/notes.md", "mine");
     home.file("kit/guide.md", TEXT.replace("two", "TWO")).rename("kit/skills/a", "kit/skills/group/a");
     update_to(&home, &keep, "2.0.0");
-    assert_eq!(done(keep.undo(None, ask())).notes[0], "this takes kit to 1.0.0");
+    assert_eq!(done(keep.undo(None, attended())).notes[0], "this takes kit to 1.0.0");
 }
 
 #[test]
 fn undoing_an_install_asks_about_a_skill_that_was_added_to_it() {
     let (home, keep) = installed();
     home.skills(&["kit/own"]);
-    assert_eq!(leaving(keep.undo(None, ask())), (None, vec!["kit/own".into()], vec![]));
+    assert_eq!(leaving(keep.undo(None, attended())), (None, vec!["kit/own".into()], vec![]));
 }
 
 #[test]
@@ -102,7 +108,7 @@ fn an_uninstalled_skill_s_absence_from_the_manifest_is_no_edit() {
     let installed: Value = serde_json::from_str(&home.read("@kit/.claude-plugin/plugin.json")).unwrap();
     assert_eq!((installed, crate::problems(&keep)), (manifest("3.0.0", &["a", "b", "d"]), vec![]));
     assert!(keep.archive().unwrap().iter().all(|entry| !entry.has_edits));
-    done(keep.rollback("kit", ask()));
+    done(keep.rollback("kit", attended()));
 }
 
 #[test]
