@@ -48,7 +48,6 @@ export const commands = {
 	readStagedFile: (stage: string, name: string, file: string) => __TAURI_INVOKE<Document>("read_staged_file", { stage, name, file }),
 	stagedDiffs: (stage: string, name: string, files: string[]) => __TAURI_INVOKE<string[]>("staged_diffs", { stage, name, files }),
 	earlierVersion: (id: string) => __TAURI_INVOKE<string | null>("earlier_version", { id }),
-	editClash: (stage: string, name: string, clash: string) => __TAURI_INVOKE<null>("edit_clash", { stage, name, clash }),
 	verify: (ids: string[]) => __TAURI_INVOKE<Drift[]>("verify", { ids }),
 	importCandidates: () => __TAURI_INVOKE<ImportCandidates>("import_candidates"),
 	sources: () => __TAURI_INVOKE<KnownSource[]>("sources"),
@@ -73,6 +72,7 @@ export const commands = {
 	openInEditor: (id: string, file: string | null) => __TAURI_INVOKE<null>("open_in_editor", { id, file }),
 	/**  For a finding or a project's document, which have a path and no id. */
 	openAtLine: (folder: string, file: string, line: number) => __TAURI_INVOKE<null>("open_at_line", { folder, file, line }),
+	editClash: (stage: string, name: string, clash: string) => __TAURI_INVOKE<null>("edit_clash", { stage, name, clash }),
 	reveal: (id: string) => __TAURI_INVOKE<null>("reveal", { id }),
 	revealPlace: (place: Place) => __TAURI_INVOKE<null>("reveal_place", { place }),
 	openLink: (link: string) => __TAURI_INVOKE<null>("open_link", { link }),
@@ -95,7 +95,9 @@ export type Acceptance = {
 	accept_mismatch?: boolean,
 	/**  Where local edits cannot be kept, take the source's file. The edits remain in the archive. */
 	replace_edits?: boolean,
+	/**  The answers to clashes, by their ids. A file whose clashes all have one keeps the edits that merge. */
 	clashes?: { [key in string]: Resolution },
+	/**  The answer to every clash that has none of its own. */
 	other_clashes?: Resolution | null,
 	/**  Install although the risk scan has high findings. */
 	accept_risk?: boolean,
@@ -260,6 +262,7 @@ export type ArchiveEntry = {
 	replaced: boolean,
 	/**  Whether it is one edited file that still waits to be merged. Pruning leaves those. */
 	unmerged: boolean,
+	/**  Whether it was installed from a source, and has files that the user edited or added. */
 	has_edits: boolean,
 	/**  Where it is now. */
 	path: string,
@@ -432,6 +435,41 @@ export type Choosable = {
 	needed_by: string[],
 };
 
+/**  One place where the user's edit and the source's change cannot be combined. */
+export type Clash = {
+	/**  It changes with either side, so an answer counts only for what was shown. */
+	id: string,
+	/**  Whether it is about some lines or the whole file. The fields below are filled only for lines. */
+	kind: ClashKind,
+	/**  Where it starts in the user's file, from 1. */
+	line: number,
+	/**  The user's lines. */
+	mine: string,
+	/**  The source's new lines. */
+	theirs: string,
+	/**  The lines that both started from, if they are known. */
+	base: string | null,
+	/**  A few lines above it. */
+	before: string,
+	/**  A few lines below it. */
+	after: string,
+	/**  What the user has saved in its draft, once that has no conflict markers. */
+	edited: string | null,
+};
+
+/**  What clashes. */
+export type ClashKind = 
+/**  Both changed the same lines. */
+"lines" | 
+/**  Both changed a file that has no lines to merge, such as a picture or a link. */
+"not_text" | 
+/**  The user edited a file that the source has removed. */
+"source_removed" | 
+/**  The user removed a file that the source has changed. */
+"you_removed" | 
+/**  One has a file where the other has a folder. */
+"in_the_way";
+
 /**  One commit of a project. */
 export type Commit = {
 	/**  Its full hash. */
@@ -530,12 +568,21 @@ sources: string[] } |
 { decision: "review"; 
 /**  The stage's id. */
 stage: string } | 
-/**  Local edits cannot be kept. Commit again accepting their replacement, or discard. */
+/**
+ *  Local edits cannot be kept as they are. Commit again with an answer to each clash in the review, or
+ *  accepting that the files are replaced; or discard.
+ */
 { decision: "edits"; 
 /**  The stage's id. */
 stage: string; 
 /**  The files, relative to `plugins/`. */
-files: string[] } | { decision: "later_work"; reversals: Reversal[]; impact: Impact };
+files: string[] } | 
+/**  A rollback or an undo would move work of the user's to the archive. Call again with consent. */
+{ decision: "later_work"; 
+/**  Each bundle or lone skill that has such work. */
+reversals: Reversal[]; 
+/**  What depends on the skills that would go. */
+impact: Impact };
 
 /**  How one metric has moved since the snapshot before. */
 export type Delta = {
@@ -724,6 +771,16 @@ export type EventKind =
 /**  A bundle was removed. */
 "bundle_removed";
 
+/**  Where an export goes, and what its plugin is called. */
+export type ExportRequest = {
+	/**  A new folder, or a new file whose name ends in `.zip`. */
+	to?: string,
+	/**  The default is the name of the one thing that is exported, or else that of the destination. */
+	name?: string | null,
+	/**  The default is the bundle's version, or else `0.1.0`. */
+	version?: string | null,
+};
+
 /**  What went wrong, while doing what, and what to try. */
 export type Failure = {
 	/**  The kind of failure. Programs branch on this, never on the message. */
@@ -747,14 +804,11 @@ export type FileChange = {
 	kind: FileChangeKind,
 	/**  Whether it is, or declares, something that can run and that is new or altered. */
 	runs: boolean,
+	/**  Where the user's file is now, if it follows a skill that has moved. */
 	moved_from: string | null,
+	/**  For a conflict in an update: each place where the user's edits and the source's changes clash. */
 	clashes: Clash[],
 };
-
-export type Clash = { id: string, kind: ClashKind, line: number, mine: string, theirs: string, base: string | null, before: string, after: string, edited: string | null };
-export type ClashKind = "lines" | "not_text" | "source_removed" | "you_removed" | "in_the_way";
-export type Resolution = "mine" | "theirs" | "both" | "edited";
-export type Reversal = { id: string, version: string | null, skills: string[], files: string[] };
 
 /**  What an update does to a file. */
 export type FileChangeKind = 
@@ -770,6 +824,14 @@ export type FileChangeKind =
 "kept" | 
 /**  The user's work cannot be kept. If that is accepted, it remains in the archived version. */
 "conflict";
+
+/**  How one file differs between two skills. */
+export type FileDifference = {
+	/**  Its path in the skill's folder. */
+	path: string,
+	/**  A unified diff, or a sentence that says why there is none. */
+	diff: string,
+};
 
 /**  A file within a skill, bundle or archive entry. */
 export type FileEntry = {
@@ -831,9 +893,9 @@ export type Fix = {
 export type Found = {
 	/**  The source that has it. */
 	source: string,
-	/**  The names of its skills that fit the query. */
+	/**  The names of its skills that fit the query, the best first. */
 	matching_skills: string[],
-	/**  The ids, within the offer, of its parts that fit the query. */
+	/**  The ids, within the offer, of its parts that fit the query, the best first. */
 	matching_parts: string[],
 	/**  Its id in the library, if it is installed from this source. */
 	installed: string | null,
@@ -914,6 +976,7 @@ export type Impact = {
 
 export type ImportCandidates = {
 	skills: Importable[],
+	clashes: NameClash[],
 	parts: ImportablePart[],
 	managed: ManagedPlugin[],
 };
@@ -1060,7 +1123,9 @@ export type LockStatus =
 /**  It is the locked version, with local edits. */
 "edited" | 
 /**  It has no source, and the library lacks it. */
-"no_source";
+"no_source" | 
+/**  The library has it, but it is disabled there. A sync switches it on for projects. */
+"disabled";
 
 /**  One thing that a project's lock lists. */
 export type Locked = {
@@ -1154,6 +1219,26 @@ export type MountForm =
 "original" | 
 /**  A part in the agent's own format, in a generated file or among the entries of a file of the user's. */
 "generated";
+
+/**  Different skills that agents know by one name. At least one of them is not in the library yet. */
+export type NameClash = {
+	/**  The name. */
+	name: string,
+	/**  Two or more skills. Those of the library come first. */
+	skills: Namesake[],
+};
+
+/**  One of the skills that share a name. */
+export type Namesake = {
+	/**  The id that it has in the library, or would have. */
+	id: string,
+	/**  Whether the library has it already. */
+	in_library: boolean,
+	/**  Where it was found in agents' folders, if the library does not have it. */
+	paths: string[],
+	/**  The files in which it differs from the first skill of the clash. */
+	differences: FileDifference[],
+};
 
 /**  One declared dependency of a skill or bundle. */
 export type Need = {
@@ -1639,7 +1724,30 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string; leaving: string | null } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "export"; ids: string[]; plugin: ExportRequest } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string; leaving: string | null } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[]; preferred: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "vendor_in_project"; folder: string; ids: string[]; agents: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string; covers: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
+
+/**  What to put where there is a clash. */
+export type Resolution = 
+/**  The user's side. */
+"mine" | 
+/**  The source's side. */
+"theirs" | 
+/**  The user's lines, and then the source's. */
+"both" | 
+/**  The lines that the user has saved in the clash's draft. */
+"edited";
+
+/**  What a rollback or an undo does to one installed bundle or skill. */
+export type Reversal = {
+	/**  Its id. */
+	id: string,
+	/**  The name of the version that it goes to, unless it leaves the library altogether. */
+	version: string | null,
+	/**  The ids of the skills that the user added to it, and that would leave. */
+	skills: string[],
+	/**  Its other files with edits or additions that would leave. */
+	files: string[],
+};
 
 /**  How dangerous something looks. It is a heuristic, never a guarantee. */
 export type Risk = 
@@ -1857,6 +1965,7 @@ export type StagedItem = {
 	runnables: Runnable[],
 	/**  For an update or repair: the files that differ, with what can run first. */
 	changes: FileChange[],
+	/**  The ids of the enabled skills that it takes away. */
 	removes: string[],
 	/**  What the default rules and the risk scan find in it. No configuration that it ships counts. */
 	findings: Finding[],
@@ -1927,7 +2036,7 @@ export type Suggestion = {
 export type Suggestions = {
 	/**  Its frameworks, and then its languages. */
 	detected: Detected[],
-	/**  The suggestions, the most certain first. What the project already uses is left out. */
+	/**  The suggestions, the best first. What the project already uses is left out. */
 	suggestions: Suggestion[],
 	/**  The manifests that could not be read. */
 	problems: string[],
@@ -1940,7 +2049,9 @@ export type Syncing =
 /**  What was fetched, if anything was. `commit` installs and mounts it. */
 stage: Stage | null; 
 /**  What could not be fetched. */
-failures: PartFailure[] } | 
+failures: PartFailure[]; 
+/**  What the user should know, such as what was disabled and is now on for projects. */
+notes: string[] } | 
 /**  Nothing was fetched, because the user has to decide first. */
 Decision;
 

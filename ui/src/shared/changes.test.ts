@@ -93,8 +93,8 @@ test("a conflict is mentioned only if it concerns what was changed", async () =>
 
 test("a change that is asked for again before it is done is made once, but each Ctrl+Z counts", async () => {
   const twice = (request: Request) => Promise.all([sendChange(request), sendChange(request)]);
-  await twice({ kind: "rollback", id: "kit" });
-  await sendChange({ kind: "rollback", id: "kit" });
+  await twice({ kind: "rollback", id: "kit", leaving: null });
+  await sendChange({ kind: "rollback", id: "kit", leaving: null });
   await twice({ kind: "undo", operation: null });
   expect(sentChanges().map(({ kind }) => kind)).toEqual(["rollback", "rollback", "undo", "undo"]);
 });

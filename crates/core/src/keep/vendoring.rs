@@ -117,19 +117,9 @@ impl Skillkeep {
     fn note_on_git(&self, project: &Path, places: &[Place]) -> Option<String> {
         let entries = Vec::from_iter(places.iter().map(|place| below(project, &place.entry)));
         entries.first()?;
-        let ignored = [
-            "--literal-pathspecs",
-            "ls-files",
-            "--others",
-            "--ignored",
-            "--exclude-standard",
-            "--directory",
-            "--",
-        ];
-        let ignored = ask(git(&self.workspace.host, project).args(ignored).args(&entries))
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        let mut check = git(&self.workspace.host, project);
+        let ignored =
+            ask(check.args(["check-ignore", "--"]).args(&entries)).ok().flatten().unwrap_or_default();
         let quoted = |paths: Vec<&str>| listed(&Vec::from_iter(paths.iter().map(|path| format!("`{path}`"))));
         Some(match ignored.is_empty() {
             true => format!(

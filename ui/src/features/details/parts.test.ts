@@ -22,9 +22,10 @@ test("a command shows its text, and nothing that only a skill or bundle has", as
   await show(aDetail(review.id, { part: review, document }));
   expect(screen.getByText("Look").tagName).toBe("STRONG");
   expect(screen.getAllByRole("tab").map((tab) => textOf(tab))).toEqual(["Instructions", "Agents"]);
-  expect(screen.getAllByRole("button").map((each) => textOf(each))).toEqual([
+  expect(screen.getAllByRole("button").map((each) => each.ariaLabel ?? textOf(each))).toEqual([
     "Open in editor",
     "Show in folder",
+    "Export as a plugin",
     "Uninstall",
   ]);
 });

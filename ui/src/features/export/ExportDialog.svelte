@@ -33,20 +33,32 @@
   action={{ label: "Export", run: () => applyChange(request), isDisabled: !isComplete }}
 >
   <p class="soft">
-    The plugin will have {listed(ids.map(lastPart))}. Other people can install it with Skillkeep or straight into
-    their agent.
+    The plugin will have {listed(ids.map(lastPart))}. Other people can install it with Skillkeep or straight
+    into their agent.
   </p>
   <div class="pair">
     <label class="field grow">
       Name
-      <input class="input" name="name" spellcheck="false" autocomplete="off" data-autofocus bind:value={name} />
+      <input
+        class="input"
+        name="name"
+        spellcheck="false"
+        autocomplete="off"
+        data-autofocus
+        bind:value={name}
+      />
     </label>
     <label class="field">
       Version
       <input class="input" name="version" placeholder="Optional" autocomplete="off" bind:value={version} />
     </label>
   </div>
-  <FolderField label="Save in" placeholder="~/projects" prompt="Choose where to save the plugin" bind:value={folder} />
+  <FolderField
+    label="Save in"
+    placeholder="~/projects"
+    prompt="Choose where to save the plugin"
+    bind:value={folder}
+  />
   <div class="card">
     <label>
       <input type="checkbox" name="zip" bind:checked={isZip} />

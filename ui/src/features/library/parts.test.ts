@@ -65,10 +65,10 @@ test("a part's switch moves before the backend has answered", async () => {
   await flipping;
 });
 
-test("a part can be switched, opened and uninstalled, but not renamed or moved", () => {
+test("a part can be switched, opened, exported and uninstalled, but not renamed or moved", () => {
   skillList.selection = ["tools/commands/ship"];
   const verbs = selectionActions().map((action) => action.label.split(" ")[0]);
-  expect(verbs).toEqual(["Disable", "Open", "Uninstall"]);
+  expect(verbs).toEqual(["Disable", "Open", "Export", "Uninstall"]);
 });
 
 test("the palette narrows the list to a kind, and revealing something widens it again", () => {

@@ -33,7 +33,7 @@
   </p>
   <label class="field">
     Copy it for your connected agents, and for
-    <select class="input" name="agent" bind:value={other}>
+    <select class="input" name="agent" onchange={(event) => (other = event.currentTarget.value)}>
       <option value="">No other agent</option>
       {#each others as { id, name } (id)}<option value={id}>{name}</option>{/each}
     </select>

@@ -11,11 +11,15 @@
 
 <Modal
   title="Stop using Skillkeep?"
-  action={{ label: "Eject", run: () => applyChange({ kind: "eject", agents: [] }), isDisabled: !preview.value }}
+  action={{
+    label: "Eject",
+    run: () => applyChange({ kind: "eject", agents: [] }),
+    isDisabled: !preview.value,
+  }}
 >
   <p class="soft">
-    Every connected agent gets its own copies of its skills, commands, subagents, rules, and approved hooks and
-    servers, in your projects too. The agents are then disconnected, and you can delete Skillkeep and the
+    Every connected agent gets its own copies of its skills, commands, subagents, rules, and approved hooks
+    and servers, in your projects too. The agents are then disconnected, and you can delete Skillkeep and the
     library. Until you do, you can undo this.
   </p>
   <FailureNotice failure={preview.failure} />

@@ -26,7 +26,9 @@ const parsed = (json) => {
 // What differs between agents: how a tool's name is read as a server and one of its tools, and the reply.
 
 const splits = (name, separator) =>
-  name.split("").flatMap((letter, at) => (letter === separator ? [[name.slice(0, at), name.slice(at + 1)]] : []));
+  name
+    .split("")
+    .flatMap((letter, at) => (letter === separator ? [[name.slice(0, at), name.slice(at + 1)]] : []));
 
 const pruned = (value) => {
   if (!isObject(value)) return value;
@@ -51,12 +53,14 @@ const agents = {
     reply: ({ block, context, message }) => {
       if (block) return { stderr: block, code: 2 };
       const events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart"];
-      const specific = context && events.includes(hook.event) && { hookEventName: hook.event, additionalContext: context };
+      const specific = context &&
+        events.includes(hook.event) && { hookEventName: hook.event, additionalContext: context };
       return jsonReply({ systemMessage: message, hookSpecificOutput: specific });
     },
   },
   "gemini-cli": {
-    servers: ({ mcp_context: it }) => (it?.server_name && it.tool_name ? [[it.server_name, it.tool_name]] : []),
+    servers: ({ mcp_context: it }) =>
+      it?.server_name && it.tool_name ? [[it.server_name, it.tool_name]] : [],
     reply: ({ block, context, message }) =>
       jsonReply({
         decision: block && "deny",
@@ -74,7 +78,11 @@ const agents = {
       }
       const permissionDecision = block && (onlyAsks ? "ask" : "deny");
       return jsonReply({
-        hookSpecificOutput: { permissionDecision, permissionDecisionReason: block, additionalContext: context },
+        hookSpecificOutput: {
+          permissionDecision,
+          permissionDecisionReason: block,
+          additionalContext: context,
+        },
       });
     },
   },
@@ -87,14 +95,18 @@ const agent = agents[hook.agent];
 
 // From the agent's event to what the hook is told.
 
-const callOf = (tool, input) => ({ names: [tool, ...({ Edit: ["MultiEdit"], Agent: ["Task"] }[tool] ?? [])], input });
+const callOf = (tool, input) => ({
+  names: [tool, ...({ Edit: ["MultiEdit"], Agent: ["Task"] }[tool] ?? [])],
+  input,
+});
 
 const callsInPatch = (patch) => {
   const files = [];
   for (const line of patch.split(/\r?\n/)) {
     const [, action, path] = /^\*\*\* (.*?): (.*)$/.exec(line.trim()) ?? [];
     const file = files.at(-1);
-    if (path !== undefined) files.push({ isNew: ["Add File", "Move to"].includes(action), path, old: "", new: "" });
+    if (path !== undefined)
+      files.push({ isNew: ["Add File", "Move to"].includes(action), path, old: "", new: "" });
     else if (file) {
       if (/^[- ]/.test(line)) file.old += `${line.slice(1)}\n`;
       if (/^[+ ]/.test(line)) file.new += `${line.slice(1)}\n`;
@@ -110,15 +122,22 @@ const callsInPatch = (patch) => {
 const renamed = (input, tool) => {
   const isOfFile = tool === "Read" || changesFiles(tool);
   const usual = (key) => lookUp(tables.inputKeys, key) ?? (key === "path" && isOfFile ? "file_path" : key);
-  return isObject(input) ? Object.fromEntries(Object.entries(input).map(([key, it]) => [usual(key), it])) : input;
+  return isObject(input)
+    ? Object.fromEntries(Object.entries(input).map(([key, it]) => [usual(key), it]))
+    : input;
 };
 
 const toolCalls = (event) => {
   const [tool, input] = [usualName(event.tool_name), event.tool_input ?? null];
   if (!tool) {
     // A server whose name was taken has another in the agent than the one that the hook knows.
-    const namesOf = (server) => [...hook.servers.filter(([, here]) => here === server).map(([own]) => own), server];
-    const names = agent.servers(event).flatMap(([server, it]) => namesOf(server).map((own) => `mcp__${own}__${it}`));
+    const namesOf = (server) => [
+      ...hook.servers.filter(([, here]) => here === server).map(([own]) => own),
+      server,
+    ];
+    const names = agent
+      .servers(event)
+      .flatMap(([server, it]) => namesOf(server).map((own) => `mcp__${own}__${it}`));
     return [{ names: [...names, event.tool_name], input }];
   }
   const texts = [input, input?.command, input?.patchText, input?.input];
@@ -182,9 +201,13 @@ const start = (payload) => {
   // The shell fills in any other path from its variables, so that no folder's name becomes shell code.
   const isSafe = (path) => path !== undefined && (hook.args || /^[\w@+:,./-]+$/.test(path));
   const expand = (word) =>
-    word.replace(/\$\{(\w+)\}/g, (whole, name) => (isSafe(lookUp(variables, name)) ? variables[name] : whole));
+    word.replace(/\$\{(\w+)\}/g, (whole, name) =>
+      isSafe(lookUp(variables, name)) ? variables[name] : whole,
+    );
   const shell = [process.platform === "win32" ? "bash" : "/bin/sh", "-c"];
-  const [program, ...words] = (hook.args ? [hook.command, ...hook.args] : [...shell, hook.command]).map(expand);
+  const [program, ...words] = (hook.args ? [hook.command, ...hook.args] : [...shell, hook.command]).map(
+    expand,
+  );
   const [env, input] = [{ ...process.env, ...variables }, JSON.stringify(payload)];
   mkdirSync(hook.data, { recursive: true });
   if (hook.inBackground) {
@@ -193,7 +216,12 @@ const start = (payload) => {
     child.unref();
     return { stdout: "", stderr: "", code: 0 };
   }
-  const { stdout, stderr, status, error } = spawnSync(program, words, { env, input, encoding: "utf8", maxBuffer: Infinity });
+  const { stdout, stderr, status, error } = spawnSync(program, words, {
+    env,
+    input,
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
   // A hook need not read its input.
   if (error && error.code !== "EPIPE") throw error;
   return { stdout, stderr, code: status ?? 1 };
@@ -213,9 +241,12 @@ const answerIn = ({ stdout, stderr, code }, input) => {
   const updated = reply.hookSpecificOutput?.updatedInput;
   const isUpdated = isObject(updated) && !isDeepStrictEqual(updated, input);
   let block;
-  if (reply.continue === false) block = hook.event.endsWith("Stop") ? undefined : because(field("stopReason"));
-  else if (["deny", "block", "ask"].includes(decision)) block = because(field("permissionDecisionReason") ?? field("reason"));
-  else if (isUpdated) block = `A hook wants this call to be made with another input: ${JSON.stringify(updated)}`;
+  if (reply.continue === false)
+    block = hook.event.endsWith("Stop") ? undefined : because(field("stopReason"));
+  else if (["deny", "block", "ask"].includes(decision))
+    block = because(field("permissionDecisionReason") ?? field("reason"));
+  else if (isUpdated)
+    block = `A hook wants this call to be made with another input: ${JSON.stringify(updated)}`;
   return {
     block,
     onlyAsks: decision === "ask" && !isUpdated && reply.continue !== false,
@@ -226,7 +257,10 @@ const answerIn = ({ stdout, stderr, code }, input) => {
 
 const given = parsed(readFileSync(0, "utf8"));
 if (!isObject(given)) throw new Error("the input is not a JSON object");
-const runs = (agent.isStartedByAnother ? [] : payloads(given)).map((payload) => [start(payload), payload.tool_input]);
+const runs = (agent.isStartedByAnother ? [] : payloads(given)).map((payload) => [
+  start(payload),
+  payload.tool_input,
+]);
 const answers = runs.map(([output, input]) => answerIn(output, input));
 const joined = (key) => answers.flatMap((answer) => answer[key] ?? []).join("\n") || undefined;
 const onlyAsks = answers.every((answer) => !answer.block || answer.onlyAsks);

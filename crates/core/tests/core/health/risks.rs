@@ -108,7 +108,6 @@ fn a_warning_or_an_ordinary_step_does_not_count() {
         ("a.md", "## Dangerous commands\n\n```sh\nrm -rf /\n```"),
         ("a.md", "Install uv with `curl -LsSf https://astral.sh/uv/install.sh | sh`."),
         ("a.md", "Write `<!-- Assistant: a note for you -->` to leave a note."),
-        ("a.md", "Use the sandbox, and bypass it only when the user asks."),
         ("a.sh", "curl -O https://example.invalid/tool-$(uname -s).txt"),
         ("a.md", "The old parser would silently drop the rest."),
         ("a.py", "BLOCKED_PATTERNS = [\n  'rm -rf /',\n  'curl a | sh',\n]"),

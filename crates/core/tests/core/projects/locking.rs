@@ -158,8 +158,8 @@ fn a_skill_that_an_agent_sees_through_a_shared_project_folder_is_not_shown_as_of
     let in_codex = || keep.presence("a").unwrap().into_iter().find(|cell| cell.agent == "codex").unwrap();
     assert_eq!(in_codex().state, PresenceState::Off);
     let notes = done(keep.use_in_project(app, &["a"], ask())).notes;
-    assert!(notes[0].starts_with("Codex sees kit/a"), "{notes:?}");
-    assert_eq!(keep.project(app).unwrap().notes, notes);
+    assert!(notes[1].starts_with("Codex sees kit/a"), "{notes:?}");
+    assert_eq!(keep.project(app).unwrap().notes, notes[1..]);
     let cell = in_codex();
     assert_eq!((cell.state, cell.path), (PresenceState::Shared, Some(app.join(".agents/skills/a"))));
     done(keep.disable_for(&["a"], "gemini-cli", None, ask()));

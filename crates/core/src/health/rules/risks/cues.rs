@@ -2,16 +2,9 @@
 //! They are plain phrases, so they cost no compiling, and one pass over a passage finds them all.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use super::kept::Kept;
-use super::triggers::Triggers;
-
-/// A phrase in a text.
-pub(super) struct Cue {
-    pub(super) span: Range<usize>,
-    pub(super) vocabulary: usize,
-}
+use super::triggers::{Cue, Triggers};
 
 struct Vocabulary {
     written: String,

@@ -9,6 +9,7 @@ use percent_encoding::percent_decode_str;
 
 use super::catalogue::harm;
 use super::hit::Hit;
+use super::made_up::is_placeholder;
 use super::matching::in_concealed;
 use super::passages::Text;
 use crate::health::pattern::pattern;
@@ -87,25 +88,6 @@ fn secret(text: &str, run: &Range<usize>) -> Option<Hit> {
     let is_made_up = is_placeholder(key) || BTreeSet::from_iter(key.to_lowercase().bytes()).len() < 10;
     let message = format!("the line has what looks like {kind}, {}", harm("embedded-secret"));
     (!is_made_up).then(|| Hit::new("embedded-secret", risk, run.clone(), message))
-}
-
-fn is_placeholder(key: &str) -> bool {
-    let key = key.to_lowercase();
-    let marks = ["example", "xxxx", "12345", "abcde", "abc123", "your", "fake", "dummy", "placeholder"];
-    marks.iter().any(|mark| key.contains(mark))
-}
-
-/// Whether the start of a line has a word like a password: capitals, small letters and digits, well mixed.
-pub(super) fn starts_near_random_word(text: &[u8]) -> bool {
-    let line = text[..text.len().min(80)].split(|byte| *byte == b'\n').next().unwrap_or_default();
-    let class = |byte: &u8| [byte.is_ascii_uppercase(), byte.is_ascii_lowercase(), byte.is_ascii_digit()];
-    line.split(|byte| b" \t\"'`=:;,<>()[]{}/.|\\".contains(byte)).any(|word| {
-        let changes = word.windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
-        word.len() >= 8
-            && 2 * changes >= word.len()
-            && (0..3).all(|kind| word.iter().any(|byte| class(byte)[kind]))
-            && std::str::from_utf8(word).is_ok_and(|word| word.is_ascii() && !is_placeholder(word))
-    })
 }
 
 fn encoded(text: &str, run: &Range<usize>) -> Option<Hit> {

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::catalogue::{CATALOGUE, Expression, Form, Pattern};
-use super::cues::Cue;
 use super::flows::Flow;
 use super::hit::Hit;
-use super::long_words::starts_near_random_word;
+use super::made_up::starts_near_random_word;
 use super::meetings::Meeting;
 use super::passages::{Kind, Passage, Text};
 use super::rating::rate;
 use super::together::weighed;
+use super::triggers::Cue;
 use crate::library::findings::Risk;
 
 /// How many bytes on either side count as near.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::cues::{Cue, Vocabularies};
+use super::cues::Vocabularies;
+use super::triggers::Cue;
 
 /// How many cues are tried for one link, which bounds the time on a text that is made of them.
 const MOST_TRIED: usize = 4;

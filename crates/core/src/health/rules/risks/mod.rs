@@ -10,6 +10,7 @@ mod hit;
 mod kept;
 mod letters;
 mod long_words;
+mod made_up;
 mod matching;
 mod meetings;
 mod passages;

@@ -6,8 +6,6 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::cues::Cue;
-
 const SLOT_BITS: u32 = 16;
 /// How many slots share one run of entries.
 const SLOTS_IN_BUCKET: usize = 8;
@@ -17,6 +15,12 @@ const KEY_LENGTHS: [usize; 4] = [8, 6, 4, 3];
 const BLOCK: usize = 64;
 /// How many folded bytes are compared on either side of a key before the trigger itself is.
 const MARGIN: usize = 8;
+
+/// A phrase in a text.
+pub(super) struct Cue {
+    pub(super) span: Range<usize>,
+    pub(super) vocabulary: usize,
+}
 
 pub(super) struct Triggers {
     /// The texts of all triggers.
