@@ -52,9 +52,9 @@ fn a_double_click_deletes_one_profile_and_leaves_the_dialog_that_it_opened() {
     window.double_click(&button(MAIN, "Profile"));
     window.double_click(&button(DIALOG, "Delete home"));
     window.wait_until_gone(&button(DIALOG, "Delete home"));
+    window.press(DIALOG, "Undo");
+    window.find(&button(DIALOG, "Delete home"));
     window.press(DIALOG, "Close");
-    window.press(TOASTS, "Undo");
-    window.see(TOASTS, "Undid");
     let summaries = Vec::from_iter(open(home).history().unwrap().into_iter().map(|it| it.summary));
     assert_eq!(summaries.iter().filter(|it| it.starts_with("Deleted")).count(), 1, "{summaries:?}");
 

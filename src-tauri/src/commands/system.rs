@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use skillkeep_core::{Error, ErrorCode, Opening, Options};
-use tauri::{AppHandle, Url};
+use tauri::{AppHandle, Manager, Url};
 
 use super::blocking;
+use crate::session::Session;
 
 #[derive(Debug, Deserialize, specta::Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -16,26 +17,24 @@ pub enum Place {
     Agent { id: String },
 }
 
+/// GTK would start in its list of recent files, where it accepts no typed folder.
+fn picker(app: &AppHandle, title: &str) -> rfd::AsyncFileDialog {
+    rfd::AsyncFileDialog::new().set_title(title).set_directory(app.state::<Session>().host.home())
+}
+
 #[tauri::command]
 #[specta::specta]
-pub async fn pick_folder(title: String) -> Option<PathBuf> {
-    let folder =
-        rfd::AsyncFileDialog::new().set_title(title).set_can_create_directories(true).pick_folder().await?;
+pub async fn pick_folder(app: AppHandle, title: String) -> Option<PathBuf> {
+    let folder = picker(&app, &title).set_can_create_directories(true).pick_folder().await?;
     Some(folder.path().to_owned())
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn pick_archive() -> Option<PathBuf> {
-    let dialog = rfd::AsyncFileDialog::new().set_title("Choose an archive to install");
-    Some(
-        dialog
-            .add_filter("Archives", &["zip", "skill", "gz", "tgz", "tar"])
-            .pick_file()
-            .await?
-            .path()
-            .to_owned(),
-    )
+pub async fn pick_archive(app: AppHandle) -> Option<PathBuf> {
+    let dialog = picker(&app, "Choose an archive to install");
+    let file = dialog.add_filter("Archives", &["zip", "skill", "gz", "tgz", "tar"]).pick_file().await?;
+    Some(file.path().to_owned())
 }
 
 #[tauri::command]

@@ -60,6 +60,10 @@ fn populated_home() -> Home {
         .file("app/old.json", "{}")
         .skill_at("app/.claude/skills/release");
     home.skill_at(".claude/skills/mine")
+        .file(
+            ".codex/skills/mine/SKILL.md",
+            "---\nname: mine\ndescription: Does it my own way.\n---\n# mine\n",
+        )
         .file(".skillkeep/config.yaml", "skills_state:\n  disabled: [notes]\n");
     let corpus = CORPUS
         .iter()
@@ -73,6 +77,7 @@ fn populated_home() -> Home {
         $0 project use deploy --project app --library other; $0 project use career/job-search --project app
         $0 events ack --all; echo agent > .codex/skills/notes/new.md; echo user > $L/career/skills/notes/new.md
         echo agent >> .claude/skills/tools/skills/fastapi-routes/SKILL.md; echo user >> $L/tools/skills/fastapi-routes/SKILL.md
+        echo Keep the tables. >> $L/docs/skills/pdf/SKILL.md; echo Drop the tables. >> shop/plugins/docs/skills/pdf/SKILL.md
         rm -r $L/career/skills/gone; mkdir -p $L/career/skills/interview $L/garden; $0 scan";
     let program = std::path::Path::new(&crate::desktop::app()).with_file_name("skillkeep");
     let output = home.command("sh").arg("-ec").arg(installs + script).arg(program).output().unwrap();
@@ -100,7 +105,7 @@ fn with_a_full_library(theme: &str) {
 fn library(user: &KeyboardUser) {
     user.press(MAIN, "Migrate").dialog("migrate", "notes");
     user.press(MAIN, "Merge").dialog("edit", "agent");
-    user.press(MAIN, "Import").dialog("import", "mine");
+    user.press(MAIN, "Import").dialog("import", "2 skills are called mine");
     user.chord(&[CONTROL, "k"]).keys("resume").dialog("palette", "career/resume-writer");
     user.chord(&[CONTROL, "f"]).keys("job").inspect("search", MAIN, "in career");
     user.choose("career/resume-writer").inspect("skill", DETAILS, "resume-writer");
@@ -115,6 +120,9 @@ fn library(user: &KeyboardUser) {
     }
     user.press(DETAILS, "Give it a source").dialog("adopt", "resume-writer");
     user.choose("docs").inspect("bundle-source", DETAILS, "shop");
+    user.press(DETAILS, "Export").dialog("export", "docs");
+    user.press(DETAILS, "Check for update").press(DETAILS, "Review update");
+    user.inspect("clash", MAIN, "Drop the tables.").press(MAIN, "Discard").choose("docs");
     user.press(DETAILS, "Rename").dialog("rename", "docs");
     user.choose("career/job-search").press(DETAILS, "Move").dialog("move", "job-search");
     user.choose("career/job-search")
@@ -181,6 +189,7 @@ fn projects(user: &KeyboardUser) {
     user.press(MAIN, "Add a project").dialog("add-project", "project");
     user.press(MAIN, "Open app").inspect("project", MAIN, "FastAPI");
     user.press(MAIN, "Sync").dialog("sync", "risky");
+    user.press(MAIN, "Copy in career").dialog("vendor", ".claude/skills/job-search");
     user.press(MAIN, "Its own skills").inspect("project-own", MAIN, "Does release.");
     user.press(MAIN, "Clear").dialog("leftovers", "old.json");
     user.press(MAIN, "Adepts").inspect("adepts", MAIN, "Invoices and tax");
@@ -201,4 +210,5 @@ fn history_and_settings(user: &KeyboardUser) {
     user.press(SIDEBAR, "Archive").press(&entry, "Preview").inspect("archive", &heading, "old");
     user.press(&entry, "Delete…").dialog("delete", "career/old");
     user.press(SIDEBAR, "Settings").inspect("settings", MAIN, "Editor");
+    user.press(MAIN, "Eject").dialog("eject", "their own copies");
 }

@@ -7,6 +7,7 @@
   import { dialogs } from "../../shared/dialogs.svelte";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
+  import { toasts } from "../../shared/toasts.svelte";
 
   const { id }: { id: string } = $props();
 
@@ -37,7 +38,16 @@
   </p>
   <FailureNotice failure={diff.failure} />
   {#if diff.value}<Diff text={diff.value} />{/if}
-  {#if edit}<p class="small selectable">
-      If you would rather merge them by hand, the edited file is at {library.withTilde(edit.path)}
-    </p>{/if}
+  {#if edit}
+    <p class="small">
+      To merge them by hand,
+      <button
+        type="button"
+        class="link"
+        onclick={() => commands.openAtLine("", edit.path, 1).catch(toasts.fail)}
+      >
+        open the edited file
+      </button>.
+    </p>
+  {/if}
 </Modal>

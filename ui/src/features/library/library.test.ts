@@ -54,9 +54,20 @@ test("an id follows the rename of its skill or its bundle", () => {
 test("the actions on a selection are those that fit all of it", () => {
   givenLibrary(["kit/a", aDisabledSkill("kit/b")]);
   skillList.selection = ["kit/a", "kit/b", "kit/gone"];
-  expect(selectionLabels()).toEqual(["Enable 2 selected", "Move 2 selected", "Export 2 selected", "Uninstall 2 selected"]);
+  expect(selectionLabels()).toEqual([
+    "Enable 2 selected",
+    "Move 2 selected",
+    "Export 2 selected",
+    "Uninstall 2 selected",
+  ]);
   skillList.selection = ["kit"];
-  expect(selectionLabels()).toEqual(["Disable kit", "Open kit in editor", "Rename kit", "Export kit", "Uninstall kit"]);
+  expect(selectionLabels()).toEqual([
+    "Disable kit",
+    "Open kit in editor",
+    "Rename kit",
+    "Export kit",
+    "Uninstall kit",
+  ]);
   navigation.screen = "health";
   expect(selectionLabels()).toEqual([]);
 });

@@ -10,7 +10,6 @@
   import { applyProfileDialog } from "./dialogs";
 
   let name = $state("");
-  let isBusy = false;
   let failure: Failure | undefined = $state();
   /** The last deletion. Its Undo is here, since a toast cannot be reached while a dialog is open. */
   let deletion: Report | null = $state(null);
@@ -20,10 +19,7 @@
     profiles.some((profile) => profile.name.toLowerCase() === name.trim().toLowerCase()),
   );
 
-  /** The second click of a double click is ignored, even if another row has moved under the pointer by then. */
-  async function sendOnce(event: MouseEvent, request: Request): Promise<void> {
-    if (isBusy || event.detail > 1) return;
-    isBusy = true;
+  async function send(request: Request): Promise<void> {
     failure = undefined;
     try {
       const report = await sendChange(request);
@@ -31,7 +27,6 @@
     } catch (thrown: unknown) {
       failure = asFailure(thrown);
     }
-    isBusy = false;
   }
 </script>
 
@@ -59,7 +54,7 @@
             type="button"
             class="button quiet"
             aria-label="Delete {profile.name}"
-            onclick={(event) => sendOnce(event, { kind: "delete_profile", name: profile.name })}
+            onclick={() => send({ kind: "delete_profile", name: profile.name })}
           >
             Delete
           </button>
@@ -83,7 +78,7 @@
       <button
         type="button"
         class="button"
-        onclick={(event) => sendOnce(event, { kind: "undo", operation: deletion?.operation ?? null })}
+        onclick={() => send({ kind: "undo", operation: deletion?.operation ?? null })}
       >
         Undo
       </button>

@@ -73,7 +73,7 @@
     {#if isUsed(id) && (library.index.skills.has(id) || library.index.skillsOf.get(id)?.length)}
       <button
         class="button quiet"
-        aria-label="Copy {id} into the project"
+        aria-label="Copy in {id}"
         onclick={() => vendorDialog.open({ folder, ids: [id] })}
       >
         Copy in…

@@ -17,7 +17,7 @@ pub(crate) struct ConfigPlan {
     /// What to write, if anything. `Some(None)` removes the file, which we made.
     pub(super) after: Option<Option<Vec<u8>>>,
     /// What the settings will say that we wrote in it.
-    pub(in crate::mount) record: Registered,
+    pub(crate) record: Registered,
     /// What they say now.
     pub(super) saved: Option<Registered>,
     /// The file as it was before our entries, if this edit is the first and could not be undone exactly.
