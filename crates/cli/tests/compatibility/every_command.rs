@@ -109,6 +109,7 @@ fn organising(script: &Script) {
     script
         .does("enable resume --with-dependencies; disable letter --agent codex; enable letter --agent codex");
     script.exits(3, "setup career/new");
+    script.does("new write-notes --yes --dry-run; export career exported --dry-run");
     script.does(
         "setup career/new --description New.; setup garden --bundle; move new garden; rename new newer",
     );

@@ -4,6 +4,7 @@
 #![allow(clippy::expect_used, clippy::unwrap_used)]
 
 mod agents;
+mod exporting;
 mod importing;
 mod mismatches;
 mod parts;

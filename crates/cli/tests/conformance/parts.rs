@@ -239,6 +239,24 @@ fn a_command_gets_its_arguments_a_hook_blocks_and_a_rule_is_read() {
 }
 
 #[test]
+fn an_ejected_command_hook_and_rule_work_without_the_library() {
+    let home = kit();
+    connect_all(&home);
+    run(&home, "approve kit");
+    let names = ALL.map(|agent| name_in(&home, "kit/commands/greet", agent));
+    run(&home, "eject");
+    home.remove(".skillkeep").remove(".config/skillkeep");
+    for (agent, name) in ALL.into_iter().zip(names) {
+        let calls = [shell_call(agent, "touch forbidden"), shell_call(agent, &format!("touch {agent}"))];
+        let session = prompt(&home, agent, &format!("{name} big world"), &calls);
+        for text in ["GREET <", "GUARD-42", "RULE-TEXT"] {
+            assert!(session.sent.contains(text), "{agent} did not send {text}: {}", session.output);
+        }
+        assert!(home.has(&format!("project/{agent}")) && !home.has("project/forbidden"), "{agent}");
+    }
+}
+
+#[test]
 fn hooks_add_context_at_the_start_and_to_a_prompt() {
     let home = Home::default();
     session::configure(&home);

@@ -188,6 +188,17 @@ fn each_agent_starts_a_projects_server_and_one_that_is_in_no_plugin() {
 }
 
 #[test]
+fn each_ejected_agent_starts_its_server_without_the_library() {
+    let home = prepared(&json!({"kept": probe("kept", &[])}), true);
+    run(&home, "eject");
+    home.remove(".skillkeep").remove(".config/skillkeep");
+    for agent in AGENTS {
+        let output = start(&home, agent);
+        assert!(home.has("seen/kept"), "{agent}: {output}");
+    }
+}
+
+#[test]
 fn a_plugin_that_is_only_for_projects_starts_its_server() {
     let home = prepared(&json!({"here": probe("here", &[])}), true);
     home.file("@kit/.project-only", "");

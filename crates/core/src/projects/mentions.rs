@@ -81,6 +81,17 @@ impl<'a> Package<'a> {
             .any(|import| spelled(body, import).any(|at| !body[at + import.len()..].starts_with(['-', '_'])))
     }
 
+    /// "Search Console" is not the crate `console`. `described` is spelled as `words` spells it.
+    pub(super) fn shares_language_with(&self, described: &str) -> bool {
+        let languages: &[&str] = match self.dependency.ecosystem {
+            Ecosystem::Python => &[" python "],
+            Ecosystem::Cargo => &[" rust "],
+            Ecosystem::Go => &[" go ", " golang "],
+            Ecosystem::Npm => &[" javascript ", " typescript ", " js ", " node ", " react "],
+        };
+        languages.iter().any(|language| described.contains(language))
+    }
+
     /// Whether a description has it as a name: with a capital inside a sentence, or marked as code.
     pub(super) fn is_named_in(&self, description: &str) -> bool {
         let (lower, name) = (description.to_ascii_lowercase(), self.words.trim());

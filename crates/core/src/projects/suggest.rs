@@ -267,7 +267,8 @@ impl Matcher<'_> {
 fn by_package(candidate: &Candidate, package: &Package) -> Option<Match> {
     let (Package { words, dependency, .. }, Candidate { names, keywords, description, described, body, .. }) =
         (package, candidate);
-    let is_meant = || package.is_named_in(description) || package.is_imported_in(body);
+    let is_named = || package.is_named_in(description) && package.shares_language_with(described);
+    let is_meant = || is_named() || package.is_imported_in(body);
     let (score, how) = match () {
         () if names.contains(words) => (WHOLE_NAME, "it is named after"),
         () if names.iter().any(|name| name.contains(words)) && is_meant() => (IN_NAME, "its name contains"),

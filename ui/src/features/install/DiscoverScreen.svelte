@@ -96,11 +96,7 @@
               </p>
             </div>
             {#if status === "update_available"}
-              <button
-                class="button"
-                aria-label="Review the update of {id}"
-                onclick={() => reviewUpdates([id])}
-              >
+              <button class="button" aria-label="Review update of {id}" onclick={() => reviewUpdates([id])}>
                 Review update…
               </button>
             {:else}

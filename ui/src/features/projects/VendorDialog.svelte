@@ -16,7 +16,16 @@
   const others = $derived(library.overview?.agents.filter(({ connected }) => !connected) ?? []);
   const agents = $derived(other ? [other] : []);
   const preview = load(() => sendChange({ kind: "vendor_in_project", folder, ids, agents }, "preview"));
-  const created = $derived(preview.value?.changes.filter(({ action }) => action === "create") ?? []);
+  const created = $derived([
+    ...new Set(
+      preview.value?.changes.flatMap(({ action, path }) => (action === "create" ? folderOf(path) : [])),
+    ),
+  ]);
+
+  /** The folder of the copy that a new file is in, from the top of the project. */
+  function folderOf(path: string): string {
+    return path.slice(folder.length + 1).replace(/(skills?[/\\][^/\\]+).*/, "$1");
+  }
 </script>
 
 <Modal
@@ -41,7 +50,7 @@
   <FailureNotice failure={preview.failure} />
   {#if created.length > 0 && !preview.failure}
     <ul class="card" aria-label="New in the project">
-      {#each created.slice(0, SHOWN) as { path } (path)}<li>{path.slice(folder.length + 1)}</li>{/each}
+      {#each created.slice(0, SHOWN) as path (path)}<li>{path}</li>{/each}
       {#if created.length > SHOWN}<li class="soft">and {created.length - SHOWN} more</li>{/if}
     </ul>
   {/if}

@@ -178,13 +178,13 @@ impl Departure {
             )
         });
         let node = has_hooks.then(|| match has_node() {
-            true => "hooks now run through Node.js, and an agent that asked you to trust them will ask again",
-            false => "hooks now need Node.js, and `node` was not found; until you install it, they do not run and block nothing",
+            true => "ejected hooks run through Node.js, and an agent that asked you to trust them will ask again",
+            false => "ejected hooks need Node.js, and `node` was not found; until you install it, they do not run and block nothing",
         });
         let waiting = crate::consent::unapproved(inputs.inventory, &inputs.settings);
         let waiting = Vec::from_iter(waiting.iter().filter(|id| inputs.inventory.is_enabled(id)));
         let left_out = (!waiting.is_empty() && !self.record.agents.is_empty()).then(|| {
-            format!("the hooks and servers of {} that you have not approved are left out", listed(&waiting))
+            format!("what you have not approved is left out: hooks or servers of {}", listed(&waiting))
         });
         let missing = inputs.settings.projects().map(|(root, _)| root).filter(|root| !root.is_dir());
         let missing = missing.map(|root| {

@@ -168,7 +168,8 @@ pub(crate) fn plan(
         )
     }));
     proposal.notes.extend(
-        (copies > 0).then(|| "the agents now have their own copies, and the library is unchanged".to_owned()),
+        (copies > 0)
+            .then(|| "an ejected agent has its own copies, and the library stays as it is".to_owned()),
     );
     Ok(())
 }

@@ -118,6 +118,7 @@ fn dependencies_outrank_the_language_and_an_everyday_word_is_no_match() {
         add(name, "Helps.", "");
     }
     add("polars", "Data frames.", "");
+    add("lab-notes", "Keeps notes in the Hypothesis web annotator.", "");
     add("hypothesis-generation", "Hypothesis design for science. Use to test a hypothesis.", "");
     assert_eq!(suggested(&home), ["all/polars", "all/python-a", "all/python-b", "all/python-c"]);
 
