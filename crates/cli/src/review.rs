@@ -149,7 +149,7 @@ pub fn in_full(terminal: &Terminal, item: &StagedItem) {
         others.into_iter().chain(scripts.iter().copied().take(SCRIPTS_SHOWN)).collect();
     shown.sort_by_key(|runnable| !runnable.is_new);
     for runnable in shown {
-        let (style, prefix) = if runnable.is_new { (YELLOW, "NEW ") } else { (PLAIN, "") };
+        let (style, prefix) = if runnable.is_new { (YELLOW, "NEW OR CHANGED ") } else { (PLAIN, "") };
         row(label(runnable.kind), cell(style, format!("{prefix}{}", what_runs(runnable))));
     }
     match scripts.len().checked_sub(SCRIPTS_SHOWN) {

@@ -45,7 +45,7 @@
             </button>
           {/if}
         </div>
-        {#if is_new}<span class="badge warning">new</span>{/if}
+        {#if is_new}<span class="badge warning">new or changed</span>{/if}
       </li>
     {:else}
       <li class="soft">

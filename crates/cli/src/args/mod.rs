@@ -427,7 +427,7 @@ pub enum Kind {
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {
-    /// The folder of a skill, plugin, marketplace or repository. The default is the library
+    /// The folder of a skill, plugin, marketplace or repository, or an id. The default is the library
     pub path: Option<PathBuf>,
     /// Also apply the stricter rules for plugins that you publish
     #[arg(long, value_parser = ["marketplace"])]

@@ -39,7 +39,7 @@ fn show(terminal: &Terminal, waiting: &[&Automation]) {
         terminal.line(BOLD, &automation.bundle);
         // Not a table, which would cut a long command short.
         for runnable in &automation.runs {
-            let (style, prefix) = if runnable.is_new { (YELLOW, "NEW ") } else { (PLAIN, "") };
+            let (style, prefix) = if runnable.is_new { (YELLOW, "NEW OR CHANGED ") } else { (PLAIN, "") };
             let name = runnable.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
             terminal.line(
                 style,

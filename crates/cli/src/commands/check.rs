@@ -1,5 +1,7 @@
 //! `skillkeep check`
 
+use std::path::PathBuf;
+
 use serde_json::json;
 use skillkeep_core::{CheckRequest, Checked, Outcome, Result, Rule, Severity};
 
@@ -24,6 +26,7 @@ pub fn run(context: &Context, arguments: CheckArgs) -> Result<Exit> {
     }
     (request.folder, request.policy, request.probe, request.project) =
         (arguments.path, arguments.policy, arguments.probe, arguments.project);
+    request.folder = request.folder.map(|named| folder_meant(context, named));
     if arguments.clean {
         return context.change(|keep, options| keep.clear_leftovers(&request, options));
     }
@@ -90,4 +93,10 @@ pub fn run(context: &Context, arguments: CheckArgs) -> Result<Exit> {
         }
     });
     Ok(exit)
+}
+
+/// A path that exists wins. Any other may be the id of something in the library, which a check must not create.
+fn folder_meant(context: &Context, named: PathBuf) -> PathBuf {
+    let in_library = || context.open_existing()?.locate(named.to_str()?, None).ok();
+    if context.host.expand(&named).exists() { named } else { in_library().unwrap_or(named) }
 }

@@ -33,7 +33,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 
 use clap::CommandFactory;
-use skillkeep_core::{Host, Options, Outcome, Result, Skillkeep};
+use skillkeep_core::{Host, Options, Outcome, Preferences, Result, Skillkeep};
 
 use crate::args::{Cli, Command, ProjectCommand};
 use crate::terminal::Terminal;
@@ -52,6 +52,12 @@ impl Context<'_> {
     fn open(&self) -> Result<Skillkeep> {
         Skillkeep::open(&self.host, self.library.as_deref())
             .inspect(|keep| self.opened.borrow_mut().push(keep.clone()))
+    }
+
+    /// Unlike `open`, it does not create the default library.
+    fn open_existing(&self) -> Option<Skillkeep> {
+        let default = Preferences::load(&self.host).ok()?.default_library(&self.host);
+        (self.library.is_some() || default.exists()).then(|| self.open().ok())?
     }
 
     fn change(&self, change: impl Fn(&Skillkeep, Options) -> Result<Outcome>) -> Result<Exit> {

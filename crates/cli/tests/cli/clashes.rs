@@ -79,6 +79,6 @@ fn going_back_asks_a_person_about_later_work_and_tells_a_script() {
     }
     let report = object(&home, "rollback kit", 0);
     assert_eq!(report["summary"], "Rolled back kit to 1.0.0");
-    assert!(report["notes"].to_string().contains("your work on kit/own is now in the archive"), "{report}");
+    assert!(report["notes"].to_string().contains("the archive keeps your work on kit/own"), "{report}");
     assert_eq!(object(&home, "archive", 0)["entries"][0]["has_edits"], true);
 }

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::arrival::{self, Arrival};
-use super::delete::changed_meanwhile;
 use super::layout::{Layout, MIRROR_MARKER, PROVENANCE};
 use super::step::{Content, Step, version_at};
 use super::{copy, link_swap, reach, read, record, write};
@@ -220,12 +219,12 @@ impl<'a> Plan<'a> {
             Step::RemoveFile { content, .. } | Step::EditFile { before: content, .. } => {
                 self.require(path)?;
                 if self.content(path)? != content.bytes() {
-                    return Err(changed_meanwhile(path));
+                    return Err(changed_since(path));
                 }
             }
             Step::RemoveLink { target, .. } => {
                 if self.link_target(path).as_ref() != Some(target) {
-                    return Err(changed_meanwhile(path));
+                    return Err(changed_since(path));
                 }
             }
             Step::Move { to, identity, .. } => {
@@ -246,12 +245,12 @@ impl<'a> Plan<'a> {
                 self.require(&self.layout.absolute(with))?;
                 if !matches!(self.planned_at(path, self.steps.len()), Planned::AsOnDisk(now) if version_at(&now).as_ref() == Some(before))
                 {
-                    return Err(changed_meanwhile(path));
+                    return Err(changed_since(path));
                 }
             }
             Step::FolderToLink { target, .. } => {
                 let Planned::AsOnDisk(own) = self.planned_at(path, self.steps.len()) else {
-                    return Err(changed_meanwhile(path));
+                    return Err(changed_since(path));
                 };
                 let is_copy = |now: &Path| copy::is_real_folder(&own) && copy::is_copy_of(&own, now);
                 let has_copy = match self.planned_at(&self.layout.absolute(target), self.steps.len()) {
@@ -260,7 +259,7 @@ impl<'a> Plan<'a> {
                     _ => false,
                 };
                 if !has_copy {
-                    return Err(changed_meanwhile(path));
+                    return Err(changed_since(path));
                 }
             }
             Step::LinkToFolder { target, .. } => {
@@ -347,4 +346,9 @@ impl<'a> Plan<'a> {
 
 fn missing(path: &Path) -> Error {
     Error::state(format!("`{}` is no longer there", path.display()))
+}
+
+/// The step may be an old one that is being undone, so the change need not be recent.
+fn changed_since(path: &Path) -> Error {
+    Error::state(format!("`{}` has been changed in the meantime", path.display()))
 }

@@ -117,7 +117,6 @@ fn shares<'a>(inventory: &'a Inventory, items: &[Item]) -> Result<Vec<Share<'a>>
 fn name_of(items: &[Item], request: &ExportRequest) -> Result<String> {
     let stem = request.to.file_stem().unwrap_or_default().to_string_lossy();
     let own = match items {
-        [Item::Bundle(bundle)] => bundle.manifest.name.as_deref().unwrap_or(&bundle.id),
         [only] => last_part(only.id()),
         _ => &stem,
     };

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::LocalLibrary;
 use super::lock::{FOREIGN_FILE, Lock};
 use super::pin::Pin;
-use super::pins::{installed_whole, item_for, members, used};
+use super::pins::{id_now, installed_whole, item_for, members, used};
 use crate::error::{Error, Result};
 use crate::library::model::{last_part, split_id};
 use crate::library::provenance::{self, Origin, Receipt};
@@ -56,19 +56,21 @@ pub(crate) fn choose(
         let receipt = receipts.entry(whole.id()).or_insert_with(|| receipt_of(whole)).as_ref();
         let old = key_of.get(whole.id()).and_then(|key| lock.items.remove_entry(key));
         let listed_alone = take_members(lock, whole);
+        let in_library = |listed: &String| {
+            below(&id_now(library.inventory, whole.id(), listed), whole).map(str::to_owned)
+        };
+        let earlier = BTreeSet::from_iter(old.iter().flat_map(|(_, old)| &old.skills).filter_map(in_library));
         let skills = match (below(item.id(), whole), &old) {
             (None, _) => BTreeSet::new(),
             (_, Some((_, old))) if old.skills.is_empty() => BTreeSet::new(),
-            (Some(below), _) => {
-                let earlier = old.iter().flat_map(|(_, old)| old.skills.clone()).chain(listed_alone);
-                earlier.chain([below.to_owned()]).collect()
-            }
+            (Some(below), _) => earlier.iter().cloned().chain(listed_alone).chain([below.to_owned()]).collect(),
         };
         let (own, sourced) =
             (Pin::of(whole, project), old.as_ref().map(|(_, old)| old).filter(|old| old.source.is_some()));
         let mut pin = match receipt.is_some_and(|receipt| receipt.imported) {
             true => of_import(own, sourced, imports.get(whole.id()), project),
-            false => of_install(Pin { skills, ..own }, sourced),
+            // The old version does not have a skill in the folder that it has since moved to.
+            false => of_install(Pin { skills, ..own }, sourced.filter(|old| old.skills == earlier)),
         };
         if let Some(receipt) = receipt.filter(|receipt| pin.source.is_some() && pin.is_version_of(receipt)) {
             pin.hash_skills(&receipt.files);
@@ -230,11 +232,11 @@ fn take_out(lock: &mut Lock, id: &str, project: &Path, library: LocalLibrary) {
             lock.items.remove(key);
             let all = whole.iter().flat_map(|whole| members(inventory, *whole));
             siblings.extend(all.filter(|member| !is_all && member.id() != id));
-        } else if let Some((below, kept)) = below.zip(lock.items.get_mut(key))
-            && kept.skills.remove(below)
-            && kept.skills.is_empty()
-        {
-            lock.items.remove(key);
+        } else if let Some(kept) = lock.items.get_mut(key).filter(|kept| below.is_some() && !kept.skills.is_empty()) {
+            kept.skills.retain(|listed| Some(&**listed) != below && id_now(inventory, name, listed) != id);
+            if kept.skills.is_empty() {
+                lock.items.remove(key);
+            }
         }
         // Dropping one skill must not move the lock to this library's version.
         if let Some(whole) = whole.filter(|whole| !siblings.is_empty() && whole.provenance().is_some()) {

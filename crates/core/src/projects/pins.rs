@@ -13,7 +13,8 @@ use crate::disk::layout::id_at;
 use crate::library::archive_index::ArchiveEntry;
 use crate::library::drift::InstalledFolder;
 use crate::library::hash::{self, skills_cli};
-use crate::library::model::{Inventory, Skill};
+use crate::library::model::{Inventory, Skill, last_part, split_id};
+use crate::library::parts::item::PartKind;
 use crate::library::provenance::{self, Origin};
 use crate::library::resolve::Item;
 use crate::sources;
@@ -124,10 +125,23 @@ pub(super) fn members<'a>(inventory: &'a Inventory, item: Item<'a>) -> impl Iter
     skills.chain(item.parts(inventory).iter().map(Item::Part))
 }
 
-fn ids_of(found: Item, pin: &Pin) -> Vec<String> {
+fn ids_of(inventory: &Inventory, found: Item, pin: &Pin) -> Vec<String> {
     match pin.skills.is_empty() {
         true => vec![found.id().to_owned()],
-        false => pin.skills.iter().map(|below| format!("{}/{below}", found.id())).collect(),
+        false => pin.skills.iter().map(|below| id_now(inventory, found.id(), below)).collect(),
+    }
+}
+
+/// The id of what a pin lists as `below`. The library's version may have that skill in another folder.
+pub(super) fn id_now(inventory: &Inventory, bundle: &str, below: &str) -> String {
+    let listed = format!("{bundle}/{below}");
+    if inventory.item(&listed).is_some() || PartKind::ALL.iter().any(|kind| kind.folder() == split_id(below).0) {
+        return listed;
+    }
+    let namesakes = inventory.skills_of(bundle).iter().filter(|skill| skill.folder_name() == last_part(below));
+    match Vec::from_iter(namesakes)[..] {
+        [only] => only.id.clone(),
+        _ => listed,
     }
 }
 
@@ -135,7 +149,7 @@ fn ids_of(found: Item, pin: &Pin) -> Vec<String> {
 pub(crate) fn used(lock: &Lock, project: &Path, library: LocalLibrary) -> BTreeSet<String> {
     lock.items
         .iter()
-        .filter_map(|(id, pin)| Some(ids_of(item_for(id, pin, project, library)?, pin)))
+        .filter_map(|(id, pin)| Some(ids_of(library.inventory, item_for(id, pin, project, library)?, pin)))
         .flatten()
         .collect()
 }
@@ -166,7 +180,7 @@ pub(crate) fn compare(
         };
     };
     let (used, absent): (Vec<String>, Vec<String>) =
-        ids_of(found, pin).into_iter().partition(|id| library.inventory.item(id).is_some());
+        ids_of(library.inventory, found, pin).into_iter().partition(|id| library.inventory.item(id).is_some());
     let own = installed_whole(library.inventory, found).provenance();
     let receipt = own.and_then(|_| provenance::load_without_files(found.path()).ok()?);
     let not_chosen =
@@ -201,13 +215,12 @@ pub(crate) fn compare(
             || pin.only.iter().any(|one| id.trim_end_matches(".md") == format!("{}/{one}", found.id()))
     };
     let absent = Vec::from_iter(absent.into_iter().chain(uninstalled.filter(is_used)));
+    // Naming the bundle would give the project all of it.
+    let to_use = if used.is_empty() { found.id().to_owned() } else { used.join(" ") };
     let (state, message) = match own {
         _ if pin.source.is_none() && Pin::of(whole, project).source.is_some() => (
             LockStatus::Local,
-            format!(
-                "the lock file has no source for it; `skillkeep project use {}` records one if it can",
-                found.id()
-            ),
+            format!("the lock file has no source for it; `skillkeep project use {to_use}` records one if it can"),
         ),
         _ if pin.source.is_none() => (
             LockStatus::Local,
@@ -231,7 +244,7 @@ pub(crate) fn compare(
         _ if differs => (
             LockStatus::Different,
             format!(
-                "you have a different version of `{0}`, which Skillkeep keeps; run `skillkeep project use {0}` to lock your version instead",
+                "you have a different version of `{0}`, which Skillkeep keeps; run `skillkeep project use {to_use}` to lock your version instead",
                 found.id()
             ),
         ),

@@ -59,7 +59,7 @@ fn an_undo_that_no_longer_fits_refuses() {
     let uninstalling = done(keep.uninstall(&["a"], None, ask())).operation;
     done(keep.create_skill("kit/new", Some("x"), ask()));
     let before = home.file("@kit/skills/new/SKILL.md", "my work").skills(&["kit/a"]).tree("@");
-    refused(keep.undo(None, ask()), ErrorCode::State, "changed while Skillkeep was working");
+    refused(keep.undo(None, ask()), ErrorCode::State, "has been changed in the meantime");
     refused(keep.undo(uninstalling.as_deref(), ask()), ErrorCode::State, "already exists");
     assert_eq!(home.tree("@"), before);
     done(keep.delete_archived(&["a"], yes()));

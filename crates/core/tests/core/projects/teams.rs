@@ -251,3 +251,24 @@ fn a_lock_from_before_files_were_brought_along_still_syncs() {
         assert_eq!(tree_hash(&second, "@personal/skills/a"), hash);
     }
 }
+
+#[test]
+fn a_project_keeps_a_skill_that_an_update_moves_and_one_use_locks_it_again() {
+    let (forge, first, keep) = team();
+    let app = first.path("app");
+    forge.folder("kit/skills/deep").rename("kit/skills/a", "kit/skills/deep/a").commit_all("kit");
+    commit(&keep, &stage_update(&keep));
+    let locked = keep.project(&app).unwrap().items.remove(0);
+    assert_eq!((first.names(IN_APP), locked.state), (vec!["a".to_owned()], LockStatus::Different));
+    assert!(locked.message.unwrap().contains("`skillkeep project use kit/deep/a`"));
+    let before = first.read("app/skillkeep.lock");
+
+    done(keep.use_in_project(&app, &["kit/deep/a"], ask()));
+    let lock: Value = serde_json::from_str(&first.read("app/skillkeep.lock")).unwrap();
+    assert_eq!(lock["items"]["kit"]["skills"], json!(["deep/a"]));
+    assert_eq!(states(&keep, &first), [("kit".to_owned(), LockStatus::Synced)]);
+
+    first.file("app/skillkeep.lock", before);
+    done(keep.drop_from_project(&app, &["a"], ask()));
+    assert!(states(&keep, &first).is_empty() && !first.has(IN_APP));
+}
