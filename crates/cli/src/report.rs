@@ -91,6 +91,7 @@ pub fn show_decision(terminal: &Terminal, decision: &Decision) {
             reversals.iter().for_each(|reversal| crate::review::reversal(terminal, reversal));
             show_impact(terminal, impact);
         }
+        Decision::Trim { impact, .. } => show_impact(terminal, impact),
         // The command has shown it.
         Decision::Review { .. } => {}
         _ => terminal.line(PLAIN, "This needs a decision from you; add --json to see the details."),
@@ -101,7 +102,6 @@ fn dependents_counted(count: usize) -> String {
     format!("{count} {}", if count == 1 { "skill or bundle" } else { "skills or bundles" })
 }
 
-/// A mount that could not be written fails the command. One that is blocked by the user's own files does not.
 pub fn show(terminal: &Terminal, report: &Report) -> Exit {
     terminal.json_or(report, || {
         if report.dry_run {
@@ -144,6 +144,11 @@ pub fn show(terminal: &Terminal, report: &Report) -> Exit {
             ));
         }
     });
+    exit_for(report)
+}
+
+/// A mount that could not be written fails the command. One that is blocked by the user's own files does not.
+pub fn exit_for(report: &Report) -> Exit {
     if !report.failures.is_empty() || report.conflicts.iter().any(|conflict| conflict.failed) {
         Exit::Failed
     } else {

@@ -39,6 +39,7 @@ mod sources;
 mod public;
 mod settings;
 mod stamp;
+mod usage;
 mod watch;
 mod words;
 

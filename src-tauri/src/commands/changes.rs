@@ -1,9 +1,12 @@
 //! The one command that changes the library, so that the window treats every change alike.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use skillkeep_core::{Acceptance, CheckRequest, Error, ExportRequest, Options, Outcome, Skillkeep};
+use skillkeep_core::{
+    Acceptance, CheckRequest, Error, ExportRequest, Options, Outcome, Skillkeep, TrimAction,
+};
 use tauri::AppHandle;
 
 use super::blocking;
@@ -55,7 +58,12 @@ pub enum Request {
     DropFromProject { folder: PathBuf, ids: Vec<String> },
     VendorInProject { folder: PathBuf, ids: Vec<String>, agents: Vec<String> },
     SetProjectOnly { ids: Vec<String>, only: bool },
-    SaveProfile { name: String },
+    SetManualOnly { ids: Vec<String>, manual: bool },
+    Trim { steps: BTreeMap<String, TrimAction> },
+    Tag { ids: Vec<String>, tags: Vec<String> },
+    Untag { ids: Vec<String>, tags: Vec<String> },
+    SetNote { id: String, text: String },
+    SaveProfile { name: String, ids: Vec<String> },
     ApplyProfile { name: String },
     DeleteProfile { name: String },
     CreateAdept { folder: PathBuf, slug: String, summary: String, covers: String },
@@ -139,7 +147,12 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
             keep.vendor_in_project(&folder, &ids, &agents, options)
         }
         Request::SetProjectOnly { ids, only } => keep.set_project_only(&ids, only, options),
-        Request::SaveProfile { name } => keep.save_profile(&name, &[""; 0], options),
+        Request::SetManualOnly { ids, manual } => keep.set_manual_only(&ids, manual, options),
+        Request::Trim { steps } => keep.trim(&steps, options),
+        Request::Tag { ids, tags } => keep.tag(&ids, &tags, options),
+        Request::Untag { ids, tags } => keep.untag(&ids, &tags, options),
+        Request::SetNote { id, text } => keep.set_note(&id, &text, options),
+        Request::SaveProfile { name, ids } => keep.save_profile(&name, &ids, options),
         Request::ApplyProfile { name } => keep.apply_profile(&name, options),
         Request::DeleteProfile { name } => keep.delete_profile(&name, options),
         Request::CreateAdept { folder, slug, summary, covers } => {

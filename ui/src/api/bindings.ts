@@ -24,6 +24,10 @@ export const commands = {
 	health: () => __TAURI_INVOKE<Health>("health"),
 	check: (request: CheckRequest) => __TAURI_INVOKE<Checked>("check", { request }),
 	rules: () => __TAURI_INVOKE<Rule[]>("rules"),
+	overlaps: () => __TAURI_INVOKE<Overlap[]>("overlaps"),
+	proposeTrim: (agent: string | null, choices: { [key in string]: TrimAction }) => __TAURI_INVOKE<Trim>("propose_trim", { agent, choices }),
+	usage: (id: string | null, days: number) => __TAURI_INVOKE<Usage>("usage", { id, days }),
+	setUsageCounting: (on: boolean) => __TAURI_INVOKE<null>("set_usage_counting", { on }),
 	project: (folder: string) => __TAURI_INVOKE<Project>("project", { folder }),
 	suggest: (folder: string) => __TAURI_INVOKE<Suggestions>("suggest", { folder }),
 	adepts: (folder: string) => __TAURI_INVOKE<Adepts>("adepts", { folder }),
@@ -227,12 +231,40 @@ export type AgentCost = {
 	name: string,
 	/**  How many of this library's skills it lists. */
 	skills: number,
-	/**  Their names and descriptions. */
+	/**  Their entries in its list. */
 	listing: Cost,
-	/**  The characters that it has room for, where that is known. */
+	/**  The characters that it has room for in that list, where a limit is known. */
 	budget: number | null,
-	/**  What its parts add to that. */
+	/**  What the library's parts add to every conversation. */
 	parts: PartsCost,
+	/**  How many entries of the list come from outside the library. */
+	outside: number,
+	/**  The length of those entries. */
+	outside_listing: Cost,
+	/**  What the agent's built-in skills take of the list. */
+	built_in: Cost,
+	/**  The whole list, with any commands in it. This is what counts against the budget. */
+	counted: Cost,
+	/**  That, with subagents and rules, which the agent lists apart. */
+	total: Cost,
+	/**  The projects in which the list is longer. */
+	projects: ProjectCost[],
+};
+
+/**  What is read of one agent. */
+export type AgentRecords = {
+	/**  The agent's id. */
+	agent: string,
+	/**  The agent's name. */
+	name: string,
+	/**  The folders and files that are read. There are none if Skillkeep cannot read this agent's records. */
+	places: string[],
+	/**  The time of its oldest record that has been read. */
+	since: string | null,
+	/**  Whether it has records from the period. */
+	active: boolean,
+	/**  How many of its files from the period cannot be read, or have a shape that Skillkeep does not know. */
+	unknown_files: number,
 };
 
 /**  One batch of events, however many. */
@@ -316,6 +348,10 @@ export type Bundle = {
 	off_for: string[],
 	/**  Whether it has a `.project-only` marker of its own. */
 	project_only: boolean,
+	/**  Whether it has a `.manual-only` marker of its own. */
+	manual_only: boolean,
+	/**  The tags that the user has given it. */
+	tags: string[],
 	/**  Its folder in the library. */
 	path: string,
 	/**  Where that folder really is, if it is a link. */
@@ -582,6 +618,12 @@ files: string[] } |
 /**  Each bundle or lone skill that has such work. */
 reversals: Reversal[]; 
 /**  What depends on the skills that would go. */
+impact: Impact } | 
+/**  A trim would take these out of the agents' lists. Show its steps, and call again with consent. */
+{ decision: "trim"; 
+/**  The ids of the skills and commands. */
+ids: string[]; 
+/**  What depends on them. */
 impact: Impact };
 
 /**  How one metric has moved since the snapshot before. */
@@ -622,6 +664,8 @@ export type Detail = {
 	manifests: string[],
 	/**  The reason written in the `.disabled` marker that keeps it off. */
 	reason: string | null,
+	/**  The user's own note on it. */
+	note: string | null,
 	/**  A skill's `SKILL.md`, a bundle's README, or the file of a part. */
 	document: Document | null,
 	/**  Its dashboard tabs. A bundle has those of its hub. */
@@ -923,6 +967,8 @@ export type GridRow = {
 
 /**  How the library is doing. */
 export type Health = {
+	/**  The one thing that is most worth doing. */
+	advice: string,
 	/**  Each metric against the snapshot before. */
 	deltas: Delta[],
 	/**  The snapshots, the oldest first, ending with the result now. */
@@ -1046,10 +1092,34 @@ export type ItemCost = {
 	 *  enabling it would turn on.
 	 */
 	enabled: boolean,
-	/**  What is always loaded: its name and description, or all of a rule that always holds. */
+	/**  What is always loaded: its name and description unless it is manual-only, or all of a rule that always holds. */
 	listing: Cost,
 	/**  Its instructions, which are loaded when it is used. */
 	invoked: Cost,
+};
+
+/**  The uses of one skill, command or subagent. */
+export type ItemUsage = {
+	/**  Its id. */
+	id: string,
+	/**  Its uses in the period. `None` means "not known", and only 0 means "unused". */
+	uses: number | null,
+	/**  Its last use, even if that was before the period. */
+	last_used: string | null,
+	/**  The uses in the period, by agent. */
+	agents: { [key in string]: number },
+	/**  The uses in the period, by the project's folder. */
+	projects: { [key in string]: number },
+	/**  How many of them the user started. */
+	by_user: number,
+	/**  How many of them a model started. */
+	by_model: number,
+	/**  All its uses that are on record. */
+	total: number,
+	/**  Why `uses` is not known. */
+	unknown_because: string | null,
+	/**  If one id was asked for: the uses on each day of the period, or of its last 90 days, ending with today. */
+	daily: number[],
 };
 
 /**  An edited file that waits for the user to merge it. */
@@ -1360,6 +1430,25 @@ Report |
 /**  Nothing was changed, because the user has to decide first. */
 Decision;
 
+/**  Two skills that get in each other's way. */
+export type Overlap = {
+	/**  What they have in common. */
+	kind: OverlapKind,
+	/**  Their ids. */
+	ids: [string, string],
+	/**  How alike their names and descriptions are, from 0 to 100. */
+	similarity: number,
+};
+
+/**  What two skills have in common. */
+export type OverlapKind = 
+/**  The same description and the same instructions. */
+"identical" | 
+/**  The same name, and most of their instructions. */
+"versions" | 
+/**  Descriptions that say nearly the same. */
+"alike";
+
 /**  A library at one moment, with everything that a window shows at a glance. */
 export type Overview = {
 	/**  Its skills and bundles. */
@@ -1440,6 +1529,8 @@ export type Part = {
 	allowed_for: string[],
 	/**  Whether it has a `.project-only` marker of its own. */
 	project_only: boolean,
+	/**  Whether it has a `.manual-only` marker of its own. */
+	manual_only: boolean,
 	/**  Its file. A hook or a server shares that with others. */
 	path: string,
 };
@@ -1590,6 +1681,12 @@ export type Profile = {
 	keeps_to_projects: string[],
 	/**  The ids that would no longer be limited to projects. */
 	lets_everywhere: string[],
+	/**  The ids that would become manual-only. */
+	makes_manual: string[],
+	/**  The ids that would no longer be manual-only. */
+	lets_agents_start: string[],
+	/**  The tags whose skills it has on, whichever those are when it is applied. */
+	tags: string[],
 	/**  The ids in it that the library lacks. */
 	missing: string[],
 	/**  Why it cannot be read. */
@@ -1620,6 +1717,16 @@ export type Project = {
 	own: OwnSkill[],
 	/**  What is wrong with those, and what it has left of things that plugins have retired. */
 	findings: Finding[],
+};
+
+/**  One agent's list of skills in one project. */
+export type ProjectCost = {
+	/**  The name of the project's folder. */
+	name: string,
+	/**  That folder. */
+	path: string,
+	/**  The whole list there. */
+	counted: Cost,
 };
 
 /**  A project's folder. */
@@ -1724,7 +1831,7 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "export"; ids: string[]; plugin: ExportRequest } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string; leaving: string | null } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[]; preferred: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "vendor_in_project"; folder: string; ids: string[]; agents: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "save_profile"; name: string } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string; covers: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "export"; ids: string[]; plugin: ExportRequest } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string; leaving: string | null } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[]; preferred: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "vendor_in_project"; folder: string; ids: string[]; agents: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "set_manual_only"; ids: string[]; manual: boolean } | { kind: "trim"; steps: { [key in string]: TrimAction } } | { kind: "tag"; ids: string[]; tags: string[] } | { kind: "untag"; ids: string[]; tags: string[] } | { kind: "set_note"; id: string; text: string } | { kind: "save_profile"; name: string; ids: string[] } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string; covers: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
 
 /**  What to put where there is a clash. */
 export type Resolution = 
@@ -1862,6 +1969,10 @@ export type Skill = {
 	status: SkillStatus,
 	/**  Whether it has a `.project-only` marker of its own. */
 	project_only: boolean,
+	/**  Whether it has a `.manual-only` marker of its own. */
+	manual_only: boolean,
+	/**  The tags that the user has given it. */
+	tags: string[],
 	/**  Its folder in the library. */
 	path: string,
 	/**  Where that folder really is, if it is reached through a link. */
@@ -2085,6 +2196,59 @@ export type Trend =
 /**  For the worse. */
 "degrading";
 
+/**  A proposal. Nothing has been changed. */
+export type Trim = {
+	/**  Each list that has a budget: an agent's, and that of a project in which it is longer. */
+	lists: TrimmedList[],
+	/**  What to change, and what the user has chosen to keep. What is missed least comes first. */
+	steps: TrimStep[],
+	/**  Whether it goes by counted uses. */
+	knows_usage: boolean,
+	/**  Why a list stays over its budget. */
+	notes: string[],
+};
+
+/**  What a trim does with one skill or command. */
+export type TrimAction = 
+/**  It stays as it is. */
+"keep" | 
+/**  The user can still call it by name, but no model is offered it. */
+"manual_only" | 
+/**  Agents get it only in the projects that use it. */
+"project_only" | 
+/**  It is switched off. */
+"off";
+
+/**  One line of a proposal. */
+export type TrimStep = {
+	/**  The id of the skill or command. */
+	id: string,
+	/**  What to do with it. */
+	action: TrimAction,
+	/**  Why it was picked. */
+	reason: string,
+	/**  The most characters that this saves in one list. */
+	saves: number,
+	/**  The actions that make sense for it. */
+	choices: TrimAction[],
+};
+
+/**  One list before and after a trim, in characters. */
+export type TrimmedList = {
+	/**  The agent's id. */
+	agent: string,
+	/**  The agent's name. */
+	name: string,
+	/**  The project's name, for the list in a project. */
+	project: string | null,
+	/**  What it has room for. */
+	budget: number,
+	/**  Its length now. */
+	before: number,
+	/**  Its length after the steps. */
+	after: number,
+};
+
 /**  How one installed bundle or skill compares with its source. */
 export type UpdateCheck = {
 	/**  Its id. */
@@ -2118,6 +2282,18 @@ export type Updates = {
 	checks: UpdateCheck[],
 	/**  What has an update, if anything has. */
 	stage: Stage | null,
+};
+
+/**  How often the library's skills, commands and subagents were used in a period. */
+export type Usage = {
+	/**  Whether the user has turned counting on. If not, no record was read and there are no items. */
+	enabled: boolean,
+	/**  The length of the period, which ends now. */
+	days: number,
+	/**  The most used first. */
+	items: ItemUsage[],
+	/**  The agents whose records are read, and the connected ones whose records cannot be. */
+	records: AgentRecords[],
 };
 
 /**  Whether files match the hashes that their source, or the user, gave for them. */

@@ -29,6 +29,11 @@ export function nounOf(item: Item): string {
   return kind === "bundle" ? kind : KINDS[kind].noun;
 }
 
+/** A model can start skills and commands, so those and their bundles have a manual-only switch. */
+export function canBeManual(item: Item): boolean {
+  return !("kind" in item) || item.kind === "command";
+}
+
 /** Hooks and servers start programs, so they have no text to read and they need approval. */
 export function runsByItself(part: Part): boolean {
   return part.kind === "hook" || part.kind === "server";

@@ -22,6 +22,8 @@ export interface Index {
   rowsBelow: Map<string, ItemRow[]>;
   /** By id, in two or three words: why a skill, part or bundle needs the user's attention. */
   attention: Map<string, string>;
+  /** Each tag in order, with the ids of the skills and bundles that have it themselves. */
+  tagged: Map<string, string[]>;
   /** How many skills there are, drafts aside. */
   count: number;
 }
@@ -52,6 +54,14 @@ export function contentsOf(index: Index, bundle: string): string[] {
 /** The id of the skill or bundle that an event is about. */
 export function subjectOf(event: LibraryEvent): string {
   return event.skill === null ? event.bundle : `${event.bundle}/${event.skill}`;
+}
+
+function byTag({ bundles, skills }: Inventory): Map<string, string[]> {
+  const tagged = new Map<string, Set<string>>();
+  for (const { id, tags } of [...bundles, ...skills]) {
+    for (const tag of tags) tagged.set(tag, (tagged.get(tag) ?? new Set<string>()).add(id));
+  }
+  return new Map([...tagged.keys()].sort().map((tag) => [tag, [...(tagged.get(tag) ?? [])]]));
 }
 
 export function indexOf(inventory: Inventory, agents: Agent[], unapproved: string[] = []): Index {
@@ -92,6 +102,7 @@ export function indexOf(inventory: Inventory, agents: Agent[], unapproved: strin
     kinds: ALL_KINDS.filter((kind) => kinds.has(kind)),
     rowsBelow,
     attention,
+    tagged: byTag(inventory),
     count: countSkills(inventory.skills),
   };
 }

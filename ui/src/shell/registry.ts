@@ -2,10 +2,17 @@
 import * as icons from "lucide";
 import { undoAction } from "../features/activity/actions";
 import { connectionActions } from "../features/agents/actions";
+import { healthActions } from "../features/health/actions";
 import { importAction } from "../features/import/actions";
 import { checkForUpdatesAction, installAction } from "../features/install/actions";
 import { review } from "../features/install/review.svelte";
-import { createActions, kindActions, listActions, selectionActions } from "../features/library/actions";
+import {
+  createActions,
+  kindActions,
+  listActions,
+  selectionActions,
+  tagActions,
+} from "../features/library/actions";
 import { skillList } from "../features/library/list.svelte";
 import { profileActions } from "../features/profiles/actions";
 import { projectActions } from "../features/projects/actions";
@@ -83,6 +90,8 @@ export function allActions(): Action[] {
     ...screenActions(),
     ...listActions,
     ...kindActions(),
+    ...tagActions(),
+    ...healthActions,
     ...connectionActions(),
   ];
 }

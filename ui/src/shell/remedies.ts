@@ -1,5 +1,7 @@
 import { agentsPage } from "../features/agents/page.svelte";
 import { agentFolderDialog, approveDialog, mergeEditDialog } from "../features/agents/dialogs";
+import { healthPage } from "../features/health/page.svelte";
+import { importDialog } from "../features/import/dialogs";
 import { reviewRepair } from "../features/install/actions";
 import { adoptDialog } from "../features/install/dialogs";
 import { review } from "../features/install/review.svelte";
@@ -28,6 +30,12 @@ const REMEDIES: Record<string, Finder> = {
   repair: forItem("Repair…", reviewRepair),
   rename: forItem("Rename…", startRename),
   enable: forItem("Show it", (id) => skillList.reveal(id)),
+  show: forItem("Show it", (id) => skillList.reveal(id)),
+  health: forItem("Show it", (id) => showTab("health", id)),
+  trim: () => ({ label: "Trim…", run: () => healthPage.show("trim") }),
+  check: () => navigation.screen === "health" && { label: "Show it", run: () => healthPage.show("findings") },
+  todos: () => goTo("activity", "Show what waits"),
+  import: () => navigation.screen === "health" && { label: "Import…", run: () => importDialog.open() },
   verify: forItem("Show its source", showSource),
   unlink: forItem("Show its source", showSource),
   rollback: forItem("Show its source", showSource),
@@ -83,6 +91,10 @@ function goTo(screen: ScreenId, label: string): Remedy | false {
 }
 
 function showSource(id: string): void {
-  detailTab.chosen = "source";
+  showTab("source", id);
+}
+
+function showTab(tab: string, id: string): void {
+  detailTab.chosen = tab;
   skillList.reveal(id);
 }

@@ -19,7 +19,10 @@ test.each(Object.entries(cases.results))("the list and the palette rank “%s”
     query,
     filter: "all",
     kind: null,
+    tag: null,
+    order: "name",
     collapsed: new Set(),
+    tallies: new Map(),
   });
   expect(rows.map((row) => row.id)).toEqual(ids);
   expect(paletteResults(query).map((result) => result.label)).toEqual(ids);

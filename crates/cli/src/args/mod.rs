@@ -1,13 +1,17 @@
 //! The commands and flags. Help and completions are made from these definitions.
 
+mod age;
 mod install;
+mod organise;
 mod projects;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+pub use self::age::days;
 pub use self::install::{AcceptArgs, DestinationArgs, InstallCommand, SourceArgs, SourcesAction};
+pub use self::organise::{OrganiseCommand, TrimArgs, UsageArgs};
 pub use self::projects::{AdeptsAction, ProfileAction, ProjectAction, ProjectCommand};
 
 const EXAMPLES: &str = "\
@@ -17,6 +21,7 @@ Examples:
   skillkeep install obra/superpowers    Review and install a plugin
   skillkeep list python                 Find skills and parts
   skillkeep disable resume-writer       Switch a skill off for every agent
+  skillkeep trim                        Bring each agent's list of skills under its budget
   skillkeep undo                        Take back the last change
 
 A skill is a folder with a SKILL.md, and a bundle is a plugin or another group of skills. A part is
@@ -96,6 +101,9 @@ pub enum Command {
         /// List only these kinds, separated by commas
         #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', ignore_case = true)]
         kinds: Vec<Kind>,
+        /// List only what has this tag, itself or through its bundle. With several, it must have them all
+        #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+        tags: Vec<String>,
     },
     /// Show the details of a skill, part or bundle, or print one of its files
     #[command(
@@ -124,8 +132,11 @@ pub enum Command {
     )]
     Enable {
         /// The skills, parts or bundles to switch on
-        #[arg(required = true, value_name = "ID")]
+        #[arg(required_unless_present = "tag", value_name = "ID")]
         ids: Vec<String>,
+        /// Switch on everything that has this tag, as the ID `tag:TAG` does
+        #[arg(long)]
+        tag: Option<String>,
         /// Also enable the skills and bundles that they require (--yes does this too)
         #[arg(long)]
         with_dependencies: bool,
@@ -147,8 +158,11 @@ pub enum Command {
     )]
     Disable {
         /// The skills, parts or bundles to switch off
-        #[arg(required = true, value_name = "ID")]
+        #[arg(required_unless_present = "tag", value_name = "ID")]
         ids: Vec<String>,
+        /// Switch off everything that has this tag, as the ID `tag:TAG` does
+        #[arg(long)]
+        tag: Option<String>,
         /// Record why you switched them off; `skillkeep show` prints the reason
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
@@ -160,6 +174,8 @@ pub enum Command {
     Installs(InstallCommand),
     #[command(flatten)]
     Projects(ProjectCommand),
+    #[command(flatten)]
+    Organise(OrganiseCommand),
     /// Allow agents to run a bundle's hooks and MCP servers
     ///
     /// Hooks and MCP servers run without anyone asking for them, so no agent gets them until you have
@@ -586,16 +602,6 @@ pub enum ConfigAction {
         /// The setting; `skillkeep config --help` lists them
         key: String,
     },
-}
-
-pub fn days(age: &str) -> Result<u32, String> {
-    let (number, unit) =
-        age.strip_suffix('w').map_or((age.strip_suffix('d').unwrap_or(age), 1), |weeks| (weeks, 7));
-    number
-        .parse::<u32>()
-        .ok()
-        .and_then(|number| number.checked_mul(unit))
-        .ok_or_else(|| "give a number of days or weeks, such as 90d or 12w".to_owned())
 }
 
 #[derive(Debug, Subcommand)]

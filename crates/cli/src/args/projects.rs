@@ -147,7 +147,8 @@ pub enum ProfileAction {
     Save {
         /// The name of the profile
         name: String,
-        /// Save a profile in which only these skills, parts and bundles are on
+        /// Save a profile in which only these skills, parts and bundles are on. `tag:NAME` stands for whatever has
+        /// that tag when the profile is applied
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },

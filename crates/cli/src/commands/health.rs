@@ -1,10 +1,10 @@
 //! `skillkeep health`
 
 use serde_json::json;
-use skillkeep_core::{Budget, Cost, Health, ItemCost, PartsCost, Result, Score, Trend};
+use skillkeep_core::{AgentCost, Budget, Cost, Health, ItemCost, PartsCost, Result, Score, Trend};
 
 use super::Context;
-use crate::terminal::{BOLD, DIM, GREEN, PLAIN, Terminal, YELLOW, cell, counted};
+use crate::terminal::{BOLD, Cell, DIM, GREEN, PLAIN, Terminal, YELLOW, cell, counted};
 use crate::{Exit, findings};
 
 const ITEMS_SHOWN: usize = 8;
@@ -22,6 +22,7 @@ pub fn run(context: &Context, id: Option<&str>) -> Result<Exit> {
 }
 
 fn library(terminal: &Terminal, health: &Health) {
+    terminal.line(BOLD, format!("{}.", health.advice));
     score(terminal, "Library", &health.score);
     terminal.line(BOLD, "Trends");
     terminal.table(health.deltas.iter().map(|delta| {
@@ -104,20 +105,7 @@ fn budget(terminal: &Terminal, budget: &Budget) {
         budget.bundles.iter().filter(|bundle| bundle.enabled).take(ITEMS_SHOWN).collect();
     if let Some(largest) = bundles.first().map(|bundle| u64::from(bundle.listing.characters.max(1))) {
         terminal.line(BOLD, "Loaded in every conversation");
-        terminal.table(budget.agents.iter().map(|agent| {
-            let room = agent.budget.map(|room| {
-                cell(
-                    if agent.listing.characters > room { YELLOW } else { GREEN },
-                    format!("its budget is {room} characters"),
-                )
-            });
-            vec![
-                cell(PLAIN, format!("  {}", agent.agent)),
-                cell(PLAIN, counted(agent.skills as usize, "skill")),
-                cell(PLAIN, amount(agent.listing)),
-                room.unwrap_or_else(|| cell(DIM, "its budget is not known")),
-            ]
-        }));
+        terminal.table(budget.agents.iter().flat_map(list_rows));
         terminal.table(bundles.iter().map(|bundle| {
             let bar =
                 "#".repeat((u64::from(bundle.listing.characters) * BAR_WIDTH).div_ceil(largest) as usize);
@@ -141,6 +129,36 @@ fn budget(terminal: &Terminal, budget: &Budget) {
             ]
         }));
     }
+}
+
+/// An agent's whole list, what is in it besides the library's skills, and its length in each project.
+fn list_rows(agent: &AgentCost) -> Vec<Vec<Cell>> {
+    let share = |cost: Cost| match agent.budget {
+        Some(room) => {
+            let share = (100 * u64::from(cost.characters)).div_ceil(u64::from(room.max(1)));
+            cell(
+                if cost.characters > room { YELLOW } else { GREEN },
+                format!("{share}% of its budget of {room}"),
+            )
+        }
+        None => cell(DIM, "it has no known budget"),
+    };
+    let row = |name: String, what: String, cost| {
+        vec![cell(PLAIN, name), cell(PLAIN, what), cell(PLAIN, amount(cost))]
+    };
+    let whole = |name: String, what: String, cost| [row(name, what, cost), vec![share(cost)]].concat();
+    let mut rows =
+        vec![whole(format!("  {}", agent.agent), counted(agent.skills as usize, "skill"), agent.counted)];
+    let others = [
+        ("its own".to_owned(), agent.built_in),
+        (format!("{} from elsewhere", agent.outside), agent.outside_listing),
+    ];
+    let others = others.into_iter().filter(|(_, cost)| cost.characters > 0);
+    rows.extend(others.map(|(what, cost)| row("    of that".to_owned(), what, cost)));
+    rows.extend(
+        agent.projects.iter().map(|it| whole(format!("    in {}", it.name), String::new(), it.counted)),
+    );
+    rows
 }
 
 fn parts(terminal: &Terminal, budget: &Budget) {

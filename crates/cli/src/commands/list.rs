@@ -1,6 +1,6 @@
 //! `skillkeep list`
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 use skillkeep_core::{Bundle, Inventory, NeedState, Part, PartKind, Problem, Result, Skill, SkillStatus};
@@ -25,11 +25,13 @@ struct Filter<'a> {
     places: Option<HashMap<&'a str, usize>>,
     enabled: Option<bool>,
     kinds: &'a [Kind],
+    /// With tags, the ids of the skills and bundles that have each.
+    tagged: Vec<HashSet<&'a str>>,
 }
 
 impl Filter<'_> {
     fn is_empty(&self) -> bool {
-        self.places.is_none() && self.enabled.is_none() && self.kinds.is_empty()
+        self.places.is_none() && self.enabled.is_none() && self.kinds.is_empty() && self.tagged.is_empty()
     }
 
     fn takes_skill(&self, skill: &Skill) -> bool {
@@ -55,7 +57,9 @@ impl Filter<'_> {
     }
 
     fn takes(&self, is_enabled: bool, id: &str) -> bool {
+        let bundle = id.split('/').next().unwrap_or(id);
         self.enabled.is_none_or(|wanted| wanted == is_enabled)
+            && self.tagged.iter().all(|ids| ids.contains(id) || ids.contains(bundle))
             && self.places.as_ref().is_none_or(|places| places.contains_key(id))
     }
 
@@ -77,12 +81,21 @@ fn part_kind(kind: Kind) -> Option<PartKind> {
     }
 }
 
-pub fn run(context: &Context, query: &[String], enabled: Option<bool>, kinds: &[Kind]) -> Result<Exit> {
+pub fn run(
+    context: &Context,
+    query: &[String],
+    enabled: Option<bool>,
+    kinds: &[Kind],
+    tags: &[String],
+) -> Result<Exit> {
     let (keep, terminal) = (context.open()?, context.terminal);
     let inventory = keep.inventory()?;
     let query = query.join(" ");
     let places = (!query.trim().is_empty()).then(|| inventory.search(&query).into_iter().zip(0..).collect());
-    let filter = Filter { places, enabled, kinds };
+    let having = |tag: &String| {
+        Ok(inventory.tags().remove(&inventory.known_tag(tag)?).into_iter().flatten().collect())
+    };
+    let filter = Filter { places, enabled, kinds, tagged: tags.iter().map(having).collect::<Result<_>>()? };
     let listing = Listing::of(&inventory, &filter);
 
     terminal.json_or(&listing, || {
@@ -155,7 +168,10 @@ fn rows(inventory: &Inventory, filter: &Filter, bundle: &Bundle) -> Vec<Vec<Cell
         let name = entry.id.split_once('/').map_or(entry.id, |(_, name)| name);
         entry.row(format!("  {name}"))
     });
-    [vec![heading]].into_iter().chain(below).collect()
+    let is_one_skill = inventory.skills_of(&bundle.id).iter().any(|skill| skill.id == bundle.id);
+    let tags = (!bundle.tags.is_empty() && !is_one_skill)
+        .then(|| [cell(PLAIN, ""), cell(DIM, hashed(&bundle.tags))]);
+    [[heading].into_iter().chain(tags.into_iter().flatten()).collect()].into_iter().chain(below).collect()
 }
 
 /// What a query found, whatever bundle it is in. A bundle has a row only if it was found itself.
@@ -168,6 +184,7 @@ fn ranked_rows(inventory: &Inventory, filter: &Filter, bundles: &[&Bundle]) -> V
             id: &bundle.id,
             is_enabled: bundle.enabled,
             state: if bundle.enabled { cell(GREEN, "bundle, on") } else { cell(DIM, "bundle, off") },
+            tags: hashed(&bundle.tags),
             description: bundle.description.as_deref(),
         }));
         found.extend(entries(inventory, filter, bundle));
@@ -181,13 +198,15 @@ struct Entry<'a> {
     id: &'a str,
     is_enabled: bool,
     state: Cell,
+    tags: String,
     description: Option<&'a str>,
 }
 
 impl Entry<'_> {
     fn row(self, name: String) -> Vec<Cell> {
         let name = cell(if self.is_enabled { PLAIN } else { DIM }, name);
-        vec![name, self.state, cell(DIM, self.description.unwrap_or_default())]
+        let about = format!("{} {}", self.tags, self.description.unwrap_or_default());
+        vec![name, self.state, cell(DIM, about.trim())]
     }
 }
 
@@ -203,22 +222,34 @@ fn entries<'a>(
         id: &skill.id,
         is_enabled: skill.enabled,
         state: state(skill, bundle),
+        tags: hashed(&skill.tags),
         description: skill.description.as_deref(),
     });
     skills.chain(parts.map(|part| Entry {
         id: &part.id,
         is_enabled: part.enabled,
         state: part_state(part, bundle),
+        tags: String::new(),
         description: part.description.as_deref(),
     }))
 }
 
 pub fn part_state(part: &Part, bundle: &Bundle) -> Cell {
-    match (part.enabled, part.project_only || bundle.project_only) {
-        (false, _) => cell(DIM, "off"),
-        (true, true) => cell(GREEN, "on in projects only"),
-        (true, false) => cell(GREEN, "on"),
-    }
+    let is_manual = part.kind == PartKind::Command && (part.manual_only || bundle.manual_only);
+    if part.enabled { on(part.project_only || bundle.project_only, is_manual) } else { cell(DIM, "off") }
+}
+
+fn on(is_project_only: bool, is_manual: bool) -> Cell {
+    let (place, starter) = (
+        if is_project_only { " in projects only" } else { "" },
+        if is_manual { ", manual-only" } else { "" },
+    );
+    cell(GREEN, format!("on{place}{starter}"))
+}
+
+/// "#career #writing"
+pub fn hashed(tags: &BTreeSet<String>) -> String {
+    Vec::from_iter(tags.iter().map(|tag| format!("#{tag}"))).join(" ")
 }
 
 pub fn state(skill: &Skill, bundle: &Bundle) -> Cell {
@@ -235,7 +266,6 @@ pub fn state(skill: &Skill, bundle: &Bundle) -> Cell {
         {
             cell(YELLOW, "on, lacks a dependency")
         }
-        _ if skill.project_only || bundle.project_only => cell(GREEN, "on in projects only"),
-        _ => cell(GREEN, "on"),
+        _ => on(skill.project_only || bundle.project_only, skill.manual_only || bundle.manual_only),
     }
 }

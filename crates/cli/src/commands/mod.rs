@@ -21,12 +21,16 @@ mod library;
 mod list;
 mod mcp;
 mod name_clashes;
+mod overlaps;
 mod presence;
 mod profile;
 mod project;
 mod show;
 mod sync;
+mod tags;
+mod trim;
 mod update;
+mod usage;
 mod watch;
 
 use std::cell::RefCell;
@@ -35,7 +39,7 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 use skillkeep_core::{Host, Options, Outcome, Preferences, Result, Skillkeep};
 
-use crate::args::{Cli, Command, ProjectCommand};
+use crate::args::{Cli, Command, OrganiseCommand, ProjectCommand};
 use crate::terminal::Terminal;
 use crate::{Exit, report, system};
 
@@ -83,12 +87,15 @@ pub fn run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
     exit
 }
 
-fn dispatch(context: &Context, command: Command) -> Result<Exit> {
+fn dispatch(context: &Context, mut command: Command) -> Result<Exit> {
     let terminal = context.terminal;
+    if let Command::Enable { ids, tag, .. } | Command::Disable { ids, tag, .. } = &mut command {
+        ids.extend(tag.take().map(|tag| format!("tag:{tag}")));
+    }
     match command {
         Command::Init { dir, default, setup_skill } => library::init(context, dir, default, setup_skill),
-        Command::List { query, on, off, kinds } => {
-            list::run(context, &query, (on || off).then_some(on), &kinds)
+        Command::List { query, on, off, kinds, tags } => {
+            list::run(context, &query, (on || off).then_some(on), &kinds, &tags)
         }
         Command::Show { id, file: None } => show::item(context, &id),
         Command::Show { id, file: Some(file) } => {
@@ -105,7 +112,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
             context.change(|keep, options| keep.enable_for(&ids, &agent, options))
         }
         Command::Enable { ids, with_dependencies, .. } => library::enable(context, &ids, with_dependencies),
-        Command::Disable { ids, reason, agent: Some(agent) } => {
+        Command::Disable { ids, reason, agent: Some(agent), .. } => {
             context.change(|keep, options| keep.disable_for(&ids, &agent, reason.as_deref(), options))
         }
         Command::Disable { ids, reason, .. } => {
@@ -124,6 +131,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::Projects(ProjectCommand::Adepts { action, dir, project }) => {
             adepts::run(context, action, dir.or(project))
         }
+        Command::Organise(command) => organise(context, command),
         Command::Approve { ids, revoke: true } => {
             context.change(|keep, options| keep.revoke_approval(&ids, options))
         }
@@ -166,6 +174,28 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
             let script = String::from_utf8_lossy(&script);
             terminal.json_or(&serde_json::json!({ "script": script }), || terminal.text(&script));
             Ok(Exit::Done)
+        }
+    }
+}
+
+fn organise(context: &Context, command: OrganiseCommand) -> Result<Exit> {
+    match command {
+        OrganiseCommand::Usage(arguments) => usage::run(context, &arguments),
+        OrganiseCommand::Trim(arguments) => trim::run(context, arguments),
+        OrganiseCommand::Overlaps => overlaps::run(context),
+        OrganiseCommand::Manual { ids, off } => {
+            context.change(|keep, options| keep.set_manual_only(&ids, !off, options))
+        }
+        OrganiseCommand::Tag { id: None, .. } => tags::list(context),
+        OrganiseCommand::Tag { id: Some(id), tags } => {
+            context.change(|keep, options| keep.tag(&[&id], &tags, options))
+        }
+        OrganiseCommand::Untag { id, tags } => {
+            context.change(|keep, options| keep.untag(&[&id], &tags, options))
+        }
+        OrganiseCommand::Note { id, text, clear: false } if text.is_empty() => tags::show_note(context, &id),
+        OrganiseCommand::Note { id, text, .. } => {
+            context.change(|keep, options| keep.set_note(&id, &text.join(" "), options))
         }
     }
 }

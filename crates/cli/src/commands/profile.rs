@@ -3,7 +3,7 @@
 use serde_json::json;
 use skillkeep_core::{Profile, Result};
 
-use super::Context;
+use super::{Context, list};
 use crate::Exit;
 use crate::args::ProfileAction;
 use crate::terminal::{BOLD, DIM, GREEN, PLAIN, YELLOW, cell, counted};
@@ -29,13 +29,15 @@ struct Switch<'a> {
 
 fn switches(profile: &Profile) -> impl Iterator<Item = Switch<'_>> {
     let sides = [
-        (true, &profile.enables, &profile.enables_for, &profile.lets_everywhere),
-        (false, &profile.disables, &profile.disables_for, &profile.keeps_to_projects),
+        (true, &profile.enables, &profile.enables_for, &profile.lets_everywhere, &profile.lets_agents_start),
+        (false, &profile.disables, &profile.disables_for, &profile.keeps_to_projects, &profile.makes_manual),
     ];
-    sides.into_iter().flat_map(|(is_on, everywhere, by_agent, outside_projects)| {
+    sides.into_iter().flat_map(|(is_on, everywhere, by_agent, outside_projects, for_models)| {
         let for_agents = by_agent.iter().map(|(agent, ids)| (format!(" for {agent}"), ids));
         let groups = [(String::new(), everywhere)].into_iter().chain(for_agents);
-        groups.chain([(" outside projects".to_owned(), outside_projects)]).flat_map(move |(place, ids)| {
+        let limits =
+            [(" outside projects".to_owned(), outside_projects), (" for models".to_owned(), for_models)];
+        groups.chain(limits).flat_map(move |(place, ids)| {
             ids.iter().map(move |id| Switch { id, is_on, place: place.clone() })
         })
     })
@@ -56,6 +58,7 @@ fn list(context: &Context) -> Result<Exit> {
             vec![
                 cell(BOLD, &profile.name),
                 cell(PLAIN, counted(profile.skills as usize, "skill")),
+                cell(DIM, list::hashed(&profile.tags.iter().cloned().collect())),
                 state(profile),
             ]
         }));

@@ -63,6 +63,7 @@ fn as_json(
         "keywords": detail.keywords,
         "manifests": detail.manifests,
         "reason": detail.reason,
+        "note": detail.note,
         "text": detail.document.as_ref().and_then(|document| document.text.as_ref()),
         "pages": detail.pages,
         "files": detail.files,
@@ -89,12 +90,18 @@ fn facts(
         (Some(skill), _) => list::state(skill, &detail.bundle),
         (_, Some(part)) if !part.switched_off && !detail.bundle.enabled => off_with_bundle(),
         (_, Some(part)) => list::part_state(part, &detail.bundle),
+        _ if detail.bundle.enabled && detail.bundle.manual_only => cell(GREEN, "on, manual-only"),
         _ if detail.bundle.enabled => cell(GREEN, "on"),
         _ => cell(DIM, "off"),
     };
     let linked_to = detail.skill.as_ref().map_or(&detail.bundle.linked_to, |skill| &skill.linked_to);
+    let tags =
+        detail.skill.iter().flat_map(|skill| &skill.tags).chain(&detail.bundle.tags).cloned().collect();
+    let tags = Some(list::hashed(&tags)).filter(|tags| !tags.is_empty());
     let optional = [
         ("reason", &detail.reason),
+        ("tags", &tags),
+        ("note", &detail.note),
         ("linked to", linked_to),
         ("version", &detail.version),
         ("author", &detail.author),

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use serde_yaml::Mapping;
 
 use super::own_plugins::store::PluginStore;
 use super::parts::format::PartFormat;
+use super::records::reader::Records;
 use super::server_entry::{LocalServer, RemoteServer};
+use super::skill_list::SkillList;
 use crate::formats::agent_config::ServerConfig;
+use crate::formats::json;
 use crate::formats::server_settings::Setting;
-use crate::formats::{invocation, json};
 use crate::library::components::Server;
 use crate::platform::Host;
 
@@ -119,15 +120,14 @@ pub(crate) trait Adapter: Sync {
         entry.get("url")
     }
 
-    /// How many characters it has for its list of skills, if that is known.
-    fn listing_budget(&self, _host: &Host) -> Option<u32> {
-        None
+    /// How it lists skills to its model, with the settings in the folder of its configuration.
+    fn skill_list(&self, _host: &Host, _home: &Path) -> SkillList {
+        SkillList::PLAIN
     }
 
-    /// How many characters describe a skill in that list, or `None` if it leaves the skill out.
-    fn listed_length(&self, description_length: u32, frontmatter: &Mapping) -> Option<u32> {
-        let can_hide = matches!(self.capabilities().manual_only, ManualOnly::ByField | ManualOnly::ByPolicy);
-        (!can_hide || !invocation::is_manual(frontmatter)).then_some(description_length)
+    /// How it records its conversations.
+    fn records(&self) -> Option<&'static dyn Records> {
+        None
     }
 }
 

@@ -3,24 +3,25 @@
 use std::path::Path;
 
 use serde_json::Value;
-use serde_yaml::Mapping;
 
 use super::adapter::{
     Adapter, Capabilities, ConfigFile, Defect, Duplicates, ManualOnly, ProjectConfig, Tolerates,
 };
 use super::own_plugins::store::PluginStore;
 use super::parts::format::PartFormat;
+use super::records::{self, reader::Records};
 use super::server_entry::SERVERS_AS_PLUGIN;
+use super::skill_list::{SkillList, positive};
 use super::{claude_servers, own_plugins, parts};
 use crate::formats::agent_config::JsonConfig;
+use crate::formats::hooks;
 use crate::formats::server_settings::Setting;
-use crate::formats::{hooks, invocation, yaml};
 use crate::library::components::Server;
+use crate::library::files;
 use crate::platform::Host;
-use crate::words::count;
 
-/// The budget that it falls back on when it does not know the model's context window.
-const DEFAULT_BUDGET: u32 = 8000;
+/// The characters that its own skills take in its list. Their descriptions are never cut.
+const BUILT_IN_SKILLS: u32 = 6400;
 /// The most characters that it lists of one skill.
 const DESCRIPTION_LIMIT: u32 = 1536;
 pub(super) struct Claude;
@@ -94,16 +95,36 @@ impl Adapter for Claude {
         claude_servers::reads_as_written(server)
     }
 
-    fn listing_budget(&self, host: &Host) -> Option<u32> {
-        let chosen = host.first_variable(&["SLASH_COMMAND_TOOL_CHAR_BUDGET"]);
-        Some(chosen.and_then(|text| text.parse().ok()).filter(|number| *number > 0).unwrap_or(DEFAULT_BUDGET))
+    /// A share of the model's context window. Past it, the least used skills are listed by name alone.
+    fn skill_list(&self, host: &Host, home: &Path) -> SkillList {
+        let settings = files::read_json(&home.join("settings.json")).unwrap_or_default();
+        let variable = |name: &str| settings["env"][name].as_str().or(host.first_variable(&[name]));
+        let model = variable("ANTHROPIC_MODEL").or(settings["model"].as_str()).unwrap_or_default();
+        let share =
+            settings["skillListingBudgetFraction"].as_f64().filter(|share| *share > 0.0).unwrap_or(0.01);
+        let by_model = (context_characters(model) * share.min(1.0)).round() as u32;
+        let limit = settings["skillListingMaxDescChars"].as_u64().and_then(|limit| limit.try_into().ok());
+        SkillList {
+            budget: Some(positive(variable("SLASH_COMMAND_TOOL_CHAR_BUDGET")).unwrap_or(by_model.max(1))),
+            built_in: BUILT_IN_SKILLS,
+            description_limit: limit.unwrap_or(DESCRIPTION_LIMIT),
+            adds_when_to_use: true,
+            commands_folder: Some("commands"),
+            ..SkillList::PLAIN
+        }
     }
 
-    /// It appends `when_to_use`, and leaves out a skill that only the user may start.
-    fn listed_length(&self, description_length: u32, frontmatter: &Mapping) -> Option<u32> {
-        let appended =
-            yaml::text_field(frontmatter, "when_to_use").map_or(0, |text| count(text.chars().count()) + 1);
-        (!invocation::is_manual(frontmatter))
-            .then_some((description_length + appended).min(DESCRIPTION_LIMIT))
+    fn records(&self) -> Option<&'static dyn Records> {
+        Some(&records::claude::Claude)
+    }
+}
+
+/// What it takes a model's context window to hold. Its aliases and its default stand for the current models.
+fn context_characters(model: &str) -> f64 {
+    let generation = model.split('-').find_map(|part| part.chars().next()?.to_digit(10));
+    match generation.filter(|_| model.contains("claude-")) {
+        Some(..=4) if model.ends_with("[1m]") => 4_000_000.0,
+        Some(..=4) => 800_000.0,
+        _ => 3_000_000.0,
     }
 }

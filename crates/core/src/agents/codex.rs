@@ -10,11 +10,19 @@ use super::adapter::{
 };
 use super::own_plugins::store::PluginStore;
 use super::parts::format::PartFormat;
+use super::records::{self, reader::Records};
 use super::server_entry::{LocalServer, RemoteServer, lost_default, under_own_key, with_defaults};
+use super::skill_list::{PlaceShown, SkillList};
 use super::{own_plugins, parts};
+use crate::disk::text;
 use crate::formats::agent_config::TomlConfig;
+use crate::formats::config_value::Syntax;
 use crate::formats::placeholders::variable_in;
 use crate::formats::server_settings::Setting;
+use crate::platform::Host;
+
+/// In tokens, for its default model.
+const CONTEXT_WINDOW: u32 = 272_000;
 
 pub(super) struct Codex;
 
@@ -31,6 +39,30 @@ impl Adapter for Codex {
 
     fn is_tried(&self) -> bool {
         true
+    }
+
+    /// 2% of the model's context window. Past it, descriptions are cut, and then skills are left out.
+    fn skill_list(&self, _host: &Host, home: &Path) -> SkillList {
+        let config = Syntax::Toml.read(&text::read(&home.join("config.toml")).unwrap_or_default());
+        let config = config.unwrap_or_default();
+        let number =
+            |value: &Value| value.as_u64().and_then(|it| u32::try_from(it).ok()).filter(|it| *it > 0);
+        let window = number(&config["model_context_window"]).unwrap_or(CONTEXT_WINDOW);
+        let tokens = number(&config["skills"]["max_context_tokens"]).unwrap_or(window / 50);
+        let has_descriptions = config["features"]["omit_skill_descriptions"] == false;
+        SkillList {
+            budget: Some(tokens.max(1).saturating_mul(4)),
+            built_in: if has_descriptions { 1730 } else { 200 },
+            frame: 25 + u32::from(has_descriptions),
+            description_limit: if has_descriptions { 1024 } else { 0 },
+            place: PlaceShown::FolderName,
+            counts_tokens: true,
+            ..SkillList::PLAIN
+        }
+    }
+
+    fn records(&self) -> Option<&'static dyn Records> {
+        Some(&records::codex::Codex)
     }
 
     fn parts(&self) -> Option<&'static dyn PartFormat> {

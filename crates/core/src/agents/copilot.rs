@@ -9,7 +9,9 @@ use super::adapter::{
 };
 use super::parts;
 use super::parts::format::PartFormat;
+use super::records::{self, reader::Records};
 use super::server_entry::{RemoteServer, under_own_key};
+use super::skill_list::{SkillList, positive};
 use crate::formats::agent_config::{JsonConfig, ServerConfig};
 use crate::formats::server_settings::Setting;
 use crate::platform::Host;
@@ -51,6 +53,16 @@ impl Adapter for Copilot {
 
     fn is_tried(&self) -> bool {
         true
+    }
+
+    /// Past its budget, the remaining skills are listed by name alone.
+    fn skill_list(&self, host: &Host, _home: &Path) -> SkillList {
+        let budget = positive(host.first_variable(&["SKILL_CHAR_BUDGET"])).unwrap_or(15_000);
+        SkillList { budget: Some(budget), frame: 91, ..SkillList::PLAIN }
+    }
+
+    fn records(&self) -> Option<&'static dyn Records> {
+        Some(&records::copilot::Copilot)
     }
 
     fn parts(&self) -> Option<&'static dyn PartFormat> {

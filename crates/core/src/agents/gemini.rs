@@ -7,10 +7,13 @@ use serde_json::{Value, json};
 use super::adapter::{Adapter, Capabilities, ConfigFile, Defect, ManualOnly, ProjectConfig, Tolerates};
 use super::own_plugins::store::PluginStore;
 use super::parts::format::PartFormat;
+use super::records::{self, reader::Records};
 use super::server_entry::{LocalServer, RemoteServer, under_own_key};
+use super::skill_list::SkillList;
 use super::{own_plugins, parts};
 use crate::formats::agent_config::JsonConfig;
 use crate::formats::server_settings::Setting;
+use crate::platform::Host;
 
 const OAUTH_TEXTS: [&str; 5] =
     ["oauth.authorizationUrl", "oauth.tokenUrl", "oauth.issuer", "oauth.redirectUri", "oauth.tokenParamName"];
@@ -24,6 +27,14 @@ impl Adapter for Gemini {
 
     fn is_tried(&self) -> bool {
         true
+    }
+
+    fn skill_list(&self, _host: &Host, _home: &Path) -> SkillList {
+        SkillList::XML
+    }
+
+    fn records(&self) -> Option<&'static dyn Records> {
+        Some(&records::gemini::Gemini)
     }
 
     fn parts(&self) -> Option<&'static dyn PartFormat> {

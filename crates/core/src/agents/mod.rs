@@ -18,8 +18,10 @@ pub(crate) mod own_plugins;
 mod own_servers;
 pub(crate) mod part_loading;
 pub(crate) mod parts;
+pub(crate) mod records;
 mod server_entry;
 mod server_translation;
+pub(crate) mod skill_list;
 mod table;
 mod vscode;
 
@@ -34,6 +36,7 @@ pub use self::managed_plugins::ManagedPlugin;
 use self::own_plugins::store::PluginStore;
 pub(crate) use self::server_entry::{LocalServer, SERVERS_AS_PLUGIN, merge};
 pub(crate) use self::server_translation::{ServerForm, ServerTranslation, translate_server};
+use self::skill_list::SkillList;
 use crate::disk::read::is_same_folder;
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::parts::item::PartKind;
@@ -200,6 +203,15 @@ impl Agent {
 
     pub(crate) fn capabilities(&self) -> Capabilities {
         self.adapter().capabilities()
+    }
+
+    pub(crate) fn skill_list(&self, host: &Host) -> SkillList {
+        self.home.as_ref().map_or(SkillList::PLAIN, |home| self.adapter().skill_list(host, home))
+    }
+
+    /// Whether it can keep a skill that only the user may start out of that list.
+    pub(crate) fn hides_manual_skills(&self) -> bool {
+        matches!(self.capabilities().manual_only, ManualOnly::ByField | ManualOnly::ByPolicy)
     }
 
     /// How it keeps the plugins that it installs by itself, and the folder in which it does.

@@ -9,7 +9,9 @@ use super::adapter::{
 };
 use super::parts;
 use super::parts::format::PartFormat;
+use super::records::{self, reader::Records};
 use super::server_entry::{LocalServer, RemoteServer, Syntax, under_own_key};
+use super::skill_list::SkillList;
 use crate::formats::agent_config::JsonConfig;
 use crate::formats::server_settings::Setting;
 use crate::platform::Host;
@@ -33,6 +35,14 @@ impl Adapter for OpenCode {
 
     fn is_tried(&self) -> bool {
         true
+    }
+
+    fn skill_list(&self, _host: &Host, _home: &Path) -> SkillList {
+        SkillList::XML
+    }
+
+    fn records(&self) -> Option<&'static dyn Records> {
+        Some(&records::opencode::OpenCode)
     }
 
     fn parts(&self) -> Option<&'static dyn PartFormat> {

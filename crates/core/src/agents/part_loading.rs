@@ -2,14 +2,8 @@
 
 use super::Agent;
 
-/// The agents whose model is offered commands, as it is offered skills. Elsewhere only the user starts one.
-const OFFER_COMMANDS: [&str; 1] = ["claude-code"];
 /// The agents that cannot keep a rule for only some files out of a conversation.
 const LOAD_EVERY_RULE: [&str; 3] = ["codex", "gemini-cli", "opencode"];
-
-pub(crate) fn offers_commands(agent: &Agent) -> bool {
-    OFFER_COMMANDS.contains(&agent.id.as_str())
-}
 
 pub(crate) fn loads_every_rule(agent: &Agent) -> bool {
     LOAD_EVERY_RULE.contains(&agent.id.as_str())

@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use crate::disk::arrival::{Arrival, Edit};
 use crate::disk::layout::{
-    DISABLED, Layout, PROJECT_ONLY, SKILL_FILE, SKILLS, STARTER, disabled_for, file_name, id_at, is_marker,
+    DISABLED, Layout, MANUAL_ONLY, PROJECT_ONLY, SKILL_FILE, SKILLS, STARTER, disabled_for, file_name, id_at,
+    is_marker,
 };
 use crate::disk::step::Step;
 use crate::disk::write::parent;
@@ -102,6 +103,7 @@ pub(crate) fn after(
         let Some(id) = id_of(&bundle.path).filter(|id| !id.contains('/')) else { return false };
         (bundle.id, bundle.enabled) = (id, !is_off(&bundle.path, &bundle.markers, DISABLED));
         bundle.project_only = is_off(&bundle.path, &bundle.markers, PROJECT_ONLY);
+        bundle.manual_only = is_off(&bundle.path, &bundle.markers, MANUAL_ONLY);
         bundle.off_for = off_for(&bundle.path, &bundle.markers);
         true
     });
@@ -114,6 +116,7 @@ pub(crate) fn after(
         skill.enabled = !is_off(&skill.path, &skill.markers, DISABLED)
             && !is_off(&plugins.join(&skill.bundle), &Markers::default(), DISABLED);
         skill.project_only = is_off(&skill.path, &skill.markers, PROJECT_ONLY);
+        skill.manual_only = is_off(&skill.path, &skill.markers, MANUAL_ONLY);
         skill.off_for = off_for(&skill.path, &skill.markers);
         true
     });

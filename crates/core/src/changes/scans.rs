@@ -12,6 +12,7 @@ use crate::library::outline::{LARGE, Outline};
 use crate::library::partial::{PartialScan, Scan};
 use crate::library::saved_frontmatter::SavedFrontmatter;
 use crate::library::scan::{self, Known};
+use crate::library::tags;
 use crate::mount::parts::ledger::Ledger;
 use crate::mount::plan::FolderPlan;
 use crate::mount::{MountInputs, Mounts, outline};
@@ -47,6 +48,10 @@ impl Workspace {
     /// Returns `None` unless a partial scan would give the same answers about these ids, and the same mounts,
     /// as a full one.
     pub(super) fn scan_part(&self, ids: &[&str]) -> Option<PartialScan> {
+        // Any bundle may have a tag.
+        if ids.iter().any(|id| id.starts_with(tags::SELECTOR)) {
+            return None;
+        }
         let watched = self.cache.watched().clone();
         let known = match &watched {
             Some(watched) => Arc::clone(&watched.outline),

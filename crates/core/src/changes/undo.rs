@@ -3,7 +3,7 @@
 use super::history::{Operation, Record, operations};
 use crate::consent::ApprovalChange;
 use crate::disk::layout::{ARCHIVE, DISABLED, INCOMING, Layout, PLUGIN_DATA, PLUGINS, SKILL_FILE, id_at};
-use crate::disk::layout::{PROJECT_ONLY, anyway_for, disabled_for, file_name};
+use crate::disk::layout::{MANUAL_ONLY, PROJECT_ONLY, anyway_for, disabled_for, file_name};
 use crate::disk::rescue::ArchiveRecord;
 use crate::disk::step::Step;
 use crate::disk::{arrival, record};
@@ -181,6 +181,7 @@ pub(crate) fn only_switches(layout: &Layout, record: &Record) -> bool {
         !step.is_move()
             && (path.ends_with(DISABLED)
                 || path.ends_with(PROJECT_ONLY)
+                || path.ends_with(MANUAL_ONLY)
                 || [disabled_for(""), anyway_for("")]
                     .iter()
                     .any(|marker| file_name(path.as_ref()).contains(marker))

@@ -118,6 +118,14 @@ pub enum Decision {
         /// What depends on the skills that would go.
         impact: Impact,
     },
+    /// A trim would take these out of the agents' lists. Show its steps, and call again with consent.
+    #[non_exhaustive]
+    Trim {
+        /// The ids of the skills and commands.
+        ids: Vec<String>,
+        /// What depends on them.
+        impact: Impact,
+    },
 }
 
 /// What a rollback or an undo does to one installed bundle or skill.

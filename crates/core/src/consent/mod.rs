@@ -153,8 +153,9 @@ fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
         | Decision::Description { .. }
         | Decision::Select { .. } => (3, false),
         Decision::Edits { .. } => (4, answers.edits),
-        // One yes answers this and the next, so this one shows the dependents too.
+        // One yes answers these and the next, so these show the dependents too.
         Decision::LaterWork { .. } => (5, answers.yes || answers.later_work),
+        Decision::Trim { .. } => (5, answers.yes),
         Decision::Dependents { .. } => (6, answers.yes || answers.dependents),
         Decision::Delete { .. } | Decision::Leftovers { .. } | Decision::Sources { .. } => (6, answers.yes),
     };

@@ -27,6 +27,10 @@ pub(crate) const DISABLED: &str = ".disabled";
 /// Followed by `.<agent>`: that agent gets a part although it cannot keep to the part's limits.
 pub(crate) const ANYWAY: &str = ".anyway";
 pub(crate) const PROJECT_ONLY: &str = ".project-only";
+pub(crate) const MANUAL_ONLY: &str = ".manual-only";
+/// Followed by the tag.
+pub(crate) const TAGGED: &str = ".tagged-";
+pub(crate) const NOTE: &str = ".my-note";
 pub(crate) const AUTO_UPDATE: &str = ".auto-update";
 pub(crate) const STARTER: &str = ".starter";
 pub(crate) const ARCHIVE_META: &str = ".archive-meta.json";
@@ -45,6 +49,7 @@ pub(crate) fn is_marker(name: &str) -> bool {
     [
         DISABLED,
         PROJECT_ONLY,
+        MANUAL_ONLY,
         AUTO_UPDATE,
         STARTER,
         ARCHIVE_META,
@@ -58,7 +63,22 @@ pub(crate) fn is_marker(name: &str) -> bool {
         || (name.starts_with('.') && [".disabled.", ".anyway."].iter().any(|marker| name.contains(marker)))
         || name.starts_with(TEMPORARY_PREFIX)
         || (name.starts_with('.')
-            && [DISABLED, PROJECT_ONLY, TODO_NEW, TODO_BROKEN].iter().any(|marker| name.ends_with(marker)))
+            && [DISABLED, PROJECT_ONLY, MANUAL_ONLY, TODO_NEW, TODO_BROKEN]
+                .iter()
+                .any(|marker| name.ends_with(marker)))
+        || is_tag_or_note(name)
+}
+
+/// Whether a file is a tag or the note of its folder, or of a link beside it.
+pub(crate) fn is_tag_or_note(name: &str) -> bool {
+    let ending = name.rfind('.').filter(|_| name.starts_with('.')).map_or("", |dot| &name[dot..]);
+    ending.eq_ignore_ascii_case(NOTE) || tag_of(ending).is_some()
+}
+
+/// The tag that a marker of this plain name stands for, as it is spelled there.
+pub(crate) fn tag_of(marker: &str) -> Option<&str> {
+    let (start, tag) = marker.split_at_checked(TAGGED.len())?;
+    (start.eq_ignore_ascii_case(TAGGED) && !tag.is_empty() && !tag.contains('.')).then_some(tag)
 }
 
 /// Folders that tools fill and that never hold a skill.

@@ -37,6 +37,10 @@ pub(crate) fn is_manual(frontmatter: &Mapping) -> bool {
     yaml::field(frontmatter, MANUAL_FIELD).and_then(yaml::flag) == Some(true)
 }
 
+pub(crate) fn is_for_model_only(frontmatter: &Mapping) -> bool {
+    yaml::field(frontmatter, "user-invocable").and_then(yaml::flag) == Some(false)
+}
+
 /// A policy file that makes its skill manual-only. Where it can, it changes one line and keeps the rest.
 pub(crate) fn made_manual(original: &str) -> String {
     let mut wanted = fields(original);

@@ -1,4 +1,4 @@
-//! Rewrites a `SKILL.md` or its policy file so that every agent loads it as it was meant, and takes an edit of
+//! Rewrites a `SKILL.md`, its policy file or a command so that every agent loads it as it was meant, and takes an edit of
 //! that back to the original.
 
 use std::collections::{BTreeSet, HashMap};
@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_yaml::{Mapping, Value};
 
 use super::frontmatter::{self, Frontmatter};
+use super::invocation::MANUAL_FIELD;
 use super::validity::DESCRIPTION_LIMIT;
 use super::{invocation, outside_paths, yaml};
 
@@ -33,6 +34,9 @@ pub(crate) struct Repair {
     /// The file is not the `SKILL.md` but its policy file, which is made to say that the skill is manual-only.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_of_policy: bool,
+    /// The file is a command, which is only made to say that it is manual-only.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_of_command: bool,
 }
 
 impl Repair {
@@ -40,6 +44,9 @@ impl Repair {
     pub(crate) fn apply(&self, original: &str) -> String {
         if self.is_of_policy {
             return invocation::made_manual(original);
+        }
+        if self.is_of_command {
+            return manual_command(original);
         }
         let mended = self.mend(original);
         let (head, body) = split(&mended);
@@ -66,6 +73,9 @@ impl Repair {
     pub(crate) fn take_out(&self, original: &str, edited: &str) -> Option<String> {
         if self.is_of_policy {
             return Some(invocation::as_before(original, edited));
+        }
+        if self.is_of_command {
+            return Some(command_as_before(original, edited));
         }
         let repaired = self.mend(original);
         let edited = &self.without_additions(split(&repaired).0, edited);
@@ -209,6 +219,29 @@ impl Repair {
         variables.into_iter().fold(text, |text, (variable, folder)| {
             text.replace(folder, &outside_paths::spellings(variable)[0])
         })
+    }
+}
+
+fn manual_line() -> String {
+    format!("{MANUAL_FIELD}: true\n")
+}
+
+fn manual_command(original: &str) -> String {
+    match split(original) {
+        ("", _) => format!("---\n{}---\n{original}", manual_line()),
+        (head, body) => frontmatter::with_lines(head, MANUAL_FIELD, &manual_line()) + body,
+    }
+}
+
+/// `edited` without what `manual_command` added, unless that was edited too.
+fn command_as_before(original: &str, edited: &str) -> String {
+    let ((old_head, _), (head, body)) = (split(original), split(edited));
+    match frontmatter::lines_of(head, MANUAL_FIELD) == manual_line() {
+        true if old_head.is_empty() && head == manual_command("") => body.to_owned(),
+        true => {
+            frontmatter::with_lines(head, MANUAL_FIELD, frontmatter::lines_of(old_head, MANUAL_FIELD)) + body
+        }
+        false => edited.to_owned(),
     }
 }
 

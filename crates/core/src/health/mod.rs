@@ -1,12 +1,15 @@
 //! Is a skill broken, is it dangerous, and what does it cost? Checking only reads.
 
 pub(crate) mod accepted;
+pub(crate) mod advice;
 pub(crate) mod budget;
 mod cap;
 pub(crate) mod config;
 mod excerpt;
 pub(crate) mod fixes;
 pub(crate) mod leftovers;
+pub(crate) mod lists;
+pub(crate) mod overlaps;
 mod part_costs;
 mod pattern;
 mod probes;
@@ -17,6 +20,7 @@ pub(crate) mod score;
 mod sink;
 pub(crate) mod snapshots;
 pub(crate) mod subject;
+pub(crate) mod trim;
 
 use std::collections::HashMap;
 use std::path::Path;

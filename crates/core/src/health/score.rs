@@ -9,7 +9,8 @@ use crate::library::findings::{Finding, Risk, Severity};
 use crate::library::model::{Inventory, SkillStatus};
 use crate::words::{count, counted};
 
-const TOLERATED_SHARE: f64 = 0.2;
+/// The least that is taken off for anything that keeps an enabled skill from working.
+const RULES_OUT_AN_A: usize = 11;
 const DEPENDENCY: &str = "dependency-broken";
 
 /// A score and how it came about.
@@ -70,6 +71,11 @@ struct FindingCounts {
     dependencies: usize,
 }
 
+/// Whether a finding is about something that is enabled.
+pub(super) fn is_live(inventory: &Inventory, finding: &Finding) -> bool {
+    finding.skill.as_ref().or(finding.bundle.as_ref()).is_none_or(|id| inventory.is_enabled(id))
+}
+
 fn is_plain_error(finding: &Finding) -> bool {
     finding.severity == Severity::Error && finding.risk.is_none() && finding.rule != DEPENDENCY
 }
@@ -124,15 +130,15 @@ pub(crate) fn of_items(inventory: &Inventory, findings: &[Finding]) -> [BTreeMap
 }
 
 /// The library's score, and the metrics that are tracked over time. Disabled skills do not count.
+/// `blocked` are the ids of the skills that a conflict keeps from an agent.
 pub(crate) fn of_library(
     inventory: &Inventory,
     findings: &[Finding],
     budget: &Budget,
     waiting: usize,
+    blocked: &[&str],
 ) -> (Score, BTreeMap<String, u32>) {
-    let is_live = |finding: &&Finding| {
-        finding.skill.as_ref().or(finding.bundle.as_ref()).is_none_or(|id| inventory.is_enabled(id))
-    };
+    let is_live = |finding: &&Finding| is_live(inventory, finding);
     let mut tally = FindingCounts::default();
     findings.iter().filter(is_live).for_each(|finding| tally.add(finding));
     let faulty: HashSet<&String> = findings
@@ -146,28 +152,29 @@ pub(crate) fn of_library(
         .iter()
         .filter(|skill| skill.enabled && matches!(skill.status, SkillStatus::Ready | SkillStatus::Unreadable))
         .count();
-    let share = Some(faulty.len() as f64 / enabled.max(1) as f64)
-        .filter(|share| *share > TOLERATED_SHARE)
-        .unwrap_or(0.0);
-    let loads = budget.agents.iter().filter_map(|agent| {
-        Some((f64::from(agent.listing.characters) / f64::from(agent.budget?), &agent.name))
-    });
-    let (load, agent) =
-        loads.max_by(|a, b| a.0.total_cmp(&b.0)).map_or((0.0, ""), |(load, agent)| (load, agent));
+    let share = faulty.len() as f64 / enabled.max(1) as f64;
+    let about_errors = match faulty.len() {
+        0 => format!("enabled bundles have {}", counted(tally.errors, "error")),
+        1 => format!("1 of {} has an error", counted(enabled, "enabled skill")),
+        number => format!("{number} of {} have errors", counted(enabled, "enabled skill")),
+    };
+    let (load, about_load) = budget.worst_overrun().unwrap_or_default();
+    let grave = |is_so: bool, points: usize| if is_so { points.max(RULES_OUT_AN_A) } else { 0 };
     let score = Score::less([
-        (
-            "errors",
-            (share * 50.0).round() as usize,
-            format!("{} of {} have errors", faulty.len(), counted(enabled, "enabled skill")),
-        ),
+        ("errors", grave(tally.errors > 0, (share * 50.0).round() as usize), about_errors),
         ("waiting", (waiting * 5).min(15), format!("{} waiting for you", counted(waiting, "item"))),
+        ("budget", grave(load > 1.0, 10 + ((load - 1.0).clamp(0.0, 1.0) * 20.0).ceil() as usize), about_load),
         (
-            "budget",
-            ((load - 1.0).clamp(0.0, 1.0) * 10.0).ceil() as usize,
-            format!("the list of skills takes {:.0}% of the budget of {agent}", load * 100.0),
+            "conflicts",
+            grave(!blocked.is_empty(), 0),
+            format!("a conflict keeps {} from an agent", counted(blocked.len(), "enabled skill")),
         ),
         ("risks", (tally.high * 15).min(45) + tally.medium.min(5), tally.risks()),
-        ("dependencies", (tally.dependencies * 5).min(15), counted(tally.dependencies, "broken requirement")),
+        (
+            "dependencies",
+            grave(tally.dependencies > 0, (tally.dependencies * 5).min(15)),
+            counted(tally.dependencies, "broken requirement"),
+        ),
     ]);
     let listing = budget
         .skills

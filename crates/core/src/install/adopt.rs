@@ -6,7 +6,7 @@ use super::naming::canonical_name;
 use super::prepare;
 use super::stages::Staged;
 use crate::disk::delete::{self, Proof};
-use crate::disk::layout::{PROVENANCE, is_marker};
+use crate::disk::layout::PROVENANCE;
 use crate::disk::record;
 use crate::error::{Error, Result};
 use crate::library::model::last_part;
@@ -90,9 +90,7 @@ pub(crate) fn adopt(proposal: &mut Proposal, id: &str, staged: &Staged) -> Resul
         proposal.plan.remove_file(&path)?;
     }
     proposal.plan.create_file(&path, marker)?;
-    let mut found = crate::library::hash::listing(item.path());
-    // The tree hash is older than some markers.
-    found.iter_mut().for_each(|files| files.retain(|path, _| !is_marker(last_part(path))));
+    let found = crate::library::hash::listing_of_content(item.path());
     if found.is_ok_and(|files| files != staged.files) {
         proposal.notes.push(format!("its files differ from the source's, and the differences count as your edits; run `skillkeep verify {0}` to list them, or `skillkeep repair {0}` to replace them with the source's files", item.id()));
     }

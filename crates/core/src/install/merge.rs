@@ -294,7 +294,7 @@ impl Merge {
         self.changes.iter().filter(is_contested).filter(|it| it.kind != FileChangeKind::Kept).any(lists_it)
     }
 
-    /// Markers stay where their folder does, and switches follow a skill that has moved.
+    /// Markers stay where their folder does, and the user's follow a skill that has moved.
     fn carry_markers(
         &mut self,
         local: &InstalledFolder,
@@ -312,7 +312,7 @@ impl Merge {
         for marker in local.markers.iter().filter(is_of_folder) {
             let folder = marker.rsplit_once('/').map_or("", |(folder, _)| folder);
             let followed =
-                moves::follow(&self.moves, marker).filter(|_| markers::is_switch(last_part(marker)));
+                moves::follow(&self.moves, marker).filter(|_| markers::is_users(last_part(marker)));
             let stays = has_below(&staged.files, folder) || kept_folders.contains(folder);
             if let Some(target) = followed.or_else(|| stays.then(|| marker.clone())) {
                 carried.entry(target).or_insert_with(|| marker.clone());

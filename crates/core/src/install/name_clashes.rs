@@ -130,13 +130,14 @@ fn differences(first: &Path, other: &Path) -> Vec<FileDifference> {
     if first == other {
         return Vec::new();
     }
-    let (old, new) = match hash::listing(first).and_then(|old| Ok((old, hash::listing(other)?))) {
-        Ok(listings) => listings,
-        Err(failure) => {
-            let diff = format!("The skills cannot be compared: {}.\n", failure.message);
-            return vec![FileDifference { path: SKILL_FILE.to_owned(), diff }];
-        }
-    };
+    let (old, new) =
+        match hash::listing_of_content(first).and_then(|old| Ok((old, hash::listing_of_content(other)?))) {
+            Ok(listings) => listings,
+            Err(failure) => {
+                let diff = format!("The skills cannot be compared: {}.\n", failure.message);
+                return vec![FileDifference { path: SKILL_FILE.to_owned(), diff }];
+            }
+        };
     let differing = old.keys().chain(new.keys()).filter(|path| old.get(*path) != new.get(*path));
     let mut paths = Vec::from_iter(BTreeSet::from_iter(differing));
     paths.sort_by_key(|path| !path.eq_ignore_ascii_case(SKILL_FILE));

@@ -193,6 +193,7 @@ impl Found<'_> {
             off_for: BTreeSet::new(),
             allowed_for: BTreeSet::new(),
             project_only: false,
+            manual_only: false,
             path: self.place_in(layout, bundle),
             content: Content::Prompt(Arc::clone(file)),
             markers: Markers::default(),

@@ -65,7 +65,9 @@ pub(super) fn ask(proposal: &mut Proposal, mut reversals: Vec<Reversal>) {
     reversals.retain(|it| !(it.skills.is_empty() && it.files.is_empty()));
     for Reversal { id, skills, files, .. } in &reversals {
         let names = listed(&[&skills[..], files].concat());
-        proposal.notes.push(format!("the archive keeps your work on {names}, with the version of `{id}` that had it"));
+        proposal
+            .notes
+            .push(format!("the archive keeps your work on {names}, with the version of `{id}` that had it"));
     }
     if !reversals.is_empty() {
         proposal.consent.ask(Decision::LaterWork { reversals, impact: proposal.impact.clone() });

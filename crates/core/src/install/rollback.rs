@@ -106,7 +106,7 @@ fn precedence(entry: &ArchiveEntry, arrived: &str, installed: &str) -> Option<(u
     }
 }
 
-/// The switches belong to the user and not to a version, so they stay as they are now, also for a
+/// Switches, tags and notes belong to the user and not to a version, so they stay as they are now, also for a
 /// skill that the archived version has in another folder.
 fn carry_switches(proposal: &mut Proposal, local: &InstalledFolder, archived: &Path) -> Result<()> {
     let found: Vec<String> = files::walk(archived).map(|entry| below(archived, entry.path())).collect();
@@ -115,11 +115,11 @@ fn carry_switches(proposal: &mut Proposal, local: &InstalledFolder, archived: &P
     let earlier = SkillFolders { root: archived, folders: moves::skill_folders(&found) };
     let moved = moves::between(&SkillFolders { root: &local.root, folders: installed }, &earlier);
     let targets: BTreeSet<&str> = moved.values().map(String::as_str).collect();
-    let is_switch = |path: &&String| markers::is_switch(last_part(path)) || *path == AUTO_UPDATE;
-    let wanted: BTreeMap<String, &String> = (local.markers.iter().filter(is_switch))
+    let is_users = |path: &&String| markers::is_users(last_part(path)) || *path == AUTO_UPDATE;
+    let wanted: BTreeMap<String, &String> = (local.markers.iter().filter(is_users))
         .map(|marker| (moves::follow(&moved, marker).unwrap_or_else(|| marker.clone()), marker))
         .collect();
-    for marker in found.iter().filter(is_switch).filter(|marker| !wanted.contains_key(*marker)) {
+    for marker in found.iter().filter(is_users).filter(|marker| !wanted.contains_key(*marker)) {
         let folder = marker.rsplit_once('/').map_or("", |(folder, _)| folder);
         // A skill that only the archived version has keeps what it had.
         if targets.contains(folder) || local.root.join(folder).is_dir() {

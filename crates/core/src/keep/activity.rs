@@ -34,6 +34,9 @@ impl Skillkeep {
     /// One cycle of the watcher: updates the mounts, and reports what has changed since the last
     /// cycle. The first is a silent baseline.
     pub fn run_cycle(&self, options: Options) -> Result<Outcome> {
+        if !options.dry_run {
+            self.keep_counting();
+        }
         let run = || {
             let lock = self.workspace.lock_unless_dry(options)?;
             let ((inventory, mounts), now) = (self.workspace.refresh(lock.as_ref())?, Timestamp::now());

@@ -87,12 +87,12 @@ impl Skillkeep {
         let Some((before, after)) = applied.before.whole().zip(after) else { return Ok(Vec::new()) };
         match (request.extent, request.options.dry_run) {
             (Extent::Content, false) if !applied.steps.is_empty() => {
-                let mut notes = self.left_behind(before, after)?;
+                let mut notes = self.left_behind(before, after, &applied.steps)?;
                 notes.extend(self.approval_reminder(&applied.report.ids, after)?);
                 Ok(notes)
             }
             (Extent::Content, true) if applied.steps.iter().any(Step::is_move) => {
-                self.left_behind(before, after)
+                self.left_behind(before, after, &applied.steps)
             }
             _ => Ok(Vec::new()),
         }

@@ -162,6 +162,7 @@ impl Skillkeep {
         for typed in ids {
             match inventory.resolve(typed) {
                 Ok(_) => present.push(typed),
+                Err(_) if inventory.tag_meant(typed).is_some() => present.push(typed),
                 Err(failure) => {
                     let (bundle, id) =
                         on_offer(&inventory, typed)?.ok_or_else(|| failure.during("enabling"))?;

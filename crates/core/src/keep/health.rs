@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Skillkeep;
-use crate::agents::Agent;
+use super::{Skillkeep, offered};
 use crate::changes::mounting;
 use crate::changes::outside::todos;
 use crate::changes::report::{Options, Outcome};
@@ -15,18 +14,19 @@ use crate::disk::layout::SKILL_FILE;
 use crate::disk::{read, record, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::health::accepted::{Accepted, AcceptedFinding};
-use crate::health::budget::{self, Budget, GivenParts};
+use crate::health::budget::{self, Budget};
 use crate::health::fixes::{self, Fix};
 use crate::health::score::{self, Score};
 use crate::health::snapshots::{self, Delta, HealthSnapshot};
 use crate::health::subject::{self, Subject};
-use crate::health::{self, leftovers, sarif};
+use crate::health::{self, advice, leftovers, lists, sarif};
 use crate::install::stages;
 use crate::library::findings::Finding;
-use crate::library::model::Inventory;
-use crate::library::parts::item::{Part, PartKind};
+use crate::library::model::{Inventory, Skill};
+use crate::library::parts::item::PartKind;
 use crate::lifecycle::kept_edits;
 use crate::mount::Mounts;
+use crate::mount::plan::FolderPlan;
 use crate::mount::servers::listing::RegistrationState;
 use crate::platform::Host;
 use crate::words::{count, counted};
@@ -76,6 +76,8 @@ pub struct Health {
     /// The library's score.
     #[serde(flatten)]
     pub score: Score,
+    /// The one thing that is most worth doing.
+    pub advice: String,
     /// Each metric against the snapshot before.
     pub deltas: Vec<Delta>,
     /// The snapshots, the oldest first, ending with the result now.
@@ -165,16 +167,17 @@ fn distinct(ids: &[impl AsRef<str>]) -> Result<Vec<&str>> {
     Ok(Vec::from_iter(BTreeSet::from_iter(ids.iter().map(|id| id.as_ref().trim()))))
 }
 
-/// The parts other than servers that an agent has everywhere, each with its name there.
-fn given_parts<'a>(inventory: &'a Inventory, mounts: &'a Mounts, agent: &Agent) -> Vec<(&'a Part, &'a str)> {
-    let planned = mounts.parts.of_agent(&agent.id).into_iter().flat_map(|place| &place.parts);
-    planned
-        .filter(|(_, mount)| mount.is_given())
-        .filter_map(|(id, mount)| {
-            let part = inventory.part(id)?;
-            Some((part, mount.loaded_as.as_deref().unwrap_or(&part.name)))
-        })
-        .collect()
+/// The ids of the skills that are on for an agent, and that something in its folder keeps from it.
+fn blocked<'a>(inventory: &'a Inventory, mounts: &Mounts) -> Vec<&'a str> {
+    let in_folder = |plan: &FolderPlan| {
+        let skills = plan.obstacles.iter().filter_map(|obstacle| inventory.skill(&obstacle.skill));
+        let lacks = |skill: &&Skill| {
+            !plan.skills.contains_key(&skill.id)
+                && plan.agents.iter().any(|agent| inventory.is_on_for(skill, agent))
+        };
+        Vec::from_iter(skills.filter(lacks).map(|skill| skill.id.as_str()))
+    };
+    Vec::from_iter(BTreeSet::from_iter(mounts.folders.iter().flat_map(in_folder)))
 }
 
 /// # Health
@@ -287,14 +290,12 @@ impl Skillkeep {
         let inputs = self.workspace.mount_inputs(&inventory)?;
         let mounts = mounting::plan(&inputs);
         let servers = self.agents_of_servers(&inventory)?;
-        let parts_of = |agent: &Agent| GivenParts {
-            parts: given_parts(&inventory, &mounts, agent),
-            servers: servers.iter().filter(|id| **id == agent.id).count(),
-        };
-        let skill_names = mounts.skill_names(&inputs.agents);
-        let budget = budget::of(inputs.host, &inventory, &inputs.settings, &skill_names, parts_of);
-        let (score, metrics) =
-            score::of_library(&inventory, &checked.findings, &budget, self.left_waiting(&inventory));
+        let (offers, texts) = (offered::all(&inputs, &mounts), lists::read_texts(&inventory));
+        let lists = lists::all(inputs.host, &inventory, &texts, &offers);
+        let budget = budget::of(&inventory, &inputs.settings, &texts, (&offers, &lists), &servers);
+        let (waiting, blocked) = (self.left_waiting(&inventory), blocked(&inventory, &mounts));
+        let (score, metrics) = score::of_library(&inventory, &checked.findings, &budget, waiting, &blocked);
+        let advice = advice::of_library(&inventory, &checked.findings, &budget, waiting, &blocked);
         let lock = self
             .workspace
             .lock_unless_dry(options)
@@ -323,7 +324,16 @@ impl Skillkeep {
             history.push(snapshot);
         }
         let [bundles, skills] = score::of_items(&inventory, &checked.findings);
-        Ok(Health { score, deltas: snapshots::deltas(&history), history, checked, budget, bundles, skills })
+        Ok(Health {
+            score,
+            advice,
+            deltas: snapshots::deltas(&history),
+            history,
+            checked,
+            budget,
+            bundles,
+            skills,
+        })
     }
 
     /// An agent's id once for each server that it gets.

@@ -23,6 +23,7 @@ mod hooks;
 mod imports;
 pub(crate) mod installs;
 mod last_undo;
+mod offered;
 mod organise;
 pub(crate) mod overview;
 #[cfg(test)]
@@ -38,7 +39,9 @@ pub(crate) mod sync;
 #[cfg(test)]
 mod takeover_tests;
 mod takeovers;
+mod trim;
 pub(crate) mod updates;
+mod usage;
 mod vendoring;
 
 use std::path::{Path, PathBuf};

@@ -1,13 +1,16 @@
-//! Making, moving and renaming skills and bundles.
+//! Making, moving, renaming and tagging skills and bundles.
 
 use super::Skillkeep;
 use crate::changes::report::{Options, Outcome};
 use crate::consent::ApprovalChange;
 use crate::consent::decision::Decision;
 use crate::error::Result;
+use crate::library::new_ids::NewIds;
 use crate::library::resolve::Item;
-use crate::lifecycle::{organise, setup};
+use crate::lifecycle::{organise, profiles, setup, tagging};
 use crate::plans::Proposal;
+use crate::projects::{lock, renames};
+use crate::settings::LibrarySettings;
 
 /// # Creating and organising
 impl Skillkeep {
@@ -39,24 +42,71 @@ impl Skillkeep {
         })
     }
 
-    /// Moves skills into a bundle, which is made if need be. Needs consent if a required dependency
-    /// is declared by a name that would no longer fit.
+    /// Moves skills into a bundle, which is made if need be. Profiles and projects follow. Needs consent if a
+    /// required dependency is declared by a name that would no longer fit.
     pub fn move_skills(&self, ids: &[impl AsRef<str>], bundle: &str, options: Options) -> Result<Outcome> {
-        self.change(options, "moving", |proposal| {
-            organise::move_skills(proposal, &self.workspace.settings()?, ids, bundle)
+        self.change_ids(options, "moving", |proposal, settings| {
+            organise::move_skills(proposal, settings, ids, bundle)
         })
     }
 
-    /// Renames a skill or bundle. Needs consent as a move does.
+    /// Renames a skill or bundle. Profiles and projects follow. Needs consent as a move does.
     pub fn rename(&self, id: &str, name: &str, options: Options) -> Result<Outcome> {
-        self.change(options, "renaming", |proposal| {
-            organise::rename(proposal, &self.workspace.settings()?, id, name)?;
+        self.change_ids(options, "renaming", |proposal, settings| {
+            let new_ids = organise::rename(proposal, settings, id, name)?;
             if let Item::Bundle(bundle) = proposal.inventory.resolve(id)? {
                 proposal
                     .consent
                     .change(ApprovalChange::Rename { from: bundle.id.clone(), to: name.to_owned() });
             }
-            Ok(())
+            Ok(new_ids)
+        })
+    }
+
+    /// Gives skills or bundles these tags.
+    pub fn tag(
+        &self,
+        ids: &[impl AsRef<str>],
+        tags: &[impl AsRef<str>],
+        options: Options,
+    ) -> Result<Outcome> {
+        self.change_switches(options, "tagging", |proposal| tagging::tag(proposal, ids, tags))
+    }
+
+    /// Takes these tags off skills or bundles, or with none named, all of them.
+    pub fn untag(
+        &self,
+        ids: &[impl AsRef<str>],
+        tags: &[impl AsRef<str>],
+        options: Options,
+    ) -> Result<Outcome> {
+        self.change_switches(options, "removing tags", |proposal| tagging::untag(proposal, ids, tags))
+    }
+
+    /// Replaces the user's note on a skill or bundle. An empty text removes it.
+    pub fn set_note(&self, id: &str, text: &str, options: Options) -> Result<Outcome> {
+        self.switch(&[id], options, "saving a note", |proposal| tagging::set_note(proposal, id, text))
+    }
+
+    /// A change that gives items new ids, together with the edits of the files that list them.
+    fn change_ids(
+        &self,
+        options: Options,
+        activity: &str,
+        plan: impl Fn(&mut Proposal, &LibrarySettings) -> Result<NewIds>,
+    ) -> Result<Outcome> {
+        let locked = |settings: &LibrarySettings| {
+            let roots = settings.projects().map(|(root, _)| root.clone());
+            Vec::from_iter(roots.filter(|root| root.join(lock::FILE).is_file()))
+        };
+        let reach = |keep: Self, root| keep.reaching_folder(Some(root), options);
+        let keep = locked(&self.workspace.settings()?).into_iter().try_fold(self.clone(), reach)?;
+        keep.change(options, activity, |proposal| {
+            let settings = self.workspace.settings()?;
+            let new_ids = plan(proposal, &settings)?;
+            profiles::follow(proposal, &new_ids)?;
+            let library = self.workspace.local_library(proposal.inventory);
+            locked(&settings).iter().try_for_each(|root| renames::follow(proposal, root, library, &new_ids))
         })
     }
 }

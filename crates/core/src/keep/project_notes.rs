@@ -8,6 +8,7 @@ use super::Skillkeep;
 use crate::agents::Agent;
 use crate::consent;
 use crate::disk::layout::file_name;
+use crate::disk::step::Step;
 use crate::error::Result;
 use crate::library::model::{Inventory, SkillStatus, split_id};
 use crate::library::parts::item::Part;
@@ -19,8 +20,15 @@ use crate::words::listed;
 
 impl Skillkeep {
     /// Names the projects and profiles that list something which a change takes away or renames.
-    pub(super) fn left_behind(&self, before: &Inventory, after: &Inventory) -> Result<Vec<String>> {
-        let settings = self.workspace.settings()?;
+    /// The files that `steps` edit have followed the change.
+    pub(super) fn left_behind(
+        &self,
+        before: &Inventory,
+        after: &Inventory,
+        steps: &[Step],
+    ) -> Result<Vec<String>> {
+        let (settings, layout) = (self.workspace.settings()?, &self.workspace.layout);
+        let is_edited = |file: &Path| steps.iter().any(|step| layout.absolute(step.paths().0) == file);
         if settings.projects.is_empty() && profiles::files(&self.workspace.layout).is_empty() {
             return Ok(Vec::new());
         }
@@ -30,7 +38,7 @@ impl Skillkeep {
                 let used = pins::used(&lock, root, self.workspace.local_library(inventory));
                 used.iter().filter(|id| inventory.item(id).is_some()).count()
             };
-            count(after) < count(before)
+            !is_edited(&root.join(lock::FILE)) && count(after) < count(before)
         };
         let projects =
             settings.projects.keys().filter(loses).map(|root| format!("the project {}", file_name(root)));
@@ -38,8 +46,9 @@ impl Skillkeep {
             .into_iter()
             .zip(profiles::all(&self.workspace.layout, after));
         let profiles = profiles
-            .filter(|(old, new)| new.missing.len() > old.missing.len())
-            .map(|(old, _)| format!("the profile {}", old.name));
+            .zip(profiles::files(layout))
+            .filter(|((old, new), file)| new.missing.len() > old.missing.len() && !is_edited(file))
+            .map(|((old, _), _)| format!("the profile {}", old.name));
         Ok(projects
             .chain(profiles)
             .map(|holder| format!("{holder} lists an id that the library no longer has"))

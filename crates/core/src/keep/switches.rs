@@ -11,7 +11,7 @@ use crate::consent::decision::Decision;
 use crate::error::{Error, Result};
 use crate::library::model::split_id;
 use crate::lifecycle::profiles::{self, Profile};
-use crate::lifecycle::{migrate, switches};
+use crate::lifecycle::{manual_only, migrate, switches};
 use crate::mount::presence::PresenceState;
 use crate::plans::Proposal;
 
@@ -97,12 +97,23 @@ impl Skillkeep {
         })
     }
 
+    /// Keeps agents' models from starting skills, commands or bundles, or lets them again. The user can still call
+    /// them by name. Needs consent if an enabled skill requires one of them.
+    pub fn set_manual_only(
+        &self,
+        ids: &[impl AsRef<str>],
+        is_manual: bool,
+        options: Options,
+    ) -> Result<Outcome> {
+        self.switch(ids, options, "switching", |proposal| manual_only::set(proposal, ids, is_manual))
+    }
+
     /// Every profile, with what applying it would change.
     pub fn profiles(&self) -> Result<Vec<Profile>> {
         Ok(profiles::all(&self.workspace.layout, &*self.inventory()?))
     }
 
-    /// Saves these skills and bundles under a name, or with none, what is enabled now.
+    /// Saves these skills, bundles and `tag:NAME`s under a name, or with none, what is enabled now.
     pub fn save_profile(&self, name: &str, ids: &[impl AsRef<str>], options: Options) -> Result<Outcome> {
         self.change(options, "saving a profile", |proposal| profiles::save(proposal, name, ids))
     }

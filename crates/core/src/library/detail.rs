@@ -9,7 +9,7 @@ use super::hubs;
 use super::model::{Bundle, Inventory, Problem, Skill};
 use super::parts::item::Part;
 use super::resolve::Item;
-use crate::disk::layout::{DASHBOARD_PAGES, DISABLED, below};
+use crate::disk::layout::{DASHBOARD_PAGES, DISABLED, NOTE, below};
 use crate::disk::text;
 use crate::words::title_of;
 
@@ -42,6 +42,8 @@ pub struct Detail {
     pub manifests: Vec<String>,
     /// The reason written in the `.disabled` marker that keeps it off.
     pub reason: Option<String>,
+    /// The user's own note on it.
+    pub note: Option<String>,
     /// A skill's `SKILL.md`, a bundle's README, or the file of a part.
     pub document: Option<Document>,
     /// Its dashboard tabs. A bundle has those of its hub.
@@ -105,6 +107,7 @@ pub(crate) fn of(inventory: &Inventory, item: Item) -> Option<Detail> {
             .all(DISABLED)
             .chain(bundle.markers.all(DISABLED))
             .find_map(|marker| reason_in(&text::read(marker).ok()?)),
+        note: note_of(item),
         part: part.cloned(),
         pages: skill
             .or_else(|| hubs::primary_of(inventory, &bundle.id).filter(|_| part.is_none()))
@@ -116,6 +119,11 @@ pub(crate) fn of(inventory: &Inventory, item: Item) -> Option<Detail> {
         document,
         files,
     })
+}
+
+pub(crate) fn note_of(item: Item) -> Option<String> {
+    let texts = item.markers().all(NOTE).filter_map(|file| text::read(file).ok());
+    Some(Vec::from_iter(texts).join("\n").trim().to_owned()).filter(|note| !note.is_empty())
 }
 
 /// A skill's own version, else its bundle's.

@@ -251,6 +251,7 @@ impl Finder<'_> {
             off_for: BTreeSet::new(),
             allowed_for: BTreeSet::new(),
             project_only: false,
+            manual_only: false,
             markers: Markers::default(),
             id,
             kind,

@@ -1,6 +1,6 @@
 //! What is affected when skills go away, and the graph around one of them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -205,6 +205,29 @@ fn skills_meant(names: &Names, home: &str, mention: Mention) -> Vec<String> {
         Mention::Command(name) => names.skills_named(name, home),
         Mention::Sibling(name) => names.skills_named(&format!("{home}/{name}"), home),
     }
+}
+
+/// The ids of the skills that an enabled skill or bundle depends on or mentions, each with the strongest such tie.
+pub(crate) fn relied_on(inventory: &Inventory) -> BTreeMap<String, EdgeKind> {
+    let names = Names::of(inventory);
+    let of_skill = |skill: &Skill| {
+        let text = text_of(skill);
+        let mentioned = mentions::find(&text).into_iter().flat_map(|mention| meaning(&names, skill, mention));
+        Vec::from_iter(mentioned.filter(|id| *id != skill.id).map(|id| (id, EdgeKind::Mention)))
+    };
+    let mut ties: Vec<_> =
+        inventory.skills.par_iter().filter(|skill| skill.enabled).flat_map_iter(of_skill).collect();
+    let of_skills = inventory.skills.iter().filter(|skill| skill.enabled).flat_map(|skill| &skill.needs);
+    let of_bundles =
+        inventory.bundles.iter().filter(|bundle| bundle.enabled).flat_map(|bundle| &bundle.needs);
+    for need in of_skills.chain(of_bundles) {
+        let kind = if need.required { EdgeKind::Required } else { EdgeKind::Optional };
+        let providers = need.providers.iter().filter_map(|id| inventory.item(id));
+        ties.extend(providers.flat_map(|item| item.skills(inventory)).map(|skill| (skill.id.clone(), kind)));
+    }
+    // Of two entries for one id, the later stays.
+    ties.sort_by_key(|(_, kind)| std::cmp::Reverse(*kind));
+    ties.into_iter().collect()
 }
 
 /// The edges that start or end at `item`, the strongest for each pair.

@@ -10,7 +10,10 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::disk::layout::{ANYWAY, DISABLED, PROJECT_ONLY, file_name, is_marker};
+use super::tags;
+use crate::disk::layout::{
+    ANYWAY, DISABLED, MANUAL_ONLY, PROJECT_ONLY, file_name, is_marker, is_tag_or_note, tag_of,
+};
 use crate::disk::read::{self, Entry};
 use crate::disk::write::parent;
 
@@ -103,11 +106,16 @@ impl Markers {
             .filter_map(move |(name, _)| Some(name.strip_prefix(marker)?.strip_prefix('.')?.to_lowercase()))
     }
 
-    /// The markers that decide which agents get it, each with its plain name.
-    pub(crate) fn switches(&self) -> impl Iterator<Item = (&str, &Path)> {
+    /// Each tag, with the plain name of its marker.
+    pub(crate) fn tags(&self) -> impl Iterator<Item = (String, &str)> {
+        self.found.iter().filter_map(|(name, _)| Some((tags::folded(tag_of(name)?), name.as_str())))
+    }
+
+    /// The markers of a bundle that hold for its skills too, each with its plain name.
+    pub(crate) fn inherited(&self) -> impl Iterator<Item = (&str, &Path)> {
         self.found
             .iter()
-            .filter(|(name, _)| is_switch(name))
+            .filter(|(name, _)| is_switch(name) || tag_of(name).is_some())
             .map(|(name, path)| (name.as_str(), path.as_path()))
     }
 
@@ -130,9 +138,14 @@ impl Markers {
     }
 }
 
-/// Whether a marker of this plain name decides which agents have a skill or bundle.
+/// Whether a marker of this plain name is the user's, and so follows a skill from one version to the next.
+pub(crate) fn is_users(name: &str) -> bool {
+    is_switch(name) || is_tag_or_note(name)
+}
+
+/// Whether a marker of this plain name decides which agents have a skill or bundle, and how.
 pub(crate) fn is_switch(name: &str) -> bool {
-    [DISABLED, PROJECT_ONLY].iter().any(|switch| name.eq_ignore_ascii_case(switch))
+    [DISABLED, PROJECT_ONLY, MANUAL_ONLY].iter().any(|switch| name.eq_ignore_ascii_case(switch))
         || name.strip_prefix(DISABLED).is_some_and(|agent| agent.starts_with('.'))
 }
 

@@ -15,9 +15,11 @@ use super::parts::{LazyParts, Parts};
 use super::provenance::Provenance;
 use super::runs::Runs;
 use super::skill_file::ParsedFile;
+use crate::disk::text;
 use crate::error::plain_cause;
 use crate::formats::dashboard::Dashboard;
-use crate::formats::invocation::Policy;
+use crate::formats::frontmatter;
+use crate::formats::invocation::{self, Policy};
 use crate::formats::manifest::Manifest;
 
 /// Everything that a scan could read, and what it could not.
@@ -80,6 +82,10 @@ pub struct Bundle {
     pub off_for: BTreeSet<String>,
     /// Whether it has a `.project-only` marker of its own.
     pub project_only: bool,
+    /// Whether it has a `.manual-only` marker of its own.
+    pub manual_only: bool,
+    /// The tags that the user has given it.
+    pub tags: BTreeSet<String>,
     /// Its folder in the library.
     pub path: PathBuf,
     /// Where that folder really is, if it is a link.
@@ -131,6 +137,10 @@ pub struct Skill {
     pub status: SkillStatus,
     /// Whether it has a `.project-only` marker of its own.
     pub project_only: bool,
+    /// Whether it has a `.manual-only` marker of its own.
+    pub manual_only: bool,
+    /// The tags that the user has given it.
+    pub tags: BTreeSet<String>,
     /// Its folder in the library.
     pub path: PathBuf,
     /// Where that folder really is, if it is reached through a link.
@@ -301,6 +311,19 @@ impl Inventory {
         skill.project_only || self.bundle(&skill.bundle).is_some_and(|bundle| bundle.project_only)
     }
 
+    /// Whether only the user may start it, be it by a switch or because the skill says so.
+    pub(crate) fn is_manual(&self, skill: &Skill) -> bool {
+        skill.manual_only
+            || self.bundle(&skill.bundle).is_some_and(|bundle| bundle.manual_only)
+            || skill.says_it_is_manual()
+    }
+
+    /// Whether a switch keeps a model from starting this command.
+    pub(crate) fn is_switched_to_manual(&self, part: &Part) -> bool {
+        part.kind == PartKind::Command
+            && (part.manual_only || self.bundle(&part.bundle).is_some_and(|bundle| bundle.manual_only))
+    }
+
     pub(crate) fn is_unreadable(&self, path: &Path) -> bool {
         self.unreadable.iter().any(|place| path.starts_with(place))
     }
@@ -357,6 +380,8 @@ impl Skill {
             switched_off: false,
             off_for: BTreeSet::new(),
             project_only: false,
+            manual_only: false,
+            tags: BTreeSet::new(),
             holds_plugin: false,
             inside: Inside::default(),
             status: SkillStatus::Ready,
@@ -387,6 +412,18 @@ impl Skill {
     /// `None` if it has no policy file that can be read.
     pub(crate) fn policy(&self) -> Option<Policy> {
         self.inside.policy(&self.path)
+    }
+
+    /// Whether its own files say, in any agent's way, that only the user may start it.
+    pub(crate) fn says_it_is_manual(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.frontmatter.is_manual)
+            || self.policy().is_some_and(|policy| policy.is_manual)
+    }
+
+    /// Whether it says that the user cannot call it by name. This reads its file.
+    pub(crate) fn is_for_model_only(&self) -> bool {
+        let content = self.file().and_then(|file| text::read(&file).ok()).unwrap_or_default();
+        invocation::is_for_model_only(&frontmatter::fields(&content))
     }
 
     /// Each `SKILL.md` below its own, from its folder.

@@ -1,13 +1,14 @@
 //! Turns what the user typed into a skill, a bundle or a part.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::markers::Markers;
 use super::model::{Bundle, Inventory, Skill, last_part};
 use super::parts::item::Part;
 use super::provenance::Provenance;
+use super::tags;
 use crate::error::{Error, ErrorCode, Result};
 
 /// A skill, a bundle or a part.
@@ -133,14 +134,49 @@ impl Inventory {
         }
     }
 
-    /// Resolves each id, in the order given and without repeats. It fails if any id is unknown.
+    /// Resolves each id and `tag:NAME`, in the order given and without repeats. It fails if any is unknown.
     pub(crate) fn resolve_all(&self, typed: &[impl AsRef<str>]) -> Result<Vec<Item<'_>>> {
-        let index = OnceCell::new();
-        let mut items =
-            typed.iter().map(|id| self.resolve_with(id.as_ref(), &index)).collect::<Result<Vec<_>>>()?;
+        let (index, mut items) = (OnceCell::new(), Vec::new());
+        for id in typed.iter().map(AsRef::as_ref) {
+            match self.tag_meant(id) {
+                Some(tag) => items.extend(self.tagged(&self.known_tag(tag)?)),
+                None => items.push(self.resolve_with(id, &index)?),
+            }
+        }
         let mut seen = std::collections::HashSet::new();
         items.retain(|item| seen.insert(item.id()));
         Ok(items)
+    }
+
+    /// The tag in `tag:NAME`, unless that names a skill in a bundle called `tag`.
+    pub(crate) fn tag_meant<'a>(&self, typed: &'a str) -> Option<&'a str> {
+        typed.strip_prefix(tags::SELECTOR).filter(|_| self.resolve(typed).is_err())
+    }
+
+    /// The skills and bundles that have this tag themselves.
+    pub(crate) fn tagged(&self, tag: &str) -> impl Iterator<Item = Item<'_>> {
+        self.items().filter(move |item| item.markers().tags().any(|(own, _)| own == tag))
+    }
+
+    /// Each tag, with the ids of the skills and bundles that have it.
+    pub fn tags(&self) -> BTreeMap<String, Vec<&str>> {
+        let mut all: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for item in self.items() {
+            for tag in BTreeSet::from_iter(item.markers().tags().map(|(tag, _)| tag)) {
+                all.entry(tag).or_default().push(item.id());
+            }
+        }
+        all
+    }
+
+    /// A tag as the library spells it. It fails if nothing has the tag.
+    pub fn known_tag(&self, typed: &str) -> Result<String> {
+        let (tag, all) = (tags::folded(typed.trim().trim_start_matches('#')), self.tags());
+        all.contains_key(&tag).then_some(tag).ok_or_else(|| {
+            Error::new(ErrorCode::UnknownResource, format!("nothing has the tag `{typed}`"))
+                .with_help("run `skillkeep tag` to list your tags")
+                .suggesting(typed, all.keys().map(|tag| (tag.as_str(), tag.as_str())))
+        })
     }
 
     /// The item with exactly this id.

@@ -14,7 +14,7 @@ use super::outline::Scope;
 use super::partial::PartialScan;
 use super::saved_frontmatter::SavedFrontmatter;
 use super::{dependencies, find_parts, hubs, skill};
-use crate::disk::layout::{Layout, PROJECT_ONLY, PROVENANCE, file_name};
+use crate::disk::layout::{Layout, MANUAL_ONLY, PROJECT_ONLY, PROVENANCE, file_name};
 use crate::disk::read::{self, Entry};
 use crate::disk::text;
 use crate::error::Result;
@@ -164,6 +164,8 @@ fn scan_bundle(
         enabled: !root.markers.is_disabled(),
         off_for: root.markers.agents_off().collect(),
         project_only: root.markers.has(PROJECT_ONLY),
+        manual_only: root.markers.has(MANUAL_ONLY),
+        tags: root.markers.tags().map(|(tag, _)| tag).collect(),
         parts: super::parts::LazyParts::default(),
         folders: [].into(),
         files: [].into(),

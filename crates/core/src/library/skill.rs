@@ -10,7 +10,9 @@ use super::inside::Inside;
 use super::model::{Bundle, Inventory, Skill, SkillStatus, last_part};
 use super::runs::Runs;
 use super::skill_file::{self, PlainFile};
-use crate::disk::layout::{DASHBOARD_FILE, DASHBOARD_PAGES, PROJECT_ONLY, PROVENANCE, SKILL_FILE, STARTER};
+use crate::disk::layout::{
+    DASHBOARD_FILE, DASHBOARD_PAGES, MANUAL_ONLY, PROJECT_ONLY, PROVENANCE, SKILL_FILE, STARTER,
+};
 use crate::disk::read::{self, Entry};
 use crate::disk::{record, text};
 use crate::formats::dashboard;
@@ -43,6 +45,8 @@ pub(super) fn read(
         switched_off,
         off_for: folder.markers.agents_off().collect(),
         project_only: folder.markers.has(PROJECT_ONLY),
+        manual_only: folder.markers.has(MANUAL_ONLY),
+        tags: folder.markers.tags().map(|(tag, _)| tag).collect(),
         holds_plugin: read::find(&folder.entries, CLAUDE_PLUGIN).is_some(),
         inside: Inside::of(&folder.entries),
         status: SkillStatus::Draft,

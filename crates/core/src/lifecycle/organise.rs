@@ -1,6 +1,6 @@
 //! Moving skills between bundles, and renaming skills and bundles.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::archive::{remove_emptied_categories, require_movable};
@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::formats::{frontmatter, manifest};
 use crate::library::impact;
 use crate::library::model::{Skill, SkillStatus, last_part};
+use crate::library::new_ids::NewIds;
 use crate::library::resolve::Item;
 use crate::plans::Proposal;
 use crate::plans::archiving::move_with_markers;
@@ -28,7 +29,7 @@ pub(crate) fn move_skills(
     settings: &LibrarySettings,
     ids: &[impl AsRef<str>],
     bundle: &str,
-) -> Result<()> {
+) -> Result<NewIds> {
     let inventory = proposal.inventory;
     let bundle = inventory
         .bundles
@@ -37,7 +38,7 @@ pub(crate) fn move_skills(
         .filter(|known| known.eq_ignore_ascii_case(bundle))
         .max_by_key(|known| *known == bundle)
         .unwrap_or(bundle);
-    let (mut new_ids, mut free_paths) = (HashMap::new(), FreePaths::default());
+    let (mut new_ids, mut free_paths) = (BTreeMap::new(), FreePaths::default());
     for item in inventory.resolve_all(ids)? {
         let Some(skill) = inventory.skill(item.require_folder("moved")?.id()) else {
             return Err(Error::state(format!("`{}` is a bundle, and only skills can be moved", item.id()))
@@ -56,20 +57,20 @@ pub(crate) fn move_skills(
             switches::inherit(&mut proposal.plan, &left.markers, &destination, skill.path.is_symlink())?;
         }
         proposal.ids.push(format!("{bundle}/{}", skill.folder_name()));
-        new_ids.insert(skill.id.as_str(), format!("{bundle}/{}", skill.folder_name()));
+        new_ids.insert(skill.id.clone(), format!("{bundle}/{}", skill.folder_name()));
     }
-    let mut moved: Vec<&str> = new_ids.keys().copied().collect();
-    moved.sort_unstable();
+    let new_ids = NewIds::of_moves(new_ids);
+    let moved = Vec::from_iter(new_ids.moves().map(|(old, _)| old));
     if !moved.is_empty() {
         proposal.notes.extend(switches::notes_on_entering(inventory, bundle, "moved"));
     }
-    follow_new_ids(proposal, settings, |id| new_ids.get(id).cloned().unwrap_or_else(|| id.to_owned()));
+    follow_new_ids(proposal, settings, &new_ids);
     proposal.summary = if moved.is_empty() {
         "Nothing to move".to_owned()
     } else {
         format!("Moved {} to {bundle}", listed(&moved))
     };
-    Ok(())
+    Ok(new_ids)
 }
 
 pub(crate) fn rename(
@@ -77,7 +78,7 @@ pub(crate) fn rename(
     settings: &LibrarySettings,
     id: &str,
     name: &str,
-) -> Result<()> {
+) -> Result<NewIds> {
     let inventory = proposal.inventory;
     let (item, name) = (inventory.resolve(id)?.require_folder("renamed")?, Name::parse(name)?.as_str());
     let old_name = file_name(item.path());
@@ -85,7 +86,7 @@ pub(crate) fn rename(
     proposal.ids = vec![new_id.clone()];
     if old_name == name {
         proposal.summary = format!("Already named {name}");
-        return Ok(());
+        return Ok(NewIds::default());
     }
     require_movable(item)?;
     if let Some(skill) = inventory.skill(item.id()) {
@@ -105,23 +106,17 @@ pub(crate) fn rename(
         crate::plans::plugin_data::rename(&mut proposal.plan, item.id(), name)?;
         super::archive_renames::follow(&mut proposal.plan, item.id(), name)?;
     }
-    follow_new_ids(proposal, settings, |id| match id.strip_prefix(item.id()) {
-        Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{new_id}{rest}"),
-        _ => id.to_owned(),
-    });
+    let new_ids = NewIds::of_rename(item.id(), &new_id);
+    follow_new_ids(proposal, settings, &new_ids);
     proposal.summary = format!("Renamed {} to {name}", item.id());
-    Ok(())
+    Ok(new_ids)
 }
 
 /// Works out who is affected, and keeps each imported skill in the folders that it came from.
-fn follow_new_ids(
-    proposal: &mut Proposal,
-    settings: &LibrarySettings,
-    new_id: impl Fn(&str) -> String + Sync,
-) {
+fn follow_new_ids(proposal: &mut Proposal, settings: &LibrarySettings, new_ids: &NewIds) {
     let inventory = proposal.inventory;
-    proposal.impact = impact::of_renaming(inventory, &new_id);
-    let changed = inventory.skills.iter().map(|skill| (skill, new_id(&skill.id)));
+    proposal.impact = impact::of_renaming(inventory, |id| new_ids.of(id));
+    let changed = inventory.skills.iter().map(|skill| (skill, new_ids.of(&skill.id)));
     for (skill, new) in changed.filter(|(skill, new)| skill.id != *new) {
         // A skill that was moved to another bundle by hand is known by its name.
         let is_it = |id: &&String| last_part(id) == skill.folder_name() && inventory.item(id).is_none();

@@ -9,13 +9,15 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use self::stored::{Limits, Stored};
-use crate::disk::layout::{DISABLED, Layout, PROFILES, PROJECT_ONLY, disabled_for, file_name};
+use crate::disk::layout::{DISABLED, Layout, MANUAL_ONLY, PROFILES, PROJECT_ONLY, disabled_for, file_name};
 use crate::disk::read;
 use crate::disk::record::{self, Loaded};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::impact::{self, Impact};
 use crate::library::model::{Inventory, split_id};
+use crate::library::new_ids::NewIds;
 use crate::library::resolve::Item;
+use crate::library::tags;
 use crate::plans::Proposal;
 use crate::plans::markers::remove_marker;
 use crate::words::{counted, listed};
@@ -43,6 +45,12 @@ pub struct Profile {
     pub keeps_to_projects: Vec<String>,
     /// The ids that would no longer be limited to projects.
     pub lets_everywhere: Vec<String>,
+    /// The ids that would become manual-only.
+    pub makes_manual: Vec<String>,
+    /// The ids that would no longer be manual-only.
+    pub lets_agents_start: Vec<String>,
+    /// The tags whose skills it has on, whichever those are when it is applied.
+    pub tags: Vec<String>,
     /// The ids in it that the library lacks.
     pub missing: Vec<String>,
     /// Why it cannot be read.
@@ -57,6 +65,8 @@ impl Profile {
             (DISABLED, true, &self.disables),
             (PROJECT_ONLY, false, &self.lets_everywhere),
             (PROJECT_ONLY, true, &self.keeps_to_projects),
+            (MANUAL_ONLY, false, &self.lets_agents_start),
+            (MANUAL_ONLY, true, &self.makes_manual),
         ];
         let for_agents = [(false, &self.enables_for), (true, &self.disables_for)].into_iter().flat_map(
             |(is_written, by_agent)| {
@@ -75,8 +85,14 @@ impl Profile {
         }
     }
 
-    fn limit(&mut self, item: Item, wanted: Option<Limits>) {
-        let (now, id, Some(wanted)) = (Limits::of(item), item.id(), wanted) else { return };
+    fn limit(&mut self, item: Item, stored: &Stored) {
+        let (now, id) = (Limits::of(item), item.id());
+        match stored.is_manual(id).filter(|wanted| *wanted != item.markers().has(MANUAL_ONLY)) {
+            Some(true) => self.makes_manual.push(id.to_owned()),
+            Some(false) => self.lets_agents_start.push(id.to_owned()),
+            None => {}
+        }
+        let Some(wanted) = stored.limits_of(id) else { return };
         for agent in now.off_for.symmetric_difference(&wanted.off_for) {
             let side =
                 if now.off_for.contains(agent) { &mut self.enables_for } else { &mut self.disables_for };
@@ -134,7 +150,7 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
         Error::new(ErrorCode::Config, format!("`{}` cannot be understood: {reason}", file.display()))
             .with_help("correct it, or save the profile again")
     };
-    let stored = match record::load::<Stored>(file)? {
+    let mut stored = match record::load::<Stored>(file)? {
         Loaded::Found(stored) => stored,
         Loaded::Corrupt(reason) => return Err(unreadable(&reason)),
         Loaded::Missing => return Err(unreadable("it is a broken link")),
@@ -142,11 +158,14 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
     if let Some(agent) = stored.unusable_agent() {
         return Err(unreadable(&format!("{agent:?} cannot be an agent's id")));
     }
+    let tags = Vec::from_iter(stored.tags.iter().map(|tag| tags::folded(tag)));
+    stored.enabled.extend(tags.iter().flat_map(|tag| inventory.tagged(tag)).map(|item| item.id().to_owned()));
     let (present, missing): (BTreeSet<&String>, _) =
         stored.enabled.iter().partition(|id| inventory.item(id).is_some());
     let mut profile = Profile {
         name: name_of(file),
         missing: missing.into_iter().cloned().collect(),
+        tags,
         ..Profile::default()
     };
     let bundles: BTreeSet<&str> = present.iter().map(|id| split_id(id).0).collect();
@@ -159,7 +178,7 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
             && !skills.is_empty()
             && skills.iter().all(|skill| skill.switched_off || skill.is_draft());
         profile.switch(&bundle.id, bundle.enabled && !is_unclear, is_wanted);
-        profile.limit(Item::Bundle(bundle), stored.limits_of(&bundle.id));
+        profile.limit(Item::Bundle(bundle), &stored);
         for skill in skills.iter().filter(|skill| !skill.is_draft() && (is_wanted || stored.knows(&skill.id)))
         {
             let is_on = present.contains(&skill.id)
@@ -168,14 +187,14 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
             profile.skills += u32::from(is_wanted && is_on);
             if !skill.is_bundle_root() {
                 profile.switch(&skill.id, !skill.switched_off, is_on);
-                profile.limit(Item::Skill(skill), stored.limits_of(&skill.id));
+                profile.limit(Item::Skill(skill), &stored);
             }
         }
         let Some(switches) = &stored.parts else { continue };
         for part in inventory.parts_of(&bundle.id).iter().filter(|part| is_wanted || stored.knows(&part.id)) {
             let is_on = switches.get(&part.id).copied().unwrap_or(present.contains(&bundle.id));
             profile.switch(&part.id, !part.switched_off, is_on);
-            profile.limit(Item::Part(part), stored.limits_of(&part.id));
+            profile.limit(Item::Part(part), &stored);
         }
     }
     let lost = stored.parts.iter().flatten().filter(|(id, is_on)| **is_on && inventory.part(id).is_none());
@@ -184,13 +203,18 @@ fn compare(file: &Path, inventory: &Inventory) -> Result<Profile> {
     Ok(Profile { active, ..profile })
 }
 
-/// Saves these skills, parts and bundles, or with none, every switch as it is now.
+/// Saves these skills, parts, bundles and tags, or with none, every switch as it is now.
 pub(crate) fn save(proposal: &mut Proposal, name: &str, ids: &[impl AsRef<str>]) -> Result<()> {
     let inventory = proposal.inventory;
     let (layout, name) = (proposal.plan.layout, name::parse(name)?);
     let file = find(layout, name).unwrap_or_else(|_| layout.absolute(PROFILES).join(format!("{name}.json")));
-    let stored =
-        if ids.is_empty() { Stored::of(inventory) } else { Stored::only(&inventory.resolve_all(ids)?) };
+    let (tags, items): (Vec<&str>, Vec<&str>) =
+        ids.iter().map(AsRef::as_ref).partition(|id| inventory.tag_meant(id).is_some());
+    let tags = tags.iter().filter_map(|id| inventory.tag_meant(id)).map(|tag| inventory.known_tag(tag));
+    let stored = match ids.is_empty() {
+        true => Stored::of(inventory),
+        false => Stored::only(&inventory.resolve_all(&items)?, tags.collect::<Result<_>>()?),
+    };
     let bytes = record::to_bytes(&file, &stored)?;
     let is_new = !proposal.plan.exists(&file);
     proposal.summary =
@@ -243,7 +267,7 @@ fn impact_of(profile: &Profile, inventory: &Inventory) -> Impact {
             impact::of_losing(inventory, &items).among_enabled(inventory)
         }
     };
-    let mut impact = losing(&mut profile.disables.iter());
+    let mut impact = losing(&mut profile.disables.iter().chain(&profile.makes_manual));
     let mut required = BTreeSet::from_iter(impact.required);
     for (agent, ids) in &profile.disables_for {
         let has_it = |id: &String| inventory.skill(id).is_none_or(|skill| inventory.is_on_for(skill, agent));
@@ -252,6 +276,18 @@ fn impact_of(profile: &Profile, inventory: &Inventory) -> Impact {
     impact.optional.retain(|id| !required.contains(id));
     impact.mentions.retain(|id| !required.contains(id));
     Impact { required: required.into_iter().collect(), ..impact }
+}
+
+/// Edits each profile that lists one of the old ids. One that cannot be read stays as it is.
+pub(crate) fn follow(proposal: &mut Proposal, new_ids: &NewIds) -> Result<()> {
+    for file in files(proposal.plan.layout) {
+        let Ok(Loaded::Found(old)) = record::load::<Stored>(&file) else { continue };
+        let new = old.following(new_ids);
+        if new != old {
+            proposal.plan.edit_file(&file, record::to_bytes(&file, &new)?)?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn delete(proposal: &mut Proposal, name: &str) -> Result<()> {

@@ -13,7 +13,7 @@ use crate::library::model::{Inventory, SkillStatus, split_id};
 use crate::library::needs::Need;
 use crate::library::resolve::Item;
 use crate::plans::Proposal;
-use crate::plans::markers::remove_marker;
+use crate::plans::markers::{remove_marker, set_marker};
 use crate::stamp;
 use crate::words::listed;
 
@@ -168,12 +168,7 @@ pub(crate) fn set_project_only(
     is_only: bool,
 ) -> Result<()> {
     let items = proposal.inventory.resolve_all(ids)?;
-    for item in items.iter().filter(|item| item.markers().has(PROJECT_ONLY) != is_only) {
-        match is_only {
-            true => proposal.plan.create_file(&item.markers().place(item.path(), PROJECT_ONLY), "")?,
-            false => remove_marker(&mut proposal.plan, *item, PROJECT_ONLY)?,
-        }
-    }
+    items.iter().try_for_each(|item| set_marker(&mut proposal.plan, *item, PROJECT_ONLY, is_only))?;
     proposal.ids = items.iter().map(|item| item.id().to_owned()).collect();
     let bundles = items.iter().filter_map(|item| proposal.inventory.bundle(split_id(item.id()).0));
     let named = ids_of(&items);
@@ -192,11 +187,11 @@ pub(crate) fn set_project_only(
     Ok(())
 }
 
-/// Copies the switches of the bundle that a skill is leaving, with their reasons, to the skill's new
+/// Copies the switches and tags of the bundle that a skill is leaving, with any reasons, to the skill's new
 /// `folder`. Moving a skill then never switches it on.
 pub(super) fn inherit(plan: &mut Plan, bundle: &Markers, folder: &Path, is_link: bool) -> Result<()> {
     let own = if is_link { Markers::of_link(folder) } else { Markers::default() };
-    for (name, marker) in bundle.switches() {
+    for (name, marker) in bundle.inherited() {
         let place = own.place(folder, name);
         if !plan.exists(&place) {
             plan.create_file(&place, plan.content(marker).unwrap_or_default())?;
@@ -213,6 +208,7 @@ pub(super) fn notes_on_entering(inventory: &Inventory, bundle: &str, verb: &str)
         (!bundle.enabled, "disabled".to_owned(), "off".to_owned()),
         (!agents.is_empty(), format!("disabled for {agents}"), format!("off for {agents}")),
         (bundle.project_only, "limited to projects".to_owned(), "limited to projects too".to_owned()),
+        (bundle.manual_only, "manual-only".to_owned(), "manual-only too".to_owned()),
     ];
     let held = effects.into_iter().filter(|(holds, ..)| *holds);
     held.map(|(_, state, effect)| format!("`{}` is {state}, so what was {verb} there is {effect}", bundle.id))

@@ -1,6 +1,6 @@
 //! The plan of a whole mount pass: every agent's folder, every project and every configuration file.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::eject::place;
@@ -8,7 +8,7 @@ use super::folders;
 use super::inputs::MountInputs;
 use super::parts::plan::PartsPlan;
 use super::parts::{self, ProjectUse};
-use super::plan::FolderPlan;
+use super::plan::{FolderPlan, LoadedItem, MountForm};
 use super::projects::{self, ProjectItems, ProjectPlan};
 use super::servers::{self, ConfigPlan};
 use crate::agents::Agent;
@@ -57,15 +57,15 @@ impl Mounts {
         self.folders.iter().find(|plan| plan.agents.contains(&agent.id))
     }
 
-    /// Each connected agent, with the name under which it loads each of its skills, by skill id.
-    pub(crate) fn skill_names<'a>(
-        &'a self,
-        agents: &'a [Agent],
-    ) -> Vec<(&'a Agent, HashMap<&'a str, &'a str>)> {
-        let names = |agent: &'a Agent| {
-            let skills = self.folder_of(agent)?.skills.iter();
-            Some((agent, skills.map(|(id, loaded)| (id.as_str(), loaded.name.as_str())).collect()))
+    /// The skills that an agent finds outside projects, by id: in its own folder, and in others that it reads.
+    pub(crate) fn skills_of(&self, agent: &Agent) -> BTreeMap<&String, &LoadedItem> {
+        let others =
+            self.folders.iter().filter(|plan| !plan.agents.contains(&agent.id) && agent.reads(&plan.folder));
+        let is_found = |(_, loaded): &(&String, &LoadedItem)| {
+            let is_in_plugin = matches!(loaded.form, MountForm::Plugin | MountForm::PluginCopy);
+            loaded.through.is_none() && (!is_in_plugin || agent.capabilities().finds_skills_in_plugins)
         };
-        agents.iter().filter_map(names).collect()
+        let own = self.folder_of(agent).into_iter().flat_map(|plan| &plan.skills);
+        others.flat_map(|plan| &plan.skills).filter(is_found).chain(own).collect()
     }
 }

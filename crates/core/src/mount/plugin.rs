@@ -59,7 +59,7 @@ pub(super) fn fatal_fault(
 /// How the copy of a plugin differs from the bundle.
 pub(super) struct Differences {
     pub(super) repairs: Vec<String>,
-    /// What it lacks only because of a switch.
+    /// What differs only because of a switch.
     pub(super) left_out: Vec<String>,
 }
 
@@ -145,6 +145,8 @@ impl Plugin<'_> {
         ) - servers.taken_out.len();
         reasons.extend(servers.add_to(spec, &mut manifest).into_iter().filter(|_| own.is_some()));
         left_out.extend((count > 0).then(|| format!("it leaves out {}", counted(count, "part"))));
+        let manual = in_plugin::make_manual(inputs.inventory, bundle, spec);
+        left_out.extend((manual > 0).then(|| format!("it makes {} manual-only", counted(manual, "command"))));
         reasons.extend(plugin_hooks::mend(bundle, spec, &manifest));
         if self.is_in_project {
             // Its servers have moved to the manifest, where a faulty one would cost the whole plugin.

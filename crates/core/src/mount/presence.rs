@@ -133,7 +133,7 @@ impl AgentPresence<'_> {
             (Some(obstacle), ..) => conflict(off, &obstacle.path, &obstacle.message),
             (_, Some(loaded), Some(plan)) if !is_on => self.shared(off, skill, plan, loaded),
             (_, Some(loaded), _) => {
-                let mut notes = skill_notes::of(self.agent, skill, loaded);
+                let mut notes = skill_notes::of(self.inputs.inventory, self.agent, skill, loaded);
                 notes.extend(self.seen_twice(skill, loaded));
                 Presence { notes, ..self.present(off, loaded) }
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::contents::Mount;
 use super::inputs::MountInputs;
 use super::neighbours::Neighbours;
-use super::plan::{self, FolderPlan, MountForm};
+use super::plan::{self, FolderPlan, LoadedItem, MountForm};
 use super::targets::TargetFolder;
 use super::{apply, contents, exclude, folders, mirror, planner};
 use crate::agents::{Agent, Duplicates};
@@ -15,7 +15,7 @@ use crate::disk::layout::{below, file_name};
 use crate::disk::lock::WriteLock;
 use crate::disk::{delete, read};
 use crate::error::Result;
-use crate::library::model::Skill;
+use crate::library::model::{Skill, split_id};
 use crate::platform::Host;
 
 /// The ids of the skills, parts and whole bundles that a project's lock asks for, or why the lock cannot be read.
@@ -34,6 +34,16 @@ pub(crate) struct ProjectPlan {
 }
 
 impl ProjectPlan {
+    /// The skills that the project gives an agent, by id.
+    pub(crate) fn skills_of(&self, agent: &Agent) -> impl Iterator<Item = (&String, &LoadedItem)> {
+        self.folders.iter().filter(|plan| plan.agents.contains(&agent.id)).flat_map(|plan| &plan.skills)
+    }
+
+    /// Whether its lock asks for this skill or part, or for its whole bundle.
+    pub(crate) fn uses(&self, id: &str) -> bool {
+        self.items.as_ref().is_some_and(|items| items.contains(id) || items.contains(split_id(id).0))
+    }
+
     /// The entry through which an agent finds a skill that is mounted here for other agents, and why it does.
     pub(crate) fn seen_by(
         &self,

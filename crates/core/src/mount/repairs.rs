@@ -28,12 +28,6 @@ pub(super) struct RepairRequest<'a> {
     pub(super) has_other_reader: bool,
 }
 
-/// Whether only the user may start it, in whichever way it says so.
-pub(super) fn is_manual(skill: &Skill) -> bool {
-    skill.source.as_ref().is_some_and(|source| source.frontmatter.is_manual)
-        || skill.policy().is_some_and(|policy| policy.is_manual)
-}
-
 impl<'a> RepairRequest<'a> {
     /// Adds what the skill needs to `spec`, which is a mirror of `root`, and returns the reasons.
     pub(super) fn add_to(
@@ -71,13 +65,16 @@ impl<'a> RepairRequest<'a> {
             .iter()
             .filter(|_| !is_in_plugin && (wants_repairs || needs.needs_copies));
         let nested = if needs.hides_nested_skills { self.nested_files(inputs) } else { Vec::new() };
-        let (fields, field_reasons): (Vec<_>, Vec<_>) = self.fields(needs).into_iter().unzip();
-        let policy = needs.needs_manual_policy.then(|| policy_for(skill)).flatten();
+        let is_manual =
+            (needs.needs_manual_field || needs.needs_manual_policy) && inputs.inventory.is_manual(skill);
+        let (fields, field_reasons): (Vec<_>, Vec<_>) = self.fields(needs, is_manual).into_iter().unzip();
+        let policy = (needs.needs_manual_policy && is_manual).then(|| policy_for(skill)).flatten();
         let repair = Repair {
             relocated: if wants_repairs { self.relocated(inputs) } else { BTreeSet::new() },
             fields,
             hides_skills: !nested.is_empty(),
             is_of_policy: false,
+            is_of_command: false,
             name: self.name,
             drops_hooks: needs.runs_skill_hooks
                 && !inputs
@@ -156,7 +153,7 @@ impl<'a> RepairRequest<'a> {
     }
 
     /// The fields that need another value, each with the reason.
-    fn fields(&self, needs: &FolderNeeds) -> Vec<((String, String), String)> {
+    fn fields(&self, needs: &FolderNeeds, is_manual: bool) -> Vec<((String, String), String)> {
         let Some(frontmatter) = self.skill.source.as_ref().map(|source| &source.frontmatter) else {
             return Vec::new();
         };
@@ -178,7 +175,7 @@ impl<'a> RepairRequest<'a> {
             );
             set("description", yaml::quoted(&String::from_iter(start)), reason);
         }
-        let lacks_field = needs.needs_manual_field && !frontmatter.is_manual && is_manual(self.skill);
+        let lacks_field = needs.needs_manual_field && !frontmatter.is_manual && is_manual;
         for (key, value) in frontmatter.mistyped.iter().filter(|_| needs.rejects_mistyped_fields) {
             if !(lacks_field && *key == MANUAL_FIELD) {
                 set(key, value.clone(), format!("its `{key}` has a value of the wrong kind"));
@@ -227,7 +224,6 @@ enum PolicyFile {
 
 /// The policy file that must be made to say that the skill is manual-only, if any must.
 fn policy_for(skill: &Skill) -> Option<PolicyFile> {
-    skill.source.as_ref().filter(|source| source.frontmatter.is_manual)?;
     match skill.policy() {
         Some(policy) if policy.is_manual => None,
         Some(_) => Some(PolicyFile::Own),

@@ -1,13 +1,12 @@
 //! What works differently for a skill in one agent, and that no repair makes up for.
 
 use super::plan::{LoadedItem, MountForm};
-use super::repairs::is_manual;
 use crate::agents::{Agent, ManualOnly};
 use crate::formats::invocation::POLICY_FILE;
-use crate::library::model::Skill;
+use crate::library::model::{Inventory, Skill};
 use crate::words::listed;
 
-pub(super) fn of(agent: &Agent, skill: &Skill, loaded: &LoadedItem) -> Vec<String> {
+pub(super) fn of(inventory: &Inventory, agent: &Agent, skill: &Skill, loaded: &LoadedItem) -> Vec<String> {
     let (can, is_original) = (agent.capabilities(), loaded.form == MountForm::Original);
     let policy = skill.policy().unwrap_or_default();
     let has_field = skill.source.as_ref().is_some_and(|source| source.frontmatter.is_manual);
@@ -20,8 +19,9 @@ pub(super) fn of(agent: &Agent, skill: &Skill, loaded: &LoadedItem) -> Vec<Strin
         ManualOnly::ByPolicy if policy.is_manual || !is_original => None,
         _ => Some("but the agent has the original, which does not say so in the agent's own way"),
     };
-    let mut notes =
-        Vec::from_iter(unheeded.filter(|_| is_manual(skill)).map(|why| format!("it is manual-only, {why}")));
+    let mut notes = Vec::from_iter(
+        unheeded.filter(|_| inventory.is_manual(skill)).map(|why| format!("it is manual-only, {why}")),
+    );
     if skill.hooks.is_some() && !can.runs_skill_hooks {
         notes.push("the agent does not run the hooks in its frontmatter".to_owned());
     }

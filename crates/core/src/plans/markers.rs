@@ -7,6 +7,15 @@ use crate::disk::write::parent;
 use crate::error::Result;
 use crate::library::resolve::Item;
 
+/// Writes an empty marker of this name, or removes it, unless that is so already.
+pub(crate) fn set_marker(plan: &mut Plan, item: Item, marker: &str, is_set: bool) -> Result<()> {
+    match (is_set, item.markers().has(marker)) {
+        (true, false) => plan.create_file(&item.markers().place(item.path(), marker), ""),
+        (false, true) => remove_marker(plan, item, marker),
+        _ => Ok(()),
+    }
+}
+
 /// Removes every marker of this name, and the folders that only held one.
 pub(crate) fn remove_marker(plan: &mut Plan, item: Item, marker: &str) -> Result<()> {
     for path in item.markers().all(marker) {

@@ -56,14 +56,15 @@ pub(crate) fn choose(
         let receipt = receipts.entry(whole.id()).or_insert_with(|| receipt_of(whole)).as_ref();
         let old = key_of.get(whole.id()).and_then(|key| lock.items.remove_entry(key));
         let listed_alone = take_members(lock, whole);
-        let in_library = |listed: &String| {
-            below(&id_now(library.inventory, whole.id(), listed), whole).map(str::to_owned)
-        };
+        let in_library =
+            |listed: &String| below(&id_now(library.inventory, whole.id(), listed), whole).map(str::to_owned);
         let earlier = BTreeSet::from_iter(old.iter().flat_map(|(_, old)| &old.skills).filter_map(in_library));
         let skills = match (below(item.id(), whole), &old) {
             (None, _) => BTreeSet::new(),
             (_, Some((_, old))) if old.skills.is_empty() => BTreeSet::new(),
-            (Some(below), _) => earlier.iter().cloned().chain(listed_alone).chain([below.to_owned()]).collect(),
+            (Some(below), _) => {
+                earlier.iter().cloned().chain(listed_alone).chain([below.to_owned()]).collect()
+            }
         };
         let (own, sourced) =
             (Pin::of(whole, project), old.as_ref().map(|(_, old)| old).filter(|old| old.source.is_some()));
@@ -232,7 +233,9 @@ fn take_out(lock: &mut Lock, id: &str, project: &Path, library: LocalLibrary) {
             lock.items.remove(key);
             let all = whole.iter().flat_map(|whole| members(inventory, *whole));
             siblings.extend(all.filter(|member| !is_all && member.id() != id));
-        } else if let Some(kept) = lock.items.get_mut(key).filter(|kept| below.is_some() && !kept.skills.is_empty()) {
+        } else if let Some(kept) =
+            lock.items.get_mut(key).filter(|kept| below.is_some() && !kept.skills.is_empty())
+        {
             kept.skills.retain(|listed| Some(&**listed) != below && id_now(inventory, name, listed) != id);
             if kept.skills.is_empty() {
                 lock.items.remove(key);

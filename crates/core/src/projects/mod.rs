@@ -8,6 +8,7 @@ mod mentions;
 pub(crate) mod own;
 pub(crate) mod pin;
 pub(crate) mod pins;
+pub(crate) mod renames;
 pub(crate) mod suggest;
 pub(crate) mod switching_on;
 mod tree;

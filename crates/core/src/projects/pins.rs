@@ -125,7 +125,7 @@ pub(super) fn members<'a>(inventory: &'a Inventory, item: Item<'a>) -> impl Iter
     skills.chain(item.parts(inventory).iter().map(Item::Part))
 }
 
-fn ids_of(inventory: &Inventory, found: Item, pin: &Pin) -> Vec<String> {
+pub(super) fn ids_of(inventory: &Inventory, found: Item, pin: &Pin) -> Vec<String> {
     match pin.skills.is_empty() {
         true => vec![found.id().to_owned()],
         false => pin.skills.iter().map(|below| id_now(inventory, found.id(), below)).collect(),
@@ -135,10 +135,13 @@ fn ids_of(inventory: &Inventory, found: Item, pin: &Pin) -> Vec<String> {
 /// The id of what a pin lists as `below`. The library's version may have that skill in another folder.
 pub(super) fn id_now(inventory: &Inventory, bundle: &str, below: &str) -> String {
     let listed = format!("{bundle}/{below}");
-    if inventory.item(&listed).is_some() || PartKind::ALL.iter().any(|kind| kind.folder() == split_id(below).0) {
+    if inventory.item(&listed).is_some()
+        || PartKind::ALL.iter().any(|kind| kind.folder() == split_id(below).0)
+    {
         return listed;
     }
-    let namesakes = inventory.skills_of(bundle).iter().filter(|skill| skill.folder_name() == last_part(below));
+    let namesakes =
+        inventory.skills_of(bundle).iter().filter(|skill| skill.folder_name() == last_part(below));
     match Vec::from_iter(namesakes)[..] {
         [only] => only.id.clone(),
         _ => listed,
@@ -179,8 +182,9 @@ pub(crate) fn compare(
             }
         };
     };
-    let (used, absent): (Vec<String>, Vec<String>) =
-        ids_of(library.inventory, found, pin).into_iter().partition(|id| library.inventory.item(id).is_some());
+    let (used, absent): (Vec<String>, Vec<String>) = ids_of(library.inventory, found, pin)
+        .into_iter()
+        .partition(|id| library.inventory.item(id).is_some());
     let own = installed_whole(library.inventory, found).provenance();
     let receipt = own.and_then(|_| provenance::load_without_files(found.path()).ok()?);
     let not_chosen =
@@ -220,7 +224,9 @@ pub(crate) fn compare(
     let (state, message) = match own {
         _ if pin.source.is_none() && Pin::of(whole, project).source.is_some() => (
             LockStatus::Local,
-            format!("the lock file has no source for it; `skillkeep project use {to_use}` records one if it can"),
+            format!(
+                "the lock file has no source for it; `skillkeep project use {to_use}` records one if it can"
+            ),
         ),
         _ if pin.source.is_none() => (
             LockStatus::Local,

@@ -1,4 +1,5 @@
 //! Looks for updates in the background, if the user has asked for that, and applies those that may apply themselves.
+//! The same thread counts uses once a day.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
@@ -10,6 +11,7 @@ use crate::sources::progress::Progress;
 
 /// How often to see whether a check is due. The check itself is made once a day.
 const BETWEEN_LOOKS: Duration = Duration::from_secs(15 * 60);
+const LOOKS_A_DAY: u32 = 96;
 
 /// Its thread ends when it is dropped.
 #[derive(Debug)]
@@ -25,7 +27,10 @@ impl UpdateChecks {
             (mpsc::channel(), mpsc::channel(), Progress::default());
         let followed = progress.clone();
         std::thread::spawn(move || {
-            loop {
+            for look in 0u32.. {
+                if look % LOOKS_A_DAY == 0 {
+                    keep.keep_counting();
+                }
                 match keep.check_for_updates_if_due(&followed) {
                     Ok(news) if news.available.is_empty() && news.applied.is_empty() => {}
                     Ok(news) => {

@@ -5,6 +5,7 @@
   import Message from "../../parts/Message.svelte";
   import Switch from "../../parts/Switch.svelte";
   import { tryChange } from "../../shared/changes";
+  import { canBeManual } from "../../shared/kinds";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { navigation } from "../../shared/navigation.svelte";
@@ -21,6 +22,10 @@
   const isProjectOnly = $derived((library.index.bundles.get(id) ?? library.item(id))?.project_only ?? false);
   const presence = load(() => commands.presence(id));
   const automation = load(async () => (isBundle ? commands.automation(id) : null));
+  const item = $derived(library.item(id));
+  const isManualByBundle = $derived(
+    !isBundle && library.index.bundles.get(id.split("/")[0] ?? id)?.manual_only,
+  );
 </script>
 
 <div class="stack">
@@ -69,6 +74,23 @@
         onflip={(only) => tryChange({ kind: "set_project_only", ids: [id], only })}
       />
     </div>
+    {#if item && canBeManual(item)}
+      <div>
+        <div class="grow">
+          Manual-only
+          <p class="small">
+            {isManualByBundle
+              ? "Its bundle is manual-only, so this holds whatever this switch says."
+              : "When this is on, you can still call it by name, but it takes no room in an agent's list."}
+          </p>
+        </div>
+        <Switch
+          on={item.manual_only}
+          label="Manual-only"
+          onflip={(manual) => tryChange({ kind: "set_manual_only", ids: [id], manual })}
+        />
+      </div>
+    {/if}
   </div>
   {#if isBundle}<Servers bundle={id} />{/if}
   {#if automation.value?.approved && automation.value.runs.length > 0}

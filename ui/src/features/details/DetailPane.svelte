@@ -3,6 +3,10 @@
   import Empty from "../../parts/Empty.svelte";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import { load } from "../../shared/loader.svelte";
+  import { skillList } from "../library/list.svelte";
+  import TagsAndNote from "../tags/TagsAndNote.svelte";
+  import { counts } from "../usage/counts.svelte";
+  import UsageChart from "../usage/UsageChart.svelte";
   import Banners from "./Banners.svelte";
   import DetailHeader from "./DetailHeader.svelte";
   import DetailTabs from "./DetailTabs.svelte";
@@ -15,7 +19,12 @@
   {#key detail.value.id}
     <article class="stack">
       <DetailHeader detail={detail.value} />
+      {#if !detail.value.part}<TagsAndNote
+          detail={detail.value}
+          onchoose={(tag) => skillList.showTag(tag)}
+        />{/if}
       <Banners detail={detail.value} />
+      {#if counts.tallies.has(detail.value.id)}<UsageChart id={detail.value.id} />{/if}
       <DetailTabs detail={detail.value} />
     </article>
   {/key}

@@ -1,9 +1,12 @@
 <script lang="ts">
-  import type { Budget, Cost, PartsCost } from "../../api";
+  import type { AgentCost, Budget, Cost, PartsCost } from "../../api";
   import Switch from "../../parts/Switch.svelte";
   import { flip } from "../../shared/changes";
   import { library } from "../../shared/library.svelte";
   import { counted, listed } from "../../shared/words";
+  import BudgetBar from "./BudgetBar.svelte";
+  import { healthPage } from "./page.svelte";
+  import { shareOf } from "./words";
 
   const FIRST_BATCH = 15;
   const UNITS = { bundles: "bundle", skills: "skill", parts: "part" } as const;
@@ -20,10 +23,23 @@
   const items = $derived(budget[unit]);
   const largest = $derived(Math.max(items[0]?.listing.characters ?? 0, 1));
   const widest = $derived(
-    Math.max(1, ...budget.agents.flatMap((agent) => [agent.listing.characters, agent.budget ?? 0])),
+    Math.max(1, ...budget.agents.flatMap((agent) => [agent.counted.characters, agent.budget ?? 0])),
   );
   const amount = ({ characters, tokens }: Cost): string =>
     `${counted(characters, "character")}, about ${counted(tokens, "token")}`;
+
+  function aboutList({ skills, outside, built_in: own, counted: whole, budget: limit }: AgentCost): string {
+    const contents = [
+      counted(skills, "skill"),
+      outside > 0 && `${outside} from outside the library`,
+      own.characters > 0 && "its own",
+    ];
+    const room =
+      limit === null
+        ? "No limit is known for this agent."
+        : `That is ${shareOf(whole.characters, limit)} of ${counted(limit, "character")}${whole.characters > limit ? ", so some skills no longer start by themselves" : ""}.`;
+    return `${listed(contents.filter((words) => words !== false))}: ${amount(whole)}. ${room}`;
+  }
 
   function aboutParts({
     rules,
@@ -36,7 +52,7 @@
       .filter(([, number]) => number > 0)
       .map(([noun, number]) => counted(number, noun));
     return [
-      kinds.length > 0 && `Also ${listed(kinds)}: ${amount(listing)}.`,
+      kinds.length > 0 && `Its parts, ${listed(kinds)}, take ${amount(listing)}.`,
       servers > 0 && `The tools of ${counted(servers, "MCP server")} are not counted.`,
     ]
       .filter(Boolean)
@@ -47,23 +63,25 @@
 <section class="stack">
   <h2>Loaded in every conversation</h2>
   <ul class="card" aria-label="Agents' budgets">
-    {#each budget.agents as { agent, name, skills, listing, parts, budget: limit } (agent)}
-      {const isOver = $derived(limit !== null && listing.characters > limit)}
+    {#each budget.agents as agent (agent.agent)}
+      {const limit = $derived(agent.budget)}
       <li>
-        <span class="name clip">{name}</span>
+        <span class="name clip">{agent.name}</span>
         <div class="grow">
-          <div class="track">
-            <div class={["bar", { over: isOver }]} style:width="{(100 * listing.characters) / widest}%"></div>
-            {#if limit !== null}<div class="limit" style:left="{(100 * limit) / widest}%"></div>{/if}
-          </div>
-          <p class="small">
-            {counted(skills, "skill")}: {amount(listing)}.
-            {limit === null
-              ? "This agent's limit is not known."
-              : `This agent's limit is ${counted(limit, "character")}${isOver ? ", so it leaves out some descriptions" : ""}.`}
-          </p>
-          {#if aboutParts(parts)}<p class="small">{aboutParts(parts)}</p>{/if}
+          <BudgetBar length={agent.counted.characters} {limit} scale={widest} />
+          <p class="small">{aboutList(agent)}</p>
+          {#each agent.projects as { name, path, counted: there } (path)}
+            <p class="small">
+              In {name}: {amount(there)}{limit === null ? "" : `, ${shareOf(there.characters, limit)}`}.
+            </p>
+          {/each}
+          {#if aboutParts(agent.parts)}<p class="small">{aboutParts(agent.parts)}</p>{/if}
         </div>
+        {#if [agent, ...agent.projects].some((list) => list.counted.characters > (limit ?? Infinity))}
+          <button class="button" aria-label="Trim for {agent.name}" onclick={() => healthPage.show("trim")}>
+            Trim…
+          </button>
+        {/if}
       </li>
     {:else}
       <li class="soft">No agent is connected.</li>
@@ -121,7 +139,6 @@
     width: 30%;
   }
   .track {
-    position: relative;
     margin: 4px 0;
   }
   .bar {
@@ -129,18 +146,8 @@
     border-radius: 4px;
     background: var(--accent);
   }
-  .over {
-    background: var(--warning);
-  }
   .off {
     background: var(--track);
-  }
-  .limit {
-    position: absolute;
-    top: -3px;
-    width: 2px;
-    height: 14px;
-    background: var(--text);
   }
   .figures {
     flex: none;

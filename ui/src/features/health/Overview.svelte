@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Health, Trend } from "../../api";
+  import Notice from "../../parts/Notice.svelte";
   import { when } from "../../shared/words";
   import { skillList } from "../library/list.svelte";
   import Grade from "./Grade.svelte";
@@ -33,6 +34,7 @@
   );
 </script>
 
+<Notice tone={health.grade === "A" ? "info" : "warning"} text="{health.advice}." />
 <Grade score={health} />
 <section class="stack">
   <h2>Trend</h2>

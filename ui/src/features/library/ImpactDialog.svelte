@@ -8,15 +8,20 @@
 
   const { request, impact }: { request: BreakingRequest; impact: Impact } = $props();
   const verb = $derived(
-    { disable: "Disable", disable_for: "Disable", uninstall: "Uninstall", rollback: "Roll back" }[
-      request.kind
-    ],
+    {
+      disable: "Disable",
+      disable_for: "Disable",
+      uninstall: "Uninstall",
+      rollback: "Roll back",
+      set_manual_only: "Make manual-only",
+    }[request.kind],
   );
+  const names = $derived(listed("ids" in request ? request.ids : [request.id]));
   const breaks = $derived(impact.required.length + impact.bundles.length > 0);
 </script>
 
 <Modal
-  title="{verb} {listed('ids' in request ? request.ids : [request.id])}?"
+  title={request.kind === "set_manual_only" ? `Make ${names} manual-only?` : `${verb} ${names}?`}
   action={{
     label: breaks ? `${verb} anyway` : verb,
     isDangerous: breaks,

@@ -12,10 +12,12 @@
   import { navigation } from "../../shared/navigation.svelte";
   import { counted } from "../../shared/words";
   import { importDialog } from "../import/dialogs";
-  import { profilesDialog } from "../profiles/dialogs";
+  import { counts, DAYS } from "../usage/counts.svelte";
+  import { startCountingDialog } from "../usage/dialogs";
   import { showLibraryFolder } from "./actions";
   import { newSkillDialog } from "./dialogs";
   import { skillList } from "./list.svelte";
+  import ListFilters from "./ListFilters.svelte";
   import { idAfterRename } from "./renames";
   import { rowsOf } from "./rows";
   import SkillList from "./SkillList.svelte";
@@ -33,7 +35,10 @@
       query: skillList.query,
       filter: skillList.filter,
       kind: skillList.kind,
+      tag: skillList.tag,
+      order: skillList.order,
       collapsed: skillList.collapsed,
+      tallies: counts.tallies,
     }),
   );
   const Details = $derived(details.component);
@@ -55,20 +60,20 @@
   const unreadableBundles = $derived(
     library.inventory.problems.filter((problem) => !library.has(problem.bundle)),
   );
-  const profile = $derived(library.overview?.profiles.find(({ active }) => active));
-  const filters = $derived([
-    { filter: "all", label: "All" },
-    { filter: "on", label: "On" },
-    { filter: "off", label: "Off" },
-    {
-      filter: "attention",
-      label: `Attention${library.index.attention.size ? ` ${library.index.attention.size}` : ""}`,
-    },
-  ] as const);
+
+  $effect(() => {
+    void library.changeCount;
+    if (library.overview) void untrack(() => counts.refresh());
+  });
+
+  // A tag goes with the last thing that had it.
+  $effect(() => {
+    if (skillList.tag !== null && !library.index.tagged.has(skillList.tag)) skillList.tag = null;
+  });
 
   // Acting on several rows must not reach those that a search or filter has since hidden.
   $effect(() => {
-    void [skillList.query, skillList.filter, skillList.kind, bundle];
+    void [skillList.query, skillList.filter, skillList.kind, skillList.tag, skillList.order, bundle];
     untrack(() => {
       if (skillList.selection.length < 2) return;
       const visible = new Set(rows.map((row) => row.id));
@@ -90,12 +95,13 @@
   }
 
   function clearFilters(): void {
-    skillList.query = "";
-    skillList.filter = "all";
-    skillList.kind = null;
+    skillList.clearFilters();
     skillList.bundle = null;
   }
 </script>
+
+<!-- An agent may have been at work while the user was in another window. -->
+<svelte:window onfocus={() => counts.isOn && counts.refresh()} />
 
 <h1 class="visually-hidden">Library</h1>
 {#if library.overview === null}
@@ -134,26 +140,27 @@
           <Icon shape={Plus} />New skill
         </button>
       </div>
-      <div class="cluster" role="group" aria-label="Filter">
-        {#each filters as { filter, label } (filter)}
-          <button
-            class="filter"
-            aria-pressed={skillList.filter === filter}
-            onclick={() => (skillList.filter = filter)}
-          >
-            {label}
-          </button>
-        {/each}
-        <button class="filter profiles clip" onclick={() => profilesDialog.open()}>
-          {profile ? `Profile: ${profile.name}` : "Profiles"}
-        </button>
-      </div>
+      <ListFilters />
     </header>
     {#each unreadableBundles as problem (problem.path)}
       <Notice text={`\`${problem.bundle}\`: ${problem.message}.`} />
     {/each}
     {#if rows.length > 0}
       <SkillList bind:this={list} {rows} />
+    {:else if skillList.filter === "unused" && !counts.isOn}
+      <Empty
+        title="Uses are not counted yet"
+        text="Skillkeep can tell what you use from the records that your agents keep on this machine."
+      >
+        <button class="button primary" onclick={() => startCountingDialog.open()}>Count uses…</button>
+      </Empty>
+    {:else if skillList.filter === "unused"}
+      <Empty
+        title="Nothing here is known to be unused"
+        text={counts.doubt ? `For some, ${counts.doubt}.` : `The counts cover the last ${DAYS} days.`}
+      >
+        <button class="button" onclick={clearFilters}>Show everything</button>
+      </Empty>
     {:else}
       <Empty
         title={skillList.filter === "attention" && !skillList.query && !skillList.kind
@@ -217,27 +224,10 @@
     padding-left: 29px;
     text-overflow: ellipsis;
   }
-  .cluster {
-    gap: 2px;
-  }
-  .filter {
-    padding: 2px 9px;
-    border-radius: 11px;
-    color: var(--text-soft);
-    font-size: 12px;
-  }
-  .filter[aria-pressed="true"] {
-    background: var(--pressed);
-    color: var(--text);
-  }
   footer {
     display: flex;
     gap: 8px;
     padding: 6px 14px;
     border-top: 1px solid var(--line);
-  }
-  .profiles {
-    max-width: 140px;
-    margin-left: auto;
   }
 </style>

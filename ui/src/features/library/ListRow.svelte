@@ -7,7 +7,9 @@
   import { openInEditor } from "../../shared/editor";
   import { contentsOf } from "../../shared/library-index";
   import { library } from "../../shared/library.svelte";
-  import { counted, listed } from "../../shared/words";
+  import { capitalised, counted, listed, when } from "../../shared/words";
+  import { counts } from "../usage/counts.svelte";
+  import { type Tally, usesInWords } from "../usage/tallies";
   import { skillList } from "./list.svelte";
   import { type Row, ROW_HEIGHT } from "./rows";
 
@@ -32,6 +34,12 @@
   );
   const isDraft = $derived(row.kind === "skill" && row.item.status === "draft");
   const isTopLevel = $derived(isResult || !row.id.includes("/"));
+
+  const tally = $derived(counts.tallies.get(row.id));
+
+  function aboutUses(own: Tally): string {
+    return capitalised(usesInWords(own)) + (own.lastUsed ? `. Last use: ${when(own.lastUsed)}` : "");
+  }
 
   function fold(event: MouseEvent): void {
     event.stopPropagation();
@@ -99,13 +107,22 @@
           off for {counted(item.off_for.length, "agent")}
         </span>{/if}
       {#if isEnabled && item.project_only}<span class="badge">projects only</span>{/if}
+      {#if isEnabled && item.manual_only}<span class="badge">manual-only</span>{/if}
       {#if library.updatable.includes(row.id)}<span class="badge accent">update</span>{/if}
       {#if attention}<span class="badge warning">{attention}</span>{/if}
     </div>
     <p class="small clip">
+      {#if row.kind !== "part" && row.item.tags.length > 0}<span class="tags">
+          #{row.item.tags.join(" #")}
+        </span>{/if}
       {item.description?.slice(0, 120) ?? (isDraft ? "No SKILL.md yet" : "No description")}
     </p>
   </div>
+  {#if counts.isOn}
+    <div class={["uses", { small: !tally?.uses }]} role="gridcell" title={tally && aboutUses(tally)}>
+      {#if tally}{tally.uses?.toLocaleString("en") ?? "?"}{/if}
+    </div>
+  {/if}
   <div class="switch" role="gridcell">
     <Switch
       on={library.isOn(row.id)}
@@ -164,6 +181,15 @@
   }
   .off .name {
     color: var(--text-faint);
+  }
+  .tags {
+    color: var(--accent-text);
+  }
+  .uses {
+    flex: none;
+    min-width: 34px;
+    text-align: right;
+    font-variant-numeric: tabular-nums;
   }
   .switch {
     display: flex;

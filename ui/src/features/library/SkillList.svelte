@@ -7,7 +7,7 @@
   import { canRename, startRename, uninstall } from "./actions";
   import { skillList } from "./list.svelte";
   import ListRow from "./ListRow.svelte";
-  import { idsBetween, type Row, ROW_HEIGHT } from "./rows";
+  import { idsBetween, isFlat, type Row, ROW_HEIGHT } from "./rows";
 
   const PAGE = 10;
 
@@ -27,7 +27,7 @@
   ]);
   requestAnimationFrame(() => setTimeout(() => (firstScreenful = undefined)));
 
-  const isSearch = $derived(skillList.query.trim() !== "");
+  const isSearch = $derived(isFlat(skillList));
   const selected = $derived(new Set(skillList.selection));
   const cursor = $derived(positionOf(skillList.selection.length === 1 ? skillList.selection[0] : cursorId));
   /** A screen reader needs the cursor's row, also when it is out of view. */
@@ -50,7 +50,10 @@
   $effect.pre(() => {
     const [before, now] = [
       shown,
-      { rows, filterKey: `${skillList.bundle} ${skillList.filter} ${skillList.kind} ${skillList.query}` },
+      {
+        rows,
+        filterKey: `${skillList.bundle} ${skillList.filter} ${skillList.kind} ${skillList.tag} ${skillList.order} ${skillList.query}`,
+      },
     ];
     shown = now;
     untrack(() => {

@@ -3,16 +3,19 @@ import { commands, type Request } from "../../api";
 import type { Action } from "../../shared/action";
 import { flip, sendChange, tryChange } from "../../shared/changes";
 import { openInEditor } from "../../shared/editor";
-import { KINDS } from "../../shared/kinds";
+import { canBeManual, KINDS } from "../../shared/kinds";
 import { library } from "../../shared/library.svelte";
 import { navigation } from "../../shared/navigation.svelte";
 import { toasts } from "../../shared/toasts.svelte";
 import { exportDialog } from "../export/dialogs";
+import { tagDialog } from "../tags/dialogs";
 import { impactDialog, moveOrRenameDialog, newBundleDialog, newSkillDialog } from "./dialogs";
 import { skillList } from "./list.svelte";
 
 /** The changes that can leave another skill without what it requires. */
-export type BreakingRequest = Request & { kind: "disable" | "disable_for" | "uninstall" | "rollback" };
+export type BreakingRequest = Request & {
+  kind: "disable" | "disable_for" | "uninstall" | "rollback" | "set_manual_only";
+};
 
 export const createActions: Action[] = [
   { label: "New skill", shortcut: "n", run: () => newSkillDialog.open() },
@@ -29,6 +32,13 @@ export const listActions: Action[] = [
   { label: "Refresh", shortcut: "r", run: () => commands.refresh() },
   { label: "Search skills", shortcut: "f", isHidden: true, run: focusSearch },
 ];
+
+export function tagActions(): Action[] {
+  return [...library.index.tagged.keys()].map((tag) => ({
+    label: `Show the tag ${tag}`,
+    run: () => skillList.showTag(tag),
+  }));
+}
 
 export function kindActions(): Action[] {
   const { kinds } = library.index;
@@ -47,6 +57,8 @@ export function selectionActions(): Action[] {
   if (id === undefined) return [];
   const name = ids.length === 1 ? id : `${ids.length} selected`;
   const isOn = ids.every((each) => library.isOn(each));
+  const items = ids.flatMap((each) => library.item(each) ?? []);
+  const isManual = items.every((item) => item.manual_only);
   const actions: (Action | false)[] = [
     { label: `${isOn ? "Disable" : "Enable"} ${name}`, hint: "Space", run: () => flip(ids, !isOn) },
     ids.length === 1 && { label: `Open ${name} in editor`, hint: "Enter", run: () => openInEditor(id) },
@@ -55,6 +67,14 @@ export function selectionActions(): Action[] {
       label: `Move ${name}`,
       run: () => startMove(ids),
     },
+    items.every(canBeManual) && {
+      label: isManual ? `Let agents start ${name}` : `Make ${name} manual-only`,
+      run: () => tryChange({ kind: "set_manual_only", ids, manual: !isManual }),
+    },
+    ids.every((each) => !library.index.parts.has(each)) && {
+      label: `Tag ${name}`,
+      run: () => tagDialog.open({ ids }),
+    },
     { label: `Export ${name}`, run: () => exportDialog.open({ ids }) },
     { label: `Uninstall ${name}`, hint: "Delete", run: () => uninstall(ids) },
   ];
@@ -62,7 +82,7 @@ export function selectionActions(): Action[] {
 }
 
 export function isBreaking(request: Request): request is BreakingRequest {
-  return ["disable", "disable_for", "uninstall", "rollback"].includes(request.kind);
+  return ["disable", "disable_for", "uninstall", "rollback", "set_manual_only"].includes(request.kind);
 }
 
 /** A part's name comes from its bundle's files. */

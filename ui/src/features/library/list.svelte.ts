@@ -1,7 +1,8 @@
 import { SvelteSet } from "svelte/reactivity";
 import type { Kind } from "../../shared/kinds";
 import { navigation } from "../../shared/navigation.svelte";
-import type { Filter } from "./rows";
+import { counts } from "../usage/counts.svelte";
+import type { Filter, Order } from "./rows";
 
 /** What the library's list shows and has selected. It holds ids only, so it survives any change on disk. */
 class SkillListState {
@@ -10,6 +11,9 @@ class SkillListState {
   query: string = $state("");
   filter: Filter = $state("all");
   kind: Kind | null = $state(null);
+  tag: string | null = $state(null);
+  chosenOrder: Order = $state("name");
+  readonly order: Order = $derived(counts.isOn ? this.chosenOrder : "name");
   readonly collapsed = new SvelteSet<string>();
   selection: string[] = $state.raw([]);
   /** A row that the list should scroll to as soon as it has it. */
@@ -30,14 +34,27 @@ class SkillListState {
     this.kind = kind;
   }
 
+  /** Goes to the library, with only what has this tag. */
+  showTag(tag: string): void {
+    this.clearFilters();
+    this.show(null);
+    this.tag = tag;
+  }
+
+  clearFilters(): void {
+    this.query = "";
+    this.filter = "all";
+    this.kind = null;
+    this.tag = null;
+    this.chosenOrder = "name";
+  }
+
   /** Selects a skill, part or bundle, and clears whatever would hide it. */
   reveal(id: string): void {
     const bundle = id.split("/")[0] ?? id;
     navigation.screen = "library";
     if (this.bundle !== bundle) this.bundle = null;
-    this.query = "";
-    this.filter = "all";
-    this.kind = null;
+    this.clearFilters();
     this.collapsed.delete(bundle);
     this.selection = [id];
     this.scrollTarget = id;

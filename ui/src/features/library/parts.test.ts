@@ -15,7 +15,10 @@ const rows = (options: Partial<ListOptions>) =>
     query: "",
     filter: "all",
     kind: null,
+    tag: null,
+    order: "name",
     collapsed: new Set(),
+    tallies: new Map(),
     ...options,
   });
 const ids = (options: Partial<ListOptions>) => rows(options).map((row) => row.id);

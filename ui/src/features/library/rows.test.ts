@@ -5,9 +5,9 @@ import { idsBetween, type ListOptions, rowsOf } from "./rows";
 
 const index = indexOf(
   {
-    bundles: [aBundle("career"), aBundle("empty"), aBundle("kit"), aBundle("solo")],
+    bundles: [aBundle("career"), aBundle("empty"), aBundle("kit", { tags: ["work"] }), aBundle("solo")],
     skills: [
-      aSkill("career/cv", { description: "Tailors a Résumé" }),
+      aSkill("career/cv", { description: "Tailors a Résumé", tags: ["work"] }),
       aSkill("career/letter", { enabled: false }),
       aSkill("kit/new", { status: "draft" }),
       aSkill("solo"),
@@ -18,7 +18,17 @@ const index = indexOf(
   [anAgent("codex", { conflicts: [{ skill: "career/cv", path: "", message: "", failed: false }] })],
 );
 const rows = (options: Partial<ListOptions>) =>
-  rowsOf(index, { bundle: null, query: "", filter: "all", kind: null, collapsed: new Set(), ...options });
+  rowsOf(index, {
+    bundle: null,
+    query: "",
+    filter: "all",
+    kind: null,
+    tag: null,
+    order: "name",
+    collapsed: new Set(),
+    tallies: new Map(),
+    ...options,
+  });
 const ids = (options: Partial<ListOptions>) => rows(options).map((row) => row.id);
 
 test("every bundle has a row, and one that is a single skill has only that", () => {
@@ -46,4 +56,25 @@ test("a range that starts on a bundle takes every row, and one with no start tak
 
 test("a collapsed bundle keeps its row, and the list can be narrowed to one bundle", () => {
   expect(ids({ bundle: "career", collapsed: new Set(["career"]) })).toEqual(["career"]);
+});
+
+const tallies = new Map(
+  Object.entries({ "career/cv": 0, "career/letter": 0, "kit/new": null, solo: 7 }).map(([id, uses]) => [
+    id,
+    { uses, lastUsed: null },
+  ]),
+);
+
+test("a tag gives what has it, and all of a bundle that has it", () => {
+  expect(ids({ tag: "work" })).toEqual(["career", "career/cv", "kit", "kit/new"]);
+});
+
+test("only what is enabled and known to have no use is unused", () => {
+  expect(ids({ filter: "unused", tallies })).toEqual(["career", "career/cv"]);
+  expect(ids({ filter: "unused" })).toEqual([]);
+});
+
+test("an order by use has no bundles, and puts what is not known last", () => {
+  expect(ids({ order: "most_used", tallies })).toEqual(["solo", "career/cv", "career/letter", "kit/new"]);
+  expect(ids({ order: "least_used", tallies })).toEqual(["career/cv", "career/letter", "solo", "kit/new"]);
 });

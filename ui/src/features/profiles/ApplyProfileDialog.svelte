@@ -56,6 +56,8 @@
   {/each}
   {@render group("No longer limited to projects", profile?.lets_everywhere ?? [], "accent")}
   {@render group("Limited to projects", profile?.keeps_to_projects ?? [], "")}
+  {@render group("No longer manual-only", profile?.lets_agents_start ?? [], "accent")}
+  {@render group("Made manual-only", profile?.makes_manual ?? [], "")}
   {#each preview.value?.notes ?? [] as note (note)}<Notice tone="info" text={sentence(note)} />{/each}
 </Modal>
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { asFailure, type Failure, type Report, type Request } from "../../api";
+  import { asFailure, type Failure, type Profile, type Report, type Request } from "../../api";
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import Message from "../../parts/Message.svelte";
   import Modal from "../../parts/Modal.svelte";
@@ -10,6 +10,8 @@
   import { applyProfileDialog } from "./dialogs";
 
   let name = $state("");
+  /** With any, the profile is of these tags and not of the current switches. */
+  let tags: string[] = $state([]);
   let failure: Failure | undefined = $state();
   /** The last deletion. Its Undo is here, since a toast cannot be reached while a dialog is open. */
   let deletion: Report | null = $state(null);
@@ -18,6 +20,10 @@
   const isTaken = $derived(
     profiles.some((profile) => profile.name.toLowerCase() === name.trim().toLowerCase()),
   );
+
+  function about({ skills, tags: own }: Profile): string {
+    return counted(skills, "skill") + (own.length > 0 ? `, with the tag ${own.join(" or ")}` : "");
+  }
 
   async function send(request: Request): Promise<void> {
     failure = undefined;
@@ -36,7 +42,7 @@
   action={{
     label: isTaken ? "Replace" : "Save",
     isDisabled: !name.trim(),
-    run: () => applyChange({ kind: "save_profile", name: name.trim() }),
+    run: () => applyChange({ kind: "save_profile", name: name.trim(), ids: tags.map((tag) => `tag:${tag}`) }),
   }}
 >
   <p class="soft">
@@ -48,7 +54,7 @@
         <li>
           <div class="grow">
             {profile.name}
-            <p class="small"><Message text={profile.error?.message ?? counted(profile.skills, "skill")} /></p>
+            <p class="small"><Message text={profile.error?.message ?? about(profile)} /></p>
           </div>
           <button
             type="button"
@@ -86,7 +92,7 @@
   {/if}
   <FailureNotice {failure} />
   <label class="field">
-    Save the current switches under this name
+    Save {tags.length > 0 ? "these tags" : "the current switches"} under this name
     <input
       class="input"
       name="name"
@@ -97,4 +103,12 @@
       bind:value={name}
     />
   </label>
+  {#if library.index.tagged.size > 0}
+    <div class="cluster" role="group" aria-label="Tags of the profile">
+      <span class="small">Or have on only what is tagged:</span>
+      {#each library.index.tagged.keys() as tag (tag)}
+        <label class="cluster"><input type="checkbox" value={tag} bind:group={tags} />#{tag}</label>
+      {/each}
+    </div>
+  {/if}
 </Modal>

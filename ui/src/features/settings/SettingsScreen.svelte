@@ -8,6 +8,9 @@
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
   import { toasts } from "../../shared/toasts.svelte";
+  import { listed } from "../../shared/words";
+  import { counts } from "../usage/counts.svelte";
+  import { startCountingDialog, stopCountingDialog } from "../usage/dialogs";
   import { ejectDialog } from "./dialogs";
   import EditorSettings from "./EditorSettings.svelte";
 
@@ -18,6 +21,9 @@
 
   const settings = load(() => commands.settings());
   const pruning = $derived(library.overview?.prune_after_days ?? null);
+  const unread = $derived(
+    counts.usage?.records.filter(({ places }) => places.length === 0).map(({ name }) => name) ?? [],
+  );
 
   function save(saving: Promise<unknown>): void {
     saving.then(() => library.markChanged(), toasts.fail);
@@ -65,6 +71,20 @@
           on={pruning !== null}
           label="Delete old archived items"
           onflip={(on) => save(commands.setPruning(on ? PRUNING_DAYS : null))}
+        />
+      </div>
+      <div>
+        <div class="grow">
+          Count uses
+          <p class="small">
+            Skillkeep reads your agents' records on this machine, to show how often each skill is used.
+            {unread.length > 0 ? `It cannot read those of ${listed(unread)}.` : ""}
+          </p>
+        </div>
+        <Switch
+          on={counts.isOn}
+          label="Count uses"
+          onflip={(on) => (on ? startCountingDialog : stopCountingDialog).open()}
         />
       </div>
       {#if library.overview && !library.has("skillkeep/skill-setup")}
@@ -119,8 +139,8 @@
           <div class="grow">
             Check for updates once a day
             <p class="small">
-              Skillkeep tells you when something that you installed has an update. It never installs one by
-              itself.
+              Skillkeep tells you when something that you installed has an update. It installs one by itself
+              only for a bundle that you have set to update itself.
             </p>
           </div>
           <Switch

@@ -8,6 +8,7 @@ use super::translation::{Output, Place, Source, Translation};
 use super::writing::RULE_FIELDS;
 use crate::agents::claude_servers;
 use crate::formats::hook_answer::{Answer, HookOutput};
+use crate::formats::invocation::MANUAL_FIELD;
 use crate::formats::prompt::RuleScope;
 use crate::formats::tools::{Tool, ToolRule};
 use crate::library::parts::item::PartKind;
@@ -62,7 +63,11 @@ impl PartFormat for Claude {
     fn command(&self, place: &Place, command: &Source) -> Translation {
         // These mean nothing in a TOML command, so the review of one does not show them.
         let known = if command.prompt.is_toml { &[][..] } else { &COMMAND_FIELDS };
-        let (fields, kept) = passed_on(command, known, command.prompt.description.clone());
+        let (mut fields, kept) = passed_on(command, known, command.prompt.description.clone());
+        if command.is_manual {
+            fields.retain(|(key, _)| *key != MANUAL_FIELD);
+            fields.push((MANUAL_FIELD, true.into()));
+        }
         let path = place.folder(FOLDER).join(format!("commands/{}.md", command.name));
         let text = command.markdown(&fields, &command.text());
         Translation {

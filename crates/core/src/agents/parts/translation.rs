@@ -45,6 +45,8 @@ pub(crate) struct Source<'a> {
     /// Its text, with the plugin's folders filled in. Only a command has pieces other than text.
     pub(crate) pieces: &'a [Piece],
     pub(crate) scope: RuleScope<'a>,
+    /// Whether a switch says that only the user may start this command.
+    pub(crate) is_manual: bool,
     /// Each server of its bundle: the name that it declares, and the name that it has in this agent.
     pub(crate) servers: &'a [(String, String)],
 }

@@ -69,6 +69,13 @@ pub(crate) fn listing(root: &Path) -> Result<Listing> {
     files.par_iter().map(hashed).collect()
 }
 
+/// The same without any marker. The tree hash is fixed, so it does not know the newer ones.
+pub(crate) fn listing_of_content(root: &Path) -> Result<Listing> {
+    let mut files = listing(root)?;
+    files.retain(|path, _| !path.rsplit('/').next().is_some_and(crate::disk::layout::is_marker));
+    Ok(files)
+}
+
 /// `metadata` is the entry's own: a link is not followed.
 pub(crate) fn of_entry(path: &Path, metadata: &std::fs::Metadata) -> Result<FileHash> {
     let mut content = Sha256::new();

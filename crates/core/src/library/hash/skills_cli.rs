@@ -6,7 +6,7 @@ use icu_collator::{Collator, CollatorBorrowed};
 use sha2::{Digest, Sha256};
 
 use super::files::{add_file, hashed_path, walk_error};
-use super::tree::is_marker;
+use crate::disk::layout::is_marker;
 use crate::error::{Error, Result};
 
 pub(crate) fn of(root: &Path) -> Result<String> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::prompt_file::PromptFile;
-use crate::disk::layout::{ANYWAY, PROJECT_ONLY};
+use crate::disk::layout::{ANYWAY, MANUAL_ONLY, PROJECT_ONLY};
 use crate::formats::hooks::Hook;
 use crate::library::markers::Markers;
 
@@ -36,6 +36,8 @@ pub struct Part {
     pub allowed_for: BTreeSet<String>,
     /// Whether it has a `.project-only` marker of its own.
     pub project_only: bool,
+    /// Whether it has a `.manual-only` marker of its own.
+    pub manual_only: bool,
     /// Its file. A hook or a server shares that with others.
     pub path: PathBuf,
     #[serde(skip)]
@@ -129,6 +131,7 @@ impl Part {
             off_for: markers.agents_off().collect(),
             allowed_for: markers.agents_named_by(ANYWAY).collect(),
             project_only: markers.has(PROJECT_ONLY),
+            manual_only: markers.has(MANUAL_ONLY),
             markers,
             ..self
         }

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::disk::layout::PROJECT_ONLY;
+use crate::disk::layout::{MANUAL_ONLY, PROJECT_ONLY};
 use crate::disk::record;
 use crate::library::model::{Inventory, split_id};
+use crate::library::new_ids::NewIds;
 use crate::library::resolve::Item;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Stored {
     #[serde(default)]
     format: u32,
@@ -27,6 +28,15 @@ pub(super) struct Stored {
     /// Whether each part's own switch is on, by its id. Without the key, parts are left as they are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) parts: Option<BTreeMap<String, bool>>,
+    /// What has a manual-only switch of its own. Without the key, these switches are left as they are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    manual_only: Option<BTreeSet<String>>,
+    /// Whatever has one of these tags when the profile is applied counts as if it were in `enabled`.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) tags: BTreeSet<String>,
+    /// Keys of other releases, kept as they are.
+    #[serde(flatten)]
+    unknown: serde_json::Map<String, serde_json::Value>,
 }
 
 /// The switches that turn something off for one agent, or limit it to projects.
@@ -76,11 +86,24 @@ impl Stored {
         let parts =
             BTreeMap::from_iter(inventory.parts.iter().map(|part| (part.id.clone(), !part.switched_off)));
         let (disabled, limits, parts) = (Some(disabled), Some(limits), (!parts.is_empty()).then_some(parts));
-        Self { format: record::FORMAT, enabled, also_on, disabled, limits, parts }
+        let folders = inventory.bundles.iter().map(Item::Bundle).chain(skills().map(Item::Skill));
+        let all = folders.chain(inventory.parts.iter().map(Item::Part));
+        let manual_only =
+            Some(all.filter(|it| it.markers().has(MANUAL_ONLY)).map(|it| it.id().to_owned()).collect());
+        Self {
+            format: record::FORMAT,
+            enabled,
+            also_on,
+            disabled,
+            limits,
+            parts,
+            manual_only,
+            ..Self::default()
+        }
     }
 
-    /// A profile in which these items are on, and all others are off. Parts count only if one is named.
-    pub(super) fn only(items: &[Item]) -> Self {
+    /// A profile in which these items and tags are on, and all else is off. Parts count only if one is named.
+    pub(super) fn only(items: &[Item], tags: BTreeSet<String>) -> Self {
         let (parts, items): (Vec<Item>, Vec<Item>) =
             items.iter().partition(|item| matches!(item, Item::Part(_)));
         Self {
@@ -90,6 +113,7 @@ impl Stored {
             parts: (!parts.is_empty())
                 .then(|| parts.iter().map(|part| (part.id().to_owned(), true)).collect()),
             disabled: Some(BTreeSet::new()),
+            tags,
             ..Self::default()
         }
     }
@@ -112,6 +136,56 @@ impl Stored {
             self.limits.as_ref().filter(|_| self.knows(id))?.get(id).cloned().unwrap_or_default();
         limits.off_for = limits.off_for.iter().map(|agent| agent.to_lowercase()).collect();
         Some(limits)
+    }
+
+    /// `None` if the profile does not set this switch.
+    pub(super) fn is_manual(&self, id: &str) -> Option<bool> {
+        Some(self.manual_only.as_ref().filter(|_| self.knows(id))?.contains(id))
+    }
+
+    /// The same profile for the library as it is with these ids.
+    pub(super) fn following(&self, new_ids: &NewIds) -> Self {
+        let set = |ids: &BTreeSet<String>| BTreeSet::from_iter(ids.iter().map(|id| new_ids.of(id)));
+        let mut new = Self {
+            enabled: set(&self.enabled),
+            also_on: set(&self.also_on),
+            disabled: self.disabled.as_ref().map(set),
+            manual_only: self.manual_only.as_ref().map(set),
+            limits: self
+                .limits
+                .as_ref()
+                .map(|all| all.iter().map(|(id, it)| (new_ids.of(id), it.clone())).collect()),
+            parts: self.parts.as_ref().map(|all| all.iter().map(|(id, it)| (new_ids.of(id), *it)).collect()),
+            ..self.clone()
+        };
+        new_ids.moves().for_each(|(from, to)| new.carry_over(self, from, to));
+        new
+    }
+
+    /// A skill that changes bundles keeps what its old bundle said of it, and does not switch its new one on.
+    fn carry_over(&mut self, old: &Self, from: &str, to: &str) {
+        let (left, entered) = (split_id(from).0, split_id(to).0);
+        let was_on = old.enabled.contains(from) || (old.enabled.contains(left) && !old.has_off(from));
+        self.enabled.remove(to);
+        self.also_on.remove(to);
+        match (was_on, &mut self.disabled) {
+            (true, _) if old.has_off(entered) => _ = self.also_on.insert(to.to_owned()),
+            (true, _) => _ = self.enabled.insert(to.to_owned()),
+            (false, Some(disabled)) if old.knows(from) || old.enabled.contains(entered) => {
+                disabled.insert(to.to_owned());
+            }
+            (false, _) => {}
+        }
+        if let Some(limits) = &mut self.limits
+            && let Some(inherited) = limits.get(left).cloned()
+        {
+            let own = limits.entry(to.to_owned()).or_default();
+            own.project_only |= inherited.project_only;
+            own.off_for.extend(inherited.off_for);
+        }
+        if let Some(manual) = self.manual_only.as_mut().filter(|manual| manual.contains(left)) {
+            manual.insert(to.to_owned());
+        }
     }
 
     pub(super) fn unusable_agent(&self) -> Option<&String> {

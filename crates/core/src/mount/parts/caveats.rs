@@ -55,6 +55,7 @@ fn losses(inputs: &MountInputs, agent: &Agent, bundle: &Bundle, part: &Part) -> 
         format,
         place,
         servers: &[],
+        is_manual: false,
     };
     translator.translate(part, &name, None).map(|translation| (translation.notes, translation.widened))
 }

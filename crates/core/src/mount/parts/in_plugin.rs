@@ -3,11 +3,14 @@
 use serde_json::{Map, Value};
 
 use crate::disk::layout::{PROVENANCE, below};
+use crate::formats::invocation::MANUAL_FIELD;
 use crate::formats::manifest::CLAUDE_MANIFEST;
+use crate::formats::repair::Repair;
 use crate::formats::tools::ToolLimits;
 use crate::formats::{catalogue, hooks, json};
+use crate::library::drift::is_within;
 use crate::library::files;
-use crate::library::model::Bundle;
+use crate::library::model::{Bundle, Inventory};
 use crate::library::parts::item::{Content, Part, PartKind};
 use crate::mount::mirror::{MirrorSpec, Rewrite};
 
@@ -82,6 +85,24 @@ pub(crate) fn leave_out(
             .for_each(|servers| servers.retain(|name, _| !is_unwanted_server(name)));
     });
     unwanted.iter().filter(|part| is_off(part)).count()
+}
+
+/// Makes the copy of a plugin say which commands only the user may start, and returns how many it must.
+pub(crate) fn make_manual(inventory: &Inventory, bundle: &Bundle, spec: &mut MirrorSpec) -> usize {
+    let must_say_so = |part: &&Part| {
+        inventory.is_switched_to_manual(part)
+            && part.has_own_file()
+            && is_loaded_with_plugin(bundle, part)
+            && part.prompt_file().is_some_and(|file| !file.prompt.is_set(MANUAL_FIELD))
+    };
+    let files =
+        inventory.parts_of(&bundle.id).iter().filter(must_say_so).map(|it| below(&bundle.path, &it.path));
+    let files = Vec::from_iter(files.filter(|file| !spec.left_out.iter().any(|gone| is_within(file, gone))));
+    for file in &files {
+        let repair = Repair { is_of_command: true, ..Repair::default() };
+        spec.rewrites.insert(file.clone(), Rewrite::Skill { from: file.clone(), repair });
+    }
+    files.len()
 }
 
 /// Applies `edit` to the declarations in these files, and to those that the manifest holds under `key`.

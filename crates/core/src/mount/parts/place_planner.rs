@@ -105,7 +105,8 @@ impl PlacePlanner<'_, '_> {
             return seen;
         }
         let servers = if part.kind == PartKind::Subagent { self.server_names(bundle) } else { Vec::new() };
-        let translator = Translator { servers: &servers, ..translator };
+        let is_manual = self.inputs.inventory.is_switched_to_manual(part);
+        let translator = Translator { servers: &servers, is_manual, ..translator };
         let mut candidates = names::candidates(bundle, part);
         candidates.sort_by_key(|name| Some(name.as_str()) != recorded);
         let mut obstacle = None;

@@ -116,5 +116,6 @@ pub(super) fn translator<'a>(
         format: agent.adapter().parts()?,
         place,
         servers: &[],
+        is_manual: false,
     })
 }

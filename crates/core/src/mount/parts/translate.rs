@@ -35,6 +35,8 @@ pub(crate) struct Translator<'a> {
     pub(crate) place: Place<'a>,
     /// As in [`Source::servers`], for the bundle of the part at hand.
     pub(crate) servers: &'a [(String, String)],
+    /// As in [`Source::is_manual`], for the part at hand.
+    pub(crate) is_manual: bool,
 }
 
 /// The word that names a library in agents' folders. Only the usual library goes without a suffix.
@@ -80,6 +82,7 @@ impl Translator<'_> {
             prompt,
             pieces: &pieces,
             scope: file.scope(),
+            is_manual: self.is_manual,
         };
         let (mut translation, mut unkept) = match part.kind {
             PartKind::Command => {

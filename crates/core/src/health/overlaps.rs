@@ -1,0 +1,162 @@
+//! Finds enabled skills that are there twice, or whose descriptions leave a model no way to choose.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::disk::text;
+use crate::formats::frontmatter;
+use crate::library::model::{Inventory, Skill, SkillStatus};
+use crate::stamp;
+
+/// The least cosine between the weighted words of two descriptions.
+const ALIKE: f64 = 0.55;
+/// A word that more skills have than this brings no two of them together, which keeps a large library quick.
+const COMMON_WORD: usize = 60;
+const MOST_PAIRS: usize = 500;
+/// Words that descriptions have whatever they are about. A small library is too little to learn them from.
+const FILLERS: &str = "a an and any are as ask asks at be by can for from has have help helps how if in include \
+    includes including into is it its like need needs not of on or skill skills should such that the their them \
+    they this to trigger triggers use used user users uses using want wants what when whenever which will with you your";
+
+/// Two skills that get in each other's way.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[non_exhaustive]
+pub struct Overlap {
+    /// What they have in common.
+    pub kind: OverlapKind,
+    /// Their ids.
+    pub ids: [String; 2],
+    /// How alike their names and descriptions are, from 0 to 100.
+    pub similarity: u32,
+}
+
+/// What two skills have in common.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "specta", derive(specta::Type))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum OverlapKind {
+    /// The same description and the same instructions.
+    Identical,
+    /// The same name, and most of their instructions.
+    Versions,
+    /// Descriptions that say nearly the same.
+    Alike,
+}
+
+struct Text<'a> {
+    skill: &'a Skill,
+    /// Of its description and its instructions.
+    digest: String,
+    /// The weight of each word of its name and description. Their squares add up to 1.
+    words: BTreeMap<String, f64>,
+}
+
+/// The surest first.
+pub(crate) fn all(inventory: &Inventory) -> Vec<Overlap> {
+    let enabled =
+        inventory.skills.par_iter().filter(|skill| skill.enabled && skill.status == SkillStatus::Ready);
+    let mut texts: Vec<Text> = enabled.filter_map(Text::of).collect();
+    let (mut first_with, mut found) = (HashMap::new(), Vec::new());
+    // A copy overlaps whatever its original does, so it is left out of the other pairs.
+    texts.retain(|text| {
+        let first: &Skill = first_with.entry(text.digest.clone()).or_insert(text.skill);
+        let is_copy = first.id != text.skill.id;
+        let ids = || [first.id.clone(), text.skill.id.clone()];
+        found.extend(is_copy.then(|| Overlap { kind: OverlapKind::Identical, ids: ids(), similarity: 100 }));
+        !is_copy
+    });
+    weigh(&mut texts);
+    let mut having: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (place, text) in texts.iter().enumerate() {
+        text.keys().for_each(|key| having.entry(key).or_default().push(place));
+    }
+    let with_earlier = |(place, text): (usize, &Text)| {
+        let near = text.keys().filter_map(|key| having.get(key)).filter(|all| all.len() <= COMMON_WORD);
+        let near = BTreeSet::from_iter(near.flatten().filter(|other| **other < place));
+        Vec::from_iter(near.into_iter().filter_map(|other| texts[*other].overlap_with(text, inventory)))
+    };
+    found.par_extend(texts.par_iter().enumerate().flat_map_iter(with_earlier));
+    found.sort_by_key(|overlap| (overlap.kind, std::cmp::Reverse(overlap.similarity)));
+    found.truncate(MOST_PAIRS);
+    found
+}
+
+impl<'a> Text<'a> {
+    fn of(skill: &'a Skill) -> Option<Self> {
+        let description = skill.description.as_deref()?;
+        let mut words = BTreeMap::new();
+        let lower = format!("{} {description}", skill.name).to_lowercase();
+        let all = lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| word.len() > 1);
+        for word in all.filter(|word| !FILLERS.split(' ').any(|filler| filler == *word)) {
+            *words.entry(stem(word).to_owned()).or_default() += 1.0;
+        }
+        Some(Self { skill, digest: stamp::digest(&[description, &lines_of(skill).join("\n")]), words })
+    }
+
+    /// What brings it together with another skill.
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        self.words.keys().map(String::as_str).chain([self.skill.name.as_str()])
+    }
+
+    fn overlap_with(&self, other: &Self, inventory: &Inventory) -> Option<Overlap> {
+        let shared = self.words.iter().filter_map(|(word, weight)| Some(weight * other.words.get(word)?));
+        let (cosine, skills) = (shared.sum::<f64>(), [self.skill, other.skill]);
+        let kind = if self.skill.name.eq_ignore_ascii_case(&other.skill.name) && share_most_lines(skills) {
+            OverlapKind::Versions
+        } else if cosine >= ALIKE && !skills.iter().any(|skill| inventory.is_manual(skill)) {
+            OverlapKind::Alike
+        } else {
+            return None;
+        };
+        Some(Overlap {
+            kind,
+            ids: skills.map(|skill| skill.id.clone()),
+            similarity: (cosine * 100.0).round() as u32,
+        })
+    }
+}
+
+/// A word weighs the more, the fewer skills have it.
+fn weigh(texts: &mut [Text]) {
+    let mut spread: HashMap<String, f64> = HashMap::new();
+    texts
+        .iter()
+        .flat_map(|text| text.words.keys())
+        .for_each(|word| *spread.entry(word.clone()).or_default() += 1.0);
+    // In a handful of skills, the words of a pair would otherwise count as common.
+    let all = texts.len().max(200) as f64;
+    for text in texts {
+        text.words
+            .iter_mut()
+            .for_each(|(word, weight)| *weight = (1.0 + weight.ln()) * (1.0 + all / spread[word]).ln());
+        let length = text.words.values().map(|weight| weight * weight).sum::<f64>().sqrt();
+        text.words.values_mut().for_each(|weight| *weight /= length);
+    }
+}
+
+/// Enough to bring "test", "tests" and "testing" together.
+fn stem(word: &str) -> &str {
+    let mut shortened = ["ing", "ed", "es", "s", "e"].iter().filter_map(|ending| word.strip_suffix(ending));
+    shortened.find(|stem| stem.len() >= 3).unwrap_or(word)
+}
+
+fn lines_of(skill: &Skill) -> Vec<String> {
+    let content = skill.file().and_then(|file| text::read(&file).ok()).unwrap_or_default();
+    frontmatter::read(&content)
+        .1
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+fn share_most_lines(skills: [&Skill; 2]) -> bool {
+    let [one, other] = skills.map(|skill| BTreeSet::from_iter(lines_of(skill)));
+    let shared = one.intersection(&other).count();
+    shared >= 3 && 2 * shared > one.len().max(other.len())
+}

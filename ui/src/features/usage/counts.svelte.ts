@@ -1,0 +1,35 @@
+import { commands, type ItemUsage, type Usage } from "../../api";
+import { type Tally, talliesOf } from "./tallies";
+
+/** The period that the window shows. */
+export const DAYS = 30;
+
+/** The uses of everything in the library, for the places that show many at once. */
+class Counts {
+  usage: Usage | null = $state.raw(null);
+  readonly isOn: boolean = $derived(this.usage?.enabled ?? false);
+  readonly tallies: ReadonlyMap<string, Tally> = $derived(talliesOf(this.usage?.items ?? []));
+  private isReading = false;
+  private isStale = false;
+
+  /** Reads what is new. Calls that come during a read are answered by one more. */
+  async refresh(): Promise<void> {
+    this.isStale = true;
+    if (this.isReading) return;
+    this.isReading = true;
+    while (this.isStale) {
+      this.isStale = false;
+      // The details of a skill show why, if this fails.
+      const usage = await commands.usage(null, DAYS).catch(() => null);
+      if (JSON.stringify(usage) !== JSON.stringify(this.usage)) this.usage = usage;
+    }
+    this.isReading = false;
+  }
+
+  /** Why nothing can be called unused, if that is so. */
+  get doubt(): ItemUsage["unknown_because"] {
+    return this.usage?.items.find((item) => item.uses === null)?.unknown_because ?? null;
+  }
+}
+
+export const counts = new Counts();

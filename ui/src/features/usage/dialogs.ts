@@ -1,0 +1,4 @@
+import { defineDialog } from "../../shared/dialogs.svelte";
+
+export const startCountingDialog = defineDialog(() => import("./StartCountingDialog.svelte"));
+export const stopCountingDialog = defineDialog(() => import("./StopCountingDialog.svelte"));
