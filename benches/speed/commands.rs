@@ -12,12 +12,12 @@ use crate::library::{self, AGENTS};
 
 #[derive(Clone, Copy)]
 pub struct Cost {
-    milliseconds: f64,
-    mebibytes: f64,
+    pub milliseconds: f64,
+    pub mebibytes: f64,
 }
 
 impl Cost {
-    fn median(runs: Vec<Self>) -> Self {
+    pub fn median(runs: Vec<Self>) -> Self {
         Self {
             milliseconds: median(runs.iter().map(|run| run.milliseconds)),
             mebibytes: median(runs.iter().map(|run| run.mebibytes)),
@@ -32,7 +32,7 @@ impl std::fmt::Display for Cost {
 }
 
 /// Runs a program without a network or our environment. What it prints is in `~/output`.
-fn run(home: &Home, program: &str, arguments: &[&str]) -> Cost {
+pub fn run(home: &Home, program: &str, arguments: &[&str]) -> Cost {
     let mut command = home.command("unshare");
     command.args(["-rn", "time", "-f", "%M", "-o", "memory", program]).args(arguments).stdin(Stdio::null());
     let output = File::create(home.path("output")).unwrap();

@@ -15,11 +15,12 @@ mod linux {
     pub mod figures;
     pub mod growth;
     pub mod library;
+    pub mod usage;
     pub mod window;
 }
 
 #[cfg(target_os = "linux")]
-use linux::{commands, desktop, driver, figures, growth, library, window};
+use linux::{commands, desktop, driver, figures, growth, library, usage, window};
 
 #[cfg(target_os = "linux")]
 fn main() -> std::process::ExitCode {
@@ -28,6 +29,7 @@ fn main() -> std::process::ExitCode {
         ("install", commands::install),
         ("switch", commands::switch),
         ("scale", commands::scale),
+        ("usage", usage::usage),
         ("growth", growth::growth),
         ("start", window::start),
         ("window", window::large_library),

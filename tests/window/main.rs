@@ -22,6 +22,7 @@ mod sharing;
 mod shell;
 mod system;
 mod tour;
+mod usage;
 
 use skillkeep_core::{Host, Options, Preferences, Skillkeep};
 use skillkeep_testkit::Home;
@@ -30,10 +31,15 @@ fn open(home: &Home) -> Skillkeep {
     Skillkeep::open(&Host::new(home.path(""), []), None).unwrap()
 }
 
-/// A home with these skills, Claude Code connected, and an editor that notes what it is given in `~/opened`.
 fn home_with(skills: &[&str]) -> Home {
     let home = Home::default();
-    home.skills(skills).file(
+    home.skills(skills);
+    set_up(home)
+}
+
+/// Connects Claude Code, and sets an editor that notes what it is given in `~/opened`.
+fn set_up(home: Home) -> Home {
+    home.file(
         "editor",
         "printf '%s\\n' \"$@\" > \"$HOME/opening\" && mv \"$HOME/opening\" \"$HOME/opened\"\n",
     );

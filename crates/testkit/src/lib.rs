@@ -3,6 +3,7 @@
 // Tests run on Linux, but the workspace must build everywhere.
 #![cfg(unix)]
 
+pub mod records;
 mod server;
 
 use std::collections::BTreeMap;
@@ -130,6 +131,19 @@ impl Home {
 
     pub fn chmod(&self, path: &str, mode: u32) -> &Self {
         fs::set_permissions(self.path(path), fs::Permissions::from_mode(mode)).unwrap();
+        self
+    }
+
+    /// Makes a file or folder look as if it was last changed this many days ago.
+    pub fn age(&self, path: &str, days: u64) -> &Self {
+        let time = std::time::SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
+        fs::File::open(self.path(path)).unwrap().set_modified(time).unwrap();
+        self
+    }
+
+    pub fn append(&self, path: &str, more: &str) -> &Self {
+        let mut file = fs::File::options().create(true).append(true).open(self.with_parent(path)).unwrap();
+        std::io::Write::write_all(&mut file, more.as_bytes()).unwrap();
         self
     }
 

@@ -3,6 +3,7 @@
 mod keyboard_user;
 
 use skillkeep_testkit::Home;
+use skillkeep_testkit::records::Claude;
 
 use self::keyboard_user::KeyboardUser;
 use crate::desktop::Desktop;
@@ -65,6 +66,24 @@ fn populated_home() -> Home {
             "---\nname: mine\ndescription: Does it my own way.\n---\n# mine\n",
         )
         .file(".skillkeep/config.yaml", "skills_state:\n  disabled: [notes]\n");
+    let used = [
+        (20, "resume-writer"),
+        (9, "job-search"),
+        (8, "resume-writer"),
+        (8, "resume-writer"),
+        (2, "resume-writer"),
+    ];
+    let talk = Claude::new("one", &home.path("app")).typed(1, "resume-writer");
+    used.into_iter().fold(talk, |talk, (days, name)| talk.calls(days, name)).save(&home);
+    home.skills(&["spare/job-search"])
+        .age("@career/skills/notes", 90)
+        .age("@tools/skills/fastapi-routes", 90);
+    home.file("@career/skills/resume-writer/.tagged-writing", "")
+        .file("@career/.tagged-work", "")
+        .file("@career/skills/resume-writer/.my-note", "Keep it to one page.\n");
+    if keyboard_user::screenshot_folder().is_none() {
+        home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6560"}}"#);
+    }
     let corpus = CORPUS
         .iter()
         .filter(|_| keyboard_user::screenshot_folder().is_some())
@@ -95,6 +114,7 @@ fn with_a_full_library(theme: &str) {
     let user = KeyboardUser::launch(&desktop, theme);
     user.inspect("library", MAIN, "parts in");
     library(&user);
+    usage(&user);
     parts(&user);
     installing(&user);
     agents_and_health(&user);
@@ -141,6 +161,19 @@ fn library(user: &KeyboardUser) {
     user.choose("Apply the profile work").dialog("profile", "docs/pdf");
 }
 
+fn usage(user: &KeyboardUser) {
+    user.press(MAIN, "Unused").press(MAIN, "Count uses").inspect(
+        "start-counting",
+        DIALOG,
+        ".claude/projects",
+    );
+    user.press(DIALOG, "Start counting").inspect("unused", MAIN, "fastapi-routes");
+    user.choose("career/resume-writer").inspect("usage", DETAILS, "5 uses in 30 days");
+    user.press(DETAILS, "Edit note").dialog("note", "Your note");
+    user.press(DETAILS, "Add tag").dialog("tag", "#work");
+    user.press(DETAILS, "#work").press(MAIN, "Uses in 30 days").inspect("by-use", MAIN, "in career");
+}
+
 fn parts(user: &KeyboardUser) {
     user.choose("tools/commands/ship").press(DETAILS, "Instructions").inspect(
         "command",
@@ -182,6 +215,8 @@ fn agents_and_health(user: &KeyboardUser) {
     user.press(MAIN, "Findings").inspect("findings", MAIN, "SKILL.md:");
     user.press(MAIN, "Fix").dialog("fix", "+description");
     user.press(MAIN, "Context budget").inspect("budget", MAIN, "tokens");
+    user.press(MAIN, "Trim for Claude Code").inspect("trim", MAIN, "Trim now");
+    user.press(MAIN, "Overlaps").inspect("overlaps", MAIN, "The same skill twice");
 }
 
 fn projects(user: &KeyboardUser) {

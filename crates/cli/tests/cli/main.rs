@@ -14,6 +14,7 @@ mod loading;
 mod manual;
 mod parts;
 mod projects;
+mod usage;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

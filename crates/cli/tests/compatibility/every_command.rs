@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::fs::File;
 
 use serde_json::Value;
+use skillkeep_testkit::records::Claude;
 use skillkeep_testkit::{Home, Running, wait_for};
 
 use crate::{command, object};
@@ -62,7 +63,7 @@ impl Script {
 }
 
 pub fn run() -> Vec<Answer> {
-    let parts = [looking, organising, agents, installing, updating, projects, adepts, errors];
+    let parts = [looking, organising, trimming, agents, installing, updating, projects, adepts, errors];
     let answers = |part: fn(&Script)| {
         let script = Script::default();
         part(&script);
@@ -137,6 +138,19 @@ fn organising(script: &Script) {
     let _watch = Running(command(home, "watch --json").stdout(printed).spawn().unwrap());
     let first = wait_for("a line", || Some(home.read("printed").split_once('\n')?.0.to_owned()));
     script.answers.borrow_mut().push(("watch".into(), 0, serde_json::from_str(&first).unwrap()));
+}
+
+fn trimming(script: &Script) {
+    let home = career(script).skills(&["copy/letter"]);
+    Claude::new("one", &home.path("app")).calls(1, "resume").save(home);
+    home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6440"}}"#);
+    script.does(
+        "connect claude-code; usage; usage --enable; usage resume --since 7d; usage --unused; overlaps",
+    );
+    script.exits(3, "trim");
+    script.does("trim --dry-run; trim --agent claude-code --yes; manual resume --off; usage --disable");
+    script.does("tag resume work; tag; list --tag work; disable --tag work; untag resume work");
+    script.does("note resume Mine; note resume; note resume --clear");
 }
 
 fn agents(script: &Script) {

@@ -4,6 +4,7 @@
 #![allow(clippy::expect_used, clippy::unwrap_used)]
 
 mod agents;
+mod budgets;
 mod exporting;
 mod importing;
 mod mismatches;
@@ -11,6 +12,7 @@ mod parts;
 mod reported;
 mod servers;
 mod session;
+mod usage;
 
 use serde_json::{Value, json};
 use skillkeep_testkit::Home;
@@ -36,6 +38,12 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
 fn run(home: &Home, line: &str) {
     let output = home.command(env!("CARGO_BIN_EXE_skillkeep")).args(line.split(' ')).output().unwrap();
     assert!(output.status.success(), "{line}: {output:?}");
+}
+
+fn answer(home: &Home, line: &str) -> Value {
+    let output =
+        home.command(env!("CARGO_BIN_EXE_skillkeep")).args(line.split(' ')).arg("--json").output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
 }
 
 fn connect_all(home: &Home) {

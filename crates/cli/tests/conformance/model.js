@@ -27,7 +27,7 @@ function messages(call, id, { model }) {
 
 function responses(call, id) {
   const item = call
-    ? { type: "custom_tool_call", call_id: id, ...call }
+    ? { type: call.arguments ? "function_call" : "custom_tool_call", call_id: id, ...call }
     : { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] };
   const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
   return [

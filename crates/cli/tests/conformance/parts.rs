@@ -8,7 +8,7 @@ use skillkeep_testkit::Home;
 
 use crate::agents::ALL;
 use crate::session::{self, prompt, shell_call, write_call};
-use crate::{connect_all, reported, run};
+use crate::{answer, connect_all, reported, run};
 
 const KINDS: [&str; 4] = ["command", "subagent", "skill", "server"];
 const TARGET_PERCENT: usize = 95;
@@ -23,12 +23,6 @@ const CONFIGURATION: [&str; 8] = [
     ".gemini/settings.json",
     ".config/opencode/opencode.json",
 ];
-
-fn answer(home: &Home, line: &str) -> Value {
-    let output =
-        home.command(env!("CARGO_BIN_EXE_skillkeep")).args(line.split(' ')).arg("--json").output().unwrap();
-    serde_json::from_slice(&output.stdout).unwrap()
-}
 
 fn each(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().unwrap().iter()

@@ -52,10 +52,11 @@ impl Adapter for Codex {
         let has_descriptions = config["features"]["omit_skill_descriptions"] == false;
         SkillList {
             budget: Some(tokens.max(1).saturating_mul(4)),
-            built_in: if has_descriptions { 1730 } else { 200 },
+            built_in: if has_descriptions { 1830 } else { 300 },
             frame: 25 + u32::from(has_descriptions),
             description_limit: if has_descriptions { 1024 } else { 0 },
             place: PlaceShown::FolderName,
+            names_plugins: true,
             counts_tokens: true,
             ..SkillList::PLAIN
         }

@@ -58,7 +58,7 @@ impl Adapter for Copilot {
     /// Past its budget, the remaining skills are listed by name alone.
     fn skill_list(&self, host: &Host, _home: &Path) -> SkillList {
         let budget = positive(host.first_variable(&["SKILL_CHAR_BUDGET"])).unwrap_or(15_000);
-        SkillList { budget: Some(budget), frame: 91, ..SkillList::PLAIN }
+        SkillList { budget: Some(budget), frame: 91, escapes_xml: true, ..SkillList::PLAIN }
     }
 
     fn records(&self) -> Option<&'static dyn Records> {

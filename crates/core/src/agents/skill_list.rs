@@ -17,6 +17,9 @@ pub(crate) struct SkillList {
     pub(crate) description_limit: u32,
     pub(crate) adds_when_to_use: bool,
     pub(crate) place: PlaceShown,
+    /// Whether it puts a plugin's name in front of a skill that is only linked from that plugin.
+    pub(crate) names_plugins: bool,
+    pub(crate) escapes_xml: bool,
     /// Whether it counts each entry in whole tokens of four bytes.
     pub(crate) counts_tokens: bool,
     /// If it offers its model commands too: their folder, which lies beside its skills folder.
@@ -49,6 +52,8 @@ impl SkillList {
         description_limit: u32::MAX,
         adds_when_to_use: false,
         place: PlaceShown::Nothing,
+        names_plugins: false,
+        escapes_xml: false,
         counts_tokens: false,
         commands_folder: None,
     };
@@ -56,7 +61,7 @@ impl SkillList {
     pub(super) const XML: Self = Self { frame: 97, place: PlaceShown::WholePath, ..Self::PLAIN };
 
     pub(crate) fn length_of(&self, entry: Entry) -> u32 {
-        let length = |text: &str| count(if self.counts_tokens { text.len() } else { text.chars().count() });
+        let length = |text: &str| count(text.chars().map(|letter| self.length_of_letter(letter)).sum());
         let added = entry.when_to_use.filter(|_| self.adds_when_to_use).map_or(0, |text| length(text) + 3);
         let place = match self.place {
             PlaceShown::Nothing => 0,
@@ -66,6 +71,16 @@ impl SkillList {
         let description = (length(entry.description) + added).min(self.description_limit);
         let whole = self.frame + length(entry.name) + description + place;
         if self.counts_tokens { whole.next_multiple_of(4) } else { whole }
+    }
+
+    fn length_of_letter(&self, letter: char) -> usize {
+        match letter {
+            '"' | '\'' if self.escapes_xml => "&quot;".len(),
+            '&' if self.escapes_xml => "&amp;".len(),
+            '<' | '>' if self.escapes_xml => "&lt;".len(),
+            _ if self.counts_tokens => letter.len_utf8(),
+            _ => 1,
+        }
     }
 }
 

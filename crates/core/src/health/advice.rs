@@ -24,9 +24,7 @@ pub(crate) fn of_library(
     if let Some(risk) = errors().find(|finding| finding.risk == Some(Risk::High)) {
         about(risk, "Look at the high risk")
     } else if let Some((_, overrun)) = budget.worst_overrun() {
-        format!(
-            "Trim your skills, because {overrun} and some no longer start by themselves; run `skillkeep trim` to see how"
-        )
+        format!("Trim your skills, because {overrun}; run `skillkeep trim` to see how")
     } else if let Some(error) = errors().next() {
         about(error, "Fix the error")
     } else if let Some(id) = blocked.first() {

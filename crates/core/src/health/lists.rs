@@ -41,6 +41,7 @@ pub(crate) struct Given<'a, T> {
     pub(crate) path: &'a Path,
     /// The agent has the user's own file, on which no switch has any effect.
     pub(crate) is_original: bool,
+    pub(crate) is_in_plugin: bool,
 }
 
 /// One agent's list in one place. Lengths are in characters.
@@ -129,18 +130,21 @@ impl<'a> List<'a> {
     }
 
     fn add_library(&mut self, inventory: &Inventory, texts: &SkillTexts, offered: &Offered<'a>) {
-        for Given { item: skill, name, path, is_original } in &offered.skills {
+        for Given { item: skill, name, path, is_original, .. } in &offered.skills {
             let is_manual = if *is_original { skill.says_it_is_manual() } else { inventory.is_manual(skill) };
             let Some(text) = texts.get(skill.id.as_str()) else { continue };
             if !(is_manual && self.agent.hides_manual_skills()) {
-                let length = self.length_of_skill(skill, text, name, path);
+                let bundle = inventory.bundle(&skill.bundle).filter(|_| self.format.names_plugins);
+                let plugin = bundle.and_then(|bundle| bundle.manifest.name.as_ref());
+                let name = plugin.map_or_else(|| (*name).to_owned(), |plugin| format!("{plugin}:{name}"));
+                let length = self.length_of_skill(skill, text, &name, path);
                 self.entries.insert(&skill.id, Listed { length, is_command: false, is_fixed: *is_original });
             }
         }
-        for Given { item: part, name, is_original, .. } in &offered.parts {
+        for Given { item: part, name, is_original, is_in_plugin, .. } in &offered.parts {
             let is_fixed = *is_original || !part.has_own_file();
             let file = part.prompt_file().filter(|_| part.kind == PartKind::Command);
-            let length = file.and_then(|file| self.length_of_command(file, name));
+            let length = file.and_then(|file| self.length_of_command(file, name, *is_in_plugin));
             if let Some(length) = length.filter(|_| is_fixed || !inventory.is_switched_to_manual(part)) {
                 self.entries.insert(&part.id, Listed { length, is_command: true, is_fixed });
             }
@@ -169,7 +173,7 @@ impl<'a> List<'a> {
             for part in found.parts_of(&bundle.id).iter().filter(|_| plugin.is_some()) {
                 match (part.kind, part.prompt_file()) {
                     (PartKind::Command, Some(file)) => {
-                        self.outside.extend(self.length_of_command(file, &named(&part.name)))
+                        self.outside.extend(self.length_of_command(file, &named(&part.name), true))
                     }
                     (PartKind::Subagent, Some(file)) => {
                         self.outside_subagents +=
@@ -182,7 +186,8 @@ impl<'a> List<'a> {
         for path in &offered.outside_commands {
             let (file, name) =
                 (PromptFile::read(path, None, true, None).ok(), path.file_stem().unwrap_or_default());
-            self.outside.extend(file.and_then(|file| self.length_of_command(&file, &name.to_string_lossy())));
+            self.outside
+                .extend(file.and_then(|file| self.length_of_command(&file, &name.to_string_lossy(), false)));
         }
     }
 
@@ -191,10 +196,12 @@ impl<'a> List<'a> {
         self.format.length_of(Entry { name, description, when_to_use: text.when_to_use.as_deref(), folder })
     }
 
-    /// `None` if the model is not offered it.
-    fn length_of_command(&self, file: &PromptFile, name: &str) -> Option<u32> {
+    /// `None` if the model is not offered it. A plugin's command is offered only if it describes itself.
+    fn length_of_command(&self, file: &PromptFile, name: &str, is_in_plugin: bool) -> Option<u32> {
+        let entry = entry_of(file, name.trim_start_matches('/'));
+        let is_described = file.prompt.description.is_some() || entry.when_to_use.is_some();
         let is_offered = self.format.commands_folder.is_some() && !file.prompt.is_set(MANUAL_FIELD);
-        is_offered.then(|| self.format.length_of(entry_of(file, name.trim_start_matches('/'))))
+        (is_offered && (is_described || !is_in_plugin)).then(|| self.format.length_of(entry))
     }
 }
 

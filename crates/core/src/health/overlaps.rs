@@ -11,7 +11,9 @@ use crate::library::model::{Inventory, Skill, SkillStatus};
 use crate::stamp;
 
 /// The least cosine between the weighted words of two descriptions.
-const ALIKE: f64 = 0.55;
+const ALIKE: f64 = 0.35;
+/// The skills of one bundle share their author's words, and were written to be told apart.
+const ALIKE_IN_ONE_BUNDLE: f64 = 0.45;
 /// A word that more skills have than this brings no two of them together, which keeps a large library quick.
 const COMMON_WORD: usize = 60;
 const MOST_PAIRS: usize = 500;
@@ -53,6 +55,8 @@ struct Text<'a> {
     digest: String,
     /// The weight of each word of its name and description. Their squares add up to 1.
     words: BTreeMap<String, f64>,
+    /// The proper names that it repeats, such as that of a language or a product.
+    subjects: BTreeSet<String>,
 }
 
 /// The surest first.
@@ -94,7 +98,17 @@ impl<'a> Text<'a> {
         for word in all.filter(|word| !FILLERS.split(' ').any(|filler| filler == *word)) {
             *words.entry(stem(word).to_owned()).or_default() += 1.0;
         }
-        Some(Self { skill, digest: stamp::digest(&[description, &lines_of(skill).join("\n")]), words })
+        let within_sentences =
+            description.split(". ").flat_map(|it| it.split(|letter: char| !letter.is_alphanumeric()).skip(1));
+        let proper = within_sentences.filter(|word| word.contains(char::is_uppercase));
+        let stems = proper.map(|word| stem(&word.to_lowercase()).to_owned());
+        let subjects = stems.filter(|stem| words.get(stem).is_some_and(|times| *times >= 2.0)).collect();
+        Some(Self {
+            skill,
+            digest: stamp::digest(&[description, &lines_of(skill).join("\n")]),
+            words,
+            subjects,
+        })
     }
 
     /// What brings it together with another skill.
@@ -103,11 +117,18 @@ impl<'a> Text<'a> {
     }
 
     fn overlap_with(&self, other: &Self, inventory: &Inventory) -> Option<Overlap> {
+        // One for Rust and one for Python are easy to tell apart, however much else they share.
+        let has_own_subject =
+            |one: &Self, other: &Self| one.subjects.iter().any(|it| !other.words.contains_key(it));
+        if has_own_subject(self, other) && has_own_subject(other, self) {
+            return None;
+        }
+        let least = if self.skill.bundle == other.skill.bundle { ALIKE_IN_ONE_BUNDLE } else { ALIKE };
         let shared = self.words.iter().filter_map(|(word, weight)| Some(weight * other.words.get(word)?));
         let (cosine, skills) = (shared.sum::<f64>(), [self.skill, other.skill]);
         let kind = if self.skill.name.eq_ignore_ascii_case(&other.skill.name) && share_most_lines(skills) {
             OverlapKind::Versions
-        } else if cosine >= ALIKE && !skills.iter().any(|skill| inventory.is_manual(skill)) {
+        } else if cosine >= least && !skills.iter().any(|skill| inventory.is_manual(skill)) {
             OverlapKind::Alike
         } else {
             return None;

@@ -34,7 +34,14 @@ fn in_place<'a>(
     };
     let given = |(id, loaded): &(&String, &'a LoadedItem)| {
         let is_original = loaded.form == MountForm::Original;
-        Some(Given { item: inventory.skill(id)?, name: &loaded.name, path: &loaded.path, is_original })
+        let is_in_plugin = matches!(loaded.form, MountForm::Plugin | MountForm::PluginCopy);
+        Some(Given {
+            item: inventory.skill(id)?,
+            name: &loaded.name,
+            path: &loaded.path,
+            is_original,
+            is_in_plugin,
+        })
     };
     let places =
         mounts.parts.places.iter().filter(|it| it.agent == agent.id && it.project.as_deref() == root);
@@ -49,6 +56,7 @@ fn in_place<'a>(
             name: mount.loaded_as.as_deref().unwrap_or(&item.name),
             path: &item.path,
             is_original: matches!(mount.state, PartState::Original(_)),
+            is_in_plugin: mount.state == PartState::WithPlugin,
         }));
     }
     let folders: Vec<PathBuf> = match root.zip(agent.project_folder.as_ref()) {

@@ -11,6 +11,10 @@ use skillkeep_testkit::Home;
 pub const AGENTS: [(&str, &str); 3] =
     [("claude-code", ".claude/skills"), ("codex", ".codex/skills"), ("cursor", ".cursor/skills")];
 
+const MANUAL: &str = ".manual-only";
+const TAG: &str = ".tagged-work";
+pub const NOTE: &str = ".my-note";
+
 pub type Words = BTreeSet<String>;
 
 /// The words of the form `KIND-12` in a file.
@@ -87,7 +91,11 @@ impl Switches {
             let beside = home.names(folder.parent().unwrap().to_str().unwrap()).into_iter();
             let beside = beside.filter_map(|name| name.strip_prefix(&prefix).map(str::to_owned));
             let names = home.names(folder.to_str().unwrap()).into_iter().chain(beside);
-            names.filter(|name| name.starts_with(".disabled") || name == ".project-only").collect()
+            names
+                .filter(|name| {
+                    name.starts_with(".disabled") || [".project-only", MANUAL, TAG, NOTE].contains(&&**name)
+                })
+                .collect()
         };
         let mut found = Self::default();
         for bundle in home.names("@").into_iter().filter(|name| !name.starts_with('.')) {
@@ -109,6 +117,18 @@ impl Switches {
             Some(skill) => &mut skill.markers,
             None => self.bundles.entry(id.to_owned()).or_default(),
         }
+    }
+
+    /// A profile leaves tags and notes as they are.
+    pub fn with_tags_of(mut self, other: &mut Self) -> Self {
+        let skills = self.skills.iter_mut().map(|skill| (&skill.id, &mut skill.markers));
+        for (id, markers) in self.bundles.iter_mut().chain(skills) {
+            for own in [TAG, NOTE] {
+                markers.remove(own);
+                markers.extend(other.markers_of(id).get(own).cloned());
+            }
+        }
+        self
     }
 
     /// A skill that arrives beside a copy that the user has renamed is a new one, though it has the same label.
@@ -134,7 +154,8 @@ impl Switches {
         });
     }
 
-    /// For each skill, by its bundle and label, the agents that its switches give it to.
+    /// For each skill, by its bundle and label, the agents that its switches give it to, and whether it is manual-only,
+    /// is tagged or has a note.
     pub fn grid(&self) -> BTreeMap<(String, String), BTreeSet<&'static str>> {
         let mut grid: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for skill in &self.skills {
@@ -144,7 +165,11 @@ impl Switches {
                 !has(".disabled") && !has(".project-only") && !has(&format!(".disabled.{agent}"))
             };
             let agents = AGENTS.iter().map(|(agent, _)| *agent).filter(is_on);
-            grid.entry((skill.bundle.clone(), skill.label.clone())).or_default().extend(agents);
+            grid.entry((skill.bundle.clone(), skill.label.clone())).or_default().extend(
+                agents
+                    .chain([MANUAL, TAG].into_iter().filter(|marker| has(marker)))
+                    .chain(skill.markers.contains(NOTE).then_some(NOTE)),
+            );
         }
         grid
     }

@@ -7,7 +7,7 @@ use super::world::{Approved, World, YES};
 use super::{own_plugin, parts};
 use crate::{
     Acceptance, CheckRequest, Decision, Error, Options, Outcome, Progress, Result, Skillkeep, Stage,
-    StageRequest, Staging,
+    StageRequest, Staging, TrimAction,
 };
 
 pub const BUNDLES: [&str; 4] = ["red", "blue", "green", "pack"];
@@ -18,6 +18,11 @@ pub enum Operation {
     Disable,
     SwitchForAgent,
     ProjectOnly,
+    ManualOnly,
+    Trim,
+    Tag,
+    Untag,
+    Note,
     SaveProfile,
     ApplyProfile,
     DeleteProfile,
@@ -77,6 +82,13 @@ pub const OPERATIONS: &[Operation] = &[
     SwitchForAgent,
     SwitchForAgent,
     ProjectOnly,
+    ManualOnly,
+    ManualOnly,
+    Trim,
+    Tag,
+    Untag,
+    Note,
+    Note,
     SaveProfile,
     ApplyProfile,
     ApplyProfile,
@@ -240,6 +252,33 @@ impl World {
                 switch(".project-only", is_on);
                 Box::new(move |keep| keep.set_project_only(&[&item], is_on, YES))
             }
+            ManualOnly => {
+                switch(".manual-only", !is_on);
+                Box::new(move |keep| keep.set_manual_only(&[&item], !is_on, YES))
+            }
+            Trim => {
+                let actions = [
+                    (".manual-only", TrimAction::ManualOnly),
+                    (".project-only", TrimAction::ProjectOnly),
+                    (".disabled", TrimAction::Off),
+                ];
+                let (marker, action) = actions[second % 3];
+                model.markers_of(&id).insert(marker.to_owned());
+                Box::new(move |keep| keep.trim(&[(id.clone(), action)].into(), YES))
+            }
+            Tag => {
+                switch(".tagged-work", true);
+                Box::new(move |keep| keep.tag(&[&item], &["work"], YES))
+            }
+            Untag => {
+                switch(".tagged-work", false);
+                Box::new(move |keep| keep.untag(&[&item], &[""; 0], YES))
+            }
+            Note => {
+                switch(observe::NOTE, !is_on);
+                let text = if is_on { String::new() } else { self.new_word("NOTE") };
+                Box::new(move |keep| keep.set_note(&item, &text, YES))
+            }
             Migrate => {
                 model.markers_of(&id).insert(".disabled".to_owned());
                 self.home.file(".skillkeep/config.yaml", format!("skills_state:\n  disabled: [{id}]\n"));
@@ -262,7 +301,7 @@ impl World {
                 let ids = |model: &Switches| {
                     Vec::from_iter(model.skills.iter().map(|skill| (skill.id.clone(), skill.label.clone())))
                 };
-                let switches = (ids(&saved) == ids(&model)).then_some(saved);
+                let switches = (ids(&saved) == ids(&model)).then(|| saved.with_tags_of(&mut model));
                 let call: Call = Box::new(move |keep| keep.apply_profile(&name, YES));
                 return Some(Prepared { call, switches, changes_skills: false, parts, approved, deletes });
             }
@@ -287,7 +326,7 @@ impl World {
             Move => {
                 let (to, inherited) = (BUNDLES[second % 4], model.bundles[&bundle].clone());
                 model.bundles.entry(to.to_owned()).or_default();
-                model.markers_of(&id).extend(inherited);
+                model.markers_of(&id).extend(inherited.into_iter().filter(|marker| marker != observe::NOTE));
                 model
                     .skills
                     .iter_mut()

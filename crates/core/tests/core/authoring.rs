@@ -180,3 +180,12 @@ fn an_export_replaces_nothing_and_names_what_is_wrong() {
     }
     assert_eq!(home.tree(""), before);
 }
+
+#[test]
+fn a_renamed_bundle_is_exported_under_its_new_name() {
+    let home = Home::default();
+    let keep = open(home.plugin_at("@kit", "1.0.0", &["run-a"]));
+    done(keep.rename("kit", "box", ask()));
+    done(keep.export(&["box"], &to("out"), ask()));
+    assert_eq!(json_in(&home, "out/.claude-plugin/plugin.json")["name"], "box");
+}

@@ -30,7 +30,9 @@ mod reading;
 mod scan;
 mod setup;
 mod switches;
+mod tags;
 mod undo;
+mod usage;
 mod watch;
 
 use skillkeep_core::{Decision, Error, ErrorCode, Host, Options, Outcome, Report, Result, Skill, Skillkeep};

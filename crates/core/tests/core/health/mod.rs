@@ -6,10 +6,12 @@ mod budget;
 mod cap;
 mod fixes;
 mod machine;
+mod overlaps;
 mod risks;
 mod rules;
 mod sarif;
 mod scores;
+mod trim;
 mod wordings;
 
 use skillkeep_core::{CheckRequest, Checked, Finding, Risk, Severity};

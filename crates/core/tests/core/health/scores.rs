@@ -13,11 +13,12 @@ fn penalties(keep: &Skillkeep) -> Vec<(String, u32)> {
 }
 
 #[test]
-fn errors_cost_only_over_a_fifth_and_snapshots_follow_changes() {
+fn one_error_rules_out_an_a_and_snapshots_follow_changes() {
     let home = Home::default();
     let keep = open(home.skills(&["kit/a", "kit/b", "kit/c", "kit/d", "kit/e"]).commit_all(".skillkeep"));
     home.file("@kit/skills/a/SKILL.md", "no frontmatter");
-    assert_eq!((penalties(&keep), penalties(&keep)), (vec![], vec![]));
+    assert_eq!([penalties(&keep), penalties(&keep)], [[("errors".into(), 11)], [("errors".into(), 11)]]);
+    assert!(keep.health(dry()).unwrap().advice.starts_with("Fix the error in `kit/a`"));
     home.file("@kit/skills/b/SKILL.md", "no frontmatter");
     assert_eq!(penalties(&keep), [("errors".into(), 20)]);
 
@@ -74,13 +75,24 @@ fn the_budget_counts_what_each_agent_lists() {
     let keep = connected(&home);
     done(keep.connect(&["codex", "gemini-cli"], ask()));
     let budget = keep.health(ask()).unwrap().budget;
+    let in_gemini = home.path(".gemini/skills/a/SKILL.md").as_os_str().len() as u32;
     assert_eq!(
         Vec::from_iter(budget.agents.iter().map(|agent| (agent.listing.characters, agent.budget))),
-        [(12_000, Some(8000)), (12_000, None), (13_000, None)]
+        [(12_000, Some(30_000)), (12 * 28, Some(21_760)), (13 * (1092 + in_gemini), None)]
     );
     assert_eq!(
         (budget.skills[0].listing.tokens, budget.skills[0].invoked.characters, budget.hooks["Stop"].len()),
         (250, 6, 1)
     );
-    assert_eq!(penalties(&keep), [("budget".into(), 5)]);
+    assert_eq!(penalties(&keep), []);
+    home.file(".claude/settings.json", r#"{"model": "claude-sonnet-4-5"}"#);
+    assert_eq!(penalties(&keep), [("budget".into(), 30)]);
+}
+
+#[test]
+fn a_skill_that_a_conflict_keeps_from_an_agent_rules_out_an_a() {
+    let home = Home::default();
+    let keep = connected(home.skills(&["kit/a"]).skill_at(".claude/skills/a"));
+    assert_eq!(penalties(&keep), [("conflicts".into(), 11)]);
+    assert!(keep.health(dry()).unwrap().advice.starts_with("Resolve the conflict that keeps kit/a"));
 }

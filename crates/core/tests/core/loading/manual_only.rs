@@ -85,3 +85,53 @@ fn a_policy_alone_makes_it_manual_only_for_the_others() {
     mount(&keep);
     assert!(is_plain_link(&home, ".claude/skills/a"));
 }
+
+#[test]
+fn the_switch_makes_skills_and_commands_manual_without_editing_them() {
+    let home = Home::default();
+    let (described, bare) = ("---\ndescription: Goes.\n---\nGo.\n", "Stop.\n");
+    home.plugin_at("@kit", "1", &["a"])
+        .file("@kit/commands/go.md", described)
+        .file("@kit/commands/stop.md", bare);
+    home.skills(&["own/b"]).file("@own/commands/run.md", described).file("@own/agents/helper.md", described);
+    let (keep, before) = (with(&home, &["claude-code", "codex"]), home.tree("@"));
+    let files = [
+        "skills/kit/skills/a/SKILL.md",
+        "skills/kit/commands/go.md",
+        "skills/kit/commands/stop.md",
+        "skills/b/SKILL.md",
+        "commands/run.md",
+    ];
+    let are_manual =
+        || files.map(|file| home.read(&format!(".claude/{file}")).contains("disable-model-invocation: true"));
+    refused(keep.set_manual_only(&["helper"], true, ask()), ErrorCode::State, "only skills and commands");
+    let preview = done(keep.set_manual_only(&["kit", "b", "run"], true, dry()));
+    assert_eq!(done(keep.set_manual_only(&["kit", "b", "run"], true, ask())).changes, preview.changes);
+    assert_eq!((are_manual(), home.read(IN_CODEX)), ([true; 5], POLICY.to_owned()));
+
+    // An agent's edit goes back to the library without what the switch added.
+    for (name, original) in [("go", described), ("stop", bare)] {
+        let (copy, own) =
+            (format!(".claude/skills/kit/commands/{name}.md"), format!("@kit/commands/{name}.md"));
+        home.append(&copy, "More.\n");
+        skillkeep_testkit::wait_until("the edit to be taken in", || {
+            mount(&keep);
+            home.read(&own) == format!("{original}More.\n")
+        });
+        home.file(&own, original);
+    }
+    assert!(done(keep.set_manual_only(&["a"], false, ask())).notes[0].contains("`kit` is still manual-only"));
+    done(keep.set_manual_only(&["kit", "b", "run"], false, ask()));
+    assert!(are_manual() == [false; 5] && !home.has(IN_CODEX) && home.tree("@") == before);
+}
+
+#[test]
+fn the_switch_asks_first_for_a_required_skill_and_names_one_that_nobody_could_start() {
+    let home = Home::default();
+    home.skills(&["kit/a", "kit/b"]).needs("kit/a", "b", "");
+    let keep = open(
+        home.file("@kit/skills/c/SKILL.md", "---\nname: c\ndescription: C.\nuser-invocable: false\n---\n"),
+    );
+    assert!(matches!(undecided(keep.set_manual_only(&["b"], true, ask())), Decision::Dependents { .. }));
+    assert!(done(keep.set_manual_only(&["c"], true, ask())).notes[0].starts_with("nobody can start kit/c"));
+}

@@ -5,6 +5,7 @@ mod choosing;
 mod locking;
 mod parts;
 mod profiles;
+mod renames;
 mod suggestions;
 mod teams;
 mod vendoring;
