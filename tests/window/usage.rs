@@ -40,7 +40,7 @@ fn counting_starts_with_consent_and_sorts_filters_and_charts() {
 #[test]
 fn health_leads_to_a_trim_that_follows_a_choice_and_is_one_undo() {
     let home = home_with(&["kit/longest-name", "kit/longer", "kit/a"]);
-    home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6455"}}"#);
+    home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6555"}}"#);
     let desktop = Desktop::new(home);
     let (home, window) = (&desktop.home, Window::open(&desktop));
     window.press(SIDEBAR, "Health");

@@ -82,7 +82,7 @@ fn populated_home() -> Home {
         .file("@career/.tagged-work", "")
         .file("@career/skills/resume-writer/.my-note", "Keep it to one page.\n");
     if keyboard_user::screenshot_folder().is_none() {
-        home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6560"}}"#);
+        home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6660"}}"#);
     }
     let corpus = CORPUS
         .iter()

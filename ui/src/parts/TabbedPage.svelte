@@ -32,7 +32,8 @@
     {#if fills}
       {@render children()}
     {:else}
-      <div class="scroller" tabindex="-1" data-default-focus>
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex (a page may have only text, and the keys must scroll it) -->
+      <div class="scroller" tabindex="0" data-default-focus>
         <div class="page stack">{@render children()}</div>
       </div>
     {/if}

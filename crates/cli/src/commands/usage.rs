@@ -49,7 +49,15 @@ pub fn run(context: &Context, arguments: &UsageArgs) -> Result<Exit> {
                     .line(PLAIN, "Counting is off. Run `skillkeep usage --enable` to turn it on.");
             }
             [only] if arguments.id.is_some() => details(terminal, only, usage.days),
-            items => table(terminal, items, usage.days, arguments.id.is_some() || arguments.unused),
+            items if arguments.unused => {
+                rows(terminal, items.iter());
+                let period = counted(usage.days as usize, "day");
+                terminal.line(
+                    DIM,
+                    format!("{} enabled and known to be unused in the last {period}", items.len()),
+                );
+            }
+            items => summary(terminal, items, usage.days, arguments.id.is_some()),
         }
         gaps(terminal, &usage);
     });
@@ -82,10 +90,8 @@ pub fn uses(item: &ItemUsage) -> Cell {
     }
 }
 
-/// A large library's unused items would hide the used ones, so those are only counted unless they are asked for.
-fn table(terminal: &Terminal, items: &[ItemUsage], days: u32, shows_all: bool) {
-    let shown = items.iter().filter(|item| shows_all || item.uses.is_some_and(|uses| uses > 0));
-    terminal.table(shown.map(|item| {
+fn rows<'a>(terminal: &Terminal, items: impl Iterator<Item = &'a ItemUsage>) {
+    terminal.table(items.map(|item| {
         let last = item.last_used.as_ref().map(|time| format!("last {}", local_time(time)));
         vec![
             cell(PLAIN, &item.id),
@@ -94,6 +100,11 @@ fn table(terminal: &Terminal, items: &[ItemUsage], days: u32, shows_all: bool) {
             cell(DIM, shares(&item.agents)),
         ]
     }));
+}
+
+/// A large library's unused items would hide the used ones, so those are only counted unless they are asked for.
+fn summary(terminal: &Terminal, items: &[ItemUsage], days: u32, shows_all: bool) {
+    rows(terminal, items.iter().filter(|item| shows_all || item.uses.is_some_and(|uses| uses > 0)));
     let number = |uses: Option<u32>| items.iter().filter(|item| item.uses == uses).count();
     let (unused, unknown) = (number(Some(0)), number(None));
     let used = items.len() - unused - unknown;

@@ -18,7 +18,7 @@ fn counting_and_trimming_read_well() {
         .typed(1, "resume-writer")
         .calls(1, "resume-writer")
         .save(&home);
-    home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6490"}}"#);
+    home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6590"}}"#);
     let lines = [
         "connect claude-code cursor",
         "usage",

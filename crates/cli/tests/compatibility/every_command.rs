@@ -143,7 +143,7 @@ fn organising(script: &Script) {
 fn trimming(script: &Script) {
     let home = career(script).skills(&["copy/letter"]);
     Claude::new("one", &home.path("app")).calls(1, "resume").save(home);
-    home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6440"}}"#);
+    home.file(".claude/settings.json", r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6540"}}"#);
     script.does(
         "connect claude-code; usage; usage --enable; usage resume --since 7d; usage --unused; overlaps",
     );

@@ -89,8 +89,8 @@ fn the_estimate_is_what_each_agent_lists_and_a_trim_makes_it_list_all_that_is_le
 fn what_is_manual_only_is_not_listed_but_can_be_called() {
     for (agent, skill, command) in [
         ("claude-code", "/bundle-1:review-changes-005", "/bundle-1:go"),
-        ("codex", "$bundle-1:review-changes-005", "$go"),
-        ("github-copilot", "/review-changes-005", "/go"),
+        ("codex", "$bundle-1:review-changes-005", "$bundle-1-go"),
+        ("github-copilot", "/review-changes-005", "/bundle-1-go"),
     ] {
         let home = home_with(agent, 10);
         run(&home, "manual review-changes-005 go");

@@ -20,8 +20,8 @@ use crate::library::components::Server;
 use crate::library::files;
 use crate::platform::Host;
 
-/// The characters that its own skills take in its list. Their descriptions are never cut.
-const BUILT_IN_SKILLS: u32 = 6400;
+/// The characters that its own skills take in its list, rounded up. Their descriptions are never cut.
+const BUILT_IN_SKILLS: u32 = 6500;
 /// The most characters that it lists of one skill.
 const DESCRIPTION_LIMIT: u32 = 1536;
 pub(super) struct Claude;

@@ -37,3 +37,39 @@ fn copies_versions_and_descriptions_that_say_the_same_are_found() {
     done(keep.disable(&["forms"], None, ask()));
     assert_eq!(pairs(&keep), expected[1..2]);
 }
+
+/// The pairs are model-labelled. One is right if a typical request for one skill also fits the other's description.
+#[test]
+#[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]
+fn nine_of_the_thirteen_pairs_in_the_corpus_are_right() {
+    let right = [
+        "react-native-architecture react-native-design",
+        "cqrs-implementation projection-patterns",
+        "protect-mcp-setup signed-audit-trails-recipe",
+        "executing-plans subagent-driven-development",
+        "screen-reader-testing accessibility-compliance",
+        "tailwind-design-system design-system-patterns",
+        "tailwind-design-system web-component-design",
+        "error-handling-patterns python-error-handling",
+        "debugging-strategies systematic-debugging",
+    ];
+    let home = Home::default();
+    for name in ["superpowers", "mattpocock-skills"] {
+        home.unpack_corpus(name).rename(name, &format!("@{name}"));
+    }
+    home.unpack_corpus("wshobson-agents").unpack_corpus("claude-plugins-official");
+    for folder in [
+        "wshobson-agents/plugins",
+        "claude-plugins-official/plugins",
+        "claude-plugins-official/external_plugins",
+    ] {
+        home.names(folder)
+            .iter()
+            .for_each(|name| _ = home.rename(&format!("{folder}/{name}"), &format!("@{name}")));
+    }
+    let found = open(&home).overlaps().unwrap();
+    let names =
+        found.iter().map(|overlap| overlap.ids.each_ref().map(|id| id.rsplit('/').next().unwrap()).join(" "));
+    let (right, wrong): (Vec<_>, Vec<_>) = names.partition(|pair| right.contains(&pair.as_str()));
+    assert_eq!((right.len(), wrong.len()), (9, 4), "{wrong:?}");
+}

@@ -9,7 +9,7 @@ use skillkeep_testkit::records::Claude;
 use super::*;
 
 /// What Claude Code's own skills take.
-const BUILT_IN: u32 = 6400;
+const BUILT_IN: u32 = 6500;
 
 /// Writes a skill whose entry in Claude Code's list has this length.
 fn skill_of_length(home: &Home, id: &str, length: u32, more: &str) {
