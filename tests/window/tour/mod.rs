@@ -245,5 +245,5 @@ fn history_and_settings(user: &KeyboardUser) {
     user.press(SIDEBAR, "Archive").press(&entry, "Preview").inspect("archive", &heading, "old");
     user.press(&entry, "Delete…").dialog("delete", "career/old");
     user.press(SIDEBAR, "Settings").inspect("settings", MAIN, "Editor");
-    user.press(MAIN, "Eject").dialog("eject", "their own copies");
+    user.press(MAIN, "Eject").dialog("eject", "its own copies");
 }

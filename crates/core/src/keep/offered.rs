@@ -63,8 +63,9 @@ fn in_place<'a>(
         Some((root, below)) => vec![root.join(below)],
         None => agent.path.iter().chain(&agent.also_reads).cloned().collect(),
     };
-    let foreign =
-        folders.iter().filter_map(|it| contents::of(inputs.layout, it, std::slice::from_ref(&agent.id)).ok());
+    // The folder may be another agent's, and hold what is mounted for that one.
+    let everyone = Vec::from_iter(inputs.agents.iter().map(|agent| agent.id.clone()));
+    let foreign = folders.iter().filter_map(|folder| contents::of(inputs.layout, folder, &everyone).ok());
     // An agent keeps its built-in skills in a folder that starts with a dot.
     let foreign =
         foreign.flat_map(|found| found.foreign.into_values()).filter(|it| !file_name(it).starts_with('.'));

@@ -30,15 +30,15 @@
 
   function aboutList({ skills, outside, built_in: own, counted: whole, budget: limit }: AgentCost): string {
     const contents = [
-      counted(skills, "skill"),
-      outside > 0 && `${outside} from outside the library`,
-      own.characters > 0 && "its own",
+      `${counted(skills, "skill")} of the library`,
+      outside > 0 && `${outside} from elsewhere`,
+      own.characters > 0 && "the built-in ones",
     ];
     const room =
       limit === null
         ? "No limit is known for this agent."
         : `That is ${shareOf(whole.characters, limit)} of ${counted(limit, "character")}${whole.characters > limit ? ", so some skills no longer start by themselves" : ""}.`;
-    return `${listed(contents.filter((words) => words !== false))}: ${amount(whole)}. ${room}`;
+    return `The list of ${listed(contents.filter((words) => words !== false))} has ${amount(whole)}. ${room}`;
   }
 
   function aboutParts({

@@ -33,7 +33,7 @@ const budget: Costs = {
 test("an agent's parts are counted beside its skills, and can be listed by cost", async () => {
   fakeBackend({});
   render(Budget, { budget });
-  expect(textOf()).toContain("0 skills and 2 from outside the library: 80 characters");
+  expect(textOf()).toContain("0 skills of the library and 2 from elsewhere has 80 characters");
   expect(textOf()).toContain("In app: 120 characters");
   expect(textOf()).toContain("Its parts, 2 rules and 1 subagent, take 400 characters, about 100 tokens.");
   expect(textOf()).toContain("The tools of 3 MCP servers are not counted.");

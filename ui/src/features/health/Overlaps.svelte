@@ -50,7 +50,7 @@
               {#if overlap.kind === "alike"}
                 <button
                   class="button quiet"
-                  aria-label="Make {id} manual-only"
+                  aria-label="Make manual-only: {id}"
                   onclick={() => tryChange({ kind: "set_manual_only", ids: [id], manual: true })}
                 >
                   Make manual-only

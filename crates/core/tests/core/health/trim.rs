@@ -162,6 +162,17 @@ fn the_budget_counts_what_comes_from_elsewhere_which_no_trim_can_change() {
 }
 
 #[test]
+fn a_plugin_that_is_mounted_for_one_agent_is_not_from_outside_for_another_that_reads_its_folder() {
+    let home = Home::default();
+    home.plugin_at(&folder_of("kit"), "1", &["a", "b"]).folder(".claude").folder(".config/opencode");
+    let keep = open(&home);
+    done(keep.connect(&["claude-code", "opencode"], ask()));
+    assert!(home.path(".claude/skills/kit").is_symlink());
+    let costs = keep.health(dry()).unwrap().budget.agents;
+    assert_eq!(Vec::from_iter(costs.iter().map(|cost| (cost.skills, cost.outside))), [(2, 0), (2, 0)]);
+}
+
+#[test]
 fn each_agent_has_the_budget_that_its_settings_give_it() {
     let budget = |agent: &str, file: &str, text: &str| {
         let home = Home::default();

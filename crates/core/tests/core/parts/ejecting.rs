@@ -190,7 +190,7 @@ fn nothing_is_ejected_while_a_file_would_go_on_needing_skillkeep() {
 fn the_user_is_told_if_hooks_cannot_run_for_lack_of_node() {
     let home = Home::default();
     let keep = with(kit(&home), &["codex"]);
-    assert!(done(keep.eject(ALL, dry())).notes.concat().contains("that you have not approved are left out"));
+    assert!(done(keep.eject(ALL, dry())).notes.concat().contains("what you have not approved is left out"));
     approve(&keep, "kit");
     assert!(done(keep.eject(ALL, dry())).notes.concat().contains("`node` was not found"));
 }

@@ -157,7 +157,7 @@ fn a_group_is_locked_by_its_skills_and_what_loses_one_is_named() {
     done(keep.save_profile("all", &[""; 0], ask()));
     home.skills(&["personal/diary"]);
     for options in [dry(), ask()] {
-        let notes = done(keep.rename("b", "z", options)).notes.join("; ");
+        let notes = done(keep.uninstall(&["b"], None, options)).notes.join("; ");
         assert!(
             notes.contains("the project app lists") && notes.contains("the profile all lists"),
             "{notes}"
