@@ -1442,7 +1442,7 @@ export type Overlap = {
 
 /**  What two skills have in common. */
 export type OverlapKind = 
-/**  The same description and the same instructions. */
+/**  The same description, instructions and other files. */
 "identical" | 
 /**  The same name, and most of their instructions. */
 "versions" | 
@@ -2290,6 +2290,8 @@ export type Usage = {
 	enabled: boolean,
 	/**  The length of the period, which ends now. */
 	days: number,
+	/**  For how many of those days there are records. An agent may have cleaned up, or be new to this machine. */
+	days_on_record: number,
 	/**  The most used first. */
 	items: ItemUsage[],
 	/**  The agents whose records are read, and the connected ones whose records cannot be. */

@@ -33,6 +33,7 @@ const REMEDIES: Record<string, Finder> = {
   show: forItem("Show it", (id) => skillList.reveal(id)),
   health: forItem("Show it", (id) => showTab("health", id)),
   trim: () => ({ label: "Trim…", run: () => healthPage.show("trim") }),
+  overlaps: () => ({ label: "Show them", run: () => healthPage.show("overlaps") }),
   check: () => navigation.screen === "health" && { label: "Show it", run: () => healthPage.show("findings") },
   todos: () => goTo("activity", "Show what waits"),
   import: () => navigation.screen === "health" && { label: "Import…", run: () => importDialog.open() },

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
-use skillkeep_core::{Outcome, Result, Trim, TrimAction, TrimmedList};
+use skillkeep_core::{Error, ErrorCode, Outcome, Result, Trim, TrimAction, TrimmedList};
 
 use super::Context;
 use crate::args::TrimArgs;
@@ -20,8 +20,18 @@ pub fn run(context: &Context, arguments: TrimArgs) -> Result<Exit> {
         (arguments.off, TrimAction::Off),
         (arguments.keep, TrimAction::Keep),
     ];
-    let choices = named.into_iter().flat_map(|(ids, action)| ids.into_iter().map(move |id| (id, action)));
-    let trim = keep.propose_trim(arguments.agent.as_deref(), &choices.collect(), options)?;
+    let mut choices = BTreeMap::new();
+    for (id, action) in
+        named.into_iter().flat_map(|(ids, action)| ids.into_iter().map(move |id| (id, action)))
+    {
+        if choices.insert(id.clone(), action).is_some_and(|other| other != action) {
+            return Err(Error::new(
+                ErrorCode::InvalidInput,
+                format!("`{id}` is named for two different actions"),
+            ));
+        }
+    }
+    let trim = keep.propose_trim(arguments.agent.as_deref(), &choices, options)?;
     let changing = trim.steps.iter().filter(|step| step.action != TrimAction::Keep);
     let steps = BTreeMap::from_iter(changing.map(|step| (step.id.clone(), step.action)));
     if terminal.json {
@@ -40,7 +50,8 @@ pub fn run(context: &Context, arguments: TrimArgs) -> Result<Exit> {
         (true, _) if trim.lists.is_empty() => {
             terminal.line(PLAIN, "No connected agent is known to have a budget")
         }
-        (true, _) => terminal.line(PLAIN, "Nothing to trim"),
+        (true, _) if trim.notes.is_empty() => terminal.line(PLAIN, "Nothing to trim"),
+        (true, _) => terminal.line(PLAIN, "Nothing more can be trimmed"),
         (false, true) => terminal.line(PLAIN, "Dry run: nothing was changed"),
         (false, false) => {
             return report::with_consent(terminal, options, |options| keep.trim(&steps, options));
@@ -51,13 +62,13 @@ pub fn run(context: &Context, arguments: TrimArgs) -> Result<Exit> {
 
 fn show(terminal: &Terminal, trim: &Trim) {
     terminal.table(trim.steps.iter().map(|step| {
-        let (action, reason) = match step.action {
-            TrimAction::Keep => ("keep", "you chose to"),
-            TrimAction::ProjectOnly => ("projects only", &*step.reason),
-            TrimAction::Off => ("off", &*step.reason),
-            _ => ("manual-only", &*step.reason),
+        let action = match step.action {
+            TrimAction::Keep => "keep",
+            TrimAction::ProjectOnly => "projects only",
+            TrimAction::Off => "off",
+            _ => "manual-only",
         };
-        vec![cell(PLAIN, &step.id), cell(BOLD, action), cell(DIM, reason)]
+        vec![cell(PLAIN, &step.id), cell(BOLD, action), cell(DIM, &step.reason)]
     }));
     for list in &trim.lists {
         let place = list.project.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();

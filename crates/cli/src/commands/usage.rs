@@ -153,6 +153,10 @@ fn details(terminal: &Terminal, item: &ItemUsage, days: u32) {
 
 /// Says whose uses are missing from the counts.
 fn gaps(terminal: &Terminal, usage: &Usage) {
+    if (1..usage.days).contains(&usage.days_on_record) {
+        let days = counted(usage.days_on_record as usize, "day");
+        terminal.note(format!("your agents have records of only the last {days}"));
+    }
     let unread =
         Vec::from_iter(usage.records.iter().filter(|own| own.places.is_empty()).map(|own| own.name.clone()));
     if !unread.is_empty() {

@@ -1,6 +1,7 @@
 //! The one thing that is most worth doing about a library.
 
 use super::budget::Budget;
+use super::overlaps;
 use super::score::is_live;
 use crate::library::findings::{Finding, Risk, Severity};
 use crate::library::model::Inventory;
@@ -41,6 +42,10 @@ pub(crate) fn of_library(
         live().find(|finding| finding.risk.is_some() && finding.severity == Severity::Warning)
     {
         about(risk, "Look at the medium risk")
+    } else if let Some([one, other]) = overlaps::first_copy(inventory) {
+        format!(
+            "Switch off `{one}` or `{other}`, which are the same skill; run `skillkeep overlaps` to see them"
+        )
     } else {
         "Nothing needs doing".to_owned()
     }

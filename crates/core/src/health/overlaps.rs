@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::disk::layout::SKILL_FILE;
 use crate::disk::text;
 use crate::formats::frontmatter;
+use crate::library::hash;
 use crate::library::model::{Inventory, Skill, SkillStatus};
 use crate::stamp;
 
@@ -41,7 +43,7 @@ pub struct Overlap {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum OverlapKind {
-    /// The same description and the same instructions.
+    /// The same description, instructions and other files.
     Identical,
     /// The same name, and most of their instructions.
     Versions,
@@ -59,20 +61,31 @@ struct Text<'a> {
     subjects: BTreeSet<String>,
 }
 
-/// The surest first.
-pub(crate) fn all(inventory: &Inventory) -> Vec<Overlap> {
+/// The ids of two skills that are identical, if there are any.
+pub(crate) fn first_copy(inventory: &Inventory) -> Option<[String; 2]> {
+    originals_and_copies(inventory).1.into_iter().next().map(|overlap| overlap.ids)
+}
+
+/// A copy overlaps whatever its original does, so it is left out of the other pairs.
+fn originals_and_copies(inventory: &Inventory) -> (Vec<Text<'_>>, Vec<Overlap>) {
     let enabled =
         inventory.skills.par_iter().filter(|skill| skill.enabled && skill.status == SkillStatus::Ready);
     let mut texts: Vec<Text> = enabled.filter_map(Text::of).collect();
-    let (mut first_with, mut found) = (HashMap::new(), Vec::new());
-    // A copy overlaps whatever its original does, so it is left out of the other pairs.
+    tell_apart_by_files(&mut texts);
+    let (mut first_with, mut copies) = (HashMap::new(), Vec::new());
     texts.retain(|text| {
         let first: &Skill = first_with.entry(text.digest.clone()).or_insert(text.skill);
         let is_copy = first.id != text.skill.id;
         let ids = || [first.id.clone(), text.skill.id.clone()];
-        found.extend(is_copy.then(|| Overlap { kind: OverlapKind::Identical, ids: ids(), similarity: 100 }));
+        copies.extend(is_copy.then(|| Overlap { kind: OverlapKind::Identical, ids: ids(), similarity: 100 }));
         !is_copy
     });
+    (texts, copies)
+}
+
+/// The surest first.
+pub(crate) fn all(inventory: &Inventory) -> Vec<Overlap> {
+    let (mut texts, mut found) = originals_and_copies(inventory);
     weigh(&mut texts);
     let mut having: HashMap<&str, Vec<usize>> = HashMap::new();
     for (place, text) in texts.iter().enumerate() {
@@ -139,6 +152,19 @@ impl<'a> Text<'a> {
             similarity: (cosine * 100.0).round() as u32,
         })
     }
+}
+
+/// The same instructions may run different scripts. Only skills that could be copies are hashed.
+fn tell_apart_by_files(texts: &mut [Text]) {
+    let mut times: HashMap<String, usize> = HashMap::new();
+    texts.iter().for_each(|text| *times.entry(text.digest.clone()).or_default() += 1);
+    texts.par_iter_mut().filter(|text| times[&text.digest] > 1).for_each(|text| {
+        let others = hash::listing_of_content(&text.skill.path).map(|mut files| {
+            files.retain(|path, _| !path.eq_ignore_ascii_case(SKILL_FILE));
+            hash::of_listing(&files)
+        });
+        text.digest += others.as_ref().unwrap_or(&text.skill.id);
+    });
 }
 
 /// A word weighs the more, the fewer skills have it.

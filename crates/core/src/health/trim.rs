@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::lists::{List, SkillTexts};
 use super::overlaps::{Overlap, OverlapKind};
 use crate::disk::layout::file_name;
+use crate::error::{Error, Result};
 use crate::library::impact::EdgeKind;
 use crate::words::{counted, listed};
 
@@ -122,7 +123,8 @@ struct Candidate<'a> {
     length: u32,
 }
 
-pub(crate) fn propose(inputs: &Inputs) -> Trim {
+pub(crate) fn propose(inputs: &Inputs) -> Result<Trim> {
+    inputs.choices.iter().try_for_each(|(id, action)| inputs.require_sense(id, *action))?;
     let is_meant =
         |list: &&List| list.format.budget.is_some() && inputs.agent.is_none_or(|id| id == list.agent.id);
     let lists = Vec::from_iter(inputs.lists.iter().filter(is_meant));
@@ -174,7 +176,7 @@ pub(crate) fn propose(inputs: &Inputs) -> Trim {
     };
     let shown = lists.iter().zip(&excess).filter(|(list, _)| adds_something(list, &lists));
     let shown = Vec::from_iter(shown.map(|(list, over)| (*list, trimmed(list, *over))));
-    Trim {
+    Ok(Trim {
         notes: shown
             .iter()
             .filter(|(_, it)| it.after > it.budget)
@@ -183,7 +185,7 @@ pub(crate) fn propose(inputs: &Inputs) -> Trim {
         lists: shown.into_iter().map(|(_, trimmed)| trimmed).collect(),
         steps: taken.iter().rev().map(step).collect(),
         knows_usage: inputs.usage.is_some(),
-    }
+    })
 }
 
 fn budget_of(list: &List) -> u32 {
@@ -240,8 +242,24 @@ impl Inputs<'_> {
         let (loss, action, reason) = self.judge(id, length);
         let is_required = self.relied_on.get(id) == Some(&EdgeKind::Required);
         let is_possible = !is_required && self.actions_for(id).contains(&action);
-        let action = self.choices.get(id).copied().or(is_possible.then_some(action))?;
+        let (action, reason) = match self.choices.get(id).copied() {
+            Some(chosen) if is_required && chosen != TrimAction::Keep => {
+                (chosen, "you chose to, although another skill requires it".to_owned())
+            }
+            Some(chosen) if chosen != action => (chosen, "you chose to".to_owned()),
+            _ => is_possible.then_some((action, reason))?,
+        };
         Some(Candidate { id, loss, action, reason, length })
+    }
+
+    /// Refuses a choice that would switch something off without saying so.
+    fn require_sense(&self, id: &str, action: TrimAction) -> Result<()> {
+        let message = match action {
+            _ if self.actions_for(id).contains(&action) => return Ok(()),
+            TrimAction::ProjectOnly => format!("no project uses `{id}`, so no agent would have it"),
+            _ => format!("only a model may start `{id}`, so nobody could start it if it were manual-only"),
+        };
+        Err(Error::state(message).with_help("keep it, or switch it off"))
     }
 
     fn judge(&self, id: &str, length: u32) -> (Loss, TrimAction, String) {

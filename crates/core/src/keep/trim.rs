@@ -58,15 +58,17 @@ impl Skillkeep {
             };
             Some((item.id, uses))
         };
-        Ok(trim::propose(&trim::Inputs {
+        trim::propose(&trim::Inputs {
             lists: &lists::all(inputs.host, &inventory, &texts, &offers),
             agent: agent.map(|agent| agent.id.as_str()),
             texts: &texts,
             overlaps: &overlaps::all(&inventory),
             relied_on: impact::relied_on(&inventory),
-            usage: usage.enabled.then(|| (usage.items.into_iter().filter_map(uses).collect(), DAYS)),
+            usage: usage
+                .enabled
+                .then(|| (usage.items.into_iter().filter_map(uses).collect(), usage.days_on_record)),
             choices: by_member(&inventory, choices)?,
-        }))
+        })
     }
 
     /// Carries out these steps, which are by id, as one operation. Needs consent.

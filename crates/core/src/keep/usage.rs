@@ -34,11 +34,12 @@ impl Skillkeep {
         let (host, layout) = (&*self.workspace.host, &self.workspace.layout);
         let held = (store::is_on(layout) && !options.dry_run).then(|| store::hold(layout)).transpose()?;
         let (agents, now) = (self.known_agents()?, jiff::Timestamp::now().as_second());
-        let question = Question { host, agents: &agents, days, now };
+        let settings = self.workspace.settings()?;
+        let question = Question { host, agents: &agents, settings: &settings, days, now };
         if !store::is_on(layout) {
             return Ok(question.unanswered());
         }
-        let (inventory, settings) = (self.inventory()?, self.workspace.settings()?);
+        let inventory = self.inventory()?;
         let only = id.map(|id| inventory.resolve(id).and_then(require_countable)).transpose()?;
         let mut store = Store::load(layout, held.as_ref())?;
         let inputs = Inputs {

@@ -81,23 +81,29 @@ impl Skillkeep {
         let mounts = Vec::from_iter(places.iter().filter_map(|place| place.mount.as_ref()));
         lock.iter()
             .try_for_each(|lock| mounts.iter().try_for_each(|it| mount::projects::unmount(lock, it)))?;
-        let plan =
-            |proposal: &mut Proposal| {
-                // A dry run still finds the mounts there, and no step can lead through those.
-                for place in places.iter().filter(|place| lock.is_some() || place.mount.is_none()) {
-                    place.copy.plan(&mut proposal.plan, &place.entry)?;
-                }
-                pinned.clone().save(&mut proposal.plan, project)?;
-                proposal.ids = copies.iter().map(|copy| copy.skill.id.clone()).collect();
-                let verb = if places.is_empty() { "Already copied" } else { "Copied" };
-                proposal.summary = format!("{verb} {} into {}", listed(&proposal.ids), file_name(project));
-                proposal.notes.extend(copies.iter().filter_map(SkillCopy::note));
-                let with_parts = items.iter().filter(|item| !item.parts(&inventory).is_empty());
-                proposal.notes.extend(with_parts.map(|item| {
+        let plan = |proposal: &mut Proposal| {
+            // A dry run still finds the mounts there, and no step can lead through those.
+            for place in places.iter().filter(|place| lock.is_some() || place.mount.is_none()) {
+                place.copy.plan(&mut proposal.plan, &place.entry)?;
+            }
+            pinned.clone().save(&mut proposal.plan, project)?;
+            proposal.ids = copies.iter().map(|copy| copy.skill.id.clone()).collect();
+            let verb = if places.is_empty() { "Already copied" } else { "Copied" };
+            proposal.summary = format!("{verb} {} into {}", listed(&proposal.ids), file_name(project));
+            proposal.notes.extend(copies.iter().filter_map(SkillCopy::note));
+            let by_switch = copies.iter().map(|copy| copy.skill);
+            let by_switch = by_switch.filter(|it| inventory.is_manual(it) && !it.says_it_is_manual());
+            proposal.notes.extend(by_switch.map(|skill| {
+                format!("`{}` is manual-only by a switch of yours, which the copy does not have", skill.id)
+            }));
+            let with_parts = items.iter().filter(|item| !item.parts(&inventory).is_empty());
+            proposal.notes.extend(
+                with_parts.map(|item| {
                     format!("only the skills of `{}` are copied, and none of its parts", item.id())
-                }));
-                Ok(())
-            };
+                }),
+            );
+            Ok(())
+        };
         let mut outcome = self.change_and_then(lock, &Request::new(options, &plan), |_| {
             Ok(Vec::from_iter(lock.and_then(|_| self.note_on_git(project, &places))))
         })?;

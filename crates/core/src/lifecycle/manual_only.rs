@@ -22,7 +22,7 @@ pub(crate) fn set(proposal: &mut Proposal, ids: &[impl AsRef<str>], is_manual: b
         (true, false) => format!("Made {ids} manual-only"),
         (true, true) => format!("Already manual-only: {ids}"),
         (false, false) => format!("Let agents start {ids} by themselves"),
-        (false, true) => format!("Not switched to manual-only: {ids}"),
+        (false, true) => format!("The manual-only switch is already off for {ids}"),
     };
     if is_manual {
         // A skill gets another one through the model, so for its dependents this is like switching it off.

@@ -247,6 +247,8 @@ pub(crate) fn apply(proposal: &mut Proposal, name: &str) -> Result<()> {
         (!profile.missing.is_empty())
             .then(|| format!("the library does not have {}", listed(&profile.missing))),
     );
+    let unused = profile.tags.iter().filter(|tag| inventory.tagged(tag).next().is_none());
+    proposal.notes.extend(unused.map(|tag| format!("nothing has the profile's tag `{tag}` any more")));
     proposal.summary = format!(
         "{} the profile {}, with {} on",
         if profile.active { "Already applied:" } else { "Applied" },

@@ -58,6 +58,16 @@ pub(crate) fn enable(proposal: &mut Proposal, ids: &[impl AsRef<str>], with_need
     }
     let named = ids_of(&items);
     proposal.notes.extend(items.iter().filter_map(|item| why_still_off(inventory, &named, *item)));
+    // Whoever enables a bundle that is on already, perhaps by its tag, may have meant its skills.
+    for bundle in items.iter().filter(|item| matches!(item, Item::Bundle(_)) && !item.markers().is_disabled())
+    {
+        let off = bundle.skills(inventory).iter().filter(|it| it.switched_off && !named.contains(&*it.id));
+        let off = Vec::from_iter(off.map(|skill| &skill.id));
+        proposal.notes.extend(
+            (!off.is_empty())
+                .then(|| format!("what was switched off separately stays off: {}", listed(&off))),
+        );
+    }
     for item in &items {
         let agents: Vec<String> = item.markers().agents_off().collect();
         proposal.notes.extend((!agents.is_empty()).then(|| {

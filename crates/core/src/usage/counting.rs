@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::items;
 use super::names::{self, LoadedNames, Names};
-use super::store::{AgentStore, FileState, Shape, Store, Use};
+use super::store::{AgentStore, FileState, Meaning, Shape, Store, Use};
 use super::transcript::Reader;
 use crate::agents::Agent;
 use crate::agents::records::reader::{Call, Counter, Form, Transcript};
@@ -64,7 +64,13 @@ pub(crate) fn update(store: &mut Store, inputs: &Inputs) -> Result<bool> {
                     })
                 });
                 let name = names::digest(&call.name, call.is_subagent);
-                let new = Use { name, item: None, at: call.at, by: call.by, project };
+                let new = Use {
+                    name,
+                    means: Meaning::default(),
+                    at: call.at.min(inputs.now),
+                    by: call.by,
+                    project,
+                };
                 own.uses.entry(stamp::digest(&[&call.key])).or_insert(new);
             }
             for counter in counters {
@@ -83,7 +89,8 @@ pub(crate) fn update(store: &mut Store, inputs: &Inputs) -> Result<bool> {
 /// Gives each use that has no item yet the one of its name. So uses from before an import count too.
 fn find_items(store: &mut Store, inputs: &Inputs) -> Result<()> {
     let is_open = |own: &AgentStore| {
-        own.uses.values().any(|it| it.item.is_none()) || own.counters.values().any(|it| it.item.is_none())
+        let counted = own.counters.values().map(|it| &it.means);
+        own.uses.values().map(|it| &it.means).chain(counted).any(|means| means.item.is_none())
     };
     if !store.agents.values().any(is_open) {
         return Ok(());
@@ -92,8 +99,8 @@ fn find_items(store: &mut Store, inputs: &Inputs) -> Result<()> {
     for agent in inputs.agents {
         let Some(own) = store.agents.get_mut(&agent.id).filter(|own| is_open(own)) else { continue };
         let names = Names::new(agent, inputs.inventory, &store.items, &loaded);
-        own.uses.values_mut().for_each(|one| one.item = one.item.or_else(|| names.item(&one.name)));
-        own.counters.iter_mut().for_each(|(name, one)| one.item = one.item.or_else(|| names.item(name)));
+        own.uses.values_mut().for_each(|one| names.settle(&one.name, &mut one.means));
+        own.counters.iter_mut().for_each(|(name, one)| names.settle(name, &mut one.means));
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! Finds the item that an agent means by a name.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::store::KnownItem;
+use super::store::{KnownItem, Meaning};
 use crate::agents::Agent;
 use crate::library::model::{Inventory, last_part, split_id};
 use crate::library::parts::item::PartKind;
@@ -18,8 +18,8 @@ pub(super) fn digest(name: &str, is_subagent: bool) -> String {
     stamp::digest(&[&plain, if is_subagent { "subagent" } else { "" }])
 }
 
-/// One agent's names, by their digests. Each has how sure it is, and its item unless two are as likely.
-pub(super) struct Names(HashMap<String, (Sureness, Option<usize>)>);
+/// One agent's names, by their digests. Each has how sure it is, and the items that are that likely.
+pub(super) struct Names(HashMap<String, (Sureness, BTreeSet<usize>)>);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sureness {
@@ -68,16 +68,23 @@ impl Names {
         names
     }
 
-    pub(super) fn item(&self, digest: &str) -> Option<usize> {
-        self.0.get(digest)?.1
+    /// Looks a name up, unless it is known already which one item it means.
+    pub(super) fn settle(&self, digest: &str, meaning: &mut Meaning) {
+        if meaning.item.is_none() {
+            let items =
+                self.0.get(digest).map_or_else(Vec::new, |(_, items)| items.iter().copied().collect());
+            *meaning = match items[..] {
+                [only] => Meaning { item: Some(only), one_of: Vec::new() },
+                _ => Meaning { item: None, one_of: items },
+            };
+        }
     }
 
     fn add(&mut self, digest: String, sureness: Sureness, item: usize) {
-        let known = self.0.entry(digest).or_insert((sureness, Some(item)));
+        let known = self.0.entry(digest).or_insert((sureness, BTreeSet::new()));
         if sureness > known.0 {
-            *known = (sureness, Some(item));
-        } else if sureness == known.0 && known.1 != Some(item) {
-            known.1 = None;
+            *known = (sureness, BTreeSet::new());
         }
+        known.1.extend((sureness == known.0).then_some(item));
     }
 }

@@ -12,6 +12,7 @@ use crate::agents::{self, Agent};
 use crate::library::model::{Inventory, split_id};
 use crate::library::resolve::Item;
 use crate::platform::Host;
+use crate::settings::LibrarySettings;
 use crate::stamp;
 use crate::words::{count, counted};
 
@@ -29,6 +30,8 @@ pub struct Usage {
     pub enabled: bool,
     /// The length of the period, which ends now.
     pub days: u32,
+    /// For how many of those days there are records. An agent may have cleaned up, or be new to this machine.
+    pub days_on_record: u32,
     /// The most used first.
     pub items: Vec<ItemUsage>,
     /// The agents whose records are read, and the connected ones whose records cannot be.
@@ -85,6 +88,7 @@ pub struct AgentRecords {
 pub(crate) struct Question<'a> {
     pub(crate) host: &'a Host,
     pub(crate) agents: &'a [Agent],
+    pub(crate) settings: &'a LibrarySettings,
     pub(crate) days: u32,
     pub(crate) now: i64,
 }
@@ -96,7 +100,8 @@ impl Question<'_> {
 
     /// The answer while counting is off.
     pub(crate) fn unanswered(&self) -> Usage {
-        Usage { enabled: false, days: self.days, items: Vec::new(), records: self.records(&Store::default()) }
+        let records = self.records(&Store::default());
+        Usage { enabled: false, days: self.days, days_on_record: 0, items: Vec::new(), records }
     }
 
     /// With `only`, it covers that item or what is in it.
@@ -105,6 +110,7 @@ impl Question<'_> {
         let charted = if only.is_some() { self.days.min(MOST_DAYS_CHARTED) as usize } else { 0 };
         tallies.iter_mut().for_each(|tally| tally.daily = vec![0; charted]);
         store.agents.iter().for_each(|(agent, own)| self.add_agent(&mut tallies, store, agent, own));
+        self.mark_shared_names(&mut tallies, store);
         let known = store.items.iter().zip(tallies).filter(|(known, _)| !known.is_gone);
         let mut known =
             HashMap::<_, _>::from_iter(known.map(|(known, tally)| (&*known.id, (known.since, tally))));
@@ -116,20 +122,40 @@ impl Question<'_> {
         let finish = |item: Item| {
             let (since, tally) = known.remove(item.id())?;
             let uses = tally.agents.values().sum();
-            let unknown_because = (uses == 0).then(|| self.doubt(item, since, &records)).flatten();
+            let doubt = || tally.unknown_because.clone().or_else(|| self.doubt(item, since, &records));
+            let unknown_because = (uses == 0).then(doubt).flatten();
             let uses = unknown_because.is_none().then_some(uses);
             Some(ItemUsage { id: item.id().to_owned(), uses, unknown_because, ..tally })
         };
         let mut items = Vec::from_iter(countable(inventory).filter(is_asked).filter_map(finish));
         items.sort_by_key(|item| std::cmp::Reverse(item.uses.unwrap_or(0)));
-        Usage { enabled: true, days: self.days, items, records }
+        let spans =
+            store.agents.values().filter_map(|own| own.span).filter(|(_, last)| *last >= self.start());
+        let covered = spans.map(|(first, _)| (self.now - first) / DAY + 1).max().unwrap_or(0);
+        let days_on_record = u32::try_from(covered).unwrap_or(0).min(self.days);
+        Usage { enabled: true, days: self.days, days_on_record, items, records }
+    }
+
+    /// A use of a name that several items have counts for none of them, and leaves each in doubt.
+    fn mark_shared_names(&self, tallies: &mut [ItemUsage], store: &Store) {
+        for own in store.agents.values() {
+            let counted = own.counters.values().map(|it| (it.last, &it.means));
+            let all = own.uses.values().map(|it| (it.at, &it.means)).chain(counted);
+            for place in all.filter(|(at, _)| *at >= self.start()).flat_map(|(_, means)| &means.one_of) {
+                let reason = "something else in the library has the name under which it may have been used";
+                tallies
+                    .get_mut(*place)
+                    .into_iter()
+                    .for_each(|it| it.unknown_because = Some(reason.to_owned()));
+            }
+        }
     }
 
     fn add_agent(&self, tallies: &mut [ItemUsage], store: &Store, agent: &str, own: &AgentStore) {
         // By item: how many uses the transcripts have, and the last one.
         let mut dated: HashMap<usize, (u32, i64)> = HashMap::new();
-        for Use { item, at, by, project, .. } in own.uses.values() {
-            let Some((item, tally)) = item.and_then(|item| Some((item, tallies.get_mut(item)?))) else {
+        for Use { means, at, by, project, .. } in own.uses.values() {
+            let Some((item, tally)) = means.item.and_then(|item| Some((item, tallies.get_mut(item)?))) else {
                 continue;
             };
             dated
@@ -146,7 +172,8 @@ impl Question<'_> {
         }
         // A counter dates only its last use, and covers those that the transcripts have too.
         for counter in own.counters.values() {
-            let Some((item, tally)) = counter.item.and_then(|it| Some((it, tallies.get_mut(it)?))) else {
+            let Some((item, tally)) = counter.means.item.and_then(|it| Some((it, tallies.get_mut(it)?)))
+            else {
                 continue;
             };
             let (seen, last) = dated.entry(item).or_default();
@@ -183,10 +210,15 @@ impl Question<'_> {
             own.active
                 && matches!(item, Item::Part(part) if unrecorded.unwrap_or_default().contains(&part.kind))
         };
+        let surely_has_it = |own: &AgentRecords| {
+            let imported = self.settings.imported.iter().filter(|(_, ids)| ids.contains(item.id()));
+            let has_link = |agent: &Agent| imported.clone().any(|(folder, _)| agent.reads(folder));
+            self.agents.iter().any(|agent| agent.id == own.agent && (agent.connected || has_link(agent)))
+        };
         let period = counted(self.days as usize, "day");
         if let Some(own) = having().find(|own| own.unknown_files > 0) {
             Some(format!("some records of {} have a shape that Skillkeep does not know", own.name))
-        } else if !having().any(|own| own.active) {
+        } else if !having().any(|own| own.active && surely_has_it(own)) {
             Some(format!("no agent that has it has records from the last {period}"))
         } else if let Some(own) = having().find(misses_it) {
             Some(format!("{} does not record the use of such parts", own.name))

@@ -86,9 +86,9 @@ pub(super) enum Shape {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Use {
-    /// The digest of the name. `item` is `None` while nothing in the library has that name.
+    /// The digest of the name.
     pub(super) name: String,
-    pub(super) item: Option<usize>,
+    pub(super) means: Meaning,
     pub(super) at: i64,
     pub(super) by: Caller,
     pub(super) project: Option<usize>,
@@ -96,9 +96,19 @@ pub(super) struct Use {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Count {
-    pub(super) item: Option<usize>,
+    pub(super) means: Meaning,
     pub(super) count: u32,
     pub(super) last: i64,
+}
+
+/// What a name stands for. Both are empty while nothing in the library has that name.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Meaning {
+    pub(super) item: Option<usize>,
+    /// The items that share the name, if there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) one_of: Vec<usize>,
 }
 
 fn folder(layout: &Layout) -> PathBuf {

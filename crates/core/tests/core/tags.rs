@@ -102,3 +102,19 @@ fn a_note_reads_however_it_was_saved_and_a_replaced_one_comes_back() {
     (0..2).for_each(|_| _ = done(keep.undo(None, ask())));
     assert_eq!(home.tree("@"), before);
 }
+
+#[test]
+fn what_a_tag_or_a_switch_does_not_reach_is_said() {
+    let home = Home::default();
+    let keep = connected(home.skills(&["kit/a", "kit/b"]).folder("app"));
+    let notes = |outcome| done(outcome).notes.join("; ");
+    done(keep.tag(&["kit"], &["work"], ask()));
+    done(keep.disable(&["a"], None, ask()));
+    assert!(notes(keep.enable(&["tag:work"], ask())).contains("stays off: kit/a"));
+    done(keep.set_manual_only(&["b"], true, ask()));
+    let copied = keep.vendor_in_project(&home.path("app"), &["b"], &[""; 0], ask());
+    assert!(notes(copied).contains("`kit/b` is manual-only by a switch"));
+    done(keep.save_profile("work", &["tag:work"], ask()));
+    home.remove("@kit/.tagged-work");
+    assert!(notes(keep.apply_profile("work", dry())).contains("nothing has the profile's tag `work`"));
+}

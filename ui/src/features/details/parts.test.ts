@@ -22,12 +22,9 @@ test("a command shows its text, and nothing that only a skill or bundle has", as
   await show(aDetail(review.id, { part: review, document }));
   expect(screen.getByText("Look").tagName).toBe("STRONG");
   expect(screen.getAllByRole("tab").map((tab) => textOf(tab))).toEqual(["Instructions", "Agents"]);
-  expect(screen.getAllByRole("button").map((each) => each.ariaLabel ?? textOf(each))).toEqual([
-    "Open in editor",
-    "Show in folder",
-    "Export as a plugin",
-    "Uninstall",
-  ]);
+  expect(
+    screen.getAllByRole("button").map((each) => each.getAttribute("aria-label") ?? textOf(each)),
+  ).toEqual(["Open in editor", "Show in folder", "Export as a plugin", "Uninstall"]);
 });
 
 test("a server shows what it runs, and asks for its bundle's approval", async () => {

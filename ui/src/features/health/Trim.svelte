@@ -62,7 +62,11 @@
           <div class="name">
             <p class="clip">{name}{project === null ? "" : ` in ${project}`}</p>
             {#if project === null && agents.length > 1 && before > budget}
-              <button class="link small-link" aria-label="Only this agent: {name}" onclick={() => (agent = id)}>
+              <button
+                class="link small-link"
+                aria-label="Only this agent: {name}"
+                onclick={() => (agent = id)}
+              >
                 Only this agent
               </button>
             {/if}

@@ -145,6 +145,9 @@
     {#each unreadableBundles as problem (problem.path)}
       <Notice text={`\`${problem.bundle}\`: ${problem.message}.`} />
     {/each}
+    {#if skillList.filter === "unused" && counts.shortRecord}
+      <Notice text={counts.shortRecord} />
+    {/if}
     {#if rows.length > 0}
       <SkillList bind:this={list} {rows} />
     {:else if skillList.filter === "unused" && !counts.isOn}

@@ -57,6 +57,8 @@ test("the actions on a selection are those that fit all of it", () => {
   expect(selectionLabels()).toEqual([
     "Enable 2 selected",
     "Move 2 selected",
+    "Make 2 selected manual-only",
+    "Tag 2 selected",
     "Export 2 selected",
     "Uninstall 2 selected",
   ]);
@@ -65,6 +67,8 @@ test("the actions on a selection are those that fit all of it", () => {
     "Disable kit",
     "Open kit in editor",
     "Rename kit",
+    "Make kit manual-only",
+    "Tag kit",
     "Export kit",
     "Uninstall kit",
   ]);

@@ -68,10 +68,10 @@ test("a part's switch moves before the backend has answered", async () => {
   await flipping;
 });
 
-test("a part can be switched, opened, exported and uninstalled, but not renamed or moved", () => {
+test("a command can be switched, opened, made manual-only, exported and uninstalled, but not renamed or moved", () => {
   skillList.selection = ["tools/commands/ship"];
   const verbs = selectionActions().map((action) => action.label.split(" ")[0]);
-  expect(verbs).toEqual(["Disable", "Open", "Export", "Uninstall"]);
+  expect(verbs).toEqual(["Disable", "Open", "Make", "Export", "Uninstall"]);
 });
 
 test("the palette narrows the list to a kind, and revealing something widens it again", () => {

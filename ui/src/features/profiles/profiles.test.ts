@@ -1,5 +1,6 @@
 import { fireEvent, render, screen, waitFor } from "@testing-library/svelte";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { actOnce } from "../../shell/once";
 import { fakeBackend, sentChanges } from "../../testing/backend";
 import { aFailure, anImpact, aProfile, aReport, givenLibrary } from "../../testing/fixtures";
 import { button, fill, press, textOf } from "../../testing/page";
@@ -17,6 +18,7 @@ test("saving under a name that is taken says that it replaces the profile", asyn
 test("a double click deletes one profile, and the dialog offers to undo that", async () => {
   givenLibrary([], { profiles: [aProfile("Client A"), aProfile("Client B")] });
   fakeBackend({ change: aReport({ summary: "Deleted the profile Client A", operation: "op-1" }) });
+  onTestFinished(actOnce());
   render(ProfilesDialog);
   await fireEvent.click(await button("Delete Client A"), { detail: 1 });
   await button("Undo");

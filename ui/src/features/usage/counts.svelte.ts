@@ -1,4 +1,5 @@
 import { commands, type ItemUsage, type Usage } from "../../api";
+import { counted } from "../../shared/words";
 import { type Tally, talliesOf } from "./tallies";
 
 /** The period that the window shows. */
@@ -24,6 +25,13 @@ class Counts {
       if (JSON.stringify(usage) !== JSON.stringify(this.usage)) this.usage = usage;
     }
     this.isReading = false;
+  }
+
+  /** A warning, if the agents' records cover less than half of the period. */
+  get shortRecord(): string | null {
+    const days = this.usage?.days_on_record ?? 0;
+    const isShort = days > 0 && days < DAYS / 2;
+    return isShort ? `Your agents have records of only the last ${counted(days, "day")}.` : null;
   }
 
   /** Why nothing can be called unused, if that is so. */

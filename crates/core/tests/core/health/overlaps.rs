@@ -38,6 +38,23 @@ fn copies_versions_and_descriptions_that_say_the_same_are_found() {
     assert_eq!(pairs(&keep), expected[1..2]);
 }
 
+#[test]
+fn the_same_instructions_with_another_script_are_no_copy() {
+    let home = Home::default();
+    for (bundle, script) in [("a", "echo staging"), ("b", "echo production"), ("c", "echo production")] {
+        home.file(
+            &format!("@{bundle}/skills/ship/SKILL.md"),
+            "---\nname: ship\ndescription: Ships the site.\n---\nGo.",
+        )
+        .file(&format!("@{bundle}/skills/ship/go.sh"), script);
+    }
+    let keep = open(&home);
+    done(keep.tag(&["c/ship"], &["mine"], ask()));
+    let expected = [(OverlapKind::Identical, "b/ship c/ship"), (OverlapKind::Alike, "a/ship b/ship")];
+    assert_eq!(pairs(&keep), expected.map(|(kind, ids)| (kind, ids.to_owned())));
+    assert!(keep.health(dry()).unwrap().advice.starts_with("Switch off `b/ship` or `c/ship`"));
+}
+
 /// The pairs are model-labelled. One is right if a typical request for one skill also fits the other's description.
 #[test]
 #[ignore = "it needs SKILLKEEP_CORPUS; scripts/test runs it"]

@@ -162,6 +162,20 @@ fn the_budget_counts_what_comes_from_elsewhere_which_no_trim_can_change() {
 }
 
 #[test]
+fn a_choice_that_would_leave_nobody_to_start_a_skill_is_refused() {
+    let home = Home::default();
+    skill_of_length(&home, "kit/a", 100, "user-invocable: false\n");
+    let keep = connected(&home);
+    for (action, cause) in
+        [(TrimAction::ProjectOnly, "no project uses"), (TrimAction::ManualOnly, "only a model")]
+    {
+        let failure = keep.propose_trim(None, &[("a".to_owned(), action)].into(), ask()).unwrap_err();
+        assert!(failure.message.starts_with(cause), "{failure}");
+    }
+    assert_eq!(propose(&keep, &[("a", TrimAction::Off)]).steps[0].reason, "you chose to");
+}
+
+#[test]
 fn a_plugin_that_is_mounted_for_one_agent_is_not_from_outside_for_another_that_reads_its_folder() {
     let home = Home::default();
     home.plugin_at(&folder_of("kit"), "1", &["a", "b"]).folder(".claude").folder(".config/opencode");

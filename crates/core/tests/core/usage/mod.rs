@@ -120,3 +120,23 @@ fn the_agents_own_counter_adds_what_its_transcripts_no_longer_have() {
     home.remove(".claude.json");
     assert_eq!(figures("kit/a"), (Some(1), 7));
 }
+
+#[test]
+fn a_name_that_two_items_share_leaves_both_in_doubt() {
+    let home = home_with_old(&["kit/a-b", "kit/a_b", "kit/c"]);
+    talk(&home, "one").calls(2, "a-b").save(&home);
+    let keep = counting(connected(&home));
+    assert_eq!(uses(&keep, ["kit/a-b", "kit/a_b", "kit/c"]), [None, None, Some(0)]);
+    assert_eq!(keep.usage(Some("kit/a_b"), 1, ask()).unwrap().items[0].uses, Some(0));
+}
+
+#[test]
+fn records_show_a_skill_to_be_unused_only_if_their_agent_has_it_and_say_how_far_back_they_go() {
+    let home = home_with_old(&["kit/a"]);
+    talk(&home, "one").says(4, "hi").save(&home);
+    let keep = counting(open(&home));
+    assert_eq!(uses(&keep, ["kit/a"]), [None]);
+    done(keep.connect(&["claude-code"], ask()));
+    assert_eq!(uses(&keep, ["kit/a"]), [Some(0)]);
+    assert_eq!([30, 2].map(|days| keep.usage(None, days, ask()).unwrap().days_on_record), [5, 2]);
+}

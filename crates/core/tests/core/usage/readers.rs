@@ -5,12 +5,13 @@ use skillkeep_testkit::records::{ago, lines};
 
 use super::*;
 
-fn library() -> (Home, Skillkeep) {
+fn library(agent: &str) -> (Home, Skillkeep) {
     let home = home_with_old(&["kit/typed", "kit/called", "kit/idle"]);
     home.file("@kit/agents/helper.md", "---\nname: helper\ndescription: Helps.\n---\nHelp.")
         .file("@kit/commands/greet.md", "Greet.")
         .age("@kit/commands/greet.md", 400);
     let keep = counting(open(&home));
+    done(keep.connect(&[agent], ask()));
     (home, keep)
 }
 
@@ -31,7 +32,7 @@ fn assert_counted(keep: &Skillkeep, agent: &str, typed: &str) {
 
 #[test]
 fn codex_uses_a_skill_by_reading_it_once_in_a_turn() {
-    let (home, keep) = library();
+    let (home, keep) = library("codex");
     let record = |mut payload: Value| {
         payload["internal_chat_message_metadata_passthrough"] = json!({"turn_id": "turn"});
         json!({"timestamp": ago(1), "type": "response_item", "payload": payload})
@@ -64,7 +65,7 @@ fn codex_uses_a_skill_by_reading_it_once_in_a_turn() {
 
 #[test]
 fn gemini_cli_writes_a_call_again_when_its_state_changes() {
-    let (home, keep) = library();
+    let (home, keep) = library("gemini-cli");
     let call = |name: &str, args: Value, status: &str| json!({"id": "m", "type": "gemini", "toolCalls": [{"id": name, "name": name, "args": args, "status": status, "timestamp": ago(1)}]});
     let records = lines(&[
         json!({"sessionId": "s", "projectHash": "h", "startTime": ago(1)}),
@@ -81,7 +82,7 @@ fn gemini_cli_writes_a_call_again_when_its_state_changes() {
 
 #[test]
 fn copilot_cli_has_an_event_for_each_use_in_a_version_that_we_know() {
-    let (home, keep) = library();
+    let (home, keep) = library("github-copilot");
     let event = |kind: &str, data: Value| json!({"type": kind, "id": data.to_string(), "data": data, "timestamp": ago(1)});
     let records = lines(&[
         event("session.start", json!({"version": 1, "context": {"cwd": "/work/app"}})),
@@ -100,7 +101,7 @@ fn copilot_cli_has_an_event_for_each_use_in_a_version_that_we_know() {
 
 #[test]
 fn opencode_has_a_database_which_names_no_command() {
-    let (home, keep) = library();
+    let (home, keep) = library("opencode");
     let (folder, now) = (".local/share/opencode", jiff::Timestamp::now().as_millisecond());
     let database = rusqlite::Connection::open(home.folder(folder).path(folder).join("opencode.db")).unwrap();
     let tables = format!(
