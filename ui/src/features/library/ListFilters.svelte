@@ -81,10 +81,10 @@
 
 <style>
   .cluster {
-    gap: 2px;
+    gap: 2px 0;
   }
   .filter {
-    padding: 2px 8px;
+    padding: 2px 6px;
     border-radius: 11px;
     color: var(--text-soft);
     font-size: 12px;
