@@ -49,6 +49,13 @@ pub fn usage(table: &mut Table) {
         skillkeep(&home, &["usage", "--disable"]);
         counted(&["usage", "--enable", "--json"])
     };
+    // Old transcripts are rarely in the file cache when counting is turned on.
+    let from_disk = || {
+        let evict = "sync; for file in .claude/projects/*/*; do dd if=$file iflag=nocache count=0; done";
+        run(&home, "sh", &["-c", evict]);
+        first()
+    };
+    let [from_disk] = in_turn(5, [&from_disk]).map(Cost::median);
     let search = || run(&home, "rg", &["-c", "\"Skill\"", ".claude/projects"]);
     let [first, again, search] =
         in_turn(9, [&first, &|| counted(&["usage", "--json"]), &search]).map(Cost::median);
@@ -61,7 +68,11 @@ pub fn usage(table: &mut Table) {
     );
     table.row(
         "Count again with nothing new",
-        format!("{again}: {lead:.1} times faster"),
+        format!(
+            "{again}: {lead:.1} times faster ({:.1} times faster than a first count from the disk, {})",
+            from_disk.milliseconds / again.milliseconds,
+            duration(from_disk.milliseconds)
+        ),
         "20 times faster",
         lead >= 20.0,
     );

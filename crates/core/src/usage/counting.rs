@@ -189,8 +189,9 @@ fn read_lines(
         None => reader.insert(Reader::new(format)?),
     };
     let news = reader.read(path, &mut state)?;
-    let span =
-        (state.shape == Shape::Known).then(|| (news.started.unwrap_or(modified).min(modified), modified));
+    // A resumed conversation repeats records from before its start.
+    let first = news.calls.iter().map(|call| call.at).chain(news.started).fold(modified, i64::min);
+    let span = (state.shape == Shape::Known).then_some((first, modified));
     Ok(Found { state, calls: news.calls, span, ..Found::default() })
 }
 
