@@ -16,7 +16,7 @@ fn a_skill_is_exported_from_its_details_and_everything_is_ejected_from_the_setti
 
     window.click(&format!("{SIDEBAR}//button[contains(., 'Settings')]"));
     window.press(MAIN, "Eject…");
-    window.see(DIALOG, "their own copies");
+    window.see(DIALOG, "its own copies");
     window.press(DIALOG, "Eject");
     wait_until("the copies", || !home.path(".claude/skills/b").is_symlink());
     window.see(TOASTS, "Ejected 2 skills");

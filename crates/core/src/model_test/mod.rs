@@ -78,7 +78,9 @@ fn explore(cases: u32, seed: u64) -> BTreeMap<String, usize> {
 
 #[test]
 fn nothing_is_lost_and_nothing_runs_unapproved() {
-    let tally = explore(40, 1);
+    // It is the longest test, so it uses two threads.
+    let halves = [1, 2].map(|seed| std::thread::spawn(move || explore(20, seed)));
+    let tally = BTreeMap::from_iter(halves.into_iter().flat_map(|half| half.join().unwrap()));
     let kinds = OPERATIONS.iter().map(|operation| format!("{operation:?}"));
     let never = BTreeSet::from_iter(
         kinds
