@@ -31,6 +31,8 @@ struct Contents {
     bundles: Vec<(String, String, bool)>,
     /// Each profile's name, and whether it is active.
     profiles: Vec<(String, bool)>,
+    /// The caption of the item that syncs, if the library has a remote.
+    sync: Option<&'static str>,
 }
 
 static SHOWN: Mutex<Option<Contents>> = Mutex::new(None);
@@ -93,7 +95,13 @@ impl Contents {
         let Some(overview) = view.overview.as_ref().filter(|_| view.error.is_none()) else {
             let status =
                 if view.error.is_some() { "The library cannot be read" } else { "No library is open yet" };
-            return Self { status: status.to_owned(), waiting: 0, bundles: Vec::new(), profiles: Vec::new() };
+            return Self {
+                status: status.to_owned(),
+                waiting: 0,
+                bundles: Vec::new(),
+                profiles: Vec::new(),
+                sync: None,
+            };
         };
         let skills = || overview.inventory.skills.iter().filter(|skill| skill.status != SkillStatus::Draft);
         let agents = match overview.agents.iter().filter(|agent| agent.connected).count() {
@@ -112,6 +120,10 @@ impl Contents {
                 skills().count()
             ),
             waiting: overview.events.iter().filter(|event| !event.acknowledged).count(),
+            sync: overview.remote.as_ref().map(|remote| match remote.problem {
+                Some(_) => "Finish the sync…",
+                None => "Sync now",
+            }),
             profiles: overview
                 .profiles
                 .iter()
@@ -138,6 +150,9 @@ fn build_menu(app: &AppHandle, tray: &TrayIcon, contents: &Contents) -> tauri::R
         menu = menu.text("activity", format!("Review changes ({})", contents.waiting));
     }
     menu = menu.separator().text("open", "Open Skillkeep");
+    if let Some(caption) = contents.sync {
+        menu = menu.text("sync", caption);
+    }
     if !contents.profiles.is_empty() {
         let mut profiles = SubmenuBuilder::new(app, "Profiles");
         for (name, is_active) in &contents.profiles {
@@ -166,6 +181,7 @@ fn on_menu_item(app: &AppHandle, item: &str) {
         ("open", _) => window::show(app),
         ("activity", _) => window::show_for(app, PendingAction::Activity),
         ("profile", name) => window::show_for(app, PendingAction::Profile { name: name.to_owned() }),
+        ("sync", _) => window::show_for(app, PendingAction::Sync),
         ("quit", _) => app.exit(0),
         (flip @ ("on" | "off"), id) => {
             let (app, id, on) = (app.clone(), id.to_owned(), flip == "on");

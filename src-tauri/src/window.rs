@@ -35,6 +35,8 @@ pub enum PendingAction {
     },
     Import,
     Updates,
+    /// Sync with the remote, where its questions can be answered.
+    Sync,
     Approve {
         id: String,
     },

@@ -18,6 +18,7 @@ mod lifecycle;
 mod manners;
 mod parts;
 mod projects;
+mod remote;
 mod sharing;
 mod shell;
 mod system;

@@ -37,6 +37,7 @@ mod sources;
 // Without it a fuzz target compiles only the reader that it tries.
 #[cfg(not(fuzzing))]
 mod public;
+mod remote;
 mod settings;
 mod stamp;
 mod usage;

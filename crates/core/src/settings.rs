@@ -93,6 +93,11 @@ pub(crate) struct AgentChoice {
 #[serde(default)]
 pub(crate) struct LibrarySettings {
     pub(crate) connections: Connections,
+    /// The address of the git repository that the library is synced with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) remote: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) syncs_by_itself: bool,
     /// The watcher deletes archive entries older than this.
     pub(crate) prune_after_days: Option<u32>,
     /// The skills that were imported from each folder. They stay mounted there, connected or not.

@@ -59,6 +59,7 @@ pub enum Request {
     VendorInProject { folder: PathBuf, ids: Vec<String>, agents: Vec<String> },
     SetProjectOnly { ids: Vec<String>, only: bool },
     SetManualOnly { ids: Vec<String>, manual: bool },
+    SetOwnSwitch { ids: Vec<String>, own: bool },
     Trim { steps: BTreeMap<String, TrimAction> },
     Tag { ids: Vec<String>, tags: Vec<String> },
     Untag { ids: Vec<String>, tags: Vec<String> },
@@ -148,6 +149,7 @@ fn dispatch(keep: &Skillkeep, request: Request, options: Options) -> Result<Outc
         }
         Request::SetProjectOnly { ids, only } => keep.set_project_only(&ids, only, options),
         Request::SetManualOnly { ids, manual } => keep.set_manual_only(&ids, manual, options),
+        Request::SetOwnSwitch { ids, own } => keep.set_own_switch(&ids, own, None, options),
         Request::Trim { steps } => keep.trim(&steps, options),
         Request::Tag { ids, tags } => keep.tag(&ids, &tags, options),
         Request::Untag { ids, tags } => keep.untag(&ids, &tags, options),

@@ -45,7 +45,7 @@ pub(super) async fn fetching<T: Send + 'static>(
     refreshing(app, move |keep| work(keep, &progress)).await
 }
 
-async fn refreshing<T: Send + 'static>(
+pub(super) async fn refreshing<T: Send + 'static>(
     app: AppHandle,
     work: impl FnOnce(&Skillkeep) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {

@@ -6,6 +6,7 @@ mod health;
 mod installs;
 mod projects;
 mod queries;
+mod remote;
 mod settings;
 mod system;
 
@@ -72,6 +73,9 @@ pub fn api() -> Builder<tauri::Wry> {
             installs::search,
             directory::search_directory,
             directory::set_search_directory,
+            remote::set_remote,
+            remote::set_auto_sync,
+            remote::sync_remote,
             settings::set_check_updates,
             settings::settings,
             settings::set_editors,

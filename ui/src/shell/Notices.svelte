@@ -5,6 +5,7 @@
   import { importDialog } from "../features/import/dialogs";
   import FetchProgress from "../features/install/FetchProgress.svelte";
   import { migrateDialog } from "../features/library/dialogs";
+  import { syncNow } from "../features/remote/actions";
   import FailureNotice from "../parts/FailureNotice.svelte";
   import Notice from "../parts/Notice.svelte";
   import { dialogs } from "../shared/dialogs.svelte";
@@ -25,6 +26,11 @@
   {#if library.view?.polling}
     <Notice text="{sentence(library.view.polling)} Changes on disk may take up to 10 seconds to appear here.">
       <button class="button" onclick={() => commands.refresh()}>Refresh</button>
+    </Notice>
+  {/if}
+  {#if (showsSuggestions || navigation.screen === "settings") && library.overview?.remote?.problem}
+    <Notice text="The last sync did not finish: {library.overview.remote.problem}.">
+      <button class="button" onclick={syncNow}>Sync again</button>
     </Notice>
   {/if}
   {#if showsSuggestions && library.overview?.migratable}

@@ -4,6 +4,7 @@ import { approveDialog, mergeEditDialog } from "../features/agents/dialogs";
 import { importDialog } from "../features/import/dialogs";
 import { stageDropped } from "../features/install/actions";
 import { applyProfileDialog } from "../features/profiles/dialogs";
+import { syncNow } from "../features/remote/actions";
 import { flip } from "../shared/changes";
 import { subjectOf } from "../shared/library-index";
 import { library } from "../shared/library.svelte";
@@ -22,6 +23,8 @@ export function runPendingAction(action: PendingAction): unknown {
       return (navigation.screen = "activity");
     case "updates":
       return (navigation.screen = "discover");
+    case "sync":
+      return syncNow();
     case "switch":
       return flip([action.id], action.on);
     case "stage":

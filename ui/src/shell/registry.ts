@@ -17,6 +17,7 @@ import { skillList } from "../features/library/list.svelte";
 import { profileActions } from "../features/profiles/actions";
 import { projectActions } from "../features/projects/actions";
 import { projectsPage } from "../features/projects/page.svelte";
+import { remoteActions } from "../features/remote/actions";
 import type { Action } from "../shared/action";
 import { library } from "../shared/library.svelte";
 import { navigation } from "../shared/navigation.svelte";
@@ -86,6 +87,7 @@ export function allActions(): Action[] {
     ...projectActions(),
     ...profileActions(),
     checkForUpdatesAction,
+    ...remoteActions(),
     undoAction,
     ...screenActions(),
     ...listActions,

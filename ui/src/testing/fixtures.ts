@@ -281,6 +281,7 @@ export function aView(items: (Skill | Part | string)[], more: Partial<Overview> 
     todos: [],
     migratable: 0,
     prune_after_days: null,
+    remote: null,
     updates: [],
     stages: [],
     importable: [],

@@ -4,6 +4,7 @@ mod age;
 mod install;
 mod organise;
 mod projects;
+mod remote;
 
 use std::path::PathBuf;
 
@@ -13,6 +14,7 @@ pub use self::age::days;
 pub use self::install::{AcceptArgs, DestinationArgs, InstallCommand, SourceArgs, SourcesAction};
 pub use self::organise::{OrganiseCommand, TrimArgs, UsageArgs};
 pub use self::projects::{AdeptsAction, ProfileAction, ProjectAction, ProjectCommand};
+pub use self::remote::{MachineArgs, RemoteAction, RemoteCommand, SyncArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -138,7 +140,7 @@ pub enum Command {
         #[arg(long)]
         tag: Option<String>,
         /// Also enable the skills and bundles that they require (--yes does this too)
-        #[arg(long)]
+        #[arg(long, conflicts_with_all = ["this_machine", "all_machines"])]
         with_dependencies: bool,
         /// Switch them back on for this agent, after `disable --agent`
         #[arg(long, conflicts_with = "with_dependencies")]
@@ -149,6 +151,8 @@ pub enum Command {
         /// Take back --anyway, so that the agent gets these parts only with all their limits
         #[arg(long, requires = "agent", conflicts_with = "anyway")]
         keep_limits: bool,
+        #[command(flatten)]
+        machines: MachineArgs,
     },
     /// Switch skills, parts or bundles off, so that the connected agents lose them
     ///
@@ -164,11 +168,13 @@ pub enum Command {
         #[arg(long)]
         tag: Option<String>,
         /// Record why you switched them off; `skillkeep show` prints the reason
-        #[arg(long, value_name = "TEXT")]
+        #[arg(long, value_name = "TEXT", conflicts_with_all = ["this_machine", "all_machines"])]
         reason: Option<String>,
         /// Switch them off for this agent only
         #[arg(long)]
         agent: Option<String>,
+        #[command(flatten)]
+        machines: MachineArgs,
     },
     #[command(flatten)]
     Installs(InstallCommand),
@@ -176,6 +182,8 @@ pub enum Command {
     Projects(ProjectCommand),
     #[command(flatten)]
     Organise(OrganiseCommand),
+    #[command(flatten)]
+    Machines(RemoteCommand),
     /// Allow agents to run a bundle's hooks and MCP servers
     ///
     /// Hooks and MCP servers run without anyone asking for them, so no agent gets them until you have

@@ -25,6 +25,7 @@ mod overlaps;
 mod presence;
 mod profile;
 mod project;
+mod remote;
 mod show;
 mod sync;
 mod tags;
@@ -102,6 +103,12 @@ fn dispatch(context: &Context, mut command: Command) -> Result<Exit> {
             show::document(context, &context.open()?.read_file(&id, &file)?)
         }
         Command::Open { id, file, reveal } => library::open(context, &id, file.as_deref(), reveal),
+        Command::Enable { ids, machines, .. } if let Some(is_own) = machines.is_own() => {
+            context.change(|keep, options| keep.set_own_switch(&ids, is_own, Some(true), options))
+        }
+        Command::Disable { ids, machines, .. } if let Some(is_own) = machines.is_own() => {
+            context.change(|keep, options| keep.set_own_switch(&ids, is_own, Some(false), options))
+        }
         Command::Enable { ids, agent: Some(agent), anyway: true, .. } => {
             library::allow(context, &ids, &agent)
         }
@@ -132,6 +139,7 @@ fn dispatch(context: &Context, mut command: Command) -> Result<Exit> {
             adepts::run(context, action, dir.or(project))
         }
         Command::Organise(command) => organise(context, command),
+        Command::Machines(command) => remote::run(context, command),
         Command::Approve { ids, revoke: true } => {
             context.change(|keep, options| keep.revoke_approval(&ids, options))
         }

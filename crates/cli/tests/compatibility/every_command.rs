@@ -63,7 +63,8 @@ impl Script {
 }
 
 pub fn run() -> Vec<Answer> {
-    let parts = [looking, organising, trimming, agents, installing, updating, projects, adepts, errors];
+    let parts =
+        [looking, organising, trimming, machines, agents, installing, updating, projects, adepts, errors];
     let answers = |part: fn(&Script)| {
         let script = Script::default();
         part(&script);
@@ -151,6 +152,18 @@ fn trimming(script: &Script) {
     script.does("trim --dry-run; trim --agent claude-code --yes; manual resume --off; usage --disable");
     script.does("tag resume work; tag; list --tag work; disable --tag work; untag resume work");
     script.does("note resume Mine; note resume; note resume --clear");
+}
+
+fn machines(script: &Script) {
+    let home = career(script);
+    home.git("", &["init", "-q", "--bare", "remote"]);
+    script.does("remote; remote set remote; remote sync; remote auto; remote auto --off; init other");
+    script.does("clone remote --library other; disable letter --this-machine; remote status");
+    home.append("@career/skills/letter/SKILL.md", "mine")
+        .append("other/plugins/career/skills/letter/SKILL.md", "theirs");
+    script.does("remote sync --library other");
+    script.exits(3, "remote sync");
+    script.does("remote sync --keep-mine; enable letter --all-machines; remote unset");
 }
 
 fn agents(script: &Script) {

@@ -18,6 +18,13 @@ const IN_PROJECT: &str = "skillkeep project use a --project app";
 const SERVING: &str =
     "mkdir .codex; echo 'a = 1' > .codex/config.toml; skillkeep connect codex; cp -r pack $L";
 
+/// Another library has sent an edit, a rename and a new bundle. Fixed dates make its commits the same each time.
+const SENT: &str =
+    "export GIT_AUTHOR_DATE='@1 +0000' GIT_COMMITTER_DATE='@1 +0000' GIT_DIR=remote; git init -q --bare
+    skillkeep remote set remote; skillkeep remote sync; skillkeep init other; O=other/plugins
+    skillkeep clone remote --library other; echo more >> $O/kit/skills/a/SKILL.md; cp -r pack $O
+    mv $O/kit/skills/c $O/kit/skills/z; skillkeep remote sync --library other";
+
 /// A shell script, in which `$L` is the library's `plugins/`, and the command's arguments.
 pub fn all() -> Vec<(&'static str, String)> {
     let plain = [
@@ -88,6 +95,7 @@ pub fn all() -> Vec<(&'static str, String)> {
             "adepts migrate app",
         ),
         ("", "adepts skill"),
+        (SENT, "remote sync"),
     ];
     let edits = ["take", "dismiss"].map(|verb| (CLASHED, format!("edits {verb} {EDIT}")));
     plain.into_iter().map(|(before, arguments)| (before, arguments.to_owned())).chain(edits).collect()

@@ -17,7 +17,7 @@ impl Workspace {
         std::mem::take(&mut self.notices.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    pub(super) fn add_notices(&self, lines: Vec<String>) {
+    pub(crate) fn add_notices(&self, lines: Vec<String>) {
         self.notices.lock().unwrap_or_else(PoisonError::into_inner).extend(lines);
     }
 

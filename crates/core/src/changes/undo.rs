@@ -73,7 +73,7 @@ pub(crate) fn plan_undo(proposal: &mut Proposal, record: &Record) -> Result<()> 
             Step::Move { from, to, .. } if let Some(home) = arrival::destination_of(&to) => {
                 match imported.contains(&home) {
                     // It has just been copied back to where it came from, so it leaves no entry.
-                    true => archive::discard(&mut proposal.plan, &from),
+                    true => archiving::discard(&mut proposal.plan, &from),
                     false => move_to_archive(proposal, record, &from, home),
                 }
             }

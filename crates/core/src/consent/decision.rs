@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::syncing::{Secret, SyncClash};
 use crate::library::archive_index::ArchiveEntry;
 use crate::library::findings::Finding;
 use crate::library::impact::Impact;
@@ -117,6 +118,16 @@ pub enum Decision {
         reversals: Vec<Reversal>,
         /// What depends on the skills that would go.
         impact: Impact,
+    },
+    /// A sync with the remote has questions. Call again with the answers.
+    #[non_exhaustive]
+    Sync {
+        /// What both machines have changed. The rest is asked once these are decided.
+        clashes: Vec<SyncClash>,
+        /// The high risks that would arrive.
+        findings: Vec<Finding>,
+        /// What would leave, and looks like a secret.
+        secrets: Vec<Secret>,
     },
     /// A trim would take these out of the agents' lists. Show its steps, and call again with consent.
     #[non_exhaustive]

@@ -3,6 +3,7 @@
 //! approval.
 
 pub(crate) mod decision;
+pub(crate) mod syncing;
 
 use std::collections::BTreeSet;
 
@@ -151,6 +152,7 @@ fn urgency(question: &Decision, answers: Answers) -> Option<u8> {
         Decision::Name { .. }
         | Decision::Needs { .. }
         | Decision::Description { .. }
+        | Decision::Sync { .. }
         | Decision::Select { .. } => (3, false),
         Decision::Edits { .. } => (4, answers.edits),
         // One yes answers these and the next, so these show the dependents too.

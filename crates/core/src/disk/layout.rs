@@ -14,6 +14,10 @@ pub(crate) const ARCHIVE: &str = "plugins/.archive";
 /// after its id.
 pub(crate) const ENTRIES: &str = ".entries";
 pub(crate) const INCOMING: &str = "plugins/.incoming";
+/// What waits there is deleted once its operation has been committed.
+pub(crate) const TRASH: &str = "plugins/.archive/.deleting";
+/// Names the commit of the remote that last brought changes.
+pub(crate) const SYNCED: &str = "plugins/.synced";
 pub(crate) const PROFILES: &str = "profiles";
 pub(crate) const PLUGIN_DATA: &str = "plugin-data";
 /// What a plugin's data is called in its archive entry.
@@ -28,6 +32,8 @@ pub(crate) const DISABLED: &str = ".disabled";
 pub(crate) const ANYWAY: &str = ".anyway";
 pub(crate) const PROJECT_ONLY: &str = ".project-only";
 pub(crate) const MANUAL_ONLY: &str = ".manual-only";
+/// A sync neither sends nor changes the `.disabled` beside it.
+pub(crate) const THIS_MACHINE: &str = ".this-machine";
 /// Followed by the tag.
 pub(crate) const TAGGED: &str = ".tagged-";
 pub(crate) const NOTE: &str = ".my-note";
@@ -50,6 +56,7 @@ pub(crate) fn is_marker(name: &str) -> bool {
         DISABLED,
         PROJECT_ONLY,
         MANUAL_ONLY,
+        THIS_MACHINE,
         AUTO_UPDATE,
         STARTER,
         ARCHIVE_META,
@@ -63,7 +70,7 @@ pub(crate) fn is_marker(name: &str) -> bool {
         || (name.starts_with('.') && [".disabled.", ".anyway."].iter().any(|marker| name.contains(marker)))
         || name.starts_with(TEMPORARY_PREFIX)
         || (name.starts_with('.')
-            && [DISABLED, PROJECT_ONLY, MANUAL_ONLY, TODO_NEW, TODO_BROKEN]
+            && [DISABLED, PROJECT_ONLY, MANUAL_ONLY, THIS_MACHINE, TODO_NEW, TODO_BROKEN]
                 .iter()
                 .any(|marker| name.ends_with(marker)))
         || is_tag_or_note(name)

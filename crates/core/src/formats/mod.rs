@@ -15,6 +15,7 @@ pub(crate) mod json;
 pub(crate) mod json_entries;
 pub(crate) mod large_files;
 pub(crate) mod legacy;
+pub(crate) mod line_merge;
 pub(crate) mod listed_skills;
 pub(crate) mod manifest;
 pub(crate) mod markdown;

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::clashes::{Clash, ClashKind, Resolution, Resolutions};
-use super::line_merge::{LineMerge, Piece};
 use crate::disk::arrival::Edit;
 use crate::disk::{read, text};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::frontmatter;
+use crate::formats::line_merge::{LineMerge, Piece};
 use crate::library::files;
 use crate::library::hash::{FileHash, FileKind};
 use crate::stamp;

@@ -13,7 +13,6 @@ pub(crate) mod import;
 pub(crate) mod import_parts;
 pub(crate) mod importable_part;
 pub(crate) mod imported_version;
-mod line_merge;
 pub(crate) mod merge;
 mod moves;
 pub(crate) mod name_clashes;

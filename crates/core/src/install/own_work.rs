@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::file_merge::as_text;
-use super::line_merge::LineMerge;
 use super::moves::{self, SkillFolders};
 use super::pristine;
 use crate::disk::layout::{ARCHIVED_DATA, Layout, PROVENANCE, below};
 use crate::disk::{read, record, text};
+use crate::formats::line_merge::LineMerge;
 use crate::formats::{json, listed_skills, manifest};
 use crate::library::archive_index::ArchiveEntry;
 use crate::library::drift::{InstalledFolder, is_within};

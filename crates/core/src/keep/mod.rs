@@ -33,6 +33,7 @@ mod project_choices;
 mod project_notes;
 pub(crate) mod projects;
 mod reach;
+pub(crate) mod remote;
 mod sources;
 mod switches;
 pub(crate) mod sync;

@@ -63,6 +63,8 @@ pub struct Overview {
     pub projects: Vec<ProjectEntry>,
     /// The saved sets of switches.
     pub profiles: Vec<Profile>,
+    /// The git repository that the library is synced with.
+    pub remote: Option<super::remote::Remote>,
     /// The folders beyond the scan's in which a change matters to the mounts.
     #[serde(skip)]
     pub(crate) watched: Vec<PathBuf>,
@@ -88,6 +90,7 @@ impl Skillkeep {
         let in_projects = || mounts.projects.iter().flat_map(|project| &project.folders);
         let of_parts = inventory.bundles.iter().flat_map(|bundle| &bundle.parts().folders);
         Ok(Overview {
+            remote: self.remote_with(&own, &inventory),
             importable,
             unfinished,
             updates: outdated::remembered(&self.workspace.layout, &inventory),

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use super::tags;
 use crate::disk::layout::{
-    ANYWAY, DISABLED, MANUAL_ONLY, PROJECT_ONLY, file_name, is_marker, is_tag_or_note, tag_of,
+    ANYWAY, DISABLED, MANUAL_ONLY, PROJECT_ONLY, THIS_MACHINE, file_name, is_marker, is_tag_or_note, tag_of,
 };
 use crate::disk::read::{self, Entry};
 use crate::disk::write::parent;
@@ -145,7 +145,7 @@ pub(crate) fn is_users(name: &str) -> bool {
 
 /// Whether a marker of this plain name decides which agents have a skill or bundle, and how.
 pub(crate) fn is_switch(name: &str) -> bool {
-    [DISABLED, PROJECT_ONLY, MANUAL_ONLY].iter().any(|switch| name.eq_ignore_ascii_case(switch))
+    [DISABLED, PROJECT_ONLY, MANUAL_ONLY, THIS_MACHINE].iter().any(|switch| name.eq_ignore_ascii_case(switch))
         || name.strip_prefix(DISABLED).is_some_and(|agent| agent.starts_with('.'))
 }
 

@@ -241,7 +241,7 @@ impl Inventory {
         index
     }
 
-    fn items(&self) -> impl Iterator<Item = Item<'_>> {
+    pub(crate) fn items(&self) -> impl Iterator<Item = Item<'_>> {
         self.bundles
             .iter()
             .map(Item::Bundle)

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{listings, parts, switches};
 use crate::disk::delete::{self, Proof};
-use crate::disk::layout::{ARCHIVE, ARCHIVE_META, ARCHIVED_DATA, Layout, id_at, is_junk, is_marker};
+use crate::disk::layout::{ARCHIVE, ARCHIVE_META, ARCHIVED_DATA, TRASH, id_at, is_junk, is_marker};
 use crate::disk::lock::WriteLock;
 use crate::disk::plan::Plan;
 use crate::disk::rescue::ArchiveRecord;
@@ -232,7 +232,7 @@ pub(crate) fn restore(proposal: &mut Proposal, typed: &str, settings: &LibrarySe
 pub(crate) fn delete(proposal: &mut Proposal, entries: &[ArchiveEntry]) -> Result<()> {
     let plan = &mut proposal.plan;
     for entry in entries {
-        plan.rename(entry.holder(), &trash(plan.layout).join(&entry.id))?;
+        plan.rename(entry.holder(), &plan.layout.absolute(TRASH).join(&entry.id))?;
         plan.remove_empty_folders(parent(entry.holder()), &plan.layout.archive())?;
     }
     proposal.ids = entries.iter().map(|entry| entry.id.clone()).collect();
@@ -243,11 +243,6 @@ pub(crate) fn delete(proposal: &mut Proposal, entries: &[ArchiveEntry]) -> Resul
         format!("Deleted {} from the archive", listed(&items))
     };
     Ok(())
-}
-
-/// Plans to move a folder of which a whole copy has been made to the trash.
-pub(crate) fn discard(plan: &mut Plan, folder: &str) -> Result<()> {
-    plan.rename(&plan.layout.absolute(folder), &trash(plan.layout).join(stamp::digest(&[folder])))
 }
 
 /// The entries archived more than `days` ago. One without a readable date never counts as old.
@@ -267,13 +262,9 @@ pub(crate) fn older_than(entries: Vec<ArchiveEntry>, days: u32, now: jiff::Times
 
 /// Only a committed operation leaves anything there. Call only when no journal is pending.
 pub(crate) fn empty_trash(lock: &WriteLock) -> Result<()> {
-    let trash = trash(&lock.layout);
+    let trash = lock.layout.absolute(TRASH);
     if !read::occupied(&trash) || lock.layout.archive().is_symlink() {
         return Ok(());
     }
     delete::proven(&trash, Proof::Within(&trash)).and_then(|()| delete::empty_folder(&lock.layout.archive()))
-}
-
-fn trash(layout: &Layout) -> PathBuf {
-    layout.archive().join(".deleting")
 }

@@ -1,6 +1,6 @@
 //! The steps that move something into the archive.
 
-use crate::disk::layout::{ARCHIVE_META, ENTRIES, SKILLS, file_name};
+use crate::disk::layout::{ARCHIVE_META, ENTRIES, SKILLS, TRASH, file_name};
 use crate::disk::plan::Plan;
 use crate::disk::rescue::ArchiveRecord;
 use crate::disk::write::parent;
@@ -32,6 +32,11 @@ pub(crate) fn archive_folder(plan: &mut Plan, folder: &Path, details: &ArchiveRe
     } else {
         plugin_data::archive(plan, &file_name(&home), &holder)
     }
+}
+
+/// Moves something of which there is a whole copy to the trash.
+pub(crate) fn discard(plan: &mut Plan, path: &str) -> Result<()> {
+    plan.rename(&plan.layout.absolute(path), &plan.layout.absolute(TRASH).join(crate::stamp::digest(&[path])))
 }
 
 /// Makes a folder for one entry in `.entries/`, with its record.

@@ -28,7 +28,7 @@ pub(super) fn log_in(command: &mut Command, url: &Url, user: &str, password: &st
 }
 
 /// ssh asks on the terminal itself, whatever git is told.
-pub(super) fn forbid_ssh_prompts(host: &Host, command: &mut Command, folder: &Path) -> Result<()> {
+pub(crate) fn forbid_ssh_prompts(host: &Host, command: &mut Command, folder: &Path) -> Result<()> {
     let configured = ask(git(host, folder).args(["config", "core.sshCommand"]))?;
     let chosen = host.first_variable(&["GIT_SSH_COMMAND"]).or(configured.as_deref());
     if let Some(ssh) =
@@ -40,18 +40,18 @@ pub(super) fn forbid_ssh_prompts(host: &Host, command: &mut Command, folder: &Pa
 }
 
 /// One exchange with a server, which fills the repository in `folder`.
-pub(super) struct Transfer<'a> {
-    pub(super) host: &'a Host,
-    pub(super) progress: &'a Progress,
-    pub(super) folder: &'a Path,
-    pub(super) address: &'a str,
+pub(crate) struct Transfer<'a> {
+    pub(crate) host: &'a Host,
+    pub(crate) progress: &'a Progress,
+    pub(crate) folder: &'a Path,
+    pub(crate) address: &'a str,
     /// How much may come. A server that cannot hold files back may send up to the download limit.
-    pub(super) limit: u64,
+    pub(crate) limit: u64,
 }
 
 impl Transfer<'_> {
     /// The inner error is git's own.
-    pub(super) fn run(self, mut command: Command) -> Result<Result<(), GitError>> {
+    pub(crate) fn run(self, mut command: Command) -> Result<Result<(), GitError>> {
         let Self { host, progress, folder, address, mut limit } = self;
         let size_before = size_of(folder);
         let mut process = GitProcess::start(command.stderr(Stdio::piped()))?;
@@ -119,12 +119,12 @@ fn percent_received(stderr: &str) -> Option<u8> {
 
 /// Why git says that a transfer failed. Its exit status is the same for every cause, so this is the one
 /// place that reads its words. They are always English, because it runs with `LC_ALL=C`.
-pub(super) struct GitError {
-    pub(super) message: String,
+pub(crate) struct GitError {
+    pub(crate) message: String,
     /// The server cannot send a commit without its history.
     pub(super) is_shallow_unsupported: bool,
     pub(super) is_missing_reference: bool,
-    pub(super) is_too_large: bool,
+    pub(crate) is_too_large: bool,
     /// A server says the same of a private repository as of one that does not exist.
     pub(super) needs_login: bool,
 }

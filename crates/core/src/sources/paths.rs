@@ -17,17 +17,17 @@ impl Kind {
     }
 }
 
-pub(super) fn parent(path: &str) -> &str {
+pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-pub(super) fn joined(folder: &str, below: &str) -> String {
+pub(crate) fn joined(folder: &str, below: &str) -> String {
     let slash = if folder.is_empty() || below.is_empty() { "" } else { "/" };
     format!("{folder}{slash}{below}")
 }
 
 /// The rest of `path`, if it is `folder` or lies in it.
-pub(super) fn rest_of<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+pub(crate) fn rest_of<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     match path.strip_prefix(folder)? {
         rest if rest.is_empty() || folder.is_empty() => Some(rest),
         rest => rest.strip_prefix('/'),
@@ -35,7 +35,7 @@ pub(super) fn rest_of<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 }
 
 /// `path`, and then each folder above it up to the top.
-pub(super) fn upwards(path: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn upwards(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path)))
 }
 

@@ -1,5 +1,5 @@
 //! Looks for updates in the background, if the user has asked for that, and applies those that may apply themselves.
-//! The same thread counts uses once a day.
+//! The same thread counts uses once a day, and syncs with the remote if that is wanted.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
@@ -30,6 +30,9 @@ impl UpdateChecks {
             for look in 0u32.. {
                 if look % LOOKS_A_DAY == 0 {
                     keep.keep_counting();
+                }
+                if keep.sync_by_itself(&followed) {
+                    refresher.refresh();
                 }
                 match keep.check_for_updates_if_due(&followed) {
                     Ok(news) if news.available.is_empty() && news.applied.is_empty() => {}

@@ -12,7 +12,21 @@ const LAYERS: [(&[&str], bool); 8] = [
     (&["library", "settings"], true),
     (&["agents", "sources"], false),
     (&["consent", "plans"], true),
-    (&["mount", "lifecycle", "install", "health", "projects", "adepts", "editor", "export", "usage"], false),
+    (
+        &[
+            "mount",
+            "lifecycle",
+            "install",
+            "health",
+            "projects",
+            "adepts",
+            "editor",
+            "export",
+            "usage",
+            "remote",
+        ],
+        false,
+    ),
     (&["changes"], true),
     (&["keep", "watch"], true),
 ];

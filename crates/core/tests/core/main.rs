@@ -27,6 +27,7 @@ mod parts;
 mod projects;
 mod random_operations;
 mod reading;
+mod remote;
 mod scan;
 mod setup;
 mod switches;

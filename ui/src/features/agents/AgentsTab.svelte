@@ -74,6 +74,19 @@
         onflip={(only) => tryChange({ kind: "set_project_only", ids: [id], only })}
       />
     </div>
+    {#if library.overview?.remote}
+      <div>
+        <div class="grow">
+          Own switch on this machine
+          <p class="small">When this is on, a sync neither sends nor changes whether it is on or off here.</p>
+        </div>
+        <Switch
+          on={library.overview.remote.own_switches.includes(id)}
+          label="Own switch on this machine"
+          onflip={(own) => tryChange({ kind: "set_own_switch", ids: [id], own })}
+        />
+      </div>
+    {/if}
     {#if item && canBeManual(item)}
       <div>
         <div class="grow">

@@ -5,12 +5,16 @@
   import FailureNotice from "../../parts/FailureNotice.svelte";
   import { library } from "../../shared/library.svelte";
   import { load } from "../../shared/loader.svelte";
+  import { toasts } from "../../shared/toasts.svelte";
   import { importDialog } from "../import/dialogs";
+  import { sync } from "../remote/actions";
 
   const { suggested }: { suggested: string } = $props();
 
   let picked: string | null = $state(null);
   let loginChoice: boolean | null = $state(null);
+  let hasLibrary = $state(false);
+  let url = $state("");
   let setupSkill = $state(false);
   let failure: Failure | undefined = $state();
   let isBusy = $state(false);
@@ -40,9 +44,11 @@
       start_at_login: startAtLogin,
       setup_skill: setupSkill,
     };
+    // This screen is gone by then, so a failure is a toast. Settings can try again.
+    const address = hasLibrary ? url.trim() : "";
     await commands
       .finishFirstRun(choices)
-      .then(offerImport)
+      .then(() => (address ? sync(address).catch(toasts.fail) : offerImport()))
       .catch((thrown: unknown) => (failure = asFailure(thrown)));
     isBusy = false;
   }
@@ -68,6 +74,15 @@
         </div>
         <button type="button" class="button" onclick={pick}>Choose…</button>
       </div>
+      <label>
+        <input type="checkbox" name="has-library" bind:checked={hasLibrary} />
+        I already have a library, which another machine syncs
+      </label>
+      {#if hasLibrary}
+        <div>
+          <input class="input grow" name="url" aria-label="The address of its git repository" placeholder="git@github.com:me/skills.git" spellcheck="false" required bind:value={url} />
+        </div>
+      {/if}
     </div>
     <h2>Agents to connect</h2>
     <div class="card">

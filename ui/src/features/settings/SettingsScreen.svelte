@@ -9,6 +9,7 @@
   import { load } from "../../shared/loader.svelte";
   import { toasts } from "../../shared/toasts.svelte";
   import { listed } from "../../shared/words";
+  import RemoteSettings from "../remote/RemoteSettings.svelte";
   import { counts } from "../usage/counts.svelte";
   import { startCountingDialog, stopCountingDialog } from "../usage/dialogs";
   import { ejectDialog } from "./dialogs";
@@ -115,6 +116,7 @@
       </Notice>
     {/if}
   </section>
+  {#if library.overview}<RemoteSettings />{/if}
   {#if settings.value}
     <EditorSettings settings={settings.value} onsave={save} />
     <section class="stack">

@@ -14,7 +14,7 @@ use skillkeep_testkit::{Home, Running, wait_for};
 use super::{keep_current, name_of, pages, repository};
 use crate::PROGRAM;
 
-const QUESTION: &str = "[y/N] ";
+const QUESTIONS: [&str; 2] = ["[y/N] ", "[m/t] "];
 const SHOWN_HOME: &str = "/home/you";
 const SHOWN_TIME: &str = "2026-03-02 09:30";
 
@@ -80,7 +80,7 @@ impl Shell {
         let (mut keyboard, mut answered) = (running.0.stdin.take().unwrap(), 0);
         let screen = || String::from_utf8_lossy(&fs::read(self.scratch.path("screen")).unwrap()).into_owned();
         let status = wait_for(&format!("`{line}` to end"), || {
-            if screen().matches(QUESTION).count() > answered {
+            if QUESTIONS.iter().map(|end| screen().matches(end).count()).sum::<usize>() > answered {
                 writeln!(keyboard, "{}", answers.get(answered).unwrap_or(&"n")).unwrap();
                 answered += 1;
             }
@@ -117,7 +117,9 @@ impl Shell {
         let (mut commands, mut replayed) = (commands.peekable(), String::new());
         while let Some(written) = commands.next() {
             let (line, output) = written.split_once('\n').unwrap_or((written, ""));
-            let answers = output.lines().filter_map(|line| Some(line.split_once(QUESTION)?.1));
+            let answers = output
+                .lines()
+                .filter_map(|line| QUESTIONS.iter().find_map(|end| Some(line.split_once(end)?.1)));
             let (code, screen) = self.run(line, &Vec::from_iter(answers));
             let expected = if commands.peek().is_some() { 0 } else { exit };
             if code != expected {

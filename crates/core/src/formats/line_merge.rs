@@ -4,29 +4,29 @@ use diffy::{DiffOptions, Line, MergeOptions};
 
 /// A stretch of the combined text. Each is made of whole lines that end in `\n`.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Piece {
+pub(crate) enum Piece {
     Merged(String),
     Clash(Sides),
 }
 
 /// The lines that each version has at one place.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Sides {
-    pub(super) mine: String,
-    pub(super) theirs: String,
-    pub(super) base: Option<String>,
+pub(crate) struct Sides {
+    pub(crate) mine: String,
+    pub(crate) theirs: String,
+    pub(crate) base: Option<String>,
 }
 
 #[derive(Debug)]
-pub(super) struct LineMerge {
-    pub(super) pieces: Vec<Piece>,
+pub(crate) struct LineMerge {
+    pub(crate) pieces: Vec<Piece>,
     mine: String,
     ends_in_newline: bool,
 }
 
 impl LineMerge {
     /// Without a base, nobody can tell who changed what, so every difference is a clash.
-    pub(super) fn of(base: Option<&str>, mine: &str, theirs: &str) -> Self {
+    pub(crate) fn of(base: Option<&str>, mine: &str, theirs: &str) -> Self {
         let is_open = |text: &str| !text.is_empty() && !text.ends_with('\n');
         let ending_of = if base.is_some_and(|base| is_open(base) != is_open(mine)) { mine } else { theirs };
         let closed = |text: &str| if is_open(text) { format!("{text}\n") } else { text.to_owned() };
@@ -39,7 +39,7 @@ impl LineMerge {
     }
 
     /// The whole text, with `choose`'s lines at each clash. `None` if it has none for one of them.
-    pub(super) fn text(&self, mut choose: impl FnMut(&Sides) -> Option<String>) -> Option<String> {
+    pub(crate) fn text(&self, mut choose: impl FnMut(&Sides) -> Option<String>) -> Option<String> {
         let lines_of = |piece: &Piece| match piece {
             Piece::Merged(text) => Some(text.clone()),
             Piece::Clash(sides) => choose(sides),
@@ -52,7 +52,7 @@ impl LineMerge {
     }
 
     /// For each piece, the number of the line of `mine` at which it starts.
-    pub(super) fn starts(&self) -> Vec<usize> {
+    pub(crate) fn starts(&self) -> Vec<usize> {
         let as_mine =
             self.pieces.iter().map(|(Piece::Merged(text) | Piece::Clash(Sides { mine: text, .. }))| text);
         let combined: String = as_mine.clone().map(String::as_str).collect();

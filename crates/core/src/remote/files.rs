@@ -1,0 +1,112 @@
+//! A library as git lists it, and which of its files are shared at all.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use crate::disk::layout::{
+    self, ACCEPTED_FINDINGS, ARCHIVE, ARCHIVED_DATA, INCOMING, MIRROR_MARKER, NOTE, PLUGINS, PROFILES,
+    SKILL_FILE, SYNCED, THIS_MACHINE, TODO_BROKEN, TODO_NEW, TRASH,
+};
+use crate::library::model::last_part;
+use crate::sources::paths::{rest_of, upwards};
+
+pub(super) const FILE: u32 = 0o100_644;
+pub(super) const EXECUTABLE: u32 = 0o100_755;
+pub(super) const LINK: u32 = 0o120_000;
+/// Hosts refuse files that are much larger.
+pub(super) const SIZE_LIMIT: u64 = 50 * 1024 * 1024;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Blob {
+    pub(super) mode: u32,
+    pub(super) id: String,
+}
+
+/// By their paths from the library's root.
+pub(super) type Files = BTreeMap<String, Blob>;
+
+/// Whether machines share what is at this path. The same rule holds for what leaves and what arrives.
+pub(super) fn is_shared(path: &str) -> bool {
+    let is_plain = |name: &str| {
+        let is_odd =
+            |letter: char| letter.is_control() || letter == '\\' || (cfg!(windows) && ":~".contains(letter));
+        !matches!(name, "" | "." | "..") && !name.contains(is_odd)
+    };
+    let is_this_machines = |name: &str| {
+        let lower = name.to_lowercase();
+        layout::is_tool_folder(lower.trim_end_matches(['.', ' ']))
+            || layout::is_junk(name)
+            || ["venv", ARCHIVED_DATA, MIRROR_MARKER].contains(&lower.as_str())
+            || [THIS_MACHINE, TODO_NEW, TODO_BROKEN].iter().any(|marker| name.ends_with(marker))
+    };
+    let is_in_place = match path.split_once('/') {
+        Some((PROFILES, name)) => name.ends_with(".json") && !name.contains('/'),
+        Some((PLUGINS, _)) => {
+            ![INCOMING, TRASH, SYNCED].iter().any(|own| rest_of(&path.to_lowercase(), own).is_some())
+        }
+        _ => path == ACCEPTED_FINDINGS,
+    };
+    is_in_place && path.split('/').all(|name| is_plain(name) && !is_this_machines(name))
+}
+
+/// A link is shared only if it stays in its bundle. It may climb only at its start, or it could leave
+/// through another link.
+pub(super) fn is_shared_link(path: &str, target: &str) -> bool {
+    let parts = Vec::from_iter(target.split('/').filter(|part| *part != "."));
+    let climbs = parts.iter().take_while(|part| **part == "..").count();
+    let above = if is_archived(path) { 4 } else { 3 };
+    path.split('/').count() >= above + climbs
+        && !target.is_empty()
+        && !target.starts_with('/')
+        && !target.contains(['\\', ':', '\0'])
+        && !parts[climbs..].contains(&"..")
+}
+
+pub(super) fn is_archived(path: &str) -> bool {
+    rest_of(path, ARCHIVE).is_some()
+}
+
+/// Whether somebody wrote it, unlike a switch or a record of ours.
+pub(super) fn is_content(path: &str) -> bool {
+    !layout::is_marker(last_part(path)) || path.ends_with(NOTE)
+}
+
+/// The files in a folder, at any depth.
+pub(super) fn below<'a>(
+    files: &'a Files,
+    folder: &str,
+) -> impl Iterator<Item = (&'a String, &'a Blob)> + use<'a> {
+    // `0` is the letter after `/`.
+    files.range(format!("{folder}/")..format!("{folder}0"))
+}
+
+pub(super) fn has_folder(files: &Files, folder: &str) -> bool {
+    below(files, folder).next().is_some()
+}
+
+/// The folder of the bundle that a path lies in.
+pub(super) fn bundle_of(path: &str) -> Option<&str> {
+    let (name, _) = rest_of(path, PLUGINS)?.split_once('/').filter(|(name, _)| !name.starts_with('.'))?;
+    Some(&path[..PLUGINS.len() + 1 + name.len()])
+}
+
+/// The paths at which the two differ.
+pub(super) fn differing<'a>(one: &'a Files, other: &'a Files) -> BTreeSet<&'a String> {
+    one.keys().chain(other.keys()).filter(|path| one.get(*path) != other.get(*path)).collect()
+}
+
+/// What differs, as the user knows it: by the id of each skill or bundle, or by the file outside those.
+pub(super) fn changed_items(one: &Files, other: &Files) -> Vec<String> {
+    let is_skill =
+        |folder: &&str| [one, other].iter().any(|it| it.contains_key(&format!("{folder}/{SKILL_FILE}")));
+    let item = |path: &String| match bundle_of(path) {
+        _ if is_archived(path) => Some("the archive".to_owned()),
+        Some(bundle) => {
+            let is_whole = has_folder(one, bundle) != has_folder(other, bundle);
+            let folder = upwards(path).find(is_skill).filter(|_| !is_whole).unwrap_or(bundle);
+            layout::id_at(Path::new(rest_of(folder, PLUGINS)?))
+        }
+        None => Some(path.clone()),
+    };
+    BTreeSet::from_iter(differing(one, other).into_iter().filter_map(item)).into_iter().collect()
+}

@@ -1,0 +1,113 @@
+use super::*;
+
+#[test]
+fn edits_of_different_lines_merge_and_a_clash_waits_for_a_side() {
+    let (_server, [one, two]) = in_step();
+    one.replace(PAGE, "one\n", "first\n");
+    one.replace(PAGE, "three", "theirs");
+    two.replace(PAGE, "three", "mine");
+    two.replace(PAGE, "five", "last");
+    one.sync();
+    let before = two.shared();
+    let Decision::Sync { clashes, .. } = undecided(two.try_sync(&SyncAnswers::default())) else { panic!() };
+    let place = &clashes[0].places[0];
+    assert_eq!((place.line, &*place.mine, &*place.theirs), (9, "mine\n", "theirs\n"));
+    assert!(two.shared() == before && two.keep.remote().unwrap().unwrap().problem.is_some());
+
+    let mut answers = SyncAnswers::default();
+    answers.sides.insert(clashes[0].id.clone(), Side::Theirs);
+    two.replace(PAGE, "mine", "unseen");
+    undecided(two.try_sync(&answers));
+    two.replace(PAGE, "unseen", "mine");
+    done(two.try_sync(&answers));
+    one.sync();
+    assert!(one.home.read(PAGE).ends_with("first\ntwo\ntheirs\nfour\nlast\n"));
+    assert!(one.archived("mine") && one.shared() == two.shared() && one.keep.archive().unwrap().len() == 1);
+}
+
+#[test]
+fn switches_tags_and_profiles_merge_by_their_meaning() {
+    let (_server, [one, two]) = in_step();
+    one.home.skills(&["kit/c"]);
+    done(one.keep.save_profile("work", &["a"], ask()));
+    [&one, &two].map(Machine::sync);
+    for (machine, word, ids) in [(&one, "x", &["b"][..]), (&two, "y", &["a", "c"])] {
+        done(machine.keep.disable(&["b"], Some(word), ask()));
+        done(machine.keep.tag(&["a"], &[word], ask()));
+        done(machine.keep.save_profile("work", ids, ask()));
+    }
+    [&one, &two, &one].map(Machine::sync);
+    assert!(one.shared() == two.shared() && one.keep.archive().unwrap().is_empty());
+    assert_eq!(Vec::from_iter(skill(&one.keep, "a").tags), ["x", "y"]);
+    done(one.keep.apply_profile("work", yes()));
+    assert_eq!(one.home.names(CLAUDE), ["b", "c"]);
+}
+
+#[test]
+fn work_follows_a_folder_that_another_machine_has_moved() {
+    for mover in [0, 1] {
+        let (_server, both) = in_step();
+        done(both[mover].keep.rename("a", "z", ask()));
+        done(both[mover].keep.rename("kit", "box", ask()));
+        both[1 - mover].home.append(PAGE, "six\n").file("@kit/skills/b/.disabled", "");
+        [0, 1, 0].map(|number| both[number].sync());
+        for Machine { home, .. } in &both {
+            assert!(home.read("@box/skills/z/SKILL.md").contains("six") && !home.has("@kit"));
+            assert_eq!(home.names(CLAUDE), ["z"]);
+        }
+    }
+}
+
+#[test]
+fn an_edit_outweighs_a_removal_but_a_switch_does_not() {
+    let (_server, [one, two]) = in_step();
+    done(one.keep.uninstall(&["a", "b"], None, yes()));
+    one.home.skills(&["kit/c"]);
+    two.home
+        .file("@kit/skills/a/notes.md", "mine")
+        .file("@kit/skills/b/.disabled", "")
+        .file("@kit/skills/b/.DS_Store", "");
+    [&one, &two, &one].map(Machine::sync);
+    assert!(one.shared() == two.shared() && two.home.has(PAGE));
+    assert_eq!(two.home.names("@kit/skills"), ["a", "c"]);
+}
+
+#[test]
+fn what_is_deleted_by_hand_goes_to_the_archive_of_the_others() {
+    let (_server, [one, two]) = in_step();
+    one.home.remove("@kit");
+    one.home.skill_at("@other").file("@other/SKILL.md", "Something else altogether.");
+    [&one, &two, &one].map(Machine::sync);
+    done(one.keep.restore("kit", ask()));
+    assert!(one.home.read(PAGE).contains("five") && !two.home.has("@kit"));
+}
+
+#[test]
+fn two_versions_of_an_installed_bundle_are_never_mixed() {
+    let (_server, [one, two]) = machines();
+    for (machine, version, skill) in [(&one, "1", "p"), (&two, "2", "q")] {
+        machine.home.plugin_at("pack", version, &[skill]);
+        install(machine, "pack");
+    }
+    done(one.keep.tag(&["pack"], &["kept"], ask()));
+    two.sync();
+    let Decision::Sync { clashes, .. } = undecided(one.try_sync(&SyncAnswers::default())) else { panic!() };
+    assert_eq!(Vec::from_iter(clashes.iter().map(|clash| &clash.path)), ["plugins/pack"]);
+    done(one.try_sync(&side(Side::Theirs)));
+    assert!(ids(&one.keep) == ["pack/q"] && one.archived("Does p.") && one.home.has("@pack/.tagged-kept"));
+    assert!(one.home.read("@pack/.registry.json") == two.home.read("@pack/.registry.json"));
+}
+
+#[test]
+fn a_file_and_a_folder_of_one_name_both_survive() {
+    let (_server, [one, two]) = in_step();
+    one.home.file("@kit/docs", "the file");
+    two.home.file("@kit/docs/page.md", "the page").file("@kit/big", "x".repeat(3 << 20));
+    [&one, &two, &one].map(Machine::sync);
+    assert!(one.archived("the file") && one.shared() == two.shared());
+    two.home.remove("@kit/docs").file("@kit/docs", "again").file("@kit/big", "y".repeat(3 << 20));
+    [&two, &one, &one, &two].map(Machine::sync);
+    assert!(
+        one.home.read("@kit/docs") == "again" && two.archived("the page") && one.shared() == two.shared()
+    );
+}
