@@ -59,6 +59,10 @@ export const commands = {
 	/**  It shows no progress and cannot be cancelled, since the window just drops an answer that comes too late. */
 	searchDirectory: (query: string) => __TAURI_INVOKE<DirectorySkill[]>("search_directory", { query }),
 	setSearchDirectory: (on: boolean) => __TAURI_INVOKE<null>("set_search_directory", { on }),
+	setRemote: (url: string | null) => __TAURI_INVOKE<string | null>("set_remote", { url }),
+	setAutoSync: (on: boolean) => __TAURI_INVOKE<null>("set_auto_sync", { on }),
+	/**  With `clone`, it brings in the library at that address instead. */
+	syncRemote: (clone: string | null, answers: SyncAnswers) => __TAURI_INVOKE<Outcome>("sync_remote", { clone, answers }),
 	setCheckUpdates: (on: boolean) => __TAURI_INVOKE<null>("set_check_updates", { on }),
 	settings: () => __TAURI_INVOKE<Settings>("settings"),
 	setEditors: (editor: string | null, byExtension: { [key in string]: string }) => __TAURI_INVOKE<null>("set_editors", { editor, byExtension }),
@@ -506,6 +510,16 @@ export type ClashKind =
 /**  One has a file where the other has a folder. */
 "in_the_way";
 
+/**  Both versions of one place. */
+export type ClashingLines = {
+	/**  Where it starts in this machine's file, from 1. It is 0 for two versions of an installed folder. */
+	line: number,
+	/**  This machine's lines, or a sentence about its version. */
+	mine: string,
+	/**  The same for the remote. */
+	theirs: string,
+};
+
 /**  One commit of a project. */
 export type Commit = {
 	/**  Its full hash. */
@@ -619,6 +633,14 @@ files: string[] } |
 reversals: Reversal[]; 
 /**  What depends on the skills that would go. */
 impact: Impact } | 
+/**  A sync with the remote has questions. Call again with the answers. */
+{ decision: "sync"; 
+/**  What both machines have changed. The rest is asked once these are decided. */
+clashes: SyncClash[]; 
+/**  The high risks that would arrive. */
+findings: Finding[]; 
+/**  What would leave, and looks like a secret. */
+secrets: Secret[] } | 
 /**  A trim would take these out of the agents' lists. Show its steps, and call again with consent. */
 { decision: "trim"; 
 /**  The ids of the skills and commands. */
@@ -1479,6 +1501,8 @@ export type Overview = {
 	projects: ProjectEntry[],
 	/**  The saved sets of switches. */
 	profiles: Profile[],
+	/**  The git repository that the library is synced with. */
+	remote: Remote | null,
 };
 
 /**  A skill in one of a project's agent folders that is not a mount. */
@@ -1585,7 +1609,9 @@ export type PendingAction =
 /**  Open the wizard for this event. */
 { kind: "event"; id: string } | { kind: "activity" } | 
 /**  Stage what was dropped on the window. */
-{ kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | { kind: "approve"; id: string } | { kind: "edit"; id: string } | 
+{ kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | 
+/**  Sync with the remote, where its questions can be answered. */
+{ kind: "sync" } | { kind: "approve"; id: string } | { kind: "edit"; id: string } | 
 /**  Preview this profile. */
 { kind: "profile"; name: string } | 
 /**  Say what was done about an interrupted operation. */
@@ -1805,6 +1831,20 @@ export type RegistrationState =
 /**  The agent would ignore one of its limits. The message says which, and the user can allow it anyway. */
 "held_back";
 
+/**  The git repository that a library is synced with. */
+export type Remote = {
+	/**  Its address. */
+	url: string,
+	/**  Whether the app and `skillkeep watch` sync by themselves. */
+	auto: boolean,
+	/**  When a sync last finished. */
+	synced_at: string | null,
+	/**  Why the last sync did not finish. */
+	problem: string | null,
+	/**  The ids of what has a switch for this machine alone. */
+	own_switches: string[],
+};
+
 /**  What a change did, or would do. */
 export type Report = {
 	/**  One line, in the past tense. */
@@ -1831,7 +1871,7 @@ export type Report = {
 	failures: PartFailure[],
 };
 
-export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "export"; ids: string[]; plugin: ExportRequest } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string; leaving: string | null } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[]; preferred: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "vendor_in_project"; folder: string; ids: string[]; agents: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "set_manual_only"; ids: string[]; manual: boolean } | { kind: "trim"; steps: { [key in string]: TrimAction } } | { kind: "tag"; ids: string[]; tags: string[] } | { kind: "untag"; ids: string[]; tags: string[] } | { kind: "set_note"; id: string; text: string } | { kind: "save_profile"; name: string; ids: string[] } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string; covers: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
+export type Request = { kind: "enable"; ids: string[] } | { kind: "enable_with_needs"; ids: string[] } | { kind: "disable"; ids: string[]; reason: string | null } | { kind: "set_up"; id: string; description: string | null } | { kind: "create_skill"; id: string; description: string } | { kind: "create_bundle"; name: string } | { kind: "add_setup_skill" } | { kind: "export"; ids: string[]; plugin: ExportRequest } | { kind: "move"; ids: string[]; bundle: string } | { kind: "rename"; id: string; name: string } | { kind: "uninstall"; ids: string[]; reason: string | null } | { kind: "restore"; id: string } | { kind: "delete_archived"; ids: string[] } | { kind: "migrate" } | { kind: "undo"; operation: string | null } | { kind: "connect"; agents: string[] } | { kind: "disconnect"; agents: string[] } | { kind: "set_agent"; id: string; folder: string | null; name: string | null } | { kind: "remount" } | { kind: "acknowledge"; events: string[] } | { kind: "clean_up"; ids: string[] } | { kind: "commit"; stage: string; accepted: Acceptance } | { kind: "rollback"; id: string; leaving: string | null } | { kind: "unlink"; id: string } | { kind: "set_auto_update"; id: string; on: boolean } | { kind: "import"; ids: string[]; preferred: string[] } | { kind: "take_over"; ids: string[] } | { kind: "eject"; agents: string[] } | { kind: "enable_for"; ids: string[]; agent: string } | { kind: "disable_for"; ids: string[]; agent: string } | { kind: "allow_for"; ids: string[]; agent: string; allowed: boolean } | { kind: "approve"; id: string; digest: string } | { kind: "revoke_approval"; id: string } | { kind: "fix"; check: CheckRequest; files: string[] } | { kind: "accept_findings"; check: CheckRequest; ids: string[]; reason: string | null } | { kind: "unaccept_findings"; check: CheckRequest; ids: string[] } | { kind: "clear_leftovers"; check: CheckRequest } | { kind: "resolve_edit"; id: string; take: boolean } | { kind: "add_project"; folder: string } | { kind: "remove_project"; folder: string } | { kind: "use_in_project"; folder: string; ids: string[] } | { kind: "drop_from_project"; folder: string; ids: string[] } | { kind: "vendor_in_project"; folder: string; ids: string[]; agents: string[] } | { kind: "set_project_only"; ids: string[]; only: boolean } | { kind: "set_manual_only"; ids: string[]; manual: boolean } | { kind: "set_own_switch"; ids: string[]; own: boolean } | { kind: "trim"; steps: { [key in string]: TrimAction } } | { kind: "tag"; ids: string[]; tags: string[] } | { kind: "untag"; ids: string[]; tags: string[] } | { kind: "set_note"; id: string; text: string } | { kind: "save_profile"; name: string; ids: string[] } | { kind: "apply_profile"; name: string } | { kind: "delete_profile"; name: string } | { kind: "create_adept"; folder: string; slug: string; summary: string; covers: string } | { kind: "migrate_adepts"; folder: string } | { kind: "allow_just"; folder: string; allowed: boolean } | { kind: "add_adepts_skill" };
 
 /**  What to put where there is a clash. */
 export type Resolution = 
@@ -1929,6 +1969,18 @@ export type Score = {
 	penalties: Penalty[],
 };
 
+/**  Something that looks like a secret, and would leave this machine. Its value is never shown. */
+export type Secret = {
+	/**  It changes with the file. */
+	id: string,
+	/**  From the library's root. */
+	path: string,
+	/**  From 1. */
+	line: number,
+	/**  What was found. */
+	message: string,
+};
+
 export type Settings = {
 	editor: string | null,
 	editors_by_extension: { [key in string]: string },
@@ -1948,6 +2000,13 @@ export type Severity =
 "warning" | 
 /**  It is worth knowing. */
 "info";
+
+/**  The version that wins a clash. The other goes to the archive. */
+export type Side = 
+/**  This machine's. */
+"mine" | 
+/**  The remote's. */
+"theirs";
 
 /**  A skill, or a draft of one. */
 export type Skill = {
@@ -2151,6 +2210,30 @@ export type Suggestions = {
 	suggestions: Suggestion[],
 	/**  The manifests that could not be read. */
 	problems: string[],
+};
+
+/**  The user's answers to a sync's questions. Ordinary consent answers none of them. */
+export type SyncAnswers = {
+	/**  By the clash's id. */
+	sides?: { [key in string]: Side },
+	/**  For every other clash. */
+	other_sides?: Side | null,
+	/**  The ids of the high risks that may arrive, and of the secrets that may leave. */
+	accepted?: string[],
+	/**  Any high risk may arrive. */
+	all_risks?: boolean,
+	/**  Any secret may leave. */
+	all_secrets?: boolean,
+};
+
+/**  A file or an installed folder that this machine and another have both changed. */
+export type SyncClash = {
+	/**  It changes with either side, so an answer counts only for what was shown. */
+	id: string,
+	/**  From the library's root. */
+	path: string,
+	/**  Where they differ. A file that is not text has none. */
+	places: ClashingLines[],
 };
 
 /**  The end of staging for a project that did not fail. */

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use super::files::{Files, has_folder, is_archived, is_content};
 use super::repository::Repository;
 use crate::disk::layout::{PLUGINS, SKILL_FILE};
+use crate::disk::plan::Plan;
+use crate::disk::write;
 use crate::error::Result;
 use crate::sources::paths::{joined, parent, rest_of, upwards};
 
-/// From the old folder to the new one. None lies in another.
+/// From the old folder to the new one. One may lie in another, and then has moved on its own too.
 #[derive(Debug, Default)]
 pub(super) struct Moves(pub(super) BTreeMap<String, String>);
 
@@ -31,8 +33,10 @@ impl Moves {
                 is_whole.then(|| (folder.to_owned(), target.to_owned()))
             };
             let widest = upwards(parent(old)).take_while(|it| *it != PLUGINS).filter_map(as_move).last();
-            let found = widest.filter(|(from, to)| !moves.touches(from) && !moves.touches(to));
-            moves.0.extend(found);
+            let is_new = |(from, to): &(String, String)| {
+                !moves.0.contains_key(from) && !moves.0.values().any(|taken| taken == to)
+            };
+            moves.0.extend(widest.filter(is_new));
         }
         Ok(moves)
     }
@@ -41,6 +45,19 @@ impl Moves {
     pub(super) fn touches(&self, folder: &str) -> bool {
         let mut ends = self.0.iter().flat_map(|(from, to)| [from, to]);
         ends.any(|end| rest_of(end, folder).or(rest_of(folder, end)).is_some())
+    }
+
+    /// Plans the renames. A folder that others are moved into goes first.
+    pub(super) fn plan(&self, plan: &mut Plan) -> Result<()> {
+        let (mut all, mut done, layout) = (Vec::from_iter(&self.0), Self::default(), plan.layout);
+        all.sort_by_key(|(_, to)| to.len());
+        for (from, to) in all {
+            let source = layout.absolute(&done.new_path(from));
+            plan.rename(&source, &layout.absolute(to))?;
+            plan.remove_empty_folders(write::parent(&source), &layout.plugins())?;
+            done.0.insert(from.clone(), to.clone());
+        }
+        Ok(())
     }
 
     pub(super) fn new_path(&self, path: &str) -> String {

@@ -86,13 +86,7 @@ impl Sync<'_> {
             proposal.consent.ask(question);
             return Ok(Outgoing::default());
         }
-        for (from, to) in &their_moves.0 {
-            proposal.plan.rename(&layout.absolute(from), &layout.absolute(to))?;
-            proposal.plan.remove_empty_folders(
-                crate::disk::write::parent(&layout.absolute(from)),
-                &layout.plugins(),
-            )?;
-        }
+        their_moves.plan(&mut proposal.plan)?;
         arriving::plan(&mut proposal.plan, repository, &now, &merge.files, proposal.now)?;
         let marker = match marker.filter(|_| proposal.plan.is_empty()) {
             Some(marker) => marker,
@@ -176,7 +170,9 @@ impl Sync<'_> {
                     && !rival.touches(from)
                     && !rival.touches(to)
             };
-            Moves(moves.0.clone().into_iter().filter(fits).collect())
+            let moves = Moves(moves.0.clone().into_iter().filter(fits).collect());
+            // No two files may end up in one place.
+            if moves.applied_to(side).len() == side.len() { moves } else { Moves::default() }
         };
         let (own, mut other) = (followed(&own, &other, theirs), followed(&other, &own, mine));
         other.0.retain(|_, to| {

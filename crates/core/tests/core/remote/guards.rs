@@ -26,9 +26,9 @@ fn hooks_wait_on_each_machine_and_a_new_high_risk_waits_before_it_arrives() {
     answers.accepted.insert(findings[0].id.clone());
     done(two.try_sync(&answers));
     one.home.append(script, "echo done\n");
-    [&one, &two].map(Machine::sync);
+    in_turn([&one, &two]);
     done(one.keep.rename("a", "z", ask()));
-    [&one, &two].map(Machine::sync);
+    in_turn([&one, &two]);
     assert!(two.home.read("@kit/skills/z/setup.sh").ends_with("done\n"));
 }
 
@@ -134,7 +134,7 @@ fn being_offline_or_refused_loses_nothing_and_the_next_sync_catches_up() {
 fn a_rewritten_remote_or_a_lost_record_deletes_nothing() {
     let (server, [one, two]) = in_step();
     one.home.skills(&["kit/c"]);
-    [&one, &two].map(Machine::sync);
+    in_turn([&one, &two]);
     server.git("library.git", &["update-ref", "refs/heads/main", "main~"]);
     assert!(two.sync().notes.concat().contains("history is not the one"));
     server.remove("library.git").git("", &["init", "-q", "--bare", "library.git"]);
@@ -142,6 +142,6 @@ fn a_rewritten_remote_or_a_lost_record_deletes_nothing() {
     two.home.remove(".skillkeep/runtime");
     two.sync();
     one.home.remove(".skillkeep/plugins").folder(".skillkeep/plugins");
-    [&one, &two].map(Machine::sync);
+    in_turn([&one, &two]);
     assert!(ids(&one.keep) == ["kit/a", "kit/b", "kit/c"] && one.shared() == two.shared());
 }

@@ -30,13 +30,13 @@ fn switches_tags_and_profiles_merge_by_their_meaning() {
     let (_server, [one, two]) = in_step();
     one.home.skills(&["kit/c"]);
     done(one.keep.save_profile("work", &["a"], ask()));
-    [&one, &two].map(Machine::sync);
+    in_turn([&one, &two]);
     for (machine, word, ids) in [(&one, "x", &["b"][..]), (&two, "y", &["a", "c"])] {
         done(machine.keep.disable(&["b"], Some(word), ask()));
         done(machine.keep.tag(&["a"], &[word], ask()));
         done(machine.keep.save_profile("work", ids, ask()));
     }
-    [&one, &two, &one].map(Machine::sync);
+    in_turn([&one, &two, &one]);
     assert!(one.shared() == two.shared() && one.keep.archive().unwrap().is_empty());
     assert_eq!(Vec::from_iter(skill(&one.keep, "a").tags), ["x", "y"]);
     done(one.keep.apply_profile("work", yes()));
@@ -50,7 +50,7 @@ fn work_follows_a_folder_that_another_machine_has_moved() {
         done(both[mover].keep.rename("a", "z", ask()));
         done(both[mover].keep.rename("kit", "box", ask()));
         both[1 - mover].home.append(PAGE, "six\n").file("@kit/skills/b/.disabled", "");
-        [0, 1, 0].map(|number| both[number].sync());
+        in_turn([&both[0], &both[1], &both[0]]);
         for Machine { home, .. } in &both {
             assert!(home.read("@box/skills/z/SKILL.md").contains("six") && !home.has("@kit"));
             assert_eq!(home.names(CLAUDE), ["z"]);
@@ -67,7 +67,7 @@ fn an_edit_outweighs_a_removal_but_a_switch_does_not() {
         .file("@kit/skills/a/notes.md", "mine")
         .file("@kit/skills/b/.disabled", "")
         .file("@kit/skills/b/.DS_Store", "");
-    [&one, &two, &one].map(Machine::sync);
+    in_turn([&one, &two, &one]);
     assert!(one.shared() == two.shared() && two.home.has(PAGE));
     assert_eq!(two.home.names("@kit/skills"), ["a", "c"]);
 }
@@ -77,7 +77,7 @@ fn what_is_deleted_by_hand_goes_to_the_archive_of_the_others() {
     let (_server, [one, two]) = in_step();
     one.home.remove("@kit");
     one.home.skill_at("@other").file("@other/SKILL.md", "Something else altogether.");
-    [&one, &two, &one].map(Machine::sync);
+    in_turn([&one, &two, &one]);
     done(one.keep.restore("kit", ask()));
     assert!(one.home.read(PAGE).contains("five") && !two.home.has("@kit"));
 }
@@ -103,10 +103,10 @@ fn a_file_and_a_folder_of_one_name_both_survive() {
     let (_server, [one, two]) = in_step();
     one.home.file("@kit/docs", "the file");
     two.home.file("@kit/docs/page.md", "the page").file("@kit/big", "x".repeat(3 << 20));
-    [&one, &two, &one].map(Machine::sync);
+    in_turn([&one, &two, &one]);
     assert!(one.archived("the file") && one.shared() == two.shared());
     two.home.remove("@kit/docs").file("@kit/docs", "again").file("@kit/big", "y".repeat(3 << 20));
-    [&two, &one, &one, &two].map(Machine::sync);
+    in_turn([&two, &one, &one, &two]);
     assert!(
         one.home.read("@kit/docs") == "again" && two.archived("the page") && one.shared() == two.shared()
     );

@@ -37,6 +37,13 @@ fn in_step() -> (Home, [Machine; 2]) {
     (server, [one, two])
 }
 
+#[track_caller]
+fn in_turn<const N: usize>(machines: [&Machine; N]) {
+    for machine in machines {
+        machine.sync();
+    }
+}
+
 fn side(side: Side) -> SyncAnswers {
     let mut answers = SyncAnswers::default();
     answers.other_sides = Some(side);
@@ -140,7 +147,7 @@ fn a_machine_keeps_its_own_switch_until_it_is_shared_again() {
     done(two.keep.set_own_switch(&["a"], true, Some(false), ask()));
     done(two.keep.set_own_switch(&["b"], true, None, ask()));
     done(one.keep.rename("a", "z", ask()));
-    let sync_both = || [&one, &two, &one].map(Machine::sync);
+    let sync_both = || in_turn([&one, &two, &one]);
     sync_both();
     assert_eq!([one.home.names(CLAUDE), two.home.names(CLAUDE)], [["z"], ["b"]]);
     assert_eq!(two.keep.remote().unwrap().unwrap().own_switches, ["kit/b", "kit/z"]);

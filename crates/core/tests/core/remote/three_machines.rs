@@ -54,13 +54,15 @@ fn they_converge_and_every_edit_is_in_the_library_or_the_archive() {
                 .skills(&[&format!("kit/{name}")])
                 .append(&format!("@kit/skills/{name}/SKILL.md"), &lines);
         }
-        all.each_ref().map(Machine::sync);
+        in_turn(all.each_ref());
         let mut words = Vec::new();
         for (step, (machine, kind, pick)) in moves.into_iter().enumerate() {
             let word = format!("word-{step}-");
             words.extend(play(&all[machine], kind, pick, &word).then_some(word));
         }
-        [0, 1, 2, 0, 1].map(|machine| done(all[machine].try_sync(&side(Side::Mine))));
+        for machine in [0, 1, 2, 0, 1] {
+            done(all[machine].try_sync(&side(Side::Mine)));
+        }
         let files = all[2].shared();
         let everything = String::from_iter(files.values().map(String::as_str));
         prop_assert_eq!([all[0].shared(), all[1].shared()], [files.clone(), files.clone()]);
