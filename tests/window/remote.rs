@@ -28,7 +28,7 @@ fn settings_start_a_sync_which_asks_about_a_clash_and_then_about_a_risk() {
     let (home, window) = (&desktop.home, Window::open(&desktop));
     window.press(SIDEBAR, "Settings");
     window.press(MAIN, "Set up");
-    window.fill("//input[@name='url']", &url);
+    window.fill("url", &url);
     window.press(DIALOG, "Sync");
     window.see(MAIN, "Last sync");
     assert_eq!(home.names(".claude/skills"), ["a", "b"]);
@@ -61,7 +61,7 @@ fn the_first_run_brings_in_a_library_that_another_machine_has() {
     let ((_other, url), desktop) = (other_machine(), Desktop::new(Home::bare()));
     let window = Window::launch(&desktop, &[], &[]);
     window.click("//input[@name='has-library']");
-    window.fill("//input[@name='url']", &url);
+    window.fill("url", &url);
     window.press("//main", "Done");
     window.find(&row("kit/a"));
     wait_until("the remote", || open(&desktop.home).remote().unwrap().is_some());

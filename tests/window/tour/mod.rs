@@ -245,5 +245,6 @@ fn history_and_settings(user: &KeyboardUser) {
     user.press(SIDEBAR, "Archive").press(&entry, "Preview").inspect("archive", &heading, "old");
     user.press(&entry, "Delete…").dialog("delete", "career/old");
     user.press(SIDEBAR, "Settings").inspect("settings", MAIN, "Editor");
+    user.press(MAIN, "Set up").dialog("set-remote", "private git repository");
     user.press(MAIN, "Eject").dialog("eject", "its own copies");
 }

@@ -142,7 +142,7 @@ fn ask(terminal: &Terminal, decision: &Decision, answers: &mut SyncAnswers) -> R
         secrets
             .iter()
             .for_each(|it| terminal.line(PLAIN, format!("  {}:{}  {}", it.path, it.line, it.message)));
-        let remedy = "take it out, name its file in a `.gitignore`, or add --allow-secrets";
+        let remedy = "take it out, name a new file in a `.gitignore`, or add --allow-secrets";
         terminal.confirm("Send it all the same?").then_some(()).ok_or(remedy)?;
         answers.accepted.extend(secrets.iter().map(|secret| secret.id.clone()));
     }

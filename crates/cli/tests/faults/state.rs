@@ -23,6 +23,8 @@ impl State {
                 .iter()
                 .any(|folder| path.starts_with(folder))
                 || path.ends_with(".skillkeep-mirror.json")
+                // A sync notes what it has sent after its operation, and the next one does so again.
+                || path.ends_with("plugins/.sent")
                 || path.ends_with("machine.json");
             let described = match node {
                 _ if is_derived => return None,

@@ -18,6 +18,8 @@ pub(crate) const INCOMING: &str = "plugins/.incoming";
 pub(crate) const TRASH: &str = "plugins/.archive/.deleting";
 /// Names the commit of the remote that last brought changes.
 pub(crate) const SYNCED: &str = "plugins/.synced";
+/// Names the commits that have been sent since.
+pub(crate) const SENT: &str = "plugins/.sent";
 pub(crate) const PROFILES: &str = "profiles";
 pub(crate) const PLUGIN_DATA: &str = "plugin-data";
 /// What a plugin's data is called in its archive entry.

@@ -23,7 +23,6 @@ use crate::remote::repository::Repository;
 use crate::remote::sync::{Outgoing, Sync};
 use crate::settings::LibrarySettings;
 use crate::sources::progress::Progress;
-use crate::stamp;
 use crate::words::listed;
 
 /// The git repository that a library is synced with.
@@ -219,15 +218,7 @@ impl Skillkeep {
             Err(failure) => Some(failure.message.clone()),
         };
         if !options.dry_run && record::folder(&self.workspace.layout).is_dir() {
-            _ = self.hold_remote().and_then(|_held| {
-                SyncRecord::update(&self.workspace.layout, |own| {
-                    own.synced_at = problem
-                        .is_none()
-                        .then(|| stamp::iso(jiff::Timestamp::now()))
-                        .or(own.synced_at.take());
-                    own.problem = problem;
-                })
-            });
+            _ = self.hold_remote().and_then(|_held| SyncRecord::save(&self.workspace.layout, problem));
         }
         outcome
     }

@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::disk::layout::{
-    self, ACCEPTED_FINDINGS, ARCHIVE, ARCHIVED_DATA, INCOMING, MIRROR_MARKER, NOTE, PLUGINS, PROFILES,
-    SKILL_FILE, SYNCED, THIS_MACHINE, TODO_BROKEN, TODO_NEW, TRASH,
+    self, ACCEPTED_FINDINGS, ARCHIVE, ARCHIVE_META, ARCHIVED_DATA, INCOMING, MIRROR_MARKER, NOTE, PLUGINS,
+    PROFILES, SENT, SKILL_FILE, SYNCED, THIS_MACHINE, TODO_BROKEN, TODO_NEW, TRASH,
 };
 use crate::library::model::last_part;
-use crate::sources::paths::{rest_of, upwards};
+use crate::sources::paths::{joined, parent, rest_of, upwards};
 
 pub(super) const FILE: u32 = 0o100_644;
 pub(super) const EXECUTABLE: u32 = 0o100_755;
 pub(super) const LINK: u32 = 0o120_000;
 /// Hosts refuse files that are much larger.
 pub(super) const SIZE_LIMIT: u64 = 50 * 1024 * 1024;
+
+const THE_ARCHIVE: &str = "the archive";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Blob {
@@ -42,7 +44,7 @@ pub(super) fn is_shared(path: &str) -> bool {
     let is_in_place = match path.split_once('/') {
         Some((PROFILES, name)) => name.ends_with(".json") && !name.contains('/'),
         Some((PLUGINS, _)) => {
-            ![INCOMING, TRASH, SYNCED].iter().any(|own| rest_of(&path.to_lowercase(), own).is_some())
+            ![INCOMING, TRASH, SYNCED, SENT].iter().any(|own| rest_of(&path.to_lowercase(), own).is_some())
         }
         _ => path == ACCEPTED_FINDINGS,
     };
@@ -90,6 +92,14 @@ pub(super) fn bundle_of(path: &str) -> Option<&str> {
     Some(&path[..PLUGINS.len() + 1 + name.len()])
 }
 
+/// The bundle or the archive's entry that a path lies in. Either can reach an agent.
+pub(super) fn package_of<'a>(files: &Files, path: &'a str) -> Option<&'a str> {
+    let inside =
+        Vec::from_iter(upwards(parent(path)).take_while(|folder| is_archived(folder) && *folder != ARCHIVE));
+    let entry = inside.iter().find(|folder| files.contains_key(&joined(folder, ARCHIVE_META)));
+    entry.or(inside.last()).copied().or(bundle_of(path))
+}
+
 /// The paths at which the two differ.
 pub(super) fn differing<'a>(one: &'a Files, other: &'a Files) -> BTreeSet<&'a String> {
     one.keys().chain(other.keys()).filter(|path| one.get(*path) != other.get(*path)).collect()
@@ -100,7 +110,7 @@ pub(super) fn changed_items(one: &Files, other: &Files) -> Vec<String> {
     let is_skill =
         |folder: &&str| [one, other].iter().any(|it| it.contains_key(&format!("{folder}/{SKILL_FILE}")));
     let item = |path: &String| match bundle_of(path) {
-        _ if is_archived(path) => Some("the archive".to_owned()),
+        _ if is_archived(path) => Some(THE_ARCHIVE.to_owned()),
         Some(bundle) => {
             let is_whole = has_folder(one, bundle) != has_folder(other, bundle);
             let folder = upwards(path).find(is_skill).filter(|_| !is_whole).unwrap_or(bundle);
@@ -108,5 +118,10 @@ pub(super) fn changed_items(one: &Files, other: &Files) -> Vec<String> {
         }
         None => Some(path.clone()),
     };
-    BTreeSet::from_iter(differing(one, other).into_iter().filter_map(item)).into_iter().collect()
+    let mut items = BTreeSet::from_iter(differing(one, other).into_iter().filter_map(item));
+    // Most changes to the archive only go with another change.
+    if items.len() > 1 {
+        items.remove(THE_ARCHIVE);
+    }
+    items.into_iter().collect()
 }

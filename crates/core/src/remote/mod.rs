@@ -5,6 +5,7 @@
 
 pub(crate) mod address;
 mod arriving;
+mod base;
 mod files;
 mod json_merge;
 mod merge;

@@ -1,6 +1,6 @@
 //! Looks for high risks in what arrives, and for secrets in what leaves.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use super::arriving::place_of;
@@ -46,18 +46,25 @@ pub(super) fn new_risks(
         let blob = merged.get(&finding.path);
         // An answer counts only for the content that was shown.
         finding.id = stamp::stable_id("fnd", &[&finding.id, bundle, blob.map_or("", |blob| &blob.id)]);
-        let has_only_moved = now.get(&finding.path).is_some_and(|own| Some(own) == blob)
-            && !layout.absolute(&finding.path).exists();
+        let has_only_moved = match is_archived(bundle) {
+            true => now.values().any(|own| Some(own) == blob),
+            false => {
+                now.get(&finding.path).is_some_and(|own| Some(own) == blob)
+                    && !layout.absolute(&finding.path).exists()
+            }
+        };
         (!has_only_moved).then_some(finding)
     };
     found.into_iter().filter_map(with_full_path).collect()
 }
 
 /// What looks like a secret in `merged`, on a line that the remote does not have yet.
+/// `once_ignored` are the files that were ignored at the last sync, and have moved or lost their `.gitignore`.
 pub(super) fn new_secrets(
     repository: &Repository,
+    (now, merged): (&Files, &Files),
     remote: &Files,
-    merged: &Files,
+    once_ignored: &BTreeSet<String>,
     risks_in: RiskScan,
 ) -> Result<Vec<Secret>> {
     let mut sent = HashSet::<&String>::from_iter(remote.values().map(|blob| &blob.id));
@@ -73,7 +80,9 @@ pub(super) fn new_secrets(
     let mut found = Vec::new();
     let mut add = |path: &str, blob: &Blob, line: u32, message: String| {
         let id = stamp::stable_id("sec", &[path, &blob.id, &line.to_string()]);
-        found.push(Secret { id, path: path.to_owned(), line, message });
+        // An entry that this sync would add to the archive is not there yet, so its original is named.
+        let original = now.iter().find(|(_, own)| *own == blob).filter(|_| !now.contains_key(path));
+        found.push(Secret { id, path: original.map_or(path, |(own, _)| own).to_owned(), line, message });
     };
     write::create_folders(&folder)?;
     for (number, (path, blob)) in leaving.iter().enumerate() {
@@ -91,6 +100,11 @@ pub(super) fn new_secrets(
             add(path, blob, 1, format!("`{field}` seems to be written out, and not read from a variable"));
         } else if name == ".env" || name == ".env.local" {
             add(path, blob, 1, "a file of this name usually holds keys".to_owned());
+        } else if once_ignored
+            .iter()
+            .any(|old| old == *path || (last_part(old) == name && !remote.contains_key(*path)))
+        {
+            add(path, blob, 1, "a `.gitignore` kept a file of this name back, and no longer does".to_owned());
         }
     }
     for finding in risks_in(&folder, &scan::as_bundle(&folder, "leaving", None)) {

@@ -4,13 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::files::{self, Blob, EXECUTABLE, FILE, Files, LINK, SIZE_LIMIT};
 use super::repository::Repository;
-use crate::disk::layout::{DISABLED, Layout, PLUGINS, PROFILES, PROVENANCE, THIS_MACHINE, is_marker};
+use crate::disk::layout::{
+    ARCHIVE, DISABLED, Layout, PLUGINS, PROFILES, PROVENANCE, THIS_MACHINE, is_marker,
+};
 use crate::disk::read;
 use crate::error::{Error, Result};
 use crate::library::hash::walk_error;
 use crate::library::model::last_part;
 use crate::library::provenance;
-use crate::sources::paths::{rest_of, upwards};
+use crate::sources::paths::{joined, rest_of, upwards};
 
 #[derive(Debug, Default)]
 pub(super) struct Snapshot {
@@ -18,7 +20,9 @@ pub(super) struct Snapshot {
     /// The paths at which this machine keeps its own. Nothing there is sent, and nothing arrives there.
     pub(super) own: BTreeSet<String>,
     /// Those of them that the user may have expected to be sent: links out of a bundle, and huge files.
-    pub(super) left_out: Vec<String>,
+    pub(super) left_out: BTreeSet<String>,
+    /// Those of them that a `.gitignore` names.
+    pub(super) ignored: BTreeSet<String>,
 }
 
 /// Whatever cannot be read is an error, because it would look like a deletion.
@@ -53,7 +57,7 @@ pub(super) fn take(repository: &Repository, layout: &Layout, base: &Files) -> Re
                         if was_executable || read::is_executable(&metadata) { EXECUTABLE } else { FILE },
                     ));
                 }
-                None => snapshot.left_out.push(path),
+                None => _ = snapshot.left_out.insert(path),
             }
         }
     }
@@ -62,7 +66,19 @@ pub(super) fn take(repository: &Repository, layout: &Layout, base: &Files) -> Re
         .iter()
         .map(|(path, _)| path)
         .filter(|path| !base.contains_key(*path) && !is_marker(last_part(path)));
-    snapshot.own.extend(not_installed(layout, repository.ignored(&layout.root, &Vec::from_iter(new))?));
+    // What was ignored in its skill stays so in the archive.
+    let at_home =
+        |path: &String| rest_of(path, ARCHIVE).map_or_else(|| path.clone(), |rest| joined(PLUGINS, rest));
+    let new = Vec::from_iter(new.map(|path| (path.clone(), at_home(path))));
+    let asked = BTreeSet::from_iter(new.iter().flat_map(|(path, home)| [path, home]));
+    let is_reachable =
+        |path: &&String| !upwards(path).skip(1).any(|above| layout.absolute(above).is_symlink());
+    let named = BTreeSet::from_iter(
+        repository.ignored(&layout.root, &Vec::from_iter(asked.into_iter().filter(is_reachable)))?,
+    );
+    let ignored = new.into_iter().filter(|(path, home)| named.contains(path) || named.contains(home));
+    snapshot.ignored.extend(not_installed(layout, ignored.map(|(path, _)| path).collect()));
+    snapshot.own.extend(snapshot.ignored.iter().cloned());
     plain.retain(|(path, _)| !snapshot.own.contains(path));
     let ids = repository.store_files(plain.iter().map(|(path, _)| layout.absolute(path)))?;
     snapshot.files.extend(plain.into_iter().zip(ids).map(|((path, mode), id)| (path, Blob { mode, id })));

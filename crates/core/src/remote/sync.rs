@@ -3,21 +3,22 @@
 use std::collections::BTreeSet;
 
 use super::arriving;
+use super::base::Synced;
 use super::files::{self, Files, changed_items, has_folder};
 use super::merge::{Merge, Versions};
 use super::moves::Moves;
-use super::record::{self, SyncRecord};
 use super::repository::{Listing, Repository, Tip};
 use super::screening::{self, RiskScan};
 use super::snapshot::{self, Snapshot};
 use crate::consent::decision::Decision;
 use crate::consent::syncing::SyncAnswers;
 use crate::disk::layout::{Layout, PLUGINS};
-use crate::disk::read;
+use crate::disk::{read, record};
 use crate::error::{Error, Result};
 use crate::plans::Proposal;
 use crate::sources::paths::upwards;
 use crate::sources::progress::Progress;
+use crate::stamp;
 use crate::words::listed;
 
 pub(crate) struct Sync<'a> {
@@ -33,7 +34,7 @@ pub(crate) struct Sync<'a> {
 /// What is left to do once the library has changed.
 #[derive(Default)]
 pub(crate) struct Outgoing {
-    marker: String,
+    marker: Synced,
     /// All that the remote should hold.
     files: Files,
     /// What that changes there, as the user knows it.
@@ -44,7 +45,7 @@ pub(crate) struct Outgoing {
 
 /// The three versions, as they are before any move is followed.
 struct Compared {
-    marker: Option<String>,
+    marker: Synced,
     base: Files,
     mine: Snapshot,
     theirs: Listing,
@@ -82,23 +83,32 @@ impl Sync<'_> {
             });
             return Ok(Outgoing::default());
         }
-        if let Some(question) = self.screen(layout, &now, &merge.files, &theirs.shared)? {
+        if let Some(question) =
+            self.screen(layout, &now, &merge.files, &theirs.shared, &(&marker.ignored - &mine.ignored))?
+        {
             proposal.consent.ask(question);
             return Ok(Outgoing::default());
         }
         their_moves.plan(&mut proposal.plan)?;
         arriving::plan(&mut proposal.plan, repository, &now, &merge.files, proposal.now)?;
-        let marker = match marker.filter(|_| proposal.plan.is_empty()) {
-            Some(marker) => marker,
-            None => record::plan_marker(&mut proposal.plan, self.tip.commit.as_deref(), proposal.now)?,
-        };
+        let held = |paths: &BTreeSet<String>| paths.iter().map(|path| their_moves.new_path(path)).collect();
+        let mut next =
+            Synced { left_out: held(&mine.left_out), ignored: held(&mine.ignored), ..marker.clone() };
+        if !proposal.plan.is_empty() || next != marker || marker.at.is_empty() {
+            (next.format, next.at, next.commit) =
+                (record::FORMAT, stamp::iso(proposal.now), self.tip.commit.clone());
+            next.plan(&mut proposal.plan)?;
+        }
         let received = changed_items(&mine.files, &merge.files);
         proposal.ids =
             received.iter().filter(|item| !item.contains(' ') && !item.ends_with(".json")).cloned().collect();
         proposal.summary = match received.is_empty() {
-            true => format!("Began to sync with {}", self.address),
+            true => format!("Synced with {}", self.address),
             false => format!("Received changes to {}", listed(&received)),
         };
+        proposal
+            .notes
+            .extend((received.len() > 3).then(|| format!("changes arrived for {}", received.join(", "))));
         proposal.notes.extend(merge.notes);
         proposal.notes.extend(is_rewritten.then(|| {
             "the remote's history is not the one that this library knew, so whatever it lacks was kept"
@@ -117,30 +127,26 @@ impl Sync<'_> {
         let is_free =
             |path: &String| !has_folder(&files, path) && !upwards(path).any(|it| files.contains_key(it));
         files.extend(Vec::from_iter(theirs.others.into_iter().filter(|(path, _)| is_free(path))));
-        Ok(Outgoing { marker, files, items, received })
+        Ok(Outgoing { marker: next, files, items, received })
     }
 
     /// Commits and pushes, if there is anything to send.
     pub(crate) fn send(&self, layout: &Layout, outgoing: &Outgoing, progress: &Progress) -> Result<()> {
-        let note = |commits: &[Option<&str>]| {
-            let commits = commits.iter().flatten().map(|commit| (*commit).to_owned()).collect();
-            SyncRecord::update(layout, |record| record.note(&outgoing.marker, commits))
-        };
         let parent = self.tip.commit.as_deref();
         if outgoing.items.is_empty() {
-            return note(&[parent, parent]);
+            return outgoing.marker.note(layout, None, parent);
         }
         let message = format!("Change {}", listed(&outgoing.items));
         let commit =
             self.repository.commit(&self.repository.tree(outgoing.files.iter())?, parent, &message)?;
         // After a kill, only the remote can tell whether it took the commit.
-        note(&[Some(&commit), parent])?;
+        outgoing.marker.note(layout, Some(&commit), parent)?;
         self.repository.push(self.address, &self.tip, &commit, progress)?;
-        note(&[Some(&commit), Some(&commit)])
+        outgoing.marker.note(layout, None, Some(&commit))
     }
 
     fn compare(&self, layout: &Layout) -> Result<Compared> {
-        let (marker, tip) = (record::marker(layout), self.tip.commit.as_deref());
+        let (marker, tip) = (Synced::load(layout)?, self.tip.commit.as_deref());
         let theirs = self.repository.list(tip)?;
         let is_library = has_folder(&theirs.shared, PLUGINS);
         if !is_library
@@ -152,8 +158,9 @@ impl Sync<'_> {
             ))
             .with_help("give the address of a library, or sync with a repository that is empty"));
         }
-        let base = SyncRecord::load(layout)?.base(self.repository, marker.as_deref(), tip)?;
-        let files = self.repository.list(base.commit.as_deref())?.shared;
+        let base = marker.base(self.repository, layout, tip)?;
+        let mut files = self.repository.list(base.commit.as_deref())?.shared;
+        take_own(&mut files, &(&marker.left_out | &marker.ignored));
         let mine = snapshot::take(self.repository, layout, &files)?;
         Ok(Compared { marker, base: files, mine, theirs, is_rewritten: base.is_rewritten })
     }
@@ -189,15 +196,18 @@ impl Sync<'_> {
         now: &Files,
         merged: &Files,
         remote: &Files,
+        once_ignored: &BTreeSet<String>,
     ) -> Result<Option<Decision>> {
         let arrives = |path: &&String| {
+            let is_new = |bundle: &str| !layout.absolute(bundle).exists();
             merged.contains_key(*path)
-                && files::bundle_of(path)
-                    .is_some_and(|bundle| files::is_content(path) || !layout.absolute(bundle).exists())
+                && (files::is_content(path) || files::bundle_of(path).is_some_and(is_new))
         };
         let arriving = files::differing(now, merged).into_iter().filter(arrives);
+        let packages = BTreeSet::from_iter(arriving.filter_map(|path| files::package_of(merged, path)));
         let (mut findings, answers) = (Vec::new(), self.answers);
-        for bundle in BTreeSet::from_iter(arriving.filter_map(|path| files::bundle_of(path))) {
+        for bundle in packages.iter().filter(|it| !upwards(it).skip(1).any(|above| packages.contains(above)))
+        {
             arriving::put_together(self.repository, merged, bundle)?;
             findings.extend(screening::new_risks(
                 self.repository,
@@ -209,7 +219,9 @@ impl Sync<'_> {
         }
         findings.retain(|finding| !answers.all_risks && !answers.accepted.contains(&finding.id));
         let mut secrets = match self.sends && !answers.all_secrets {
-            true => screening::new_secrets(self.repository, remote, merged, self.risks_in)?,
+            true => {
+                screening::new_secrets(self.repository, (now, merged), remote, once_ignored, self.risks_in)?
+            }
             false => Vec::new(),
         };
         secrets.retain(|secret| !answers.accepted.contains(&secret.id));

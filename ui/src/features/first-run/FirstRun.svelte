@@ -80,7 +80,15 @@
       </label>
       {#if hasLibrary}
         <div>
-          <input class="input grow" name="url" aria-label="The address of its git repository" placeholder="git@github.com:me/skills.git" spellcheck="false" required bind:value={url} />
+          <input
+            class="input grow"
+            name="url"
+            aria-label="The address of its git repository"
+            placeholder="git@github.com:me/skills.git"
+            spellcheck="false"
+            required
+            bind:value={url}
+          />
         </div>
       {/if}
     </div>

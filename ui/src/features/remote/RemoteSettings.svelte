@@ -17,17 +17,27 @@
       <div>
         <div class="grow">
           <span class="selectable">{library.withTilde(remote.url)}</span>
-          <p class="small">{remote.synced_at ? `Last sync: ${when(remote.synced_at)}.` : "It has not been synced yet."}</p>
+          <p class="small">
+            {remote.synced_at ? `Last sync: ${when(remote.synced_at)}.` : "It has not been synced yet."}
+          </p>
         </div>
-        <button class="button quiet" onclick={() => commands.setRemote(null).catch(toasts.fail)}>Stop syncing</button>
+        <button class="button quiet" onclick={() => commands.setRemote(null).catch(toasts.fail)}>
+          Stop syncing
+        </button>
         <button class="button" onclick={syncNow}>Sync now</button>
       </div>
       <div>
         <div class="grow">
           Sync automatically
-          <p class="small">Skillkeep syncs every 15 minutes. A clash, a high risk or a secret waits for you.</p>
+          <p class="small">
+            Skillkeep syncs every 15 minutes. A clash, a high risk or a secret waits for you.
+          </p>
         </div>
-        <Switch on={remote.auto} label="Sync automatically" onflip={(on) => commands.setAutoSync(on).catch(toasts.fail)} />
+        <Switch
+          on={remote.auto}
+          label="Sync automatically"
+          onflip={(on) => commands.setAutoSync(on).catch(toasts.fail)}
+        />
       </div>
     {:else}
       <div>

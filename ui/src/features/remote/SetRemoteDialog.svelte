@@ -19,7 +19,14 @@
   </p>
   <label class="field">
     Repository
-    <input class="input" name="url" bind:value={url} placeholder="git@github.com:me/skills.git" spellcheck="false" data-autofocus />
+    <input
+      class="input"
+      name="url"
+      bind:value={url}
+      placeholder="git@github.com:me/skills.git"
+      spellcheck="false"
+      data-autofocus
+    />
   </label>
   <FetchProgress />
 </Modal>

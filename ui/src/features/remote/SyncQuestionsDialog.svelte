@@ -27,8 +27,16 @@
   const { clashes, findings, secrets } = $derived(questions);
   const groups = $derived(
     [
-      { title: "High risks in what would arrive", consent: "I have read them, and want them on this machine", items: findings },
-      { title: "What would be sent, and looks like a secret", consent: "Send it all the same", items: secrets },
+      {
+        title: "High risks in what would arrive",
+        consent: "I have read them, and want them on this machine",
+        items: findings,
+      },
+      {
+        title: "What would be sent, and looks like a secret",
+        consent: "Send it all the same",
+        items: secrets,
+      },
     ]
       .filter(({ items }) => items.length > 0)
       .map((group) => ({ ...group, key: group.items.map(({ id }) => id).join() })),
@@ -46,14 +54,21 @@
 <Modal title="The sync needs your decision" isWide action={{ label: "Sync", isDisabled: isOpen, run: go }}>
   <p class="soft">
     Nothing has been changed or sent yet.
-    {clashes.length > 0 ? "Edits that do not clash are merged, and the version that you do not choose goes to the archive." : ""}
+    {clashes.length > 0
+      ? "Edits that do not clash are merged, and the version that you do not choose goes to the archive."
+      : ""}
   </p>
   {#each clashes as { id, path, places } (id)}
     <div class="card" role="group" aria-label={shortened(path)}>
       <div>
         <span class="grow clip" title={path}>{shortened(path)}</span>
         {#each SIDES as { side, label } (side)}
-          <button type="button" class={["button", { primary: sides[id] === side }]} aria-pressed={sides[id] === side} onclick={() => (sides[id] = side)}>
+          <button
+            type="button"
+            class={["button", { primary: sides[id] === side }]}
+            aria-pressed={sides[id] === side}
+            onclick={() => (sides[id] = side)}
+          >
             {label}
           </button>
         {/each}
@@ -63,7 +78,9 @@
           {#each SIDES as { side, label } (side)}
             <div class={["version", { taken: sides[id] === side }]}>
               <p class="small">{label}{place.line > 0 ? `, at line ${place.line}` : ""}</p>
-              {#if place[side] === ""}<em class="soft">No lines</em>{:else}<code class="selectable">{place[side].trimEnd()}</code>{/if}
+              {#if place[side] === ""}<em class="soft">No lines</em>{:else}<code class="selectable">
+                  {place[side].trimEnd()}
+                </code>{/if}
             </div>
           {/each}
         </div>
@@ -79,7 +96,9 @@
         <div>
           <div class="grow">
             <p>{sentence(item.message)}</p>
-            {#if "rule" in item}<Excerpt finding={item} />{/if}
+            {#each findings.filter(({ id }) => id === item.id) as finding (finding.id)}<Excerpt
+                {finding}
+              />{/each}
             <p class="small selectable">{shortened(item.path)}:{item.line}</p>
           </div>
         </div>

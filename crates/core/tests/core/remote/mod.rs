@@ -77,7 +77,9 @@ impl Machine {
         };
         files
             .map(with_text)
-            .filter(|(path, _)| !path.ends_with(".synced") && !path.contains("TODO_"))
+            .filter(|(path, _)| {
+                !path.ends_with(".synced") && !path.ends_with(".sent") && !path.contains("TODO_")
+            })
             .collect()
     }
 
