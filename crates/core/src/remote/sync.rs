@@ -21,6 +21,9 @@ use crate::sources::progress::Progress;
 use crate::stamp;
 use crate::words::listed;
 
+/// A summary names three items. Up to this many are named in a note.
+const MOST_NAMED: usize = 20;
+
 pub(crate) struct Sync<'a> {
     pub(crate) repository: &'a Repository<'a>,
     pub(crate) address: &'a str,
@@ -106,9 +109,11 @@ impl Sync<'_> {
             true => format!("Synced with {}", self.address),
             false => format!("Received changes to {}", listed(&received)),
         };
-        proposal
-            .notes
-            .extend((received.len() > 3).then(|| format!("changes arrived for {}", received.join(", "))));
+        proposal.notes.extend(
+            (4..=MOST_NAMED)
+                .contains(&received.len())
+                .then(|| format!("changes arrived for {}", received.join(", "))),
+        );
         proposal.notes.extend(merge.notes);
         proposal.notes.extend(is_rewritten.then(|| {
             "the remote's history is not the one that this library knew, so whatever it lacks was kept"
