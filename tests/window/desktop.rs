@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
+use std::sync::{Condvar, Mutex};
 
 use skillkeep_testkit::{Home, Running, wait_for, wait_until};
 
@@ -23,10 +24,32 @@ pub struct Desktop {
     /// Stopped in this order: the latest first.
     services: Vec<Running>,
     pub home: Home,
+    _turn: Turn,
+}
+
+/// An app keeps a core busy, so no more run at once than there are cores, however many tests do.
+struct Turn;
+
+static RUNNING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
+
+impl Turn {
+    fn wait() -> Self {
+        let cores = std::thread::available_parallelism().unwrap().get();
+        *RUNNING.1.wait_while(RUNNING.0.lock().unwrap(), |running| *running >= cores).unwrap() += 1;
+        Self
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        *RUNNING.0.lock().unwrap() -= 1;
+        RUNNING.1.notify_one();
+    }
 }
 
 impl Desktop {
     pub fn new(home: Home) -> Self {
+        let _turn = Turn::wait();
         home.file(".bus.conf", BUS_CONFIG);
         let (server, number) = start_and_read(home.command("Xvfb").args([
             "-displayfd",
@@ -43,7 +66,8 @@ impl Desktop {
             "--nofork",
             "--print-address",
         ]));
-        let mut desktop = Self { display: format!(":{number}"), bus, services: vec![daemon, server], home };
+        let mut desktop =
+            Self { display: format!(":{number}"), bus, services: vec![daemon, server], home, _turn };
         // It misses windows that appear while it is starting.
         desktop.serve("openbox", &["--startup", "touch .openbox-ready"]);
         wait_until("the window manager", || desktop.home.has(".openbox-ready"));

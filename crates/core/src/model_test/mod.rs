@@ -61,15 +61,27 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
     prop::collection::vec(one, 1..60)
 }
 
-/// Returns how often each kind of thing really happened.
+fn runner(cases: u32, seed: u64) -> TestRunner {
+    TestRunner::new(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..Config::default()
+    })
+}
+
+/// Returns the kinds of thing that really happened.
+fn play(moves: &[Move]) -> Vec<String> {
+    let mut world = World::new();
+    moves.iter().for_each(|next| world.play(next));
+    world.happened.into_iter().collect()
+}
+
+/// Returns how often each of them did.
 fn explore(cases: u32, seed: u64) -> BTreeMap<String, usize> {
-    let config =
-        Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
     let tally = RefCell::new(BTreeMap::new());
-    let result = TestRunner::new(config).run(&moves(), |moves| {
-        let mut world = World::new();
-        moves.iter().for_each(|next| world.play(next));
-        world.happened.into_iter().for_each(|kind| *tally.borrow_mut().entry(kind).or_default() += 1);
+    let result = runner(cases, seed).run(&moves(), |moves| {
+        play(&moves).into_iter().for_each(|kind| *tally.borrow_mut().entry(kind).or_default() += 1);
         Ok(())
     });
     result.unwrap_or_else(|failure| panic!("with seed {seed}: {failure}"));
@@ -78,14 +90,25 @@ fn explore(cases: u32, seed: u64) -> BTreeMap<String, usize> {
 
 #[test]
 fn nothing_is_lost_and_nothing_runs_unapproved() {
-    // It is the longest test, so it uses two threads.
-    let halves = [1, 2].map(|seed| std::thread::spawn(move || explore(20, seed)));
-    let tally = BTreeMap::from_iter(halves.into_iter().flat_map(|half| half.join().unwrap()));
+    // It is the longest test, so its sequences are played side by side. `scripts/model-test 40 1` shrinks a failure.
+    let sequences = RefCell::new(Vec::new());
+    let keep = |moves| {
+        sequences.borrow_mut().push(moves);
+        Ok(())
+    };
+    runner(40, 1).run(&moves(), keep).unwrap();
+    let sequences = sequences.into_inner();
+    let tally = std::thread::scope(|scope| {
+        let each = sequences
+            .chunks(10)
+            .map(|some| scope.spawn(|| Vec::from_iter(some.iter().flat_map(|it| play(it)))));
+        BTreeSet::from_iter(Vec::from_iter(each).into_iter().flat_map(|thread| thread.join().unwrap()))
+    });
     let kinds = OPERATIONS.iter().map(|operation| format!("{operation:?}"));
     let never = BTreeSet::from_iter(
         kinds
             .chain(["recovered", "undone", "ran", "hooked", "handed over"].map(String::from))
-            .filter(|kind| !tally.contains_key(kind)),
+            .filter(|kind| !tally.contains(kind)),
     );
     assert!(never.is_empty(), "these never happened: {never:?}");
 }

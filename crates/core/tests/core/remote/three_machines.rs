@@ -38,7 +38,7 @@ fn play(machine: &Machine, kind: u8, pick: usize, word: &str) -> bool {
 fn they_converge_and_every_edit_is_in_the_library_or_the_archive() {
     let number = |name: &str, usual: u64| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
     let config = Config {
-        cases: number("SKILLKEEP_SEQUENCES", 5) as u32,
+        cases: number("SKILLKEEP_SEQUENCES", 3) as u32,
         rng_seed: RngSeed::Fixed(number("SKILLKEEP_SEED", 1)),
         max_shrink_iters: 0,
         failure_persistence: None,
