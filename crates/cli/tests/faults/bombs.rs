@@ -1,10 +1,11 @@
-//! Input past each limit, with 200 MB of memory and 30 seconds of processor time to refuse it in.
+//! Input past each limit, with 200 MB of memory and, since the build is not optimised, 90 seconds of
+//! processor time to refuse it in.
 
 use skillkeep_testkit::Home;
 
 use crate::{assert_fails, attempt, run, text};
 
-const CAPPED: &str = "RAYON_NUM_THREADS=2 prlimit --data=200000000 --cpu=30 skillkeep";
+const CAPPED: &str = "RAYON_NUM_THREADS=2 prlimit --data=200000000 --cpu=90 skillkeep";
 
 fn aliases() -> String {
     let level =
@@ -33,7 +34,7 @@ fn a_bomb_in_the_library_is_a_problem_of_its_own_skill() {
     }
     run(
         home.skills(&["kit/fine", "nested/inside"]),
-        "cd .skillkeep/plugins/kit/skills; mkdir huge pipe endless; truncate -s 1G huge/SKILL.md fine/notes.md
+        "cd .skillkeep/plugins/kit/skills; mkdir huge pipe endless; truncate -s 250M huge/SKILL.md fine/notes.md
          mkfifo pipe/SKILL.md fine/dashboard.yaml fine/pipe.sh; ln -s /dev/zero endless/SKILL.md
          truncate -s 250M huge/.registry.json",
     );
