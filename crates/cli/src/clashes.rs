@@ -52,13 +52,17 @@ fn show(terminal: &Terminal, (item, file, clash): Placed) {
         (DIM, "", Some(&clash.after)),
     ];
     for (style, label, text) in sections {
-        let Some(text) = text else { continue };
-        if text.is_empty() && !label.is_empty() {
-            terminal.line(style, format!("  {label:<7}(no lines)"));
-        }
-        text.lines()
-            .for_each(|line| terminal.line(style, format!("  {label:<7}| {}", line.replace('\t', "    "))));
+        text.into_iter().for_each(|text| show_lines(terminal, style, label, text));
     }
+}
+
+/// One version of the lines at a clash.
+pub fn show_lines(terminal: &Terminal, style: anstyle::Style, label: &str, text: &str) {
+    if text.is_empty() && !label.is_empty() {
+        terminal.line(style, format!("  {label:<7}(no lines)"));
+    }
+    text.lines()
+        .for_each(|line| terminal.line(style, format!("  {label:<7}| {}", line.replace('\t', "    "))));
 }
 
 pub fn introduce(terminal: &Terminal, files: &[String]) {

@@ -6,7 +6,7 @@ use skillkeep_core::{Decision, Outcome, Progress, Result, Side, SyncAnswers, Syn
 use super::Context;
 use crate::args::{RemoteAction, RemoteCommand, SyncArgs};
 use crate::terminal::{BOLD, DIM, GREEN, PLAIN, Terminal, YELLOW, cell, counted, local_time};
-use crate::{Exit, findings, progress, report};
+use crate::{Exit, clashes, findings, progress, report};
 
 pub fn run(context: &Context, command: RemoteCommand) -> Result<Exit> {
     let (keep, terminal, options) = (context.open()?, context.terminal, context.options);
@@ -156,13 +156,7 @@ fn show_clash(terminal: &Terminal, clash: &SyncClash) {
     for place in &clash.places {
         let line = if place.line > 0 { format!(", line {}", place.line) } else { String::new() };
         terminal.line(BOLD, format!("Clash in {}{line}", clash.path));
-        for (style, label, text) in [(YELLOW, "mine", &place.mine), (GREEN, "theirs", &place.theirs)] {
-            if text.is_empty() {
-                terminal.line(style, format!("  {label:<7}(no lines)"));
-            }
-            text.lines().for_each(|line| {
-                terminal.line(style, format!("  {label:<7}| {}", line.replace('\t', "    ")))
-            });
-        }
+        clashes::show_lines(terminal, YELLOW, "mine", &place.mine);
+        clashes::show_lines(terminal, GREEN, "theirs", &place.theirs);
     }
 }

@@ -37,7 +37,7 @@ use crate::sources::package::Package;
 use crate::sources::progress::Progress;
 use crate::sources::secret::Secret;
 
-const CHECKER: Checker = Checker {
+pub(super) const CHECKER: Checker = Checker {
     all: |root, found, files| {
         health::check(&Subject { cache: Some(files), ..Subject::new(root, found) }, |_| true)
     },

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use serde::Serialize;
 
 use super::Skillkeep;
+use super::installs::CHECKER;
 use crate::changes::history::Record;
 use crate::changes::report::{Options, Outcome};
 use crate::changes::transaction::Request;
@@ -12,7 +13,6 @@ use crate::consent::syncing::SyncAnswers;
 use crate::disk::layout::THIS_MACHINE;
 use crate::disk::lock;
 use crate::error::{Error, ErrorCode, Result};
-use crate::health::{self, subject::Subject};
 use crate::library::model::Inventory;
 use crate::lifecycle::switches;
 use crate::plans::Proposal;
@@ -252,7 +252,7 @@ impl Skillkeep {
             address,
             answers,
             sends: occasion != Occasion::Cloning,
-            risks_in: |root, found| health::check(&Subject::new(root, found), health::is_risk),
+            risks_in: CHECKER.risks,
         })
     }
 }
