@@ -78,17 +78,15 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn content(&self, path: &Path) -> Result<Vec<u8>> {
+        let is_record = path.ends_with(PROVENANCE) || path.ends_with(MIRROR_MARKER);
+        self.content_within(path, if is_record { record::MARKER_LIMIT } else { read::FILE_LIMIT })
+    }
+
+    /// For a file that may be larger than a step can hold.
+    pub(crate) fn content_within(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
         match self.planned_at(path, self.steps.len()) {
             Planned::File(content) => Ok(content.bytes().to_vec()),
-            Planned::AsOnDisk(now) => read::bytes(
-                &now,
-                if path.ends_with(PROVENANCE) || path.ends_with(MIRROR_MARKER) {
-                    record::MARKER_LIMIT
-                } else {
-                    read::FILE_LIMIT
-                },
-            )
-            .map_err(|cause| Error::read(&now, &cause)),
+            Planned::AsOnDisk(now) => read::bytes(&now, limit).map_err(|cause| Error::read(&now, &cause)),
             Planned::Nothing | Planned::Folder | Planned::Link(_) => Err(missing(path)),
         }
     }

@@ -11,7 +11,7 @@ use crate::disk::layout::{DISABLED, PLUGINS, SKILL_FILE, file_name, is_junk, is_
 use crate::disk::plan::Plan;
 use crate::disk::rescue::ArchiveRecord;
 use crate::disk::{delete, read, record, write};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::plans::archiving;
 use crate::sources::paths::{joined, parent, rest_of, upwards};
 use crate::stamp;
@@ -104,13 +104,7 @@ fn replace(plan: &mut Plan, path: &str, old: Option<(u32, &[u8])>, new: Option<(
     let file = plan.layout.absolute(path);
     if let Some((old_mode, old)) = old {
         let is_large = old.len() as u64 > read::FILE_LIMIT;
-        let found = match old_mode {
-            LINK => old.to_vec(),
-            _ if is_large => read::bytes(&file, SIZE_LIMIT)
-                .or_else(|cause| plan.content(&file).map_err(|_| Error::read(&file, &cause)))?,
-            _ => plan.content(&file)?,
-        };
-        if found != old {
+        if old_mode != LINK && plan.content_within(&file, SIZE_LIMIT)? != old {
             return Err(delete::changed_meanwhile(&file).with_help("sync again"));
         }
         match new {

@@ -111,3 +111,14 @@ fn a_file_and_a_folder_of_one_name_both_survive() {
         one.home.read("@kit/docs") == "again" && two.archived("the page") && one.shared() == two.shared()
     );
 }
+
+#[test]
+fn a_large_file_changes_in_a_folder_that_moves() {
+    let (_server, [one, two]) = in_step();
+    one.home.file("@kit/big", "x".repeat(3 << 20));
+    in_turn([&one, &two]);
+    done(one.keep.rename("kit", "box", ask()));
+    one.home.file("@box/big", "small");
+    in_turn([&one, &two]);
+    assert!(two.home.read("@box/big") == "small" && !two.home.has("@kit"));
+}
