@@ -8,8 +8,10 @@ mod logging;
 mod notifications;
 mod renderer;
 mod session;
+mod shell_path;
 mod tray;
 mod tray_host;
+mod updater;
 mod window;
 
 use std::error::Error;
@@ -43,6 +45,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments = Arguments::parse();
     let named = || std::env::var_os("SKILLKEEP_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
     let library = arguments.library.or_else(named);
+    shell_path::adopt();
     let host = skillkeep::system::host()?;
     allocator::keep_small();
     renderer::avoid_software_gl();
@@ -58,6 +61,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         .setup(move |app| {
             let app = app.handle();
             api.mount_events(app);
+            notifications::set_sender(app);
             let is_ready = session::start(app, library.as_deref());
             if arguments.hidden && is_ready {
                 tray::create(app);
@@ -66,7 +70,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
                 window::show(app);
                 tray::create_after_delay(app);
             }
-            Ok(())
+            Ok(updater::start(app)?)
         })
         .build(tauri::generate_context!())?;
 

@@ -1,6 +1,6 @@
 //! Tells the user about events: a toast if the window is on screen, else a system notification.
 
-use notify_rust::Notification;
+use notify_rust::{Notification, NotificationResponse};
 use serde::Serialize;
 use skillkeep_core::{Event, Update};
 use tauri::AppHandle;
@@ -84,23 +84,37 @@ pub fn announce(app: &AppHandle, announcement: Announcement) {
     }
 }
 
+/// Without it, macOS shows our notifications as the Finder's. It works only for an installed app.
+pub fn set_sender(app: &AppHandle) {
+    cfg_select! {
+        target_os = "macos" => notify_rust::set_application(&app.config().identifier)
+            .unwrap_or_else(|cause| tracing::warn!(%cause, "cannot name the sender of notifications")),
+        _ => _ = app,
+    }
+}
+
 /// Blocks until the notification is clicked or goes away.
 fn notify(app: &AppHandle, announcement: Announcement) {
+    let mut notification = Notification::new();
     // A summary is plain text to every notification server, whereas a body may be read as markup.
-    let shown = Notification::new()
+    notification
         .appname("Skillkeep")
         .summary(&one_line(&announcement.text))
         .body("Click to review it in Skillkeep.")
-        .action("default", "Review")
-        .show();
-    match shown {
-        Ok(notification) => notification.wait_for_action(|action| {
-            if action == "default" {
-                window::show_for(app, announcement.action);
-            }
-        }),
-        Err(cause) => tracing::warn!(%cause, "cannot show a notification"),
+        .action("default", "Review");
+    // Windows shows nothing for an id that no installer has registered.
+    #[cfg(windows)]
+    if tauri::utils::platform::bundle_type().is_some() {
+        notification.app_id(&app.config().identifier);
     }
+    // Each system reports a click on the text and one on the button in its own way.
+    let respond = |response: &NotificationResponse| {
+        if !matches!(response, NotificationResponse::Closed(_)) {
+            window::show_for(app, announcement.action);
+        }
+    };
+    let shown = notification.show().and_then(|shown| shown.wait_for_response(respond));
+    shown.unwrap_or_else(|cause| tracing::warn!(%cause, "cannot show a notification"));
 }
 
 /// A name from a plugin, made fit for a menu or notification.

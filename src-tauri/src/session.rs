@@ -177,7 +177,7 @@ fn publish(app: &AppHandle, root: &Path, update: Update) {
         return;
     }
     let notices = app.state::<Session>().keep().map(|keep| keep.take_notices()).unwrap_or_default();
-    // Recovery happens at the start, before any page listens to announcements.
+    // Recovery and the following of a move happen at the start, before any page listens to announcements.
     if !notices.is_empty() {
         window::queue_action(app, PendingAction::Recovered { notices });
     }

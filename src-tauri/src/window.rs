@@ -35,6 +35,8 @@ pub enum PendingAction {
     },
     Import,
     Updates,
+    /// Offer the new version of Skillkeep.
+    NewVersion,
     /// Sync with the remote, where its questions can be answered.
     Sync,
     Approve {

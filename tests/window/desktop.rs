@@ -21,6 +21,7 @@ pub fn app() -> String {
 pub struct Desktop {
     pub display: String,
     pub bus: String,
+    is_wayland: bool,
     /// Stopped in this order: the latest first.
     services: Vec<Running>,
     pub home: Home,
@@ -66,8 +67,14 @@ impl Desktop {
             "--nofork",
             "--print-address",
         ]));
-        let mut desktop =
-            Self { display: format!(":{number}"), bus, services: vec![daemon, server], home, _turn };
+        let mut desktop = Self {
+            display: format!(":{number}"),
+            bus,
+            is_wayland: false,
+            services: vec![daemon, server],
+            home,
+            _turn,
+        };
         // It misses windows that appear while it is starting.
         desktop.serve("openbox", &["--startup", "touch .openbox-ready"]);
         wait_until("the window manager", || desktop.home.has(".openbox-ready"));
@@ -100,6 +107,18 @@ impl Desktop {
         desktop
     }
 
+    /// Programs see only headless Weston.
+    pub fn with_wayland(home: Home) -> Self {
+        let mut desktop = Self::new(home);
+        desktop.home.folder(".run").chmod(".run", 0o700);
+        desktop.is_wayland = true;
+        let options =
+            "--backend=headless-backend.so --use-pixman --width=1400 --height=900 --socket=wayland-0";
+        desktop.serve("weston", &Vec::from_iter(options.split(' ')));
+        wait_until("Weston", || desktop.home.has(".run/wayland-0"));
+        desktop
+    }
+
     pub fn remove_tray(&mut self) {
         self.services.remove(0);
     }
@@ -111,6 +130,10 @@ impl Desktop {
             .env("DBUS_SESSION_BUS_ADDRESS", &self.bus)
             .env("NO_AT_BRIDGE", "1")
             .env("LANG", "C.UTF-8");
+        if self.is_wayland {
+            command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "wayland-0");
+            command.env("XDG_RUNTIME_DIR", self.home.path(".run"));
+        }
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command
     }

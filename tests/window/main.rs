@@ -23,7 +23,9 @@ mod sharing;
 mod shell;
 mod system;
 mod tour;
+mod updater;
 mod usage;
+mod wayland;
 
 use skillkeep_core::{Host, Options, Preferences, Skillkeep};
 use skillkeep_testkit::Home;

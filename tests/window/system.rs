@@ -44,17 +44,23 @@ fn a_dropped_folder_and_archive_wait_for_their_reviews() {
     window.see("//h1", "Install web");
 }
 
-/// Presses keys in the system's dialog with this title, until it has closed.
+/// Chooses a path in the system's dialog with this title, or cancels it.
 fn use_picker(desktop: &Desktop, title: &str, path: Option<&str>) {
     let picker = wait_for(title, || desktop.window(title)).0;
-    desktop.run("xdotool", &["windowactivate", "--sync", &picker]);
-    if let Some(path) = path {
-        desktop.run("xdotool", &["key", "ctrl+l", "type", desktop.home.path(path).to_str().unwrap()]);
-    }
+    let path = path.map(|path| desktop.home.path(path));
+    // A dialog that is still starting drops keys, so the path is typed again if Return has done nothing for long.
+    let mut presses = 0;
     wait_until("the picker to close", || {
         let is_open = desktop.window(title).is_some();
+        if is_open && presses % 12 == 0 {
+            desktop.try_run("xdotool", &["windowactivate", "--sync", &picker]);
+            for path in path.iter().map(|path| path.to_str().unwrap()) {
+                desktop.run("xdotool", &["key", "ctrl+a", "type", "--delay", "40", path]);
+            }
+        }
         if is_open {
-            desktop.run("xdotool", &["key", "--delay", "500", path.map_or("Escape", |_| "Return")]);
+            desktop.run("xdotool", &["key", "--delay", "500", path.as_ref().map_or("Escape", |_| "Return")]);
+            presses += 1;
         }
         !is_open
     });
@@ -121,4 +127,34 @@ fn without_an_editor_the_systems_default_opens_a_skill_but_is_never_given_a_scri
     window.see(DETAILS, "#!/bin/sh");
     window.press(&format!("{DETAILS}//*[@role='tabpanel']"), "Edit");
     assert_eq!(take_opened(), home.path("@kit/skills/a"));
+}
+
+#[test]
+fn an_editor_that_only_the_login_shell_knows_is_found() {
+    let home = home_with(&["kit/a"]);
+    home.file("tools/my-editor", format!("#!/bin/sh\n{}", home.read("editor")))
+        .chmod("tools/my-editor", 0o755);
+    // Start-up files print things, and leave programs running.
+    home.file(".bash_profile", "echo PATH=/nowhere\nsleep 5 &\nPATH=$HOME/tools:$PATH\n");
+    Preferences::update(&Host::new(home.path(""), []), |it| it.editor = Some("my-editor".to_owned()))
+        .unwrap();
+    let desktop = Desktop::new(home);
+    let window = Window::launch(&desktop, &[], &[("SHELL", "/bin/bash")]);
+    window.click(&row("kit/a"));
+    window.press(DETAILS, "Open in editor");
+    wait_until("the editor", || desktop.home.has("opened"));
+}
+
+#[test]
+fn a_library_that_is_moved_while_the_app_runs_is_missed_and_followed_once_it_is_chosen() {
+    let desktop = Desktop::new(home_with(&["kit/a"]));
+    let (home, window) = (&desktop.home, Window::open(&desktop));
+    window.find(&row("kit/a"));
+    home.rename(".skillkeep", "skills");
+    window.see(MAIN, "If you have moved the library");
+    window.press(MAIN, "Choose library");
+    window.press(MAIN, "Open another");
+    use_picker(&desktop, "Choose a library", Some("skills"));
+    window.see(TOASTS, "links and entries have followed");
+    assert!(home.has(".claude/skills/a/SKILL.md") && !home.has(".skillkeep"));
 }

@@ -20,17 +20,19 @@ pub fn host() -> Result<Host> {
 
 /// The command line if it is installed beside this program. The app understands `mcp` too.
 fn server_launcher() -> Option<PathBuf> {
-    // Inside an AppImage, this program's path lasts only while it runs.
-    if let Some(image) = std::env::var_os("APPIMAGE").filter(|_| {
-        std::env::var_os("APPDIR")
-            .is_some_and(|folder| std::env::current_exe().is_ok_and(|own| own.starts_with(folder)))
-    }) {
-        return Some(image.into());
+    if let Some(image) = app_image() {
+        return Some(image);
     }
     let own = std::env::current_exe().ok()?;
     Some(own.with_file_name(format!("skillkeep{}", std::env::consts::EXE_SUFFIX)))
         .filter(|beside| beside.is_file())
         .or(Some(own))
+}
+
+/// The AppImage that this program runs from. Its own path then lasts only while it runs.
+fn app_image() -> Option<PathBuf> {
+    let (image, folder) = std::env::var_os("APPIMAGE").zip(std::env::var_os("APPDIR"))?;
+    std::env::current_exe().ok()?.starts_with(folder).then(|| image.into())
 }
 
 /// Whether the app starts, in the tray, when the user logs in.
@@ -40,9 +42,8 @@ pub fn starts_at_login() -> bool {
 
 /// Turns that on or off. The app must be installed beside this program.
 pub fn set_start_at_login(on: bool) -> Result<()> {
-    let app = std::env::current_exe()
-        .unwrap_or_default()
-        .with_file_name(format!("{APP}{}", std::env::consts::EXE_SUFFIX));
+    let name = format!("{APP}{}", std::env::consts::EXE_SUFFIX);
+    let app = app_image().unwrap_or_else(|| std::env::current_exe().unwrap_or_default().with_file_name(name));
     if on && !app.is_file() {
         let error = Error::new(ErrorCode::State, format!("cannot find the app at `{}`", app.display()));
         return Err(error.with_help("turn this on in the app's Settings instead"));

@@ -145,7 +145,7 @@ fn last_line(mut file: std::fs::File) -> Option<String> {
 
 /// `opener` does not look at how `xdg-open` ends, and so would not tell us that nothing can open the file.
 fn open_with_system(host: &Host, path: &Path) -> Result<()> {
-    let is_desktop_linux = cfg!(target_os = "linux") && host.variable("WSL_DISTRO_NAME").is_none();
+    let is_desktop_linux = crate::platform::USES_XDG_OPEN && host.variable("WSL_DISTRO_NAME").is_none();
     match find_program(host, "xdg-open").filter(|_| is_desktop_linux) {
         Some(program) => {
             launch(Command::new(program).arg(path), OPENER_START).map_err(|cause| not_opened(path, &cause))

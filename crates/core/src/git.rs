@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result, plain_cause};
-use crate::platform::Host;
+use crate::platform::{self, Choice, Host};
 
 /// These would turn git to the repository of whoever called us, a commit hook for one.
 const REPOSITORY_VARIABLES: [&str; 7] = [
@@ -42,8 +42,10 @@ pub(crate) fn git(host: &Host, folder: &Path) -> Command {
         .into_iter()
         .filter(|own| allowed.is_none_or(|list| list.split(':').any(|name| name == *own)));
     command.env("GIT_ALLOW_PROTOCOL", protocols.collect::<Vec<_>>().join(":"));
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // No console window.
+    if platform::has(Choice::ShortPaths) {
+        command.args(["-c", "core.longpaths=true"]);
+    }
+    platform::calls::hide_console(&mut command);
     command
 }
 

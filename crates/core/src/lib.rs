@@ -1,7 +1,7 @@
 //! Every rule of Skillkeep: one library of skills, switched by marker files and linked into agents.
 //!
 //! Front ends describe the machine with a [`Host`], open a [`Skillkeep`], and call its methods.
-//! This crate never prints, and never reads the environment.
+//! This crate never prints, and a release build never reads the environment.
 
 #![warn(missing_docs)]
 #![cfg_attr(fuzzing, allow(dead_code, unused_imports))]

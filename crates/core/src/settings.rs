@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::disk::layout::USUAL_LIBRARY;
 use crate::disk::record::{self, Loaded};
-use crate::disk::{delete, lock, write};
+use crate::disk::{delete, lock, read, write};
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::model::{Bundle, Inventory};
-use crate::platform::Host;
+use crate::platform::{Host, with_slashes};
 
 /// Choices that hold for every library.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +29,8 @@ pub struct Preferences {
     pub restart_hint_shown: bool,
     /// Whether the app and `skillkeep watch` look for updates once a day.
     pub check_updates: bool,
+    /// Whether the app looks for a new version of itself once a day.
+    pub check_new_versions: bool,
     /// Whether searches are also sent to the public directory skills.sh.
     pub search_directory: bool,
 }
@@ -57,7 +60,7 @@ impl Preferences {
 
     /// The library that opens when none is named.
     pub fn default_library(&self, host: &Host) -> PathBuf {
-        host.expand(self.library.as_deref().unwrap_or(Path::new("~/.skillkeep")))
+        host.expand(self.library.as_deref().unwrap_or(Path::new(USUAL_LIBRARY)))
     }
 }
 
@@ -75,6 +78,9 @@ pub(crate) struct Settings {
     pub(crate) sources: Vec<String>,
     /// The program that agents start MCP servers with. Fixed, since the window and the command line are two.
     pub(crate) launcher: Option<PathBuf>,
+    /// The home folder that the paths here start from: as the system names it, and with links resolved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) home: Option<[PathBuf; 2]>,
     /// By the library's real path.
     pub(crate) libraries: BTreeMap<PathBuf, LibrarySettings>,
     /// Keys of other releases, kept as they are.
@@ -127,6 +133,12 @@ pub(crate) struct LibrarySettings {
     /// The ejects whose agents have not been connected again, or whose folders are still in use.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) ejections: Vec<Ejection>,
+    /// Where the library was before. What leads there is still ours, as in a project on a drive that was away.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) former_roots: BTreeSet<PathBuf>,
+    /// The new place of each folder that has moved, until the links have followed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) moved: BTreeMap<PathBuf, PathBuf>,
     /// The digest of an operation's changes to all this, from just before its steps until it is known whether they held.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pending: Option<String>,
@@ -329,6 +341,7 @@ impl Settings {
         let result = change(&mut settings)?;
         if settings != before {
             settings.format = record::FORMAT;
+            settings.home = settings.home.or_else(|| home_around_settings(host));
             record::save(&path, &settings)?;
         }
         Ok(result)
@@ -347,6 +360,12 @@ impl Settings {
     }
 }
 
+/// `None` if the settings lie outside the home folder, and so may serve several.
+pub(crate) fn home_around_settings(host: &Host) -> Option<[PathBuf; 2]> {
+    let is_inside = host.settings_file().starts_with(host.home()) && host.home().to_str().is_some();
+    is_inside.then(|| [host.home().to_owned(), read::real_path_so_far(host.home())])
+}
+
 /// A command as its program and arguments. The path of a program counts as one word, spaces and all.
 pub(crate) fn editor_words(host: &Host, command: &str) -> Result<(String, Vec<String>)> {
     if host.expand(command).is_file() {
@@ -356,8 +375,8 @@ pub(crate) fn editor_words(host: &Host, command: &str) -> Result<(String, Vec<St
         Error::new(ErrorCode::Config, format!("the editor command `{command}` {reason}"))
             .with_help("give a program and its options, such as `code --wait`")
     };
-    let escaped = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
-    let mut words =
-        shell_words::split(&escaped).map_err(|_| invalid("has a quote that is not closed"))?.into_iter();
+    let mut words = shell_words::split(&with_slashes(command))
+        .map_err(|_| invalid("has a quote that is not closed"))?
+        .into_iter();
     Ok((words.next().ok_or_else(|| invalid("is empty"))?, words.collect()))
 }

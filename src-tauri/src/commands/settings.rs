@@ -9,7 +9,7 @@ use skillkeep_core::{Agent, Editor, Error, Host, Options, Preferences, Skillkeep
 use tauri::AppHandle;
 
 use super::blocking;
-use crate::{session, tray};
+use crate::{session, tray, updater};
 
 #[derive(Debug, Serialize, specta::Type)]
 pub struct Settings {
@@ -18,6 +18,8 @@ pub struct Settings {
     detected_editors: Vec<Editor>,
     start_at_login: bool,
     check_updates: bool,
+    /// `None` if this build cannot update itself.
+    check_new_versions: Option<bool>,
     search_directory: bool,
     has_tray: bool,
     version: String,
@@ -42,6 +44,7 @@ pub async fn settings(app: AppHandle) -> Result<Settings, Error> {
             detected_editors: Editor::detect(&session.host),
             start_at_login: system::starts_at_login(),
             check_updates: preferences.check_updates,
+            check_new_versions: updater::is_configured().then_some(preferences.check_new_versions),
             search_directory: preferences.search_directory,
             has_tray: tray::is_visible(app),
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -82,6 +85,28 @@ pub async fn set_check_updates(app: AppHandle, on: bool) -> Result<(), Error> {
         Preferences::update(&session.host, |preferences| preferences.check_updates = on).map(drop)
     })
     .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_check_new_versions(app: AppHandle, on: bool) -> Result<(), Error> {
+    blocking(app, move |_, session| {
+        Preferences::update(&session.host, |preferences| preferences.check_new_versions = on).map(drop)
+    })
+    .await
+}
+
+/// The latest version of Skillkeep, if it is newer than this one.
+#[tauri::command]
+#[specta::specta]
+pub async fn new_version(app: AppHandle) -> Result<Option<String>, Error> {
+    Ok(updater::newer(&app).await?.map(|update| update.version))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn install_new_version(app: AppHandle, version: String) -> Result<(), Error> {
+    updater::install(&app, &version).await
 }
 
 /// True the first time it is asked, and never again.

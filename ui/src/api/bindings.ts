@@ -64,6 +64,10 @@ export const commands = {
 	/**  With `clone`, it brings in the library at that address instead. */
 	syncRemote: (clone: string | null, answers: SyncAnswers) => __TAURI_INVOKE<Outcome>("sync_remote", { clone, answers }),
 	setCheckUpdates: (on: boolean) => __TAURI_INVOKE<null>("set_check_updates", { on }),
+	setCheckNewVersions: (on: boolean) => __TAURI_INVOKE<null>("set_check_new_versions", { on }),
+	/**  The latest version of Skillkeep, if it is newer than this one. */
+	newVersion: () => __TAURI_INVOKE<string | null>("new_version"),
+	installNewVersion: (version: string) => __TAURI_INVOKE<null>("install_new_version", { version }),
 	settings: () => __TAURI_INVOKE<Settings>("settings"),
 	setEditors: (editor: string | null, byExtension: { [key in string]: string }) => __TAURI_INVOKE<null>("set_editors", { editor, byExtension }),
 	setStartAtLogin: (on: boolean) => __TAURI_INVOKE<null>("set_start_at_login", { on }),
@@ -1610,6 +1614,8 @@ export type PendingAction =
 { kind: "event"; id: string } | { kind: "activity" } | 
 /**  Stage what was dropped on the window. */
 { kind: "stage"; sources: string[] } | { kind: "import" } | { kind: "updates" } | 
+/**  Offer the new version of Skillkeep. */
+{ kind: "new_version" } | 
 /**  Sync with the remote, where its questions can be answered. */
 { kind: "sync" } | { kind: "approve"; id: string } | { kind: "edit"; id: string } | 
 /**  Preview this profile. */
@@ -1792,6 +1798,8 @@ export type Provenance = {
 	source: Origin,
 	/**  Skillkeep's tree hash of the source's files. */
 	treeHash: string,
+	/**  If this system has copies in place of the source's links, the tree hash that other systems get. */
+	hashWithLinks?: string | null,
 	/**  Whether it matched the expected hashes. */
 	verification: Verdict,
 	/**  Whether a project's lock chose this version, so that a sync may replace it. */
@@ -1987,6 +1995,8 @@ export type Settings = {
 	detected_editors: Editor[],
 	start_at_login: boolean,
 	check_updates: boolean,
+	/**  `None` if this build cannot update itself. */
+	check_new_versions: boolean | null,
 	search_directory: boolean,
 	has_tray: boolean,
 	version: string,

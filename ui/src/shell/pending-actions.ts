@@ -5,6 +5,7 @@ import { importDialog } from "../features/import/dialogs";
 import { stageDropped } from "../features/install/actions";
 import { applyProfileDialog } from "../features/profiles/dialogs";
 import { syncNow } from "../features/remote/actions";
+import { versions } from "../features/settings/versions.svelte";
 import { flip } from "../shared/changes";
 import { subjectOf } from "../shared/library-index";
 import { library } from "../shared/library.svelte";
@@ -23,6 +24,9 @@ export function runPendingAction(action: PendingAction): unknown {
       return (navigation.screen = "activity");
     case "updates":
       return (navigation.screen = "discover");
+    case "new_version":
+      versions.look();
+      return (navigation.screen = "settings");
     case "sync":
       return syncNow();
     case "switch":

@@ -36,13 +36,14 @@ nothing because it needs a decision from you.";
 
 const SETTINGS: &str = "\
 Settings:
-  library           The library that is used when you name none
-  editor            The command that opens a file or folder
-  editor.EXTENSION  The command that opens files with this extension, as in editor.md
-  prune-after       The age, such as 90d, at which this library's archive entries are deleted
-  check-updates     Whether to look for updates once a day (on or off)
-  search-directory  Whether searches are also sent to the public directory skills.sh (on or off)
-  start-at-login    Whether the app starts in the tray when you log in (on or off)
+  library             The library that is used when you name none
+  editor              The command that opens a file or folder
+  editor.EXTENSION    The command that opens files with this extension, as in editor.md
+  prune-after         The age, such as 90d, at which this library's archive entries are deleted
+  check-updates       Whether to look for updates once a day (on or off)
+  check-new-versions  Whether the app looks for a new version of itself once a day (on or off)
+  search-directory    Whether searches are also sent to the public directory skills.sh (on or off)
+  start-at-login      Whether the app starts in the tray when you log in (on or off)
 
 Examples:
   skillkeep config set editor 'code --wait'

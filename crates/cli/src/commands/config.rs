@@ -48,10 +48,9 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
     };
     match (key, key.strip_prefix("editor.").map(str::to_lowercase)) {
         ("library", _) => {
-            let root = value
-                .map(|folder| Skillkeep::open(host, Some(folder.as_ref())))
-                .transpose()?
-                .map(|keep| keep.root().to_owned());
+            let keep = value.map(|folder| Skillkeep::open(host, Some(folder.as_ref()))).transpose()?;
+            keep.iter().flat_map(Skillkeep::take_notices).for_each(|notice| context.terminal.warning(notice));
+            let root = keep.map(|keep| keep.root().to_owned());
             update(&|preferences| preferences.library.clone_from(&root))
         }
         ("editor", _) => update(&|preferences| preferences.editor = value.map(str::to_owned)),
@@ -67,6 +66,9 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
             if dry_run { Ok(()) } else { context.open()?.set_pruning(age) }
         }
         ("check-updates", _) => as_switch().and_then(|on| update(&|preferences| preferences.check_updates = on)),
+        ("check-new-versions", _) => {
+            as_switch().and_then(|on| update(&|preferences| preferences.check_new_versions = on))
+        }
         ("search-directory", _) => {
             as_switch().and_then(|on| update(&|preferences| preferences.search_directory = on))
         }
@@ -75,7 +77,7 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
             if dry_run { Ok(()) } else { system::set_start_at_login(on) }
         }
         _ => Err(Error::new(ErrorCode::UnknownResource, format!("there is no setting named `{key}`"))
-            .with_help("the settings are library, editor, editor.EXTENSION, prune-after, check-updates, search-directory and start-at-login")),
+            .with_help("the settings are library, editor, editor.EXTENSION, prune-after, check-updates, check-new-versions, search-directory and start-at-login")),
     }
 }
 
@@ -93,6 +95,7 @@ fn show(context: &Context) -> Result<Exit> {
         "detected_editors": editors,
         "prune_after_days": pruning,
         "check_updates": preferences.check_updates,
+        "check_new_versions": preferences.check_new_versions,
         "search_directory": preferences.search_directory,
         "start_at_login": at_login,
     });
@@ -116,6 +119,7 @@ fn show(context: &Context) -> Result<Exit> {
         ));
         let switches = [
             ("check-updates", preferences.check_updates),
+            ("check-new-versions", preferences.check_new_versions),
             ("search-directory", preferences.search_directory),
             ("start-at-login", at_login),
         ];

@@ -12,8 +12,11 @@ mod install;
 mod leaving;
 mod loading;
 mod manual;
+mod moving;
 mod parts;
+mod platforms;
 mod projects;
+mod release;
 mod usage;
 
 use std::io::Write;

@@ -8,6 +8,8 @@ mod forecast;
 pub(crate) mod history;
 mod history_files;
 pub(crate) mod mounting;
+mod moved_library;
+mod moved_paths;
 pub(crate) mod outside;
 mod recovery;
 pub(crate) mod report;
@@ -40,7 +42,12 @@ impl Workspace {
     pub(crate) fn new(host: &Host, root: PathBuf) -> Self {
         Self {
             host: Arc::new(host.clone()),
-            layout: Layout { root, agent_folders: Vec::new(), user_folders: Vec::new() },
+            layout: Layout {
+                root,
+                former_roots: Vec::new(),
+                agent_folders: Vec::new(),
+                user_folders: Vec::new(),
+            },
             cache: Arc::default(),
             notices: Arc::default(),
         }

@@ -17,7 +17,7 @@ use crate::mount::projects::ProjectItems;
 use crate::mount::{MountInputs, Mounts, apply, eject, handover, parts, presence, projects, servers};
 use crate::projects::lock::Lock;
 use crate::projects::{LocalLibrary, own, pins};
-use crate::settings::{LibrarySettings, Settings};
+use crate::settings::{LibrarySettings, Settings, home_around_settings};
 
 /// Plans the mounts that the scan and the settings call for. It writes nothing.
 pub(crate) fn plan(inputs: &MountInputs) -> Mounts {
@@ -127,7 +127,7 @@ impl Workspace {
             .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep an outline"));
         approved_files::remember(lock, inputs.inventory, &inputs.settings)
             .unwrap_or_else(|failure| tracing::info!(%failure, "cannot keep the approved files"));
-        self.remember_launcher(inputs)?;
+        self.remember_machine(inputs)?;
         eject::folder::tidy(lock, inputs)
             .unwrap_or_else(|failure| tracing::info!(%failure, "cannot remove an ejected folder"));
         let of_new = presence::of_new_plugins(inputs, &mounts);
@@ -170,15 +170,22 @@ impl Workspace {
         }
     }
 
-    fn remember_launcher(&self, inputs: &MountInputs) -> Result<()> {
+    /// Notes the launcher, and the home folder in settings that are older than that key.
+    fn remember_machine(&self, inputs: &MountInputs) -> Result<()> {
         let is_launched =
             !inputs.settings.approved.is_empty() && self.host.program.as_ref() == Some(&inputs.launcher);
-        if !is_launched || Settings::load(&self.host)?.launcher.as_ref() == Some(&inputs.launcher) {
-            return Ok(());
-        }
-        Settings::update(&self.host, |settings| {
-            settings.launcher = Some(inputs.launcher.clone());
+        let change = |settings: &mut Settings| {
+            if is_launched {
+                settings.launcher = Some(inputs.launcher.clone());
+            }
+            if settings.home.is_none() && !settings.libraries.is_empty() {
+                settings.home = home_around_settings(&self.host);
+            }
             Ok(())
-        })
+        };
+        let known = Settings::load(&self.host)?;
+        let mut wanted = known.clone();
+        change(&mut wanted)?;
+        if wanted == known { Ok(()) } else { Settings::update(&self.host, change) }
     }
 }

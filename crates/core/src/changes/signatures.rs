@@ -54,7 +54,7 @@ impl<'a> Verifier<'a> {
             Some(known) => (Some(known.key).zip(Signature::at(&file)), known.earlier_libraries),
             None => (None, Settings::load(host)?.libraries.into_keys().collect()),
         };
-        Ok(Self { layout, key, was_used_unsigned: earlier.contains(&layout.root) })
+        Ok(Self { layout, key, was_used_unsigned: layout.roots().any(|root| earlier.contains(root)) })
     }
 
     pub(crate) fn is_own(&self, file: &Path) -> Result<bool> {
@@ -70,14 +70,22 @@ impl<'a> Verifier<'a> {
         let bytes = read::unless_faulty(read::bytes(file, record::RECORD_LIMIT));
         let Some(bytes) = bytes.map_err(|cause| Error::read(file, &cause))? else { return Ok(false) };
         let text = String::from_utf8_lossy(&bytes);
-        let parts = text.strip_prefix(OPENING).and_then(|text| text.strip_prefix(FIELD)?.split_once(",\n"));
-        let Some((line, rest)) = parts else { return Ok(if_unsigned(&text)) };
-        let signed = serde_json::from_str::<Signed>(line).ok();
-        Ok(signed.zip(self.key.as_ref()).is_some_and(|(signed, (key, _))| {
-            let is_here = signed.library == self.layout.root
-                || (signed.identity.is_some() && signed.identity == identity(self.layout));
-            is_here && hmac(key, &signed, rest.as_bytes()).is_some_and(|ours| ours == signed.hmac)
+        let Some(parts) = signature_and_rest(&text) else { return Ok(if_unsigned(&text)) };
+        Ok(self.verified(parts).is_some_and(|signed| {
+            self.layout.is_or_was_at(&signed.library)
+                || (signed.identity.is_some() && signed.identity == identity(self.layout))
         }))
+    }
+
+    /// The root that the library had when this machine wrote the record.
+    pub(crate) fn signed_at(&self, file: &Path) -> Option<PathBuf> {
+        let bytes = read::bytes(file, record::RECORD_LIMIT).ok()?;
+        Some(self.verified(signature_and_rest(&String::from_utf8_lossy(&bytes))?)?.library)
+    }
+
+    fn verified(&self, (line, rest): (&str, &str)) -> Option<Signed> {
+        let (signed, (key, _)) = serde_json::from_str::<Signed>(line).ok().zip(self.key.as_ref())?;
+        (hmac(key, &signed, rest.as_bytes())? == signed.hmac).then_some(signed)
     }
 
     /// An earlier release did not sign its records. Such a record is trusted if it is older than the key, and
@@ -130,6 +138,10 @@ pub(crate) fn ensure_key(host: &Host) -> Result<String> {
         write::sync_folder(write::parent(&file));
         Ok(new.key)
     })
+}
+
+fn signature_and_rest(text: &str) -> Option<(&str, &str)> {
+    text.strip_prefix(OPENING)?.strip_prefix(FIELD)?.split_once(",\n")
 }
 
 fn hmac(key: &str, signed: &Signed, rest: &[u8]) -> Option<String> {

@@ -7,13 +7,14 @@ use std::path::{Component, Path, PathBuf};
 use super::layout::is_marker;
 use super::{digest, read, write};
 use crate::error::{Error, Result};
+use crate::platform::calls;
 
 /// Following links could make the copy of a small folder endless.
 const ENTRY_LIMIT: usize = 500_000;
 const DEPTH_LIMIT: usize = 100;
 
 /// Copies a folder so that the copy works anywhere: a relative link that leaves the folder is
-/// replaced by what it leads to.
+/// replaced by what it leads to, and so is any link that this system cannot make.
 pub(crate) fn exactly(from: &Path, to: &Path) -> Result<()> {
     let contents = contents(from)?;
     copy_all(from, to, &contents)
@@ -36,9 +37,7 @@ pub(crate) fn verbatim(from: &Path, to: &Path) -> Result<()> {
 fn copy_all(from: &Path, to: &Path, contents: &[(PathBuf, PathBuf)]) -> Result<()> {
     let folder = |source: &Path, copy: &Path| {
         write::create_new_folder(copy)?;
-        write::attempt(copy, || {
-            fs::set_permissions(copy, owner_may_write(fs::metadata(source)?.permissions()))
-        })
+        write::attempt(copy, || fs::set_permissions(copy, owner_may_write(fs::metadata(source)?)))
     };
     folder(from, to)?;
     write::narrow(to, Some(read::access_mask(from, to)))?;
@@ -106,7 +105,7 @@ fn contents(root: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
             let path = folder.join(&name);
             let outside = read::link_target(&path)
                 .ok()
-                .filter(|target| climbs_out(target, depth))
+                .filter(|target| climbs_out(target, depth) || !calls::can_link_to(target))
                 .and_then(|_| read::real_path(&path).ok());
             let outside = outside.filter(|real| !read::real_path_so_far(&folder).starts_with(real));
             let (source, depth) = outside.map_or((path, depth + 1), |real| (real, 0));
@@ -150,11 +149,7 @@ pub(crate) fn is_real_folder(path: &Path) -> bool {
 }
 
 /// The owner must be able to write to the folder, or we could neither add a marker nor remove the folder.
-fn owner_may_write(permissions: fs::Permissions) -> fs::Permissions {
-    #[cfg(unix)]
-    return std::os::unix::fs::PermissionsExt::from_mode(
-        std::os::unix::fs::PermissionsExt::mode(&permissions) | 0o700,
-    );
-    #[cfg(not(unix))]
-    return permissions;
+fn owner_may_write(folder: fs::Metadata) -> fs::Permissions {
+    let opened = read::mode(&folder).and_then(|mode| calls::permissions(mode | write::PRIVATE_FOLDER));
+    opened.unwrap_or_else(|| folder.permissions())
 }

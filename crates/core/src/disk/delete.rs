@@ -11,6 +11,7 @@ use super::layout::{SPARE_PREFIX, TEMPORARY_PREFIX, file_name, is_cache};
 use super::write::{self, attempt};
 use super::{busy, copy, digest, read};
 use crate::error::{Error, Result};
+use crate::platform::calls;
 
 /// Why something may be deleted.
 #[derive(Debug, Clone, Copy)]
@@ -46,8 +47,7 @@ pub(crate) fn if_proven(path: &Path, proof: Proof) -> Result<bool> {
         proven(&spare, Proof::Temporary).and_then(|()| write::rename(&path, &spare))?;
         path = spare;
     }
-    // On Windows a link to a folder is removed as a folder is.
-    let is_folder = found.is_dir() || (cfg!(windows) && found.is_symlink() && !path.is_file());
+    let is_folder = calls::is_deleted_as_folder(&found);
     let remove = || if is_folder { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
     let with_effort = || match remove() {
         Err(cause) if found.is_dir() && cause.kind() == io::ErrorKind::PermissionDenied => {

@@ -1,9 +1,11 @@
 //! The names of the files and folders in a library.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
+pub(crate) const USUAL_LIBRARY: &str = "~/.skillkeep";
 pub(crate) const PLUGINS: &str = "plugins";
 pub(crate) const SKILLS: &str = "skills";
 pub(crate) const SKILL_FILE: &str = "SKILL.md";
@@ -149,6 +151,8 @@ pub(crate) fn anyway_for(agent: &str) -> String {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub(crate) root: PathBuf,
+    /// Where it was before it was moved.
+    pub(crate) former_roots: Vec<PathBuf>,
     /// The agents' folders in which steps may swap folders and links. Empty for most operations.
     pub(crate) agent_folders: Vec<PathBuf>,
     /// The user's own folders in which steps may change files. Empty for most operations.
@@ -160,6 +164,24 @@ impl Layout {
         self.root.join(PLUGINS)
     }
 
+    /// Its root, and then the former ones.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.root].into_iter().chain(&self.former_roots)
+    }
+
+    pub(crate) fn is_or_was_at(&self, root: impl AsRef<Path>) -> bool {
+        self.roots().any(|own| own == root.as_ref())
+    }
+
+    /// Where a path in a former root is now. Any other stays as it is.
+    pub(crate) fn after_move<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        let inside = self.roots().filter_map(|root| Some((path.strip_prefix(root).ok()?, root)));
+        match inside.min_by_key(|(below, _)| below.as_os_str().len()) {
+            Some((below, root)) if *root != self.root => self.root.join(below).into(),
+            _ => path.into(),
+        }
+    }
+
     /// Fails unless `plugins/` can be listed, so that a missing drive never reads as an empty library.
     pub(crate) fn require_plugins(&self) -> Result<()> {
         std::fs::read_dir(self.plugins()).map(drop).map_err(|cause| self.unavailable(&cause))
@@ -167,7 +189,7 @@ impl Layout {
 
     pub(crate) fn unavailable(&self, cause: &std::io::Error) -> Error {
         Error::read(&self.plugins(), cause)
-            .with_help("reconnect the drive or put the folder back; until then, your agents keep their links")
+            .with_help("reconnect the drive or put the folder back; until then, your agents keep their links. If you have moved the library, open it once in its new place, and they follow")
     }
 
     pub(crate) fn archive(&self) -> PathBuf {

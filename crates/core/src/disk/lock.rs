@@ -19,7 +19,7 @@ pub(crate) struct WriteLock {
     pub(crate) host: Arc<Host>,
     /// Notes for the user about work that was done under this lock, outside any plan.
     notes: Mutex<Vec<String>>,
-    _held: File,
+    _held: Held,
     _counted: LockCount,
 }
 
@@ -92,13 +92,29 @@ impl WriteLock {
     }
 }
 
-/// Waits for the lock on `path`, which guards `resource`, and holds it until the file is dropped.
-pub(crate) fn hold(path: &Path, resource: &str) -> Result<File> {
+/// A lock on a file, which lasts until this is dropped.
+#[derive(Debug)]
+pub(crate) struct Held(File);
+
+impl Drop for Held {
+    // Closing would not do: a program that another thread is starting has a copy of the descriptor for a moment.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
+
+/// Whether somebody holds the lock on `path`.
+pub(crate) fn is_held(path: &Path) -> bool {
+    File::open(path).map(Held).is_ok_and(|file| file.0.try_lock_shared().is_err())
+}
+
+/// Waits for the lock on `path`, which guards `resource`.
+pub(crate) fn hold(path: &Path, resource: &str) -> Result<Held> {
     let file = write::attempt(path, || File::options().create(true).truncate(false).write(true).open(path))?;
     let started = Instant::now();
     loop {
         match file.try_lock() {
-            Ok(()) => return Ok(file),
+            Ok(()) => return Ok(Held(file)),
             Err(TryLockError::Error(cause)) => return Err(Error::write(path, &cause)),
             Err(TryLockError::WouldBlock) if started.elapsed() > LOCK_TIMEOUT => {
                 let message = format!(
@@ -110,5 +126,21 @@ pub(crate) fn hold(path: &Path, resource: &str) -> Result<File> {
             }
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(3)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_ends_although_a_copy_of_its_descriptor_is_still_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lock");
+        let held = hold(&path, "it").unwrap();
+        let _inherited = held.0.try_clone().unwrap();
+        assert!(is_held(&path));
+        drop(held);
+        assert!(!is_held(&path));
     }
 }

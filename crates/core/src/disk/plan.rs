@@ -8,6 +8,7 @@ use super::layout::{Layout, MIRROR_MARKER, PROVENANCE};
 use super::step::{Content, Step, version_at};
 use super::{copy, link_swap, reach, read, record, write};
 use crate::error::{Error, Result};
+use crate::platform::names::key_of;
 
 /// Steps that fit the disk. Building one writes nothing.
 #[derive(Debug)]
@@ -279,7 +280,10 @@ impl<'a> Plan<'a> {
         };
         if changes_outlook {
             for named in step.each_path() {
-                self.touched.entry(self.layout.absolute(named)).or_default().push(self.steps.len());
+                self.touched
+                    .entry(key_of(&self.layout.absolute(named)).into())
+                    .or_default()
+                    .push(self.steps.len());
             }
         }
         self.steps.push(step);
@@ -302,7 +306,10 @@ impl<'a> Plan<'a> {
         let latest = path
             .ancestors()
             .filter_map(|named| {
-                Some((*self.touched.get(named)?.iter().rfind(|position| **position < count)?, named))
+                Some((
+                    *self.touched.get(&*key_of(named))?.iter().rfind(|position| **position < count)?,
+                    named,
+                ))
             })
             .max();
         let Some((position, named)) = latest else {
@@ -315,6 +322,7 @@ impl<'a> Plan<'a> {
             });
             return Planned::AsOnDisk(source.unwrap_or_else(|| path.to_owned()));
         };
+        let is_named = |recorded: &str| key_of(&self.layout.absolute(recorded)) == key_of(named);
         let before_it_moved = |from: &str| {
             let below = path.components().skip(named.components().count());
             self.planned_at(
@@ -323,10 +331,8 @@ impl<'a> Plan<'a> {
             )
         };
         match &self.steps[position] {
-            Step::Move { from, to, .. } if self.layout.absolute(to) == named => before_it_moved(from),
-            Step::Exchange { path, with, .. } => {
-                before_it_moved(if self.layout.absolute(path) == named { with } else { path })
-            }
+            Step::Move { from, to, .. } if is_named(to) => before_it_moved(from),
+            Step::Exchange { path, with, .. } => before_it_moved(if is_named(path) { with } else { path }),
             Step::FolderToLink { target, .. } | Step::LinkToFolder { target, .. } => before_it_moved(target),
             _ if named != path => Planned::Nothing,
             Step::CreateFolder { .. } => Planned::Folder,

@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+use crate::platform::{calls, forced};
+
 /// The most that is read of a `SKILL.md`, manifest, page or previewed file.
 pub(crate) const FILE_LIMIT: u64 = 2 * 1024 * 1024;
 
@@ -70,7 +72,7 @@ pub(crate) fn unless_faulty<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// Whether anything has this name, a dangling link included.
 pub(crate) fn occupied(path: &Path) -> bool {
-    fs::symlink_metadata(path).is_ok()
+    fs::symlink_metadata(forced::found(path)).is_ok()
 }
 
 /// One entry of a folder. The kind is the entry's own: links are not followed.
@@ -111,7 +113,7 @@ pub(crate) fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
 
 /// `path` with every link resolved.
 pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
-    dunce::canonicalize(path)
+    fs::canonicalize(path).map(calls::plain)
 }
 
 /// Where `path` is or would be made: its longest existing part resolved, and the rest as written.
@@ -159,13 +161,9 @@ pub(crate) const TIMESTAMP_PRECISION_NANOSECONDS: i128 = 2_000_000_000;
 impl Signature {
     pub(crate) fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok().and_then(nanoseconds).unwrap_or(0);
-        #[cfg(unix)]
-        let (changed, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            (i128::from(metadata.ctime()) * 1_000_000_000 + i128::from(metadata.ctime_nsec()), metadata.ino())
-        };
-        #[cfg(not(unix))]
-        let (changed, inode) = (modified.max(metadata.created().ok().and_then(nanoseconds).unwrap_or(0)), 0);
+        let born = || metadata.created().ok().and_then(nanoseconds).unwrap_or(0);
+        let (changed, inode) =
+            calls::inode(metadata).map_or_else(|| (modified.max(born()), 0), |it| (it.changed, it.number));
         Self { size: metadata.len(), modified, changed, inode }
     }
 
@@ -197,25 +195,16 @@ fn nanoseconds(time: std::time::SystemTime) -> Option<i128> {
 
 /// A link's target as it was written, without the `\\?\` that Windows adds.
 pub(crate) fn link_target(path: &Path) -> io::Result<PathBuf> {
-    fs::read_link(path).map(|target| dunce::simplified(&target).to_owned())
+    fs::read_link(path).map(calls::plain)
 }
 
 pub(crate) fn is_executable(metadata: &Metadata) -> bool {
-    #[cfg(unix)]
-    return std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0;
-    #[cfg(not(unix))]
-    return metadata.is_dir();
+    mode(metadata).map_or(metadata.is_dir(), |mode| mode & 0o111 != 0)
 }
 
 /// Who may read, write and run it, on systems that say so in a mode.
-#[cfg(unix)]
 pub(crate) fn mode(metadata: &Metadata) -> Option<u32> {
-    Some(std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o777)
-}
-
-#[cfg(not(unix))]
-pub(crate) fn mode(_: &Metadata) -> Option<u32> {
-    None
+    calls::inode(metadata).map(|inode| inode.mode)
 }
 
 pub(crate) fn mode_at(path: &Path) -> Option<u32> {
@@ -234,10 +223,7 @@ pub(crate) fn access_mask(from: &Path, to: &Path) -> u32 {
 
 /// Which filesystem a path is on, where the system says.
 pub(crate) fn device(path: &Path) -> u64 {
-    #[cfg(unix)]
-    return fs::metadata(path).map_or(0, |metadata| std::os::unix::fs::MetadataExt::dev(&metadata));
-    #[cfg(not(unix))]
-    return u64::from(path.exists());
+    fs::metadata(path).map_or(0, |metadata| calls::inode(&metadata).map_or(1, |inode| inode.device))
 }
 
 pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {

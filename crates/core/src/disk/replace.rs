@@ -8,10 +8,11 @@ use super::layout::{SPARE_PREFIX, TEMPORARY_PREFIX};
 use super::read;
 use super::write::{self, attempt, create_folders, create_link, exchange, open_with_mode};
 use crate::error::{Error, Result};
+use crate::platform::{self, Choice, calls};
 
 /// Points a link elsewhere, with no moment at which the name is missing where the system allows.
 pub(crate) fn link_target(path: &Path, old: &Path, new: &Path) -> Result<()> {
-    if cfg!(windows) || !read::link_target(path).is_ok_and(|found| found == old) {
+    if platform::has(Choice::NoSwap) || !read::link_target(path).is_ok_and(|found| found == old) {
         return delete::proven(path, Proof::LinkTo(old)).and_then(|()| create_link(path, new));
     }
     let spare = path.with_file_name(SPARE_PREFIX);
@@ -52,7 +53,7 @@ pub(crate) fn derived_file_by<T>(path: &Path, make: impl FnOnce(&Path) -> Result
     let spare = path.with_file_name(format!("{TEMPORARY_PREFIX}file"));
     delete::proven(&spare, Proof::Temporary)?;
     make(&spare)
-        .and_then(|made| attempt(path, || fs::rename(&spare, path)).map(|()| made))
+        .and_then(|made| attempt(path, || calls::replace(&spare, path)).map(|()| made))
         .inspect_err(|_| drop(delete::proven(&spare, Proof::Temporary)))
 }
 

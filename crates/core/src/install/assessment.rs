@@ -25,6 +25,7 @@ use crate::library::hash::FileKind;
 use crate::library::model::{Inventory, Skill};
 use crate::library::resolve::Item;
 use crate::library::scan;
+use crate::platform::names;
 use crate::words::listed;
 
 /// What committing a staged item does.
@@ -77,6 +78,7 @@ pub(super) struct Assessment<'a> {
     /// A scan of the staged files.
     pub(super) found: Arc<Inventory>,
     pub(super) components: Components,
+    plugins: PathBuf,
     /// The version that it would replace, and how the user's edits to that are carried over.
     pub(super) installed: Option<(Item<'a>, InstalledFolder, Merge)>,
 }
@@ -105,6 +107,7 @@ impl<'a> Assessment<'a> {
         }));
         Ok(Self {
             components: Components::of(&tree, staged.definition.as_ref()),
+            plugins: layout.plugins(),
             staged,
             tree,
             placement,
@@ -339,9 +342,17 @@ impl<'a> Assessment<'a> {
         let moves = Vec::from_iter(moves.map(|(old, new)| format!("`{old}` to `{new}`")));
         let moved = (!moves.is_empty() && !self.staged.is_repair)
             .then(|| format!("this version moves {}; your switches and edits follow", listed(&moves)));
+        let folder = self.plugins.join(self.id());
+        let long = self.staged.files.keys().find(|file| names::is_too_long(&folder.join(file))).map(|file| {
+            format!(
+                "`{file}` will have a path of over {} characters, which many programs on this system cannot open",
+                names::SHORT_PATH
+            )
+        });
         taken
             .into_iter()
             .chain(moved)
+            .chain(long)
             .chain(self.staged.notes.clone())
             .chain(unlisted)
             .chain(skipped)

@@ -49,7 +49,9 @@ impl ExpectedHash {
             Self::Content(hash) => {
                 either("contentHash", hash, staged.content_hash.as_deref(), |all| all.content_hash)
             }
-            Self::Tree(hash) => either("treeHash", hash, Some(&staged.tree_hash), |all| Some(all.tree_hash)),
+            Self::Tree(hash) => {
+                either("treeHash", hash, Some(staged.hash_for(hash)), |all| Some(all.tree_hash))
+            }
             Self::Archive(hash) => check("sha256", hash, tree.sha256.as_deref()),
         }
     }

@@ -60,6 +60,7 @@ pub(crate) fn copy(
         checks: checks.chain(tree.checks.iter().cloned()).collect(),
         content_hash,
         tree_hash: hash::of_listing(&copied.files),
+        hash_with_links: copied.hash_with_links,
         definition: copied.definition,
         chosen: copied.asked,
         choice: copied.choice,
@@ -182,7 +183,7 @@ pub(crate) fn recorded(
     // The record does not say whether anything was brought along, and without that less is fetched.
     if extent == Extent::Whole {
         match at_version(fetcher, version, Extent::Literal, Vec::new(), to) {
-            Ok(staged) if staged.tree_hash == tree_hash => return Ok(checked(staged, tree_hash)),
+            Ok(staged) if staged.hash_for(tree_hash) == tree_hash => return Ok(checked(staged, tree_hash)),
             Err(failure) if failure.code != ErrorCode::Refused => return Err(failure),
             _ => delete::proven(to, Proof::Within(write::parent(to)))?,
         }
@@ -208,5 +209,5 @@ fn as_version(staged: Staged, version: &RecordedVersion) -> Staged {
 }
 
 fn checked(staged: Staged, tree_hash: &str) -> Staged {
-    Staged { checks: vec![check("treeHash", tree_hash, Some(&staged.tree_hash))], ..staged }
+    Staged { checks: vec![check("treeHash", tree_hash, Some(staged.hash_for(tree_hash)))], ..staged }
 }

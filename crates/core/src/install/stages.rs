@@ -2,7 +2,6 @@
 //!
 //! Its maker holds `lock` until it has written `stage.json`, so a folder with neither is a crash's leftover.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -58,6 +57,9 @@ pub(crate) struct Staged {
     pub(crate) origin: Origin,
     pub(crate) content_hash: Option<String>,
     pub(crate) tree_hash: String,
+    /// As in [`Provenance`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) hash_with_links: Option<String>,
     pub(crate) checks: Vec<Check>,
     pub(crate) definition: Option<Value>,
     /// The folders of the skills that were asked for, unless all were.
@@ -95,6 +97,11 @@ pub(crate) struct Memory {
 impl Staged {
     pub(crate) fn named(self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self }
+    }
+
+    /// The one of its tree hashes that is to be compared with this one.
+    pub(crate) fn hash_for(&self, expected: &str) -> &str {
+        self.hash_with_links.as_ref().filter(|it| *it == expected).unwrap_or(&self.tree_hash)
     }
 
     /// The same for every choice from one version of a plugin.
@@ -150,6 +157,7 @@ impl Staged {
             updated_at: stamp::iso(now),
             source: self.origin.clone(),
             tree_hash: self.tree_hash.clone(),
+            hash_with_links: self.hash_with_links.clone(),
             verification: self.verdict(),
             synced: self.locked_as.is_some(),
         };
@@ -217,7 +225,7 @@ impl StageRecord {
 #[derive(Debug)]
 pub(crate) struct StageBuilder {
     pub(crate) record: StageRecord,
-    lock_file: Option<File>,
+    lock_file: Option<lock::Held>,
     is_finished: bool,
     /// The bytes that its items have had in memory.
     cached: usize,
@@ -328,8 +336,7 @@ pub(crate) fn discard(lock: &WriteLock, id: &str) -> Result<()> {
 }
 
 pub(crate) fn leftovers(layout: &Layout) -> Vec<PathBuf> {
-    let is_being_made =
-        |folder: &Path| File::open(folder.join(LOCK)).is_ok_and(|file| file.try_lock().is_err());
+    let is_being_made = |folder: &Path| lock::is_held(&folder.join(LOCK));
     folders(&layout.stages())
         .filter(|folder| !is_being_made(folder) && (!folder.join(RECORD).exists() || is_used_up(folder)))
         .collect()

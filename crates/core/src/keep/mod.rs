@@ -70,9 +70,10 @@ pub struct Skillkeep {
 
 /// # Opening a library
 impl Skillkeep {
-    /// Opens the named library, or else the default one. Only `~/.skillkeep` is made on first use.
+    /// Opens the named library, or else the default one. Only `~/.skillkeep` is made on first use. If the
+    /// library or the home folder has moved, the agents' links and entries follow now.
     pub fn open(host: &Host, library: Option<&Path>) -> Result<Self> {
-        let settings = Settings::load(host)?;
+        let settings = Workspace::settings_in_home(host)?;
         let root = library
             .map_or_else(|| settings.preferences.default_library(host), |named| root_meant(host, named));
         let was_used = settings.libraries.contains_key(&read::real_path_so_far(&root))
@@ -97,18 +98,18 @@ impl Skillkeep {
             );
         }
         // A library that was in use and is away for now still opens, so that a watcher can wait for it.
-        Self::at(host, &root)
+        Self::at(host, &root, settings)
     }
 
     /// Makes `folder` a library, unless it is one already, and opens it.
     pub fn init(host: &Host, folder: &Path) -> Result<Self> {
-        let keep = Self::at(host, &root_meant(host, folder))?;
+        let keep = Self::at(host, &root_meant(host, folder), Workspace::settings_in_home(host)?)?;
         write::create_folders(&keep.workspace.layout.plugins())?;
         keep.workspace.layout.require_plugins()?;
         Ok(keep)
     }
 
-    fn at(host: &Host, root: &Path) -> Result<Self> {
+    fn at(host: &Host, root: &Path, settings: Settings) -> Result<Self> {
         let root: PathBuf =
             read::real_path_so_far(&std::path::absolute(root).map_err(|cause| Error::read(root, &cause))?);
         if root.to_str().is_none() {
@@ -118,11 +119,9 @@ impl Skillkeep {
             )
             .with_help("move or rename the library"));
         }
-        Ok(Self {
-            workspace: Workspace::new(host, root),
-            dry_run_stages: Arc::default(),
-            last_stage: Arc::default(),
-        })
+        let mut workspace = Workspace::new(host, root);
+        workspace.follow_moves(settings)?;
+        Ok(Self { workspace, dry_run_stages: Arc::default(), last_stage: Arc::default() })
     }
 
     /// The library's folder, with links resolved.

@@ -224,7 +224,7 @@ impl Skillkeep {
     }
 
     /// The network can be slow, so it has a lock of its own, and holds up no change to the library.
-    fn hold_remote(&self) -> Result<std::fs::File> {
+    fn hold_remote(&self) -> Result<lock::Held> {
         lock::hold(&self.workspace.layout.runtime().join("remote.lock"), "the sync with the remote")
     }
 

@@ -33,6 +33,9 @@ pub struct Provenance {
     pub source: Origin,
     /// Skillkeep's tree hash of the source's files.
     pub tree_hash: String,
+    /// If this system has copies in place of the source's links, the tree hash that other systems get.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) hash_with_links: Option<String>,
     /// Whether it matched the expected hashes.
     pub verification: Verdict,
     /// Whether a project's lock chose this version, so that a sync may replace it.
@@ -126,6 +129,11 @@ pub(crate) struct Receipt<Files = Listing> {
 }
 
 impl Provenance {
+    /// The tree hash that is the same on every system, as a project's lock needs it.
+    pub(crate) fn shared_hash(&self) -> &String {
+        self.hash_with_links.as_ref().unwrap_or(&self.tree_hash)
+    }
+
     /// What its source calls it. That is two names once a marketplace has renamed it.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         let entry = self.source.entry.as_deref().filter(|entry| *entry != self.plugin_id);
@@ -209,7 +217,11 @@ impl FileHash {
     pub(crate) fn matches(&self, other: &Self) -> bool {
         let is_link = |file: &Self| file.kind == FileKind::Link;
         self.digest == other.digest
-            && if cfg!(unix) { self.kind == other.kind } else { is_link(self) == is_link(other) }
+            && if crate::platform::HAS_MODES {
+                self.kind == other.kind
+            } else {
+                is_link(self) == is_link(other)
+            }
     }
 }
 

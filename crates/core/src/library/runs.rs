@@ -91,8 +91,8 @@ fn hashed(root: &Path, files: impl IntoIterator<Item = String>) -> BTreeMap<Stri
 fn content_digest(file: &Path) -> String {
     static LARGE: Mutex<Option<HashMap<PathBuf, (Signature, String)>>> = Mutex::new(None);
     let large = || LARGE.lock().unwrap_or_else(PoisonError::into_inner);
-    let stat =
-        Signature::at(file).filter(|stat| cfg!(unix) && stat.size > read::FILE_LIMIT && stat.is_reliable());
+    let stat = Signature::at(file)
+        .filter(|stat| crate::platform::HAS_MODES && stat.size > read::FILE_LIMIT && stat.is_reliable());
     let known = stat.and_then(|stat| large().as_ref()?.get(file).filter(|(then, _)| *then == stat).cloned());
     if let Some((_, hash)) = known {
         return hash;

@@ -64,7 +64,7 @@ pub(super) fn within(
     let ours = |entry: &Entry| {
         let path = folder.join(&entry.name);
         let mount = if entry.kind.is_symlink() {
-            our_link(&roots, &path, has_plugins)
+            our_link(layout, &roots, &path, has_plugins)
         } else {
             our_copy(layout, &path)
         };
@@ -120,26 +120,32 @@ pub(crate) fn check_folder(layout: &Layout, folder: &Path) -> Result<(), String>
 }
 
 /// A link is ours if we would have written it just so: into this library, under a name that we give.
-fn our_link([plugins, views]: &[PathBuf; 2], path: &Path, has_plugins: bool) -> Option<Mount> {
+fn our_link(
+    layout: &Layout,
+    [plugins, views]: &[PathBuf; 2],
+    path: &Path,
+    has_plugins: bool,
+) -> Option<Mount> {
     let (target, name) = (read::link_target(path).ok()?, file_name(path));
-    if let Ok(below) = target.strip_prefix(views) {
+    let now = layout.after_move(&target);
+    if let Ok(below) = now.strip_prefix(views) {
         let item = id_at(&below.iter().skip(2).collect::<PathBuf>())?;
         return Some(Mount { item, path: path.to_owned(), target, is_copy: false });
     }
-    let item = id_at(target.strip_prefix(plugins).ok()?)?;
+    let item = id_at(now.strip_prefix(plugins).ok()?)?;
     let bundle = split_id(&item).0;
     // We link whole plugins only for agents that load them. Elsewhere such a link is the user's.
     let is_users_plugin = !has_plugins
         && bundle == item
-        && target.join(CLAUDE_PLUGIN).is_dir()
-        && read::entries(&target).is_ok_and(|entries| read::find(&entries, SKILL_FILE).is_none());
+        && now.join(CLAUDE_PLUGIN).is_dir()
+        && read::entries(&now).is_ok_and(|entries| read::find(&entries, SKILL_FILE).is_none());
     let is_qualified = || match provenance::load_without_files(&plugins.join(bundle)).ok().flatten() {
         Some(receipt) => names::candidates(&item, &receipt.provenance.qualifier).contains(&name),
         // The qualifier has gone with the bundle.
         None => !read::occupied(&plugins.join(bundle)) && name.ends_with(&format!("-{}", last_part(&item))),
     };
     let is_ours = !is_users_plugin
-        && !target.is_file()
+        && !now.is_file()
         && ((name == last_part(&item) && !name.starts_with('.'))
             || names::candidates(&item, bundle).contains(&name)
             || is_qualified());

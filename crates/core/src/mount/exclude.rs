@@ -23,9 +23,11 @@ pub(super) fn update<'a>(
     let file = shared.join("info/exclude");
     // Work trees and libraries share the file, and a repository may be moved.
     let below = |path: &Path| slashed(path.strip_prefix(top).unwrap_or(path));
-    let key = stamp::digest(&[&layout.root.to_string_lossy(), &file_name(&own), &below(project)]);
-    let (opening, closing) =
-        (format!("# Skillkeep's links ({key})"), format!("# End of Skillkeep's links ({key})"));
+    let marks_at = |root: &PathBuf| {
+        let key = stamp::digest(&[&root.to_string_lossy(), &file_name(&own), &below(project)]);
+        (format!("# Skillkeep's links ({key})"), format!("# End of Skillkeep's links ({key})"))
+    };
+    let (opening, closing) = marks_at(&layout.root);
 
     let bytes =
         read::optional(read::bytes(&file, read::FILE_LIMIT)).map_err(|cause| Error::read(&file, &cause))?;
@@ -34,7 +36,9 @@ pub(super) fn update<'a>(
     patterns.sort();
     let mut lines: Vec<&[u8]> = before.split_inclusive(|byte| *byte == b'\n').collect();
     let position = |mark: &str| lines.iter().position(|line| line.trim_ascii() == mark.as_bytes());
-    let old = position(&opening).zip(position(&closing)).filter(|(first, last)| first < last);
+    let old = layout.roots().map(marks_at).find_map(|(opening, closing)| {
+        position(&opening).zip(position(&closing)).filter(|(first, last)| first < last)
+    });
     let old = old.map_or(lines.len()..lines.len(), |(first, last)| first..last + 1);
     let is_unended = old.is_empty() && before.last().is_some_and(|last| *last != b'\n');
     let block = format!("{}{opening}\n{}{closing}\n", if is_unended { "\n" } else { "" }, patterns.concat());

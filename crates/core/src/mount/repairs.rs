@@ -14,6 +14,7 @@ use crate::formats::repair::Repair;
 use crate::formats::validity::DESCRIPTION_LIMIT;
 use crate::formats::yaml;
 use crate::library::model::Skill;
+use crate::platform::with_slashes;
 use crate::words::counted;
 
 /// One skill, and the way in which it is to be mounted.
@@ -40,13 +41,6 @@ impl<'a> RepairRequest<'a> {
         let (skill, is_in_plugin) = (self.skill, self.entry.is_none());
         let Some(source) = &skill.source else { return Vec::new() };
         let (frontmatter, wants_repairs) = (&source.frontmatter, needs.wants_repairs);
-        let with_slashes = |path: &Path| {
-            if cfg!(windows) {
-                path.to_string_lossy().replace('\\', "/")
-            } else {
-                path.to_string_lossy().into_owned()
-            }
-        };
         let folder_for = |variable: &&str| {
             let folder = match *variable {
                 PLUGIN_ROOT if !is_in_plugin || self.has_other_reader => {

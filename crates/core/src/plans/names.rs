@@ -12,10 +12,6 @@ impl<'a> Name<'a> {
     pub(crate) fn parse(typed: &'a str) -> Result<Self> {
         let is_allowed =
             |letter: char| (letter.is_alphanumeric() && !letter.is_uppercase()) || "-_.".contains(letter);
-        let stem = typed.split('.').next().unwrap_or(typed);
-        let is_device =
-            matches!(stem.trim_end_matches(|letter: char| letter.is_ascii_digit()), "com" | "lpt")
-                && stem.len() == 4;
         let fault = if typed.is_empty() {
             "it is empty"
         } else if typed.chars().count() > LENGTH_LIMIT {
@@ -24,8 +20,7 @@ impl<'a> Name<'a> {
             "only lower-case letters, digits, `-`, `_` and `.` are allowed"
         } else if !typed.starts_with(char::is_alphanumeric) || !typed.ends_with(char::is_alphanumeric) {
             "it must start and end with a letter or digit"
-        } else if is_device
-            || matches!(stem, "con" | "prn" | "aux" | "nul")
+        } else if crate::platform::names::flaw_on_windows(typed).is_some()
             || typed == "venv"
             || crate::disk::layout::is_tool_folder(typed)
         {

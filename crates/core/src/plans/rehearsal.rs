@@ -16,6 +16,7 @@ use crate::library::model::{Bundle, Inventory};
 use crate::library::parts::item::{Content, Part, PartKind};
 use crate::library::parts::prompt_file::PromptFile;
 use crate::library::{files, scan};
+use crate::platform::calls::can_link_to;
 
 /// Where the bytes of a future file are now.
 enum Future<'a> {
@@ -62,13 +63,16 @@ fn read_as_bundle(root: &Path, future: &BTreeMap<PathBuf, Future>, definition: O
                 std::io::Write::write_all(&mut std::fs::File::create_new(&path)?, bytes)
             })?,
             // A relative link may lead out of the bundle.
-            Future::OnDisk(link) if let Ok(target) = read::link_target(link) => {
+            Future::OnDisk(link)
+                if let Ok(target) = read::link_target(link)
+                    && can_link_to(link) =>
+            {
                 let target = read::normalised(&parent(&root.join(below)).join(target));
                 let inside = target.strip_prefix(root).map(|rest| stand_in.join(rest));
                 write::create_link(&path, inside.as_ref().unwrap_or(&target))?;
             }
             // A scan passes over what it cannot read too.
-            Future::OnDisk(source) => _ = copy::entry(source, &path),
+            Future::OnDisk(source) => _ = copy::entry(&read::real_path_so_far(source), &path),
         }
     }
     let Inventory { mut bundles, parts, .. } = scan::as_bundle(&stand_in, &file_name(root), definition);

@@ -94,7 +94,7 @@ impl Pin {
         };
         let own = unit.provenance();
         Self {
-            tree_hash: own.map(|own| own.tree_hash.clone()),
+            tree_hash: own.map(|own| own.shared_hash().clone()),
             ..own.and_then(portable_pin).unwrap_or_default()
         }
     }
@@ -153,7 +153,7 @@ impl Pin {
     pub(crate) fn is_version_of<Files>(&self, installed: &Receipt<Files>) -> bool {
         let Some(tree_hash) = &self.tree_hash else { return false };
         let is_part = installed.choice.is_some() || !self.only.is_empty();
-        self.has_hash(&installed.provenance.tree_hash)
+        self.has_hash(installed.provenance.shared_hash())
             || (is_part
                 && installed.version()
                     == choice::version(self.commit.as_ref(), self.source_hash.as_ref(), tree_hash))

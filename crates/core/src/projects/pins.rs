@@ -104,7 +104,7 @@ pub(crate) fn item_for<'a>(
         };
         let is_from_there = own.names().any(|name| Some(name) == pin.plugin_id.as_deref())
             && origin.as_ref().is_some_and(was_there);
-        let is_equal = pin.has_hash(&own.tree_hash);
+        let is_equal = pin.has_hash(own.shared_hash());
         (is_from_there || is_equal).then_some((is_equal, item.id() == id, is_from_there))
     };
     let is_pinned = pin.plugin_id.is_some() || pin.tree_hash.is_some();
@@ -240,7 +240,7 @@ pub(crate) fn compare(
                 found.id()
             ),
         ),
-        Some(own) if differs && own.synced && !pinned_elsewhere.contains(&own.tree_hash) => {
+        Some(own) if differs && own.synced && !pinned_elsewhere.contains(own.shared_hash()) => {
             (LockStatus::Outdated, String::new())
         }
         Some(own) if differs && own.synced => (

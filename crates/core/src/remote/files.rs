@@ -8,6 +8,7 @@ use crate::disk::layout::{
     PROFILES, SENT, SKILL_FILE, SYNCED, THIS_MACHINE, TODO_BROKEN, TODO_NEW, TRASH,
 };
 use crate::library::model::last_part;
+use crate::platform::{self, Choice, names};
 use crate::sources::paths::{joined, parent, rest_of, upwards};
 
 pub(super) const FILE: u32 = 0o100_644;
@@ -30,8 +31,7 @@ pub(super) type Files = BTreeMap<String, Blob>;
 /// Whether machines share what is at this path. The same rule holds for what leaves and what arrives.
 pub(super) fn is_shared(path: &str) -> bool {
     let is_plain = |name: &str| {
-        let is_odd =
-            |letter: char| letter.is_control() || letter == '\\' || (cfg!(windows) && ":~".contains(letter));
+        let is_odd = |letter: char| letter.is_control() || letter == '\\';
         !matches!(name, "" | "." | "..") && !name.contains(is_odd)
     };
     let is_this_machines = |name: &str| {
@@ -49,6 +49,12 @@ pub(super) fn is_shared(path: &str) -> bool {
         _ => path == ACCEPTED_FINDINGS,
     };
     is_in_place && path.split('/').all(|name| is_plain(name) && !is_this_machines(name))
+}
+
+/// Whether this system can hold what another has at a path. What it cannot hold stays in the remote.
+pub(super) fn can_hold(path: &str, mode: u32) -> bool {
+    !(mode == LINK && platform::has(Choice::NoLinks))
+        && path.split('/').all(|name| names::flaw_of(name).is_none() && !names::may_be_alias(name))
 }
 
 /// A link is shared only if it stays in its bundle. It may climb only at its start, or it could leave

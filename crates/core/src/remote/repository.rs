@@ -107,8 +107,10 @@ impl<'a> Repository<'a> {
         for (about, path) in printed.split('\0').filter_map(|entry| entry.split_once('\t')) {
             let [mode, _, id, size] = Vec::from_iter(about.split_whitespace())[..] else { continue };
             let (mode, size) = (u32::from_str_radix(mode, 8).unwrap_or(0), size.parse().unwrap_or(0));
-            let fits =
-                [FILE, EXECUTABLE, LINK].contains(&mode) && size <= SIZE_LIMIT && files::is_shared(path);
+            let fits = [FILE, EXECUTABLE, LINK].contains(&mode)
+                && size <= SIZE_LIMIT
+                && files::is_shared(path)
+                && files::can_hold(path, mode);
             let files = if fits { &mut listing.shared } else { &mut listing.others };
             files.insert(path.to_owned(), Blob { mode, id: id.to_owned() });
             total += size;

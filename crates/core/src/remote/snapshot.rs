@@ -47,11 +47,14 @@ pub(super) fn take(repository: &Repository, layout: &Layout, base: &Files) -> Re
             let metadata = entry.metadata().map_err(|cause| walk_error(&layout.root, cause))?;
             let target = kind.is_symlink().then(|| read::link_target(entry.path()).ok()).flatten();
             match target.as_ref().and_then(|it| it.to_str()).filter(|it| files::is_shared_link(&path, it)) {
+                _ if !files::can_hold(&path, if kind.is_symlink() { LINK } else { FILE }) => {
+                    _ = snapshot.left_out.insert(path)
+                }
                 Some(target) => _ = snapshot.files.insert(path, repository.store(LINK, target.as_bytes())?),
                 None if kind.is_file() && metadata.len() <= SIZE_LIMIT => {
                     // Windows has no such bit, and must not take it from the other machines.
-                    let was_executable =
-                        cfg!(windows) && base.get(&path).is_some_and(|it| it.mode == EXECUTABLE);
+                    let was_executable = !crate::platform::HAS_MODES
+                        && base.get(&path).is_some_and(|it| it.mode == EXECUTABLE);
                     plain.push((
                         path,
                         if was_executable || read::is_executable(&metadata) { EXECUTABLE } else { FILE },

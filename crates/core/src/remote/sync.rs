@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::arriving;
 use super::base::Synced;
-use super::files::{self, Files, changed_items, has_folder};
+use super::files::{self, Blob, Files, changed_items, has_folder};
 use super::merge::{Merge, Versions};
 use super::moves::Moves;
 use super::repository::{Listing, Repository, Tip};
@@ -121,7 +121,20 @@ impl Sync<'_> {
         }));
         let left_out = Vec::from_iter(mine.left_out.iter().map(|path| format!("`{path}`")));
         proposal.notes.extend((!left_out.is_empty()).then(|| {
-            format!("links out of a bundle and files over 50 MiB stay on this machine: {}", listed(&left_out))
+            format!(
+                "links that cannot be shared and files over 50 MiB stay on this machine: {}",
+                listed(&left_out)
+            )
+        }));
+        let is_unfit =
+            |(path, blob): &(&String, &Blob)| files::is_shared(path) && !files::can_hold(path, blob.mode);
+        let unfit =
+            Vec::from_iter(theirs.others.iter().filter(is_unfit).map(|(path, _)| format!("`{path}`")));
+        proposal.notes.extend((!unfit.is_empty()).then(|| {
+            format!(
+                "links, and names that this system does not allow, stay in the remote: {}",
+                listed(&unfit)
+            )
         }));
         // What this machine keeps to itself goes with a folder that it removes.
         let removed = super::merge::gone_folders(&now, &merge.files);

@@ -13,6 +13,7 @@ use super::progress::Progress;
 use crate::error::Result;
 use crate::git::{ask, git, not_started};
 use crate::platform::Host;
+use crate::platform::calls;
 
 const KEPT_OUTPUT: usize = 16 * 1024;
 const NO_FILTER: &str = "filtering not recognized by server";
@@ -176,22 +177,14 @@ pub(super) struct GitProcess(pub(super) Child);
 
 impl GitProcess {
     pub(super) fn start(command: &mut Command) -> Result<Self> {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        command.spawn().map(Self).map_err(|cause| not_started(&cause))
+        calls::start_group(command).map(Self).map_err(|cause| not_started(&cause))
     }
 }
 
 impl Drop for GitProcess {
     fn drop(&mut self) {
         if matches!(self.0.try_wait(), Ok(None)) {
-            #[cfg(unix)]
-            rustix::process::kill_process_group(
-                rustix::process::Pid::from_child(&self.0),
-                rustix::process::Signal::KILL,
-            )
-            .ok();
-            self.0.kill().ok();
+            calls::end_group(&mut self.0);
             self.0.wait().ok();
         }
     }

@@ -26,6 +26,7 @@ mod http;
 mod kind;
 mod limits;
 mod link;
+mod links;
 mod listing_files;
 mod moved;
 mod npm_registry;

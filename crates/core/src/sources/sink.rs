@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use sha2::{Digest, Sha256};
-use unicode_normalization::UnicodeNormalization;
 
+use super::links::{self, Links, PATH_LIMIT, Targets};
 use super::paths::rest_of;
 use super::progress::Progress;
 use crate::disk::file_cache::FileCache;
@@ -21,15 +21,15 @@ use crate::disk::{read, write};
 use crate::error::{Error, Result, plain_cause};
 use crate::formats::{catalogue, large_files};
 use crate::library::hash::{self, FileHash, FileKind, Listing};
+use crate::platform::names::{self, fold_case};
+use crate::platform::{self, Choice};
 
 pub(super) const SIZE_LIMIT: u64 = 512 * 1024 * 1024;
 pub(super) const ENTRY_LIMIT: usize = 100_000;
 const DEPTH_LIMIT: usize = 40;
-const PATH_LIMIT: usize = 1024;
 const PIECE_LENGTH: usize = 64 * 1024;
 /// How much of what is copied stays in memory for the checks that follow.
 pub(crate) const CACHE_LIMIT: usize = 16 * 1024 * 1024;
-pub(super) const HOP_LIMIT: usize = 40;
 
 #[derive(Debug)]
 pub(crate) struct Sink {
@@ -38,9 +38,12 @@ pub(crate) struct Sink {
     /// By folded path: its spelling, and whether it is a folder.
     names: HashMap<String, (String, bool)>,
     /// Made last, so that nothing is ever written through one.
-    links: BTreeMap<String, String>,
+    links: Targets,
     /// Those of them that have been dealt with, and whether each was made.
     flushed: HashMap<String, bool>,
+    /// Where links cannot be made: every file so far, and the copies of them that stand for links.
+    originals: Listing,
+    copies: BTreeSet<String>,
     /// The folders that are yet to be made, by their depth.
     folders: BTreeMap<usize, Vec<PathBuf>>,
     entries: usize,
@@ -58,6 +61,8 @@ pub(crate) struct Written {
     pub(crate) dropped: Vec<String>,
     /// Files that are only Git LFS's pointer to their content.
     pub(super) pointers: BTreeSet<String>,
+    /// The links in whose place there are copies.
+    pub(super) copied_links: Targets,
     /// The small ones among the files that were copied.
     pub(super) cache: FileCache,
 }
@@ -68,6 +73,7 @@ impl Written {
         self.flaws.extend(more.flaws);
         self.dropped.extend(more.dropped);
         self.pointers.extend(more.pointers);
+        self.copied_links.extend(more.copied_links);
     }
 
     /// Makes the paths start from the one folder that holds everything.
@@ -77,6 +83,8 @@ impl Written {
         self.flaws = take(&mut self.flaws).into_iter().map(|(path, flaw)| (inside(path), flaw)).collect();
         self.dropped = take(&mut self.dropped).into_iter().map(inside).collect();
         self.pointers = take(&mut self.pointers).into_iter().map(inside).collect();
+        self.copied_links =
+            take(&mut self.copied_links).into_iter().map(|(path, to)| (inside(path), to)).collect();
     }
 }
 
@@ -89,6 +97,8 @@ impl Sink {
             names: HashMap::new(),
             links: BTreeMap::new(),
             flushed: HashMap::new(),
+            originals: Listing::new(),
+            copies: BTreeSet::new(),
             folders: BTreeMap::new(),
             entries: 0,
             size: AtomicU64::new(0),
@@ -225,33 +235,58 @@ impl Sink {
     /// Makes the links, and returns what has been written since the last call.
     pub(super) fn flush(&mut self) -> Result<Written> {
         self.make_folders()?;
-        if self.flushed.len() == self.links.len() {
-            return Ok(take(&mut self.written));
+        if self.flushed.len() < self.links.len() {
+            self.make_links()?;
         }
-        let folded: HashMap<String, &str> =
-            self.links.iter().map(|(name, target)| (fold_case(name), target.as_str())).collect();
+        if platform::has(Choice::NoLinks) {
+            self.copy_for_links()?;
+        }
+        Ok(take(&mut self.written))
+    }
+
+    fn make_links(&mut self) -> Result<()> {
+        let links = Links::new(&self.links);
         let flaw =
             |target| format!("is a link to `{target}`, which points outside the source or forms a loop");
         // A new link can change where an earlier one leads.
         let mut made = self.links.iter().filter(|(name, _)| self.flushed.get(*name) == Some(&true));
-        if let Some((name, target)) = made.find(|(name, _)| !stays_inside(&folded, name)) {
+        if let Some((name, target)) = made.find(|(name, _)| links.end_of(name).is_none()) {
             return Err(Error::refused(format!("`{name}` {}", flaw(target))));
         }
         for (name, target) in &self.links {
             if self.flushed.contains_key(name) {
                 continue;
             }
-            let is_inside = stays_inside(&folded, name);
-            if is_inside {
-                write::create_link(&self.root.join(name), Path::new(target))?;
-                let hash = FileHash::new(FileKind::Link, Sha256::new_with_prefix(target));
-                self.written.listing.insert(name.clone(), hash);
-            } else {
+            let is_inside = links.end_of(name).is_some();
+            if !is_inside {
                 self.written.flaws.push((name.clone(), flaw(target)));
+            } else if platform::has(Choice::NoLinks) {
+                self.written.copied_links.insert(name.clone(), target.clone());
+            } else {
+                write::create_link(&self.root.join(name), Path::new(target))?;
+                self.written.listing.insert(name.clone(), links::hash_of(target));
             }
             self.flushed.insert(name.clone(), is_inside);
         }
-        Ok(take(&mut self.written))
+        Ok(())
+    }
+
+    /// A repository's files come in batches, so an earlier link may lead to more of them now.
+    fn copy_for_links(&mut self) -> Result<()> {
+        let mut originals = take(&mut self.originals);
+        originals.extend(self.written.listing.clone());
+        let copies = Links::new(&self.links).copies(&originals, ENTRY_LIMIT).ok_or_else(too_many)?;
+        for (name, original) in copies {
+            if self.copies.insert(name.clone()) {
+                let (path, kind) = (self.root.join(original), originals[original].kind);
+                let mut content = File::open(&path).map_err(|cause| Error::read(&path, &cause))?;
+                write::create_folders(write::parent(&self.root.join(&name)))?;
+                let (file, _) = self.fill(&name, kind == FileKind::Executable, 0, &mut content)?;
+                self.written.listing.insert(name, file);
+            }
+        }
+        self.originals = originals;
+        Ok(())
     }
 
     /// Checks an entry's name and makes its folders. Returns the path to write, or `None` if it is skipped.
@@ -261,7 +296,7 @@ impl Sink {
         let parts: Vec<&str> = name.split('/').collect();
         self.entries += 1;
         if self.entries.max(self.names.len()) > ENTRY_LIMIT {
-            return Err(limit_error(&format!("it has more than {ENTRY_LIMIT} files and folders")));
+            return Err(too_many());
         }
         if parts.len() > DEPTH_LIMIT || name.len() > PATH_LIMIT {
             let start = &name[..name.floor_char_boundary(60)];
@@ -276,12 +311,10 @@ impl Sink {
             self.written.dropped.push(name);
             return Ok(None);
         }
-        if written.contains(|letter: char| {
-            letter.is_control() || letter == '\\' || (cfg!(windows) && "<>:\"|?*".contains(letter))
-        }) {
-            self.written
-                .flaws
-                .push((name, "has a character that not every system allows in a name".to_owned()));
+        let is_odd = written.contains(|letter: char| letter.is_control() || letter == '\\');
+        let flaw = is_odd.then_some("has a character that not every system allows in a name");
+        if let Some(flaw) = flaw.or_else(|| parts.iter().find_map(|part| names::flaw_of(part))) {
+            self.written.flaws.push((name, flaw.to_owned()));
             return Ok(None);
         }
         for length in 1..=parts.len() {
@@ -326,15 +359,6 @@ impl Sink {
     }
 }
 
-/// One spelling for all that a case-blind filesystem takes for the same name.
-fn fold_case(path: &str) -> String {
-    if path.is_ascii() {
-        path.to_ascii_lowercase()
-    } else {
-        path.nfc().flat_map(char::to_lowercase).collect()
-    }
-}
-
 /// Whether a name is left out without a word.
 pub(super) fn is_ignored(name: &str) -> bool {
     is_git(name) || name == "__MACOSX"
@@ -350,31 +374,8 @@ pub(super) fn is_git(name: &str) -> bool {
     name.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(".git")
 }
 
-/// Follows `link` as the system would, through any other links on the way.
-fn stays_inside(links: &HashMap<String, &str>, link: &str) -> bool {
-    let (mut here, mut ahead, mut hops) = (Vec::new(), link.rsplit('/').collect::<Vec<_>>(), 0);
-    while let Some(part) = ahead.pop() {
-        match part {
-            "" | "." => {}
-            ".." if here.pop().is_none() => return false,
-            ".." => {}
-            _ => {
-                here.push(part);
-                let Some(target) = links.get(&fold_case(&here.join("/"))) else { continue };
-                hops += 1;
-                let is_invalid = target.is_empty()
-                    || target.len() > PATH_LIMIT
-                    || target.starts_with('/')
-                    || target.contains(['\\', ':', '\0']);
-                if is_invalid || hops > HOP_LIMIT {
-                    return false;
-                }
-                here.pop();
-                ahead.extend(target.rsplit('/'));
-            }
-        }
-    }
-    true
+pub(super) fn too_many() -> Error {
+    limit_error(&format!("it has more than {ENTRY_LIMIT} files and folders"))
 }
 
 pub(super) fn limit_error(reason: &str) -> Error {

@@ -1,6 +1,7 @@
 //! A source's files, from which plugins are copied. A path that is a string starts at the source's top.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -8,13 +9,16 @@ use serde_json::Value;
 
 use super::address::Source;
 use super::git_files::GitFiles;
+use super::links::HOP_LIMIT;
 use super::paths::{Kind, joined, parent, rest_of};
-use super::sink::{HOP_LIMIT, Written, is_git};
+use super::sink::{Written, is_git};
 use crate::disk::layout::{SKILLS, below, is_junk};
 use crate::disk::read;
 use crate::error::{Error, Result};
 use crate::library::hash::FileKind;
+use crate::library::model::last_part;
 use crate::library::provenance::Check;
+use crate::platform::{names, with_slashes};
 
 /// What fetching a source yields.
 #[derive(Debug, Clone)]
@@ -129,7 +133,7 @@ impl Tree {
                 "" | "." => {}
                 ".." if here.is_empty() => return Ok(None),
                 ".." => here.truncate(parent(&here).len()),
-                _ if is_git(&part) || part.contains('\\') || (cfg!(windows) && part.contains(':')) => {
+                _ if is_git(&part) || part.contains('\\') || names::flaw_of(&part).is_some() => {
                     return Ok(None);
                 }
                 _ => {
@@ -154,15 +158,18 @@ impl Tree {
 
     pub(super) fn link_target(&self, link: &str) -> Result<String> {
         self.require_no_flaws(|flawed| flawed == link)?;
+        if let Some(target) = self.written.borrow().copied_links.get(link) {
+            return Ok(target.clone());
+        }
         let path = self.path(link);
-        let target = read::link_target(&path).map_err(|cause| Error::read(&path, &cause))?;
-        Ok(target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        read::link_target(&path).map(with_slashes).map_err(|cause| Error::read(&path, &cause))
     }
 
     /// `path` must have no link above it.
     pub(super) fn kind(&self, path: &str) -> Option<Kind> {
         match &self.git {
             Some(git) => git.borrow().kind(path),
+            None if self.written.borrow().copied_links.contains_key(path) => Some(Kind::Link),
             None => Some(kind_of(self.path(path).symlink_metadata().ok()?.file_type())),
         }
     }
@@ -175,7 +182,11 @@ impl Tree {
         }
         let path = self.path(folder);
         let entries = read::entries(&path).map_err(|cause| Error::read(&path, &cause))?;
-        Ok(entries.into_iter().map(|entry| (entry.name, kind_of(entry.kind))).collect())
+        let mut children = BTreeMap::from_iter(entries.into_iter().map(|it| (it.name, kind_of(it.kind))));
+        let written = self.written.borrow();
+        let links = written.copied_links.keys().filter(|link| parent(link) == folder);
+        children.extend(links.map(|link| (last_part(link).to_owned(), Kind::Link)));
+        Ok(children.into_iter().collect())
     }
 
     /// The files below a folder, but not behind links or in submodules. `None` if there are over `limit`.

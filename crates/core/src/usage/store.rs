@@ -3,7 +3,6 @@
 //! A name in a record may be anything that the user typed, so only its digest is kept.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -124,11 +123,11 @@ pub(crate) fn is_on(layout: &Layout) -> bool {
 }
 
 /// Reading can take seconds, so it has a lock of its own and holds up no change to the library.
-pub(crate) fn hold(layout: &Layout) -> Result<File> {
+pub(crate) fn hold(layout: &Layout) -> Result<lock::Held> {
     lock::hold(&layout.runtime().join("usage.lock"), "the counts of uses")
 }
 
-pub(crate) fn switch(layout: &Layout, is_on: bool, _held: &File) -> Result<()> {
+pub(crate) fn switch(layout: &Layout, is_on: bool, _held: &lock::Held) -> Result<()> {
     match is_on {
         true => write::create_folders(&folder(layout)),
         false => delete::proven(&folder(layout), Proof::Within(&layout.runtime())),
@@ -137,7 +136,7 @@ pub(crate) fn switch(layout: &Layout, is_on: bool, _held: &File) -> Result<()> {
 
 impl Store {
     /// With the lock, a damaged file is set aside, and counting starts again from the records that are left.
-    pub(crate) fn load(layout: &Layout, held: Option<&File>) -> Result<Self> {
+    pub(crate) fn load(layout: &Layout, held: Option<&lock::Held>) -> Result<Self> {
         let found = match held {
             Some(_) => record::load_or_set_aside::<Self>(&file(layout))?,
             None => record::load(&file(layout))?.found(),
@@ -149,7 +148,7 @@ impl Store {
         Ok(store)
     }
 
-    pub(crate) fn save(&mut self, layout: &Layout, now: i64, _held: &File) -> Result<()> {
+    pub(crate) fn save(&mut self, layout: &Layout, now: i64, _held: &lock::Held) -> Result<()> {
         (self.format, self.readers, self.saved) = (record::FORMAT, READERS, Some(now));
         let bytes = serde_json::to_vec(self).map_err(|cause| Error::write(&file(layout), &cause.into()))?;
         write::replace_file(&file(layout), &bytes)

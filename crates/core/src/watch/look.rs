@@ -8,7 +8,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::memory;
 use super::schedule::{Cause, QUIET_PERIOD};
 use super::update::{Look, Update};
 use super::watches::{Signal, Watches};
@@ -24,6 +23,7 @@ use crate::keep::overview::Overview;
 use crate::library::model::{Inventory, Skill};
 use crate::library::outline::{LARGE, Outline};
 use crate::library::scan;
+use crate::platform::memory;
 
 /// A new folder that never stops changing gets its event after this many waits.
 const MOST_POSTPONEMENTS: u32 = 200;

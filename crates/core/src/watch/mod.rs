@@ -4,7 +4,6 @@
 //! two phases. The mounts and the overview follow at once; events wait until the disk is quiet.
 
 mod look;
-mod memory;
 #[cfg(test)]
 mod poll_tests;
 pub(crate) mod refresher;

@@ -18,9 +18,9 @@ const MOST_UNWATCHED: usize = 200;
 /// Each request waits for the watcher's thread, so new watches are asked for this many at a time.
 const BATCH: usize = 250;
 
-/// On Linux each folder needs its own watch, so we watch only those that a scan read, which leaves out
-/// dependency trees. Elsewhere one watch covers a whole tree, and a watch on each folder would block renames.
-const WATCH_TREES: bool = !cfg!(target_os = "linux");
+/// Where each folder needs its own watch, we watch only those that a scan read, which leaves out dependency
+/// trees. Elsewhere a watch on each folder would block renames.
+const WATCH_TREES: bool = crate::platform::WATCHES_TREES;
 
 type Folder = Arc<Path>;
 

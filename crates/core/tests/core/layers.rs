@@ -211,3 +211,13 @@ fn the_checks_see_an_import_however_it_is_written() {
             .contains(&"settings".to_owned())
     );
 }
+
+#[test]
+fn only_the_platform_module_asks_which_system_it_is_on() {
+    let asks = |text: &str| {
+        let conditions = text.lines().filter(|line| line.contains("cfg") && !line.contains("test"));
+        conditions.into_iter().any(|line| ["unix", "windows", "target_"].iter().any(|it| line.contains(it)))
+    };
+    let asking = sources().into_iter().filter(|(_, text)| asks(text)).map(|(module, _)| module[0].clone());
+    assert_eq!(Vec::from_iter(BTreeSet::from_iter(asking)), ["platform"]);
+}

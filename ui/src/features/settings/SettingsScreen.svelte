@@ -14,6 +14,8 @@
   import { startCountingDialog, stopCountingDialog } from "../usage/dialogs";
   import { ejectDialog } from "./dialogs";
   import EditorSettings from "./EditorSettings.svelte";
+  import VersionRow from "./VersionRow.svelte";
+  import { versions } from "./versions.svelte";
 
   const PRUNING_DAYS = 90;
 
@@ -165,16 +167,22 @@
             onflip={(on) => save(commands.setSearchDirectory(on))}
           />
         </div>
-        <div>
-          <span class="grow">Skillkeep {settings.value.version}</span>
-          <button
-            class="button quiet"
-            onclick={() => commands.revealPlace({ kind: "logs" }).catch(toasts.fail)}
-          >
-            Show logs
-          </button>
-        </div>
+        {#if settings.value.check_new_versions !== null}
+          <div>
+            <div class="grow">
+              Look for new versions of Skillkeep once a day
+              <p class="small">Skillkeep tells you of one, and installs it only when you say so.</p>
+            </div>
+            <Switch
+              on={settings.value.check_new_versions}
+              label="Look for new versions of Skillkeep once a day"
+              onflip={(on) => save(commands.setCheckNewVersions(on))}
+            />
+          </div>
+        {/if}
+        <VersionRow version={settings.value.version} canUpdate={settings.value.check_new_versions !== null} />
       </div>
+      <FailureNotice failure={versions.failure} />
     </section>
   {/if}
 </Page>

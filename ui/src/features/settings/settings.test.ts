@@ -13,6 +13,7 @@ const settings: Settings = {
   detected_editors: [],
   start_at_login: false,
   check_updates: false,
+  check_new_versions: null,
   search_directory: false,
   has_tray: true,
   version: "1.0.0",
@@ -48,4 +49,17 @@ test("any other failure to open a library is shown as an error", async () => {
   await press("Open another…");
   await waitFor(() => expect(toasts.shown).toMatchObject([{ tone: "error" }]));
   expect(textOf()).not.toContain("Make it one");
+});
+
+test("only a build that has a release address offers to look for a new version", async () => {
+  fakeBackend({ settings });
+  const { unmount } = render(SettingsScreen);
+  await waitFor(() => expect(textOf()).toContain("Skillkeep 1.0.0"));
+  expect(textOf()).not.toContain("new version");
+  unmount();
+
+  fakeBackend({ settings: { ...settings, check_new_versions: false }, new_version: null });
+  render(SettingsScreen);
+  await press("Look for a new version");
+  await waitFor(() => expect(textOf()).toContain("This is the latest version."));
 });

@@ -59,7 +59,11 @@ impl HookSource<'_> {
 
     /// For an agent that takes any failure for a refusal. Without Skillkeep, it could otherwise use no tool.
     pub(super) fn line_that_never_fails(&self) -> String {
-        if cfg!(windows) { format!("& {}; exit 0", self.line()) } else { format!("{} || true", self.line()) }
+        if crate::platform::USES_POWERSHELL {
+            format!("& {}; exit 0", self.line())
+        } else {
+            format!("{} || true", self.line())
+        }
     }
 }
 

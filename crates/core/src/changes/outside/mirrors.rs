@@ -17,6 +17,11 @@ pub(crate) fn take_in_edits(
     inputs: &MountInputs,
     part: Option<&PartialScan>,
 ) -> Vec<String> {
+    folders(inputs).into_iter().flat_map(|(folder, owners)| in_folder(lock, &folder, &owners, part)).collect()
+}
+
+/// Every folder that may have mounts, and whose it is.
+pub(crate) fn folders(inputs: &MountInputs) -> Vec<(PathBuf, String)> {
     let user_level =
         targets::outside_projects(inputs).into_iter().map(|target| (target.folder, target.owner_names));
     let in_projects = inputs.settings.projects.keys().flat_map(|root| {
@@ -25,10 +30,7 @@ pub(crate) fn take_in_edits(
             .filter(move |folder| folder.path.starts_with(root));
         inside.map(move |folder| (folder.path, format!("an agent in {}", file_name(root))))
     });
-    user_level
-        .chain(in_projects)
-        .flat_map(|(folder, owners)| in_folder(lock, &folder, &owners, part))
-        .collect()
+    user_level.chain(in_projects).collect()
 }
 
 /// If an edit cannot be collected, it stays where it is, and its mirror is kept.

@@ -142,7 +142,7 @@ fn not_executable(contents: &BundleContents, sink: &mut Sink) {
         .filter(|word| word.contains('/'));
     let started: HashSet<String> =
         first_words.flat_map(|word| named_files(&contents.bundle.path, word)).collect();
-    for file in contents.files.iter().filter(|file| cfg!(unix) && !file.is_executable) {
+    for file in contents.files.iter().filter(|file| crate::platform::HAS_MODES && !file.is_executable) {
         if started.contains(&file.name) {
             sink.at(
                 file,

@@ -59,8 +59,7 @@ fn move_paths(repair: &mut Repair, moved: &mut impl FnMut(PathBuf) -> PathBuf) {
     let names_its_folder = repair.hides_skills || !repair.anchored.is_empty() || !repair.relocated.is_empty();
     let variables = repair.variables.iter_mut().map(|(_, folder)| folder);
     for text in variables.chain(names_its_folder.then_some(&mut repair.folder)) {
-        let path = moved(PathBuf::from(&*text)).to_string_lossy().into_owned();
-        *text = if cfg!(windows) { path.replace('\\', "/") } else { path };
+        *text = crate::platform::with_slashes(moved(PathBuf::from(&*text)));
     }
 }
 

@@ -66,7 +66,7 @@ pub(crate) fn hook_command(folder: &Path, agent: &str, id: &str) -> Vec<String> 
 
 /// The program that starts a server without Skillkeep, and its argument.
 pub(crate) fn server_command(folder: &Path, id: &str) -> (&'static str, String) {
-    (if cfg!(windows) { "bash" } else { "/bin/sh" }, server_file(folder, id).to_string_lossy().into_owned())
+    (crate::platform::SHELL, server_file(folder, id).to_string_lossy().into_owned())
 }
 
 /// Whether the library has the hook or server with this id. If not, an ejected one is all that the user has.

@@ -41,7 +41,8 @@ pub(crate) enum Entry {
 /// The folder of this library of which `folder` is a marked copy.
 pub(crate) fn copied_from(layout: &Layout, folder: &Path) -> Option<PathBuf> {
     let marker: Marker<IgnoredAny> = record::load(&folder.join(MIRROR_MARKER)).ok()?.found()?;
-    (marker.library == layout.root && is_in_library(&marker.source)).then(|| layout.absolute(&marker.source))
+    (layout.is_or_was_at(&marker.library) && is_in_library(&marker.source))
+        .then(|| layout.absolute(&marker.source))
 }
 
 fn is_in_library(source: &str) -> bool {

@@ -153,7 +153,7 @@ impl Refresh<'_> {
         let now = FileVersion::at(&destination, written).ok().filter(|_| !destination.is_symlink());
         let is_unedited = now.as_ref().zip(written).is_some_and(|(now, written)| now.is_same(written));
         let is_current = is_unedited
-            && (cfg!(not(unix)) || written.is_some_and(|written| written.mode.is_some()))
+            && (!crate::platform::HAS_MODES || written.is_some_and(|written| written.mode.is_some()))
             && repaired == repair.as_ref()
             && base.as_ref().zip(based_on).is_some_and(|(base, old)| base.is_same(old));
         let content = match rewrite.filter(|_| !is_current) {

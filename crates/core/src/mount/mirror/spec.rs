@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::formats::repair::Repair;
 use crate::library::drift::folders_above;
 use crate::library::markers::is_marker_folder;
+use crate::platform::calls::can_link_to;
 
 const ENTRY_LIMIT: usize = 100_000;
 const DEPTH_LIMIT: usize = 60;
@@ -95,12 +96,15 @@ impl MirrorSpec {
                 {
                     continue;
                 }
-                // Windows links to files need rights that users lack.
-                let is_linked = (!self.copies_files && (cfg!(unix) || from.is_dir())) || is_tool_folder(name);
+                let is_linked = !self.copies_files || is_tool_folder(name);
                 let wanted = match read::link_target(&from).ok().filter(|_| entry.kind.is_symlink()) {
                     _ if with_changes.contains(path.as_str()) && from.is_dir() => Wanted::Folder,
+                    _ if !can_link_to(&from) => Wanted::Copy,
                     Some(target)
-                        if self.copies_files && target.is_relative() && !copy::climbs_out(&target, depth) =>
+                        if self.copies_files
+                            && target.is_relative()
+                            && can_link_to(&target)
+                            && !copy::climbs_out(&target, depth) =>
                     {
                         Wanted::Link(target)
                     }

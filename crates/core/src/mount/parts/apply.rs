@@ -206,7 +206,7 @@ impl Writer<'_> {
                 settings.registered.iter().any(|(file, record)| record.made_file && is_new(file));
             made_for_servers.then(|| SharedRecord { made_file: true, ..SharedRecord::default() })
         });
-        let edit = shared_file::edit(layout, &translate::tag(host, layout), path, wanted, known.as_ref())
+        let edit = shared_file::edit(layout, &translate::tags(host, layout), path, wanted, known.as_ref())
             .map_err(Error::state)?;
         if edit.before != edit.after {
             let mut both = edit.record.clone();

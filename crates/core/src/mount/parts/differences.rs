@@ -8,7 +8,7 @@ use super::shared_file;
 use crate::disk::layout::Layout;
 
 /// Fills in the plan's changes and faults.
-pub(super) fn add_to(plan: &mut PartsPlan, layout: &Layout, tag: &str) {
+pub(super) fn add_to(plan: &mut PartsPlan, layout: &Layout, tags: &[String]) {
     let mut changes = Vec::new();
     let mut add = |kind, path: &Path, purpose: &Purpose, is_meant: &dyn Fn(&String) -> bool| {
         let change = |part: &String| PartChange {
@@ -32,7 +32,7 @@ pub(super) fn add_to(plan: &mut PartsPlan, layout: &Layout, tag: &str) {
     for (path, share) in &plan.shared {
         let known = plan.ledger.shared.get(path);
         let (old, new) = (known.map(|known| known.purpose.clone()).unwrap_or_default(), &share.purpose);
-        match shared_file::edit(layout, tag, path, share, known) {
+        match shared_file::edit(layout, tags, path, share, known) {
             Ok(edit) if edit.before == edit.after => {}
             Ok(_) if old.items == new.items => add(ChangeKind::Rewritten, path, new, &|_| true),
             Ok(_) => {

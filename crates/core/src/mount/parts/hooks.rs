@@ -16,7 +16,7 @@ use crate::formats::json;
 use crate::formats::placeholders::{DATA_NAMES, ROOT_NAMES};
 use crate::formats::servers::expand;
 use crate::plans::plugin_data;
-use crate::platform::Host;
+use crate::platform::{self, Host};
 use crate::settings::Registered;
 
 const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
@@ -31,10 +31,8 @@ pub(super) fn command_line(
     id: &str,
 ) -> Vec<String> {
     // The approval is in the settings, which the launcher must find.
-    let moved = host
-        .folder_variable("XDG_CONFIG_HOME")
-        .filter(|folder| cfg!(unix) && *folder != host.home().join(".config"));
-    let before = moved
+    let before = host
+        .moved_configuration()
         .into_iter()
         .flat_map(|folder| ["env".to_owned(), format!("XDG_CONFIG_HOME={}", folder.display())]);
     let (launcher, library) = (launcher.to_string_lossy(), layout.root.to_string_lossy());
@@ -46,7 +44,7 @@ pub(super) fn command_line(
 pub(crate) fn is_our_entry(layout: &Layout, entry: &Value) -> bool {
     words_of(entry)
         .windows(4)
-        .any(|words| words[..3] == ["hook", "run", "--library"] && Path::new(&words[3]) == layout.root)
+        .any(|words| words[..3] == ["hook", "run", "--library"] && layout.is_or_was_at(&words[3]))
 }
 
 /// The words of an entry that has just one command.
@@ -189,7 +187,7 @@ impl HookRun<'_> {
             None => {
                 // The shell fills in the others from its variables, so that no folder's name becomes shell code.
                 let is_one_word = |path: &String| shell_words::quote(path) == *path;
-                let mut process = self.host.command(if cfg!(windows) { "bash" } else { "/bin/sh" });
+                let mut process = self.host.command(platform::SHELL);
                 process.arg("-c").arg(expand(command, |name| value_of(name).filter(is_one_word)));
                 process
             }

@@ -134,20 +134,28 @@ impl FileRecord {
 }
 
 impl Ledger {
-    fn path(host: &Host, layout: &Layout) -> PathBuf {
-        let name = format!("{}.json", stamp::digest(&[&layout.root.to_string_lossy()]));
+    fn path(host: &Host, root: &Path) -> PathBuf {
+        let name = format!("{}.json", stamp::digest(&[&root.to_string_lossy()]));
         host.settings_file().with_file_name("generated").join(name)
     }
 
     /// One that is damaged counts as empty: a file is then recognised by being just what we would write.
     pub(crate) fn load(host: &Host, layout: &Layout) -> Result<Self> {
-        let found: Self = record::load(&Self::path(host, layout))?.found().unwrap_or_default();
+        Self::of_root(host, &layout.root)
+    }
+
+    pub(crate) fn of_root(host: &Host, root: &Path) -> Result<Self> {
+        let found: Self = record::load(&Self::path(host, root))?.found().unwrap_or_default();
         Ok(Self { format: 0, ..found })
     }
 
-    /// It is private, because it may hold a copy of an agent's settings.
     pub(crate) fn save(&self, host: &Host, layout: &Layout) -> Result<()> {
-        let path = Self::path(host, layout);
+        self.save_for(host, &layout.root)
+    }
+
+    /// It is private, because it may hold a copy of an agent's settings.
+    pub(crate) fn save_for(&self, host: &Host, root: &Path) -> Result<()> {
+        let path = Self::path(host, root);
         let folder = write::parent(&path);
         delete::temporaries(folder)?;
         if *self == Self::default() {
@@ -155,7 +163,7 @@ impl Ledger {
         }
         let bytes = record::to_bytes(&path, &Self { format: record::FORMAT, ..self.clone() })?;
         write::create_folders(folder)?;
-        write::replace_file_if(&path, &mut bytes.as_slice(), cfg!(unix).then_some(0o600), || Ok(()))
+        write::replace_file_if(&path, &mut bytes.as_slice(), Some(0o600), || Ok(()))
     }
 
     /// The ledger with the files of each project that has been moved at their new paths.

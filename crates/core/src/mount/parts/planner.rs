@@ -75,7 +75,7 @@ pub(crate) fn plan(
     let (files, shared) = wanted.finish();
     let mut plan =
         PartsPlan { places, files, shared, ledger, saved, is_usable: true, ..PartsPlan::default() };
-    differences::add_to(&mut plan, inputs.layout, &tag);
+    differences::add_to(&mut plan, inputs.layout, &translate::tags(inputs.host, inputs.layout));
     plan
 }
 

@@ -33,7 +33,7 @@ pub(super) struct Edit {
 /// Reads the file and works out its next version. The error is a reason fit to show.
 pub(super) fn edit(
     layout: &Layout,
-    tag: &str,
+    tags: &[String],
     path: &Path,
     wanted: &WantedShare,
     known: Option<&SharedRecord>,
@@ -55,7 +55,13 @@ pub(super) fn edit(
     let mut edited_block = None;
     let new = match record.is_json {
         true => with_entries(layout, &old, wanted, &mut record)?,
-        false => with_block(&Marks::new(tag), &old, wanted, &mut record, &mut edited_block)?,
+        false => with_block(
+            &Vec::from_iter(tags.iter().map(|tag| Marks::new(tag))),
+            &old,
+            wanted,
+            &mut record,
+            &mut edited_block,
+        )?,
     };
     let is_blank = new.chars().all(|letter| letter.is_whitespace() || "{}".contains(letter));
     let after = match () {
@@ -99,8 +105,9 @@ fn with_entries(
     Ok(record.original.as_ref().filter(|_| entries.is_empty()).filter(is_same).cloned().unwrap_or(new))
 }
 
+/// The first of `marks` is written, and a block with any of them is replaced.
 fn with_block(
-    marks: &Marks,
+    marks: &[Marks],
     old: &str,
     wanted: &WantedShare,
     record: &mut SharedRecord,
@@ -109,10 +116,10 @@ fn with_block(
     let hidden = wanted.hides.as_deref().filter(|hidden| record.made_file && hidden.exists());
     let pointer = hidden.map(|hidden| format!("Read `{}` and follow it too.", file_name(hidden)));
     let texts = Vec::from_iter(pointer.iter().chain(wanted.texts.values()).map(|text| text.trim()));
-    let block = (!wanted.texts.is_empty()).then(|| marks.around(&texts.join("\n\n")));
+    let block = (!wanted.texts.is_empty()).then(|| marks[0].around(&texts.join("\n\n")));
     let digest = |text: &str| stamp::digest(&[text.trim_end()]);
     let written = std::mem::replace(&mut record.blocks, BTreeSet::from_iter(block.as_deref().map(digest)));
-    let Some(place) = marks.find(old)? else {
+    let Some(place) = marks.iter().find_map(|marks| marks.find(old).transpose()).transpose()? else {
         record.gap = text_block::gap_after(old).to_owned();
         return Ok(block.map_or_else(|| old.to_owned(), |block| format!("{old}{}{block}", record.gap)));
     };

@@ -7,6 +7,7 @@ use crate::agents::parts::format::PartFormat;
 use crate::agents::parts::hook_format::HookSource;
 use crate::agents::parts::translation::{Place, Source, Translation};
 use crate::disk::layout::Layout;
+use crate::disk::layout::{PLUGINS, USUAL_LIBRARY};
 use crate::formats::hook_calls::Filter;
 use crate::formats::hooks::Hook;
 use crate::formats::outside_paths::{PLUGIN_DATA, PLUGIN_ROOT, spellings};
@@ -15,7 +16,7 @@ use crate::formats::tools::ToolLimits;
 use crate::library::parts::item::{Content, Part, PartKind};
 use crate::library::parts::prompt_file::PromptFile;
 use crate::mount::eject::place;
-use crate::platform::Host;
+use crate::platform::{Host, with_slashes};
 use crate::stamp;
 use crate::words::listed;
 
@@ -39,12 +40,30 @@ pub(crate) struct Translator<'a> {
     pub(crate) is_manual: bool,
 }
 
+const USUAL_TAG: &str = "skillkeep";
+
 /// The word that names a library in agents' folders. Only the usual library goes without a suffix.
 pub(crate) fn tag(host: &Host, layout: &Layout) -> String {
-    match crate::disk::read::is_same_folder(&layout.root, &host.expand("~/.skillkeep")) {
-        true => "skillkeep".to_owned(),
-        false => format!("skillkeep-{}", &stamp::digest(&[&layout.root.to_string_lossy()])[..6]),
+    match crate::disk::read::is_same_folder(&layout.root, &host.expand(USUAL_LIBRARY)) {
+        true => USUAL_TAG.to_owned(),
+        false => tag_at(&layout.root),
     }
+}
+
+/// The same, and then those that it may have had before it was moved.
+pub(super) fn tags(host: &Host, layout: &Layout) -> Vec<String> {
+    let may_have_been_usual =
+        !layout.former_roots.is_empty() && !host.expand(USUAL_LIBRARY).join(PLUGINS).exists();
+    let former = layout.former_roots.iter().map(|root| tag_at(root));
+    [tag(host, layout)]
+        .into_iter()
+        .chain(former)
+        .chain(may_have_been_usual.then(|| USUAL_TAG.to_owned()))
+        .collect()
+}
+
+fn tag_at(root: &Path) -> String {
+    format!("{USUAL_TAG}-{}", &stamp::digest(&[&root.to_string_lossy()])[..6])
 }
 
 impl Translator<'_> {
@@ -173,9 +192,4 @@ impl Translator<'_> {
 
 pub(crate) fn unsupported(kind: PartKind) -> String {
     format!("Skillkeep cannot give {}s to this agent", kind.noun())
-}
-
-fn with_slashes(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
 }

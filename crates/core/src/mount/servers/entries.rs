@@ -27,10 +27,7 @@ pub(super) fn entry(
     };
     let library = inputs.layout.root.to_string_lossy();
     // The approval is in the settings, which the launcher must find.
-    let settings = inputs
-        .host
-        .folder_variable(SETTINGS_VARIABLE)
-        .filter(|folder| *folder != inputs.host.home().join(".config") && ejected_to.is_none());
+    let settings = inputs.host.moved_configuration().filter(|_| ejected_to.is_none());
     let (launcher, script) =
         (inputs.launcher.to_string_lossy(), ejected_to.map(|folder| place::server_command(folder, id)));
     let mut entry = adapter.local_entry(&LocalServer {
@@ -53,7 +50,7 @@ pub(super) fn entry(
 pub(super) fn server_started_by(layout: &Layout, command: &[&str]) -> Option<String> {
     match *command {
         [_, "mcp", "run", id, "--library", library] | [_, "mcp", "run", "--library", library, "--", id]
-            if Path::new(library) == layout.root =>
+            if layout.is_or_was_at(library) =>
         {
             Some(id.to_owned())
         }

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use super::declarations::Declarations;
 use super::needed::Needed;
@@ -17,8 +16,9 @@ use crate::disk::layout::SKILLS;
 use crate::disk::read;
 use crate::error::{Error, ErrorCode, Result};
 use crate::library::choice::{Choice, Choosable};
-use crate::library::hash::{self, FileHash, FileKind, Listing};
+use crate::library::hash::{self, Listing};
 use crate::library::layouts::SourcePart;
+use crate::sources::links;
 use crate::sources::paths::{Kind, parent, rest_of};
 use crate::sources::progress::Progress;
 use crate::sources::sink::Sink;
@@ -54,6 +54,8 @@ impl Extent {
 #[derive(Default)]
 pub(crate) struct Copied {
     pub(crate) files: Listing,
+    /// The tree hash that it would have, if links had to be copied.
+    pub(crate) hash_with_links: Option<String>,
     pub(crate) cache: FileCache,
     pub(crate) notes: Vec<String>,
     /// What a marketplace's entry says of the part that was taken.
@@ -201,9 +203,7 @@ impl Request<'_> {
         take_whole(&mut walk).and_then(|()| walk.list())?;
         let top = &self.tree.top;
         let hashed = |(place, item): (String, Item)| match item {
-            Item::Link(text) => {
-                Some(Ok((place, FileHash::new(FileKind::Link, Sha256::new_with_prefix(text)))))
-            }
+            Item::Link(text) => Some(Ok((place, links::hash_of(&text)))),
             Item::File(from) => {
                 let path = top.join(from);
                 let metadata = path.symlink_metadata().map_err(|cause| Error::read(&path, &cause));
@@ -256,6 +256,13 @@ impl Request<'_> {
                 "the content of {count} is in Git LFS and is missing, because {cause}: {names}"
             ));
             copied.is_incomplete = true;
+        }
+        if !written.copied_links.is_empty() {
+            let names = quoted(written.copied_links.keys());
+            copied.notes.push(format!(
+                "this system needs a special right for links, so what they lead to is copied: {names}"
+            ));
+            copied.hash_with_links = Some(links::hash_with(&written.copied_links, &written.listing));
         }
         (copied.files, copied.cache) = (written.listing, written.cache);
         Ok(())

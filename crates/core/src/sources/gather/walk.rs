@@ -10,7 +10,7 @@ use crate::disk::layout::SKILL_FILE;
 use crate::error::{Error, Result};
 use crate::sources::paths::{Kind, followed, parent, rest_of, upwards};
 use crate::sources::progress::Progress;
-use crate::sources::sink::{self, ENTRY_LIMIT, limit_error, special_file};
+use crate::sources::sink::{self, ENTRY_LIMIT, special_file, too_many};
 use crate::sources::tree::Tree;
 
 /// What goes in one place of the bundle.
@@ -119,7 +119,7 @@ impl<'a> Walk<'a> {
             while let Some((route, kind, skill)) = ahead.pop() {
                 self.progress.check()?;
                 if self.items.len() > ENTRY_LIMIT {
-                    return Err(limit_error(&format!("it has more than {ENTRY_LIMIT} files and folders")));
+                    return Err(too_many());
                 }
                 if route.from.contains(char::REPLACEMENT_CHARACTER) {
                     return Err(Error::refused(format!("the name `{}` is not valid Unicode", route.to)));

@@ -2,7 +2,7 @@
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
-pub(super) fn release_freed_memory() {
+pub(crate) fn release_freed_memory() {
     // Sound with any argument, from any thread.
     unsafe extern "C" {
         safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
@@ -11,4 +11,4 @@ pub(super) fn release_freed_memory() {
 }
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub(super) fn release_freed_memory() {}
+pub(crate) fn release_freed_memory() {}

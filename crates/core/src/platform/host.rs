@@ -1,4 +1,4 @@
-//! The machine as the caller describes it. Nothing else in this crate looks at the environment.
+//! The machine as the caller describes it.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -43,6 +43,12 @@ impl Host {
             "Library/Application Support",
             ("APPDATA", "AppData/Roaming"),
         )
+    }
+
+    /// The value of `XDG_CONFIG_HOME` that another process needs to find the settings, if it needs one.
+    pub(crate) fn moved_configuration(&self) -> Option<PathBuf> {
+        let folder = self.folder_variable("XDG_CONFIG_HOME");
+        folder.filter(|folder| cfg!(target_os = "linux") && *folder != self.home.join(".config"))
     }
 
     /// The folder for log files.
