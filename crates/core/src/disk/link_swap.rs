@@ -105,7 +105,9 @@ fn swap(path: &Path, spare: &Path) -> Result<()> {
     }
     write::rename(path, &aside_for(path))?;
     write::rename(spare, path)?;
-    write::rename(&aside_for(path), spare)
+    // The swap has happened. What stays aside is tidied like a spare.
+    write::rename(&aside_for(path), spare).ok();
+    Ok(())
 }
 
 fn partial_for(path: &Path) -> PathBuf {

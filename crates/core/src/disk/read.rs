@@ -49,6 +49,7 @@ fn readable_size(metadata: &Metadata, limit: u64) -> io::Result<usize> {
 /// Whether an error says that nothing is there, as opposed to something that cannot be reached.
 pub(crate) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+        || calls::is_impossible_name(error)
 }
 
 /// `None` in place of the error for a missing file.

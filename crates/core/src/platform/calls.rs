@@ -66,7 +66,7 @@ pub(crate) fn can_link_to(target: &Path) -> bool {
 }
 
 pub(crate) fn create_link(path: &Path, target: &Path) -> io::Result<()> {
-    forced::check_link(target)?;
+    forced::check_link(!can_link_to(target))?;
     cfg_select! {
         unix => std::os::unix::fs::symlink(target, path),
         _ => {
@@ -115,7 +115,11 @@ pub(crate) fn replace(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Makes two entries change places in one step. False if the system or filesystem cannot.
 pub(crate) fn exchange(one: &Path, other: &Path) -> io::Result<bool> {
-    Ok(!has(Choice::NoSwap) && !has(Choice::OpenFiles) && rename_with(one, other, true)?)
+    if has(Choice::NoSwap) {
+        return Ok(false);
+    }
+    patiently(|| forced::check_rename(one))?;
+    rename_with(one, other, true)
 }
 
 /// False if there is no such call, as on Windows and some network filesystems.
@@ -140,6 +144,12 @@ pub(crate) fn may_be_in_use(cause: &io::Error) -> bool {
     has(Choice::OpenFiles)
         && (cause.kind() == io::ErrorKind::PermissionDenied
             || (cfg!(windows) && cause.raw_os_error() == Some(SHARING_VIOLATION)))
+}
+
+/// Windows has an error of its own for a path at which nothing could ever be.
+pub(crate) fn is_impossible_name(cause: &io::Error) -> bool {
+    const INVALID_NAME: i32 = 123;
+    cfg!(windows) && cause.raw_os_error() == Some(INVALID_NAME)
 }
 
 fn patiently(call: impl Fn() -> io::Result<()>) -> io::Result<()> {

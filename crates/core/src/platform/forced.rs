@@ -30,8 +30,8 @@ pub(super) fn check_rename(from: &Path) -> io::Result<()> {
     Ok(())
 }
 
-pub(super) fn check_link(target: &Path) -> io::Result<()> {
-    if is_forced(Choice::NoLinks) && !super::calls::can_link_to(target) {
+pub(super) fn check_link(needs_right: bool) -> io::Result<()> {
+    if is_forced(Choice::NoLinks) && needs_right {
         return Err(io::Error::other("this user does not have the right to make symbolic links"));
     }
     Ok(())
