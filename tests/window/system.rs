@@ -155,6 +155,6 @@ fn a_library_that_is_moved_while_the_app_runs_is_missed_and_followed_once_it_is_
     window.press(MAIN, "Choose library");
     window.press(MAIN, "Open another");
     use_picker(&desktop, "Choose a library", Some("skills"));
-    window.see(TOASTS, "links and entries have followed");
+    window.see(TOASTS, "connected agents have followed");
     assert!(home.has(".claude/skills/a/SKILL.md") && !home.has(".skillkeep"));
 }

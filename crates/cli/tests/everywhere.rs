@@ -181,6 +181,22 @@ fn an_update_beside_a_running_server_goes_through_or_names_it_and_changes_nothin
 }
 
 #[test]
+fn an_agent_has_a_hook_once_after_an_eject_is_undone_and_not_at_all_without_approval() {
+    let home = Home::new();
+    let hooks = json!({"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "true"}]}]}});
+    home.plugin("1.0.0", &[]).file("kit/hooks/hooks.json", &hooks.to_string());
+    let count =
+        |file: &str| fs::read_to_string(home.path(file)).unwrap_or_default().matches("\"type\"").count();
+    let counts = || [".gemini/extensions/skillkeep/hooks/hooks.json", ".codex/hooks.json"].map(count);
+    for line in ["install ./kit --yes", "connect gemini-cli codex", "eject --yes", "undo"] {
+        home.run(line);
+    }
+    assert_eq!(counts(), [1, 1]);
+    home.run("approve --revoke kit");
+    assert_eq!(counts(), [0, 0]);
+}
+
+#[test]
 fn a_plugin_is_installed_and_two_libraries_are_synced_with_git() {
     let (one, other) = (Home::new(), Home::new());
     one.plugin("1.0.0", &["pdf"]);

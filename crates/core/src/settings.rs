@@ -136,9 +136,9 @@ pub(crate) struct LibrarySettings {
     /// Where the library was before. What leads there is still ours, as in a project on a drive that was away.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) former_roots: BTreeSet<PathBuf>,
-    /// The new place of each folder that has moved, until the links have followed.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) moved: BTreeMap<PathBuf, PathBuf>,
+    /// The moves of the library and of the home folder, the oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) moves: Vec<Move>,
     /// The digest of an operation's changes to all this, from just before its steps until it is known whether they held.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pending: Option<String>,
@@ -170,6 +170,17 @@ impl Registered {
     pub(crate) fn is_needed(&self) -> bool {
         !self.entries.is_empty() || self.made_file || self.original.is_some()
     }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Move {
+    /// When it was noticed. The history's earlier records have the old paths.
+    pub(crate) at: String,
+    /// The new place of each folder, by its old one.
+    pub(crate) folders: BTreeMap<PathBuf, PathBuf>,
+    /// Whether the links have followed.
+    pub(crate) is_done: bool,
 }
 
 /// What one eject has left outside the agents' skills folders.
@@ -270,6 +281,10 @@ pub(crate) struct ProjectSettings {
 }
 
 impl LibrarySettings {
+    pub(crate) fn open_moves(&self) -> impl Iterator<Item = &Move> {
+        self.moves.iter().filter(|it| !it.is_done)
+    }
+
     pub(crate) fn projects(&self) -> impl Iterator<Item = (&PathBuf, &ProjectSettings)> {
         self.projects.iter().filter(|(_, project)| !project.is_leaving)
     }

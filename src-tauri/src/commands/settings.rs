@@ -1,7 +1,7 @@
 //! Commands for the settings and the first run.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use skillkeep::system;
@@ -143,7 +143,8 @@ pub async fn detected_agents(app: AppHandle, library: PathBuf) -> Result<Vec<Age
 #[specta::specta]
 pub async fn finish_first_run(app: AppHandle, choices: FirstRun) -> Result<(), Error> {
     blocking(app, move |app, session| {
-        let keep = Skillkeep::init(&session.host, &choices.library)?;
+        let mut keep = Skillkeep::init(&session.host, &choices.library)?;
+        keep.make_default()?;
         if choices.setup_skill {
             let mut options = Options::default();
             options.seen = true;
@@ -153,9 +154,7 @@ pub async fn finish_first_run(app: AppHandle, choices: FirstRun) -> Result<(), E
             keep.connect(&choices.agents, Options::default())?;
         }
         system::set_start_at_login(choices.start_at_login)?;
-        make_default(&session.host, keep.root())?;
-        session::watch(app, keep);
-        Ok(())
+        start_with(app, &session.host, keep)
     })
     .await
 }
@@ -165,21 +164,19 @@ pub async fn finish_first_run(app: AppHandle, choices: FirstRun) -> Result<(), E
 #[specta::specta]
 pub async fn open_library(app: AppHandle, folder: PathBuf, create: bool) -> Result<(), Error> {
     blocking(app, move |app, session| {
-        let keep = if create {
+        let mut keep = if create {
             Skillkeep::init(&session.host, &folder)
         } else {
             Skillkeep::open(&session.host, Some(&folder))
         }?;
-        make_default(&session.host, keep.root())?;
-        session::watch(app, keep);
-        Ok(())
+        keep.make_default()?;
+        start_with(app, &session.host, keep)
     })
     .await
 }
 
-fn make_default(host: &Host, root: &Path) -> Result<(), Error> {
-    let choose = |preferences: &mut Preferences| {
-        (preferences.library, preferences.first_run_done) = (Some(root.to_owned()), true)
-    };
-    Preferences::update(host, choose).map(drop)
+fn start_with(app: &AppHandle, host: &Host, keep: Skillkeep) -> Result<(), Error> {
+    Preferences::update(host, |preferences| preferences.first_run_done = true)?;
+    session::watch(app, keep);
+    Ok(())
 }

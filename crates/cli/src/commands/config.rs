@@ -48,10 +48,14 @@ fn set(context: &Context, key: &str, value: Option<&str>) -> Result<()> {
     };
     match (key, key.strip_prefix("editor.").map(str::to_lowercase)) {
         ("library", _) => {
-            let keep = value.map(|folder| Skillkeep::open(host, Some(folder.as_ref()))).transpose()?;
-            keep.iter().flat_map(Skillkeep::take_notices).for_each(|notice| context.terminal.warning(notice));
-            let root = keep.map(|keep| keep.root().to_owned());
-            update(&|preferences| preferences.library.clone_from(&root))
+            let Some(mut keep) = value.map(|folder| Skillkeep::open(host, Some(folder.as_ref()))).transpose()? else {
+                return update(&|preferences| preferences.library = None);
+            };
+            if !dry_run {
+                keep.make_default()?;
+            }
+            keep.take_notices().iter().for_each(|notice| context.terminal.warning(notice));
+            Ok(())
         }
         ("editor", _) => update(&|preferences| preferences.editor = value.map(str::to_owned)),
         (_, Some(extension)) if !extension.is_empty() => update(&|preferences| match value {

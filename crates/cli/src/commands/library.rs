@@ -26,11 +26,12 @@ pub fn init(
     let mut root = std::path::absolute(&folder).unwrap_or(folder);
     let is_new = !root.join("plugins").is_dir();
     if !options.dry_run {
-        let keep = Skillkeep::init(host, &root)?;
+        let mut keep = Skillkeep::init(host, &root)?;
         keep.root().clone_into(&mut root);
         if make_default {
-            Preferences::update(host, |preferences| preferences.library = Some(root.clone()))?;
+            keep.make_default()?;
         }
+        keep.take_notices().iter().for_each(|notice| terminal.warning(notice));
         if add_setup_skill {
             keep.add_setup_skill(*options)?;
         }

@@ -87,7 +87,10 @@ fn everything_follows_a_library_that_was_moved() {
         home.rename("me/.skillkeep", "me/my-skills");
         assert!(try_run(&home, "me", "list").unwrap_err().contains("If you have moved the library"));
         let said = run(&home, "me", "list --library me/my-skills");
-        assert!(said.contains("my-skills`, and your agents' links and entries have followed"), "{said}");
+        assert!(
+            said.contains("my-skills`, and the links and entries of your connected agents have followed"),
+            "{said}"
+        );
         assert!(!run(&home, "me", "list").contains("followed"));
     });
 }
@@ -158,6 +161,55 @@ fn neither_a_copy_nor_a_library_that_only_claims_the_old_place_gets_the_agents_o
         .file(&newest, home.read(&newest).replace("\"summary\": \"", "\"summary\": \"Not "));
     assert!(try_run(&home, "me", "mcp run kit/db --library copy").unwrap_err().contains("approve"));
     assert_eq!((settings(), home.tree("me/.claude")), before);
+}
+
+#[test]
+fn a_copy_takes_the_place_of_a_library_that_is_gone_only_once_it_is_chosen() {
+    let home = Home::bare();
+    furnish(&home, "me", "me/.skillkeep");
+    assert_follows(&home, ("me", "me/copy"), || {
+        assert!(home.command("cp").args(["-a", "me/.skillkeep", "me/copy"]).status().unwrap().success());
+        run(&home, "me", "enable kit/off --library me/copy");
+        run(&home, "me", "disable kit/off --library me/copy");
+        let before = home.remove("me/.skillkeep").tree("me/.claude");
+        assert!(run(&home, "me", "list --library me/copy").contains("this is a copy of the library"));
+        assert_eq!(home.tree("me/.claude"), before);
+        let said = run(&home, "me", "config set library me/copy");
+        assert!(said.contains("have followed") && !said.contains("this is a copy"), "{said}");
+    });
+}
+
+#[test]
+fn a_new_library_in_the_old_place_comes_with_a_warning_and_does_not_keep_the_agents() {
+    let home = Home::bare();
+    furnish(&home, "me", "me/.skillkeep");
+    home.rename("me/.skillkeep", "me/skills");
+    assert!(run(&home, "me", "init").contains("if you have moved that one"));
+    run(&home, "me", "list --library me/skills");
+    assert!(home.has("me/.claude/skills/lone/SKILL.md"));
+}
+
+#[test]
+fn in_a_moved_home_a_folder_is_still_a_source_and_every_earlier_operation_can_be_undone() {
+    let home = Home::bare();
+    furnish(&home, "old", "old/.skillkeep");
+    home.rename("old", "new");
+    for _ in ["disable", "project use", "project add", "import", "approve", "connect"] {
+        run(&home, "new", "undo --yes");
+    }
+    assert_eq!(home.names("new/.claude/skills"), ["mine"]);
+    assert_eq!(
+        std::fs::read_link(home.path("new/.claude/skills/mine")).unwrap(),
+        home.path("new/dotfiles/mine")
+    );
+
+    run(home.plugin_at("new/work/own", "1.0.0", &["a"]), "new", "install ./new/work/own --yes");
+    run(home.plugin_at("new/work/own", "2.0.0", &["b"]), "new", "update own --yes");
+    home.rename("new", "newer").plugin_at("newer/work/own", "3.0.0", &["c"]);
+    run(&home, "newer", "update own --yes");
+    assert_eq!(home.names("newer/.skillkeep/plugins/own/skills"), ["a", "b", "c"]);
+    run(&home, "newer", "rollback own --yes");
+    assert_eq!(home.names("newer/.skillkeep/plugins/own/skills"), ["a", "b"]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::plans::settings_changes::{
     ConnectionChange, FolderChange, ImportChange, ProjectChange, TakeoverChange,
 };
 use crate::platform::Host;
-use crate::settings::{Connection, LibrarySettings};
+use crate::settings::{Connection, LibrarySettings, Settings};
 use crate::stamp;
 
 /// One change that was made to the library or its connections.
@@ -187,9 +187,13 @@ pub(crate) fn operations<'a>(
     layout: &'a Layout,
 ) -> Result<impl Iterator<Item = Result<(Operation, Record)>> + use<'a>> {
     let mut undone_by: HashMap<String, String> = HashMap::new();
-    let verifier = Verifier::new(host, layout)?;
+    let (verifier, moves) =
+        (Verifier::new(host, layout)?, Settings::load(host)?.of_library(&layout.root).moves);
     Ok(history_files::all(layout)?.into_iter().rev().map(move |HistoryFile { path, .. }| {
-        let record = load(&path)?;
+        let mut record = load(&path)?;
+        for later in moves.iter().filter(|it| it.at >= record.timestamp).collect::<Vec<_>>() {
+            record = later.rewritten(&record)?;
+        }
         let taken_back = undone_by.remove(&record.id);
         // An undo that was itself undone no longer counts.
         if let Some(undone) = record.undoes.clone().filter(|_| taken_back.is_none()) {

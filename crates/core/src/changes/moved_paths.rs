@@ -10,22 +10,26 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::mount::parts::ledger::Ledger;
 use crate::platform::Host;
-use crate::settings::Settings;
+use crate::settings::{Move, Settings};
+use crate::stamp;
 
-/// The new place of each folder, by its old one.
-pub(super) struct Moved(pub(super) BTreeMap<PathBuf, PathBuf>);
-
-impl Moved {
-    /// `None` if the path has not moved. One that has been rewritten already stays, even if the new folder lies
-    /// in the old one, so that the work can be repeated after a kill.
-    pub(super) fn new_path(&self, path: &Path) -> Option<PathBuf> {
-        let places = self.0.iter().flat_map(|(old, new)| [(new, None), (old, Some(new))]);
-        let inside = places.filter_map(|(folder, new)| Some((path.strip_prefix(folder).ok()?, new)));
-        let (below, new) = inside.min_by_key(|(below, _)| below.as_os_str().len())?;
-        Some(new?.components().chain(below.components()).collect())
+impl Move {
+    pub(super) fn now(folders: BTreeMap<PathBuf, PathBuf>) -> Self {
+        Self { at: stamp::iso(jiff::Timestamp::now()), folders, is_done: false }
     }
 
-    /// Leaves a note in each library that `is_affected` picks by its old root, for its links to follow.
+    /// A path that has been rewritten already stays, even if the new folder lies in the old one, so that the work
+    /// can be repeated after a kill.
+    pub(super) fn new_path(&self, path: PathBuf) -> PathBuf {
+        let places = self.folders.iter().flat_map(|(old, new)| [(new, None), (old, Some(new))]);
+        let inside = places.filter_map(|(folder, new)| Some((path.strip_prefix(folder).ok()?, new)));
+        match inside.min_by_key(|(below, _)| below.as_os_str().len()) {
+            Some((below, Some(new))) => new.components().chain(below.components()).collect(),
+            _ => path,
+        }
+    }
+
+    /// Notes the move in each library that `is_affected` picks by its old root, for its links to follow.
     pub(super) fn apply(
         &self,
         host: &Host,
@@ -39,35 +43,37 @@ impl Moved {
                 settings.libraries.entry(old_root).or_insert(library);
                 continue;
             }
-            let root = self.new_path(&old_root).unwrap_or_else(|| old_root.clone());
+            let root = self.new_path(old_root.clone());
             // The old ledger goes only once the settings no longer lead to it.
             self.rewritten(&Ledger::of_root(host, &old_root)?)?.save_for(host, &root)?;
-            let (mut former_roots, mut moved) = (library.former_roots.clone(), library.moved.clone());
+            let (mut former_roots, mut moves) = (library.former_roots.clone(), library.moves.clone());
             library = self.rewritten(&library)?;
             former_roots.insert(old_root);
             former_roots.remove(&root);
-            moved.extend(self.0.clone());
-            (library.former_roots, library.moved) = (former_roots, moved);
+            moves.push(self.clone());
+            (library.former_roots, library.moves) = (former_roots, moves);
             settings.libraries.insert(root, library);
         }
         Ok(())
     }
 
     /// Every key and text is looked at, so that no path which is added to a record can be forgotten here.
-    fn rewritten<T: Serialize + DeserializeOwned>(&self, record: &T) -> Result<T> {
+    pub(super) fn rewritten<T: Serialize + DeserializeOwned>(&self, record: &T) -> Result<T> {
         let json = serde_json::to_value(record).and_then(|json| serde_json::from_value(self.in_json(json)));
-        json.map_err(|cause| Error::state(format!("the paths in the settings cannot be rewritten: {cause}")))
+        json.map_err(|cause| Error::state(format!("the paths on record cannot be rewritten: {cause}")))
     }
 
     fn in_json(&self, json: Value) -> Value {
-        let in_text =
-            |text: String| self.new_path(text.as_ref()).map_or(text, |new| new.to_string_lossy().into());
+        let in_text = |text: String| self.new_path(text.into()).to_string_lossy().into_owned();
+        let in_entry = |(key, item): (String, Value)| {
+            // A step holds the text of a file under these keys, and that may begin like a path.
+            let is_content = item.is_string() && ["content", "before", "after"].contains(&key.as_str());
+            (in_text(key), if is_content { item } else { self.in_json(item) })
+        };
         match json {
             Value::String(text) => in_text(text).into(),
             Value::Array(items) => items.into_iter().map(|item| self.in_json(item)).collect(),
-            Value::Object(keys) => {
-                keys.into_iter().map(|(key, item)| (in_text(key), self.in_json(item))).collect()
-            }
+            Value::Object(keys) => keys.into_iter().map(in_entry).collect(),
             other => other,
         }
     }

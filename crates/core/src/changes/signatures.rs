@@ -40,6 +40,12 @@ struct Signed {
     hmac: String,
 }
 
+impl Signed {
+    fn is_of_folder(&self, layout: &Layout) -> bool {
+        self.identity.is_some() && self.identity == identity(layout)
+    }
+}
+
 /// Checks the records of one library.
 pub(crate) struct Verifier<'a> {
     layout: &'a Layout,
@@ -72,15 +78,15 @@ impl<'a> Verifier<'a> {
         let text = String::from_utf8_lossy(&bytes);
         let Some(parts) = signature_and_rest(&text) else { return Ok(if_unsigned(&text)) };
         Ok(self.verified(parts).is_some_and(|signed| {
-            self.layout.is_or_was_at(&signed.library)
-                || (signed.identity.is_some() && signed.identity == identity(self.layout))
+            self.layout.is_or_was_at(&signed.library) || signed.is_of_folder(self.layout)
         }))
     }
 
-    /// The root that the library had when this machine wrote the record.
-    pub(crate) fn signed_at(&self, file: &Path) -> Option<PathBuf> {
+    /// The root that the library had when this machine wrote the record, and whether it is still the same folder.
+    pub(crate) fn signed_at(&self, file: &Path) -> Option<(PathBuf, bool)> {
         let bytes = read::bytes(file, record::RECORD_LIMIT).ok()?;
-        Some(self.verified(signature_and_rest(&String::from_utf8_lossy(&bytes))?)?.library)
+        let signed = self.verified(signature_and_rest(&String::from_utf8_lossy(&bytes))?)?;
+        Some((signed.library.clone(), signed.is_of_folder(self.layout)))
     }
 
     fn verified(&self, (line, rest): (&str, &str)) -> Option<Signed> {

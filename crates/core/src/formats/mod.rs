@@ -2,6 +2,7 @@
 
 pub(crate) mod agent_config;
 pub(crate) mod catalogue;
+pub(crate) mod command_line;
 pub(crate) mod config_value;
 pub(crate) mod dashboard;
 pub(crate) mod frontmatter;

@@ -56,7 +56,7 @@ use crate::install::stages::StageRecord;
 use crate::library::model::Inventory;
 use crate::library::partial::Scan;
 use crate::platform::Host;
-use crate::settings::Settings;
+use crate::settings::{Preferences, Settings};
 
 /// One library on one machine. Every call reads the disk afresh; clones are cheap.
 #[derive(Debug, Clone)]
@@ -104,9 +104,21 @@ impl Skillkeep {
     /// Makes `folder` a library, unless it is one already, and opens it.
     pub fn init(host: &Host, folder: &Path) -> Result<Self> {
         let keep = Self::at(host, &root_meant(host, folder), Workspace::settings_in_home(host)?)?;
+        if !keep.workspace.layout.plugins().exists() && !keep.workspace.settings()?.connections.is_empty() {
+            let notice = "your agents were connected to a library in this place; if you have moved that one, open it in its new place before you add anything here";
+            keep.workspace.add_notices(vec![notice.to_owned()]);
+        }
         write::create_folders(&keep.workspace.layout.plugins())?;
         keep.workspace.layout.require_plugins()?;
         Ok(keep)
+    }
+
+    /// Makes this the library that opens when none is named. If it is a copy of one that is gone, it gets that
+    /// one's agents, projects and approvals.
+    pub fn make_default(&mut self) -> Result<()> {
+        let (host, root) = (Arc::clone(&self.workspace.host), self.root().to_owned());
+        Preferences::update(&host, |preferences| preferences.library = Some(root))?;
+        self.workspace.follow_moves(Settings::load(&host)?, true)
     }
 
     fn at(host: &Host, root: &Path, settings: Settings) -> Result<Self> {
@@ -120,7 +132,7 @@ impl Skillkeep {
             .with_help("move or rename the library"));
         }
         let mut workspace = Workspace::new(host, root);
-        workspace.follow_moves(settings)?;
+        workspace.follow_moves(settings, false)?;
         Ok(Self { workspace, dry_run_stages: Arc::default(), last_stage: Arc::default() })
     }
 

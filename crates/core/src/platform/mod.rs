@@ -17,7 +17,7 @@ pub(crate) const HAS_MODES: bool = cfg!(unix);
 pub(crate) const USES_XDG_OPEN: bool = cfg!(target_os = "linux");
 /// Whether one watch covers a whole tree. On Linux each folder needs its own.
 pub(crate) const WATCHES_TREES: bool = !cfg!(target_os = "linux");
-/// Whether agents give a hook's command to PowerShell.
+/// Whether most agents give a hook's command to PowerShell.
 pub(crate) const USES_POWERSHELL: bool = cfg!(windows);
 /// The shell for a plugin's commands. On Windows it comes with git.
 pub(crate) const SHELL: &str = if cfg!(windows) { "bash" } else { "/bin/sh" };

@@ -156,7 +156,7 @@ impl HookFormat for Claude {
     fn register(&self, place: &Place, hook: &HookSource) -> Translation {
         // The entry holds paths of this machine, so in a project it goes in the file that is not shared.
         let file = if place.project.is_some() { "settings.local.json" } else { "settings.json" };
-        let (path, entry) = (place.folder(FOLDER).join(file), hook.entry(hook.line(), hook.seconds));
+        let (path, entry) = (place.folder(FOLDER).join(file), hook.entry(hook.posix_line(), hook.seconds));
         Translation::new(hook.event, Output::HookEntry { path, event: hook.event, entry })
     }
 

@@ -3,9 +3,11 @@
 use serde_json::{Value, json};
 
 use super::translation::{Place, Translation};
+use crate::formats::command_line::for_powershell;
 use crate::formats::hook_answer::{Answer, HookOutput};
 use crate::formats::tools::Tool;
 use crate::platform::Host;
+use crate::platform::USES_POWERSHELL;
 
 pub(crate) trait HookFormat: Sync {
     /// What it calls an event, which is given as plugins name it. `None` if it has no such event.
@@ -53,16 +55,21 @@ impl HookSource<'_> {
         json!({ "hooks": [{ "type": "command", "command": line, "timeout": timeout }] })
     }
 
-    pub(super) fn line(&self) -> String {
+    /// For an agent that uses a POSIX shell on Windows too.
+    pub(super) fn posix_line(&self) -> String {
         shell_words::join(self.words)
+    }
+
+    pub(super) fn line(&self) -> String {
+        if USES_POWERSHELL { for_powershell(self.words, "$LASTEXITCODE") } else { self.posix_line() }
     }
 
     /// For an agent that takes any failure for a refusal. Without Skillkeep, it could otherwise use no tool.
     pub(super) fn line_that_never_fails(&self) -> String {
-        if crate::platform::USES_POWERSHELL {
-            format!("& {}; exit 0", self.line())
+        if USES_POWERSHELL {
+            for_powershell(self.words, "0")
         } else {
-            format!("{} || true", self.line())
+            format!("{} || true", self.posix_line())
         }
     }
 }

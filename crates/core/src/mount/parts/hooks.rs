@@ -12,9 +12,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::formats::hook_answer::{Answer, HookOutput};
 use crate::formats::hook_calls::{self, Filter};
 use crate::formats::hooks::Hook;
-use crate::formats::json;
 use crate::formats::placeholders::{DATA_NAMES, ROOT_NAMES};
 use crate::formats::servers::expand;
+use crate::formats::{command_line, json};
 use crate::plans::plugin_data;
 use crate::platform::{self, Host};
 use crate::settings::Registered;
@@ -50,7 +50,7 @@ pub(crate) fn is_our_entry(layout: &Layout, entry: &Value) -> bool {
 /// The words of an entry that has just one command.
 pub(super) fn words_of(entry: &Value) -> Vec<String> {
     let [handler] = json::items(&entry["hooks"]) else { return Vec::new() };
-    handler["command"].as_str().and_then(|line| shell_words::split(line).ok()).unwrap_or_default()
+    handler["command"].as_str().map(command_line::words).unwrap_or_default()
 }
 
 /// The servers of a bundle in an agent's `files`, as in [`HookRun::servers`].
