@@ -12,6 +12,7 @@ mod shell_path;
 mod tray;
 mod tray_host;
 mod updater;
+mod wayland;
 mod window;
 
 use std::error::Error;

@@ -38,7 +38,7 @@ fn has_x11_tray() -> Result<bool, Box<dyn std::error::Error>> {
     use x11rb::protocol::xproto::ConnectionExt;
 
     // A Wayland client cannot dock there, even if XWayland has such a tray.
-    if std::env::var_os("WAYLAND_DISPLAY").is_some() {
+    if crate::wayland::is_in_use() {
         return Ok(false);
     }
     let (display, screen) = x11rb::connect(None)?;

@@ -10,10 +10,10 @@ use tauri::{AppHandle, DragDropEvent, Manager, Url, WebviewUrl, WebviewWindowBui
 use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use tauri_specta::Event;
 
-use crate::tray;
+use crate::{tray, wayland};
 
 pub const LABEL: &str = "main";
-const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
+const FIRST_SIZE: (f64, f64) = (1180.0, 740.0);
 /// At login the panel may start after us, and later it may crash. Each check wakes an idle app, so they thin out.
 const FAST_TRAY_CHECK: Duration = Duration::from_secs(5);
 const SLOW_TRAY_CHECK: Duration = Duration::from_secs(20);
@@ -80,7 +80,14 @@ static IS_OPENING: AtomicBool = AtomicBool::new(false);
 
 /// Remembers the window's size and position between runs.
 pub fn state_plugin() -> TauriPlugin<Wry> {
-    tauri_plugin_window_state::Builder::new().with_state_flags(REMEMBERED).build()
+    tauri_plugin_window_state::Builder::new().with_state_flags(remembered()).build()
+}
+
+fn remembered() -> StateFlags {
+    match wayland::is_in_use() {
+        true => StateFlags::MAXIMIZED,
+        false => StateFlags::MAXIMIZED | StateFlags::SIZE | StateFlags::POSITION,
+    }
 }
 
 pub fn show(app: &AppHandle) {
@@ -139,9 +146,10 @@ pub fn stay_in_tray(app: &AppHandle) {
 }
 
 fn create(app: &AppHandle) -> tauri::Result<()> {
+    let (width, height) = wayland::last_size(app).unwrap_or(FIRST_SIZE);
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Skillkeep")
-        .inner_size(1180.0, 740.0)
+        .inner_size(width, height)
         .min_inner_size(860.0, 520.0)
         .initialization_script(PREFETCH_VIEW)
         .on_navigation(is_own_page)
@@ -151,9 +159,14 @@ fn create(app: &AppHandle) -> tauri::Result<()> {
         if let WindowEvent::DragDrop(drag) = event {
             follow_drag(&app, drag);
         }
+        if matches!(event, WindowEvent::Resized(_))
+            && let Some(window) = app.get_webview_window(LABEL)
+        {
+            wayland::remember_size(window.as_ref());
+        }
         // The plugin saves only on a clean exit, which a logout from the tray is not.
         if matches!(event, WindowEvent::CloseRequested { .. }) {
-            app.save_window_state(REMEMBERED)
+            app.save_window_state(remembered())
                 .unwrap_or_else(|cause| tracing::warn!(%cause, "cannot save the window's place"));
         }
     });

@@ -173,3 +173,15 @@ fn the_tray_lists_a_profile_that_was_saved_in_the_window_and_its_preview_can_be_
     window.see(MAIN, "Profile: everything");
     assert!(home.has(".claude/skills/b"));
 }
+
+#[test]
+fn the_trays_menu_syncs_with_the_remote() {
+    let home = home_with(&["kit/a"]);
+    home.git("", &["init", "-q", "--bare", "remote.git"]);
+    open(&home).set_remote(home.path("remote.git").to_str(), Default::default()).unwrap();
+    let desktop = Desktop::with_panel(home);
+    let _app = desktop.start(&app(), &["--hidden"]);
+    wait_until("the baseline", || desktop.home.has(SNAPSHOT));
+    use_tray(&desktop, &["End", "Up", "Up", "Return"], || desktop.window("Skillkeep").is_some());
+    wait_until("the push", || !desktop.home.git("remote.git", &["branch"]).is_empty());
+}

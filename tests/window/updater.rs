@@ -24,7 +24,7 @@ fn tauri(home: &Home, line: &str) {
 fn nothing_is_asked_of_the_release_address_until_the_user_wants_that() {
     let (desktop, server) = (Desktop::new(home_with(&["kit/a"])), Server::new(|_| Reply::Status(204)));
     let variables =
-        [("SKILLKEEP_RELEASE_URL", &*server.url("/latest.json")), ("SKILLKEEP_RELEASE_KEY", "any")];
+        [("SKILLKEEP_RELEASE_URL", &*server.url("latest.json")), ("SKILLKEEP_RELEASE_KEY", "any")];
     let window = Window::launch(&desktop, &[], &variables);
     window.press(SIDEBAR, "Settings");
     window.press(MAIN, SWITCH);
@@ -56,7 +56,7 @@ fn a_new_version_is_announced_and_is_installed_only_if_it_is_signed() {
         Reply::Body(if request.target == "/app" { download.clone() } else { release.to_string().into() })
     });
     let (address, key, image) =
-        (server.url("/latest.json"), home.read("ours.pub"), home.path("Skillkeep.AppImage"));
+        (server.url("latest.json"), home.read("ours.pub"), home.path("Skillkeep.AppImage"));
     let variables = [
         ("SKILLKEEP_RELEASE_URL", &*address),
         ("SKILLKEEP_RELEASE_KEY", &key),

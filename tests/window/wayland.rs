@@ -1,6 +1,6 @@
 //! The window under a Wayland compositor, with no X server that it could fall back on.
 
-use skillkeep_testkit::{wait_for, wait_until};
+use skillkeep_testkit::{Running, wait_until};
 
 use crate::desktop::{Desktop, app};
 use crate::driver::*;
@@ -17,16 +17,14 @@ fn the_window_shows_the_library_and_a_switch_reaches_the_agent() {
 }
 
 #[test]
-fn without_a_tray_it_opens_its_window_under_the_name_of_its_desktop_entry() {
+fn without_a_tray_it_opens_its_window_under_its_own_name_and_at_the_same_size_each_time() {
+    const SIZE: &str = ".config/app.skillkeep.desktop/page-size.json";
     let desktop = Desktop::with_wayland(home_with(&["kit/a"]));
-    let log = std::fs::File::create(desktop.home.path("protocol")).unwrap();
+    let home = &desktop.home;
+    let log = std::fs::File::create(home.file(SIZE, "[1000, 600]").path("protocol")).unwrap();
     let mut command = desktop.command(&app());
-    let _app = skillkeep_testkit::Running(
-        command.arg("--hidden").env("WAYLAND_DEBUG", "client").stderr(log).spawn().unwrap(),
-    );
-    let id = wait_for("the window's id", || {
-        Some(desktop.home.read("protocol").split_once(".set_app_id(\"")?.1.split_once('"')?.0.to_owned())
-    });
+    let _app = Running(command.arg("--hidden").env("WAYLAND_DEBUG", "client").stderr(log).spawn().unwrap());
     // A shell finds the icon and the name by it.
-    assert_eq!(id, "skillkeep-app");
+    wait_until("the window's id", || home.read("protocol").contains(".set_app_id(\"skillkeep-app\")"));
+    wait_until("the same size to be saved", || home.read(SIZE) == "[1000,600]");
 }

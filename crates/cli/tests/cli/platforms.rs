@@ -64,7 +64,7 @@ fn a_projects_lock_holds_between_a_system_with_links_and_one_without() {
     });
     let lock_made_on = |choices: &str| {
         let home = Home::default();
-        on(choices, &home, &format!("install {} --yes", server.url("/kit/.git")));
+        on(choices, &home, &format!("install {} --yes", server.url("kit/.git")));
         on(choices, home.folder("app"), "project use kit --project app");
         home.read("app/skillkeep.lock")
     };

@@ -8,6 +8,7 @@ mod cases;
 mod copies;
 mod disks;
 mod interruptions;
+mod pushing;
 mod recovery;
 mod state;
 mod watching;

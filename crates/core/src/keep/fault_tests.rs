@@ -192,3 +192,32 @@ fn views_copies_and_servers_lose_no_edit_and_invent_none() {
         }
     }
 }
+
+#[test]
+fn following_a_move_is_finished_by_the_next_start() {
+    for call in 0.. {
+        let (home, keep) = library();
+        home.file("@kit/rules/style.md", "Be plain.\n").file("@kit/.mcp.json", r#"{"db": {"command": "x"}}"#);
+        keep.connect(&["codex", "cursor"], CONSENT)
+            .and_then(|_| keep.approve(&["kit"], &[], CONSENT))
+            .unwrap();
+        home.file(".cursor/skills/a/notes.md", "mine").rename(".skillkeep", "moved");
+        let open = || Skillkeep::open(&Host::new(home.path(""), []), Some(&home.path("moved")));
+        let (_, was_reached) = fault::with(Fault::From(call), open);
+        open().unwrap();
+
+        assert_eq!(home.read("moved/plugins/kit/skills/a/notes.md"), "mine", "{call}");
+        let names_old_place = |(_, node): &(PathBuf, Node)| {
+            format!("{node:?}").contains(home.path(".skillkeep").to_str().unwrap())
+        };
+        let stale = [".claude", ".codex", ".cursor"]
+            .into_iter()
+            .flat_map(|agent| home.tree(agent))
+            .find(names_old_place);
+        assert_eq!((stale, home.read(".codex/AGENTS.md").matches("Be plain.").count()), (None, 1), "{call}");
+        if !was_reached {
+            assert!(call > 10);
+            break;
+        }
+    }
+}
