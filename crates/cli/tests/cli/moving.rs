@@ -190,6 +190,24 @@ fn a_new_library_in_the_old_place_comes_with_a_warning_and_does_not_keep_the_age
 }
 
 #[test]
+fn two_libraries_that_have_been_in_one_place_never_take_each_others_agents() {
+    let home = Home::bare();
+    let settings = || home.read("me/.config/skillkeep/settings.json");
+    run(home.skill_at("me/.skillkeep/plugins/a"), "me", "connect codex");
+    run(home.rename("me/.skillkeep", "first"), "me", "list --library first");
+    run(home.skill_at("me/.skillkeep/plugins/b"), "me", "disable b --library me/.skillkeep");
+    let before = settings();
+    run(home.rename("first", "away"), "me", "list --library me/.skillkeep");
+    assert_eq!(settings(), before);
+
+    run(home.rename("away", "first"), "me", "disconnect codex");
+    run(&home, "me", "connect codex --library me/.skillkeep");
+    let before = settings();
+    assert!(!run(home.rename("me/.skillkeep", "away"), "me", "list").contains("copy"));
+    assert_eq!(settings(), before);
+}
+
+#[test]
 fn in_a_moved_home_a_folder_is_still_a_source_and_every_earlier_operation_can_be_undone() {
     let home = Home::bare();
     furnish(&home, "old", "old/.skillkeep");

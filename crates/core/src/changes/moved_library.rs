@@ -87,19 +87,26 @@ impl Workspace {
             entries.is_ok_and(|entries| entries.is_none_or(|entries| entries.is_empty()))
         };
         let is_gone = |root: &Path| root != self.root() && (leads_here(root) || is_empty(root));
-        if !settings.of_library(self.root()).connections.is_empty() {
+        let own = settings.of_library(self.root());
+        if !own.connections.is_empty() {
             return None;
         }
         let gone = Vec::from_iter(settings.libraries.iter().filter(|(root, _)| is_gone(root)));
         let files = gone.first().and_then(|_| history_files::all(&self.layout).ok())?;
         let verifier = Verifier::new(&self.host, &self.layout).ok()?;
-        // A copy may have been in use for a while, beside the library.
-        [files.last()?, files.first()?].into_iter().find_map(|file| {
+        // A copy may have been in use for a while, beside the library, so its first record counts too.
+        [(files.last()?, true), (files.first()?, false)].into_iter().find_map(|(file, is_newest)| {
             let (signed_at, is_same) = verifier.signed_at(&file.path)?;
-            let (root, _) = gone
-                .iter()
-                .find(|(root, library)| **root == signed_at || library.former_roots.contains(&signed_at))?;
-            Some((root.to_path_buf(), is_same || leads_here(root)))
+            // Whatever else has been in one of its own places is another library.
+            if signed_at == self.root() || own.former_roots.contains(&signed_at) {
+                return None;
+            }
+            // After a move of the home, the settings know the library under a root that it never had.
+            let (root, _) = gone.iter().find(|(root, library)| {
+                **root == signed_at
+                    || (library.open_moves().next().is_some() && library.former_roots.contains(&signed_at))
+            })?;
+            Some((root.to_path_buf(), (is_same && is_newest) || leads_here(root)))
         })
     }
 
