@@ -213,16 +213,12 @@ pub(crate) fn sync_tree(folder: &Path) -> Result<()> {
     if let Some(sync) = calls::SYNC_FILESYSTEM {
         return attempt(folder, || sync(File::open(folder)?));
     }
-    walkdir::WalkDir::new(folder).into_iter().flatten().try_for_each(|entry| match entry.file_type() {
-        kind if kind.is_file() && !entry.metadata().is_ok_and(|file| file.permissions().readonly()) => {
-            attempt(entry.path(), || File::options().write(true).open(entry.path())?.sync_all())
-        }
-        kind if kind.is_dir() => {
-            sync_folder(entry.path());
-            Ok(())
-        }
-        _ => Ok(()),
-    })
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file() || entry.file_type().is_dir())
+        .try_for_each(|entry| attempt(entry.path(), || calls::flush(entry.path())))?;
+    sync_folder(folder);
+    Ok(())
 }
 
 /// Has the system start on what a later `sync_tree` would wait for. Nothing depends on its success.

@@ -170,6 +170,23 @@ pub(crate) const SYNC_FILESYSTEM: Option<fn(File) -> io::Result<()>> = cfg_selec
     _ => None,
 };
 
+/// Hands a file or folder to the drive. On macOS the standard library would also wait for the drive's cache, each
+/// time, which one `sync_folder` afterwards does for all. Windows can flush only a file that may be written.
+pub(crate) fn flush(path: &Path) -> io::Result<()> {
+    let entry = path.metadata()?;
+    cfg_select! {
+        unix => match File::open(path).and_then(|opened| Ok(rustix::fs::fsync(opened)?)) {
+            // Not every filesystem can flush a folder.
+            Err(_) if entry.is_dir() => Ok(()),
+            result => result,
+        },
+        _ => match entry.is_file() && !entry.permissions().readonly() {
+            true => File::options().write(true).open(path)?.sync_all(),
+            false => Ok(()),
+        },
+    }
+}
+
 /// Makes a folder's entries durable. Windows has no call for that.
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
