@@ -20,6 +20,8 @@ pub(crate) struct Plan<'a> {
     /// The new folders, each with the path where it must be waiting when the steps run.
     arrivals: Vec<(PathBuf, Arrival)>,
     gone: HashSet<PathBuf>,
+    /// The folders that a step removes if it finds them empty.
+    may_be_gone: HashSet<PathBuf>,
 }
 
 /// What a path will hold once the planned steps have run.
@@ -40,6 +42,7 @@ impl<'a> Plan<'a> {
             touched: HashMap::new(),
             arrivals: Vec::new(),
             gone: HashSet::new(),
+            may_be_gone: HashSet::new(),
         }
     }
 
@@ -119,9 +122,10 @@ impl<'a> Plan<'a> {
     /// Each new folder gets the mode of its counterpart: the innermost gets that of `model`, its parent that
     /// of `model`'s parent, and so on.
     pub(crate) fn create_folders_like(&mut self, path: &Path, model: &Path) -> Result<()> {
-        let missing: Vec<&Path> = path.ancestors().take_while(|folder| !self.exists(folder)).collect();
+        let may_lack = |folder: &&Path| !self.exists(folder) || self.may_be_gone.contains(&*key_of(folder));
+        let missing: Vec<&Path> = path.ancestors().take_while(may_lack).collect();
         missing.into_iter().enumerate().rev().try_for_each(|(height, folder)| {
-            let mode = model.ancestors().nth(height).and_then(read::mode_at);
+            let mode = self.mode(folder).or_else(|| model.ancestors().nth(height).and_then(read::mode_at));
             self.push(Step::CreateFolder { path: self.layout.relative(folder), mode })
         })
     }
@@ -211,9 +215,12 @@ impl<'a> Plan<'a> {
         reach::check(&step, self.layout)?;
         let path = &self.layout.absolute(step.paths().0);
         match &step {
-            Step::CreateFolder { .. } => self.require(write::parent(path))?,
+            Step::CreateFolder { .. } => {
+                self.require(write::parent(path))?;
+                self.may_be_gone.remove(&*key_of(path));
+            }
             Step::RemoveFolder { .. } if !self.exists(path) => return Ok(()),
-            Step::RemoveFolder { .. } => {}
+            Step::RemoveFolder { .. } => _ = self.may_be_gone.insert(key_of(path).into()),
             Step::CreateFile { .. } | Step::CreateLink { .. } => self.require_free(path)?,
             Step::RemoveFile { content, .. } | Step::EditFile { before: content, .. } => {
                 self.require(path)?;

@@ -5,6 +5,7 @@
 
 mod observe;
 mod operations;
+mod other_places;
 mod outside;
 mod own_plugin;
 mod parts;
@@ -31,6 +32,9 @@ enum Move {
     Run(Operation, Dice),
     RunAndUndo(Operation, Dice),
     Outside(Outside, Dice),
+    MoveLibrary {
+        cut_off_at: usize,
+    },
     /// Every write fails from some point on, the user may touch something, and a first recovery may be cut off too.
     Interrupt {
         operation: Operation,
@@ -51,10 +55,11 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
         ((select(MOVING_FOLDERS), dice()), (0..14usize).prop_map(Fault::InJournal), meddling, 0..12usize);
     let interrupt = prop_oneof![anywhere, half_way];
     let one = prop_oneof![
-        4 => operation().prop_map(|(operation, dice)| Move::Run(operation, dice)),
-        2 => operation().prop_map(|(operation, dice)| Move::RunAndUndo(operation, dice)),
-        4 => outside().prop_map(|(outside, dice)| Move::Outside(outside, dice)),
-        3 => interrupt.prop_map(|((operation, dice), fault, then, recovery_until)| {
+        1 => (0..24usize).prop_map(|cut_off_at| Move::MoveLibrary { cut_off_at }),
+        16 => operation().prop_map(|(operation, dice)| Move::Run(operation, dice)),
+        8 => operation().prop_map(|(operation, dice)| Move::RunAndUndo(operation, dice)),
+        16 => outside().prop_map(|(outside, dice)| Move::Outside(outside, dice)),
+        12 => interrupt.prop_map(|((operation, dice), fault, then, recovery_until)| {
             Move::Interrupt { operation, dice, fault, then, recovery_until }
         }),
     ];
@@ -107,7 +112,7 @@ fn nothing_is_lost_and_nothing_runs_unapproved() {
     let kinds = OPERATIONS.iter().map(|operation| format!("{operation:?}"));
     let never = BTreeSet::from_iter(
         kinds
-            .chain(["recovered", "undone", "ran", "hooked", "handed over"].map(String::from))
+            .chain(["recovered", "undone", "ran", "hooked", "handed over", "moved"].map(String::from))
             .filter(|kind| !tally.contains(kind)),
     );
     assert!(never.is_empty(), "these never happened: {never:?}");

@@ -4,9 +4,9 @@ use super::Dice;
 use super::observe::{self, AGENTS, Switches, Words};
 use super::outside::Outside;
 use super::world::{Approved, World, YES};
-use super::{own_plugin, parts};
+use super::{other_places, own_plugin, parts};
 use crate::{
-    Acceptance, CheckRequest, Decision, Error, Options, Outcome, Progress, Result, Skillkeep, Stage,
+    Acceptance, CheckRequest, Decision, Error, Options, Outcome, Progress, Result, Side, Skillkeep, Stage,
     StageRequest, Staging, TrimAction,
 };
 
@@ -69,6 +69,7 @@ pub enum Operation {
     AllowPart,
     UninstallPart,
     RestorePart,
+    SyncRemote,
 }
 
 use Operation::*;
@@ -165,6 +166,8 @@ pub const OPERATIONS: &[Operation] = &[
     RestorePart,
     RestorePart,
     RestorePart,
+    SyncRemote,
+    SyncRemote,
 ];
 
 pub const MOVING_FOLDERS: &[Operation] = &[
@@ -182,6 +185,7 @@ pub const MOVING_FOLDERS: &[Operation] = &[
     Undo,
     UninstallPart,
     RestorePart,
+    SyncRemote,
 ];
 
 type Call = Box<dyn Fn(&Skillkeep) -> Result<Outcome>>;
@@ -541,6 +545,20 @@ impl World {
                 // A second hook of the same name may take over the first one's id.
                 parts.remove(&entry.item);
                 Box::new(move |keep| keep.restore(&entry.id, YES))
+            }
+            SyncRemote => {
+                self.work_on_other_machine(Dice(first, second));
+                let call: Call =
+                    Box::new(move |keep| other_places::sync(keep, [Side::Mine, Side::Theirs][second % 2]));
+                parts.clear();
+                return Some(Prepared {
+                    call,
+                    switches: None,
+                    changes_skills: true,
+                    parts,
+                    approved,
+                    deletes,
+                });
             }
             Undo | UndoEarlier => {
                 // To undo an automatic record is to delete one's own edit.

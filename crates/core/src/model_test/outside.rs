@@ -178,8 +178,14 @@ impl World {
     }
 
     fn change_what_runs(&mut self, folder: &str, part: usize) {
+        let (file, text) = self.new_thing_to_run(part);
+        self.home.file(&format!("{folder}/{file}"), text);
+    }
+
+    /// A file of a plugin, and its new text.
+    pub fn new_thing_to_run(&mut self, part: usize) -> (&'static str, String) {
         let word = self.new_word("RUN");
-        let (file, text) = match part % 4 {
+        match part % 4 {
             0 => ("run.sh", format!("echo {word}\n")),
             1 => (".mcp.json", format!(r#"{{"db": {{"command": "serve", "args": ["{word}"]}}}}"#)),
             2 => (
@@ -187,8 +193,7 @@ impl World {
                 format!(r#"{{"hooks": {{"Stop": [{{"hooks": [{{"command": "./run.sh {word}"}}]}}]}}}}"#),
             ),
             _ => ("hooks/hooks.json", format!(r#"{{"modules": ["./{word}.js"]}}"#)),
-        };
-        self.home.file(&format!("{folder}/{file}"), text);
+        }
     }
 
     /// Upstream changes what runs, edits a skill and a part, moves a skill, or adds one.

@@ -48,7 +48,7 @@ impl World {
         assert_eq!(observe::files(&self.home.path(FOLDER)).len(), 3);
         let history = self.keep.history().unwrap();
         if !history.iter().any(|operation| operation.summary.starts_with("Took over")) {
-            assert_eq!(settings, SWITCHED_ON);
+            assert!(settings == SWITCHED_ON || (is_on && settings.contains("hook run")), "{settings}");
         }
         let Some(bundle) = self.keep.managed_plugins().remove(0).taken_over_by else { return };
         let mut ours = observe::entries(&self.home, AGENTS[0].1).0.into_iter();

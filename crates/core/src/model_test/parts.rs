@@ -40,9 +40,10 @@ pub fn files(home: &Home) -> Vec<PathBuf> {
     all.filter(|file| file.is_file()).collect()
 }
 
-/// The bundles whose hook Codex has an entry for.
+/// The bundles whose hook has an entry. Claude Code gets one for a bundle that is no plugin.
 fn hooked_bundles(home: &Home) -> Vec<String> {
-    let entries = std::fs::read_to_string(home.path(".codex/hooks.json")).unwrap_or_default();
+    let read = |file| std::fs::read_to_string(home.path(file)).unwrap_or_default();
+    let entries = [".codex/hooks.json", ".claude/settings.json"].map(read).concat();
     let ids = entries.split(|letter: char| letter.is_whitespace() || "\"'\\".contains(letter));
     ids.filter_map(|id| Some(id.split_once("/hooks/")?.0.to_owned())).collect()
 }

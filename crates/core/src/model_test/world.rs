@@ -7,6 +7,8 @@ use skillkeep_testkit::{Home, Node};
 
 use super::observe::{self, AGENTS, Switches, Words};
 use super::operations::{Operation, Prepared};
+use super::other_places::OtherMachine;
+use super::outside::Outside;
 use super::parts::{self, PartMarkers};
 use super::{Dice, Move};
 use crate::disk::fault::{self, Fault};
@@ -28,10 +30,12 @@ pub struct World {
     /// What the source ran when a folder was adopted to it.
     pub adopted: Words,
     pub profiles: Vec<(String, Switches, PartMarkers)>,
+    pub other_machine: Option<OtherMachine>,
     pub happened: Vec<String>,
 }
 
-/// What undo must give back: the library without its archive and reminders, what waits, and who is connected.
+/// What undo must give back: the library without its archive, its reminders and its record of pushes, what waits,
+/// and who is connected.
 #[derive(Debug, PartialEq, Eq)]
 struct State(BTreeMap<PathBuf, Node>, Vec<String>, Vec<String>);
 
@@ -49,6 +53,7 @@ impl World {
             ever_approved: Approved::new(),
             adopted: Words::new(),
             profiles: Vec::new(),
+            other_machine: None,
             happened: Vec::new(),
         };
         for folder in ["@red/skills", "@red/skills", AGENTS[0].1, AGENTS[0].1, AGENTS[2].1] {
@@ -87,6 +92,12 @@ impl World {
         }
         match *next {
             Move::Outside(change, dice) => _ = self.outside(change, dice),
+            Move::MoveLibrary { cut_off_at } => {
+                let before = (Switches::read(&self.home).grid(), self.connected());
+                self.move_library_and_back(cut_off_at);
+                assert_eq!((Switches::read(&self.home).grid(), self.connected()), before);
+                self.check();
+            }
             Move::Run(operation, dice) => _ = self.run(operation, dice),
             Move::RunAndUndo(operation, dice) => self.run_and_undo(operation, dice),
             Move::Interrupt { operation, dice, fault, then, recovery_until } => {
@@ -112,6 +123,11 @@ impl World {
     /// Some operations need a state that rarely comes about by chance.
     fn lead_up_to(&mut self, operation: Operation, dice: Dice) {
         match operation {
+            Operation::SyncRemote => {
+                self.run(Operation::SyncRemote, dice);
+                self.outside(Outside::WriteInEverySkill, dice);
+            }
+            Operation::UnacceptFinding => _ = self.run(Operation::AcceptFinding, dice),
             Operation::Adopt => _ = self.run(Operation::Unlink, dice),
             Operation::Slim if self.home.has("@pack") => {
                 if let Some(skill) =
@@ -199,6 +215,7 @@ impl World {
             let is_reminder = path.file_name().unwrap().to_string_lossy().starts_with("TODO_");
             ["plugins", "profiles", "skillkeep-accepted.json"].iter().any(|top| path.starts_with(top))
                 && !(path.starts_with("plugins/.archive")
+                    || path.ends_with("plugins/.sent")
                     || is_reminder
                     || matches!(node, Node::Folder { .. }))
         });

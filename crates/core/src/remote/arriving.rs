@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Blob, EXECUTABLE, Files, LINK, SIZE_LIMIT, below, has_folder};
-use super::merge::gone_folders;
+use super::merge::{Merge, gone_folders};
+use super::privacy::PrivateFiles;
 use super::repository::Repository;
 use crate::disk::arrival::Arrival;
 use crate::disk::layout::{DISABLED, PLUGINS, SKILL_FILE, file_name, is_junk, is_marker};
@@ -45,13 +46,19 @@ pub(super) fn plan(
     plan: &mut Plan,
     repository: &Repository,
     now: &Files,
-    merged: &Files,
+    merge: &Merge,
     time: jiff::Timestamp,
 ) -> Result<()> {
+    let merged = &merge.files;
     let (layout, mut changed) = (plan.layout, files::differing(now, merged));
+    let removed = changed.iter().copied().filter(|path| !merged.contains_key(*path));
+    let private = PrivateFiles::among(plan, removed.chain(&merge.archived));
     let bundles = BTreeSet::from_iter(changed.iter().filter_map(|path| files::bundle_of(path)));
     for bundle in Vec::from_iter(bundles.into_iter().filter(|it| !plan.exists(&layout.absolute(it)))) {
         let destination = layout.absolute(bundle);
+        for (path, _) in below(merged, bundle).filter(|(_, blob)| blob.mode != LINK) {
+            write::narrow(&repository.work().join(path), private.limit_for(path))?;
+        }
         plan.add_arrival(arrival(repository, merged, bundle), &destination, &destination)?;
         changed.retain(|path| rest_of(path, bundle).is_none());
     }
@@ -74,7 +81,8 @@ pub(super) fn plan(
         changed.iter().partition(|path| !merged.contains_key(**path));
     for path in going.iter().chain(&coming) {
         let with_content = |blob: &Blob| (blob.mode, contents[&blob.id].as_slice());
-        replace(plan, path, now.get(*path).map(with_content), merged.get(*path).map(with_content))?;
+        let [old, new] = [now, merged].map(|files| files.get(*path).map(with_content));
+        replace(plan, path, old, new, private.limit_for(path))?;
     }
     let emptied = going.iter().flat_map(|path| upwards(parent(path))).map(str::to_owned);
     let mut emptied = BTreeSet::from_iter(emptied);
@@ -100,8 +108,15 @@ fn arrival(repository: &Repository, merged: &Files, bundle: &str) -> Arrival {
 }
 
 /// Each version is a mode and the content. The old one must still be on the disk.
-fn replace(plan: &mut Plan, path: &str, old: Option<(u32, &[u8])>, new: Option<(u32, &[u8])>) -> Result<()> {
+fn replace(
+    plan: &mut Plan,
+    path: &str,
+    old: Option<(u32, &[u8])>,
+    new: Option<(u32, &[u8])>,
+    limit: Option<u32>,
+) -> Result<()> {
     let file = plan.layout.absolute(path);
+    let limit = plan.mode(&file).filter(|_| old.is_some_and(|(mode, _)| mode != LINK)).or(limit);
     if let Some((old_mode, old)) = old {
         let is_large = old.len() as u64 > read::FILE_LIMIT;
         if old_mode != LINK && plan.content_within(&file, SIZE_LIMIT)? != old {
@@ -122,7 +137,12 @@ fn replace(plan: &mut Plan, path: &str, old: Option<(u32, &[u8])>, new: Option<(
     match new {
         Some((LINK, target)) => plan.create_link(&file, target_in(target)),
         Some((mode, content)) => {
-            plan.create_file_with_mode(&file, content.to_vec(), (mode == EXECUTABLE).then_some(0o755))
+            let widest = if mode == EXECUTABLE { Some(0o755) } else { limit.map(|_| 0o644) };
+            plan.create_file_with_mode(
+                &file,
+                content.to_vec(),
+                widest.map(|it| write::no_wider_than(it, limit)),
+            )
         }
         None => Ok(()),
     }

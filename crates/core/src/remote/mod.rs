@@ -10,6 +10,7 @@ mod files;
 mod json_merge;
 mod merge;
 mod moves;
+mod privacy;
 pub(crate) mod record;
 pub(crate) mod repository;
 mod screening;

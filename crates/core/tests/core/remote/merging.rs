@@ -122,3 +122,50 @@ fn a_large_file_changes_in_a_folder_that_moves() {
     in_turn([&one, &two]);
     assert!(two.home.read("@box/big") == "small" && !two.home.has("@kit"));
 }
+
+#[test]
+fn a_new_skill_arrives_in_a_folder_that_the_same_sync_empties() {
+    let (_server, [one, two]) = in_step();
+    done(one.keep.move_skills(&["a", "b"], "box", ask()));
+    one.home.skill_at("@kit/skills/c").file("@kit/skills/c/SKILL.md", "Something else altogether.");
+    in_turn([&one, &two]);
+    assert!(two.home.names("@box/skills") == ["a", "b"] && one.shared() == two.shared());
+    done(two.keep.undo(None, yes()));
+    assert_eq!(two.home.names("@kit/skills"), ["a", "b"]);
+}
+
+#[test]
+fn a_private_file_stays_private_wherever_a_sync_puts_a_version_of_it() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (_server, [one, two]) = in_step();
+    let diaries = ["@kit/skills/a/.diary", "@kit/skills/b/large"];
+    let large = |word: &str| format!("{word}{}", " ".repeat(3 << 20));
+    one.home.file(diaries[0], "dear\n").chmod(diaries[0], 0o600);
+    one.home.file(diaries[1], large("dear")).chmod(diaries[1], 0o600);
+    one.home.file("@kit/skills/b/own/page", "dear me").chmod("@kit/skills/b/own", 0o700);
+    in_turn([&one, &two]);
+    let check = |expected: usize| {
+        let is_open = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o044 != 0;
+        let versions = Vec::from_iter(one.shared().into_iter().filter(|(_, text)| text.starts_with("dear")));
+        assert_eq!(versions.len(), expected);
+        for file in versions.iter().map(|(path, _)| one.home.path(".skillkeep").join(path)) {
+            assert!(!file.ancestors().take(2).all(is_open), "{}", file.display());
+        }
+    };
+    for (chosen, expected) in [(Side::Mine, 4), (Side::Theirs, 5)] {
+        two.home.append(diaries[0], "there\n").file(diaries[1], large(&format!("dear {expected}")));
+        one.home.append(diaries[0], "here\n");
+        two.sync();
+        done(one.try_sync(&side(chosen)));
+        check(expected);
+        two.sync();
+    }
+    done(two.keep.uninstall(&["kit"], None, yes()));
+    in_turn([&two, &one]);
+    check(5);
+    done(two.keep.restore("kit", ask()));
+    in_turn([&two, &one]);
+    check(5);
+    assert!(one.home.has(PAGE));
+}
