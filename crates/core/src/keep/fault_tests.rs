@@ -198,14 +198,20 @@ fn following_a_move_is_finished_by_the_next_start() {
     for call in 0.. {
         let (home, keep) = library();
         home.file("@kit/rules/style.md", "Be plain.\n").file("@kit/.mcp.json", r#"{"db": {"command": "x"}}"#);
+        // It needs a repair, so agents get a view with links to its other files.
+        home.file("@kit/skills/odd/SKILL.md", "---\ndescription: a: b\n---\n")
+            .file("@kit/skills/odd/more", "More.");
         keep.connect(&["codex", "cursor"], CONSENT)
             .and_then(|_| keep.approve(&["kit"], &[], CONSENT))
             .unwrap();
+        let archived = keep.archive().unwrap().len();
         home.file(".cursor/skills/a/notes.md", "mine").rename(".skillkeep", "moved");
         let open = || Skillkeep::open(&Host::new(home.path(""), []), Some(&home.path("moved")));
         let (_, was_reached) = fault::with(Fault::From(call), open);
-        open().unwrap();
+        let keep = open().unwrap();
 
+        assert_eq!(keep.archive().unwrap().len(), archived, "a link of ours passed for an edit at {call}");
+        assert_eq!(home.read(".codex/skills/odd/more"), "More.", "{call}");
         assert_eq!(home.read("moved/plugins/kit/skills/a/notes.md"), "mine", "{call}");
         let names_old_place = |(_, node): &(PathBuf, Node)| {
             format!("{node:?}").contains(home.path(".skillkeep").to_str().unwrap())

@@ -420,8 +420,14 @@ impl World {
                 let name = if operation == InstallSome {
                     // Asking for a skill switches it on.
                     let label = observe::label(&chosen);
-                    for skill in
-                        model.skills.iter_mut().filter(|skill| skill.bundle == name && skill.label == label)
+                    // In an adopted folder, a skill that the source has elsewhere is the user's own.
+                    let is_users = |id: &str| {
+                        was_adopted && !self.home.has(&id.replacen(&format!("{name}/"), "pack/skills/", 1))
+                    };
+                    for skill in model
+                        .skills
+                        .iter_mut()
+                        .filter(|skill| skill.bundle == name && skill.label == label && !is_users(&skill.id))
                     {
                         skill.markers.remove(".disabled");
                     }

@@ -55,6 +55,19 @@ impl World {
         self.other_machine = Some(other);
     }
 
+    /// A private text that has been sent is an ordinary file there, and may arrive from there as one.
+    pub fn allow_what_came_back(&mut self) {
+        let Some(OtherMachine { home: other, .. }) = &self.other_machine else { return };
+        for there in observe::files(&other.path("@")) {
+            let here = self.home.path("").join(there.strip_prefix(other.path("")).unwrap());
+            for word in &observe::words_in(&here, "TEXT") & &observe::words_in(&there, "TEXT") {
+                self.written
+                    .entry(word)
+                    .and_modify(|allowed| *allowed |= observe::exposure(&self.home, &here));
+            }
+        }
+    }
+
     /// It comes back, since the rest of the model knows one place. Each first attempt to follow is cut off.
     pub fn move_library_and_back(&mut self, cut_off_at: usize) {
         let host = self.keep.workspace.host.clone();

@@ -228,6 +228,7 @@ impl World {
 
     fn check(&mut self) {
         let blocked = self.mount();
+        self.allow_what_came_back();
         self.check_nothing_is_lost();
         self.check_what_runs();
         self.check_agents(&blocked);

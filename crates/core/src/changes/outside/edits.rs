@@ -31,7 +31,10 @@ const RECORDED_BYTES: u64 = 256 * 1024;
 pub(super) fn take_in(lock: &WriteLock, mirror: &Path, owners: &str) -> Result<Vec<String>> {
     let mut marker = Marker::load(&lock.layout, mirror)?;
     let (source, mut notes) = (lock.layout.absolute(&marker.source), Vec::new());
-    for path in marker.edits(mirror)?.into_iter().filter(|path| !busy::is_being_written(&join(mirror, path)))
+    for path in marker
+        .edits(&lock.layout, mirror)?
+        .into_iter()
+        .filter(|path| !busy::is_being_written(&join(mirror, path)))
     {
         let (from, base, repair) = match marker.entries.get(&path) {
             Some(Entry::File { from: Some((from, base)), repair, .. }) => {

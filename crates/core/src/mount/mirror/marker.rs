@@ -79,13 +79,18 @@ impl Marker {
         replace::derived_file(&path, None, &record::to_bytes(&path, self)?)
     }
 
+    /// The library's counterpart of `path`, in every place that the library has had. A link to one of them holds
+    /// nothing that the library does not, and a kill can leave such a link without an entry.
+    pub(super) fn originals(&self, layout: &Layout, path: &str) -> Vec<PathBuf> {
+        layout.roots().chain([&self.library]).map(|root| root.join(&self.source).join(path)).collect()
+    }
+
     /// Whether what is at `path` in the mirror is as we wrote it.
-    pub(crate) fn is_ours(&self, mirror: &Path, path: &str) -> bool {
+    pub(crate) fn is_ours(&self, layout: &Layout, mirror: &Path, path: &str) -> bool {
         let file = mirror.join(path);
         match (read::link_target(&file), self.entries.get(path)) {
             (Ok(target), Some(Entry::Link(ours))) if target == *ours => true,
-            // It holds nothing that the library does not.
-            (Ok(target), _) => target == self.library.join(&self.source).join(path),
+            (Ok(target), _) => self.originals(layout, path).contains(&target),
             (Err(_), entry) => {
                 let written = match entry {
                     Some(Entry::File { written, .. }) => Some(written),
@@ -98,11 +103,11 @@ impl Marker {
         }
     }
 
-    /// What would show that the file or link at `path` is ours. `original` is its counterpart in the library.
+    /// What would show that the file or link at `path` is ours.
     pub(crate) fn proofs<'a>(
         &'a self,
         path: &str,
-        original: &'a Path,
+        originals: &'a [PathBuf],
     ) -> impl Iterator<Item = Proof<'a>> + use<'a> {
         let written = match self.entries.get(path) {
             // Mirrors are not synced, so a power cut can leave a file of ours empty.
@@ -112,7 +117,7 @@ impl Marker {
         };
         written
             .into_iter()
-            .chain([Proof::LinkTo(original)])
+            .chain(originals.iter().map(|original| Proof::LinkTo(original)))
             .chain(self.writing.iter().map(|hash| Proof::Digest(hash)))
     }
 
@@ -128,7 +133,7 @@ impl Marker {
     }
 
     /// The files and links that are not as we wrote them, and that belong in the library.
-    pub(crate) fn edits(&self, mirror: &Path) -> Result<Vec<String>> {
+    pub(crate) fn edits(&self, layout: &Layout, mirror: &Path) -> Result<Vec<String>> {
         let mut edits = Vec::new();
         let mut walk = walkdir::WalkDir::new(mirror).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {
@@ -139,7 +144,7 @@ impl Marker {
             let path = slashed(entry.path().strip_prefix(mirror).unwrap_or(entry.path()));
             match (!self.entries.contains_key(&path) && stays_in_mirror(&entry), entry.file_type().is_dir()) {
                 (true, true) => walk.skip_current_dir(),
-                (false, false) if !self.is_ours(mirror, &path) => edits.push(path),
+                (false, false) if !self.is_ours(layout, mirror, &path) => edits.push(path),
                 _ => {}
             }
         }

@@ -180,7 +180,10 @@ impl Refresh<'_> {
                 }
             }
             // Somebody is editing it. That edit will be taken in next time.
-            Some(_) if !self.marker.is_ours(self.mirror, path) || busy::is_open_for_writing(&destination) => {
+            Some(_)
+                if !self.marker.is_ours(&self.lock.layout, self.mirror, path)
+                    || busy::is_open_for_writing(&destination) =>
+            {
                 return Ok(());
             }
             now => {

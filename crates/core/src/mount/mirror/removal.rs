@@ -48,8 +48,9 @@ pub(super) fn clear(lock: &WriteLock, marker: &Marker, mirror: &Path, entry: &Pa
     }
     delete::empty_folder(entry)?;
     let original = lock.layout.absolute(&marker.source).join(&path);
+    let originals = marker.originals(&lock.layout, &path);
     let proofs =
-        Vec::from_iter([Proof::Cache, Proof::Temporary].into_iter().chain(marker.proofs(&path, &original)));
+        Vec::from_iter([Proof::Cache, Proof::Temporary].into_iter().chain(marker.proofs(&path, &originals)));
     let unmerged = entry.symlink_metadata().is_ok_and(|found| found.is_file());
     let reason = "It was added or edited in an agent's copy, which has since been removed";
     Rescue { home: &original, reason, unmerged }.unless_proven(lock, entry, &proofs)
