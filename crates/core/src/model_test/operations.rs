@@ -447,7 +447,9 @@ impl World {
             Rollback => {
                 let name = installed?;
                 // The old version lacks the user's name for a skill, so that skill comes back switched off.
-                model.skills.retain(|skill| skill.bundle != name || !skill.id.contains("named-"));
+                let renamed = model.skills.iter().filter(|skill| skill.id.contains("named-"));
+                let labels = Words::from_iter(renamed.map(|skill| skill.label.clone()));
+                model.skills.retain(|skill| skill.bundle != name || !labels.contains(&skill.label));
                 Box::new(move |keep| keep.rollback(&name, YES))
             }
             Unlink => {

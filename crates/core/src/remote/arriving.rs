@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files::{self, Blob, EXECUTABLE, Files, LINK, SIZE_LIMIT, below, has_folder};
-use super::merge::{Merge, gone_folders};
-use super::privacy::PrivateFiles;
+use super::merge::gone_folders;
+use super::privacy;
 use super::repository::Repository;
 use crate::disk::arrival::Arrival;
 use crate::disk::layout::{DISABLED, PLUGINS, SKILL_FILE, file_name, is_junk, is_marker};
@@ -46,18 +46,16 @@ pub(super) fn plan(
     plan: &mut Plan,
     repository: &Repository,
     now: &Files,
-    merge: &Merge,
+    merged: &Files,
     time: jiff::Timestamp,
 ) -> Result<()> {
-    let merged = &merge.files;
     let (layout, mut changed) = (plan.layout, files::differing(now, merged));
-    let removed = changed.iter().copied().filter(|path| !merged.contains_key(*path));
-    let private = PrivateFiles::among(plan, removed.chain(&merge.archived));
+    let limits = privacy::limits(plan, now, merged);
     let bundles = BTreeSet::from_iter(changed.iter().filter_map(|path| files::bundle_of(path)));
     for bundle in Vec::from_iter(bundles.into_iter().filter(|it| !plan.exists(&layout.absolute(it)))) {
         let destination = layout.absolute(bundle);
         for (path, _) in below(merged, bundle).filter(|(_, blob)| blob.mode != LINK) {
-            write::narrow(&repository.work().join(path), private.limit_for(path))?;
+            write::narrow(&repository.work().join(path), limits.get(path).copied())?;
         }
         plan.add_arrival(arrival(repository, merged, bundle), &destination, &destination)?;
         changed.retain(|path| rest_of(path, bundle).is_none());
@@ -82,7 +80,7 @@ pub(super) fn plan(
     for path in going.iter().chain(&coming) {
         let with_content = |blob: &Blob| (blob.mode, contents[&blob.id].as_slice());
         let [old, new] = [now, merged].map(|files| files.get(*path).map(with_content));
-        replace(plan, path, old, new, private.limit_for(path))?;
+        replace(plan, path, old, new, limits.get(path).copied())?;
     }
     let emptied = going.iter().flat_map(|path| upwards(parent(path))).map(str::to_owned);
     let mut emptied = BTreeSet::from_iter(emptied);

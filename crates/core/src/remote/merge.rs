@@ -33,8 +33,6 @@ pub(super) struct Merge<'a> {
     now: String,
     /// It is complete only if no clash is open.
     pub(super) files: Files,
-    /// The paths of the files that it has put a version of in the archive.
-    pub(super) archived: Vec<String>,
     pub(super) open: Vec<SyncClash>,
     pub(super) notes: Vec<String>,
 }
@@ -46,8 +44,8 @@ impl<'a> Merge<'a> {
         answers: &'a SyncAnswers,
         now: jiff::Timestamp,
     ) -> Result<Self> {
-        let (files, archived, open, notes) = Default::default();
-        let mut merge = Self { repository, answers, now: stamp::iso(now), files, archived, open, notes };
+        let (files, open, notes) = Default::default();
+        let mut merge = Self { repository, answers, now: stamp::iso(now), files, open, notes };
         let before = versions.mine.clone();
         merge.weigh_removal(&versions.base, &mut versions.theirs, &mut versions.mine);
         merge.weigh_removal(&versions.base, &mut versions.mine, &mut versions.theirs);
@@ -193,7 +191,6 @@ impl<'a> Merge<'a> {
         let holder = format!("{ARCHIVE}/{ENTRIES}/{}", archive_index::entry_id(path, &self.now));
         let place = joined(&holder, last_part(path).trim_start_matches('.'));
         let kept = files.get_key_value(path).into_iter().chain(below(files, path));
-        self.archived.extend(below(files, path).map(|(own, _)| own.clone()).chain([path.to_owned()]));
         let kept = kept.filter(|(own, _)| last_part(own) != ARCHIVE_META).filter_map(|(own, blob)| {
             // A link that no longer stays in its folder would not be shared.
             let mode = if blob.mode == LINK && own == path { FILE } else { blob.mode };

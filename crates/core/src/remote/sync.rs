@@ -93,7 +93,7 @@ impl Sync<'_> {
             return Ok(Outgoing::default());
         }
         their_moves.plan(&mut proposal.plan)?;
-        arriving::plan(&mut proposal.plan, repository, &now, &merge, proposal.now)?;
+        arriving::plan(&mut proposal.plan, repository, &now, &merge.files, proposal.now)?;
         let held = |paths: &BTreeSet<String>| paths.iter().map(|path| their_moves.new_path(path)).collect();
         let mut next =
             Synced { left_out: held(&mine.left_out), ignored: held(&mine.ignored), ..marker.clone() };

@@ -153,19 +153,25 @@ fn a_private_file_stays_private_wherever_a_sync_puts_a_version_of_it() {
             assert!(!file.ancestors().take(2).all(is_open), "{}", file.display());
         }
     };
+    two.home.file(diaries[1], large("dear two"));
     for (chosen, expected) in [(Side::Mine, 4), (Side::Theirs, 5)] {
-        two.home.append(diaries[0], "there\n").file(diaries[1], large(&format!("dear {expected}")));
+        two.home.append(diaries[0], "there\n");
         one.home.append(diaries[0], "here\n");
         two.sync();
         done(one.try_sync(&side(chosen)));
         check(expected);
         two.sync();
     }
+    // The archive's version now comes from the remote, and the clash adds another.
+    done(one.keep.undo(None, yes()));
+    done(one.try_sync(&side(Side::Theirs)));
+    check(6);
+    two.sync();
     done(two.keep.uninstall(&["kit"], None, yes()));
     in_turn([&two, &one]);
-    check(5);
+    check(6);
     done(two.keep.restore("kit", ask()));
     in_turn([&two, &one]);
-    check(5);
+    check(6);
     assert!(one.home.has(PAGE));
 }
