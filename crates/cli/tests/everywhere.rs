@@ -96,7 +96,7 @@ fn everyday_work(agent: &str, skills: &str) {
     assert!(!has("pdf"));
     home.run("restore kit");
     fs::rename(home.path(".skillkeep"), home.path("moved")).unwrap();
-    home.run("list --library moved");
+    home.run("config set library moved");
     home.run("enable kit/zip");
     assert!(has("pdf") && has("zip"));
 
