@@ -32,7 +32,7 @@ enum Move {
     Run(Operation, Dice),
     RunAndUndo(Operation, Dice),
     Outside(Outside, Dice),
-    MoveLibrary {
+    RenameLibrary {
         cut_off_at: usize,
     },
     /// Every write fails from some point on, the user may touch something, and a first recovery may be cut off too.
@@ -55,7 +55,7 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
         ((select(MOVING_FOLDERS), dice()), (0..14usize).prop_map(Fault::InJournal), meddling, 0..12usize);
     let interrupt = prop_oneof![anywhere, half_way];
     let one = prop_oneof![
-        1 => (0..24usize).prop_map(|cut_off_at| Move::MoveLibrary { cut_off_at }),
+        1 => (0..24usize).prop_map(|cut_off_at| Move::RenameLibrary { cut_off_at }),
         16 => operation().prop_map(|(operation, dice)| Move::Run(operation, dice)),
         8 => operation().prop_map(|(operation, dice)| Move::RunAndUndo(operation, dice)),
         16 => outside().prop_map(|(outside, dice)| Move::Outside(outside, dice)),

@@ -92,7 +92,7 @@ impl World {
         }
         match *next {
             Move::Outside(change, dice) => _ = self.outside(change, dice),
-            Move::MoveLibrary { cut_off_at } => {
+            Move::RenameLibrary { cut_off_at } => {
                 let before = (Switches::read(&self.home).grid(), self.connected());
                 self.move_library_and_back(cut_off_at);
                 assert_eq!((Switches::read(&self.home).grid(), self.connected()), before);
