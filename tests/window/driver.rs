@@ -21,6 +21,23 @@ pub const DETAILS: &str = "//*[@aria-label='Details']";
 pub const SIDEBAR: &str = "//nav";
 pub const MAIN: &str = "//main";
 
+/// WebDriver's key for an element that is given to a script.
+const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
+
+/// The page may move while the driver aims at an element and clicks. A click that lands on something else is
+/// swallowed, so that it can be tried again.
+const AIM: &str = "
+    const [wanted] = arguments, aim = new AbortController();
+    let missed = false;
+    for (const kind of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
+        addEventListener(kind, (event) => {
+            missed ||= wanted.isConnected && !event.composedPath().includes(wanted);
+            if (missed) { event.preventDefault(); event.stopImmediatePropagation(); }
+            else if (kind === 'click') aim.abort();
+        }, { capture: true, signal: aim.signal });
+    }
+    window.endAim = () => (aim.abort(), missed);";
+
 pub fn row(id: &str) -> String {
     format!("//*[@role='row'][@data-id='{id}']")
 }
@@ -96,7 +113,12 @@ impl<'a> Window<'a> {
     #[track_caller]
     pub fn click(&self, path: &str) {
         wait_for(&format!("a click on {path}"), || {
-            self.post(&format!("/element/{}/click", self.element(path)?), json!({}))
+            let element = self.element(path)?;
+            self.post("/execute/sync", json!({"script": AIM, "args": [{ELEMENT: element}]}))?;
+            let clicked = self.post(&format!("/element/{element}/click"), json!({}));
+            // There is no answer if the click has closed the window.
+            let missed = self.post("/execute/sync", json!({"script": "return endAim()", "args": []}));
+            clicked.filter(|_| missed != Some(json!(true)))
         });
     }
 
@@ -183,4 +205,19 @@ impl Drop for Window<'_> {
         }
         self.http.delete(&self.session).call().ok();
     }
+}
+
+#[test]
+fn a_click_is_tried_again_if_its_button_moves_away() {
+    let desktop = Desktop::new(skillkeep_testkit::Home::default());
+    let window = Window::open(&desktop);
+    // When the pointer arrives, another button takes the place.
+    window.script(
+        "document.body.innerHTML = '<button id=other hidden>Other</button><button id=wanted>Wanted</button>';
+         window.clicks = [];
+         for (const button of [other, wanted]) button.onclick = () => clicks.push(button.id);
+         wanted.onpointerover = () => (other.hidden = false);",
+    );
+    window.press("", "Wanted");
+    assert_eq!(window.script("return [other.hidden, clicks]"), json!([false, ["wanted"]]));
 }

@@ -62,49 +62,54 @@
       {/each}
     </ul>
   {/if}
-  <div class="card">
-    <div>
-      <div class="grow">
-        Only in projects
-        <p class="small">When this is on, agents load it only in the projects that you have added it to.</p>
+  <!-- These wait for the agents above, which would otherwise push them from under the pointer. -->
+  {#if presence.value || presence.failure}
+    <div class="card">
+      <div>
+        <div class="grow">
+          Only in projects
+          <p class="small">When this is on, agents load it only in the projects that you have added it to.</p>
+        </div>
+        <Switch
+          on={isProjectOnly}
+          label="Only in projects"
+          onflip={(only) => tryChange({ kind: "set_project_only", ids: [id], only })}
+        />
       </div>
-      <Switch
-        on={isProjectOnly}
-        label="Only in projects"
-        onflip={(only) => tryChange({ kind: "set_project_only", ids: [id], only })}
-      />
+      {#if library.overview?.remote}
+        <div>
+          <div class="grow">
+            Own switch on this machine
+            <p class="small">
+              When this is on, a sync neither sends nor changes whether it is on or off here.
+            </p>
+          </div>
+          <Switch
+            on={library.overview.remote.own_switches.includes(id)}
+            label="Own switch on this machine"
+            onflip={(own) => tryChange({ kind: "set_own_switch", ids: [id], own })}
+          />
+        </div>
+      {/if}
+      {#if item && canBeManual(item)}
+        <div>
+          <div class="grow">
+            Manual-only
+            <p class="small">
+              {isManualByBundle
+                ? "Its bundle is manual-only, so this holds whatever this switch says."
+                : "When this is on, you can still call it by name, but it takes no room in an agent's list."}
+            </p>
+          </div>
+          <Switch
+            on={item.manual_only}
+            label="Manual-only"
+            onflip={(manual) => tryChange({ kind: "set_manual_only", ids: [id], manual })}
+          />
+        </div>
+      {/if}
     </div>
-    {#if library.overview?.remote}
-      <div>
-        <div class="grow">
-          Own switch on this machine
-          <p class="small">When this is on, a sync neither sends nor changes whether it is on or off here.</p>
-        </div>
-        <Switch
-          on={library.overview.remote.own_switches.includes(id)}
-          label="Own switch on this machine"
-          onflip={(own) => tryChange({ kind: "set_own_switch", ids: [id], own })}
-        />
-      </div>
-    {/if}
-    {#if item && canBeManual(item)}
-      <div>
-        <div class="grow">
-          Manual-only
-          <p class="small">
-            {isManualByBundle
-              ? "Its bundle is manual-only, so this holds whatever this switch says."
-              : "When this is on, you can still call it by name, but it takes no room in an agent's list."}
-          </p>
-        </div>
-        <Switch
-          on={item.manual_only}
-          label="Manual-only"
-          onflip={(manual) => tryChange({ kind: "set_manual_only", ids: [id], manual })}
-        />
-      </div>
-    {/if}
-  </div>
+  {/if}
   {#if isBundle}<Servers bundle={id} />{/if}
   {#if automation.value?.approved && automation.value.runs.length > 0}
     <p class="small">
