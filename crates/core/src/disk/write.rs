@@ -177,30 +177,22 @@ pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
     let mut is_in_use = false;
     let renamed =
         make(to, |to| calls::rename(from, to).inspect_err(|cause| is_in_use = calls::may_be_in_use(cause)));
-    renamed.map_err(|failure| match is_in_use {
-        true => in_use(from, &failure),
-        false => Error {
-            message: format!("{}, when moving `{}` there", failure.message, from.display()),
-            ..failure
-        },
+    renamed.map_err(|failure| {
+        let message = format!("{}, when moving `{}` there", failure.message, from.display());
+        if is_in_use { in_use(from, Error::new(failure.code, message)) } else { Error { message, ..failure } }
     })
 }
 
 /// The system gives the same answer for a missing right, so the cause is certain only if a program is found.
-fn in_use(path: &Path, failure: &Error) -> Error {
+fn in_use(path: &Path, failure: Error) -> Error {
     let users =
         Vec::from_iter(open_files::users_of(path).iter().map(|(name, id)| format!("{name} (process {id})")));
-    let (message, help) = match users.is_empty() {
-        true => (
-            format!("{}, when moving `{}` there", failure.message, path.display()),
-            "if a program has it or a file in it open, close that and try again",
-        ),
-        false => (
-            format!("`{}` cannot be moved while it is in use by {}", path.display(), listed(&users)),
-            "end that program, or quit the agent that started it as an MCP server, and try again",
-        ),
-    };
-    Error::new(failure.code, message).with_help(help)
+    if users.is_empty() {
+        return failure.with_help("if a program has it or a file in it open, close that and try again");
+    }
+    let message = format!("`{}` cannot be moved while it is in use by {}", path.display(), listed(&users));
+    Error::new(failure.code, message)
+        .with_help("end that program, or quit the agent that started it as an MCP server, and try again")
 }
 
 /// Makes two entries change places in one step. False if the system or filesystem cannot.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Blob, EXECUTABLE, Files, LINK, SIZE_LIMIT, below, has_folder};
+use super::files::{self, Blob, EXECUTABLE, Files, LINK, SIZE_LIMIT, has_folder};
 use super::merge::gone_folders;
 use super::privacy;
 use super::repository::Repository;
@@ -14,7 +14,7 @@ use crate::disk::rescue::ArchiveRecord;
 use crate::disk::{delete, read, record, write};
 use crate::error::Result;
 use crate::plans::archiving;
-use crate::sources::paths::{joined, parent, rest_of, upwards};
+use crate::sources::paths::{below, joined, parent, rest_of, upwards};
 use crate::stamp;
 
 /// Where a bundle is put together as it will be.
@@ -54,8 +54,8 @@ pub(super) fn plan(
     let bundles = BTreeSet::from_iter(changed.iter().filter_map(|path| files::bundle_of(path)));
     for bundle in Vec::from_iter(bundles.into_iter().filter(|it| !plan.exists(&layout.absolute(it)))) {
         let destination = layout.absolute(bundle);
-        for (path, _) in below(merged, bundle).filter(|(_, blob)| blob.mode != LINK) {
-            write::narrow(&repository.work().join(path), limits.get(path).copied())?;
+        for (path, limit) in below(&limits, bundle).filter(|(path, _)| merged[*path].mode != LINK) {
+            write::narrow(&repository.work().join(path), Some(*limit))?;
         }
         plan.add_arrival(arrival(repository, merged, bundle), &destination, &destination)?;
         changed.retain(|path| rest_of(path, bundle).is_none());
@@ -80,7 +80,7 @@ pub(super) fn plan(
     for path in going.iter().chain(&coming) {
         let with_content = |blob: &Blob| (blob.mode, contents[&blob.id].as_slice());
         let [old, new] = [now, merged].map(|files| files.get(*path).map(with_content));
-        replace(plan, path, old, new, limits.get(path).copied())?;
+        replace(plan, path, old, new, limits.get(*path).copied())?;
     }
     let emptied = going.iter().flat_map(|path| upwards(parent(path))).map(str::to_owned);
     let mut emptied = BTreeSet::from_iter(emptied);

@@ -9,7 +9,7 @@ use crate::disk::layout::{
 };
 use crate::library::model::last_part;
 use crate::platform::{self, Choice, names};
-use crate::sources::paths::{joined, parent, rest_of, upwards};
+use crate::sources::paths::{below, joined, parent, rest_of, upwards};
 
 pub(super) const FILE: u32 = 0o100_644;
 pub(super) const EXECUTABLE: u32 = 0o100_755;
@@ -77,15 +77,6 @@ pub(super) fn is_archived(path: &str) -> bool {
 /// Whether somebody wrote it, unlike a switch or a record of ours.
 pub(super) fn is_content(path: &str) -> bool {
     !layout::is_marker(last_part(path)) || path.ends_with(NOTE)
-}
-
-/// The files in a folder, at any depth.
-pub(super) fn below<'a>(
-    files: &'a Files,
-    folder: &str,
-) -> impl Iterator<Item = (&'a String, &'a Blob)> + use<'a> {
-    // `0` is the letter after `/`.
-    files.range(format!("{folder}/")..format!("{folder}0"))
 }
 
 pub(super) fn has_folder(files: &Files, folder: &str) -> bool {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
-use super::files::{self, Blob, FILE, Files, LINK, below, has_folder, is_archived, is_content};
+use super::files::{self, Blob, FILE, Files, LINK, has_folder, is_archived, is_content};
 use super::json_merge;
 use super::repository::Repository;
 use crate::consent::syncing::{ClashingLines, Side, SyncAnswers, SyncClash};
@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::formats::line_merge::{LineMerge, Piece};
 use crate::library::model::last_part;
 use crate::library::{archive_index, markers};
-use crate::sources::paths::{joined, parent, rest_of, upwards};
+use crate::sources::paths::{below, joined, parent, rest_of, upwards};
 use crate::stamp;
 use crate::words::count;
 

@@ -1,6 +1,6 @@
 //! Keeps a private file private when a sync writes a version of it elsewhere, since git carries no such modes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::files::{Files, is_archived};
 use crate::disk::plan::Plan;
@@ -13,7 +13,7 @@ const OTHERS_READ: u32 = 0o044;
 ///
 /// A version is only sure to keep the file's name. In the archive it can be of any file, and in a bundle of one
 /// that the sync removes.
-pub(super) fn limits<'a>(plan: &Plan, now: &Files, merged: &'a Files) -> HashMap<&'a String, u32> {
+pub(super) fn limits(plan: &Plan, now: &Files, merged: &Files) -> BTreeMap<String, u32> {
     let new = Vec::from_iter(merged.keys().filter(|path| !now.contains_key(*path)));
     let names = HashSet::<&str>::from_iter(new.iter().map(|path| name_of(path)));
     let (mut of_any, mut of_removed) = (HashMap::new(), HashMap::new());
@@ -29,7 +29,7 @@ pub(super) fn limits<'a>(plan: &Plan, now: &Files, merged: &'a Files) -> HashMap
     }
     let limit =
         |path: &str| if is_archived(path) { &of_any } else { &of_removed }.get(name_of(path)).copied();
-    new.into_iter().filter_map(|path| Some((path, limit(path)?))).collect()
+    new.into_iter().filter_map(|path| Some((path.clone(), limit(path)?))).collect()
 }
 
 /// The archive drops a leading dot.

@@ -12,8 +12,7 @@ use super::limits::{DOWNLOAD_LIMIT, POLL_INTERVAL, idle_timeout, timed_out};
 use super::progress::Progress;
 use crate::error::Result;
 use crate::git::{ask, git, not_started};
-use crate::platform::Host;
-use crate::platform::calls;
+use crate::platform::{Host, calls};
 
 const KEPT_OUTPUT: usize = 16 * 1024;
 const NO_FILTER: &str = "filtering not recognized by server";

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use sha2::{Digest, Sha256};
 
-use super::paths::{joined, rest_of, upwards};
+use super::paths::{below, joined, rest_of, upwards};
 use crate::library::hash::{self, FileHash, FileKind, Listing};
 use crate::platform::names::fold_case;
 
@@ -60,11 +60,10 @@ impl<'a> Links<'a> {
             passed.push(link);
             let is_no_loop = |end: &String| passed.iter().all(|link| rest_of(link, end).is_none());
             let Some(end) = self.end_of(link).filter(is_no_loop) else { continue };
+            let through_link = |path: &str| joined(&place, &path[end.len() + 1..]);
             copies.extend(files.get_key_value(&end).map(|(file, _)| (place.clone(), file)));
-            copies.extend(below(files, &end).map(|(rest, file)| (joined(&place, rest), file)));
-            pending.extend(
-                below(self.all, &end).map(|(rest, link)| (joined(&place, rest), link, passed.clone())),
-            );
+            copies.extend(below(files, &end).map(|(file, _)| (through_link(file), file)));
+            pending.extend(below(self.all, &end).map(|(link, _)| (through_link(link), link, passed.clone())));
             followed += 1;
             if copies.len() + pending.len() + followed > limit {
                 return None;
@@ -72,12 +71,6 @@ impl<'a> Links<'a> {
         }
         Some(copies)
     }
-}
-
-/// The paths in a folder: each from there, and whole.
-fn below<'a, T>(paths: &'a BTreeMap<String, T>, folder: &str) -> impl Iterator<Item = (&'a str, &'a String)> {
-    // `0` is the letter after `/`.
-    paths.range(format!("{folder}/")..format!("{folder}0")).map(|(path, _)| (&path[folder.len() + 1..], path))
 }
 
 pub(super) fn hash_of(target: &str) -> FileHash {

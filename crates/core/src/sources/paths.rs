@@ -1,5 +1,7 @@
 //! Arithmetic on paths that are written with `/` from the top of a source or a bundle. The top itself is `""`.
 
+use std::collections::BTreeMap;
+
 /// What a path in a source is. A link is not followed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -32,6 +34,15 @@ pub(crate) fn rest_of<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
         rest if rest.is_empty() || folder.is_empty() => Some(rest),
         rest => rest.strip_prefix('/'),
     }
+}
+
+/// The entries in a folder other than the top, at any depth.
+pub(crate) fn below<'a, T>(
+    paths: &'a BTreeMap<String, T>,
+    folder: &str,
+) -> impl Iterator<Item = (&'a String, &'a T)> + use<'a, T> {
+    // `0` is the letter after `/`.
+    paths.range(format!("{folder}/")..format!("{folder}0"))
 }
 
 /// `path`, and then each folder above it up to the top.

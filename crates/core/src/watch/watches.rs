@@ -12,15 +12,12 @@ use crate::disk::layout::{
     Layout, MIRROR_MARKER, TEMPORARY_PREFIX, TODO_BROKEN, TODO_NEW, file_name, is_tool_folder,
 };
 use crate::disk::read::{self, Signature};
+use crate::platform::WATCHES_TREES;
 
 /// Dropping more watches than this is slower than starting over.
 const MOST_UNWATCHED: usize = 200;
 /// Each request waits for the watcher's thread, so new watches are asked for this many at a time.
 const BATCH: usize = 250;
-
-/// Where each folder needs its own watch, we watch only those that a scan read, which leaves out dependency
-/// trees. Elsewhere a watch on each folder would block renames.
-const WATCH_TREES: bool = crate::platform::WATCHES_TREES;
 
 type Folder = Arc<Path>;
 
@@ -139,10 +136,12 @@ impl Watches {
         self.folders = folders.iter().map(|folder| shared(folder)).collect();
         self.todos = todos;
         let is_top = |folder: &&Folder| {
-            WATCH_TREES && folder.parent().is_none_or(|parent| !self.folders.contains(parent))
+            WATCHES_TREES && folder.parent().is_none_or(|parent| !self.folders.contains(parent))
         };
         let tops: HashSet<Folder> = self.folders.iter().filter(is_top).cloned().collect();
-        let mut wanted = if WATCH_TREES { tops.clone() } else { self.folders.clone() };
+        // Where each folder needs its own watch, we watch only those that a scan read, which leaves out dependency
+        // trees. Elsewhere a watch on each folder would block renames.
+        let mut wanted = if WATCHES_TREES { tops.clone() } else { self.folders.clone() };
         let surroundings = side_files.iter().flat_map(|path| [Some(path.as_path()), path.parent()]).flatten();
         let existing = surroundings
             .filter_map(|path| read::real_path(path.ancestors().find(|folder| folder.is_dir())?).ok());

@@ -6,8 +6,7 @@ use super::translation::{Place, Translation};
 use crate::formats::command_line::for_powershell;
 use crate::formats::hook_answer::{Answer, HookOutput};
 use crate::formats::tools::Tool;
-use crate::platform::Host;
-use crate::platform::USES_POWERSHELL;
+use crate::platform::{Host, USES_POWERSHELL};
 
 pub(crate) trait HookFormat: Sync {
     /// What it calls an event, which is given as plugins name it. `None` if it has no such event.

@@ -30,7 +30,8 @@ pub(crate) fn plan(
         }
     };
     let ledger = saved.following(&inputs.settings.projects);
-    let tag = translate::tag(inputs.host, inputs.layout);
+    let tags = translate::tags(inputs.host, inputs.layout);
+    let tag = &tags[0];
     let unread = projects.iter().filter(|project| project.items.is_none()).map(|project| project.root);
     let missing = inputs.settings.projects().map(|(root, _)| root.as_path()).filter(|root| !root.is_dir());
     let mut wanted = Wanted::new(inputs, &ledger, unread.chain(missing).collect());
@@ -43,7 +44,7 @@ pub(crate) fn plan(
     {
         let root = project.map(|project| project.root);
         let rule_sources = |agent: &Agent| {
-            let translator = translator(inputs, agent, root, &tag);
+            let translator = translator(inputs, agent, root, tag);
             translator.map(|it| it.format.also_reads_rules(&it.place)).unwrap_or_default()
         };
         // An agent that reads others' rules comes after them, so that it gets no rule twice.
@@ -52,7 +53,7 @@ pub(crate) fn plan(
         for agent in &agents {
             let skills = project.map_or(folders, |project| project.folders);
             let planner = PlacePlanner {
-                translator: translator(inputs, agent, root, &tag),
+                translator: translator(inputs, agent, root, tag),
                 skills: skills.iter().find(|plan| plan.agents.contains(&agent.id)),
                 seen_rules: rules_in(&here, &rule_sources(agent)),
                 taken: HashSet::new(),
@@ -75,7 +76,7 @@ pub(crate) fn plan(
     let (files, shared) = wanted.finish();
     let mut plan =
         PartsPlan { places, files, shared, ledger, saved, is_usable: true, ..PartsPlan::default() };
-    differences::add_to(&mut plan, inputs.layout, &translate::tags(inputs.host, inputs.layout));
+    differences::add_to(&mut plan, inputs.layout, &tags);
     plan
 }
 
